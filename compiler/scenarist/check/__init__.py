@@ -1,0 +1,1 @@
+"""Linked declarations in, the typed tree out."""

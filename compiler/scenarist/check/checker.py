@@ -1,0 +1,136 @@
+"""Runs the checks in order: data, routines, rules, then tests."""
+
+from typing import Any
+
+from scenarist.check import queries
+from scenarist.check.data import Data
+from scenarist.check.routines import Routines, expects
+from scenarist.check.rules import Rules
+from scenarist.check.symbols import Symbols
+from scenarist.diagnostics import Report, error
+from scenarist.link.linker import Linked
+from scenarist.model import Call, Const, Field, Program, Read, Routine, Test
+from scenarist.syntax.tree import Node, Record
+from scenarist.types import TRUTH, Ref, Table
+
+
+def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program:
+    """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
+    symbols = Symbols(linked, report, testing=tests is not None)
+    declarations = [d for d in linked.declarations if tests is not None or d["kind"] != "script"]
+    _survey(symbols, declarations)
+    modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
+    data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
+    data.declare(declarations)
+    for declared in declarations:
+        if declared["kind"] in ("value", "procedure", "action", "script"):
+            routines.declare(declared)
+    fields = data.complete(declarations)
+    routines.complete()
+
+    describers: dict[Table, Routine] = {}
+    display = None
+    for declared in declarations:
+        with report.recovering():
+            match declared["kind"]:
+                case "rule":
+                    rules.rule(declared)
+                case "victory":
+                    rules.victory(declared)
+                case "describe":
+                    describers.update([routines.describer(declared)])
+                case "display":
+                    display = routines.display(declared)
+    for stored, trait in data.traits:
+        with report.recovering():
+            if trait.kind == "reset":
+                rules.reset(stored, trait)
+            else:
+                stored.seen_by = routines.visibility(stored, trait)
+    checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
+    play = _play(symbols)
+    report.stop_if_failed()
+
+    actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
+    _fill_windows(symbols, rules, declarations, actor)
+    limit = symbols.constants["decision_limit"].get().value
+    assert isinstance(limit, int)
+    return Program(
+        linked.about,
+        symbols.tables,
+        fields,
+        routines.checked,
+        list(symbols.actions.values()),
+        list(symbols.windows.values()),
+        describers,
+        play,
+        display,
+        symbols.callables["settle"].get(),
+        actor,
+        player,
+        limit,
+        linked.labels,
+        checked_tests,
+        [linked.mutants[span] for span in symbols.switches],
+    )
+
+
+def _survey(symbols: Symbols, declarations: list[Record]) -> None:
+    """Finds the names of choices, and the `decide` clauses that each must consult."""
+    pending: list[Any] = list(declarations)
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Node) and part.kind == "block":
+            for node in part.walk():
+                if node.kind == "question" and (head := queries.head_of(node.parts[3])):
+                    symbols.choice_names.add(head[0])
+                elif node.kind == "agrees":
+                    symbols.choice_names.add("agreement")
+        elif isinstance(part, list) or (isinstance(part, dict) and "rows" not in part):
+            pending += part if isinstance(part, list) else part.values()
+    for rule in declarations:
+        for clause in rule.get("clauses", []):
+            if clause["kind"] == "decide" and not clause.get("names"):
+                symbols.decides[clause["on"]].append((rule, clause))
+
+
+def _tests(routines: Routines, declarations: list[Record], tests: list[Record], report: Report) -> list[Test]:
+    scripts = [declared for declared in declarations if declared["kind"] == "script"]
+    expecting: set[str] = set()
+    while more := {script["name"] for script in scripts if expects(script["body"], expecting)} - expecting:
+        expecting |= more
+    checked = []
+    for declared in tests:
+        with report.recovering():
+            checked.append(routines.test(declared, expecting))
+    return checked
+
+
+def _play(symbols: Symbols) -> Routine | None:
+    header, play = symbols.linked.header, None
+    with symbols.report.recovering():
+        if "play" in symbols.callables:
+            play = symbols.callables["play"].get()
+            if play.kind != "procedure" or play.parameters or play.result:
+                raise error("type", play.span, "'play' takes nothing and gives nothing.", "Write: procedure play:")
+        if header["form"] != "module" and not symbols.linked.lost_names:
+            if play is None:
+                hint = "Add 'procedure play:' with the steps of a game."
+                raise error("missing", header.span, "This game does not say how it is played.", hint)
+            if not symbols.sides.rows:
+                raise error("missing", header.span, "This game has no sides.", "Add a line like: sides red, blue")
+    return play
+
+
+def _fill_windows(symbols: Symbols, rules: Rules, declarations: list[Record], actor: Field) -> None:
+    for declared in declarations:
+        if declared["kind"] == "action":
+            action = symbols.actions[symbols.callables[declared["name"]].get()]
+            for window in dict.fromkeys(action.windows):
+                window.actions.append(action)
+    may_pass = symbols.callables["may_pass"].get()
+    for row, window in enumerate(symbols.windows.values(), 1):
+        window.decides = [decide for decide in rules.decides if window in decide.action.windows]
+        side = Read(Ref(symbols.sides), window.span, actor, [])
+        this = Const(Ref(symbols.tables["Window"]), window.span, row)
+        window.may_pass = Call(TRUTH, window.span, may_pass, [side, this])

@@ -1,0 +1,177 @@
+"""Works out, before the game starts, the expressions that can be."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from scenarist.diagnostics import ScenarioError, error
+from scenarist.model import (
+    Binary,
+    Builtin,
+    Conditional,
+    Const,
+    Constant,
+    Convert,
+    Everything,
+    Expr,
+    Field,
+    Local,
+    Query,
+    Read,
+    Variable,
+    children,
+)
+from scenarist.types import LONGEST_LIST, ListOf, Number, Ref, SetOf, Type, table_of
+
+Starts = Callable[[Field, tuple[int, ...]], Constant]
+
+_OPERATORS: dict[str, Callable[[int, int], int]] = {
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv},
+    **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
+    **{"<=": operator.le, ">": operator.gt, ">=": operator.ge, "min": min, "max": max},
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "not": operator.not_,
+    "in": lambda item, items: item in items,
+    "same": operator.eq,
+    "list": lambda *items: items,
+    "single": lambda row: (row,) if row else (),
+    "join": operator.add,
+    "count": len,
+    "any": bool,
+    "sum": sum,
+    "first": lambda items: items[0],
+    "last": lambda items: items[-1],
+    "min": lambda items, *default: min(items or default),
+    "max": lambda items, *default: max(items or default),
+    "nth": lambda items, place: items[place - 1 if place > 0 else len(items)],
+    "position": lambda item, items: items.index(item) + 1 if item in items else 0,
+    "cast": lambda value: value,
+    "abs": abs,
+}
+
+
+class _Unknown(Exception):
+    def __init__(self, expression: Expr) -> None:
+        self.expression = expression
+
+
+def fold(expression: Expr) -> Expr:
+    """The expression's value, if all its parts are constants."""
+    parts = list(children(expression))
+    if not all(isinstance(part, Const) for part in parts):
+        return expression
+    try:
+        return _as_const(expression, _value(expression, {}, None))
+    except (_Unknown, ScenarioError):
+        # It may stand where the game never goes; if not, it faults in play.
+        return expression
+
+
+def constant(expression: Expr, starts: Starts, given: dict[Variable, Constant] | None = None) -> Const:
+    try:
+        return _as_const(expression, _value(expression, given or {}, starts))
+    except _Unknown as unknown:
+        raise error(
+            "not-constant",
+            unknown.expression.span,
+            "This must be known before the game starts, and is not.",
+            "Use figures, rows, table cells and constants; or work it out in a 'value' or a procedure.",
+        ) from None
+
+
+def _as_const(expression: Expr, value: Any) -> Const:
+    kind = expression.type
+    value = int(value) if isinstance(value, bool) else value
+    if isinstance(kind, Number):
+        kind = Number(value, value)
+    elif isinstance(kind, Ref):
+        kind = Ref(kind.table, optional=not value)
+    elif isinstance(kind, ListOf):
+        kind = ListOf(kind.element, len(value))
+    return Const(kind, expression.span, value)
+
+
+def _shaped(kind: Type, value: Any) -> Any:
+    return tuple(sorted({row for row in value if row})) if isinstance(kind, SetOf) else value
+
+
+def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | None) -> Any:
+    def of(part: Expr) -> Any:
+        return _value(part, given, starts)
+
+    match expression:
+        case Const():
+            return expression.value
+        case Local() if expression.variable in given:
+            return given[expression.variable]
+        case Everything() if expression.table.kind != "piece":
+            return tuple(range(1, expression.table.size + 1))
+        case Read() if starts is not None:
+            indices = tuple(of(index) for index in expression.indices)
+            return starts(expression.field, indices) if all(indices) else 0
+        case Conditional():
+            return of(expression.then if of(expression.condition) else expression.otherwise)
+        case Binary(operator="and"):
+            return of(expression.left) and of(expression.right)
+        case Binary(operator="or"):
+            return of(expression.left) or of(expression.right)
+        case Binary():
+            left, right = of(expression.left), of(expression.right)
+            if expression.operator in ("/", "mod") and right == 0:
+                raise error("range", expression.span, "This divides by zero.", "Divide by another figure.")
+            return int(_OPERATORS[expression.operator](left, right))
+        case Convert():
+            return converted(expression, of(expression.value))
+        case Query():
+            found: list[int] = []
+            for item in of(expression.source):
+                bound = {**given, expression.variable: item}
+                if expression.where is None or _value(expression.where, bound, starts):
+                    result = item if expression.each is None else _value(expression.each, bound, starts)
+                    found += result if expression.flatten else [int(result)]
+            return _shaped(expression.type, tuple(found))
+        case Builtin():
+            return _shaped(expression.type, _builtin(expression, [of(part) for part in expression.arguments]))
+    raise _Unknown(expression)
+
+
+def _builtin(call: Builtin, values: list[Any]) -> Any:
+    match call.name:
+        case "lookup":
+            grid = table_of(call.type)
+            assert grid is not None
+            return grid.points.get((values[0], values[1]), 0)
+        case "range" if values[1] - values[0] < LONGEST_LIST:
+            return tuple(range(values[0], values[1] + 1))
+        case "without":
+            left = list(values[0])
+            for item in values[1]:
+                if item in left:
+                    left.remove(item)
+            return tuple(left)
+        case name if name in _FUNCTIONS:
+            try:
+                return _FUNCTIONS[name](*values)
+            except (IndexError, ValueError):
+                pass
+    raise _Unknown(call)
+
+
+def converted(conversion: Convert, value: Any) -> Any:
+    def refuse(message: str, hint: str) -> ScenarioError:
+        return error("range", conversion.span, message, hint)
+
+    kind, target = conversion.type, conversion.target
+    if isinstance(kind, ListOf) and isinstance(kind.element, Ref):
+        value = tuple(row for row in value if row)
+    if isinstance(kind, ListOf) and len(value) > kind.most:
+        raise refuse(f"{len(value)} things are too many for {target}.", f"It holds up to {kind.most}.")
+    numbers = kind.element if isinstance(kind, ListOf) else kind
+    if isinstance(numbers, Number):
+        for figure in value if isinstance(kind, ListOf) else [value]:
+            if not numbers.holds(figure):
+                raise refuse(f"{figure} is out of range for {target}.", f"It takes {numbers.extent}.")
+    if isinstance(kind, Ref) and not kind.optional and not value:
+        raise refuse(f"There must be {kind} for {target}, not none.", "Give one, or add 'or none' to its type.")
+    return _shaped(kind, value)

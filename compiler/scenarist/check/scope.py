@@ -1,0 +1,89 @@
+"""What names mean at one point of the source, and what may be done there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeVar
+
+from scenarist.diagnostics import Report, ScenarioError, Span, error
+from scenarist.model import Clause, Routine, Variable
+from scenarist.syntax.tree import Node
+from scenarist.types import Table, Type
+
+if TYPE_CHECKING:
+    from scenarist.check.symbols import Symbols
+
+T = TypeVar("T")
+
+
+@dataclass
+class Scope:
+    symbols: Symbols
+    # Why nothing may change here, or be rolled here, as the subject of a sentence.
+    no_changes: str | None = None
+    no_dice: str | None = None
+    routine: Routine | None = None
+    clause: Clause | None = None
+    in_test: bool = False
+    in_display: bool = False
+    describing: Table | None = None
+    # The loops and private blocks around this point, outermost first.
+    enclosing: list[str] = field(default_factory=list)
+    reassigned: set[str] = field(default_factory=set)
+    # None marks a name whose definition had an error.
+    names: dict[str, Variable | None] = field(default_factory=dict)
+
+    @property
+    def report(self) -> Report:
+        return self.symbols.report
+
+    def declare(self, name: str, kind: Type, writable: bool = False) -> Variable:
+        variable = self.names[name] = Variable(str(name), kind, writable)
+        return variable
+
+    def note_assignments(self, body: Node) -> None:
+        targets = [node.parts[0] for node in body.walk() if node.kind in ("assign", "change")]
+        self.reassigned = {target.parts[0] for target in targets if target.kind == "name"}
+
+    @contextmanager
+    def inner(self, enclosing: str | None = None) -> Iterator[None]:
+        names, outer = self.names, self.enclosing
+        self.names, self.enclosing = dict(names), [*outer, enclosing] if enclosing else outer
+        try:
+            yield
+        finally:
+            self.names, self.enclosing = names, outer
+
+    @contextmanager
+    def pure(self, subject: str, dice: bool = False) -> Iterator[None]:
+        before = self.no_changes, self.no_dice
+        self.no_changes = self.no_changes or subject
+        self.no_dice = self.no_dice or (None if dice else subject)
+        try:
+            yield
+        finally:
+            self.no_changes, self.no_dice = before
+
+    def may(self, doing: str, span: Span, rolls: bool = False) -> None:
+        if subject := self.no_dice if rolls else self.no_changes:
+            hint = "Do that in a procedure or a rule's steps, and keep the result in a variable."
+            raise error("impure", span, f"{subject} cannot {doing}.", hint)
+
+
+def pure_scope(symbols: Symbols, subject: str) -> Scope:
+    return Scope(symbols, no_changes=subject, no_dice=subject)
+
+
+def all_of(*steps: Callable[[], T]) -> list[T]:
+    """Runs every step even if one fails, so that all their errors are reported."""
+    results, problems = [], []
+    for step in steps:
+        try:
+            results.append(step())
+        except ScenarioError as problem:
+            problems.append(problem)
+    if problems:
+        raise ScenarioError(*(found for problem in problems for found in problem.diagnostics))
+    return results

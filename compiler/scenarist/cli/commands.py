@@ -1,0 +1,189 @@
+"""The commands. Each reads its arguments, calls the library, and hands the result to a report."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output, reports
+from scenarist.diagnostics import Diagnostic, ScenarioError
+from scenarist.play.match import Match
+
+app = typer.Typer(
+    help="Compile, check and play tabletop game scenarios that are written as text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command("list")
+def list_games(as_json: flags.Json = False) -> None:
+    """List the bundled games, scenarios and modules."""
+    games = []
+    for name, path in sources.bundled().items():
+        kind, title = sources.first_line(path) or ("", "")
+        # A game that is named for its folder is a game, even if it extends a stand-in base.
+        games.append({"name": name, "kind": kind if "/" in name else "game", "title": title, "path": str(path)})
+    if as_json:
+        output.as_json(games)
+    else:
+        output.table([game["name"], game["kind"], game["title"]] for game in games)
+
+
+@app.command()
+def info(
+    target: flags.Target,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Show a game's seats, options, variants and rules."""
+    reports.info(pipeline.load(target, flags.setup(option, variant, use, without)), as_json)
+
+
+@app.command()
+def lint(
+    targets: Annotated[list[str], typer.Argument(help="Files, folders or bundled names.")],
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Report every error in the targets."""
+    setup, paths = flags.setup(option, variant, use, without), [p for t in targets for p in sources.targets_in(t)]
+    found: dict[Diagnostic, None] = {}
+    with output.progress("Checking", len(paths)) as advance:
+        for path in paths:
+            found.update(dict.fromkeys(pipeline.lint(path, setup)))
+            advance(1)
+    reports.lint(list(found), len(paths), as_json)
+    raise typer.Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
+
+
+@app.command("compile")
+def compile_game(
+    target: flags.Target,
+    file: Annotated[Path, typer.Option("-o", "--output", help="The file to write.")],
+    emit: Annotated[Literal["game", "document"], typer.Option(help="What to write.")] = "game",
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a game as one JSON file that needs no sources."""
+    setup = flags.setup(option, variant, use, without)
+    if emit == "document":
+        sources.write_whole(file, json.dumps(pipeline.document(target, setup), indent=2) + "\n")
+    else:
+        sources.write_whole(file, pipeline.load(target, setup).to_json())
+    if as_json:
+        output.as_json({"file": str(file), "format": 1})
+    else:
+        output.say(f"Wrote {file}.")
+
+
+@app.command()
+def run(
+    target: flags.Target,
+    view: Annotated[str | None, typer.Option(metavar="SEAT", help="Tell only what this seat saw.")] = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Tell which rule fired, and what it changed.")] = False,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: flags.Seed = None,
+    bot: flags.Bots = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    max_decisions: flags.MaxDecisions = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play one game, and tell it."""
+    game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
+    flags.bots(game, bot)
+    match = Match(game, flags.seed_or_any(seed), engine.value, listeners=(view,), started=False)
+    try:
+        match.play_out(max_decisions)
+    except ScenarioError:
+        if not as_json:
+            reports.story(match, view)
+        raise
+    reports.run(match, view, as_json)
+
+
+@app.command()
+def simulate(
+    target: flags.Target,
+    games: Annotated[int, typer.Option(min=1, max=2**50, help="How many to play.")] = 1000,
+    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")] = None,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: flags.Seed = None,
+    bot: flags.Bots = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    max_decisions: flags.MaxDecisions = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play many games, and count how they end."""
+    from scenarist.play import simulation
+
+    with output.progress("Playing", games) as advance:
+        game = pipeline.load(target, flags.setup(option, variant, use, without))
+        bots, seed, jobs = flags.bots(game, bot), flags.seed_or_any(seed), jobs or os.cpu_count() or 1
+        summary = simulation.simulate(game, games, seed, engine.value, jobs, max_decisions, advance)
+    reports.simulation(game, summary, bots, seed, engine.value, as_json)
+    raise typer.Exit(130 if summary.interrupted else bool(summary.faults))
+
+
+@app.command()
+def test(
+    target: flags.Target,
+    mutate: Annotated[bool, typer.Option("--mutate", help="Find the rules that no test needs.")] = False,
+    only: Annotated[str, typer.Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")] = "",
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    as_json: flags.Json = False,
+) -> None:
+    """Run the target's own tests."""
+    from scenarist.suite import run_tests
+
+    with output.progress("Testing", 1) as advance:
+        verdict = run_tests(target, flags.setup(option, variant, use, without), engine.value, mutate, only, advance)
+    reports.tests(verdict, mutate, as_json)
+    raise typer.Exit(bool(verdict.survivors) or not all(outcome.ok for outcome in verdict.tests))
+
+
+@app.command()
+def perft(
+    target: flags.Target,
+    depth: Annotated[int, typer.Option(min=1, max=200, help="The greatest length to count.")],
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    as_json: flags.Json = False,
+) -> None:
+    """Count the sequences of decisions and rolls of each length."""
+    from scenarist.play.perft import perft as count
+
+    with output.progress("Counting", 1) as advance:
+        counts = count(pipeline.load(target, flags.setup(option, variant, use, without)), depth, engine.value, advance)
+    if as_json:
+        output.as_json({"counts": counts})
+    else:
+        output.table([("length", "sequences"), *((n, f"{c:,}") for n, c in enumerate(counts, 1))], right=(0, 1))

@@ -1,0 +1,54 @@
+"""The arguments that several commands share."""
+
+import secrets
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist.compiled.game import Game
+from scenarist.diagnostics import UsageError
+from scenarist.link.setup import Setup
+from scenarist.play.match import seat_number
+
+
+class EngineName(StrEnum):
+    wasm = "wasm"
+    python = "python"
+
+
+Target = Annotated[str, typer.Argument(help="A .scn file, a compiled .json file or a bundled name.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="Set an option.")]
+Variants = Annotated[list[str] | None, typer.Option("--variant", metavar="NAME", help="Switch a variant on.")]
+Modules = Annotated[list[str] | None, typer.Option("--use", metavar="MODULE", help="Add a module.")]
+Without = Annotated[list[str] | None, typer.Option("--without", metavar="RULE", help="Drop a rule or spell.")]
+Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same games.")]
+Bots = Annotated[list[str] | None, typer.Option("--bot", metavar="[SEAT=]BOT", help="Who plays: random.")]
+Engine = Annotated[EngineName, typer.Option(help="What runs the game.")]
+MaxDecisions = Annotated[int | None, typer.Option(min=0, max=2**62, help="Stop a game after this many decisions.")]
+
+
+def setup(options: Options, variants: Variants, modules: Modules, without: Without) -> Setup:
+    pairs: dict[str, str] = {}
+    for given in options or []:
+        name, equals, value = (part.strip() for part in given.partition("="))
+        if not equals or pairs.setdefault(name, value) != value:
+            raise UsageError(f"Give each option once, as NAME=VALUE; '{given}' is not that.")
+    # A module that is a file is found from here, not from the target's folder.
+    used = [str(Path(name).resolve()) if name.endswith(".scn") else name for name in modules or []]
+    return Setup().joined(Setup(tuple(pairs.items()), tuple(variants or ()), tuple(used), tuple(without or ())))
+
+
+def seed_or_any(seed: int | None) -> int:
+    return secrets.randbelow(1_000_000) if seed is None else seed
+
+
+def bots(game: Game, given: Bots) -> dict[str, str]:
+    for choice in given or []:
+        seat, _, bot = choice.rpartition("=")
+        seat_number(game, seat or None)
+        if bot != "random":
+            raise UsageError(f"There is no bot '{bot}'. The only one is 'random'.")
+    return dict.fromkeys(game.seats, "random")

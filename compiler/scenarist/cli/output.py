@@ -1,0 +1,106 @@
+"""Everything that reaches the terminal. Authors' text is always shown as text, never as markup."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from scenarist.diagnostics import Diagnostic, Place
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_LONGEST_EXCERPT = 160
+
+
+def _console(errors: bool = False) -> Console:
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def text(words: object, style: str = "") -> Text:
+    return Text(_CONTROLS.sub(lambda found: " " if found[0] == "\t" else "\ufffd", str(words)), style)
+
+
+def say(*parts: object, style: str = "", errors: bool = False) -> None:
+    line = Text().join(part if isinstance(part, Text) else text(part, style) for part in parts)
+    stream = sys.stderr if errors else sys.stdout
+    if stream.isatty():
+        _console(errors).print(line)
+    else:
+        encoding = stream.encoding or "utf-8"
+        print(line.plain.encode(encoding, "replace").decode(encoding), file=stream)
+
+
+def table(rows: Iterable[Sequence[object]], indent: str = "", right: Sequence[int] = ()) -> None:
+    cells = [[text(cell).plain for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = [gaps[n] + cell if n in right else cell + gaps[n] for n, cell in enumerate(row)]
+        say((indent + "  ".join(padded)).rstrip())
+
+
+def as_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def where(place: Place) -> str:
+    is_near = Path(place.file).is_absolute() and Path(place.file).is_relative_to(Path.cwd())
+    return f"{os.path.relpath(place.file) if is_near else place.file}:{place.line}:{place.column}"
+
+
+def diagnostic(found: Diagnostic, errors: bool = True) -> None:
+    place, style = found.place, _STYLES[found.severity]
+    say(text(f"{found.severity}[{found.code}]", style), text(f": {found.message}", "bold"), errors=errors)
+    margin = " " * len(str(place.line))
+    say(text(f"{margin}--> ", "blue"), where(place), errors=errors)
+    if place.excerpt.strip():
+        skipped = max(0, place.column - _LONGEST_EXCERPT // 2) if len(place.excerpt) > _LONGEST_EXCERPT else 0
+        shown, start = place.excerpt[skipped:][:_LONGEST_EXCERPT], place.column - 1 - skipped
+        marks = " " * cell_len(text(shown[:start]).plain) + "^" * max(1, cell_len(shown[start:][: place.width]))
+        say(text(f"{place.line} | ", "blue"), shown, errors=errors)
+        say(text(f"{margin} | ", "blue"), text(marks, style), errors=errors)
+    for note, other in found.related:
+        say(text(f"{margin} = ", "blue"), f"{note} ({where(other)})", errors=errors)
+    if found.seed is not None:
+        say(text(f"{margin} = ", "blue"), f"seed {found.seed}: 'scenarist run' with --seed {found.seed} shows this game", errors=errors)
+    say(text(f"{margin} = hint: ", "green"), found.hint, "\n", errors=errors)
+
+
+def failure(found: Sequence[Diagnostic], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"diagnostics": [one.to_json() for one in found]}, indent=2))
+        return
+    for one in found:
+        diagnostic(one)
+    say(f"{plural(len(found), 'error')}.", style="bold red", errors=True)
+
+
+def wrong_call(message: str, as_json: bool) -> None:
+    if as_json:
+        failure([Diagnostic("usage", message, Place(""), "See 'scenarist --help'.")], as_json)
+    else:
+        say(text("error", "bold red"), f": {message}", errors=True)
+
+
+@contextmanager
+def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Gives a function that advances a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda done: bar.advance(task, done)

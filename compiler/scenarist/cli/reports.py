@@ -1,0 +1,152 @@
+"""What each command prints, for a person or as JSON."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scenarist.cli.output import as_json as print_json
+from scenarist.cli.output import diagnostic, plural, say, table
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import Tag
+from scenarist.diagnostics import Diagnostic, listing
+from scenarist.play.match import Match, seat_number
+
+if TYPE_CHECKING:
+    from scenarist.play.simulation import Summary
+    from scenarist.suite import Verdict
+
+
+def _title_of(game: Game, side: str) -> str:
+    return str(game.data["tables"][0]["titles"][game.sides.index(side)])
+
+
+def _values(values: list[int | str]) -> str:
+    is_range = len(values) > 2 and isinstance(values[0], int) and values == list(range(values[0], values[0] + len(values)))
+    return f"{values[0]}..{values[-1]}" if is_range else ", ".join(map(str, values))
+
+
+def info(game: Game, as_json: bool) -> None:
+    about = game.data["about"]
+    rules = [{**rule, "file": game.path(rule["file"])} for rule in about["rules"]]
+    if as_json:
+        print_json({**about, "seats": game.seats, "variants": list(about["variants"]), "rules": rules})
+        return
+    say(game.title, style="bold")
+    for line in filter(None, [*(f"By {credit}" for credit in about["by"]), about["description"]]):
+        say(line)
+    say(f"\nSeats: {', '.join(game.seats) or 'none'}")
+    sections = {
+        "Options": [
+            (f"{name} = {option['default']}", _values(option["values"]), option["description"])
+            for name, option in about["options"].items()
+        ],
+        "Variants": [(name, variant["description"]) for name, variant in about["variants"].items()],
+        "Rules": [(rule["name"], rule["description"]) for rule in rules if rule["kind"] == "rule"],
+        "Spells": [(rule["name"], rule["description"]) for rule in rules if rule["kind"] == "spell"],
+        "Rulings": [(ruling,) for ruling in about["rulings"]],
+    }
+    for heading, rows in sections.items():
+        if rows:
+            say(f"\n{heading}", style="bold")
+            table(rows, indent="  ")
+
+
+def lint(found: list[Diagnostic], targets: int, as_json: bool) -> None:
+    if as_json:
+        print_json({"diagnostics": [one.to_json() for one in found]})
+        return
+    for one in found:
+        diagnostic(one, errors=False)
+    said = plural(len(found), "error") if found else "No errors"
+    say(f"{said} in {plural(targets, 'target')}.", style="bold red" if found else "green")
+
+
+def story(match: Match, seat: str | None) -> None:
+    viewer = seat_number(match.game, seat)
+    for event in match.events:
+        if event.tag == Tag.LINE and event.value == viewer:
+            say(event.text)
+        elif event.tag == Tag.BOARD and event.value == viewer:
+            say(f"\n{event.text}\n")
+
+
+def _last_line(match: Match) -> str:
+    result = match.result
+    if result is None:
+        return f"The game is unfinished after {plural(match.decisions, 'decision')}."
+    if result.outcome != "win":
+        return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
+    grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")
+    return f"{grade} win for {listing([_title_of(match.game, side) for side in result.sides])}: {result.label}."
+
+
+def run(match: Match, seat: str | None, as_json: bool) -> None:
+    result = match.result
+    if as_json:
+        print_json(
+            {
+                "winners": result.winners if result else [],
+                "ending": result and result.label,
+                "grade": result and result.grade,
+                "decisions": match.decisions,
+                "seed": match.seed,
+                "log": [*match.log(seat), _last_line(match)],
+            }
+        )
+        return
+    say(f"{match.game.title}, seed {match.seed}\n", style="bold")
+    story(match, seat)
+    board = match.view(seat).board
+    if board and not (match.events and match.events[-1].text == board):
+        say(f"\n{board}\n")
+    say(_last_line(match), style="bold")
+
+
+def simulation(game: Game, summary: Summary, bots: dict[str, str], seed: int, engine: str, as_json: bool) -> None:
+    if as_json:
+        diagnostics = [one.to_json() for one in summary.diagnostics]
+        totals = {**vars(summary), "diagnostics": diagnostics}
+        print_json({"engine": engine, "seed": seed, "seats": game.seats, "bots": bots, **totals})
+        return
+
+    def row(name: str, count: int) -> tuple[str, str, str]:
+        return name, f"{count:,}", f"{count / max(summary.games, 1):.1%}"
+
+    stopped = ", stopped early" if summary.interrupted else ""
+    say(f"{game.title}: {plural(summary.games, 'game')}, seed {seed}{stopped}\n", style="bold")
+    others = {"Draws": summary.draws, "Unfinished": summary.unfinished, "Faults": summary.faults}
+    wins = [row(f"Wins for {_title_of(game, seat)} ({bots[seat]} bot)", n) for seat, n in summary.wins.items()]
+    table(wins + [row(name, count) for name, count in others.items() if count], indent="  ", right=(1, 2))
+    if summary.endings:
+        say("\nEndings", style="bold")
+        by_count = sorted(summary.endings.items(), key=lambda ending: -ending[1])
+        table([row(*ending) for ending in by_count], indent="  ", right=(1, 2))
+    length, rate = summary.decisions / max(summary.games, 1), summary.games / max(summary.seconds, 1e-9)
+    say(f"\n{length:,.1f} decisions a game; {summary.seconds:.2f} s on the {engine} engine ({rate:,.0f} games a second).")
+    for one in summary.diagnostics:
+        diagnostic(one)
+
+
+def tests(verdict: Verdict, mutated: bool, as_json: bool) -> None:
+    failures = [(outcome.name, outcome.failure) for outcome in verdict.tests if outcome.failure]
+    passed = len(verdict.tests) - len(failures)
+    if as_json:
+        print_json(
+            {
+                "passed": passed,
+                "failed": len(failures),
+                "tests": [{"name": t.name, "ok": t.ok, "covers": t.covers} for t in verdict.tests],
+                "mutants": verdict.mutants,
+                "survivors": verdict.survivors,
+                "diagnostics": [failure.to_json() for _, failure in failures],
+            }
+        )
+        return
+    for name, failure in failures:
+        say(f'Failed: "{name}"', style="bold red")
+        diagnostic(failure, errors=False)
+    for survivor in verdict.survivors:
+        say(f"No test needs: {survivor}", style="yellow")
+    if mutated:
+        say(f"{plural(verdict.mutants, 'mutant')}, {plural(len(verdict.survivors), 'survivor')}")
+    say(f"{passed} passed, {len(failures)} failed", style="bold red" if failures else "green")

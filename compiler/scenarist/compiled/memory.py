@@ -1,0 +1,88 @@
+"""The part of memory that is the same in every game: 8-byte slots, by address.
+
+After these come the world (all that a game's text can change), the constant data, the stack and
+the log. The state of a game is everything from `STATE` to the world's end, and the stack in use.
+"""
+
+from enum import IntEnum
+
+
+class Slot(IntEnum):
+    # Set by the host, or read by it; no part of the state.
+    FAULT_SITE = 8
+    FAULT_VALUE = 16
+    FAULT_FRAME = 24
+    STOP_AT = 32  # A seat's choice pauses the game once this many decisions have been made.
+    REPLY = 40  # An option's index, AGAIN or AT_RANDOM.
+    LISTENERS = 48  # A bit for each seat that wants a log. Bit 0 is a spectator who sees all.
+    VIEWER = 56
+    LOG_END = 64
+    LOG_LIMIT = 72
+    STACK = 80
+    STACK_ROOM = 88
+    QUEUE_NEXT = 96  # Outcomes of chance that the host has fixed. With QUEUE_END at 0, none are.
+    QUEUE_END = 104
+    PLAYED = 112
+    PLAYED_DECISIONS = 120
+    LISTING = 128
+    STREAM = 136
+    TEST_STEP = 144
+    TEST_ROOT = 152
+    TEST_FRAME = 160
+    TEST_PINS = 168
+    DICE_NEXT = 176
+    DICE_END = 184
+    DRAWS_END = 192
+    TEST_REPLIES = 200
+
+    UNWINDING = 256
+    ENDING = 264
+    WINNERS = 272
+    DECISIONS = 280
+    WAITING = 288
+    CHOOSER = 296
+    OPTIONS = 304
+    MAY_PASS = 312
+    STACK_TOP = 320
+    FUEL = 328
+    DEPTH = 336
+    MUTED = 344  # The seats that a private block keeps out of the log.
+    CHANCE = 352
+    MIXING = 360
+    ARGUMENTS = 368
+
+
+STATE = 256
+MOST_ARGUMENTS = 8
+HEADER_END = Slot.ARGUMENTS + 8 * MOST_ARGUMENTS
+
+PAUSING, ENDED, REWINDING = 1, 2, 3
+AGAIN, AT_RANDOM = -1, -2
+MOST_ROUNDS = 1_000_000
+DEEPEST_CALL = 400
+LOG_BYTES = 8 * 2**20
+QUEUE_ENTRIES = 4096
+
+
+class Tag(IntEnum):
+    """What an entry of the log holds. Entries are pairs of 32-bit figures: a tag and a value."""
+
+    LINE = 1  # Starts a line for this viewer.
+    TEXT = 2
+    NUMBER = 3
+    TRUTH = 4
+    HIDDEN = 5
+    LIST = 6
+    ITEM = 7
+    LIST_END = 8
+    BOARD = 9  # Starts a display for this viewer.
+    PUT = 10
+    COLUMN = 11
+    ROW = 12
+    ROLL = 13
+    SECRET_FIELD = 14
+    SECRET_CELL = 15
+    STATE_OF_PLAY = 16
+    EXPECT_LOG = 17
+    ACTION = 18
+    TABLES = 32  # A row of the first table; the next table is 33, and so on.

@@ -1,0 +1,150 @@
+"""What every stage reports: a message with a code, a place in the source and a hint."""
+
+from __future__ import annotations
+
+import difflib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+
+@dataclass(eq=False)
+class SourceFile:
+    path: str
+    text: str
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        starts = [0]
+        for line in self.text.split("\n")[:-1]:
+            starts.append(starts[-1] + len(line) + 1)
+        return starts
+
+
+class Span(NamedTuple):
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.file.line_starts, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.file.line_starts[self.line - 1] + 1
+
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
+
+    def place(self) -> Place:
+        start = self.file.line_starts[self.line - 1]
+        end = self.file.text.find("\n", start)
+        line = self.file.text[start : end if end >= 0 else None]
+        width = max(1, min(self.end, start + len(line.rstrip())) - self.start)
+        return Place(self.file.path, self.line, self.column, width, line)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A span that no longer needs its file."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    width: int = 1
+    excerpt: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: str
+    message: str
+    place: Place
+    hint: str
+    related: tuple[tuple[str, Place], ...] = ()
+    severity: Literal["error", "warning", "note"] = "error"
+    # The game in which a fault came up.
+    seed: int | None = None
+
+    def to_json(self) -> dict[str, object]:
+        related = [{"message": note, "file": at.file, "line": at.line} for note, at in self.related]
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            "file": self.place.file,
+            "line": self.place.line,
+            "column": self.place.column,
+            "hint": self.hint,
+            **({"related": related} if related else {}),
+            **({} if self.seed is None else {"seed": self.seed}),
+        }
+
+
+class ScenarioError(Exception):
+    """The input has errors. With no diagnostics, it follows from one that is already reported."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{d.place.file}:{d.place.line}:{d.place.column}: {d.message} {d.hint}" for d in self.diagnostics
+        )
+
+
+class UsageError(Exception):
+    """The caller asked for something that the game does not have."""
+
+
+def error(
+    code: str, span: Span, message: str, hint: str, related: tuple[str, Span] | None = None
+) -> ScenarioError:
+    others = ((related[0], related[1].place()),) if related else ()
+    return ScenarioError(Diagnostic(code, message, span.place(), hint, others))
+
+
+class Report:
+    """Collects errors, so that one run shows all that are independent."""
+
+    def __init__(self) -> None:
+        self._found: dict[Diagnostic, None] = {}
+
+    def add(self, problem: ScenarioError) -> None:
+        self._found.update(dict.fromkeys(problem.diagnostics))
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        try:
+            yield
+        except ScenarioError as problem:
+            self.add(problem)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(self._found, key=lambda d: (d.place.file, d.place.line, d.place.column))
+
+    def stop_if_failed(self) -> None:
+        if self._found:
+            raise ScenarioError(*self.diagnostics)
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    by_lowercase = {name.lower(): name for name in known if name != word}
+    matches = difflib.get_close_matches(word.lower(), by_lowercase, n=1, cutoff=0.7)
+    return by_lowercase[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
+    match = closest(word, known)
+    return f"Did you mean '{match}'?" if match else otherwise
+
+
+def listing(words: Sequence[str], joiner: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,1 @@
+"""Documents in, one ordered list of declarations out."""

@@ -1,0 +1,226 @@
+"""Follows `extends`, `use` and `include`, and lists the declarations in the order that they apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from scenarist.diagnostics import ScenarioError, SourceFile, Span, UsageError, error, suggest
+from scenarist.link.setup import Settings, Setup
+from scenarist.syntax.parser import Parsed
+from scenarist.syntax.tree import Record, Word
+
+_DEEPEST_IMPORT = 40
+
+
+class Shelf(Protocol):
+    """Where source files come from."""
+
+    games: Path
+    library: Path
+    prelude: Path
+
+    def parsed(self, path: Path) -> Parsed | None: ...
+
+    def names_in(self, folder: Path) -> list[str]: ...
+
+
+@dataclass
+class Gathered:
+    declarations: list[Record] = field(default_factory=list)
+    files: list[Parsed] = field(default_factory=list)
+    # The target and what it includes; and its test file with what that includes.
+    own: set[SourceFile] = field(default_factory=set)
+    testing: set[SourceFile] = field(default_factory=set)
+    variants: dict[str, Record] = field(default_factory=dict)
+    conditions: list[tuple[Record, bool]] = field(default_factory=list)
+    problems: list[ScenarioError] = field(default_factory=list)
+    complete: bool = True
+
+
+def header_of(parsed: Parsed) -> Record | None:
+    first = parsed.declarations[0] if parsed.declarations else None
+    return first if first is not None and first["kind"] == "header" else None
+
+
+class Gatherer:
+    """One pass over the sources. Without `settings`, no conditional declaration applies."""
+
+    def __init__(self, shelf: Shelf, setup: Setup, switched_on: set[str], settings: Settings | None) -> None:
+        self._shelf, self._setup, self._settings = shelf, setup, settings
+        self._switched_on = switched_on
+        self._found = Gathered()
+        self._bases: list[Path] = []
+        self._applied: set[Path] = set()
+        self._open: list[Path] = []
+
+    def gather(self, target: Parsed, tests: Parsed | None) -> Gathered:
+        found = self._found
+        prelude = self._shelf.parsed(self._shelf.prelude)
+        assert prelude is not None
+        self._source(prelude, alone=False)
+        found.own.add(target.file)
+        self._source(target, alone=True, modules=self._setup.modules)
+        for variant in list(found.variants.values()):
+            if variant["name"] in self._switched_on:
+                self._apply(variant["declarations"], alone=True)
+        if tests is not None:
+            found.files.append(tests)
+            found.testing.add(tests.file)
+            self._apply(tests.declarations, alone=True)
+        return found
+
+    def _source(self, parsed: Parsed, alone: bool, modules: tuple[str, ...] = ()) -> None:
+        path, header = _path(parsed.file), header_of(parsed)
+        self._found.files.append(parsed)
+        self._applied.add(path)
+        if header is None:
+            self._lacks_header(parsed)
+            return
+        self._open.append(path)
+        if "extends" in header:
+            self._base(header, alone)
+        elif header["form"] == "scenario":
+            hint = 'End this line with: extends "the-game". Rules that stand alone start with: game "Title".'
+            self._fail(error("header", header.span, "This scenario does not say what it extends.", hint))
+        if header["form"] != "module":
+            self._bases.append(path)
+        # A module that is added to a base game comes after it; one added to a scenario, before.
+        before, after = (modules, ()) if "extends" in header else ((), modules)
+        self._apply(parsed.declarations[1:], alone, before)
+        for name in after:
+            self._use(name, path)
+        self._open.pop()
+
+    def _lacks_header(self, parsed: Parsed) -> None:
+        self._found.complete = False
+        if not parsed.lost_names & {"game", "scenario", "module"}:
+            span = parsed.declarations[0].span if parsed.declarations else Span(parsed.file, 0, 0)
+            hint = 'Start it with game "Title", scenario "Title" extends "a-game", or module "Title".'
+            self._fail(error("header", span, "This file does not say what it is.", hint))
+
+    def _base(self, header: Record, alone: bool) -> None:
+        name = header["extends"]
+        if header["form"] == "game":
+            hint = "Call it a scenario, or remove 'extends'."
+            self._found.problems.append(error("header", name.span, "A game cannot extend another.", hint))
+        base = self._find(name, _path(name.span.file), may_be_open=header["form"] == "module" and not alone)
+        if base is None or _path(base.file) in self._applied:
+            return
+        if header["form"] == "module" and not alone:
+            message = f"This module is for '{name}', which the game in play does not extend."
+            self._fail(error("import", name.span, message, "Use it with a scenario of that game."))
+        elif (first := header_of(base)) is not None and first["form"] == "module":
+            self._fail(error("import", name.span, f"'{name}' is a module.", f'Add it with: use "{name}".'))
+        else:
+            self._source(base, alone=alone and header["form"] == "module")
+
+    def _apply(self, declarations: list[Record], alone: bool, modules: tuple[str, ...] = ()) -> None:
+        flat = list(self._flattened(declarations, alone))
+        for declared in flat:
+            if declared["kind"] == "import":
+                self._use(declared["source"], _path(declared.span.file))
+        for name in modules:
+            self._use(name, self._open[-1])
+        self._found.declarations += [declared for declared in flat if declared["kind"] != "import"]
+
+    def _flattened(self, declarations: list[Record], alone: bool) -> Iterator[Record]:
+        for declared in declarations:
+            match declared["kind"]:
+                case "import" if declared["how"] == "include":
+                    yield from self._included(declared["source"], alone)
+                case "standalone":
+                    if alone:
+                        yield from self._flattened(declared["declarations"], alone)
+                case "condition":
+                    if self._holds(declared):
+                        yield from self._flattened(declared["declarations"], alone)
+                case "variant":
+                    self._variant(declared)
+                case "header":
+                    hint = "Only a file's first line does that, and an included file has no such line."
+                    message = "This line says what kind of file this is."
+                    self._found.problems.append(error("header", declared.span, message, hint))
+                case _:
+                    yield declared
+
+    def _holds(self, condition: Record) -> bool:
+        try:
+            holds = self._settings is not None and self._settings.figure(condition["when"]) is True
+        except ScenarioError as problem:
+            self._fail(problem)
+            return False
+        self._found.conditions.append((condition, holds))
+        return holds
+
+    def _variant(self, variant: Record) -> None:
+        name = variant["name"]
+        earlier = self._found.variants.setdefault(name, variant)
+        if earlier is not variant:
+            first = ("The first is here.", earlier["name"].span)
+            message = f"There are two variants called '{name}'."
+            self._found.problems.append(error("duplicate", name.span, message, "Rename one.", first))
+
+    def _included(self, name: Word, alone: bool) -> Iterator[Record]:
+        part = self._find(name, _path(name.span.file))
+        if part is None:
+            return
+        if _path(part.file) in self._applied:
+            hint = "Remove one of the two 'include' lines."
+            self._found.problems.append(error("import", name.span, f"'{name}' is already included.", hint))
+            return
+        self._applied.add(_path(part.file))
+        self._found.files.append(part)
+        for group in (self._found.own, self._found.testing):
+            if name.span.file in group:
+                group.add(part.file)
+        self._open.append(_path(part.file))
+        yield from self._flattened(part.declarations, alone)
+        self._open.pop()
+
+    def _use(self, name: str, user: Path) -> None:
+        module = self._find(name, user)
+        if module is None or _path(module.file) in self._applied:
+            return
+        header = header_of(module)
+        if header is None or header["form"] == "module":
+            self._source(module, alone=False)
+        else:
+            self._refuse(name, f"'{name}' is a {header['form']}, not a module.", "Extend it instead.")
+
+    def _find(self, name: str, user: Path, may_be_open: bool = False) -> Parsed | None:
+        folders = [user.parent, *(base.parent for base in reversed(self._bases))]
+        folders += [self._shelf.games, self._shelf.library]
+        stem = name.removesuffix(".scn")
+        for folder in folders:
+            for path in (folder / f"{stem}.scn", folder / stem / f"{Path(stem).name}.scn"):
+                parsed = self._shelf.parsed(path)
+                if parsed is None or _path(parsed.file) == user:
+                    continue
+                if _path(parsed.file) in self._open and not may_be_open:
+                    loop = " needs ".join(opened.stem for opened in [*self._open, _path(parsed.file)])
+                    self._refuse(name, f"These files need each other: {loop}.", "Break the circle.")
+                    return None
+                if len(self._open) > _DEEPEST_IMPORT:
+                    self._refuse(name, "Too many files lead to this one.", "Shorten the chain.")
+                    return None
+                return parsed
+        known = [known for folder in folders for known in self._shelf.names_in(folder)]
+        hint = suggest(name, known, "Put the file beside this one, or see 'scenarist list'.")
+        self._refuse(name, f"There is no file or bundled game called '{name}'.", hint)
+        return None
+
+    def _refuse(self, name: str, message: str, hint: str) -> None:
+        if not isinstance(name, Word):
+            raise UsageError(f"{message} {hint}")
+        self._fail(error("import", name.span, message, hint))
+
+    def _fail(self, problem: ScenarioError) -> None:
+        self._found.problems.append(problem)
+        self._found.complete = False
+
+
+def _path(file: SourceFile) -> Path:
+    return Path(file.path)

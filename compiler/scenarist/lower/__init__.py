@@ -1,0 +1,1 @@
+"""The woven tree in, the compiled game out."""

@@ -1,0 +1,109 @@
+"""Lowers `choose`. A seat's choice is made by the built-in random bot, unless the host asks to stop."""
+
+from scenarist import model as m
+from scenarist.compiled import ir
+from scenarist.compiled.ir import Value
+from scenarist.compiled.memory import AGAIN, AT_RANDOM, Slot
+from scenarist.diagnostics import Span
+from scenarist.lower import chance, containers, groups, scalars, secrets, text
+from scenarist.lower.emitter import Emitter
+from scenarist.lower.layout import size_of
+from scenarist.types import NUMBER, ListOf, SetOf
+
+
+def register(code: Emitter, name: str, tag: int, span: Span) -> int:
+    code.unit.choices.append({"name": str(name), "options": int(tag), "place": code.unit.place(span)})
+    return len(code.unit.choices)
+
+
+def host_decides() -> Value:
+    return ir.op(">=", ir.load(Slot.DECISIONS), ir.load(Slot.STOP_AT))
+
+
+def count_decision(code: Emitter) -> None:
+    code.bump(Slot.DECISIONS)
+    code.store(Slot.FUEL, 0)
+
+
+def bot_stream(code: Emitter, seat: Value) -> Value:
+    return ir.at(code.layout.bots, seat, 8)
+
+
+def wait(code: Emitter, choice: int, side: Value, options: Value, may_pass: Value, span: Span) -> Value:
+    """Pauses, and gives the host's reply."""
+    function = code.unit.function(_wait, "wait", 4, _wait)
+    return code.call(function, choice, side, options, may_pass, span=span, stops="pauses")
+
+
+def _wait(code: Emitter) -> None:
+    for slot, value in zip((Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True):
+        code.store(slot, value)
+    code.emit("pause", code.top)
+    code.store(Slot.WAITING, 0)
+    code.emit("return", ir.load(Slot.REPLY))
+
+
+def distinct_options(code: Emitter, things: m.Expr) -> Value:
+    """The things as a list of figures, each once."""
+    kind = groups.kind_of(things)
+    source = things
+    while isinstance(source, m.Query | m.Ranked) and getattr(source, "each", None) is None:
+        source = source.source
+    if isinstance(source.type, SetOf) or (isinstance(source, m.Builtin) and source.name == "range"):
+        return chance.as_figures(code, things)
+    figures = ListOf(NUMBER, kind.most)
+    options = code.space(size_of(figures))
+
+    def add(value: Value) -> None:
+        value = code.pin(value)
+        with code.block() as repeated:
+            with containers.members(code, figures, options) as earlier:
+                code.leave_if(ir.op("==", earlier, value), repeated)
+            containers.append(code, figures, options, value, things.span)
+
+    code.store(options, 0)
+    with code.scope():
+        groups.each(code, things, add)
+    return options
+
+
+def ask(code: Emitter, asked: m.Ask) -> Value:
+    span, element = asked.span, asked.variable.type
+    chosen = code.bound[asked.variable]
+    taken, side = code.local(0), code.local(scalars.scalar(code, asked.chooser))
+    seat, index = code.local(secrets.seat_of(code, side)), code.local()
+    with code.scope(), code.block() as done:
+        with code.loop() as asking:
+            options = distinct_options(code, asked.options)
+            ways = code.local(ir.op("-", ir.load(options), -asked.may_pass))
+            code.leave_if(ir.negated(ways), done)
+            code.set(index, 0)
+            is_forced = ir.op("==", ways, 1)
+            code.leave_if(is_forced if asked.unless_obvious else 0, asking)
+            with code.when(1 if asked.automatic else ir.negated(seat)):
+                code.leave_if(is_forced, asking)
+                code.set(index, chance.index_among(code, options, ways, element, span))
+                code.emit("break", asking)
+            if not asked.automatic:
+                choice = register(code, asked.variable.name, code.unit.tag(element), span)
+                code.set(index, AT_RANDOM)
+                with code.when(host_decides()):
+                    code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
+                    with code.when(ir.op("==", index, AGAIN)):
+                        code.emit("again", asking)
+                with code.when(ir.op("==", index, AT_RANDOM)):
+                    code.set(index, ("random", bot_stream(code, seat), ways))
+                count_decision(code)
+                code.emit("break", asking)
+        code.bound[asked.variable] = chosen
+        code.set(taken, ir.op("<", index, ir.load(options)))
+        with code.when(taken):
+            code.set(chosen, containers.item(code, chance.FIGURES, options, index))
+        code.leave_if(is_forced if asked.unless_obvious else 0, done)
+        with text.decision(code, side, asked.secret, span):
+            with code.when(taken):
+                text.write(code, asked.saying)
+            with code.when(ir.negated(taken) if asked.may_pass else 0):
+                text.words(code, "pass")
+    code.bound[asked.variable] = chosen
+    return taken

@@ -1,0 +1,140 @@
+"""Lowers a whole program, and gathers the tables of the compiled game."""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Any
+
+from scenarist import model as m
+from scenarist.compiled.game import FORMAT
+from scenarist.compiled.memory import DEEPEST_CALL, LOG_BYTES, QUEUE_ENTRIES, Slot
+from scenarist.diagnostics import error
+from scenarist.lower import exports, testing
+from scenarist.lower.effects import Analysis, Callee
+from scenarist.lower.emitter import Emitter, Unit
+from scenarist.lower.layout import item_size, size_of
+from scenarist.types import TEXT, Collection, ListOf, SetOf, Table
+
+_ROOM_FOR_RECURSION = 4 * 2**20
+LARGEST_MEMORY = 512 * 2**20
+
+
+def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]:
+    """`file_name` gives the name under which a source file is recorded."""
+    roots: list[Callee | None] = [program.display, *program.describers.values()]
+    roots += [stored.seen_by for stored in program.fields]
+    roots += [program.play] if program.tests is None else [test.routine for test in program.tests]
+    unit = Unit(program, Analysis(program, [root for root in roots if root is not None]), file_name)
+    exported = exports.declare(unit)
+    unit.build_from(0)
+    if unit.testing:
+        resume = unit.functions[unit.function(testing.resume, "resume", 0, testing.resume)]
+        resume.build = testing.resume
+        Emitter(unit, resume).finish()
+        testing.fill_choice_tables(unit)
+    about = {**program.about, "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]]}
+    return {
+        "format": FORMAT,
+        "about": about,
+        "decision_limit": program.decision_limit,
+        "players": [program.player.cells.get((side,), 0) for side in range(1, unit.sides.size + 1)],
+        "tables": [_table(unit, table) for table in program.tables.values()],
+        "fields": [_field(unit, stored) for stored in program.fields],
+        "actions": [_action(unit, action) for action in program.actions],
+        "choices": unit.choices,
+        "endings": [{"outcome": e.outcome, "label": e.label, "grade": e.grade} for e in unit.endings],
+        **(_tests(unit) if unit.testing else {}),
+        "memory": _memory(unit),
+        "strings": list(unit.layout.strings),
+        "places": list(unit.places),
+        "sites": list(unit.sites),
+        "exports": exported,
+        "functions": [
+            {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body} for f in unit.functions
+        ],
+    }
+
+
+def _table(unit: Unit, table: Table) -> dict[str, Any]:
+    if table.kind == "piece":
+        names = [f"{table.name} {number}" for number in range(1, table.size + 1)]
+        return {"name": table.name, "rows": names, "titles": names, "in_play": unit.layout.pools[table].alive}
+    column = next((f for f in unit.program.fields if f.table is table and f.name == "title" and f.type == TEXT), None)
+    titles = [
+        (column and column.cells.get((row,))) or (name if table.kind == "grid" else name[0].upper() + name[1:])
+        .replace("_", " ")
+        for row, name in enumerate(table.rows, 1)
+    ]
+    return {"name": table.name, "rows": table.rows, "titles": titles}
+
+
+def _field(unit: Unit, stored: m.Field) -> dict[str, Any]:
+    kind, tables = stored.type, list(unit.program.tables.values())
+    return {
+        "name": stored.title,
+        "axes": [tables.index(axis) for axis in stored.axes],
+        "shape": "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, ListOf) else "one",
+        "holds": 2 if kind == TEXT else int(unit.tag(kind.element if isinstance(kind, Collection) else kind)),
+        "address": unit.layout.fields[stored],
+        "size": size_of(kind),
+        "item_size": item_size(kind) if isinstance(kind, ListOf) else 0,
+    }
+
+
+def _action(unit: Unit, action: m.Action) -> dict[str, Any]:
+    return {
+        "name": action.routine.name,
+        "parameters": [
+            {"name": p.name, "options": int(unit.tag(p.type)), "chosen": isinstance(domain.type, Collection)}
+            for p, domain in zip(action.routine.parameters, action.domains, strict=True)
+        ],
+    }
+
+
+def _tests(unit: Unit) -> dict[str, Any]:
+    program = unit.program
+    return {
+        "testing": {
+            "tests": [
+                {"name": test.name, "covers": test.covers, "reads_log": "reads log" in unit.analysis.reached[test.routine].does}
+                for test in program.tests or []
+            ],
+            "switches": program.switches,
+            "switches_at": unit.area("switches", len(program.switches)),
+            "log_checks": unit.log_checks,
+        }
+    }
+
+
+def _memory(unit: Unit) -> dict[str, Any]:
+    layout, functions = unit.layout, unit.functions
+    # No chain of calls without recursion is longer than all the functions together.
+    one_of_each = sum(function.frame + 8 * function.locals for function in functions) + 64
+    room = one_of_each + (_ROOM_FOR_RECURSION if unit.analysis.recursive else 0)
+    saved_locals = 3 * DEEPEST_CALL * 8 * max(function.locals for function in functions)
+    stack_size = room + 2 * one_of_each + (saved_locals if unit.analysis.recursive else 0)
+    size_at = unit.area("stack size", 8)
+    stack = len(layout.image)
+    queue = stack + stack_size * (3 if unit.testing else 2)
+    log = queue + 8 * QUEUE_ENTRIES
+    if log + LOG_BYTES > LARGEST_MEMORY:
+        largest = max(unit.program.fields, key=lambda stored: size_of(stored.type))
+        raise error("limit", largest.span, "This game needs too much memory.", "Use smaller tables and lists.")
+    for at, value in (
+        (size_at, stack_size),
+        (Slot.STACK, stack),
+        (Slot.STACK_ROOM, stack + room),
+        (Slot.LOG_END, log),
+        (Slot.LOG_LIMIT, log + LOG_BYTES),
+    ):
+        layout.image[at : at + 8] = value.to_bytes(8, "little")
+    runs = re.finditer(rb"[^\0](?:\0{0,32}[^\0])*+", layout.image)
+    return {
+        "size": log + LOG_BYTES,
+        "world": layout.world,
+        "world_end": layout.world_end,
+        "stack": stack,
+        "queue": queue,
+        "log": log,
+        "data": [[run.start(), base64.b64encode(run[0]).decode()] for run in runs],
+    }

@@ -1,0 +1,282 @@
+"""Lowers windows and actions.
+
+Each parameter of an action has a function that searches its options, given the earlier ones, and
+calls the next. The random bot searches in a random order and takes the first whole action that it
+finds. That is uniform over what can be completed, one parameter at a time, and lists nothing.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from scenarist import model as m
+from scenarist.compiled import ir
+from scenarist.compiled.ir import Value
+from scenarist.compiled.memory import AGAIN, Slot, Tag
+from scenarist.lower import chance, choices, containers, groups, routines, scalars, secrets, storage, text
+from scenarist.lower.emitter import Emitter, Unit
+from scenarist.lower.layout import indexed_test, size_of
+from scenarist.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
+
+# Find the first whole action, find a random one, or list one parameter's options.
+FIRST, DRAW, LIST = 0, 1, 2
+_CHEAP_TEST = 12
+
+
+def number_of(unit: Unit, action: m.Action) -> int:
+    return unit.program.actions.index(action) + 1
+
+
+def argument_slot(place: int) -> int:
+    return Slot.ARGUMENTS + 8 * place
+
+
+def pin_slot(code: Emitter, place: int) -> int:
+    return code.unit.area("pins", 64) + 8 * place
+
+
+def _tests_by_place(action: m.Action, extra: list[m.Expr]) -> list[list[m.Expr]]:
+    """The requirements that can be tested before any parameter, after the first, and so on."""
+    parameters = action.routine.parameters
+    tests: list[list[m.Expr]] = [[] for _ in range(len(parameters) + 1)]
+    for test in action.requirements + extra:
+        named = m.mentions(test)
+        tests[max((place for place, p in enumerate(parameters, 1) if p in named), default=0)].append(test)
+    return tests
+
+
+def search(code: Emitter, action: m.Action, place: int, mode: Value, earlier: list[Value]) -> Value:
+    name = f"options of {action.routine.name} {place + 1}"
+    function = code.unit.function((action, place), name, place + 1, partial(_search, action, place))
+    return code.call(function, mode, *earlier, span=action.routine.span)
+
+
+def _search(action: m.Action, place: int, code: Emitter) -> None:
+    mode, *earlier = code.parameters
+    parameters, tests = action.routine.parameters, _tests_by_place(action, [])
+    code.bound.update(zip(parameters, earlier, strict=False))
+    with code.block() as hopeless:
+        for test in tests[0] if place == 0 else []:
+            scalars.branch(code, test, False, hopeless)
+        if not parameters:
+            code.emit("return", 1)
+            return
+        domain, late = _split_domain(code, parameters[place], action.domains[place])
+
+        def attempt(value: Value) -> None:
+            code.bound[parameters[place]] = value
+            with code.block() as unfit:
+                if code.unit.testing:
+                    differs = ir.op("!=", value, ir.load(pin_slot(code, place)))
+                    code.leave_if(ir.op("and", ir.has_bit(ir.load(Slot.TEST_PINS), place), differs), unfit)
+                for test in late + tests[place + 1]:
+                    scalars.branch(code, test, False, unfit)
+                if place + 1 < len(parameters):
+                    rest = search(code, action, place + 1, ir.op("==", mode, DRAW), [*earlier, value])
+                    code.leave_if(ir.negated(rest), unfit)
+                with code.when(ir.op("!=", mode, LIST)):
+                    code.store(argument_slot(place), value)
+                    code.emit("return", 1)
+                containers.append(code, ListOf(NUMBER, 2 * LONGEST_LIST + 100), ir.load(Slot.LISTING), value, domain.span)
+
+        if isinstance(domain.type, Collection):
+            _in_any_order(code, domain, mode, attempt)
+        else:
+            attempt(code.local(scalars.scalar(code, domain)))
+
+
+def _split_domain(code: Emitter, parameter: m.Variable, domain: m.Expr) -> tuple[m.Expr, list[m.Expr]]:
+    """Keeps the cheap tests of a `where` in the domain. The rest are made only for options that are tried."""
+    if not isinstance(domain, m.Query) or domain.variable is not parameter or domain.each is not None:
+        return domain, []
+    tests, index = m.conjuncts(domain.where), indexed_test(domain)
+    early = [index[2]] if index else []
+    late = [test for test in tests if test not in early]
+    while late and not any(isinstance(p, m.Query | m.Search) for p in m.walk(late[0])):
+        calls_out = any(isinstance(p, m.Call) and not routines.inlines(code.unit, p.routine) for p in m.walk(late[0]))
+        if calls_out or routines.weight(code.unit, late[0]) > _CHEAP_TEST:
+            break
+        early.append(late.pop(0))
+    where = None
+    for test in early:
+        where = test if where is None else m.Binary(test.type, test.span, "and", where, test)
+    return m.Query(domain.type, domain.span, parameter, domain.source, where) if where else domain.source, late
+
+
+def _random_below(code: Emitter, ways: Value) -> Value:
+    """From the deciding seat's own stream, or for a side with no player, the game's dice."""
+    index = code.local(0)
+    with code.when(ir.op(">", ways, 1)), code.block() as known:
+        with code.when(ir.load(Slot.STREAM)):
+            code.set(index, ("random", ir.load(Slot.STREAM), ways))
+            code.emit("break", known)
+        code.set(index, code.helper(chance.outcome, ways))
+    return index
+
+
+def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[[Value], None]) -> None:
+    kind, is_drawn = groups.kind_of(things), ir.op("==", mode, DRAW)
+    if not isinstance(kind, SetOf):
+        _in_list_order(code, choices.distinct_options(code, things), is_drawn, attempt)
+        return
+    left = groups.snapshot(code, things)
+    ways, index = containers.length(code, kind, left), code.local(0)
+    with code.loop() as trying:
+        code.leave_if(ir.negated(ways), trying)
+        with code.when(is_drawn):
+            code.set(index, _random_below(code, ways))
+        value = code.pin(containers.item(code, kind, left, index))
+        attempt(value)
+        containers.exclude(code, kind.table, left, value)
+        code.increase(ways, -1)
+
+
+def _in_list_order(code: Emitter, figures: Value, is_drawn: Value, attempt: Callable[[Value], None]) -> None:
+    kind = chance.FIGURES
+    with code.counting(0, ir.op("-", ir.load(figures), 1)) as tried:
+        index = code.local(tried)
+        with code.when(is_drawn):
+            code.increase(index, _random_below(code, code.pin(ir.op("-", ir.load(figures), tried))))
+        value = code.local(containers.item(code, kind, figures, index))
+        code.store(containers.slot(kind, figures, index), containers.item(code, kind, figures, tried), 4)
+        attempt(value)
+
+
+def offer(code: Emitter, offered: m.Offer) -> Value:
+    window = offered.window
+    function = code.unit.function(window, f"offer {window.name}", 2, partial(_offer, window))
+    passing = code.layout.string(offered.passing or "")
+    return code.call(function, scalars.scalar(code, offered.side), passing, span=offered.span, stops="pauses")
+
+
+def _offer(window: m.Window, code: Emitter) -> None:
+    (side, passing), program = code.parameters, code.unit.program
+    before, seat = code.local(storage.value_of(code, program.actor, 0)), code.local(secrets.seat_of(code, side))
+    storage.write(code, program.actor, 0, side)
+    # The number of the action that is taken; 0 is a pass.
+    taken = code.local(0)
+    with code.block() as done:
+        with code.scope(), code.block() as settled:
+            _automatically(code, window, taken, seat, settled)
+            _by_decision(code, window, taken, seat, settled)
+        with code.when(ir.negated(taken)):
+            with code.when(passing), text.decision(code, side, False, window.span):
+                text.entry(code, Tag.TEXT, passing)
+            code.emit("break", done)
+        for action in window.actions:
+            with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
+                function = code.unit.function(action, f"take {action.routine.name}", 1, partial(_take, action))
+                code.call(function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does))
+        with code.when(ir.negated(ir.load(Slot.MUTED)) if program.settle.body else 0):
+            routines.invoke(code, program.settle, [], None)
+    storage.write(code, program.actor, 0, before)
+    code.emit("return", ir.op("!=", taken, 0))
+
+
+def _may_pass(code: Emitter, window: m.Window) -> Value:
+    assert window.may_pass is not None
+    allowed = code.local(0)
+    with code.when(code.parameters[1]):
+        code.set(allowed, scalars.scalar(code, window.may_pass))
+    return allowed
+
+
+def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
+    if not window.decides:
+        return
+    is_automaton = code.local(0)
+    for decide in window.decides:
+        with code.scope(), code.block() as inapt:
+            scalars.branch(code, decide.applies, False, inapt)
+            code.set(is_automaton, ir.negated(seat))
+            function = code.unit.function(decide, f"decide {decide.action.routine.name}", 0, partial(_decide, decide))
+            code.leave_if(ir.negated(code.call(function, span=decide.span)), inapt)
+            code.set(taken, number_of(code.unit, decide.action))
+            code.emit("break", settled)
+    with code.when(is_automaton):
+        code.leave_if(_may_pass(code, window), settled)
+
+
+def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
+    (side, passing), span = code.parameters, window.span
+    kind = ListOf(NUMBER, len(window.actions) + 1)
+    options = code.space(size_of(kind))
+    with code.block() as decided:
+        with code.loop() as asking:
+            may_pass = _may_pass(code, window)
+            code.leave_if(ir.negated(ir.either(seat, choices.host_decides(), 0)), asking)
+            code.store(options, 0)
+            for action in window.actions:
+                with code.scope(), code.when(search(code, action, 0, FIRST, [])):
+                    containers.append(code, kind, options, number_of(code.unit, action), span)
+            is_stuck = ir.negated(ir.load(options))
+            code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
+            choice = choices.register(code, window.name, Tag.ACTION, span)
+            reply = choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span)
+            with code.when(ir.op(">=", reply, 0)):
+                is_action = ir.op("<", reply, ir.load(options))
+                code.set(taken, ir.either(is_action, containers.item(code, kind, options, reply), 0))
+                code.emit("break", decided)
+            code.leave_if(ir.op("!=", reply, AGAIN), asking)
+
+        def attempt(number: Value) -> None:
+            code.set(taken, number)
+            code.leave_if(ir.negated(number), decided)
+            for action in window.actions:
+                with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
+                    code.leave_if(search(code, action, 0, DRAW, []), decided)
+
+        code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
+        everything = (*(number_of(code.unit, action) for action in window.actions), 0)
+        code.copy(options, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
+        code.store(options, ir.op("+", len(window.actions), may_pass))
+        _in_list_order(code, options, 1, attempt)
+        code.set(taken, 0)
+        code.leave_if(ir.negated(passing), settled)
+    with code.when(seat):
+        choices.count_decision(code)
+
+
+def _take(action: m.Action, code: Emitter) -> None:
+    routine = action.routine
+    arguments = [code.local(ir.load(argument_slot(place))) for place in range(len(routine.parameters))]
+    code.bound.update(zip(routine.parameters, arguments, strict=True))
+    assert action.saying is not None
+    with text.decision(code, code.parameters[0], action.secret, routine.span):
+        text.write(code, action.saying)
+    routines.invoke(code, routine, arguments, None)
+
+
+def _decide(decide: m.Decide, code: Emitter) -> None:
+    """Walks every whole action twice: to count the best, then to find the one that the dice pick."""
+    action, parameters = decide.action, decide.action.routine.parameters
+    tests = _tests_by_place(action, m.conjuncts(decide.when))
+    best, ties, wanted = [code.local(0) for _ in decide.ranks], code.local(0), code.local(0)
+
+    def bind(place: int, value: Value) -> None:
+        if place:
+            code.bound[parameters[place - 1]] = code.pin(value)
+        with code.block() as unfit:
+            for test in tests[place]:
+                scalars.branch(code, test, False, unfit)
+            if place == len(parameters):
+                consider(unfit)
+            elif isinstance(action.domains[place].type, Collection):
+                options = choices.distinct_options(code, action.domains[place])
+                with containers.members(code, chance.FIGURES, options) as option:
+                    bind(place + 1, option)
+            else:
+                bind(place + 1, code.local(scalars.scalar(code, action.domains[place])))
+
+    def consider(worse: int) -> None:
+        better = groups.outranks(code, decide.ranks, best, ir.op("or", ties, wanted), worse)
+        code.set(ties, ir.either(better, 1, ir.op("+", 1, ties)))
+        with code.when(ir.either(wanted, ir.op("==", ties, wanted), better)):
+            for place, parameter in enumerate(parameters):
+                code.store(argument_slot(place), code.bound[parameter])
+            code.return_if(wanted, 1)
+
+    with code.loop():
+        bind(0, 0)
+        code.return_if(ir.op("<=", ties, 1), ties)
+        code.set(wanted, chance.die(code, ties, decide.span))
+        code.set(ties, 0)

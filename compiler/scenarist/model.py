@@ -1,0 +1,379 @@
+"""The typed tree: a game with every name resolved. The checker builds it; later stages read it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from scenarist.diagnostics import Span
+from scenarist.types import Table, Type
+
+# A number, a yes/no, a row (from 1; 0 is none), the members of a set or list, or text.
+Constant = int | tuple[int, ...] | str
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    type: Type
+    writable: bool = False
+
+
+@dataclass(eq=False)
+class Field:
+    """Stored data. A variable of the game is a field with no table."""
+
+    name: str
+    span: Span
+    table: Table | None
+    keys: tuple[Table, ...]
+    type: Type
+    start: Constant | None = None
+    cells: dict[tuple[int, ...], Constant] = field(default_factory=dict)
+    seen_by: Routine | None = None
+    clamped: bool = False
+    drawn: bool = False
+
+    @property
+    def axes(self) -> tuple[Table, ...]:
+        return self.keys if self.table is None else (self.table, *self.keys)
+
+    @property
+    def title(self) -> str:
+        return self.name if self.table is None else f"{self.table.name}.{self.name}"
+
+
+@dataclass(eq=False)
+class Routine:
+    name: str
+    span: Span
+    kind: Literal["value", "procedure", "action", "script"]
+    parameters: list[Variable] = field(default_factory=list)
+    result: Type | None = None
+    body: list[Statement] = field(default_factory=list)
+    clauses: list[Clause] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Action:
+    routine: Routine
+    # The options of each parameter; a single value for one that is worked out.
+    domains: list[Expr] = field(default_factory=list)
+    requirements: list[Expr] = field(default_factory=list)
+    windows: list[Window] = field(default_factory=list)
+    saying: Expr | None = None
+    secret: bool = False
+
+
+@dataclass(eq=False)
+class Window:
+    name: str
+    span: Span
+    actions: list[Action] = field(default_factory=list)
+    decides: list[Decide] = field(default_factory=list)
+    may_pass: Expr | None = None
+
+
+@dataclass(eq=False)
+class Clause:
+    """One line of a rule, attached to a routine and written in terms of its parameters."""
+
+    kind: str
+    rule: str
+    span: Span
+    when: Expr
+    body: list[Statement] = field(default_factory=list)
+    value: Expr | None = None
+    despite: str | None = None
+    # What `proceed` calls, if the clause uses it.
+    following: Routine | None = None
+
+
+@dataclass(eq=False)
+class Decide:
+    action: Action
+    applies: Expr
+    when: Expr
+    ranks: list[Expr]
+    span: Span
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Literal["win", "draw", "loss"]
+    label: str
+    grade: str | None
+
+
+@dataclass(eq=False)
+class Test:
+    name: str
+    covers: list[str]
+    routine: Routine
+
+
+@dataclass(eq=False)
+class Program:
+    about: dict[str, Any]
+    tables: dict[str, Table]
+    fields: list[Field]
+    routines: list[Routine]
+    actions: list[Action]
+    windows: list[Window]
+    describers: dict[Table, Routine]
+    play: Routine | None
+    display: Routine | None
+    settle: Routine
+    actor: Field
+    player: Field
+    decision_limit: int
+    labels: list[tuple[Span, str]]
+    tests: list[Test] | None = None
+    switches: list[str] = field(default_factory=list)
+
+
+# Expressions
+
+
+@dataclass(eq=False, slots=True)
+class Expr:
+    type: Type
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Const(Expr):
+    value: Constant
+
+
+@dataclass(eq=False, slots=True)
+class Local(Expr):
+    variable: Variable
+
+
+@dataclass(eq=False, slots=True)
+class Read(Expr):
+    field: Field
+    indices: list[Expr]
+    # Gives none for none, where a plain read is a fault.
+    lenient: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Binary(Expr):
+    """Arithmetic, a comparison, `and` or `or`, on single values."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@dataclass(eq=False, slots=True)
+class Conditional(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(eq=False, slots=True)
+class Convert(Expr):
+    """Makes a value fit `type`, or faults. `target` says what it is for, in words."""
+
+    value: Expr
+    target: str
+
+
+@dataclass(eq=False, slots=True)
+class Everything(Expr):
+    table: Table
+
+
+@dataclass(eq=False, slots=True)
+class Query(Expr):
+    """The members of `source` that fit; or `each` for every one; or all members of each `each`."""
+
+    variable: Variable
+    source: Expr
+    where: Expr | None = None
+    each: Expr | None = None
+    flatten: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Ranked(Expr):
+    """The members whose ranks are highest, or with `sort`, all of them from the lowest rank up."""
+
+    variable: Variable
+    source: Expr
+    ranks: list[Expr]
+    sort: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Search(Expr):
+    """`reachable`, or with a goal, `route_length`."""
+
+    here: Variable
+    step: Variable
+    start: Expr
+    steps: Expr
+    to: Expr
+    cost: Expr | None
+    within: Expr | None
+    goal: Expr | None
+
+
+@dataclass(eq=False, slots=True)
+class Call(Expr):
+    routine: Routine
+    arguments: list[Expr]
+
+
+@dataclass(eq=False, slots=True)
+class New(Expr):
+    table: Table
+    fields: list[Field]
+    values: list[Expr]
+
+
+@dataclass(eq=False, slots=True)
+class Ask(Expr):
+    """A choice. Sets its variable, and gives whether an option was taken."""
+
+    variable: Variable
+    chooser: Expr
+    options: Expr
+    saying: Expr
+    may_pass: bool = False
+    secret: bool = False
+    unless_obvious: bool = False
+    # The game's dice choose, not the side.
+    automatic: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Offer(Expr):
+    """Gives whether an action was taken. `passing` is what the log calls a pass, if there may be one."""
+
+    window: Window
+    side: Expr
+    passing: str | None
+
+
+@dataclass(eq=False, slots=True)
+class Builtin(Expr):
+    """An operation that binds no name, such as `count`, `in`, `range`, `text` or `remove`."""
+
+    name: str
+    arguments: list[Expr]
+    detail: Any = None
+
+
+# Statements
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Let(Statement):
+    variable: Variable
+    value: Expr
+
+
+@dataclass(eq=False, slots=True)
+class Assign(Statement):
+    """With `+` or `-`, a number is converted to the target's type after the sum."""
+
+    target: Local | Read
+    operator: str
+    value: Expr
+
+
+@dataclass(eq=False, slots=True)
+class If(Statement):
+    condition: Expr
+    then: list[Statement]
+    otherwise: list[Statement] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class For(Statement):
+    variable: Variable
+    source: Expr
+    body: list[Statement]
+
+
+@dataclass(eq=False, slots=True)
+class Loop(Statement):
+    body: list[Statement]
+
+
+@dataclass(eq=False, slots=True)
+class Section(Statement):
+    """The steps of one rule, inside a routine. `leave` goes to its end."""
+
+    body: list[Statement]
+
+
+@dataclass(eq=False, slots=True)
+class Jump(Statement):
+    to: Literal["break", "skip", "leave", "start over"]
+
+
+@dataclass(eq=False, slots=True)
+class Return(Statement):
+    value: Expr | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Perform(Statement):
+    effect: Expr
+
+
+@dataclass(eq=False, slots=True)
+class Private(Statement):
+    """`simultaneously` for each of the sides, or a `draft` by one side, which has no variable."""
+
+    variable: Variable | None
+    sides: Expr
+    body: list[Statement]
+
+
+Part = Expr | Statement
+_CHILD_SLOTS: dict[type, tuple[str, ...]] = {}
+
+
+def children(part: Part) -> Iterator[Part]:
+    slots = _CHILD_SLOTS.get(type(part))
+    if slots is None:
+        declared = part.__dataclass_fields__.values()
+        slots = tuple(f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read")))
+        _CHILD_SLOTS[type(part)] = slots
+    for slot in slots:
+        child = getattr(part, slot)
+        if isinstance(child, list):
+            yield from child
+        elif child is not None:
+            yield child
+
+
+def walk(*parts: Part) -> Iterator[Part]:
+    pending = list(reversed(parts))
+    while pending:
+        part = pending.pop()
+        yield part
+        pending += reversed(list(children(part)))
+
+
+def mentions(part: Part) -> set[Variable]:
+    return {found.variable for found in walk(part) if isinstance(found, Local)}
+
+
+def conjuncts(condition: Expr | None) -> list[Expr]:
+    if isinstance(condition, Binary) and condition.operator == "and":
+        return conjuncts(condition.left) + conjuncts(condition.right)
+    return [] if condition is None else [condition]

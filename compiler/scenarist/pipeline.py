@@ -1,0 +1,133 @@
+"""Runs the stages in order, from a target to a compiled game, and caches the result."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from scenarist import cache, sources
+from scenarist.compiled.game import Game
+from scenarist.diagnostics import Diagnostic, Report, ScenarioError, UsageError
+from scenarist.link.linker import Linked, link
+from scenarist.link.setup import Setup, setup_of
+from scenarist.sources import Files
+
+T = TypeVar("T")
+_NESTING = 20_000
+AS_WRITTEN = Setup()
+
+
+def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T:
+    """A cached result holds as long as every file that it read, or looked for, is the same."""
+    saved = cache.read(key)
+    if saved and all(sources.digest(sources.read_bytes(Path(path))) == was for path, was in saved[0].items()):
+        result: T = saved[1]
+        return result
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _NESTING))
+    files = Files()
+    result = compute(files)
+    cache.write(key, (files.digests, result))
+    return result
+
+
+def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: bool) -> Linked:
+    target = files.parsed(path)
+    assert target is not None
+    return link(target, files.parsed(path.with_suffix(".test.scn")) if testing else None, files, setup, report)
+
+
+def folders_for(path: Path) -> dict[str, str]:
+    return {"scenarios": str(sources.GAMES), "dsl": str(Files.prelude.parent), ".": str(path.parent)}
+
+
+def _compiled(path: Path, files: Files, setup: Setup, tests: Setup | None = None, trace: bool = False) -> Game:
+    # The later stages are imported here so that a run on a warm cache does not load them.
+    from scenarist.check.checker import check
+    from scenarist.lower.lowering import lower
+    from scenarist.weave.weaver import weave
+
+    report, folders = Report(), folders_for(path)
+    linked = _linked(path, files, setup, report, testing=tests is not None)
+    program = check(linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report)
+    weave(program, trace)
+
+    def recorded(file: str) -> str:
+        """A name that does not depend on where the sources or this package are."""
+        root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
+        root = "." if Path(file) == path else root
+        return f"{root}/{Path(os.path.relpath(file, folders[root])).as_posix()}"
+
+    return Game.from_data(lower(program, recorded), folders)
+
+
+def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> Game:
+    """Compiles a source file or a bundled game, or opens a compiled file."""
+    path = sources.locate(target)
+    if path.suffix != ".json":
+        return _unless_changed(("game", path, setup, trace), lambda files: _compiled(path, files, setup, trace=trace))
+    if setup != AS_WRITTEN or trace:
+        raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
+    from scenarist.compiled.verify import opened
+
+    folders = {name: folder for name, folder in folders_for(path).items() if name != "."}
+    return Game.from_data(opened(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b""), folders)
+
+
+def lint(target: str | Path, setup: Setup = AS_WRITTEN) -> list[Diagnostic]:
+    path = sources.locate(target)
+
+    def diagnostics(files: Files) -> list[Diagnostic]:
+        from scenarist.check.checker import check
+
+        report = Report()
+        with report.recovering():
+            check(_linked(path, files, setup, report, testing=False), None, report)
+        return report.diagnostics
+
+    if path.suffix != ".json":
+        return _unless_changed(("lint", path, setup), diagnostics)
+    try:
+        load(path, setup)
+    except ScenarioError as problem:
+        return list(problem.diagnostics)
+    return []
+
+
+def _source(target: str | Path, purpose: str) -> Path:
+    path = sources.locate(target)
+    if path.suffix == ".json":
+        raise UsageError(f"A compiled game has no {purpose}. Name its source file.")
+    return path
+
+
+def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
+    """The target's own declarations, as the schemas validate them."""
+    from scenarist.syntax.document import plain
+
+    path = _source(target, "document")
+    if found := lint(path, setup):
+        raise ScenarioError(*found)
+    parsed = Files().parsed(path)
+    assert parsed is not None
+    return {"format": 1, "declarations": plain(parsed.declarations)}
+
+
+def test_plan(target: str | Path, setup: Setup = AS_WRITTEN) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
+    """Each test's name, checklist ids and own set-up; and the target's mutants. Nothing is compiled."""
+    path = _source(target, "tests")
+
+    def plan(files: Files) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
+        report = Report()
+        linked = _linked(path, files, setup, report, testing=True)
+        report.stop_if_failed()
+        tests = [(str(t["name"]), [str(c) for c in t.get("covers", [])], setup_of(t)) for t in linked.tests]
+        return tests, list(dict.fromkeys(linked.mutants.values()))
+
+    return _unless_changed(("plan", path, setup), plan)
+
+
+def test_build(target: str | Path, setup: Setup, tests: Setup) -> Game:
+    """The game with those of its tests whose `with` is `tests`."""
+    path = _source(target, "tests")
+    return _unless_changed(("tests", path, setup, tests), lambda files: _compiled(path, files, setup.joined(tests), tests))

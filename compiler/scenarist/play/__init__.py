@@ -1,0 +1,1 @@
+"""The host's side of a compiled game: single matches, simulations, counts of moves and tests."""

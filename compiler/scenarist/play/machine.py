@@ -1,0 +1,103 @@
+"""An engine with a compiled game in it: its slots, its state, its log and its faults."""
+
+from __future__ import annotations
+
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import DEEPEST_CALL, STATE, Slot
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError
+from scenarist.engines import Trap, start_engine
+
+Snapshot = tuple[bytes, bytes]
+_MOST_LINKS = 12
+
+
+class Fault(ScenarioError):
+    """A game stopped on an error in its rules."""
+
+    def __init__(self, diagnostic: Diagnostic, value: int = 0) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic, self.value = diagnostic, value
+
+
+class Machine:
+    def __init__(self, game: Game, engine: str = "wasm") -> None:
+        self.game, self.layout = game, game.data["memory"]
+        self._engine = start_engine(game, engine)
+        self.memory = self._engine.memory
+        self._slots = self.memory.cast("q")
+        self.seed: int | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        self.memory[: len(self.game.image)] = self.game.image
+
+    def __getitem__(self, address: int) -> int:
+        return self._slots[address // 8]
+
+    def __setitem__(self, address: int, value: int) -> None:
+        self._slots[address // 8] = value
+
+    def figures(self, address: int) -> list[int]:
+        """A list of options."""
+        return self.memory[address + 8 : address + 8 + 4 * self[address]].cast("i").tolist()
+
+    def run(self, export: str, *arguments: int) -> None:
+        self._call(export, self.layout["stack"], arguments)
+
+    def inspect(self, export: str, *arguments: int) -> None:
+        """Calls a function that only looks, above the stack of a paused game."""
+        kept = self[Slot.FUEL], self[Slot.DEPTH], self[Slot.STACK_ROOM]
+        frame = max(self[Slot.STACK_TOP], self.layout["stack"]) if self[Slot.WAITING] else self.layout["stack"]
+        self[Slot.FUEL] = self[Slot.DEPTH] = 0
+        try:
+            self._call(export, frame, arguments)
+        finally:
+            self[Slot.FUEL], self[Slot.DEPTH], self[Slot.STACK_ROOM] = kept
+
+    def _call(self, export: str, frame: int, arguments: tuple[int, ...]) -> None:
+        self[frame] = self[Slot.FAULT_SITE] = 0
+        try:
+            self._engine.call(export, frame, *arguments)
+        except Trap:
+            raise self.fault() from None
+
+    def snapshot(self) -> Snapshot:
+        stack = self.layout["stack"]
+        top = self[Slot.STACK_TOP] if self[Slot.WAITING] else stack
+        return bytes(self.memory[STATE : self.layout["world_end"]]), bytes(self.memory[stack:top])
+
+    def restore(self, snapshot: Snapshot) -> None:
+        state, stack = snapshot
+        self.memory[STATE : STATE + len(state)] = state
+        self.memory[self.layout["stack"] : self.layout["stack"] + len(stack)] = stack
+
+    def take_log(self) -> list[tuple[int, int]]:
+        """The entries since the last call."""
+        figures = self.memory[self.layout["log"] : self[Slot.LOG_END]].cast("i").tolist()
+        self[Slot.LOG_END] = self.layout["log"]
+        return list(zip(figures[::2], figures[1::2], strict=True))
+
+    def fault(self) -> Fault:
+        """What the fault's slots say, with the chain of calls that the frames record."""
+        game, site = self.game, self[Slot.FAULT_SITE]
+        sites, strings = game.data["sites"], game.data["strings"]
+        if not 0 < site < len(sites):
+            message = "The compiled game did something that no compiled game should."
+            return Fault(Diagnostic("damaged", message, Place(game.title), "Compile it again from its source."))
+        code, message, hint, _, *places = sites[site]
+        frame = self[Slot.FAULT_FRAME]
+        for _ in range(8 * DEEPEST_CALL):
+            if not 0 <= frame < len(self.memory) or not 0 < self[frame] < len(sites):
+                break
+            _, _, _, size, *callers = sites[self[frame]]
+            places, frame = places + callers, frame - size
+        if 0 < self[Slot.TEST_STEP] < len(sites):
+            places += sites[self[Slot.TEST_STEP]][4:]
+        chain = [game.place(number) for number in places] or [(Place(game.title), "")]
+        links = [link for link, inner in zip(chain, [None, *chain], strict=False) if not inner or link[1] != inner[1]]
+        related = [(f"in {label}" if label else "in", place) for place, label in links]
+        if len(related) > _MOST_LINKS:
+            related = related[: _MOST_LINKS // 2] + related[-_MOST_LINKS // 2 :]
+        value = self[Slot.FAULT_VALUE]
+        said = strings[message].replace("{value}", str(value))
+        return Fault(Diagnostic(strings[code], said, chain[0][0], strings[hint], tuple(related), seed=self.seed), value)

@@ -1,0 +1,199 @@
+"""One game, played a decision at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import AT_RANDOM, Slot, Tag
+from scenarist.diagnostics import UsageError, suggest
+from scenarist.play import narration, views
+from scenarist.play.machine import Machine, Snapshot
+
+# A row's name, a number, or yes or no.
+Answer = str | int | bool | None
+PASS = "pass"
+_DECISIONS_BETWEEN_STOPS = 50
+
+
+@dataclass(frozen=True)
+class Question:
+    seat: str
+    side: str
+    # The window, or the variable of the `choose`.
+    name: str
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: str
+    label: str
+    grade: str | None
+    winners: list[str]
+    sides: list[str]
+
+
+def result_of(game: Game, ending: int, winners: int) -> Result:
+    how = game.data["endings"][ending - 1]
+    sides = [side for number, side in enumerate(game.sides, 1) if winners >> number & 1]
+    return Result(how["outcome"], how["label"], how["grade"], game.winners(winners), sides)
+
+
+def seat_number(game: Game, seat: str | None) -> int:
+    """0 is a spectator, who sees everything."""
+    if seat is not None and seat not in game.seats:
+        hint = suggest(seat, game.seats, f"Its seats are {', '.join(game.seats)}.")
+        raise UsageError(f"This game has no seat '{seat}'. {hint}")
+    return 0 if seat is None else game.sides.index(seat) + 1
+
+
+def require_playable(game: Game) -> None:
+    if "start" not in game.data["exports"]:
+        raise UsageError(f"'{game.title}' is a module with no game of its own. Add it to one with --use.")
+
+
+class Match:
+    """An answer is given in parts: a `choose` has one; an action has its name, then its parameters.
+
+    `listeners` are the seats whose logs are kept; None is a spectator. Where a step is given
+    `outcomes`, chance reads those (each from 0) instead of the generator, and running out is a fault.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int = 0,
+        engine: str = "wasm",
+        listeners: tuple[str | None, ...] = (None,),
+        started: bool = True,
+    ) -> None:
+        require_playable(game)
+        self.game, self.machine = game, Machine(game, engine)
+        self.seed = self.machine.seed = seed
+        self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})
+        self.events: list[narration.Event] = []
+        if started:
+            self.restart()
+
+    def restart(self, outcomes: list[int] | None = None) -> None:
+        self.events.clear()
+        self._run("start", outcomes, self.seed)
+
+    def play_out(self, max_decisions: int | None = None) -> None:
+        """Plays a whole game with random bots: the same one that a simulation plays for this seed."""
+        limit = self.game.data["decision_limit"] if max_decisions is None else max_decisions
+        try:
+            self.machine[Slot.STOP_AT] = 0
+            self.restart()
+            while self.machine[Slot.WAITING] and self.decisions < limit:
+                # It stops now and then, so that the log never fills.
+                self.machine[Slot.STOP_AT] = min(limit, self.decisions + _DECISIONS_BETWEEN_STOPS)
+                self.choose_at_random()
+        finally:
+            self.machine[Slot.STOP_AT] = 0
+
+    def _run(self, export: str, outcomes: list[int] | None, *arguments: int) -> None:
+        machine = self.machine
+        queue = machine[Slot.QUEUE_NEXT] = machine.layout["queue"]
+        machine[Slot.QUEUE_END] = 0 if outcomes is None else queue + 8 * len(outcomes)
+        for place, outcome in enumerate(outcomes or []):
+            machine[queue + 8 * place] = outcome
+        try:
+            machine.run(export, *arguments)
+        finally:
+            self.events += narration.events(self.game, machine.take_log())
+
+    @property
+    def decisions(self) -> int:
+        return self.machine[Slot.DECISIONS]
+
+    @property
+    def result(self) -> Result | None:
+        ending = self.machine[Slot.ENDING]
+        return result_of(self.game, ending, self.machine[Slot.WINNERS]) if ending else None
+
+    @property
+    def question(self) -> Question | None:
+        if not self.machine[Slot.WAITING]:
+            return None
+        side = self.machine[Slot.CHOOSER]
+        seat = views.player_of(self.machine, side)
+        return Question(self.game.sides[seat - 1], self.game.sides[side - 1], self._choice["name"])
+
+    @property
+    def _choice(self) -> dict[str, Any]:
+        if not self.machine[Slot.WAITING]:
+            raise UsageError("The game is over, so there is nothing to choose.")
+        choice: dict[str, Any] = self.game.data["choices"][self.machine[Slot.WAITING] - 1]
+        return choice
+
+    def log(self, seat: str | None = None) -> list[str]:
+        viewer = seat_number(self.game, seat)
+        return [event.text for event in self.events if event.tag == Tag.LINE and event.value == viewer]
+
+    def view(self, seat: str | None = None) -> views.View:
+        return views.view(self.machine, seat_number(self.game, seat))
+
+    def options(self, *parts: Answer) -> list[Answer]:
+        """What may follow these parts of an answer. Empty when they are a whole answer."""
+        return list(self._follow(parts)[1])
+
+    def count_answers(self, *parts: Answer) -> int:
+        """How many whole answers start with these parts."""
+        options = self.options(*parts)
+        if self._choice["options"] != Tag.ACTION:
+            return len(options)
+        if parts and options:
+            action = next(action for action in self.game.data["actions"] if action["name"] == parts[0])
+            if sum(parameter["chosen"] for parameter in action["parameters"]) == len(parts):
+                return len(options)
+        return sum(self.count_answers(*parts, option) for option in options) or 1
+
+    def choose(self, *parts: Answer, outcomes: list[int] | None = None) -> None:
+        reply, following = self._follow(parts)
+        if following:
+            raise UsageError(f"This answer is not whole. Next comes one of: {', '.join(map(str, following))}.")
+        self.machine[Slot.REPLY] = reply
+        self._run("resume", outcomes)
+
+    def choose_at_random(self) -> None:
+        """Lets the seat's random bot decide, as it would in a simulation."""
+        assert self._choice
+        self.machine[Slot.REPLY] = AT_RANDOM
+        self._run("resume", None)
+
+    def _follow(self, parts: tuple[Answer, ...]) -> tuple[int, dict[Answer, int]]:
+        """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
+        machine, tag = self.machine, self._choice["options"]
+        figures = machine.figures(machine[Slot.OPTIONS])
+        options: dict[Answer, int] = {views.name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
+        if machine[Slot.MAY_PASS]:
+            options[PASS] = len(figures)
+        if not parts:
+            return 0, options
+        reply, rest = _picked(options, parts[0]), list(parts[1:])
+        is_action = tag == Tag.ACTION and reply < len(figures)
+        for place, parameter in enumerate(self.game.data["actions"][figures[reply] - 1]["parameters"] if is_action else []):
+            machine.inspect("parameter", figures[reply], place, machine.layout["log"])
+            values = machine.figures(machine.layout["log"])
+            options = {views.name_of(self.game, parameter["options"], value): value for value in values}
+            if parameter["chosen"] and not rest:
+                return reply, options
+            machine[Slot.ARGUMENTS + 8 * place] = _picked(options, rest.pop(0)) if parameter["chosen"] else values[0]
+        if rest:
+            raise UsageError(f"This answer has too many parts: {rest[0]} is not needed.")
+        return reply, {}
+
+    def snapshot(self) -> tuple[Snapshot, int]:
+        return self.machine.snapshot(), len(self.events)
+
+    def restore(self, snapshot: tuple[Snapshot, int]) -> None:
+        self.machine.restore(snapshot[0])
+        del self.events[snapshot[1] :]
+
+
+def _picked(options: dict[Answer, int], answer: Answer) -> int:
+    if answer not in options:
+        raise UsageError(f"'{answer}' is not offered. The options are: {', '.join(map(str, options))}.")
+    return options[answer]

@@ -1,0 +1,94 @@
+"""Turns the entries of a log into lines of text and drawn boards."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import Tag
+from scenarist.diagnostics import listing
+
+Entry = tuple[int, int]
+_STARTS = (Tag.LINE, Tag.BOARD, Tag.ROLL, Tag.SECRET_FIELD, Tag.SECRET_CELL, Tag.EXPECT_LOG)
+_LARGEST_BOARD = 400
+
+
+@dataclass(frozen=True)
+class Event:
+    tag: int
+    # The viewer of a line or board; otherwise the entry's own figure.
+    value: int
+    text: str = ""
+
+
+def events(game: Game, entries: list[Entry], state_of_play: Callable[[], str] = str) -> Iterator[Event]:
+    for (tag, value), body in _split(entries, _STARTS):
+        if tag == Tag.LINE:
+            yield Event(tag, value, _text(game, body, state_of_play))
+        else:
+            yield Event(tag, value, _board(game, body) if tag == Tag.BOARD else "")
+
+
+def _split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entry, list[Entry]]]:
+    places = [place for place, (tag, _) in enumerate(entries) if tag in starts]
+    for start, end in zip(places, [*places[1:], len(entries)], strict=False):
+        yield entries[start], entries[start + 1 : end]
+
+
+def shown(game: Game, tag: int, value: int) -> str:
+    if tag >= Tag.TABLES:
+        return str(game.data["tables"][tag - Tag.TABLES]["titles"][value - 1]) if value else "none"
+    if tag == Tag.TEXT:
+        return str(game.data["strings"][value])
+    if tag == Tag.TRUTH:
+        return "yes" if value else "no"
+    return "?" if tag == Tag.HIDDEN else str(value)
+
+
+def _text(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) -> str:
+    # The items of each list that is open; the first holds the line itself.
+    lists, plural = [[""]], True
+    for tag, value in entries:
+        if tag == Tag.LIST:
+            lists.append([])
+        elif tag == Tag.ITEM:
+            lists[-1].append("")
+        else:
+            words = state_of_play() if tag == Tag.STATE_OF_PLAY else shown(game, tag, value)
+            if tag == Tag.LIST_END:
+                words = listing(lists.pop()) or "nothing"
+            elif tag == Tag.TEXT:
+                words = re.sub(r"(?<=\w)\((e?s)\)", r"\1" if plural else "", words)
+            plural = value != 1 if tag == Tag.NUMBER else plural or tag == Tag.HIDDEN
+            lists[-1][-1] += words
+    return lists[0][0]
+
+
+def _board(game: Game, entries: list[Entry]) -> str:
+    spots: dict[tuple[int, int], str] = {}
+    below = []
+    for _, body in _split(entries, (Tag.PUT,)):
+        if body and body[0][0] == Tag.COLUMN:
+            spot = body[0][1], body[1][1]
+            spots[spot] = spots.get(spot, "") + _text(game, body[2:], str)
+        else:
+            below.append(_text(game, body, str))
+    columns, rows = (_span({spot[axis] for spot in spots}) for axis in (0, 1))
+    widths = dict.fromkeys(columns, 0)
+    for (column, _), words in spots.items():
+        widths[column] = max(widths[column], cell_len(words))
+    lines = [" ".join(_centred(spots.get((x, y), ""), widths[x]) for x in columns).rstrip() for y in rows]
+    return "\n".join(lines + below)
+
+
+def _span(figures: set[int]) -> list[int]:
+    """Every figure from the least to the greatest, unless they are too far apart to draw."""
+    is_drawable = figures and max(figures) - min(figures) <= _LARGEST_BOARD
+    return list(range(min(figures), max(figures) + 1)) if is_drawable else sorted(figures)
+
+
+def _centred(words: str, width: int) -> str:
+    spare = width - cell_len(words)
+    return " " * (spare // 2) + words + " " * (spare - spare // 2)

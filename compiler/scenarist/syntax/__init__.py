@@ -1,0 +1,1 @@
+"""Text in, a validated document out."""

@@ -1,0 +1,131 @@
+"""Runs the Lark grammar over one declaration, expression or cell, and gives a `Node`."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import lark
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.indenter import DedentError, Indenter
+from lark.lexer import PatternRE, TerminalDef
+
+from scenarist.cache import cached
+from scenarist.diagnostics import SourceFile, Span, error
+from scenarist.syntax.messages import explain
+from scenarist.syntax.tree import Node, word
+
+DEEPEST = 150
+
+# A statement's first word is a name when it is called, indexed or assigned to.
+_SOFT = frozenset(
+    {"allow", "cancel", "conceal", "decide", "dice", "draws", "forbid", "given", "log", "modify"}
+    | {"new", "offer", "proceed", "put", "remove", "reveal", "ruling", "shuffle", "skip", "before", "after"}
+)
+
+
+class _Misaligned(Exception):
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class _Indentation(Indenter):
+    NL_type = "_NL"
+    OPEN_PAREN_types: list[str] = []  # noqa: RUF012  # the layout pass has joined such lines
+    CLOSE_PAREN_types: list[str] = []  # noqa: RUF012
+    INDENT_type = "_INDENT"
+    DEDENT_type = "_DEDENT"
+    tab_len = 4
+
+    def handle_NL(self, token: Token) -> Iterator[Token]:
+        try:
+            yield from super().handle_NL(token)
+        except DedentError:
+            raise _Misaligned(token.end_pos or 0) from None
+
+
+def _whole_words(terminal: TerminalDef) -> None:
+    """Without a boundary, `settings = 1` would read as `set tings = 1`."""
+    text = terminal.pattern.value
+    if terminal.pattern.type == "str" and text[0].isalpha():
+        unless_a_name = r"(?![.(\[]| *[+-]?=)" if text in _SOFT else ""
+        terminal.pattern = PatternRE(text.replace(" ", " +") + r"\b" + unless_a_name)
+        terminal.priority = 2 if text.isalpha() else 3
+
+
+@cache
+def _parser() -> Lark:
+    def build() -> bytes:
+        parser = Lark(
+            (files("scenarist.dsl") / "scenarist.lark").read_text(encoding="utf-8"),
+            parser="lalr",
+            start=["declaration", "expr", "slot"],
+            postlex=_Indentation(),
+            propagate_positions=True,
+            edit_terminals=_whole_words,
+        )
+        saved = io.BytesIO()
+        parser.save(saved, exclude_options=["edit_terminals"])
+        return saved.getvalue()
+
+    return Lark.load(io.BytesIO(cached(("grammar", lark.__version__), build)))
+
+
+def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
+    """Parses `text`, which stands at `offset` in `file`, as the grammar's rule `start`."""
+    try:
+        tree = _parser().parse(text, start=start)
+    except UnexpectedInput as problem:
+        raise explain(problem, _parser(), file, offset, text) from None
+    except _Misaligned as problem:
+        at = offset + problem.position
+        raise error(
+            "syntax",
+            Span(file, at, at + 1),
+            "This line's indentation matches no line above it.",
+            "Line it up with the other lines of its block.",
+        ) from None
+    return _node(tree, file, offset, len(text), 0)
+
+
+def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: int) -> Node:
+    meta = tree.meta
+    start, end = (0, 0) if meta.empty else (meta.start_pos, meta.end_pos or length)
+    span = Span(file, offset + start, offset + end)
+    if depth > DEEPEST:
+        raise error("limit", span, "This is nested too deeply.", "Give its parts names of their own.")
+    if tree.data == "text":
+        return Node("text", _template(span), span)
+    parts: list[Any] = []
+    for child in tree.children:
+        if isinstance(child, Tree):
+            parts.append(_node(child, file, offset, length, depth + 1))
+        elif child is None:
+            parts.append(None)
+        else:
+            text = child[1:-1] if child.type == "STRING" else str(child)
+            if child.type not in ("STRING", "ROW", "NAME"):
+                text = " ".join(text.split())
+            parts.append(word(text, Span(file, offset + child.start_pos, offset + child.end_pos)))
+    return Node(str(tree.data), tuple(parts), span)
+
+
+def _template(span: Span) -> tuple[str | Node, ...]:
+    """Splits a quotation into plain words and the expressions between braces."""
+    parts: list[str | Node] = []
+    for found in re.finditer(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+", span.text[1:-1]):
+        at = span.start + 1 + found.start()
+        if re.fullmatch(r"[{}]|\{\s*\}", found[0]):
+            raise error(
+                "syntax",
+                Span(span.file, at, at + len(found[0])),
+                "A brace in text must enclose something to show.",
+                "Write {name} to show a value, or {{ for a brace itself.",
+            )
+        if found[1]:
+            parts.append(parse("expr", span.file, at + 1, found[1]))
+        else:
+            parts.append(found[0][0] if found[0] in ("{{", "}}") else found[0])
+    return tuple(parts)

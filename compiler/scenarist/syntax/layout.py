@@ -1,0 +1,98 @@
+"""Text in, logical lines out: comments are blanked and continued lines joined.
+
+Every character keeps its offset, so spans point into the file as its author wrote it.
+"""
+
+import re
+from dataclasses import dataclass
+
+from scenarist.diagnostics import Span, SourceFile
+
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
+_ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
+_CONTINUES = re.compile(r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|during)\b(?!\s*:)")
+_OPENS_DECLARATIONS = re.compile(r"\s*(variant|when|standalone)\b.*:\s*$")
+
+
+@dataclass
+class Line:
+    start: int
+    text: str
+    unclosed: Span | None = None
+
+    @property
+    def indent(self) -> int:
+        return len(self.text[: self.margin].expandtabs(4))
+
+    @property
+    def margin(self) -> int:
+        return len(self.text) - len(self.text.lstrip(" \t"))
+
+    @property
+    def opens_declarations(self) -> bool:
+        return bool(_OPENS_DECLARATIONS.match(self.text))
+
+
+def logical_lines(file: SourceFile) -> list[Line]:
+    lines: list[Line] = []
+    brackets: list[int] = []
+    goes_on = False
+
+    def finish() -> None:
+        if brackets:
+            lines[-1].unclosed = Span(file, brackets[-1], brackets[-1] + 1)
+            brackets.clear()
+
+    for start, written in zip(file.line_starts, file.text.split("\n"), strict=True):
+        text, code = _without_comment(written)
+        if not text.strip():
+            continue
+        line = Line(start, text)
+        if lines and _continues(lines[-1], line, goes_on, bool(brackets)):
+            lines[-1].text = lines[-1].text.ljust(start - lines[-1].start) + text
+        else:
+            finish()
+            lines.append(line)
+        for bracket in re.finditer(r"[][()]", code):
+            if bracket.group() in "([":
+                brackets.append(start + bracket.start())
+            elif brackets:
+                brackets.pop()
+        goes_on = code.rstrip().endswith((",", "="))
+    finish()
+    return lines
+
+
+def _continues(previous: Line, line: Line, goes_on: bool, in_brackets: bool) -> bool:
+    if line.indent > previous.indent:
+        after_header = previous.text.rstrip().endswith(":")
+        return goes_on or in_brackets or (not after_header and bool(_CONTINUES.match(line.text)))
+    return in_brackets and line.text.lstrip().startswith((")", "]"))
+
+
+def _without_comment(written: str) -> tuple[str, str]:
+    """The line without its comment, and the same with quotations blanked too."""
+    if written.lstrip().startswith("|"):
+        return _ROW_COMMENT.sub("", written), ""
+    text = _STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], written)
+    return text, _STRING_OR_COMMENT.sub(lambda found: '"' * len(found[0]), text)
+
+
+def blocks(lines: list[Line]) -> list[list[Line]]:
+    """Each line with the more deeply indented lines that follow it."""
+    groups: list[list[Line]] = []
+    for line in lines:
+        if groups and line.indent > groups[-1][0].indent:
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return groups
+
+
+def joined(lines: list[Line]) -> tuple[int, str]:
+    """The offset and text of a block, without the indentation of its first line."""
+    offset = lines[0].start + lines[0].margin
+    pieces = [lines[0].text[lines[0].margin :]]
+    for before, line in zip(lines, lines[1:], strict=False):
+        pieces += ["\n" * (line.start - before.start - len(before.text)), line.text]
+    return offset, "".join(pieces) + "\n"

@@ -1,0 +1,87 @@
+"""A source file in, its valid declarations and all its syntax and schema errors out."""
+
+import re
+from dataclasses import dataclass, field
+
+from scenarist.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, error
+from scenarist.syntax.layout import Line, blocks, joined, logical_lines
+from scenarist.syntax.tree import Record
+
+_MOST_ERRORS_IN_A_DECLARATION = 10
+
+
+@dataclass
+class Parsed:
+    file: SourceFile
+    declarations: list[Record] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    # What faulty declarations may have defined. A use of one of these is no further error.
+    lost_names: set[str] = field(default_factory=set)
+
+
+def parse_file(file: SourceFile) -> Parsed:
+    parsed, report = Parsed(file), Report()
+    parsed.declarations = _declarations(logical_lines(file), parsed, report)
+    parsed.diagnostics = report.diagnostics
+    return parsed
+
+
+def _declarations(lines: list[Line], parsed: Parsed, report: Report) -> list[Record]:
+    # Imported here so that a run on a warm cache never loads Lark or jsonschema.
+    from scenarist.syntax.schema import validate
+
+    found = []
+    for block in blocks(lines):
+        nested = block[0].opens_declarations
+        try:
+            made = _declaration(block[:1] if nested else block, parsed.file)
+            validate(made)
+        except ScenarioError as problem:
+            report.add(problem)
+            parsed.lost_names.update(_maybe_defined(block))
+            if nested:
+                _declarations(block[1:], parsed, report)
+            continue
+        if nested:
+            made["declarations"] = _declarations(block[1:], parsed, report)
+        found.append(made)
+    return found
+
+
+def _declaration(block: list[Line], file: SourceFile) -> Record:
+    """Parses a block. After an error, tries again without the faulty line, to find the others."""
+    from scenarist.syntax.document import declaration
+    from scenarist.syntax.grammar import parse
+
+    report = Report()
+    for attempt in range(_MOST_ERRORS_IN_A_DECLARATION):
+        try:
+            if unclosed := next((line.unclosed for line in block if line.unclosed), None):
+                raise error("syntax", unclosed, "This bracket is never closed.", "Add the closing bracket.")
+            made = declaration(parse("declaration", file, *joined(block)))
+        except ScenarioError as problem:
+            place = problem.diagnostics[0].place
+            offset = file.line_starts[place.line - 1]
+            faulty = max(index for index, line in enumerate(block) if index == 0 or line.start <= offset)
+            if not attempt or not _follows_from_a_removal(problem.diagnostics[0], block[faulty]):
+                report.add(problem)
+            if faulty == 0:
+                break
+            block = block[:faulty] + block[faulty + len(blocks(block[faulty:])[0]) :]
+        else:
+            report.stop_if_failed()
+            return made
+    raise ScenarioError(*report.diagnostics)
+
+
+def _follows_from_a_removal(found: Diagnostic, line: Line) -> bool:
+    orphaned = line.text.lstrip().startswith(("else", "otherwise", "|"))
+    return orphaned or "indent" in found.message
+
+
+def _maybe_defined(block: list[Line]) -> set[str]:
+    names = set(re.findall(r"\w+", re.sub(r'"[^"]*"', "", block[0].text)))
+    for line in block[1:]:
+        if names & {"table", "extend", "piece", "variant", "when", "standalone"}:
+            names.update(re.findall(r"\w+", line.text)[:2])
+    return names

@@ -1,0 +1,97 @@
+"""Validates a declaration against its JSON Schema, and reports in the author's words.
+
+A schema's `title` names the thing in a message, and its `description` is the hint.
+"""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from referencing import Registry, Resource
+
+from scenarist.diagnostics import Diagnostic, ScenarioError, Span, listing, suggest
+from scenarist.syntax.document import plain
+from scenarist.syntax.tree import Record
+
+_FILES = ("document", "rule", "forces", "victory", "spell")
+
+
+@cache
+def registry() -> Registry[Any]:
+    folder = files("scenarist.schemas")
+    return Registry().with_resources(
+        (name, Resource.from_contents(json.loads((folder / name).read_text(encoding="utf-8"))))
+        for name in (f"{stem}.schema.json" for stem in _FILES)
+    )
+
+
+@cache
+def _validator(kind: str) -> Draft202012Validator:
+    # Going straight to the kind's schema is several times faster than the document's own dispatch.
+    return Draft202012Validator({"$ref": f"document.schema.json#/$defs/{kind}"}, registry=registry())
+
+
+def validate(declaration: Record) -> None:
+    shallow = {**declaration, "declarations": []} if "declarations" in declaration else declaration
+    problems = list(_validator(declaration["kind"]).iter_errors(plain(shallow)))
+    found = [said for problem in problems for said in _explain(problem, declaration)]
+    if found:
+        raise ScenarioError(*found)
+
+
+def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
+    value: Any = declaration
+    span = declaration.span
+    for step in problem.absolute_path:
+        value = value[step]
+        span = getattr(value, "span", span)
+    schema: Any = problem.schema
+    instance: Any = problem.instance
+    limit: Any = problem.validator_value
+    title, hint = schema.get("title", "entry"), schema.get("description", "See the language reference.")
+    known = schema.get("properties", {})
+
+    def said(where: Span, message: str, advice: str) -> Diagnostic:
+        return Diagnostic("schema", message, where.place(), advice)
+
+    match problem.validator:
+        case "additionalProperties":
+            return [
+                said(
+                    getattr(key, "span", None) or _first_span(value[key], span),
+                    f"A {title} has no '{key}'." if key != "keys" else f"A {title} takes no 'key: value' lines.",
+                    suggest(key, known, hint),
+                )
+                for key in value
+                if key not in known
+            ]
+        case "required":
+            unknown = [key for key in instance if key not in known]
+            return [
+                said(span, f"This {title} needs its '{key}'.", known.get(key, {}).get("description", hint))
+                for key in limit
+                if key not in instance and not suggest(key, unknown, "")
+            ]
+        case "enum":
+            choices = f"It can be {listing([str(choice) for choice in limit], 'or')}."
+            return [said(span, f"'{instance}' is not a {title}.", suggest(instance, map(str, limit), choices))]
+        case "minimum":
+            return [said(span, f"The {title} is {instance}, but cannot be below {limit}.", hint)]
+        case "maximum":
+            return [said(span, f"The {title} is {instance}, but cannot be above {limit}.", hint)]
+        case "minLength" | "minItems":
+            return [said(span, f"The {title} is empty.", hint)]
+        case "anyOf":
+            return [said(span, f"This {title} is incomplete.", hint)]
+        case _:
+            return [said(span, f"This is not a valid {title}.", hint)]
+
+
+def _first_span(value: Any, otherwise: Span) -> Span:
+    while isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, Record) and value and hasattr(next(iter(value)), "span"):
+        value = next(iter(value))
+    return getattr(value, "span", otherwise)

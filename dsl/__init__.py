@@ -1,0 +1,1 @@
+"""The grammar, the prelude and the standard library."""
