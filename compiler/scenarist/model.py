@@ -351,7 +351,9 @@ def children(part: Part) -> Iterator[Part]:
     slots = _CHILD_SLOTS.get(type(part))
     if slots is None:
         declared = part.__dataclass_fields__.values()
-        slots = tuple(f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read")))
+        slots = tuple(
+            f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read"))
+        )
         _CHILD_SLOTS[type(part)] = slots
     for slot in slots:
         child = getattr(part, slot)

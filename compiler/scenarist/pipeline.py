@@ -34,28 +34,29 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
 def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: bool) -> Linked:
     target = files.parsed(path)
     assert target is not None
-    return link(target, files.parsed(path.with_suffix(".test.scn")) if testing else None, files, setup, report)
+    return link(
+        target, files.parsed(path.with_suffix(".test.scn")) if testing else None, files, setup, report
+    )
 
 
-def folders_for(path: Path) -> dict[str, str]:
-    return {"scenarios": str(sources.GAMES), "dsl": str(Files.prelude.parent), ".": str(path.parent)}
-
-
-def _compiled(path: Path, files: Files, setup: Setup, tests: Setup | None = None, trace: bool = False) -> Game:
+def _compiled(
+    path: Path, files: Files, setup: Setup, tests: Setup | None = None, trace: bool = False
+) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.check.checker import check
     from scenarist.lower.lowering import lower
     from scenarist.weave.weaver import weave
 
-    report, folders = Report(), folders_for(path)
+    report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)
-    program = check(linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report)
+    program = check(
+        linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
+    )
     weave(program, trace)
 
     def recorded(file: str) -> str:
         """A name that does not depend on where the sources or this package are."""
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
-        root = "." if Path(file) == path else root
         return f"{root}/{Path(os.path.relpath(file, folders[root])).as_posix()}"
 
     return Game.from_data(lower(program, recorded), folders)
@@ -65,13 +66,15 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> 
     """Compiles a source file or a bundled game, or opens a compiled file."""
     path = sources.locate(target)
     if path.suffix != ".json":
-        return _unless_changed(("game", path, setup, trace), lambda files: _compiled(path, files, setup, trace=trace))
+        return _unless_changed(
+            ("game", path, setup, trace), lambda files: _compiled(path, files, setup, trace=trace)
+        )
     if setup != AS_WRITTEN or trace:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
-    from scenarist.compiled.verify import opened
+    from scenarist.compiled.verify import parsed_json, verified
 
-    folders = {name: folder for name, folder in folders_for(path).items() if name != "."}
-    return Game.from_data(opened(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b""), folders)
+    data = parsed_json(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b"", "compiled game")
+    return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS)
 
 
 def lint(target: str | Path, setup: Setup = AS_WRITTEN) -> list[Diagnostic]:
@@ -113,7 +116,9 @@ def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
     return {"format": 1, "declarations": plain(parsed.declarations)}
 
 
-def test_plan(target: str | Path, setup: Setup = AS_WRITTEN) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
+def test_plan(
+    target: str | Path, setup: Setup = AS_WRITTEN
+) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
     """Each test's name, checklist ids and own set-up; and the target's mutants. Nothing is compiled."""
     path = _source(target, "tests")
 
@@ -130,4 +135,6 @@ def test_plan(target: str | Path, setup: Setup = AS_WRITTEN) -> tuple[list[tuple
 def test_build(target: str | Path, setup: Setup, tests: Setup) -> Game:
     """The game with those of its tests whose `with` is `tests`."""
     path = _source(target, "tests")
-    return _unless_changed(("tests", path, setup, tests), lambda files: _compiled(path, files, setup.joined(tests), tests))
+    return _unless_changed(
+        ("tests", path, setup, tests), lambda files: _compiled(path, files, setup.joined(tests), tests)
+    )

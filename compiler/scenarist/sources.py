@@ -15,6 +15,7 @@ LARGEST_FILE = 4_000_000
 LARGEST_COMPILED_FILE = 100_000_000
 GAMES = Path(str(files("scenarist.scenarios"))).resolve()
 _DSL = Path(str(files("scenarist.dsl"))).resolve()
+BUNDLED_FOLDERS = {"scenarios": str(GAMES), "dsl": str(_DSL)}
 
 
 def unreadable(path: Path, message: str, hint: str, line: int = 1) -> ScenarioError:
@@ -31,7 +32,9 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes | None:
     except ValueError:
         return None
     except OSError as problem:
-        raise unreadable(path, f"This file cannot be read: {problem.strerror}.", "Check its permissions.") from None
+        raise unreadable(
+            path, f"This file cannot be read: {problem.strerror}.", "Check its permissions."
+        ) from None
     if len(data) > largest:
         raise unreadable(path, "This file is too large.", f"The most is {largest:,} bytes.")
     return data
@@ -89,7 +92,9 @@ def bundled() -> dict[str, Path]:
     """Each bundled game, scenario and module by its name. Deeper folders hold their parts."""
     return {
         path.stem if path.stem == path.parent.name else f"{path.parent.name}/{path.stem}": path
-        for path in sorted(GAMES.glob("*/*.scn"), key=lambda p: (p.parent.name, p.stem != p.parent.name, p.stem))
+        for path in sorted(
+            GAMES.glob("*/*.scn"), key=lambda p: (p.parent.name, p.stem != p.parent.name, p.stem)
+        )
         if not path.name.endswith(".test.scn") and first_line(path)
     }
 
@@ -97,7 +102,12 @@ def bundled() -> dict[str, Path]:
 def locate(target: str | Path) -> Path:
     """The file that a target names: a path, or else a bundled name."""
     path = Path(target)
-    for candidate in (path, GAMES / f"{target}.scn", GAMES / path / f"{path.name}.scn", Path(f"{target}.scn")):
+    for candidate in (
+        path,
+        GAMES / f"{target}.scn",
+        GAMES / path / f"{path.name}.scn",
+        Path(f"{target}.scn"),
+    ):
         if os.path.isfile(candidate):
             return Path(os.path.abspath(candidate))
     if os.path.isdir(path):
@@ -133,4 +143,6 @@ def write_whole(path: Path, text: str) -> None:
         if not is_device:
             with suppress(OSError):
                 draft.unlink()
-        raise unreadable(path, f"This file cannot be written: {problem.strerror}.", "Choose another place.") from None
+        raise unreadable(
+            path, f"This file cannot be written: {problem.strerror}.", "Choose another place."
+        ) from None

@@ -13,7 +13,7 @@ from scenarist.types import NOTHING, Ref, Type
 
 
 def arguments_of(node: Node) -> tuple[Node, ...]:
-    return node.parts[1].parts if node.parts[1] else ()  # type: ignore[no-any-return]
+    return node.parts[1].parts if node.parts[1] else ()
 
 
 def matched(node: Node, wanted: Sequence[str], needed: Sequence[str]) -> dict[str, Node]:
@@ -61,7 +61,9 @@ def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:
         hint = "Offer its window, or move its steps into a procedure that both can call."
         raise error("call", node.span, f"'{name}' is an action, which only a side can take.", hint)
     if routine.kind == "script" and not scope.in_test:
-        raise error("call", node.span, f"'{name}' is a script, which only tests can use.", "Make it a procedure.")
+        raise error(
+            "call", node.span, f"'{name}' is a script, which only tests can use.", "Make it a procedure."
+        )
     if routine.kind != "value":
         scope.may(f"call the procedure '{name}'", node.span)
     defaults = scope.symbols.defaults[routine]

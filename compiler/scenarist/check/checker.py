@@ -112,13 +112,17 @@ def _play(symbols: Symbols) -> Routine | None:
         if "play" in symbols.callables:
             play = symbols.callables["play"].get()
             if play.kind != "procedure" or play.parameters or play.result:
-                raise error("type", play.span, "'play' takes nothing and gives nothing.", "Write: procedure play:")
+                raise error(
+                    "type", play.span, "'play' takes nothing and gives nothing.", "Write: procedure play:"
+                )
         if header["form"] != "module" and not symbols.linked.lost_names:
             if play is None:
                 hint = "Add 'procedure play:' with the steps of a game."
                 raise error("missing", header.span, "This game does not say how it is played.", hint)
             if not symbols.sides.rows:
-                raise error("missing", header.span, "This game has no sides.", "Add a line like: sides red, blue")
+                raise error(
+                    "missing", header.span, "This game has no sides.", "Add a line like: sides red, blue"
+                )
     return play
 
 

@@ -75,7 +75,11 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
         # Where the choice may come to nothing, the name goes on as one that can be empty.
         kind = asked.variable.type
         if body is None and (may or otherwise) and isinstance(kind, Ref | Number):
-            kind = Ref(kind.table, True) if isinstance(kind, Ref) else Number(min(kind.low, 0), max(kind.high, 0))
+            kind = (
+                Ref(kind.table, True)
+                if isinstance(kind, Ref)
+                else Number(min(kind.low, 0), max(kind.high, 0))
+            )
         result = scope.declare(asked.variable.name, kind)
     then = statements.block(scope, body) if body else []
     fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
@@ -106,8 +110,12 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
             when = expressions.pure_condition(scope, clause.get("when"), clause.span)
             options: Expr = Query(asked.options.type, clause.span, variable, asked.options, when)
             if "prefer" in clause:
-                options = Ranked(options.type, clause.span, variable, options, queries.ranks(scope, clause["prefer"]))
-            automatic = Ask(TRUTH, clause.span, variable, asked.chooser, options, asked.saying, secret=asked.secret)
+                options = Ranked(
+                    options.type, clause.span, variable, options, queries.ranks(scope, clause["prefer"])
+                )
+            automatic = Ask(
+                TRUTH, clause.span, variable, asked.chooser, options, asked.saying, secret=asked.secret
+            )
             automatic.automatic = True
             steps.append(build.both(applies, automatic))
             bound.append(applies)

@@ -173,5 +173,7 @@ def converted(conversion: Convert, value: Any) -> Any:
             if not numbers.holds(figure):
                 raise refuse(f"{figure} is out of range for {target}.", f"It takes {numbers.extent}.")
     if isinstance(kind, Ref) and not kind.optional and not value:
-        raise refuse(f"There must be {kind} for {target}, not none.", "Give one, or add 'or none' to its type.")
+        raise refuse(
+            f"There must be {kind} for {target}, not none.", "Give one, or add 'or none' to its type."
+        )
     return _shaped(kind, value)

@@ -88,7 +88,9 @@ def _fits(have: Type, wanted: Collection) -> bool:
     """Whether a value needs no change. Lists of any length are laid out alike."""
     if isinstance(have, ListOf) and isinstance(wanted, ListOf) and have.most <= wanted.most:
         ours, theirs = have.element, wanted.element
-        return ours == theirs or (isinstance(ours, Number) and isinstance(theirs, Number) and theirs.covers(ours))
+        return ours == theirs or (
+            isinstance(ours, Number) and isinstance(theirs, Number) and theirs.covers(ours)
+        )
     return have == wanted
 
 
@@ -126,7 +128,8 @@ def common(symbols: Symbols, one: Type, other: Type) -> Type | None:
             return Number(min(one.low, other.low), max(one.high, other.high))
         case Ref(), Ref():
             table = _common_table(symbols, one.table, other.table)
-            return table and Ref(table, one.optional or other.optional or one.table is not other.table)
+            optional = one.optional or other.optional or one.table is not other.table
+            return None if table is None else Ref(table, optional)
         case Ref(), _ if other in (NONE, EMPTY):
             return Ref(one.table, optional=True) if other == NONE else SetOf(one.table)
         case SetOf() | ListOf(), _ if other in (NONE, EMPTY):

@@ -121,11 +121,18 @@ class Data:
                 number = self._add_row(table, row["name"])
                 for column, cell in row.items():
                     if column != "name":
-                        self._give(table, column if isinstance(column, Word) else word(column, cell.span), number, cell)
+                        self._give(
+                            table,
+                            column if isinstance(column, Word) else word(column, cell.span),
+                            number,
+                            cell,
+                        )
 
     def _add_row(self, table: Table, cell: Node) -> int:
         if cell.kind != "name":
-            raise error("table", cell.span, "This is not a name.", "A name is one word of letters, digits and _.")
+            raise error(
+                "table", cell.span, "This is not a name.", "A name is one word of letters, digits and _."
+            )
         name = str(cell.parts[0])
         if (table, name) in self._row_spans:
             first = ("The first is here.", self._row_spans[table, name])
@@ -150,7 +157,9 @@ class Data:
                 size.get()
         rows = names.rows_called(symbols, name)
         if not rows:
-            raise symbols.unknown(name, f"No table has a row '{name}'.", symbols.rows, "Name a row or a side.")
+            raise symbols.unknown(
+                name, f"No table has a row '{name}'.", symbols.rows, "Name a row or a side."
+            )
         table = next((table for table in rows if column in symbols.fields[table]), next(iter(rows)))
         self._give(table, column, rows[table], declared["to"])
 
@@ -180,7 +189,9 @@ class Data:
     def _trait(self, stored: Field, trait: Node) -> None:
         flag = trait.parts[0] if trait.kind == "flag" else None
         if flag is not None and flag not in _FLAGS:
-            hint = suggest(flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn.")
+            hint = suggest(
+                flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn."
+            )
             raise error("syntax", trait.span, f"A field cannot be '{flag}'.", hint)
         fits = {"clamped": Number, "implied": Ref, "drawn": Ref}.get(flag or "", object)
         if not isinstance(stored.type, fits) or (flag == "implied" and (stored.keys or stored.table is None)):
@@ -215,8 +226,10 @@ class Data:
         for row, cell in self._cells.get((table, stored.name), {}).items():
             stored.cells[row,] = 0
             with symbols.report.recovering():
-                is_word = kind == TEXT and cell.kind in ("name", "number") and not names.is_known(
-                    pure_scope(symbols, ""), cell.parts[0]
+                is_word = (
+                    kind == TEXT
+                    and cell.kind in ("name", "number")
+                    and not names.is_known(pure_scope(symbols, ""), cell.parts[0])
                 )
                 stored.cells[row,] = cell.span.text if is_word else known(cell)
 

@@ -39,7 +39,11 @@ def draw(symbols: Symbols, drawing: Record) -> None:
                     continue
                 stored, row = meaning
                 if (x, y) not in grid.points or (stored, x) in taken:
-                    where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
+                    where = (
+                        "on top of another mark"
+                        if (stored, x) in taken
+                        else f"where {grid.name} has no place"
+                    )
                     raise error("drawing", mark.span, f"'{mark}' stands {where}.", "Move it left or right.")
                 taken.add((stored, x))
                 stored.cells[*owner, grid.points[x, y]] = row
@@ -55,7 +59,9 @@ def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list
         raise symbols.unknown(name, f"There is no grid or row '{name}' to draw.", known, "Name one.")
     for table, owner in owners.items():
         fields = [lazy.get() for lazy in symbols.fields[table].values()]
-        fields = [f for f in fields if f.drawn and len(f.axes) == len(owner) + 1 and f.axes[-1].kind == "grid"]
+        fields = [
+            f for f in fields if f.drawn and len(f.axes) == len(owner) + 1 and f.axes[-1].kind == "grid"
+        ]
         if fields:
             grid = symbols.sized(fields[0].axes[-1])
             return grid, owner, [stored for stored in fields if stored.axes[-1] is grid]

@@ -119,8 +119,12 @@ def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
         case "new":
             return calls.new(scope, node)
         case "dice_pool":
-            raise error("type", span, "Dice have no value until they are rolled.", f"Write roll({span.text}).")
-    raise error("type", span, "'pass' is not a value.", "A choice with 'may' or an offer 'or pass' allows one.")
+            raise error(
+                "type", span, "Dice have no value until they are rolled.", f"Write roll({span.text})."
+            )
+    raise error(
+        "type", span, "'pass' is not a value.", "A choice with 'may' or an offer 'or pass' allows one."
+    )
 
 
 def stored(scope: Scope, node: Node, target: str) -> Read:
@@ -169,7 +173,8 @@ def _shared(scope: Scope, one: Expr, other: Expr, doing: str, span: Span) -> Typ
 
 def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
     (test,), found = all_of(
-        lambda: [condition(scope, node.parts[1])], lambda: list(_pair(scope, node.parts[0], node.parts[2], hint))
+        lambda: [condition(scope, node.parts[1])],
+        lambda: list(_pair(scope, node.parts[0], node.parts[2], hint)),
     )
     kind = common(scope.symbols, found[0].type, found[1].type)
     if hint is not None and (kind is None or hint == TEXT):
@@ -184,7 +189,9 @@ def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
 def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
     if not node.parts:
         return Const(EMPTY, node.span, ())
-    if table_of(hint) is None and (named := [t for item in node.parts if (t := names.possible_rows(scope, item))]):
+    if table_of(hint) is None and (
+        named := [t for item in node.parts if (t := names.possible_rows(scope, item))]
+    ):
         shared = [table for table in named[0] if all(table in tables for tables in named)]
         hint = Ref(shared[0]) if len(shared) == 1 else hint
     items = all_of(*(partial(expression, scope, item, hint) for item in node.parts))
@@ -253,7 +260,9 @@ def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> E
     if not isinstance(kind, Collection):
         odd = right if isinstance(left.type, Number) else left
         raise mismatch(odd, "a number, a set or a list", f"'{sign}'")
-    shared = common(scope.symbols, kind.element, right.type.element if isinstance(right.type, Collection) else right.type)
+    shared = common(
+        scope.symbols, kind.element, right.type.element if isinstance(right.type, Collection) else right.type
+    )
     element = kind.element if shared is None or isinstance(shared, Collection) else within_limits(shared)
     if isinstance(kind, SetOf) and isinstance(element, Ref):
         kind = SetOf(element.table)

@@ -11,7 +11,6 @@ from scenarist.diagnostics import error
 from scenarist.model import Builtin, Expr, Local, Query, Read, Search, Variable
 from scenarist.syntax.tree import Node
 from scenarist.types import (
-
     LARGEST,
     LONGEST_LIST,
     NUMBER,
@@ -52,7 +51,9 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
             return _asked(scope, argument)
         case "take":
             return _take(scope, argument, node)
-    things, kind = _things(scope, argument, hint if name in ("first", "last", "only", "random") else None, name)
+    things, kind = _things(
+        scope, argument, hint if name in ("first", "last", "only", "random") else None, name
+    )
     if name in ("count", "any", "all"):
         return _tally(name, things, kind, node)
     if name == "sum":
@@ -137,7 +138,11 @@ def _roll(scope: Scope, node: Node) -> Expr:
     elif all(argument.parts[0] for argument in given) and given:
         matched = calls.matched(node, ["dice", "sides"], ["sides"])
         sides = expressions.figure(scope, matched["sides"], "'sides'")
-        dice = expressions.figure(scope, matched["dice"], "'dice'") if "dice" in matched else build.number(1, node.span)
+        dice = (
+            expressions.figure(scope, matched["dice"], "'dice'")
+            if "dice" in matched
+            else build.number(1, node.span)
+        )
     else:
         hint = "Write roll(d6), roll(2d6) or roll(dice: n, sides: 6)."
         raise error("call", node.span, "This does not say what dice to roll.", hint)

@@ -16,7 +16,9 @@ _TEST_NAMES = ("deciding", "game_over", "dice_left")
 
 def _is_thing(scope: Scope, name: str) -> bool:
     symbols = scope.symbols
-    return any(name in group for group in (scope.names, symbols.constants, symbols.figures, symbols.fields[None]))
+    return any(
+        name in group for group in (scope.names, symbols.constants, symbols.figures, symbols.fields[None])
+    )
 
 
 def rows_called(symbols: Symbols, name: str) -> dict[Table, int]:
@@ -82,7 +84,9 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
 
 def _which(symbols: Symbols, word: Word, tables: list[Table], wanted: Table | None) -> Table:
     if wanted is not None:
-        tables = [t for t in tables if t is wanted] or [t for t in tables if implied(symbols, t, wanted)] or tables
+        tables = (
+            [t for t in tables if t is wanted] or [t for t in tables if implied(symbols, t, wanted)] or tables
+        )
     if len(tables) > 1:
         choices = listing([f"{table.name}.{word}" for table in tables], "or")
         raise error("ambiguous", word.span, f"More than one table has a row '{word}'.", f"Write {choices}.")

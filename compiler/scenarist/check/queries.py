@@ -123,7 +123,9 @@ def mapped(scope: Scope, node: Node, hint: Type | None) -> Expr:
     each = coerce(scope.symbols, each, expressions.within_limits(each.type), "'for'")
     for variable, things in reversed(levels):
         assert isinstance(things.type, Collection)
-        element, most = (each.type.element, each.type.most) if isinstance(each.type, Collection) else (each.type, 1)
+        element, most = (
+            (each.type.element, each.type.most) if isinstance(each.type, Collection) else (each.type, 1)
+        )
         kind = ListOf(element, min(most * things.type.most, LONGEST_LIST))
         each = Query(kind, node.span, variable, things, None, each, isinstance(each.type, Collection))
     return each

@@ -40,7 +40,9 @@ class Routines:
         symbols, name = self._symbols, declared["name"]
         is_figure = declared["kind"] == "value" and not declared.get("parameters")
         signature = self._action if declared["kind"] == "action" else self._signature
-        (symbols.figures if is_figure else symbols.callables)[name] = symbols.lazy(name, partial(signature, declared))
+        (symbols.figures if is_figure else symbols.callables)[name] = symbols.lazy(
+            name, partial(signature, declared)
+        )
 
     def complete(self) -> None:
         symbols = self._symbols
@@ -63,11 +65,17 @@ class Routines:
         for parameter in declared.get("parameters", []):
             name, kind = parameter["name"], type_syntax.resolve(symbols, parameter["type"])
             if name in scope.names:
-                raise error("duplicate", name.span, f"There are two parameters called '{name}'.", "Rename one.")
+                raise error(
+                    "duplicate", name.span, f"There are two parameters called '{name}'.", "Rename one."
+                )
             if kind == TEXT:
-                raise error("type", parameter.span, "Text cannot be passed.", "Pass the row that it tells of.")
+                raise error(
+                    "type", parameter.span, "Text cannot be passed.", "Pass the row that it tells of."
+                )
             if "start" in parameter:
-                default = expressions.typed(pure_scope(symbols, "A default"), parameter["start"], kind, f"'{name}'")
+                default = expressions.typed(
+                    pure_scope(symbols, "A default"), parameter["start"], kind, f"'{name}'"
+                )
                 symbols.defaults[routine][name] = default
             routine.parameters.append(scope.declare(name, kind, writable=True))
         body = declared["body"]
@@ -96,7 +104,9 @@ class Routines:
     def _body(self, scope: Scope, routine: Routine, body: Node) -> None:
         if body.kind != "block":
             assert routine.result is not None
-            routine.body = [Return(body.span, expressions.typed(scope, body, routine.result, f"'{routine.name}'"))]
+            routine.body = [
+                Return(body.span, expressions.typed(scope, body, routine.result, f"'{routine.name}'"))
+            ]
             return
         before = len(scope.report.diagnostics)
         scope.note_assignments(body)
@@ -133,7 +143,9 @@ class Routines:
             return queries.binding(scope, choice)
         kind = type_syntax.resolve(symbols, choice.parts[1])
         if isinstance(kind, Ref) and not kind.optional:
-            return scope.declare(choice.parts[0], kind), Everything(SetOf(kind.table), span, symbols.sized(kind.table))
+            return scope.declare(choice.parts[0], kind), Everything(
+                SetOf(kind.table), span, symbols.sized(kind.table)
+            )
         figures = range(kind.low, kind.high + 1, kind.step) if isinstance(kind, Number) else range(2)
         if not (isinstance(kind, Number) or kind == TRUTH) or len(figures) > LONGEST_LIST:
             hint = f"Say what there is to choose from: {choice.parts[0]} in things"
@@ -150,7 +162,9 @@ class Routines:
             words += [", " if place else " ", build.local(parameter, routine.span)]
         action.saying = build.text(routine.span, *words)
         with symbols.report.recovering():
-            action.saying = expressions.shown(scope, declared["saying"]) if "saying" in declared else action.saying
+            action.saying = (
+                expressions.shown(scope, declared["saying"]) if "saying" in declared else action.saying
+            )
         while steps and steps[0].kind == "require":
             line, steps = steps[0], steps[1:]
             with symbols.report.recovering():
@@ -179,7 +193,9 @@ class Routines:
         watchers: Expr = Const(sides, trait.span, ())
         if trait.kind == "seen_by":
             watchers = expressions.typed(scope, trait.parts[0], sides, "'seen by'")
-        return Routine(f"who sees {stored.title}", trait.span, "value", subject, sides, [Return(trait.span, watchers)])
+        return Routine(
+            f"who sees {stored.title}", trait.span, "value", subject, sides, [Return(trait.span, watchers)]
+        )
 
     def test(self, declared: Record, expecting_scripts: set[str]) -> Test:
         routine = Routine(f"test {declared['name']}", declared["name"].span, "script")
@@ -191,5 +207,6 @@ class Routines:
 
 def expects(body: Node, scripts: set[str]) -> bool:
     return any(
-        node.kind in testing.EXPECTATIONS or (node.kind == "call" and node.parts[0] in scripts) for node in body.walk()
+        node.kind in testing.EXPECTATIONS or (node.kind == "call" and node.parts[0] in scripts)
+        for node in body.walk()
     )

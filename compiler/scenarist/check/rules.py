@@ -70,13 +70,19 @@ class Rules:
         if "subject" in clause:
             scope.names = {parameter.name: parameter for parameter in parameters}
         if len(given) > len(parameters):
-            has = f"Its parameters are {listing([p.name for p in parameters])}." if parameters else "It has none."
+            has = (
+                f"Its parameters are {listing([p.name for p in parameters])}."
+                if parameters
+                else "It has none."
+            )
             raise error("call", given[len(parameters)].span, f"'{routine.name}' has no more parameters.", has)
         for name, parameter in zip(given, parameters, strict=False):
             rows = names.rows_called(self._symbols, name)
             if isinstance(parameter.type, Ref) and parameter.type.table in rows:
                 hint = f"To test for it, write {parameter.name} here and add: when {parameter.name} == {name}"
-                raise error("misplaced", name.span, f"'{name}' would only be a name for any {parameter.name}.", hint)
+                raise error(
+                    "misplaced", name.span, f"'{name}' would only be a name for any {parameter.name}.", hint
+                )
             if name in scope.names:
                 raise error("duplicate", name.span, f"Two parameters are called '{name}'.", "Rename one.")
             if name != "_":
@@ -90,10 +96,17 @@ class Rules:
         if "subject" in clause:
             assert scope.routine is not None
             if not scope.routine.parameters:
-                raise error("call", span, f"'{scope.routine.name}' takes nothing.", "Give it a first parameter.")
+                raise error(
+                    "call", span, f"'{scope.routine.name}' takes nothing.", "Give it a first parameter."
+                )
             first = build.local(scope.routine.parameters[0], span)
-            rows = [expressions.typed(scope, row, first.type, f"'{clause['on']}'") for row in clause["subject"]]
-            tests.insert(0, build.either(build.truth(False, span), *(Binary(TRUTH, span, "==", first, r) for r in rows)))
+            rows = [
+                expressions.typed(scope, row, first.type, f"'{clause['on']}'") for row in clause["subject"]
+            ]
+            tests.insert(
+                0,
+                build.either(build.truth(False, span), *(Binary(TRUTH, span, "==", first, r) for r in rows)),
+            )
         try:
             return build.both(*tests, expressions.pure_condition(scope, clause.get("when"), span))
         except ScenarioError as problem:
@@ -118,7 +131,9 @@ class Rules:
         elif kind == "allow":
             made.despite, known = clause["despite"], self._symbols.linked.rule_names
             if made.despite not in known:
-                raise self._symbols.unknown(clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one.")
+                raise self._symbols.unknown(
+                    clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."
+                )
         routine.clauses.append(made)
 
     @staticmethod
@@ -127,7 +142,9 @@ class Rules:
         for parameter in routine.parameters:
             parameter.writable = True
         clause.body = statements.block(scope, body)
-        must_give = clause.kind == "instead of" and routine.result is not None and not scope.report.diagnostics
+        must_give = (
+            clause.kind == "instead of" and routine.result is not None and not scope.report.diagnostics
+        )
         if must_give and not statements.finishes(clause.body):
             message = f"This can reach its end without giving {routine.result}."
             raise error("missing", clause.span, message, "End it with a 'return' or 'proceed'.")
@@ -153,7 +170,9 @@ class Rules:
         head = queries.head_of(holds)
         variable, source = None, None
         with symbols.report.recovering(), scope.pure("A condition"):
-            if head and (holds.kind in ("narrowed", "ranked", "ordered") or not names.is_known(scope, head[0])):
+            if head and (
+                holds.kind in ("narrowed", "ranked", "ordered") or not names.is_known(scope, head[0])
+            ):
                 variable, source = queries.binding(scope, holds)
             else:
                 source = expressions.condition(scope, holds)
@@ -201,7 +220,12 @@ class Rules:
                 settle = self._symbols.callables["settle"]
                 routine = self._target(moment, _STEPS) if "on" in moment else settle.get()
                 scope = self._scope(moment, routine)
-                made = Clause("ending", str(victory.get("name", "victory")), moment.span, self._applies(scope, victory, moment))
+                made = Clause(
+                    "ending",
+                    str(victory.get("name", "victory")),
+                    moment.span,
+                    self._applies(scope, victory, moment),
+                )
                 with scope.pure("An ending"):
                     made.body = self._endings(scope, moment)
                 routine.clauses.append(made)
@@ -224,11 +248,19 @@ class Rules:
                 holds.append(expressions.pure_condition(scope, line.get("when"), span))
                 grade = str(outcome["grade"]) if "grade" in outcome else None
                 how = Ending(outcome["kind"], str(outcome["label"]), grade)
-                steps.append(If(span, build.both(*holds), [statements.ending(scope, outcome.get("winners"), how, span)]))
+                steps.append(
+                    If(
+                        span,
+                        build.both(*holds),
+                        [statements.ending(scope, outcome.get("winners"), how, span)],
+                    )
+                )
         return steps
 
     def _in_range(self, scope: Scope, measure: Expr, node: Node) -> Expr:
         figures = expressions.expression(scope, node, measure.type)
         if isinstance(figures.type, Collection):
             return expressions.membership(scope, measure, figures, node.span)
-        return Binary(TRUTH, node.span, "==", measure, coerce(self._symbols, figures, measure.type, "this row"))
+        return Binary(
+            TRUTH, node.span, "==", measure, coerce(self._symbols, figures, measure.type, "this row")
+        )

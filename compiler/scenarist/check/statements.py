@@ -119,7 +119,8 @@ def _let(scope: Scope, node: Node) -> Statement:
             if kind == NOTHING:
                 raise mismatch(value, "a value", f"'{name}'")
             if kind in (NONE, EMPTY):
-                hint = f"Give its type, as in: let {name}: {'set of Side' if kind == EMPTY else 'Side or none'} = ..."
+                example = "set of Side" if kind == EMPTY else "Side or none"
+                hint = f"Give its type, as in: let {name}: {example} = ..."
                 raise error("type", node.span, f"There is no telling what '{name}' will hold.", hint)
             value = coerce(scope.symbols, value, kind, f"'{name}'")
         if kind == TEXT:
@@ -142,7 +143,9 @@ def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) 
         raise error("read-only", place.span, f"'{place.span.text}' cannot be changed.", hint)
     kind = target.type
     if kind == TEXT:
-        raise error("read-only", place.span, "Text cannot be changed in play.", "Use a value that gives text.")
+        raise error(
+            "read-only", place.span, "Text cannot be changed in play.", "Use a value that gives text."
+        )
     if isinstance(kind, Number) and (operator != "=" or (isinstance(target, Read) and target.field.clamped)):
         kind = NUMBER
     elif operator != "=" and isinstance(kind, ListOf):
@@ -218,7 +221,9 @@ def _jump(scope: Scope, node: Node) -> Statement:
             hint = "Use 'if' to pass over the rest of the block."
             raise error("misplaced", span, f"'{words}' cannot leave a '{enclosing}' block.", hint)
     if goal is not None:
-        raise error("misplaced", span, f"'{words}' is not inside a {goal}.", f"Move it into one, or remove it.")
+        raise error(
+            "misplaced", span, f"'{words}' is not inside a {goal}.", "Move it into one, or remove it."
+        )
     routine, clause = scope.routine, scope.clause
     assert routine is not None
     if node.kind == "cancel":
@@ -228,7 +233,9 @@ def _jump(scope: Scope, node: Node) -> Statement:
         return Return(span)
     result = None if clause is not None and clause.kind != "instead of" else routine.result
     if node.parts[0] is not None and result is not None:
-        return Return(span, expressions.typed(scope, node.parts[0], result, f"the result of '{routine.name}'"))
+        return Return(
+            span, expressions.typed(scope, node.parts[0], result, f"the result of '{routine.name}'")
+        )
     if node.parts[0] is not None:
         raise error("type", span, "Nothing is wanted back from here.", "Say what the procedure 'gives'.")
     if result is not None:
@@ -239,9 +246,13 @@ def _jump(scope: Scope, node: Node) -> Statement:
 def _proceed(scope: Scope, span: Span) -> Statement:
     routine, clause = scope.routine, scope.clause
     if routine is None or clause is None or clause.kind != "instead of":
-        raise error("misplaced", span, "There is nothing to proceed to.", "It belongs in an 'instead of' rule.")
+        raise error(
+            "misplaced", span, "There is nothing to proceed to.", "It belongs in an 'instead of' rule."
+        )
     if clause.following is None:
-        clause.following = Routine(routine.name, routine.span, "procedure", routine.parameters, routine.result)
+        clause.following = Routine(
+            routine.name, routine.span, "procedure", routine.parameters, routine.result
+        )
     call = build.passing_on(clause.following, span)
     return Perform(span, call) if routine.result is None else Return(span, call)
 
@@ -249,7 +260,9 @@ def _proceed(scope: Scope, span: Span) -> Statement:
 def _put(scope: Scope, node: Node) -> list[Statement]:
     words, column, row, when = node.parts
     if not scope.in_display:
-        raise error("misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens.")
+        raise error(
+            "misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens."
+        )
     spot = [expressions.figure(scope, axis, "a spot on the display") for axis in (column, row) if axis]
     put = Perform(node.span, build.command("put", node.span, expressions.shown(scope, words), *spot))
     return [If(node.span, expressions.pure_condition(scope, when, node.span), [put])]
@@ -297,7 +310,9 @@ def outcome_of(node: Node) -> tuple[Node | None, Ending]:
 
 
 def ending(scope: Scope, winners: Node | None, how: Ending, span: Span) -> Statement:
-    sides = [] if winners is None else [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")]
+    sides = (
+        [] if winners is None else [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")]
+    )
     return Perform(span, build.command("end", span, *sides, detail=how))
 
 

@@ -84,7 +84,9 @@ class Symbols:
         if name not in fields:
             hint = f"Its fields are {', '.join(fields)}." if fields else "It has no fields."
             if name in self.callables:
-                raise error("unknown-name", name.span, f"'{name}' is not a field.", f"Write {name}(...) to use it.")
+                raise error(
+                    "unknown-name", name.span, f"'{name}' is not a field.", f"Write {name}(...) to use it."
+                )
             raise self.unknown(name, f"{table.name} has no field '{name}'.", fields, hint)
         return fields[name].get()
 

@@ -31,7 +31,9 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
     span, parts = node.span, node.parts
     if not scope.in_test:
         words = span.text.split()[0]
-        raise error("misplaced", span, f"'{words}' belongs in a test.", "Move it into a 'test' or a 'script'.")
+        raise error(
+            "misplaced", span, f"'{words}' belongs in a test.", "Move it into a 'test' or a 'script'."
+        )
     match node.kind:
         case "dice":
             faces = [expressions.typed(scope, face, Number(1, 100_000), "a die") for face in parts]
@@ -40,15 +42,21 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
             return [_do("script draw", span, _single(scope, drawn)) for drawn in parts]
         case "skip_until" | "autoplay_until":
             done = If(span, expressions.condition(scope, parts[0]), [Jump(span, "break")])
-            stalled = _require(_waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span))
-            return [Loop(span, [done, stalled, _do("skip" if node.kind == "skip_until" else "autoplay", span)])]
+            stalled = _require(
+                _waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span)
+            )
+            return [
+                Loop(span, [done, stalled, _do("skip" if node.kind == "skip_until" else "autoplay", span)])
+            ]
         case "question":
             return _answer(scope, node)
         case "expect":
             return _expect(scope, parts[0])
         case "expect_ending":
             winners, how = statements.outcome_of(parts[0])
-            sides = [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")] if winners else []
+            sides = (
+                [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")] if winners else []
+            )
             return [_require(Builtin(TRUTH, span, "ended", sides, how), span, _state(span))]
         case "expect_offered":
             offered, wanted = _offered(scope, parts[2]), parts[1] == "can choose"
@@ -85,7 +93,10 @@ def _waiting(scope: Scope, span: Span) -> Expr:
 def _turn_of(scope: Scope, who: Node) -> list[Statement]:
     side, span = expressions.typed(scope, who, Ref(scope.symbols.sides), "a choice"), who.span
     is_asked = Binary(TRUTH, span, "==", _deciding(scope, span), side)
-    return [_do("ask again", span), _require(is_asked, span, "This is no choice for ", side, ". ", _state(span))]
+    return [
+        _do("ask again", span),
+        _require(is_asked, span, "This is no choice for ", side, ". ", _state(span)),
+    ]
 
 
 def _single(scope: Scope, node: Node) -> Expr:
@@ -98,7 +109,9 @@ def _single(scope: Scope, node: Node) -> Expr:
 def _meanings(scope: Scope, node: Node) -> list[Expr]:
     """What an answer may mean. Only the waiting choice can tell which."""
     rows = names.possible_rows(scope, node)
-    found: list[Expr] = [Const(Ref(table), node.span, row) for table, row in rows.items()] or [_single(scope, node)]
+    found: list[Expr] = [Const(Ref(table), node.span, row) for table, row in rows.items()] or [
+        _single(scope, node)
+    ]
     for value in list(found):
         table = table_of(value.type)
         for link in scope.symbols.implied.get(table, []) if table else []:
@@ -128,7 +141,13 @@ def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
     for place, parameter in enumerate(routine.parameters):
         if parameter.name in given and given[parameter.name].span.text != "_":
             kind = parameter.type
-            kind = NUMBER if isinstance(kind, Number) else Ref(kind.table, True) if isinstance(kind, Ref) else kind
+            kind = (
+                NUMBER
+                if isinstance(kind, Number)
+                else Ref(kind.table, True)
+                if isinstance(kind, Ref)
+                else kind
+            )
             pinned.append(place)
             values.append(expressions.typed(scope, given[parameter.name], kind, f"'{parameter.name}'"))
     return Builtin(TRUTH, node.span, "action offered", values, (scope.symbols.actions[routine], pinned))

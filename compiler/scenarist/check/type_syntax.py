@@ -12,7 +12,9 @@ from scenarist.types import LONGEST_LIST, NUMBER, TEXT, TRUTH, ListOf, Number, R
 
 def known(symbols: Symbols, node: Node, kind: Type, target: str) -> Const:
     """An expression that must be a constant of this type."""
-    return constant(expressions.typed(pure_scope(symbols, "A constant"), node, kind, target), symbols.start_of)
+    return constant(
+        expressions.typed(pure_scope(symbols, "A constant"), node, kind, target), symbols.start_of
+    )
 
 
 def known_number(symbols: Symbols, node: Node, target: str, within: Number = NUMBER) -> int:
@@ -35,9 +37,13 @@ def resolve(symbols: Symbols, node: Node) -> Type:
         case "list_type":
             element = resolve(symbols, parts[0])
             if element == TEXT:
-                raise error("type", node.span, "A list cannot hold text.", "List the rows of a table instead.")
+                raise error(
+                    "type", node.span, "A list cannot hold text.", "List the rows of a table instead."
+                )
             if parts[1] is not None:
-                return ListOf(element, known_number(symbols, parts[1], "a list's length", Number(0, LONGEST_LIST)))
+                return ListOf(
+                    element, known_number(symbols, parts[1], "a list's length", Number(0, LONGEST_LIST))
+                )
             if not isinstance(element, Ref):
                 raise error("type", node.span, "This list does not say how long it can be.", "Add: up to 20")
             return ListOf(element, symbols.sized(element.table).size)
@@ -45,7 +51,9 @@ def resolve(symbols: Symbols, node: Node) -> Type:
     step = known_number(symbols, parts[2], "a step", Number(1)) if parts[2:] and parts[2] else 1
     if low > high or (high - low) % step:
         problem = "is empty" if low > high else f"does not reach {high} in steps of {step}"
-        raise error("range", node.span, f"The range {low}..{high} {problem}.", "Write it from lowest to highest.")
+        raise error(
+            "range", node.span, f"The range {low}..{high} {problem}.", "Write it from lowest to highest."
+        )
     return Number(low, high, step)
 
 

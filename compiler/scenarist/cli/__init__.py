@@ -5,7 +5,7 @@ import sys
 
 from scenarist.cli import output
 from scenarist.cli.commands import app
-from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 
 
 def main() -> None:
@@ -20,4 +20,11 @@ def main() -> None:
     except BrokenPipeError:
         # Python flushes standard output once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as problem:
+        if os.environ.get("SCENARIST_DEBUG"):
+            raise
+        message = f"scenarist itself has failed: {type(problem).__name__}: {problem}"
+        hint = "Please report this with your files. SCENARIST_DEBUG=1 shows where it happened."
+        output.failure([Diagnostic("internal", message, Place("scenarist"), hint)], "--json" in sys.argv)
         sys.exit(1)

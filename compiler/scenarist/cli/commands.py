@@ -9,7 +9,7 @@ import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
-from scenarist.diagnostics import Diagnostic, ScenarioError
+from scenarist.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.play.match import Match
 
 app = typer.Typer(
@@ -28,7 +28,9 @@ def list_games(as_json: flags.Json = False) -> None:
     for name, path in sources.bundled().items():
         kind, title = sources.first_line(path) or ("", "")
         # A game that is named for its folder is a game, even if it extends a stand-in base.
-        games.append({"name": name, "kind": kind if "/" in name else "game", "title": title, "path": str(path)})
+        games.append(
+            {"name": name, "kind": kind if "/" in name else "game", "title": title, "path": str(path)}
+        )
     if as_json:
         output.as_json(games)
     else:
@@ -59,7 +61,10 @@ def lint(
     as_json: flags.Json = False,
 ) -> None:
     """Report every error in the targets."""
-    setup, paths = flags.setup(option, variant, use, without), [p for t in targets for p in sources.targets_in(t)]
+    setup, paths = (
+        flags.setup(option, variant, use, without),
+        [p for t in targets for p in sources.targets_in(t)],
+    )
     found: dict[Diagnostic, None] = {}
     with output.progress("Checking", len(paths)) as advance:
         for path in paths:
@@ -95,8 +100,11 @@ def compile_game(
 @app.command()
 def run(
     target: flags.Target,
-    view: Annotated[str | None, typer.Option(metavar="SEAT", help="Tell only what this seat saw.")] = None,
-    trace: Annotated[bool, typer.Option("--trace", help="Tell which rule fired, and what it changed.")] = False,
+    view: flags.View = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game, for 'replay'.")] = None,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Tell which rule fired, and what it changed.")
+    ] = False,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
@@ -110,14 +118,41 @@ def run(
     """Play one game, and tell it."""
     game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
     flags.bots(game, bot)
-    match = Match(game, flags.seed_or_any(seed), engine.value, listeners=(view,), started=False)
+    match = Match(
+        game,
+        flags.seed_or_any(seed),
+        engine.value,
+        listeners=(view, None) if save else (view,),
+        started=False,
+    )
     try:
         match.play_out(max_decisions)
     except ScenarioError:
         if not as_json:
             reports.story(match, view)
         raise
+    finally:
+        if save:
+            from scenarist.play.saves import saved
+
+            sources.write_whole(save, saved(match))
     reports.run(match, view, as_json)
+
+
+@app.command()
+def replay(
+    file: Annotated[Path, typer.Argument(help="A game that 'run --save' wrote.")],
+    view: flags.View = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    as_json: flags.Json = False,
+) -> None:
+    """Tell a saved game again."""
+    from scenarist.play.saves import replayed
+
+    data = sources.read_bytes(file, sources.LARGEST_COMPILED_FILE)
+    if data is None:
+        raise UsageError(f"There is no file '{file}'.")
+    reports.run(replayed(file, data, sources.BUNDLED_FOLDERS, engine.value, view), view, as_json)
 
 
 @app.command()
@@ -150,7 +185,9 @@ def simulate(
 def test(
     target: flags.Target,
     mutate: Annotated[bool, typer.Option("--mutate", help="Find the rules that no test needs.")] = False,
-    only: Annotated[str, typer.Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")] = "",
+    only: Annotated[
+        str, typer.Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")
+    ] = "",
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
@@ -162,7 +199,9 @@ def test(
     from scenarist.suite import run_tests
 
     with output.progress("Testing", 1) as advance:
-        verdict = run_tests(target, flags.setup(option, variant, use, without), engine.value, mutate, only, advance)
+        verdict = run_tests(
+            target, flags.setup(option, variant, use, without), engine.value, mutate, only, advance
+        )
     reports.tests(verdict, mutate, as_json)
     raise typer.Exit(bool(verdict.survivors) or not all(outcome.ok for outcome in verdict.tests))
 
@@ -182,8 +221,12 @@ def perft(
     from scenarist.play.perft import perft as count
 
     with output.progress("Counting", 1) as advance:
-        counts = count(pipeline.load(target, flags.setup(option, variant, use, without)), depth, engine.value, advance)
+        counts = count(
+            pipeline.load(target, flags.setup(option, variant, use, without)), depth, engine.value, advance
+        )
     if as_json:
         output.as_json({"counts": counts})
     else:
-        output.table([("length", "sequences"), *((n, f"{c:,}") for n, c in enumerate(counts, 1))], right=(0, 1))
+        output.table(
+            [("length", "sequences"), *((n, f"{c:,}") for n, c in enumerate(counts, 1))], right=(0, 1)
+        )

@@ -19,6 +19,7 @@ class EngineName(StrEnum):
 
 
 Target = Annotated[str, typer.Argument(help="A .scn file, a compiled .json file or a bundled name.")]
+View = Annotated[str | None, typer.Option(metavar="SEAT", help="Tell only what this seat saw.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="Set an option.")]
 Variants = Annotated[list[str] | None, typer.Option("--variant", metavar="NAME", help="Switch a variant on.")]
@@ -27,7 +28,9 @@ Without = Annotated[list[str] | None, typer.Option("--without", metavar="RULE", 
 Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same games.")]
 Bots = Annotated[list[str] | None, typer.Option("--bot", metavar="[SEAT=]BOT", help="Who plays: random.")]
 Engine = Annotated[EngineName, typer.Option(help="What runs the game.")]
-MaxDecisions = Annotated[int | None, typer.Option(min=0, max=2**62, help="Stop a game after this many decisions.")]
+MaxDecisions = Annotated[
+    int | None, typer.Option(min=0, max=2**62, help="Stop a game after this many decisions.")
+]
 
 
 def setup(options: Options, variants: Variants, modules: Modules, without: Without) -> Setup:
@@ -38,7 +41,9 @@ def setup(options: Options, variants: Variants, modules: Modules, without: Witho
             raise UsageError(f"Give each option once, as NAME=VALUE; '{given}' is not that.")
     # A module that is a file is found from here, not from the target's folder.
     used = [str(Path(name).resolve()) if name.endswith(".scn") else name for name in modules or []]
-    return Setup().joined(Setup(tuple(pairs.items()), tuple(variants or ()), tuple(used), tuple(without or ())))
+    return Setup().joined(
+        Setup(tuple(pairs.items()), tuple(variants or ()), tuple(used), tuple(without or ()))
+    )
 
 
 def seed_or_any(seed: int | None) -> int:

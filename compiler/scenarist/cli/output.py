@@ -67,13 +67,19 @@ def diagnostic(found: Diagnostic, errors: bool = True) -> None:
     if place.excerpt.strip():
         skipped = max(0, place.column - _LONGEST_EXCERPT // 2) if len(place.excerpt) > _LONGEST_EXCERPT else 0
         shown, start = place.excerpt[skipped:][:_LONGEST_EXCERPT], place.column - 1 - skipped
-        marks = " " * cell_len(text(shown[:start]).plain) + "^" * max(1, cell_len(shown[start:][: place.width]))
+        marks = " " * cell_len(text(shown[:start]).plain) + "^" * max(
+            1, cell_len(shown[start:][: place.width])
+        )
         say(text(f"{place.line} | ", "blue"), shown, errors=errors)
         say(text(f"{margin} | ", "blue"), text(marks, style), errors=errors)
     for note, other in found.related:
         say(text(f"{margin} = ", "blue"), f"{note} ({where(other)})", errors=errors)
     if found.seed is not None:
-        say(text(f"{margin} = ", "blue"), f"seed {found.seed}: 'scenarist run' with --seed {found.seed} shows this game", errors=errors)
+        say(
+            text(f"{margin} = ", "blue"),
+            f"seed {found.seed}: 'scenarist run' with --seed {found.seed} shows this game",
+            errors=errors,
+        )
     say(text(f"{margin} = hint: ", "green"), found.hint, "\n", errors=errors)
 
 

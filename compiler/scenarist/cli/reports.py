@@ -21,7 +21,11 @@ def _title_of(game: Game, side: str) -> str:
 
 
 def _values(values: list[int | str]) -> str:
-    is_range = len(values) > 2 and isinstance(values[0], int) and values == list(range(values[0], values[0] + len(values)))
+    is_range = (
+        len(values) > 2
+        and isinstance(values[0], int)
+        and values == list(range(values[0], values[0] + len(values)))
+    )
     return f"{values[0]}..{values[-1]}" if is_range else ", ".join(map(str, values))
 
 
@@ -35,7 +39,7 @@ def info(game: Game, as_json: bool) -> None:
     for line in filter(None, [*(f"By {credit}" for credit in about["by"]), about["description"]]):
         say(line)
     say(f"\nSeats: {', '.join(game.seats) or 'none'}")
-    sections = {
+    sections: dict[str, list[tuple[str, ...]]] = {
         "Options": [
             (f"{name} = {option['default']}", _values(option["values"]), option["description"])
             for name, option in about["options"].items()
@@ -77,7 +81,9 @@ def _last_line(match: Match) -> str:
     if result.outcome != "win":
         return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
     grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")
-    return f"{grade} win for {listing([_title_of(match.game, side) for side in result.sides])}: {result.label}."
+    return (
+        f"{grade} win for {listing([_title_of(match.game, side) for side in result.sides])}: {result.label}."
+    )
 
 
 def run(match: Match, seat: str | None, as_json: bool) -> None:
@@ -102,7 +108,9 @@ def run(match: Match, seat: str | None, as_json: bool) -> None:
     say(_last_line(match), style="bold")
 
 
-def simulation(game: Game, summary: Summary, bots: dict[str, str], seed: int, engine: str, as_json: bool) -> None:
+def simulation(
+    game: Game, summary: Summary, bots: dict[str, str], seed: int, engine: str, as_json: bool
+) -> None:
     if as_json:
         diagnostics = [one.to_json() for one in summary.diagnostics]
         totals = {**vars(summary), "diagnostics": diagnostics}
@@ -115,14 +123,17 @@ def simulation(game: Game, summary: Summary, bots: dict[str, str], seed: int, en
     stopped = ", stopped early" if summary.interrupted else ""
     say(f"{game.title}: {plural(summary.games, 'game')}, seed {seed}{stopped}\n", style="bold")
     others = {"Draws": summary.draws, "Unfinished": summary.unfinished, "Faults": summary.faults}
-    wins = [row(f"Wins for {_title_of(game, seat)} ({bots[seat]} bot)", n) for seat, n in summary.wins.items()]
+    wins = [
+        row(f"Wins for {_title_of(game, seat)} ({bots[seat]} bot)", n) for seat, n in summary.wins.items()
+    ]
     table(wins + [row(name, count) for name, count in others.items() if count], indent="  ", right=(1, 2))
     if summary.endings:
         say("\nEndings", style="bold")
         by_count = sorted(summary.endings.items(), key=lambda ending: -ending[1])
         table([row(*ending) for ending in by_count], indent="  ", right=(1, 2))
     length, rate = summary.decisions / max(summary.games, 1), summary.games / max(summary.seconds, 1e-9)
-    say(f"\n{length:,.1f} decisions a game; {summary.seconds:.2f} s on the {engine} engine ({rate:,.0f} games a second).")
+    speed = f"{summary.seconds:.2f} s on the {engine} engine ({rate:,.0f} games a second)"
+    say(f"\n{length:,.1f} decisions a game; {speed}.")
     for one in summary.diagnostics:
         diagnostic(one)
 

@@ -61,7 +61,9 @@ class Game:
 
     @cached_property
     def seats(self) -> list[str]:
-        return [side for number, side in enumerate(self.sides, 1) if self.data["players"][number - 1] == number]
+        return [
+            side for number, side in enumerate(self.sides, 1) if self.data["players"][number - 1] == number
+        ]
 
     def winners(self, sides: int) -> list[str]:
         """The seats that win when this bitset of sides does."""
@@ -70,7 +72,9 @@ class Game:
 
     def path(self, recorded: str) -> str:
         root, _, rest = recorded.partition("/")
-        return str(Path(self.folders[root], rest)) if root in self.folders else rest if root == "." else recorded
+        return (
+            str(Path(self.folders[root], rest)) if root in self.folders else rest if root == "." else recorded
+        )
 
     def place(self, number: int) -> tuple[Place, str]:
         """A place in the sources, and the declaration that it is in."""

@@ -66,7 +66,9 @@ def op(sign: str, left: Value, right: Value) -> Value:
     if isinstance(right, int):
         if isinstance(left, int) and (right or sign not in ("/", "mod", "u/", "umod")):
             return int(BINARY[sign](left, right))
-        if (right == 0 and sign in ("-", "or", "xor", "<<", ">>")) or (right == 1 and sign in ("*", "/", "u/")):
+        if (right == 0 and sign in ("-", "or", "xor", "<<", ">>")) or (
+            right == 1 and sign in ("*", "/", "u/")
+        ):
             return left
     return (sign, left, right)
 

@@ -85,4 +85,5 @@ class Tag(IntEnum):
     STATE_OF_PLAY = 16
     EXPECT_LOG = 17
     ACTION = 18
+    DECISION = 19  # The choice that was made. Its seat and the parts of its answer follow.
     TABLES = 32  # A row of the first table; the next table is 33, and so on.

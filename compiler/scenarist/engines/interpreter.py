@@ -124,10 +124,14 @@ class Interpreter:
                 return lambda v: -label
             case ["return", source]:
                 value = self._value(source)
-                return lambda v: v.__setitem__(-1, value(v)) or 0  # type: ignore[func-returns-value]
+                return lambda v: v.__setitem__(-1, value(v)) or 0
             case ["fault", site, source]:
                 return self._fault(site, self._value(source))
-        return self._move(*map(self._value, node[1:])) if node[0] == "copy" else self._clear(*map(self._value, node[1:]))
+        return (
+            self._move(*map(self._value, node[1:]))
+            if node[0] == "copy"
+            else self._clear(*map(self._value, node[1:]))
+        )
 
     def _store(self, size: int, base: Getter, offset: int, value: Getter) -> Runner:
         cells, modulus = self._cells[size], 1 << 8 * size
@@ -155,7 +159,11 @@ class Interpreter:
 
     def _fault(self, site: int, value: Getter) -> Runner:
         def fault(v: Locals) -> None:
-            for slot, figure in ((Slot.FAULT_VALUE, value(v)), (Slot.FAULT_SITE, site), (Slot.FAULT_FRAME, v[0])):
+            for slot, figure in (
+                (Slot.FAULT_VALUE, value(v)),
+                (Slot.FAULT_SITE, site),
+                (Slot.FAULT_FRAME, v[0]),
+            ):
                 self._cells[8][slot // 8] = signed(figure)
             raise Trap
 

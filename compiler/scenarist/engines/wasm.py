@@ -32,7 +32,7 @@ def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
         with suppress(wasmtime.WasmtimeError):
             return wasmtime.Module.deserialize(runtime, saved)
     text = module_text(game.functions, game.data["exports"], game.data["memory"]["size"])
-    module = wasmtime.Module(runtime, wasmtime.wat2wasm(text))
+    module = wasmtime.Module(runtime, text)
     disk.write(key, bytes(module.serialize()))
     return module
 

@@ -94,7 +94,9 @@ def _switches(found: Gathered, settings: Settings, report: Report) -> list[Recor
     return made + [condition for condition, _ in found.conditions]
 
 
-def _about(header: Record, found: Gathered, settings: Settings, merger: _Merger, report: Report) -> dict[str, Any]:
+def _about(
+    header: Record, found: Gathered, settings: Settings, merger: _Merger, report: Report
+) -> dict[str, Any]:
     options = {}
     for name, option in settings.options.items():
         with report.recovering():

@@ -88,7 +88,9 @@ class Settings:
         for value in self.values(option):
             if str(value).lower() == wanted.lower():
                 return value
-        raise UsageError(f"The option '{option['name']}' can be {option['values'].span.text}, not '{wanted}'.")
+        raise UsageError(
+            f"The option '{option['name']}' can be {option['values'].span.text}, not '{wanted}'."
+        )
 
     def as_node(self, option: Record) -> Node:
         value, span = self.value(option), option["default"].span
@@ -141,7 +143,9 @@ class Settings:
             case "membership" | "exclusion", (item, items):
                 return (self._figure(item) in self._figure(items)) == (node.kind == "membership")
             case "arithmetic", (left, sign, right):
-                return _OPERATORS[sign](operator.index(self._figure(left)), operator.index(self._figure(right)))
+                return _OPERATORS[sign](
+                    operator.index(self._figure(left)), operator.index(self._figure(right))
+                )
             case "comparison", (left, sign, right):
                 return _OPERATORS[sign](self._figure(left), self._figure(right))
         raise self._unknown(node)
@@ -165,8 +169,10 @@ class Settings:
     @staticmethod
     def _unknown(node: Node) -> Exception:
         message = "This cannot be worked out while the game is being put together."
-        return error("not-constant", node.span, message, "Use only options, variants and plain constants here.")
+        return error(
+            "not-constant", node.span, message, "Use only options, variants and plain constants here."
+        )
 
 
 def _spelt(value: Any) -> Figure:
-    return ("yes" if value else "no") if isinstance(value, bool) else value  # type: ignore[no-any-return]
+    return ("yes" if value else "no") if isinstance(value, bool) else value

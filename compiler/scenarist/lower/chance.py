@@ -10,9 +10,15 @@ from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import item_size, size_of
 from scenarist.types import NUMBER, ListOf, Type
 
-NEEDS_OUTCOME = Problem("needs-outcome", "The record has no outcome for this roll of {value}.", "Play it anew.")
-_WRONG_OUTCOME = Problem("wrong-outcome", "The record's outcome does not fit a roll of {value}.", "Play it anew.")
-_WRONG_DIE = Problem("test", "The test's next die does not fit a die of {value} sides.", "Check its 'dice' line.")
+NEEDS_OUTCOME = Problem(
+    "needs-outcome", "The record has no outcome for this roll of {value}.", "Play it anew."
+)
+_WRONG_OUTCOME = Problem(
+    "wrong-outcome", "The record's outcome does not fit a roll of {value}.", "Play it anew."
+)
+_WRONG_DIE = Problem(
+    "test", "The test's next die does not fit a die of {value} sides.", "Check its 'dice' line."
+)
 _WRONG_DRAW = Problem("test", "What the test draws is not among the things here.", "Check its 'draws' line.")
 # Options and the things to draw from are lists of this shape, whatever they hold.
 FIGURES = ListOf(NUMBER, 0)
@@ -24,7 +30,9 @@ def outcome(code: Emitter) -> None:
     result = code.local()
     with code.block() as known:
         with code.when(ir.load(Slot.QUEUE_END)):
-            code.fault_if(ir.op(">=", ir.load(Slot.QUEUE_NEXT), ir.load(Slot.QUEUE_END)), NEEDS_OUTCOME, None, ways)
+            code.fault_if(
+                ir.op(">=", ir.load(Slot.QUEUE_NEXT), ir.load(Slot.QUEUE_END)), NEEDS_OUTCOME, None, ways
+            )
             code.set(result, ir.load(ir.load(Slot.QUEUE_NEXT)))
             code.fault_if(ir.op("u>", result, ir.op("-", ways, 1)), _WRONG_OUTCOME, None, ways)
             code.bump(Slot.QUEUE_NEXT, 8)
@@ -44,7 +52,11 @@ def draws_area(code: Emitter) -> int:
 
 
 def die(code: Emitter, sides: Value, span: Span) -> Value:
-    return code.helper(_scripted_die, sides, span=span) if code.unit.testing else ir.op("-", code.helper(outcome, sides, span=span), -1)
+    return (
+        code.helper(_scripted_die, sides, span=span)
+        if code.unit.testing
+        else ir.op("-", code.helper(outcome, sides, span=span), -1)
+    )
 
 
 def _scripted_die(code: Emitter) -> None:
@@ -90,7 +102,9 @@ def _scripted_draw(code: Emitter) -> None:
         with code.when(ir.op("==", ir.load(entry), tag)):
             code.store(entry, 0)
             with code.counting(0, ir.op("-", ir.load(figures), 1)) as index:
-                matches = ir.op("==", containers.item(code, FIGURES, figures, index), ir.load(ir.add(entry, 8)))
+                matches = ir.op(
+                    "==", containers.item(code, FIGURES, figures, index), ir.load(ir.add(entry, 8))
+                )
                 code.return_if(matches, index)
             code.fault_if(1, _WRONG_DRAW, None)
     code.emit("return", code.helper(outcome, ways))
@@ -111,5 +125,7 @@ def shuffle(code: Emitter, call: m.Builtin) -> None:
     with code.counting(1, ir.op("-", ir.load(pile), 1)) as place:
         other = code.helper(outcome, ir.op("-", place, -1), span=call.span)
         held = code.local(containers.item(code, kind, pile, place))
-        code.store(containers.slot(kind, pile, place), containers.item(code, kind, pile, other), item_size(kind))
+        code.store(
+            containers.slot(kind, pile, place), containers.item(code, kind, pile, other), item_size(kind)
+        )
         code.store(containers.slot(kind, pile, other), held, item_size(kind))

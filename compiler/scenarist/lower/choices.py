@@ -1,9 +1,12 @@
 """Lowers `choose`. A seat's choice is made by the built-in random bot, unless the host asks to stop."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import AGAIN, AT_RANDOM, Slot
+from scenarist.compiled.memory import AGAIN, AT_RANDOM, Slot, Tag
 from scenarist.diagnostics import Span
 from scenarist.lower import chance, containers, groups, scalars, secrets, text
 from scenarist.lower.emitter import Emitter
@@ -20,9 +23,15 @@ def host_decides() -> Value:
     return ir.op(">=", ir.load(Slot.DECISIONS), ir.load(Slot.STOP_AT))
 
 
-def count_decision(code: Emitter) -> None:
+@contextmanager
+def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
+    """Counts a decision. The steps inside log its answer for the record, and run only if one is kept."""
     code.bump(Slot.DECISIONS)
     code.store(Slot.FUEL, 0)
+    with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):
+        text.entry(code, Tag.DECISION, choice)
+        text.entry(code, Tag.TABLES, seat)
+        yield
 
 
 def bot_stream(code: Emitter, seat: Value) -> Value:
@@ -36,7 +45,9 @@ def wait(code: Emitter, choice: int, side: Value, options: Value, may_pass: Valu
 
 
 def _wait(code: Emitter) -> None:
-    for slot, value in zip((Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True):
+    for slot, value in zip(
+        (Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True
+    ):
         code.store(slot, value)
     code.emit("pause", code.top)
     code.store(Slot.WAITING, 0)
@@ -93,7 +104,10 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
                         code.emit("again", asking)
                 with code.when(ir.op("==", index, AT_RANDOM)):
                     code.set(index, ("random", bot_stream(code, seat), ways))
-                count_decision(code)
+                with deciding(code, choice, seat), code.when(ir.op("<", index, ir.load(options))):
+                    text.entry(
+                        code, code.unit.tag(element), containers.item(code, chance.FIGURES, options, index)
+                    )
                 code.emit("break", asking)
         code.bound[asked.variable] = chosen
         code.set(taken, ir.op("<", index, ir.load(options)))

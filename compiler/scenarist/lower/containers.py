@@ -44,9 +44,15 @@ def by_words(code: Emitter, table: Table, step: Callable[[Value], None]) -> None
             step(ir.op("*", number, 8))
 
 
-def combine(code: Emitter, table: Table, to: Value, other: Value, how: Callable[[Value, Value], Value]) -> None:
+def combine(
+    code: Emitter, table: Table, to: Value, other: Value, how: Callable[[Value, Value], Value]
+) -> None:
     to, other = code.pin(to), code.pin(other)
-    by_words(code, table, lambda at: code.store(ir.add(to, at), how(ir.load(ir.add(to, at)), ir.load(ir.add(other, at)))))
+    by_words(
+        code,
+        table,
+        lambda at: code.store(ir.add(to, at), how(ir.load(ir.add(to, at)), ir.load(ir.add(other, at)))),
+    )
 
 
 def union(ours: Value, theirs: Value) -> Value:
@@ -57,7 +63,9 @@ def length(code: Emitter, kind: Collection, address: Value) -> Value:
     if isinstance(kind, ListOf):
         return ir.load(address)
     address, total = code.pin(address), code.local(0)
-    by_words(code, kind.table, lambda at: code.increase(total, ir.unary("ones", ir.load(ir.add(address, at)))))
+    by_words(
+        code, kind.table, lambda at: code.increase(total, ir.unary("ones", ir.load(ir.add(address, at))))
+    )
     return total
 
 
@@ -113,12 +121,16 @@ def empty(code: Emitter, kind: Collection, address: Value) -> None:
     code.clear(address, size_of(kind) if isinstance(kind, SetOf) else 8)
 
 
-def append(code: Emitter, kind: Collection, address: Value, value: Value, span: Span, target: str = "this") -> None:
+def append(
+    code: Emitter, kind: Collection, address: Value, value: Value, span: Span, target: str = "this"
+) -> None:
     if isinstance(kind, SetOf):
         include(code, kind.table, address, value)
         return
     count = code.local(ir.load(address))
-    problem = Problem("range", f"There is no room in {target}, which holds up to {kind.most}.", "Raise its 'up to'.")
+    problem = Problem(
+        "range", f"There is no room in {target}, which holds up to {kind.most}.", "Raise its 'up to'."
+    )
     code.fault_if(ir.op(">=", count, kind.most), problem, span)
     code.store(slot(kind, address, count), value, item_size(kind))
     code.store(address, ir.op("+", count, 1))

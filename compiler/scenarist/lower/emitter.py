@@ -147,7 +147,9 @@ class Emitter:
 
     def pin(self, value: Value) -> Value:
         """The value in a form that is cheap to use more than once."""
-        is_cheap = isinstance(value, int) or value[0] == "get" or (value[1] == FRAME and isinstance(value[-1], int))
+        is_cheap = (
+            isinstance(value, int) or value[0] == "get" or (value[1] == FRAME and isinstance(value[-1], int))
+        )
         return value if is_cheap else self.local(value)
 
     def set(self, local: Value, value: Value) -> None:
@@ -229,7 +231,12 @@ class Emitter:
 
     def site(self, problem: Problem, span: Span | None) -> int:
         text, spans = self.layout.string, ([span] if span else []) + list(self.inlined)
-        row = (text(problem.code), text(problem.message), text(problem.hint), self._top if problem is CALL else 0)
+        row = (
+            text(problem.code),
+            text(problem.message),
+            text(problem.hint),
+            self._top if problem is CALL else 0,
+        )
         return self.unit.sites.setdefault((*row, *map(self.unit.place, spans)), len(self.unit.sites))
 
     def fault_if(self, condition: Value, problem: Problem, span: Span | None, value: Value = 0) -> None:
@@ -253,7 +260,9 @@ class Emitter:
 
     def helper(self, build: Callable[[Emitter], None], *arguments: Value, span: Span | None = None) -> Value:
         """Calls the function that `build` writes."""
-        return self.call(self.unit.function(build, build.__name__, len(arguments), build), *arguments, span=span)
+        return self.call(
+            self.unit.function(build, build.__name__, len(arguments), build), *arguments, span=span
+        )
 
     def named(self, kind: Type, value: Value, span: Span) -> m.Local:
         """An expression for a value that is already worked out."""

@@ -11,7 +11,9 @@ from scenarist.lower import offers, routines, secrets, text
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.types import Ref
 
-_NO_ENDING = Problem("no-ending", "'play' has finished, but the game has no ending.", "Add a victory for this case.")
+_NO_ENDING = Problem(
+    "no-ending", "'play' has finished, but the game has no ending.", "Add a victory for this case."
+)
 
 
 def declare(unit: Unit) -> dict[str, int]:
@@ -27,7 +29,11 @@ def declare(unit: Unit) -> dict[str, int]:
 def _set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
-    streams = [Slot.CHANCE, Slot.MIXING, *(layout.bots + 8 * seat for seat in range(1, code.unit.sides.size + 1))]
+    streams = [
+        Slot.CHANCE,
+        Slot.MIXING,
+        *(layout.bots + 8 * seat for seat in range(1, code.unit.sides.size + 1)),
+    ]
     for number, stream in enumerate(streams):
         code.store(stream, ir.unary("mix", ir.op("xor", seed, number << 56)))
 
@@ -61,9 +67,13 @@ def _playouts(code: Emitter) -> None:
     base = code.local(ir.unary("mix", seed))
     with code.counting(0, ir.op("-", games, 1)) as game:
         code.store(Slot.PLAYED, game)
-        _set_up(code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11)))
+        _set_up(
+            code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11))
+        )
         _play(code)
-        code.store(ir.at(results, game, 8), ir.op("or", ir.op("<<", ir.load(Slot.ENDING), 32), ir.load(Slot.WINNERS)))
+        code.store(
+            ir.at(results, game, 8), ir.op("or", ir.op("<<", ir.load(Slot.ENDING), 32), ir.load(Slot.WINNERS))
+        )
         code.bump(Slot.PLAYED_DECISIONS, ir.load(Slot.DECISIONS))
 
 

@@ -5,6 +5,7 @@ nothing; write it into memory; or get the address where it already is.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from scenarist import model as m
 from scenarist.compiled import ir
@@ -105,7 +106,9 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value:
         case m.Everything() if things.table.kind == "piece":
             return code.layout.pools[things.table].alive
         case m.Everything():
-            return code.layout.constant(code.layout.encoded(things.type, tuple(range(1, things.table.size + 1))))
+            return code.layout.constant(
+                code.layout.encoded(things.type, tuple(range(1, things.table.size + 1)))
+            )
         case m.Query(each=None) if (index := _index_of(code, things)) and index[2] is things.where:
             return _indexed(code, *index[:2])
         case m.Call() if routines.is_remembered(code.unit, things.routine):
@@ -157,11 +160,13 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
             case _:
                 target = things.target if isinstance(things, m.Convert) else "this list"
                 containers.empty(code, kind, into)
-                add = lambda value: containers.append(code, kind, into, value, things.span, target)  # noqa: E731
+                add = partial(containers.append, code, kind, into, span=things.span, target=target)
                 each(code, things, add, loosely=isinstance(kind, SetOf))
 
 
-def change(code: Emitter, kind: Collection, at: Value, sign: str, things: m.Expr, target: str = "this list") -> None:
+def change(
+    code: Emitter, kind: Collection, at: Value, sign: str, things: m.Expr, target: str = "this list"
+) -> None:
     """Adds or takes away members in place. `things` must not read what is at that address."""
     if isinstance(kind, SetOf) and not (isinstance(things, m.Builtin) and things.name == "single"):
         how = containers.union if sign == "+" else ir.without
@@ -173,7 +178,7 @@ def change(code: Emitter, kind: Collection, at: Value, sign: str, things: m.Expr
 
 
 def outranks(code: Emitter, ranks: list[m.Expr], best: list[Value], anything: Value, worse: int) -> Value:
-    """Compares with the best so far, and keeps the better. Breaks to `worse`, or gives whether it is better."""
+    """Updates the best ranks so far. Breaks to `worse`, or gives whether these are strictly better."""
     figures = [code.local(scalars.scalar(code, rank)) for rank in ranks]
     better = code.local(1)
     with code.block() as settled:
@@ -270,10 +275,13 @@ def count(code: Emitter, things: m.Expr) -> Value:
 def same(code: Emitter, comparison: m.Builtin) -> Value:
     kind, result = kind_of(comparison.arguments[0]), code.local(0)
     ours, theirs = scalars.operands(code, comparison.arguments)
+
+    def compare_word(at: Value) -> None:
+        code.leave_if(ir.op("!=", ir.load(ir.add(ours, at)), ir.load(ir.add(theirs, at))), differ)
+
     with code.block() as differ:
         if isinstance(kind, SetOf):
-            unequal = lambda at: ir.op("!=", ir.load(ir.add(ours, at)), ir.load(ir.add(theirs, at)))  # noqa: E731
-            containers.by_words(code, kind.table, lambda at: code.leave_if(unequal(at), differ))
+            containers.by_words(code, kind.table, compare_word)
         else:
             code.leave_if(ir.op("!=", ir.load(ours), ir.load(theirs)), differ)
             with code.counting(0, ir.op("-", ir.load(ours), 1)) as index:

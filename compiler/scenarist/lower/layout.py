@@ -146,10 +146,10 @@ class Layout:
         return self.strings.setdefault(str(text), len(self.strings))
 
     def encoded(self, kind: Type, value: m.Constant) -> bytes:
+        items = value if isinstance(value, tuple) else ()
         if isinstance(kind, SetOf):
-            return sum(1 << row for row in value or ()).to_bytes(size_of(kind), "little")  # type: ignore[union-attr,operator]
+            return sum(1 << row for row in items).to_bytes(size_of(kind), "little")
         if isinstance(kind, ListOf):
-            items = value if isinstance(value, tuple) else ()
             packed = b"".join(item.to_bytes(item_size(kind), "little", signed=True) for item in items)
             return len(items).to_bytes(8, "little") + packed
         figure = value if isinstance(value, int) else self.string(str(value))

@@ -32,7 +32,10 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         resume.build = testing.resume
         Emitter(unit, resume).finish()
         testing.fill_choice_tables(unit)
-    about = {**program.about, "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]]}
+    about = {
+        **program.about,
+        "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]],
+    }
     return {
         "format": FORMAT,
         "about": about,
@@ -50,7 +53,8 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "sites": list(unit.sites),
         "exports": exported,
         "functions": [
-            {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body} for f in unit.functions
+            {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body}
+            for f in unit.functions
         ],
     }
 
@@ -59,10 +63,12 @@ def _table(unit: Unit, table: Table) -> dict[str, Any]:
     if table.kind == "piece":
         names = [f"{table.name} {number}" for number in range(1, table.size + 1)]
         return {"name": table.name, "rows": names, "titles": names, "in_play": unit.layout.pools[table].alive}
-    column = next((f for f in unit.program.fields if f.table is table and f.name == "title" and f.type == TEXT), None)
+    column = next(
+        (f for f in unit.program.fields if f.table is table and f.name == "title" and f.type == TEXT), None
+    )
     titles = [
-        (column and column.cells.get((row,))) or (name if table.kind == "grid" else name[0].upper() + name[1:])
-        .replace("_", " ")
+        (column and column.cells.get((row,)))
+        or (name if table.kind == "grid" else name[0].upper() + name[1:]).replace("_", " ")
         for row, name in enumerate(table.rows, 1)
     ]
     return {"name": table.name, "rows": table.rows, "titles": titles}
@@ -96,7 +102,11 @@ def _tests(unit: Unit) -> dict[str, Any]:
     return {
         "testing": {
             "tests": [
-                {"name": test.name, "covers": test.covers, "reads_log": "reads log" in unit.analysis.reached[test.routine].does}
+                {
+                    "name": test.name,
+                    "covers": test.covers,
+                    "reads_log": "reads log" in unit.analysis.reached[test.routine].does,
+                }
                 for test in program.tests or []
             ],
             "switches": program.switches,
@@ -119,7 +129,9 @@ def _memory(unit: Unit) -> dict[str, Any]:
     log = queue + 8 * QUEUE_ENTRIES
     if log + LOG_BYTES > LARGEST_MEMORY:
         largest = max(unit.program.fields, key=lambda stored: size_of(stored.type))
-        raise error("limit", largest.span, "This game needs too much memory.", "Use smaller tables and lists.")
+        raise error(
+            "limit", largest.span, "This game needs too much memory.", "Use smaller tables and lists."
+        )
     for at, value in (
         (size_at, stack_size),
         (Slot.STACK, stack),

@@ -76,7 +76,9 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                 with code.when(ir.op("!=", mode, LIST)):
                     code.store(argument_slot(place), value)
                     code.emit("return", 1)
-                containers.append(code, ListOf(NUMBER, 2 * LONGEST_LIST + 100), ir.load(Slot.LISTING), value, domain.span)
+                containers.append(
+                    code, ListOf(NUMBER, 2 * LONGEST_LIST + 100), ir.load(Slot.LISTING), value, domain.span
+                )
 
         if isinstance(domain.type, Collection):
             _in_any_order(code, domain, mode, attempt)
@@ -92,14 +94,18 @@ def _split_domain(code: Emitter, parameter: m.Variable, domain: m.Expr) -> tuple
     early = [index[2]] if index else []
     late = [test for test in tests if test not in early]
     while late and not any(isinstance(p, m.Query | m.Search) for p in m.walk(late[0])):
-        calls_out = any(isinstance(p, m.Call) and not routines.inlines(code.unit, p.routine) for p in m.walk(late[0]))
+        calls_out = any(
+            isinstance(p, m.Call) and not routines.inlines(code.unit, p.routine) for p in m.walk(late[0])
+        )
         if calls_out or routines.weight(code.unit, late[0]) > _CHEAP_TEST:
             break
         early.append(late.pop(0))
     where = None
     for test in early:
         where = test if where is None else m.Binary(test.type, test.span, "and", where, test)
-    return m.Query(domain.type, domain.span, parameter, domain.source, where) if where else domain.source, late
+    return m.Query(
+        domain.type, domain.span, parameter, domain.source, where
+    ) if where else domain.source, late
 
 
 def _random_below(code: Emitter, ways: Value) -> Value:
@@ -150,7 +156,10 @@ def offer(code: Emitter, offered: m.Offer) -> Value:
 
 def _offer(window: m.Window, code: Emitter) -> None:
     (side, passing), program = code.parameters, code.unit.program
-    before, seat = code.local(storage.value_of(code, program.actor, 0)), code.local(secrets.seat_of(code, side))
+    before, seat = (
+        code.local(storage.value_of(code, program.actor, 0)),
+        code.local(secrets.seat_of(code, side)),
+    )
     storage.write(code, program.actor, 0, side)
     # The number of the action that is taken; 0 is a pass.
     taken = code.local(0)
@@ -164,8 +173,12 @@ def _offer(window: m.Window, code: Emitter) -> None:
             code.emit("break", done)
         for action in window.actions:
             with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
-                function = code.unit.function(action, f"take {action.routine.name}", 1, partial(_take, action))
-                code.call(function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does))
+                function = code.unit.function(
+                    action, f"take {action.routine.name}", 1, partial(_take, action)
+                )
+                code.call(
+                    function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does)
+                )
         with code.when(ir.negated(ir.load(Slot.MUTED)) if program.settle.body else 0):
             routines.invoke(code, program.settle, [], None)
     storage.write(code, program.actor, 0, before)
@@ -188,7 +201,9 @@ def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, s
         with code.scope(), code.block() as inapt:
             scalars.branch(code, decide.applies, False, inapt)
             code.set(is_automaton, ir.negated(seat))
-            function = code.unit.function(decide, f"decide {decide.action.routine.name}", 0, partial(_decide, decide))
+            function = code.unit.function(
+                decide, f"decide {decide.action.routine.name}", 0, partial(_decide, decide)
+            )
             code.leave_if(ir.negated(code.call(function, span=decide.span)), inapt)
             code.set(taken, number_of(code.unit, decide.action))
             code.emit("break", settled)
@@ -199,7 +214,7 @@ def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, s
 def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
     (side, passing), span = code.parameters, window.span
     kind = ListOf(NUMBER, len(window.actions) + 1)
-    options = code.space(size_of(kind))
+    options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
     with code.block() as decided:
         with code.loop() as asking:
             may_pass = _may_pass(code, window)
@@ -210,7 +225,6 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                     containers.append(code, kind, options, number_of(code.unit, action), span)
             is_stuck = ir.negated(ir.load(options))
             code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
-            choice = choices.register(code, window.name, Tag.ACTION, span)
             reply = choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span)
             with code.when(ir.op(">=", reply, 0)):
                 is_action = ir.op("<", reply, ir.load(options))
@@ -232,8 +246,13 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
         _in_list_order(code, options, 1, attempt)
         code.set(taken, 0)
         code.leave_if(ir.negated(passing), settled)
-    with code.when(seat):
-        choices.count_decision(code)
+    with code.when(seat), choices.deciding(code, choice, seat):
+        for action in window.actions:
+            with code.when(ir.op("==", taken, number_of(code.unit, action))):
+                text.entry(code, Tag.ACTION, taken)
+                for place, parameter in enumerate(action.routine.parameters):
+                    if isinstance(action.domains[place].type, Collection):
+                        text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
 def _take(action: m.Action, code: Emitter) -> None:

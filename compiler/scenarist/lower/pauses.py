@@ -42,7 +42,11 @@ def resumable(body: list[Step], locals_: int, label: int) -> tuple[list[Step], i
                 here = next(points)
                 stop = [ir.store(Slot.UNWINDING, PAUSING), ir.store(Slot.STACK_TOP, top)]
                 stop += [("set", locals_, here), ("break", label)]
-                return [("if", ir.negated(point), stop), ("set", locals_, 0), ir.store(Slot.UNWINDING, 0)], here
+                return [
+                    ("if", ir.negated(point), stop),
+                    ("set", locals_, 0),
+                    ir.store(Slot.UNWINDING, 0),
+                ], here
             case ("if", condition, inner):
                 inner, reach = rewritten(inner)
                 return [("if", ir.either(point, 1, condition) if reach else condition, inner)], reach
@@ -55,7 +59,10 @@ def resumable(body: list[Step], locals_: int, label: int) -> tuple[list[Step], i
     if not last:
         return body, locals_
     top, saved = ("get", locals_ + 1), range(1, locals_ + 1)
-    pop = [("set", locals_ + 1, ir.op("-", ir.load(Slot.STACK_TOP), 8 * locals_)), ir.store(Slot.STACK_TOP, top)]
+    pop = [
+        ("set", locals_ + 1, ir.op("-", ir.load(Slot.STACK_TOP), 8 * locals_)),
+        ir.store(Slot.STACK_TOP, top),
+    ]
     pop += [("set", number, ir.load(ir.add(top, 8 * (number - 1)))) for number in saved]
     push = [("set", locals_ + 1, ir.load(Slot.STACK_TOP)), ir.store(Slot.STACK_TOP, ir.add(top, 8 * locals_))]
     push += [ir.store(ir.add(top, 8 * (number - 1)), ("get", number)) for number in saved]

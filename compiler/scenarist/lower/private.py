@@ -17,7 +17,9 @@ from scenarist.types import SetOf
 def lower(code: Emitter, block: m.Private) -> None:
     layout = code.layout
     size = layout.world_end - layout.world
-    sides = scalars.scalar(code, block.sides) if block.variable is None else groups.snapshot(code, block.sides)
+    sides = (
+        scalars.scalar(code, block.sides) if block.variable is None else groups.snapshot(code, block.sides)
+    )
     sides, outer, entry = code.local(sides), code.local(ir.load(Slot.MUTED)), code.space(size)
     is_outermost = ir.negated(outer)
 
@@ -91,9 +93,15 @@ def _join(code: Emitter, block: m.Private, written: set[object], own: Value, ent
         if stored in written:
             cell = size_of(stored.type)
             message = f"Two sides gave '{stored.title}' different values at the same time."
-            problem = Problem("conflict", message, "Give each side a field of its own, or let them take turns.")
+            problem = Problem(
+                "conflict", message, "Give each side a field of its own, or let them take turns."
+            )
             with code.scope():
-                clash = join(layout.fields[stored], cell * cells_of(stored), 0 if isinstance(stored.type, SetOf) else cell)
+                clash = join(
+                    layout.fields[stored],
+                    cell * cells_of(stored),
+                    0 if isinstance(stored.type, SetOf) else cell,
+                )
                 code.fault_if(clash, problem, block.span)
 
 

@@ -52,7 +52,9 @@ def inlines(unit: Unit, routine: m.Routine) -> bool:
 def _cases(kind: Type) -> int:
     if isinstance(kind, Ref):
         return kind.table.size + 1
-    return 2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _LARGEST_MEMO
+    return (
+        2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _LARGEST_MEMO
+    )
 
 
 def _entry_size(result: Type | None) -> int:

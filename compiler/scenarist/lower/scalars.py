@@ -7,7 +7,18 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import Slot
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, choices, containers, groups, offers, routines, search, secrets, storage, testing
+from scenarist.lower import (
+    chance,
+    choices,
+    containers,
+    groups,
+    offers,
+    routines,
+    search,
+    secrets,
+    storage,
+    testing,
+)
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.types import Collection, ListOf, Number, Ref, SetOf, Type
 
@@ -27,7 +38,9 @@ def _changes_things(value: m.Expr) -> bool:
 def operands(code: Emitter, values: list[m.Expr]) -> list[Value]:
     """Figures and addresses, worked out from left to right."""
     may_change = code.routine is None or code.routine.kind != "value"
-    changing = [place for place, value in enumerate(values) if place and may_change and _changes_things(value)]
+    changing = [
+        place for place, value in enumerate(values) if place and may_change and _changes_things(value)
+    ]
     results = []
     for place, value in enumerate(values):
         must_keep = bool(changing) and place < changing[-1]
@@ -59,7 +72,9 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             choose_between(code, value, lambda case: code.set(result, scalar(code, case)))
             return result
         case m.Convert():
-            return checked(code, scalar(code, value.value), value.value.type, value.type, value.target, value.span)
+            return checked(
+                code, scalar(code, value.value), value.value.type, value.type, value.target, value.span
+            )
         case m.Call() if routines.inlines(code.unit, value.routine):
             with routines.inlined(code, value) as (body, _):
                 return scalar(code, body)
@@ -91,7 +106,12 @@ def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:
                 branch(code, condition.right, sense, label)
         case m.Builtin(name="any"):
             with code.block() as found:
-                groups.each(code, condition.arguments[0], lambda _: code.emit("break", label if sense else found), True)
+                groups.each(
+                    code,
+                    condition.arguments[0],
+                    lambda _: code.emit("break", label if sense else found),
+                    True,
+                )
                 code.leave_if(int(not sense), label)
         case m.Call() if routines.inlines(code.unit, condition.routine):
             with routines.inlined(code, condition) as (body, _):
@@ -132,12 +152,16 @@ def _binary(code: Emitter, value: m.Binary) -> Value:
 def checked(code: Emitter, value: Value, have: Type, wanted: Type, target: str, span: Span) -> Value:
     if isinstance(wanted, Ref) and not wanted.optional and have != wanted:
         value = code.pin(value)
-        problem = Problem("none", f"There must be {wanted} for {target}, but this is none.", "Test for none first.")
+        problem = Problem(
+            "none", f"There must be {wanted} for {target}, but this is none.", "Test for none first."
+        )
         code.fault_if(ir.negated(value), problem, span)
     elif isinstance(wanted, Number) and not (isinstance(have, Number) and wanted.covers(have)):
         value = code.pin(value)
         hint = "Widen the range, test the figure first, or mark the field 'clamped'."
-        problem = Problem("range", f"{{value}} is out of range for {target}, which takes {wanted.extent}.", hint)
+        problem = Problem(
+            "range", f"{{value}} is out of range for {target}, which takes {wanted.extent}.", hint
+        )
         above = ir.op("-", value, wanted.low)
         code.fault_if(ir.op("u>", above, wanted.high - wanted.low), problem, span, value)
         if wanted.step > 1:
@@ -224,7 +248,9 @@ def _nth(code: Emitter, call: m.Builtin) -> Value:
     is_table = isinstance(things, m.Everything) and things.table.kind != "piece"
     index = code.local(ir.op("-", place, 1))
     many = kind.most if is_table else containers.length(code, kind, address)
-    problem = Problem("range", "There is no member at position {value}.", "Positions run from 1 to count(...).")
+    problem = Problem(
+        "range", "There is no member at position {value}.", "Positions run from 1 to count(...)."
+    )
     code.fault_if(ir.op("or", ir.op("<", index, 0), ir.op(">=", index, many)), problem, call.span, place)
     return place if is_table else containers.item(code, kind, address, index)
 

@@ -57,7 +57,9 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
     if read.field not in code.layout.revealed:
         return
     at = code.pin(ir.at(code.layout.revealed[read.field], storage.cell(code, read), 4))
-    sides = scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
+    sides = (
+        scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
+    )
     code.store(at, ir.op("or", ir.load(at, 4), sides) if call.name == "reveal" else 0, 4)
 
 
@@ -77,6 +79,8 @@ def _list_hidden_cells(code: Emitter, stored: m.Field, seat: Value, depth: int, 
     axis = stored.axes[depth]
 
     def visit(row: Value) -> None:
-        _list_hidden_cells(code, stored, seat, depth + 1, code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row)))
+        _list_hidden_cells(
+            code, stored, seat, depth + 1, code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row))
+        )
 
     groups.each(code, m.Everything(SetOf(axis), stored.span, axis), visit)

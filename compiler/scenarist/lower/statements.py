@@ -93,11 +93,15 @@ def _for(code: Emitter, loop: m.For) -> None:
     needs = code.unit.analysis.of(source)
     # The copy that the language promises is only needed if the body could change what is walked.
     is_range = isinstance(source, m.Builtin) and source.name == "range"
-    if not is_range and (needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)):
+    if not is_range and (
+        needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
+    ):
         source = code.named(source.type, groups.snapshot(code, source), source.span)
 
     def visit(value: Value) -> None:
-        value = code.bound[loop.variable] = code.local(value) if loop.variable in inside.writes else code.pin(value)
+        value = code.bound[loop.variable] = (
+            code.local(value) if loop.variable in inside.writes else code.pin(value)
+        )
         in_play: Value = 1
         if isinstance(element, Ref) and element.table.kind == "piece":
             in_play = containers.has(code, element.table, code.layout.pools[element.table].alive, value)

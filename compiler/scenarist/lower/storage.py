@@ -16,7 +16,9 @@ from scenarist.types import RESTING_PIECES, Collection, ListOf, Number, Ref, Set
 def cell(code: Emitter, read: m.Read) -> Value:
     """The number of the cell that is read, among the field's cells."""
     number: Value = 0
-    for index, row, axis in zip(read.indices, scalars.operands(code, read.indices), read.field.axes, strict=True):
+    for index, row, axis in zip(
+        read.indices, scalars.operands(code, read.indices), read.field.axes, strict=True
+    ):
         if isinstance(index.type, Ref) and index.type.optional and not read.lenient:
             row = code.pin(row)
             message = f"'{' '.join(index.span.text.split())}' is none, so it has no '{read.field.name}'."
@@ -60,7 +62,9 @@ def write(code: Emitter, stored: m.Field, number: Value, value: Value) -> None:
 
 def clamped(code: Emitter, value: Value, kind: Number) -> Value:
     value = code.pin(value)
-    value = ir.either(ir.op("<", value, kind.low), kind.low, ir.either(ir.op(">", value, kind.high), kind.high, value))
+    value = ir.either(
+        ir.op("<", value, kind.low), kind.low, ir.either(ir.op(">", value, kind.high), kind.high, value)
+    )
     if kind.step == 1:
         return value
     steps = ir.op("u/", ir.op("-", value, kind.low - kind.step // 2), kind.step)
@@ -97,10 +101,17 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
     single = value.value if isinstance(value, m.Convert) and isinstance(kind, ListOf) else value
     if step.operator != "=" and isinstance(single, m.Builtin) and single.name == "single":
         row = single.arguments[0]
-        value = m.Builtin(single.type, value.span, "single", [code.named(row.type, code.local(scalars.scalar(code, row)), row.span)])
+        value = m.Builtin(
+            single.type,
+            value.span,
+            "single",
+            [code.named(row.type, code.local(scalars.scalar(code, row)), row.span)],
+        )
     else:
         is_constant = isinstance(value, m.Const)
-        value = code.named(value.type, (groups.address if is_constant else groups.snapshot)(code, value), value.span)
+        value = code.named(
+            value.type, (groups.address if is_constant else groups.snapshot)(code, value), value.span
+        )
     at = groups.address(code, target)
     if step.operator != "=":
         groups.change(code, kind, at, step.operator, value, name)
@@ -149,7 +160,11 @@ def new(code: Emitter, making: m.New) -> Value:
         if isinstance(stored.type, Collection):
             containers.copy(code, stored.type, address_of(code, stored, piece), value)
         else:
-            limited = clamped(code, value, stored.type) if stored.clamped and isinstance(stored.type, Number) else value
+            limited = (
+                clamped(code, value, stored.type)
+                if stored.clamped and isinstance(stored.type, Number)
+                else value
+            )
             write(code, stored, piece, limited)
     return piece
 
@@ -196,7 +211,9 @@ def _reset_keyed(code: Emitter, stored: m.Field, table: Table, piece: Value) -> 
         if axis is table:
             run = stride * (table.size + 1)
             with code.counting(0, cells_of(stored) // run - 1) as outer:
-                at = code.pin(address_of(code, stored, ir.op("+", ir.op("*", outer, run), ir.op("*", piece, stride))))
+                at = code.pin(
+                    address_of(code, stored, ir.op("+", ir.op("*", outer, run), ir.op("*", piece, stride)))
+                )
                 code.emit("copy", at, _starting(code, at), stride * size)
         stride *= axis.size + 1
 
@@ -223,7 +240,9 @@ def _release(table: Table, code: Emitter) -> None:
         if forgets(stored, table):
             with code.scope(), code.counting(0, cells_of(stored) - 1) as number:
                 if isinstance(stored.type, Collection):
-                    containers.delete(code, stored.type, code.pin(address_of(code, stored, number)), piece, every=True)
+                    containers.delete(
+                        code, stored.type, code.pin(address_of(code, stored, number)), piece, every=True
+                    )
                 else:
                     with code.when(ir.op("==", value_of(code, stored, number), piece)):
                         write(code, stored, number, 0)

@@ -38,7 +38,9 @@ def start(code: Emitter, function: int, arguments: list[Value], stops: str, span
         return result
     code.unit.test_roots[function] = len(arguments)
     lower = code.local(ir.op("+", ir.load(Slot.STACK), stack_size(code)))
-    frame = code.local(ir.either(ir.op("==", ir.load(Slot.TEST_FRAME), lower), ir.op("+", lower, stack_size(code)), lower))
+    frame = code.local(
+        ir.either(ir.op("==", ir.load(Slot.TEST_FRAME), lower), ir.op("+", lower, stack_size(code)), lower)
+    )
     muted = code.local(ir.load(Slot.MUTED))
     code.store(Slot.MUTED, 0)
     result = _run(code, function, frame, arguments)
@@ -63,7 +65,9 @@ def _later(code: Emitter) -> None:
 
 def resume(code: Emitter) -> None:
     code.bump(Slot.TEST_REPLIES)
-    code.fault_if(ir.op(">", ir.load(Slot.TEST_REPLIES), 2 * code.unit.program.decision_limit), _ENDLESS, None)
+    code.fault_if(
+        ir.op(">", ir.load(Slot.TEST_REPLIES), 2 * code.unit.program.decision_limit), _ENDLESS, None
+    )
     frame, root = code.local(ir.load(Slot.TEST_FRAME)), code.local(ir.load(Slot.TEST_ROOT))
     code.store(Slot.UNWINDING, REWINDING)
     for function, parameters in code.unit.test_roots.items():
@@ -91,7 +95,8 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
     with code.when(_is_waiting(code, "options", int(tag))):
         options = code.local(ir.load(Slot.OPTIONS))
         with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
-            with code.when(ir.op("==", containers.item(code, chance.FIGURES, options, index), value)):
+            option = containers.item(code, chance.FIGURES, options, index)
+            with code.when(ir.op("==", option, value)):
                 code.store(Slot.REPLY, index)
                 code.set(found, 1)
     return found
@@ -100,7 +105,9 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
 def scalar(code: Emitter, call: m.Builtin) -> Value:
     match call.name:
         case "switch":
-            return ir.negated(ir.load(code.unit.area("switches", len(code.unit.program.switches)) + call.detail, 1))
+            return ir.negated(
+                ir.load(code.unit.area("switches", len(code.unit.program.switches)) + call.detail, 1)
+            )
         case "deciding":
             return ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0)
         case "game_over":
@@ -115,7 +122,9 @@ def scalar(code: Emitter, call: m.Builtin) -> Value:
             code.store(Slot.REPLY, ir.load(ir.load(Slot.OPTIONS)))
             return ir.load(Slot.MAY_PASS)
         case "offered":
-            return _find_option(code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0]))
+            return _find_option(
+                code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0])
+            )
         case "action offered":
             return _action_offered(code, call)
     assert call.name == "ended", call.name

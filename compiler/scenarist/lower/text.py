@@ -73,7 +73,9 @@ def _secrets_in(shown: m.Expr) -> list[m.Read]:
         return _secrets_in(shown.value)
     if not isinstance(shown, m.Read):
         return []
-    return [read for index in shown.indices for read in _secrets_in(index)] + [shown] * bool(shown.field.seen_by)
+    return [read for index in shown.indices for read in _secrets_in(index)] + [shown] * bool(
+        shown.field.seen_by
+    )
 
 
 def _write_seen(code: Emitter, shown: m.Expr) -> None:

@@ -47,7 +47,9 @@ class Machine:
     def inspect(self, export: str, *arguments: int) -> None:
         """Calls a function that only looks, above the stack of a paused game."""
         kept = self[Slot.FUEL], self[Slot.DEPTH], self[Slot.STACK_ROOM]
-        frame = max(self[Slot.STACK_TOP], self.layout["stack"]) if self[Slot.WAITING] else self.layout["stack"]
+        frame = (
+            max(self[Slot.STACK_TOP], self.layout["stack"]) if self[Slot.WAITING] else self.layout["stack"]
+        )
         self[Slot.FUEL] = self[Slot.DEPTH] = 0
         try:
             self._call(export, frame, arguments)
@@ -83,7 +85,9 @@ class Machine:
         sites, strings = game.data["sites"], game.data["strings"]
         if not 0 < site < len(sites):
             message = "The compiled game did something that no compiled game should."
-            return Fault(Diagnostic("damaged", message, Place(game.title), "Compile it again from its source."))
+            return Fault(
+                Diagnostic("damaged", message, Place(game.title), "Compile it again from its source.")
+            )
         code, message, hint, _, *places = sites[site]
         frame = self[Slot.FAULT_FRAME]
         for _ in range(8 * DEEPEST_CALL):
@@ -94,10 +98,16 @@ class Machine:
         if 0 < self[Slot.TEST_STEP] < len(sites):
             places += sites[self[Slot.TEST_STEP]][4:]
         chain = [game.place(number) for number in places] or [(Place(game.title), "")]
-        links = [link for link, inner in zip(chain, [None, *chain], strict=False) if not inner or link[1] != inner[1]]
+        links = [
+            link
+            for link, inner in zip(chain, [None, *chain], strict=False)
+            if not inner or link[1] != inner[1]
+        ]
         related = [(f"in {label}" if label else "in", place) for place, label in links]
         if len(related) > _MOST_LINKS:
             related = related[: _MOST_LINKS // 2] + related[-_MOST_LINKS // 2 :]
         value = self[Slot.FAULT_VALUE]
         said = strings[message].replace("{value}", str(value))
-        return Fault(Diagnostic(strings[code], said, chain[0][0], strings[hint], tuple(related), seed=self.seed), value)
+        return Fault(
+            Diagnostic(strings[code], said, chain[0][0], strings[hint], tuple(related), seed=self.seed), value
+        )

@@ -10,10 +10,8 @@ from scenarist.compiled.memory import AT_RANDOM, Slot, Tag
 from scenarist.diagnostics import UsageError, suggest
 from scenarist.play import narration, views
 from scenarist.play.machine import Machine, Snapshot
+from scenarist.play.narration import PASS, Answer, name_of
 
-# A row's name, a number, or yes or no.
-Answer = str | int | bool | None
-PASS = "pass"
 _DECISIONS_BETWEEN_STOPS = 50
 
 
@@ -153,7 +151,9 @@ class Match:
     def choose(self, *parts: Answer, outcomes: list[int] | None = None) -> None:
         reply, following = self._follow(parts)
         if following:
-            raise UsageError(f"This answer is not whole. Next comes one of: {', '.join(map(str, following))}.")
+            raise UsageError(
+                f"This answer is not whole. Next comes one of: {', '.join(map(str, following))}."
+            )
         self.machine[Slot.REPLY] = reply
         self._run("resume", outcomes)
 
@@ -167,20 +167,24 @@ class Match:
         """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
         machine, tag = self.machine, self._choice["options"]
         figures = machine.figures(machine[Slot.OPTIONS])
-        options: dict[Answer, int] = {views.name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
+        options: dict[Answer, int] = {name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
         if machine[Slot.MAY_PASS]:
             options[PASS] = len(figures)
         if not parts:
             return 0, options
         reply, rest = _picked(options, parts[0]), list(parts[1:])
         is_action = tag == Tag.ACTION and reply < len(figures)
-        for place, parameter in enumerate(self.game.data["actions"][figures[reply] - 1]["parameters"] if is_action else []):
+        for place, parameter in enumerate(
+            self.game.data["actions"][figures[reply] - 1]["parameters"] if is_action else []
+        ):
             machine.inspect("parameter", figures[reply], place, machine.layout["log"])
             values = machine.figures(machine.layout["log"])
-            options = {views.name_of(self.game, parameter["options"], value): value for value in values}
+            options = {name_of(self.game, parameter["options"], value): value for value in values}
             if parameter["chosen"] and not rest:
                 return reply, options
-            machine[Slot.ARGUMENTS + 8 * place] = _picked(options, rest.pop(0)) if parameter["chosen"] else values[0]
+            machine[Slot.ARGUMENTS + 8 * place] = (
+                _picked(options, rest.pop(0)) if parameter["chosen"] else values[0]
+            )
         if rest:
             raise UsageError(f"This answer has too many parts: {rest[0]} is not needed.")
         return reply, {}

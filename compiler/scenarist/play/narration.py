@@ -11,7 +11,10 @@ from scenarist.compiled.memory import Tag
 from scenarist.diagnostics import listing
 
 Entry = tuple[int, int]
-_STARTS = (Tag.LINE, Tag.BOARD, Tag.ROLL, Tag.SECRET_FIELD, Tag.SECRET_CELL, Tag.EXPECT_LOG)
+# A row's or an action's name, a number, or yes or no.
+Answer = str | int | bool | None
+PASS = "pass"
+_STARTS = (Tag.LINE, Tag.BOARD, Tag.ROLL, Tag.SECRET_FIELD, Tag.SECRET_CELL, Tag.EXPECT_LOG, Tag.DECISION)
 _LARGEST_BOARD = 400
 
 
@@ -21,12 +24,19 @@ class Event:
     # The viewer of a line or board; otherwise the entry's own figure.
     value: int
     text: str = ""
+    # A decision's seat, its choice and the parts of its answer.
+    parts: tuple[Answer, ...] = ()
 
 
 def events(game: Game, entries: list[Entry], state_of_play: Callable[[], str] = str) -> Iterator[Event]:
     for (tag, value), body in _split(entries, _STARTS):
         if tag == Tag.LINE:
             yield Event(tag, value, _text(game, body, state_of_play))
+        elif tag == Tag.DECISION:
+            seat, *answer = (name_of(game, *entry) for entry in body)
+            yield Event(
+                tag, value, parts=(seat, game.data["choices"][value - 1]["name"], *(answer or [PASS]))
+            )
         else:
             yield Event(tag, value, _board(game, body) if tag == Tag.BOARD else "")
 
@@ -35,6 +45,14 @@ def _split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entr
     places = [place for place, (tag, _) in enumerate(entries) if tag in starts]
     for start, end in zip(places, [*places[1:], len(entries)], strict=False):
         yield entries[start], entries[start + 1 : end]
+
+
+def name_of(game: Game, tag: int, value: int) -> Answer:
+    if tag == Tag.ACTION:
+        return str(game.data["actions"][value - 1]["name"])
+    if tag >= Tag.TABLES:
+        return str(game.data["tables"][tag - Tag.TABLES]["rows"][value - 1]) if value else None
+    return bool(value) if tag == Tag.TRUTH else value
 
 
 def shown(game: Game, tag: int, value: int) -> str:

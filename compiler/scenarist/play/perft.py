@@ -5,7 +5,8 @@ from functools import partial
 
 from scenarist.compiled.game import Game
 from scenarist.play.machine import Fault
-from scenarist.play.match import Answer, Match
+from scenarist.play.match import Match
+from scenarist.play.narration import Answer
 
 Advance = Callable[[list[int]], None]
 
@@ -18,7 +19,9 @@ def whole_answers(match: Match, *parts: Answer) -> Iterator[tuple[Answer, ...]]:
         yield from whole_answers(match, *parts, option)
 
 
-def perft(game: Game, depth: int, engine: str = "wasm", on_progress: Callable[[float], None] | None = None) -> list[int]:
+def perft(
+    game: Game, depth: int, engine: str = "wasm", on_progress: Callable[[float], None] | None = None
+) -> list[int]:
     counts = [0] * depth
     match = Match(game, engine=engine, listeners=(), started=False)
 
@@ -43,7 +46,11 @@ def perft(game: Game, depth: int, engine: str = "wasm", on_progress: Callable[[f
                 match.restore(before)
                 match.choose(*parts, outcomes=outcomes)
 
-            branch([partial(advance, partial(answer, parts), []) for parts in whole_answers(match)], length, share)
+            branch(
+                [partial(advance, partial(answer, parts), []) for parts in whole_answers(match)],
+                length,
+                share,
+            )
 
     def branch(ways: list[Callable[[int, float], None]], length: int, share: float) -> None:
         counts[length] += len(ways)

@@ -70,8 +70,14 @@ class Bench:
                 matching = [line for line in heard if check["text"] in line]
                 if bool(matching) != check["wanted"]:
                     place, _ = self._game.place(self._game.data["sites"][check["site"]][4])
-                    message = f"The log says: {matching[0]}" if matching else f"The log never says '{check['text']}'."
-                    return Diagnostic("test-failed", message, place, f"It ends: {' / '.join(heard[-_MOST_LINES_SHOWN:])}")
+                    message = (
+                        f"The log says: {matching[0]}"
+                        if matching
+                        else f"The log never says '{check['text']}'."
+                    )
+                    return Diagnostic(
+                        "test-failed", message, place, f"It ends: {' / '.join(heard[-_MOST_LINES_SHOWN:])}"
+                    )
         return None
 
     def _state_of_play(self) -> str:
@@ -79,7 +85,9 @@ class Bench:
         if machine[Slot.ENDING]:
             result = result_of(game, machine[Slot.ENDING], machine[Slot.WINNERS])
             how = f"a win for {listing(result.sides)}" if result.sides else f"a {result.outcome}"
-            return f'The game has ended in {how}{f", {result.grade}" if result.grade else ""}: "{result.label}".'
+            return (
+                f'The game has ended in {how}{f", {result.grade}" if result.grade else ""}: "{result.label}".'
+            )
         if not machine[Slot.WAITING]:
             return "The game has not ended, and nobody is being asked."
         choice = game.data["choices"][machine[Slot.WAITING] - 1]

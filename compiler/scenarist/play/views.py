@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
 from scenarist.play import narration
 from scenarist.play.machine import Machine
+from scenarist.play.narration import name_of
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,9 @@ class View:
     fields: dict[str, Any]
 
 
-def name_of(game: Game, tag: int, value: int) -> str | int | bool | None:
-    if tag == Tag.ACTION:
-        return str(game.data["actions"][value - 1]["name"])
-    if tag >= Tag.TABLES:
-        return str(game.data["tables"][tag - Tag.TABLES]["rows"][value - 1]) if value else None
-    return bool(value) if tag == Tag.TRUTH else value
-
-
 def player_of(machine: Machine, side: int) -> int:
     """The seat that now plays a side. It is the first field of every game."""
-    return machine.memory[machine.game.data["fields"][0]["address"] + side]
+    return int(machine.memory[machine.game.data["fields"][0]["address"] + side])
 
 
 def view(machine: Machine, seat: int) -> View:
@@ -45,7 +37,9 @@ def view(machine: Machine, seat: int) -> View:
                 number = event.value
             elif event.tag == Tag.SECRET_CELL:
                 hidden[number].add(event.value)
-        changing = [(n, f) for n, f in enumerate(game.data["fields"]) if f["address"] < machine.layout["world_end"]]
+        changing = [
+            (n, f) for n, f in enumerate(game.data["fields"]) if f["address"] < machine.layout["world_end"]
+        ]
         return View(board, {stored["name"]: _field(machine, stored, hidden[n]) for n, stored in changing})
     finally:
         machine.restore(before)
@@ -60,13 +54,19 @@ def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
         cell, holder = 0, found
         for depth, (row, table) in enumerate(zip(rows, tables, strict=True), 1):
             cell, name = cell * (len(table["rows"]) + 1) + row, table["rows"][row - 1]
-            holder = holder.setdefault(name, _cell(machine, stored, cell, hidden) if depth == len(rows) else {})
+            holder = holder.setdefault(
+                name, _cell(machine, stored, cell, hidden) if depth == len(rows) else {}
+            )
     return found
 
 
 def _rows(machine: Machine, table: dict[str, Any]) -> list[int]:
     rows = range(1, len(table["rows"]) + 1)
-    return [row for row in rows if "in_play" not in table or machine.memory[table["in_play"] + row // 8] >> row % 8 & 1]
+    return [
+        row
+        for row in rows
+        if "in_play" not in table or machine.memory[table["in_play"] + row // 8] >> row % 8 & 1
+    ]
 
 
 def _cell(machine: Machine, stored: dict[str, Any], cell: int, hidden: set[int]) -> Any:

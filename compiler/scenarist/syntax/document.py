@@ -3,6 +3,7 @@
 Expressions, types and blocks stay `Node`s in a record, and become their source text in JSON.
 """
 
+import itertools
 import re
 import textwrap
 from collections.abc import Callable
@@ -103,7 +104,7 @@ def _cells(row: Word) -> list[Word]:
     if row[bars[-1] + 1 :].strip() or len(bars) < 2:
         raise error("syntax", row.span, "This row does not end with a bar.", "Close its last cell with |.")
     cells = []
-    for left, right in zip(bars, bars[1:], strict=False):
+    for left, right in itertools.pairwise(bars):
         inside = row[left + 1 : right]
         at = start + left + 1 + (len(inside) - len(inside.lstrip()) if inside.strip() else 0)
         cells.append(word(inside.strip(), Span(file, at, at + len(inside.strip()))))
@@ -123,7 +124,9 @@ def _table_rows(lines: list[Word]) -> list[Record]:
     header = _cells(lines[0])
     for place, name in enumerate(header):
         if name in header[:place] or not name.isidentifier():
-            message = f"The column '{name}' comes twice." if name.isidentifier() else "This is no column name."
+            message = (
+                f"The column '{name}' comes twice." if name.isidentifier() else "This is no column name."
+            )
             raise error("table", name.span, message, "The first row of a table names each column once.")
     rows = []
     for line in lines[1:]:

@@ -3,14 +3,17 @@
 Every character keeps its offset, so spans point into the file as its author wrote it.
 """
 
+import itertools
 import re
 from dataclasses import dataclass
 
-from scenarist.diagnostics import Span, SourceFile
+from scenarist.diagnostics import SourceFile, Span
 
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
 _ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
-_CONTINUES = re.compile(r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|during)\b(?!\s*:)")
+_CONTINUES = re.compile(
+    r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|during)\b(?!\s*:)"
+)
 _OPENS_DECLARATIONS = re.compile(r"\s*(variant|when|standalone)\b.*:\s*$")
 
 
@@ -93,6 +96,6 @@ def joined(lines: list[Line]) -> tuple[int, str]:
     """The offset and text of a block, without the indentation of its first line."""
     offset = lines[0].start + lines[0].margin
     pieces = [lines[0].text[lines[0].margin :]]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in itertools.pairwise(lines):
         pieces += ["\n" * (line.start - before.start - len(before.text)), line.text]
     return offset, "".join(pieces) + "\n"

@@ -74,7 +74,10 @@ def _stray(rest: str) -> tuple[str, str]:
     if rest[0] == '"':
         return "This text has no closing quote.", 'End it with " on the same line.'
     if rest[0] in "'\u2018\u2019\u201c\u201d":
-        return f"{rest[0]} is not the quote that text takes.", 'Put text between straight double quotes: "so".'
+        return (
+            f"{rest[0]} is not the quote that text takes.",
+            'Put text between straight double quotes: "so".',
+        )
     if rest[0].isdigit():
         return "A name cannot start with a digit.", "Start it with a letter, or put a space after the number."
     return f"The character {rest[0]!r} means nothing here.", "Remove it, or put it inside quotes."

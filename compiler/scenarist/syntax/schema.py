@@ -61,7 +61,9 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
             return [
                 said(
                     getattr(key, "span", None) or _first_span(value[key], span),
-                    f"A {title} has no '{key}'." if key != "keys" else f"A {title} takes no 'key: value' lines.",
+                    f"A {title} has no '{key}'."
+                    if key != "keys"
+                    else f"A {title} takes no 'key: value' lines.",
                     suggest(key, known, hint),
                 )
                 for key in value
@@ -76,7 +78,9 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
             ]
         case "enum":
             choices = f"It can be {listing([str(choice) for choice in limit], 'or')}."
-            return [said(span, f"'{instance}' is not a {title}.", suggest(instance, map(str, limit), choices))]
+            return [
+                said(span, f"'{instance}' is not a {title}.", suggest(instance, map(str, limit), choices))
+            ]
         case "minimum":
             return [said(span, f"The {title} is {instance}, but cannot be below {limit}.", hint)]
         case "maximum":

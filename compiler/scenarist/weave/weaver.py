@@ -46,12 +46,16 @@ def weave(program: Program, trace: bool) -> None:
 
 def _of_kind(routine: Routine, *kinds: str) -> list[Clause]:
     """The clauses of these kinds, without those that can never apply."""
-    return [c for c in routine.clauses if c.kind in kinds and not (isinstance(c.when, Const) and not c.when.value)]
+    return [
+        c for c in routine.clauses if c.kind in kinds and not (isinstance(c.when, Const) and not c.when.value)
+    ]
 
 
 def _bans(routine: Routine) -> list[Expr]:
     return [
-        build.both(ban.when, *(build.negation(c.when) for c in _of_kind(routine, "allow") if c.despite == ban.rule))
+        build.both(
+            ban.when, *(build.negation(c.when) for c in _of_kind(routine, "allow") if c.despite == ban.rule)
+        )
         for ban in _of_kind(routine, "forbid")
     ]
 
@@ -67,7 +71,11 @@ def _hooked(routine: Routine, trace: bool) -> list[Statement]:
     def announced(clause: Clause, body: list[Statement]) -> list[Statement]:
         words = build.text(clause.span, f"[rule {clause.rule}: {clause.kind} {routine.name}]")
         is_told = trace and clause.rule and clause.kind != "ending"
-        return [Perform(clause.span, build.command("trace", clause.span, words)), *_traced(body)] if is_told else body
+        return (
+            [Perform(clause.span, build.command("trace", clause.span, words)), *_traced(body)]
+            if is_told
+            else body
+        )
 
     def hooks(*kinds: str) -> list[Statement]:
         clauses = [clause for kind in kinds for clause in _of_kind(routine, kind)]
@@ -75,7 +83,9 @@ def _hooked(routine: Routine, trace: bool) -> list[Statement]:
 
     def handing_on(condition: Expr, to: Routine) -> Statement:
         call = build.passing_on(to, span)
-        return If(span, condition, [Return(span, call)] if routine.result else [Perform(span, call), Return(span)])
+        return If(
+            span, condition, [Return(span, call)] if routine.result else [Perform(span, call), Return(span)]
+        )
 
     chain = [handing_on(build.truth(True, span), _copy(routine, span, routine.body))]
     for clause in _of_kind(routine, "instead of"):
@@ -95,7 +105,9 @@ def _hooked(routine: Routine, trace: bool) -> list[Statement]:
             fires = trigger.body[0]
             assert isinstance(fires, If)
             fires.then = announced(trigger, fires.then)
-        steps.append(Loop(triggers[0].span, [*(If(t.span, t.when, t.body) for t in triggers), Jump(span, "break")]))
+        steps.append(
+            Loop(triggers[0].span, [*(If(t.span, t.when, t.body) for t in triggers), Jump(span, "break")])
+        )
     steps += hooks("after", "ending", "reset after")
     return [*steps, Return(span, build.local(result, span))] if result else steps
 
@@ -128,7 +140,11 @@ def _modified(routine: Routine) -> list[Statement]:
     for clause in _of_kind(routine, "="):
         assert clause.value is not None
         applies_always = isinstance(clause.when, Const)
-        value = clause.value if applies_always else Conditional(working, clause.span, clause.when, clause.value, value)
+        value = (
+            clause.value
+            if applies_always
+            else Conditional(working, clause.span, clause.when, clause.value, value)
+        )
     if kind == TRUTH:
         return [Return(span, build.both(value, *map(build.negation, _bans(routine))))]
 
@@ -148,12 +164,19 @@ def _adjustments(routine: Routine, result: Variable) -> list[Statement]:
         target, value = build.local(variable, clause.span), clause.value
         if operator not in "+-":
             value = _checked(Binary(_UNCHECKED, clause.span, operator, target, value), routine)
-        return If(clause.span, clause.when, [Assign(clause.span, target, operator if operator in "+-" else "=", value)])
+        return If(
+            clause.span,
+            clause.when,
+            [Assign(clause.span, target, operator if operator in "+-" else "=", value)],
+        )
 
     steps = [changes(clause, result, sign) for sign in "+-" for clause in _of_kind(routine, sign)]
     steps += [changes(clause, result, "*") for clause in _of_kind(routine, "*")]
     if divisions := _of_kind(routine, "/", "/ up"):
-        divisor, upward = Variable("divisor", NUMBER, writable=True), Variable("upward", NUMBER, writable=True)
+        divisor, upward = (
+            Variable("divisor", NUMBER, writable=True),
+            Variable("upward", NUMBER, writable=True),
+        )
         steps += [Let(span, divisor, build.number(1, span)), Let(span, upward, build.number(1, span))]
         for clause in divisions:
             step = changes(clause, divisor, "*")
