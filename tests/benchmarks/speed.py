@@ -1,0 +1,161 @@
+"""Times scenarist: random games beside OpenSpiel's C++, Booty Raid, and the command line's start-up.
+
+    python tests/benchmarks/speed.py [--seconds 0.5] [--json FILE]
+
+Games are played on one thread and timed in CPU time, best of 3. A decision is one player's move, forced
+ones included; a roll is not one. Commands are timed whole, in both wall and CPU time, best of 3.
+"""
+
+import argparse
+import json
+import os
+import platform
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import pyspiel
+
+from scenarist import pipeline
+from scenarist.play.simulation import simulate
+
+PEERS = {
+    "tic-tac-toe": "tic_tac_toe",
+    "connect-four": "connect_four",
+    # Our bot picks a pawn and then its step, while OpenSpiel lists every move. That favours us here.
+    "breakthrough": "breakthrough(rows=8,columns=8)",
+    "hex": "hex(board_size=11,swap=False)",
+    "othello": "othello",
+    "pig": "pig(winscore=100)",
+    # OpenSpiel's C++ playouts cannot be started from Python in a game that opens with chance.
+    "kuhn-poker": None,
+}
+SCENARIO = "wizard-kings/booty-raid"
+REPEATS = 3
+SEED = 1
+GAMES_FOR_LENGTH = 2000
+
+
+def best_rate(play: Callable[[int], object], seconds: float) -> tuple[float, int]:
+    """Games per CPU second, where play(n) plays n; and the n that was timed."""
+
+    def spent(games: int) -> float:
+        start = time.process_time()
+        play(games)
+        return time.process_time() - start
+
+    play(1)
+    games = 1
+    while (trial := spent(games)) < seconds / 10:
+        games *= 2
+    games = max(1, round(games * seconds / trial))
+    return max(games / spent(games) for _ in range(REPEATS)), games
+
+
+def our_rates(target: str, seconds: float) -> tuple[float, float]:
+    """Games and decisions per CPU second."""
+    game = pipeline.load(target)
+    rate, games = best_rate(lambda games: simulate(game, games, SEED), seconds)
+    summary = simulate(game, games, SEED)
+    if summary.faults or summary.unfinished:
+        sys.exit(f"Some games of {target} faulted or did not end.")
+    return rate, rate * summary.decisions / games
+
+
+def peer_length(game: Any) -> float:
+    """The mean decisions in a random game, which the C++ loop does not report."""
+    generator, decisions = random.Random(SEED), 0
+    for _ in range(GAMES_FOR_LENGTH):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            decisions += not state.is_chance_node()
+            # In these games, chance's outcomes are equally likely too.
+            state.apply_action(generator.choice(state.legal_actions()))
+    return decisions / GAMES_FOR_LENGTH
+
+
+def peer_rate(name: str, seconds: float) -> float:
+    """Decisions per CPU second, wholly in C++.
+
+    The rollout loop has no Python binding, but a search of one simulation runs it once, on the root.
+    """
+    game = pyspiel.load_game(name)
+    root = game.new_initial_state()
+
+    def play(games: int) -> None:
+        evaluator = pyspiel.RandomRolloutEvaluator(games, SEED)
+        node = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 1000, False, SEED, False).mcts_search(root)
+        assert node.explore_count == 1 and not node.children
+
+    return best_rate(play, seconds)[0] * peer_length(game)
+
+
+def command_seconds(arguments: list[str], cache: str) -> tuple[float, float]:
+    """Wall and CPU time."""
+    before, start = os.times(), time.perf_counter()
+    command = [sys.executable, "-m", "scenarist", *arguments]
+    subprocess.run(
+        command, env={**os.environ, "SCENARIST_CACHE": cache}, stdout=subprocess.DEVNULL, check=True
+    )
+    wall, after = time.perf_counter() - start, os.times()
+    return wall, after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def start_up(arguments: list[str]) -> dict[str, dict[str, float]]:
+    """A command's times with an empty cache, and again with the cache that it left."""
+    times: dict[str, list[tuple[float, float]]] = {"cold": [], "warm": []}
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as cache:
+            for runs in times.values():
+                runs.append(command_seconds(arguments, cache))
+    return {
+        state: {"wall": min(wall for wall, _ in runs), "cpu": min(cpu for _, cpu in runs)}
+        for state, runs in times.items()
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seconds", type=float, default=0.5, help="CPU seconds for each timing")
+    parser.add_argument("--json", type=Path, help="also write the results to this file")
+    arguments = parser.parse_args()
+
+    versions = {name: version(name) for name in ("scenarist", "wasmtime", "open-spiel")}
+    versions |= {"python": platform.python_version(), "machine": platform.machine()}
+    print(", ".join(f"{name} {number}" for name, number in versions.items()))
+
+    print(f"\n{'decisions a second':<20}{'scenarist':>12}{'OpenSpiel':>12}{'ratio':>8}")
+    classics: dict[str, dict[str, float]] = {}
+    for name, peer in PEERS.items():
+        ours = our_rates(f"classics/{name}", arguments.seconds)[1]
+        classics[name], beside = {"scenarist": ours}, ""
+        if peer:
+            theirs = peer_rate(peer, arguments.seconds)
+            classics[name] |= {"open_spiel": theirs, "ratio": ours / theirs}
+            beside = f"{theirs:>12,.0f}{ours / theirs:>8.2f}"
+        print(f"{name:<20}{ours:>12,.0f}{beside}", flush=True)
+    mean = geometric_mean(row["ratio"] for row in classics.values() if "ratio" in row)
+    print(f"{'geometric mean':<44}{mean:>8.2f}")
+
+    games, decisions = our_rates(SCENARIO, 4 * arguments.seconds)
+    print(f"\n{SCENARIO}: {games:,.0f} games and {decisions:,.0f} decisions a second", flush=True)
+    commands = {"lint": start_up(["lint", SCENARIO]), "run": start_up(["run", SCENARIO, "--seed", str(SEED)])}
+    for command, states in commands.items():
+        for state, spent in states.items():
+            print(f"{command}, {state}: {spent['wall']:.2f} s wall, {spent['cpu']:.2f} s CPU")
+
+    if arguments.json:
+        scenario = {"games": games, "decisions": decisions, **commands}
+        results = {"versions": versions, "classics": classics, "geometric_mean": mean, SCENARIO: scenario}
+        arguments.json.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""Plays every bundled game at random: without a fault, to its end, and alike on both engines."""
+
+import re
+import shutil
+
+import pytest
+from catalogue import BUNDLED, each, told
+
+from scenarist import pipeline, sources
+from scenarist.link.setup import Setup
+from scenarist.play.match import Match
+from scenarist.play.simulation import simulate
+
+SEED = 1
+MOST_VALUES_SWEPT = 8
+MODULES = {name: path for name, path in BUNDLED.items() if sources.first_line(path)[0] == "module"}
+GAMES = [path for name, path in BUNDLED.items() if name not in MODULES]
+
+
+def must_end(path, game):
+    """Whether the rules bound the game's length. A scenario says so by naming its last turn."""
+    if path.stem == "wizard-kings":
+        return len(game.seats) > 2
+    names_a_limit = re.search(r"\b(last_turn|turn_limit)\b", path.read_text(encoding="utf-8"))
+    return path.parent.name == "classics" or names_a_limit is not None
+
+
+def other_setups(path):
+    """One change at a time: each variant, module and option's value. Of a long range, only the lowest."""
+    about = pipeline.load(path).data["about"]
+    yield from (Setup(variants=(name,)) for name in about["variants"])
+    yield from (Setup(modules=(name,)) for name, module in MODULES.items() if module.parent == path.parent)
+    for name, option in about["options"].items():
+        values = option["values"] if len(option["values"]) <= MOST_VALUES_SWEPT else option["values"][:1]
+        yield from (Setup(options=((name, str(value)),)) for value in values if value != option["default"])
+
+
+def trouble(path, setup, games, open_ended_limit=None):
+    """What went wrong in so many random games, in words; empty if nothing did."""
+    game = pipeline.load(path, setup)
+    bounded = must_end(path, game)
+    summary = simulate(game, games, SEED, max_decisions=None if bounded else open_ended_limit)
+    assert summary.games == games
+    if summary.faults:
+        return f"{summary.faults} of {games} games faulted:\n{told(*summary.diagnostics)}"
+    return f"{summary.unfinished} of {games} games did not end" if bounded and summary.unfinished else ""
+
+
+@each(GAMES)
+def test_random_games(path, full):
+    found = trouble(path, Setup(), 1000) if full else trouble(path, Setup(), 10, open_ended_limit=3000)
+    assert not found, found
+
+
+@pytest.mark.full
+@each(GAMES)
+def test_random_games_in_other_setups(path):
+    found = [f"{setup}: {words}" for setup in other_setups(path) if (words := trouble(path, setup, 200))]
+    assert not found, "\n".join(found)
+
+
+def story(game, engine, decisions):
+    """The log and boards of a spectator and of every seat, and how the game ended."""
+    match = Match(game, SEED, engine, listeners=(None, *game.seats), started=False)
+    match.play_out(decisions)
+    return match.events, match.decisions, match.result
+
+
+@each(GAMES)
+def test_engines_tell_the_same_game(path, full, tmp_path):
+    decisions = 2000 if full else 120
+    from_source = pipeline.load(path)
+    compiled = tmp_path / "game.json"
+    compiled.write_text(from_source.to_json(), encoding="utf-8")
+    from_file = pipeline.load(compiled)
+
+    expected = story(from_source, "wasm", decisions)
+    assert any(event.text for event in expected[0])
+    assert story(from_file, "wasm", decisions) == expected
+    assert story(from_file, "python", decisions) == expected
+    if full:
+        assert story(from_source, "python", decisions) == expected
+
+
+@each([path for path in GAMES if path.parent.name == "classics"] + [BUNDLED["wizard-kings/booty-raid"]])
+def test_a_copy_plays_the_same_from_any_folder(path, tmp_path):
+    copy = shutil.copy(path, tmp_path)
+    assert story(pipeline.load(copy), "wasm", 50) == story(pipeline.load(path), "wasm", 50)

@@ -1,0 +1,74 @@
+"""Whole games, played side by side in OpenSpiel, have the same legal moves throughout and the same result."""
+
+import random
+
+import pyspiel
+from peers import ORACLES, each, load
+
+from scenarist.play.match import Match
+from scenarist.play.perft import whole_answers
+
+
+def tic_tac_toe(state, action):
+    row, column = divmod(action, 3)
+    return (f"{'abc'[column]}{row + 1}",)
+
+
+def breakthrough(state, action):
+    # OpenSpiel numbers the rows from the bottom.
+    text = state.action_to_string(action)
+    return "move", f"{text[0]}{9 - int(text[1])}", f"{text[2]}{9 - int(text[3])}"
+
+
+def othello(state, action):
+    text = state.action_to_string(action)
+    return ("pass",) if text == "pass" else ("place", text)
+
+
+def kuhn_poker(state, action):
+    faces_a_bet = 1 in state.history()[2:]
+    return ((("fold", "call") if faces_a_bet else ("check", "bet"))[action],)
+
+
+# Our answer for each of OpenSpiel's actions.
+ANSWERS = {
+    "tic_tac_toe": tic_tac_toe,
+    "connect_four": lambda state, action: (action + 1,),
+    "breakthrough": breakthrough,
+    "hex": lambda state, action: (state.action_to_string(action),),
+    "othello": othello,
+    "pig": lambda state, action: (("throw", "hold")[action],),
+    "kuhn_poker": kuhn_poker,
+}
+
+
+def roll(state, generator):
+    """Plays chance's steps in OpenSpiel, and gives their places among the outcomes, which are all even."""
+    outcomes = []
+    while state.is_chance_node():
+        ways = state.chance_outcomes()
+        outcomes.append(generator.randrange(len(ways)))
+        state.apply_action(ways[outcomes[-1]][0])
+    return outcomes
+
+
+@each(ORACLES)
+def test_whole_games_replay(name, full):
+    peer = pyspiel.load_game(ORACLES[name]["open_spiel_game"])
+    answer = ANSWERS[peer.get_type().short_name]
+    match = Match(load(name), listeners=(), started=False)
+    seats, generator = match.game.seats, random.Random(1)
+    for _ in range(200 if full else 5):
+        state = peer.new_initial_state()
+        match.restart(roll(state, generator))
+        while not state.is_terminal():
+            legal = {answer(state, action): action for action in state.legal_actions()}
+            assert match.result is None, state
+            assert match.question.seat == seats[state.current_player()], state
+            assert sorted(whole_answers(match)) == sorted(legal), state
+            move = generator.choice(list(legal))
+            state.apply_action(legal[move])
+            match.choose(*move, outcomes=roll(state, generator))
+        winners = [seat for seat, gain in zip(seats, state.returns(), strict=True) if gain > 0]
+        assert match.result is not None, state
+        assert (match.result.winners, match.result.outcome == "draw") == (winners, not winners), state
