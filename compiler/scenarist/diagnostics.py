@@ -137,7 +137,7 @@ class Report:
 
 def closest(word: str, known: Iterable[str]) -> str | None:
     by_lowercase = {name.lower(): name for name in known if name != word}
-    matches = difflib.get_close_matches(word.lower(), by_lowercase, n=1, cutoff=0.7)
+    matches = difflib.get_close_matches(word.lower(), by_lowercase, n=1, cutoff=0.66)
     return by_lowercase[matches[0]] if matches else None
 
 

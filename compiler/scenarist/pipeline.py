@@ -1,7 +1,6 @@
 """Runs the stages in order, from a target to a compiled game, and caches the result."""
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,10 +10,10 @@ from scenarist.compiled.game import Game
 from scenarist.diagnostics import Diagnostic, Report, ScenarioError, UsageError
 from scenarist.link.linker import Linked, link
 from scenarist.link.setup import Setup, setup_of
+from scenarist.nesting import deep_recursion
 from scenarist.sources import Files
 
 T = TypeVar("T")
-_NESTING = 20_000
 AS_WRITTEN = Setup()
 
 
@@ -24,9 +23,9 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
     if saved and all(sources.digest(sources.read_bytes(Path(path))) == was for path, was in saved[0].items()):
         result: T = saved[1]
         return result
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _NESTING))
     files = Files()
-    result = compute(files)
+    with deep_recursion():
+        result = compute(files)
     cache.write(key, (files.digests, result))
     return result
 

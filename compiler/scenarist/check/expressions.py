@@ -83,7 +83,9 @@ def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
         case "range":
             return _range(scope, node)
         case "negation":
-            return build.negation(condition(scope, parts[0]))
+            denial = build.negation(condition(scope, parts[0]))
+            denial.span = span
+            return denial
         case "both" | "either":
             left, right = all_of(*(partial(condition, scope, part) for part in parts))
             joined = (build.both if node.kind == "both" else build.either)(left, right)
@@ -238,7 +240,7 @@ def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> 
             ends = [ours.low - theirs.high, ours.high - theirs.low]
         case "*":
             ends = [a * b for a in (ours.low, ours.high) for b in (theirs.low, theirs.high)]
-        case _ if theirs.low == theirs.high == 0 and right.span.text == "0":
+        case "/" | "mod" if right.span.text == "0":
             raise error("range", span, "This divides by zero.", "Divide by another figure.")
         case "/" if theirs.low > 0:
             ends = [a // b for a in (ours.low, ours.high) for b in (theirs.low, theirs.high)]

@@ -8,7 +8,7 @@ from scenarist.check.constants import fold
 from scenarist.check.convert import coerce, common, mismatch
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import error
-from scenarist.model import Builtin, Expr, Local, Query, Read, Search, Variable
+from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Local, Query, Read, Search, Variable
 from scenarist.syntax.tree import Node
 from scenarist.types import (
     LARGEST,
@@ -48,7 +48,9 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
             reach = max(abs(expressions.bounds(value).low), abs(expressions.bounds(value).high))
             return fold(Builtin(Number(0, reach), span, "abs", [value]))
         case "asked":
-            return _asked(scope, argument)
+            is_asked = _asked(scope, argument)
+            is_asked.span = span
+            return is_asked
         case "take":
             return _take(scope, argument, node)
     things, kind = _things(
@@ -165,6 +167,14 @@ def _asked(scope: Scope, argument: Node) -> Expr:
     if argument.kind != "name":
         raise error("call", argument.span, "'asked' needs a name.", "Name a choice or a window.")
     name, known = argument.parts[0], [*symbols.choice_names, *symbols.windows]
+    if name in scope.names or (name not in known and names.is_known(scope, name)):
+        kind = Ref(symbols.tables["Window"])
+        window, span = expressions.typed(scope, argument, kind, "'asked'"), argument.span
+        is_asked: Expr = build.truth(False, span)
+        for row, each in enumerate(symbols.windows, 1):
+            is_this = Binary(TRUTH, span, "==", window, Const(kind, span, row))
+            is_asked = Conditional(TRUTH, span, is_this, Builtin(TRUTH, span, "asked", [], each), is_asked)
+        return is_asked
     if name not in known:
         raise symbols.unknown(name, f"There is no choice or window '{name}'.", known, "Name its variable.")
     return Builtin(TRUTH, argument.span, "asked", [], str(name))

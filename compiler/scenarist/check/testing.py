@@ -20,11 +20,13 @@ from scenarist.model import (
     Statement,
     Variable,
     conjuncts,
+    walk,
 )
 from scenarist.syntax.tree import Node, word
 from scenarist.types import EMPTY, NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, is_single, table_of
 
 EXPECTATIONS = ("expect", "expect_ending", "expect_offered", "expect_options", "expect_log")
+_ABOUT_PLAY = ("asked", "game_over")
 
 
 def statement(scope: Scope, node: Node) -> list[Statement]:
@@ -177,7 +179,8 @@ def _expect(scope: Scope, node: Node) -> list[Statement]:
             elif isinstance(part, Builtin):
                 part.arguments = [left, right]
             complaint += [": the left side is ", left, ", and the right side is ", right]
-        checks.append(_require(part, span, *complaint, "."))
+        is_about_play = any(isinstance(p, Builtin) and p.name in _ABOUT_PLAY for p in walk(part))
+        checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
     return checks
 
 

@@ -3,28 +3,44 @@
 import os
 import sys
 
+import typer
+
 from scenarist.cli import output
 from scenarist.cli.commands import app
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.nesting import deep_recursion
 
 
 def main() -> None:
     try:
-        app(prog_name="scenarist")
-    except ScenarioError as problem:
-        output.failure(problem.diagnostics, as_json="--json" in sys.argv)
-        sys.exit(1)
-    except UsageError as problem:
-        output.wrong_call(str(problem), as_json="--json" in sys.argv)
-        sys.exit(2)
+        with deep_recursion():
+            status = _run(as_json="--json" in sys.argv)
+        sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        status = 1
+    sys.exit(status)
+
+
+def _run(as_json: bool) -> int:
+    try:
+        return int(app(sys.argv[1:] or ["--help"], prog_name="scenarist", standalone_mode=False) or 0)
+    except ScenarioError as problem:
+        output.failure(problem.diagnostics, as_json)
+        return 1
+    except UsageError as problem:
+        output.wrong_call(str(problem), as_json)
+        return 2
+    except typer.TyperException as problem:
+        output.wrong_call(f"{problem.format_message().rstrip('.')}. See 'scenarist --help'.", as_json)
+        return 2
+    except BrokenPipeError:
+        raise
     except Exception as problem:
         if os.environ.get("SCENARIST_DEBUG"):
             raise
         message = f"scenarist itself has failed: {type(problem).__name__}: {problem}"
         hint = "Please report this with your files. SCENARIST_DEBUG=1 shows where it happened."
-        output.failure([Diagnostic("internal", message, Place("scenarist"), hint)], "--json" in sys.argv)
-        sys.exit(1)
+        output.failure([Diagnostic("internal", message, Place("scenarist"), hint)], as_json)
+        return 1

@@ -14,7 +14,6 @@ from scenarist.play.match import Match
 
 app = typer.Typer(
     help="Compile, check and play tabletop game scenarios that are written as text.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

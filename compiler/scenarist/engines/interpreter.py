@@ -4,7 +4,6 @@ A step gives None to go on, a label to break out of it, minus a label to repeat 
 return; the result is then the last local.
 """
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -12,13 +11,13 @@ from scenarist.compiled.game import Game
 from scenarist.compiled.ir import BINARY, GOLDEN, MASK, UNARY, mix, signed
 from scenarist.compiled.memory import Slot
 from scenarist.engines import Trap
+from scenarist.nesting import deep_recursion
 
 Locals = list[int]
 Getter = Callable[[Locals], int]
 Runner = Callable[[Locals], int | None]
 
 _FORMATS = {1: "B", 2: "h", 4: "i", 8: "q"}
-_NESTING = 100_000
 
 
 class Interpreter:
@@ -27,11 +26,11 @@ class Interpreter:
         self._cells = {size: self.memory.cast(form) for size, form in _FORMATS.items()}  # type: ignore[call-overload]
         self._exports, self._functions = game.data["exports"], game.functions
         self._bodies: list[Runner | None] = [None] * len(self._functions)
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _NESTING))
 
     def call(self, export: str, *arguments: int) -> int:
         try:
-            return self._invoke(self._exports[export], list(arguments))
+            with deep_recursion():
+                return self._invoke(self._exports[export], list(arguments))
         except (IndexError, ValueError, ZeroDivisionError, RecursionError) as problem:
             raise Trap from problem
 

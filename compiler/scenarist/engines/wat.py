@@ -22,7 +22,15 @@ def _scramble(shift: int) -> str:
     return f"local.tee $t local.get $t i64.const {shift} i64.shr_u i64.xor"
 
 
-_MIX = f"{_scramble(30)} i64.const {MIXERS[0]} i64.mul {_scramble(27)} i64.const {MIXERS[1]} i64.mul {_scramble(31)}"
+_MIX = " ".join(
+    [
+        _scramble(30),
+        f"i64.const {MIXERS[0]} i64.mul",
+        _scramble(27),
+        f"i64.const {MIXERS[1]} i64.mul",
+        _scramble(31),
+    ]
+)
 _UNARY = {
     "lowest": "i64.ctz",
     "ones": "i64.popcnt",

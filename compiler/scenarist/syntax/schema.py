@@ -16,6 +16,7 @@ from scenarist.syntax.document import plain
 from scenarist.syntax.tree import Record
 
 _FILES = ("document", "rule", "forces", "victory", "spell")
+_CLAUSES = ("before", "after", "instead of", "modify", "forbid", "allow", "whenever", "decide")
 
 
 @cache
@@ -57,15 +58,18 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
         return Diagnostic("schema", message, where.place(), advice)
 
     match problem.validator:
-        case "additionalProperties":
+        case "additionalProperties" if "keys" in instance and "keys" not in known:
             return [
                 said(
-                    getattr(key, "span", None) or _first_span(value[key], span),
-                    f"A {title} has no '{key}'."
-                    if key != "keys"
-                    else f"A {title} takes no 'key: value' lines.",
-                    suggest(key, known, hint),
+                    key.span,
+                    f"No line of a {title} starts with '{key}'.",
+                    suggest(key.split()[0], _CLAUSES, hint),
                 )
+                for key in value["keys"]
+            ]
+        case "additionalProperties":
+            return [
+                said(getattr(key, "span", span), f"A {title} has no '{key}'.", suggest(key, known, hint))
                 for key in value
                 if key not in known
             ]
@@ -74,7 +78,7 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
             return [
                 said(span, f"This {title} needs its '{key}'.", known.get(key, {}).get("description", hint))
                 for key in limit
-                if key not in instance and not suggest(key, unknown, "")
+                if key not in instance and not suggest(key, unknown, "") and "keys" not in unknown
             ]
         case "enum":
             choices = f"It can be {listing([str(choice) for choice in limit], 'or')}."
@@ -91,11 +95,3 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
             return [said(span, f"This {title} is incomplete.", hint)]
         case _:
             return [said(span, f"This is not a valid {title}.", hint)]
-
-
-def _first_span(value: Any, otherwise: Span) -> Span:
-    while isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, Record) and value and hasattr(next(iter(value)), "span"):
-        value = next(iter(value))
-    return getattr(value, "span", otherwise)

@@ -1,0 +1,40 @@
+import pytest
+
+from scenarist import pipeline
+from scenarist.compiled.game import game_seed
+from scenarist.engines import ENGINES
+from scenarist.play.match import Match
+from scenarist.play.simulation import simulate
+
+
+@pytest.mark.parametrize("name", ["castle-quest", "wizard-kings/booty-raid"])
+def test_the_engines_hold_the_same_memory_at_every_pause(name):
+    one, other = (Match(pipeline.load(name), 5, engine, listeners=()) for engine in ENGINES)
+    while one.question and one.decisions < 80:
+        assert one.machine.snapshot() == other.machine.snapshot()
+        one.choose_at_random()
+        other.choose_at_random()
+    assert one.decisions > 10
+
+
+@pytest.mark.parametrize("name", ["classics/pig", "wizard-kings/booty-raid"])
+def test_a_game_told_step_by_step_is_the_one_that_was_simulated(name):
+    game = pipeline.load(name)
+    matches = [Match(game, game_seed(9, number)) for number in range(5)]
+    for match in matches:
+        while match.question:
+            match.choose_at_random()
+    summary = simulate(game, 5, seed=9)
+    assert summary.decisions == sum(match.decisions for match in matches)
+    assert summary.wins == {seat: sum(seat in m.result.winners for m in matches) for seat in game.seats}
+
+
+def test_totals_do_not_depend_on_the_number_of_jobs():
+    game = pipeline.load("classics/connect-four")
+    one, three = (simulate(game, 5000, seed=2, jobs=jobs) for jobs in (1, 3))
+    assert (one.games, one.wins, one.endings, one.decisions) == (
+        5000,
+        three.wins,
+        three.endings,
+        three.decisions,
+    )

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
+from scratch import IDLE, START, errors, game_file
+
+from scenarist import pipeline, sources
+from scenarist.diagnostics import SourceFile
+from scenarist.syntax.parser import parse_file
+from scenarist.syntax.schema import registry
+
+
+def test_keywords_are_whole_words_and_names_where_they_cannot_be_keywords(tmp_path):
+    body = """
+        var settings: 0..3
+        var log: 0..3
+        procedure draw(side: Side, to: number, value: number): nothing
+        procedure go:
+          settings = 1
+          log = 2
+          draw(red, to: 1, value: 2)
+        """
+    assert errors(tmp_path, body) == []
+
+
+def test_a_continued_line_keeps_its_own_positions(tmp_path):
+    (found,) = errors(tmp_path, "value a = yes  # why\n  and max(1,\n    nowhere) > 0")
+    assert (found.place.line, found.place.column) == (5, 5)
+
+
+def test_a_hash_or_a_bar_inside_quotes_is_text(tmp_path):
+    path = game_file(tmp_path, 'table T(title: text):\n  | name | title |\n  | x | "a | b # c" |  # note')
+    assert pipeline.load(path).data["tables"][-1]["titles"] == ["a | b # c"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_files_as_other_systems_save_them_give_the_same_game(tmp_path, encoding, newline):
+    path = game_file(tmp_path, "table Städte: köln")
+    plain = pipeline.load(path).to_json()
+    path.write_bytes(path.read_text(encoding="utf-8").replace("\n", newline).encode(encoding))
+    assert pipeline.load(path).to_json() == plain
+
+
+def test_deep_nesting_is_refused(tmp_path):
+    (found,) = errors(tmp_path, f"const a = {'(' * 3000}1{')' * 3000}")
+    assert found.code == "limit"
+
+
+@pytest.mark.parametrize("name", ["classics/othello", "castle-quest", "wizard-kings/booty-raid"])
+def test_the_document_is_plain_json_that_the_whole_schema_accepts(name):
+    document = json.loads(json.dumps(pipeline.document(name)))
+    validator = Draft202012Validator({"$ref": "document.schema.json"}, registry=registry())
+    validator.validate(document)
+    document["declarations"][0]["colour"] = "red"
+    assert not validator.is_valid(document)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.data())
+def test_damaged_text_gives_diagnostics_inside_the_file(data):
+    text = START + IDLE + sources.locate("classics/othello").read_text(encoding="utf-8")
+    start = data.draw(st.integers(0, len(text)))
+    insert = data.draw(st.text('"|(){}[]:,=#\n \t.x1', max_size=3))
+    text = text[:start] + insert + text[start + data.draw(st.integers(0, 8)) :]
+    for found in parse_file(SourceFile("damaged.scn", text)).diagnostics:
+        assert 1 <= found.place.line <= text.count("\n") + 1
+        assert found.hint
