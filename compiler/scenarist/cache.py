@@ -15,7 +15,7 @@ import platformdirs
 
 T = TypeVar("T")
 _DIGEST_BYTES = 32
-_MOST_ENTRIES = 2000
+_MOST_BYTES = 2**30
 
 
 def directory() -> Path:
@@ -67,9 +67,13 @@ def cached(key: object, compute: Callable[[], T]) -> T:
 
 @cache
 def _trim() -> None:
-    """Once a process, drops the older half of a cache that has grown large."""
-    entries = list(directory().glob("*.entry"))
-    if len(entries) > _MOST_ENTRIES:
-        entries.sort(key=lambda path: path.stat().st_mtime)
-        for path in entries[: len(entries) // 2]:
-            path.unlink(missing_ok=True)
+    """Once a process, drops the oldest entries of a cache that has grown large."""
+    entries = sorted(
+        (entry.stat().st_mtime, entry.stat().st_size, entry) for entry in directory().glob("*.entry")
+    )
+    excess = sum(size for _, size, _ in entries) - _MOST_BYTES
+    for _, size, entry in entries:
+        if excess <= 0:
+            break
+        entry.unlink(missing_ok=True)
+        excess -= size

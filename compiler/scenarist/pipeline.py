@@ -1,13 +1,16 @@
 """Runs the stages in order, from a target to a compiled game, and caches the result."""
 
+import gc
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from scenarist import cache, sources
 from scenarist.compiled.game import Game
-from scenarist.diagnostics import Diagnostic, Report, ScenarioError, UsageError
+from scenarist.diagnostics import Diagnostic, Report, ScenarioError, Span, UsageError
 from scenarist.link.linker import Linked, link
 from scenarist.link.setup import Setup, setup_of
 from scenarist.nesting import deep_recursion
@@ -17,6 +20,18 @@ T = TypeVar("T")
 AS_WRITTEN = Setup()
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A compilation keeps nearly all that it makes, so looking for garbage wastes a quarter of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T:
     """A cached result holds as long as every file that it read, or looked for, is the same."""
     saved = cache.read(key)
@@ -24,7 +39,7 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
         result: T = saved[1]
         return result
     files = Files()
-    with deep_recursion():
+    with deep_recursion(), _without_collecting():
         result = compute(files)
     cache.write(key, (files.digests, result))
     return result
@@ -76,19 +91,29 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> 
     return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS)
 
 
-def lint(target: str | Path, setup: Setup = AS_WRITTEN) -> list[Diagnostic]:
-    path = sources.locate(target)
+def _errors(path: Path, files: Files, first: Setup) -> list[Diagnostic]:
+    from scenarist.check.checker import check
 
-    def diagnostics(files: Files) -> list[Diagnostic]:
-        from scenarist.check.checker import check
-
+    found: dict[Diagnostic, Diagnostic] = {}
+    setups, covered = [first], set[Span]()
+    for setup in setups:
         report = Report()
-        with report.recovering():
-            check(_linked(path, files, setup, report, testing=False), None, report)
-        return report.diagnostics
+        with report.recovering(), nullcontext() if setup is first else suppress(UsageError):
+            linked = _linked(path, files, setup, report, testing=False)
+            if setup is first or not linked.branches.taken <= covered:
+                covered |= linked.branches.taken
+                setups += [new for new in map(setup.joined, linked.branches.changes) if new not in setups]
+                check(linked, None, report)
+        for one in report.diagnostics:
+            found.setdefault(one, one if setup is first else replace(one, hint=f"{one.hint} (With {setup}.)"))
+    return sorted(found.values(), key=lambda one: (one.place.file, one.place.line, one.place.column))
 
+
+def lint(target: str | Path, setup: Setup = AS_WRITTEN) -> list[Diagnostic]:
+    """The errors in this set-up, and in the target's own variants and conditional declarations."""
+    path = sources.locate(target)
     if path.suffix != ".json":
-        return _unless_changed(("lint", path, setup), diagnostics)
+        return _unless_changed(("lint", path, setup), lambda files: _errors(path, files, setup))
     try:
         load(path, setup)
     except ScenarioError as problem:

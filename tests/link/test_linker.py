@@ -1,5 +1,5 @@
 import pytest
-from scratch import write
+from scratch import game_file, write
 
 from scenarist import pipeline
 from scenarist.diagnostics import UsageError
@@ -62,6 +62,12 @@ def test_sources_apply_as_base_modules_scenario_variants(scenario):
     ]
 
 
+def test_a_variant_inside_another_applies(scenario):
+    nested = 'variant outer "A":\n  variant inner "B":\n    set greeting = 7\n'
+    scenario.write_text(scenario.read_text() + nested)
+    assert told(scenario, variants=("outer", "inner"))[0] == "size 2, greeting 7"
+
+
 def test_standalone_declarations_are_not_inherited(scenario):
     assert pipeline.load(scenario).seats == ["red", "blue"]
     assert pipeline.load(scenario.with_name("base.scn")).seats == ["solo"]
@@ -98,6 +104,30 @@ def test_a_module_added_to_a_base_game_comes_after_it(scenario):
 def test_a_wrong_set_up_is_the_callers_error(scenario, setup, says):
     with pytest.raises(UsageError, match=says):
         pipeline.load(scenario, setup)
+
+
+def test_lint_looks_inside_variants_and_conditions_that_do_not_apply(scenario):
+    faulty = 'variant odd "A": set greeting = hello\nwhen size == 3 and odd:\n  const big = nowhere\n'
+    scenario.write_text(scenario.read_text() + faulty)
+    assert [one.hint.partition("(")[2] for one in pipeline.lint(scenario)] == [
+        "With --variant odd.)",
+        "With --option size=3 --variant odd.)",
+    ]
+
+
+@pytest.mark.parametrize("attackers", ["Side - red", "side in Side where side != red", "[blue, green]"])
+def test_forces_for_a_constant_set_of_sides(tmp_path, attackers):
+    body = f"""
+        sides green, white up to min(1, 2)
+        const attackers = {attackers}
+        value force_budget(force: Force) = 0
+        forces raid of attackers:
+          budget: 5
+        procedure play:
+          log "{{Force}}: {{sum(force_budget(force) for force in Force)}}"
+          draw "over"
+        """
+    assert told(game_file(tmp_path, body)) == ["Raid blue and Raid green: 10"]
 
 
 def test_a_circle_of_files_is_named(tmp_path):

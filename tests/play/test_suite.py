@@ -66,7 +66,14 @@ def test_every_kind_of_expectation_can_fail(tmp_path, line, says):
 
 
 def test_a_test_that_waits_for_ever_fails(tmp_path):
-    tests = 'procedure spin:\n  repeat: red chooses n in 1..2\ntest "t":\n  spin()\n  skip until total == 1\n  expect yes'
+    tests = """
+procedure spin:
+  repeat: red chooses n in 1..2
+test "t":
+  spin()
+  skip until total == 1
+  expect total == 1
+"""
     assert verdict(tmp_path, tests).tests[0].failure.code == "endless"
 
 

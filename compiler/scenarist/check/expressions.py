@@ -1,5 +1,6 @@
 """Checks an expression. A `hint` is the type that its surroundings want, where that is known."""
 
+from contextlib import suppress
 from functools import partial
 
 from scenarist import build
@@ -7,7 +8,7 @@ from scenarist.check import calls, choices, names, queries
 from scenarist.check.constants import fold
 from scenarist.check.convert import coerce, common, mismatch
 from scenarist.check.scope import Scope, all_of
-from scenarist.diagnostics import Span, error
+from scenarist.diagnostics import ScenarioError, Span, error
 from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Read
 from scenarist.syntax.tree import Node
 from scenarist.types import (
@@ -196,6 +197,10 @@ def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
     ):
         shared = [table for table in named[0] if all(table in tables for tables in named)]
         hint = Ref(shared[0]) if len(shared) == 1 else hint
+    plain = [item for item in node.parts if not names.is_vague(scope, item)]
+    if table_of(hint) is None and 0 < len(plain) < len(node.parts):
+        with suppress(ScenarioError):
+            hint = expression(scope, plain[0]).type
     items = all_of(*(partial(expression, scope, item, hint) for item in node.parts))
     kind = items[0].type
     for item in items:

@@ -23,7 +23,7 @@ from scenarist.model import (
     walk,
 )
 from scenarist.syntax.tree import Node, word
-from scenarist.types import EMPTY, NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, is_single, table_of
+from scenarist.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, is_single, table_of
 
 EXPECTATIONS = ("expect", "expect_ending", "expect_offered", "expect_options", "expect_log")
 _ABOUT_PLAY = ("asked", "game_over")
@@ -191,13 +191,15 @@ def _compared(test: Expr) -> list[Expr]:
 
 
 def _options_are(scope: Scope, node: Node) -> list[Statement]:
-    span = node.span
-    wanted = expressions.expression(scope, node.parts[0])
+    span, listed = node.span, node.parts[0]
     complaint = ("The options differ. ", _state(span))
     checks = [_do("ask again", span), _require(_waiting(scope, span), span, _state(span))]
-    many: Expr = build.number(0, span)
-    if wanted.type != EMPTY:
-        wanted = queries.collection(scope, node.parts[0], None, "'options are'")
+    many: Expr
+    if listed.kind == "list" and names.is_vague(scope, listed):
+        checks += [_require(_offered(scope, item), span, *complaint) for item in listed.parts]
+        many = build.number(len({item.span.text for item in listed.parts}), span)
+    else:
+        wanted = queries.collection(scope, listed, None, "'options are'")
         assert isinstance(wanted.type, Collection)
         if table := table_of(wanted.type):
             wanted = coerce(scope.symbols, wanted, SetOf(table), "'options are'")

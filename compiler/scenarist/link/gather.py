@@ -55,6 +55,7 @@ class Gatherer:
         self._bases: list[Path] = []
         self._applied: set[Path] = set()
         self._open: list[Path] = []
+        self._variants_to_apply: list[Record] = []
 
     def gather(self, target: Parsed, tests: Parsed | None) -> Gathered:
         found = self._found
@@ -63,14 +64,18 @@ class Gatherer:
         self._source(prelude, alone=False)
         found.own.add(target.file)
         self._source(target, alone=True, modules=self._setup.modules)
-        for variant in list(found.variants.values()):
-            if variant["name"] in self._switched_on:
-                self._apply(variant["declarations"], alone=True)
+        self._apply_variants()
         if tests is not None:
             found.files.append(tests)
             found.testing.add(tests.file)
             self._apply(tests.declarations, alone=True)
+            self._apply_variants()
         return found
+
+    def _apply_variants(self) -> None:
+        """Applying one may bring in others."""
+        while self._variants_to_apply:
+            self._apply(self._variants_to_apply.pop(0)["declarations"], alone=True)
 
     def _source(self, parsed: Parsed, alone: bool, modules: tuple[str, ...] = ()) -> None:
         path, header = _path(parsed.file), header_of(parsed)
@@ -99,6 +104,8 @@ class Gatherer:
         if not parsed.lost_names & {"game", "scenario", "module"}:
             span = parsed.declarations[0].span if parsed.declarations else Span(parsed.file, 0, 0)
             hint = 'Start it with game "Title", scenario "Title" extends "a-game", or module "Title".'
+            if parsed.file.path.endswith(".test.scn"):
+                hint = "It holds tests. Name the game beside it, as in: scenarist test GAME"
             self._fail(error("header", span, "This file does not say what it is.", hint))
 
     def _base(self, header: Record, alone: bool) -> None:
@@ -158,7 +165,9 @@ class Gatherer:
     def _variant(self, variant: Record) -> None:
         name = variant["name"]
         earlier = self._found.variants.setdefault(name, variant)
-        if earlier is not variant:
+        if earlier is variant and name in self._switched_on:
+            self._variants_to_apply.append(variant)
+        elif earlier is not variant:
             first = ("The first is here.", earlier["name"].span)
             message = f"There are two variants called '{name}'."
             self._found.problems.append(error("duplicate", name.span, message, "Rename one.", first))

@@ -7,6 +7,7 @@ from typing import Any
 
 from scenarist.diagnostics import Report, ScenarioError, Span, UsageError, error, suggest
 from scenarist.link import sugar
+from scenarist.link.branches import Branches, branches
 from scenarist.link.gather import Gathered, Gatherer, Shelf, header_of
 from scenarist.link.mutants import mutants
 from scenarist.link.setup import Settings, Setup
@@ -28,6 +29,7 @@ class Linked:
     # Every declaration in words, for the chain of rules in a fault.
     labels: list[tuple[Span, str]] = field(default_factory=list)
     about: dict[str, Any] = field(default_factory=dict)
+    branches: Branches = field(default_factory=Branches)
 
 
 def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, report: Report) -> Linked:
@@ -56,6 +58,8 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
             name = declared.get("name") or " ".join(declared.get("sides", []))
             linked.labels.append((declared.span, f"{declared['kind']} {name}".strip()))
     linked.about = _about(header, found, settings, merger, report)
+    values = {name: option["values"] for name, option in linked.about["options"].items()}
+    linked.branches = branches(found, settings, values)
     merger.leave_out(setup.without)
     merger.expand(report)
     linked.declarations += _switches(found, settings, report)
@@ -245,6 +249,8 @@ class _Merger:
                 with report.recovering():
                     out.append(sugar.sides(declared, self._settings))
                     seats += [row["name"].parts[0] for row in out[-1]["rows"] if "played by" not in declared]
+        rows = [row for table in out if table["name"] == "Side" for row in table["rows"]]
+        self._settings.know_sides([row["name"].parts[0] for row in rows])
         for declared in self._kept.values():
             with report.recovering():
                 match declared["kind"]:
@@ -255,7 +261,7 @@ class _Merger:
                     case "spell":
                         out.append(sugar.spell(declared))
                     case "forces":
-                        out += sugar.forces(declared, seats)
+                        out += sugar.forces(declared, seats, self._settings)
                     case "board":
                         out += sugar.board(declared)
                     case "option":

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenarist.diagnostics import UsageError, error, listing, suggest
-from scenarist.syntax.tree import Node, Record, word
+from scenarist.syntax.tree import Node, Record, Word, word
 
 Figure = int | str
 _MOST_VALUES = 100_000
@@ -17,6 +17,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
     **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
 }
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Setup:
             tuple(dict.fromkeys(self.modules + other.modules)),
             tuple(sorted({*self.without, *other.without})),
         )
+
+    def __str__(self) -> str:
+        flags = [f"--option {name}={value}" for name, value in self.options]
+        for flag, names in (("variant", self.variants), ("use", self.modules), ("without", self.without)):
+            flags += [f"--{flag} {name}" for name in names]
+        return " ".join(flags) or "the default set-up"
 
 
 def setup_of(test: Record) -> Setup:
@@ -54,6 +61,7 @@ class Settings:
         self._chosen = dict(setup.options)
         self._constants: dict[str, Node] = {}
         self._working_out: set[str] = set()
+        self._bound: dict[str, Any] = {}
         for declared in declarations:
             if declared["kind"] == "option":
                 self.options[declared["name"]] = declared
@@ -111,7 +119,7 @@ class Settings:
     def figure(self, node: Node) -> Any:
         try:
             return self._figure(node)
-        except (TypeError, ZeroDivisionError, OverflowError):
+        except (TypeError, ValueError, ZeroDivisionError, OverflowError):
             raise self._unknown(node) from None
 
     def _figure(self, node: Node) -> Any:
@@ -143,14 +151,37 @@ class Settings:
             case "membership" | "exclusion", (item, items):
                 return (self._figure(item) in self._figure(items)) == (node.kind == "membership")
             case "arithmetic", (left, sign, right):
-                return _OPERATORS[sign](
-                    operator.index(self._figure(left)), operator.index(self._figure(right))
-                )
+                return _combined(sign, self._figure(left), self._figure(right))
+            case "call", (name, Node(parts=arguments)) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](*(self._figure(argument.parts[1]) for argument in arguments))
+            case "narrowed", (Node("membership", (Node("name", (name,)), items)), where, None, None):
+                return [item for item in self._figure(items) if self._with(name, item, where)]
             case "comparison", (left, sign, right):
                 return _OPERATORS[sign](self._figure(left), self._figure(right))
         raise self._unknown(node)
 
+    def _with(self, name: str, item: Any, node: Node) -> Any:
+        outer, self._bound = self._bound, {**self._bound, name: item}
+        try:
+            return self._figure(node)
+        finally:
+            self._bound = outer
+
+    def know_sides(self, sides: list[str]) -> None:
+        self._bound["Side"] = sides
+
+    def sides_called(self, name: Word) -> list[str]:
+        """The side of that name, or those of a constant, that are in this game."""
+        if name not in self._constants:
+            return [name]
+        found = self.figure(Node("name", (name,), name.span))
+        return [
+            side for side in self._bound["Side"] if side in (found if isinstance(found, list) else [found])
+        ]
+
     def _named(self, name: str, node: Node) -> Any:
+        if name in self._bound:
+            return self._bound[name]
         if name in self.variants:
             return self.variants[name]
         if name not in self.options and name not in self._constants:
@@ -172,6 +203,13 @@ class Settings:
         return error(
             "not-constant", node.span, message, "Use only options, variants and plain constants here."
         )
+
+
+def _combined(sign: str, left: Any, right: Any) -> Any:
+    if not isinstance(left, list) or sign not in "+-":
+        return _OPERATORS[sign](operator.index(left), operator.index(right))
+    others = right if isinstance(right, list) else [right]
+    return left + others if sign == "+" else [item for item in left if item not in others]
 
 
 def _spelt(value: Any) -> Figure:

@@ -96,10 +96,12 @@ def spell(declared: Record) -> Record:
     return _rule(declared, clauses)
 
 
-def forces(declared: Record, seats: list[Word]) -> Iterator[Record]:
-    owners = declared["sides"]
-    if owners == ["everyone"]:
-        owners = [word(seat, owners[0].span) for seat in seats]
+def forces(declared: Record, seats: list[Word], settings: Settings) -> Iterator[Record]:
+    owners = [
+        word(side, written.span)
+        for written in declared["sides"]
+        for side in (seats if written == "everyone" else settings.sides_called(written))
+    ]
     subject = []
     for side in owners:
         if "name" not in declared:

@@ -1,0 +1,21 @@
+"""Random games of Wizard Kings in which every block marches, so that the rules of battle get played."""
+
+from catalogue import BUNDLED, ROOT, each, told
+
+from scenarist import pipeline, sources
+from scenarist.link.setup import Setup
+from scenarist.play.simulation import simulate
+
+EAGER = Setup(modules=(str(ROOT / "tests" / "games" / "eager.scn"),))
+SCENARIOS = [
+    path
+    for name, path in BUNDLED.items()
+    if name.startswith("wizard-kings") and sources.first_line(path)[0] != "module"
+]
+
+
+@each(SCENARIOS)
+def test_eager_armies_meet_no_fault(path, full):
+    summary = simulate(pipeline.load(path, EAGER), 100 if full else 5, seed=1, max_decisions=2000)
+    assert summary.decisions > 0
+    assert not summary.faults, told(*summary.diagnostics)
