@@ -13,7 +13,7 @@ from scenarist.compiled.game import Game
 from scenarist.diagnostics import Diagnostic, Report, ScenarioError, Span, UsageError
 from scenarist.link.linker import Linked, link
 from scenarist.link.setup import Setup, setup_of
-from scenarist.nesting import deep_recursion
+from scenarist.nesting import with_room
 from scenarist.sources import Files
 
 T = TypeVar("T")
@@ -39,8 +39,8 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
         result: T = saved[1]
         return result
     files = Files()
-    with deep_recursion(), _without_collecting():
-        result = compute(files)
+    with _without_collecting():
+        result = with_room(lambda: compute(files))
     cache.write(key, (files.digests, result))
     return result
 

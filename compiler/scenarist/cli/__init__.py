@@ -8,13 +8,12 @@ import typer
 from scenarist.cli import output
 from scenarist.cli.commands import app
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
-from scenarist.nesting import deep_recursion
+from scenarist.nesting import with_room
 
 
 def main() -> None:
     try:
-        with deep_recursion():
-            status = _run(as_json="--json" in sys.argv)
+        status = with_room(lambda: _run(as_json="--json" in sys.argv))
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output once more on its way out.

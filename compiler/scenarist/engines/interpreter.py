@@ -11,7 +11,7 @@ from scenarist.compiled.game import Game
 from scenarist.compiled.ir import BINARY, GOLDEN, MASK, UNARY, mix, signed
 from scenarist.compiled.memory import Slot
 from scenarist.engines import Trap
-from scenarist.nesting import deep_recursion
+from scenarist.nesting import with_room
 
 Locals = list[int]
 Getter = Callable[[Locals], int]
@@ -29,8 +29,7 @@ class Interpreter:
 
     def call(self, export: str, *arguments: int) -> int:
         try:
-            with deep_recursion():
-                return self._invoke(self._exports[export], list(arguments))
+            return with_room(lambda: self._invoke(self._exports[export], list(arguments)))
         except (IndexError, ValueError, ZeroDivisionError, RecursionError) as problem:
             raise Trap from problem
 
