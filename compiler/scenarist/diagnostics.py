@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -136,9 +137,15 @@ class Report:
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
-    by_lowercase = {name.lower(): name for name in known if name != word}
-    matches = difflib.get_close_matches(word.lower(), by_lowercase, n=1, cutoff=0.66)
-    return by_lowercase[matches[0]] if matches else None
+    def plain(name: str) -> str:
+        return re.sub(r"(?<![0-9])0+(?=[0-9])", "", name.lower())
+
+    # A letter or two is like too many things to be a guess.
+    names = {
+        plain(name): name for name in known if name != word and (len(name) > 2 or plain(name) == plain(word))
+    }
+    matches = difflib.get_close_matches(plain(word), names, n=1, cutoff=0.66)
+    return names[matches[0]] if matches else None
 
 
 def suggest(word: str, known: Iterable[str], otherwise: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -123,7 +124,12 @@ def targets_in(target: str) -> list[Path]:
     if not os.path.isdir(target):
         return [locate(target)]
     found = [Path(os.path.abspath(path)) for path in sorted(Path(target).rglob("*.scn"))]
-    whole = [path for path in found if not path.name.endswith(".test.scn") and first_line(path)]
+    named = (re.findall(rb'include +"([^"]*)"', read_bytes(path) or b"") for path in found)
+    parts = {
+        Path(name.decode(errors="replace")).name.removesuffix(".scn") for names in named for name in names
+    }
+    # A file with no first line that nothing includes stays in, so that its error is reported.
+    whole = [p for p in found if not p.name.endswith(".test.scn") and (p.stem not in parts or first_line(p))]
     if not whole:
         raise UsageError(f"The folder '{target}' holds no game, scenario or module.")
     return whole

@@ -19,6 +19,7 @@ class Table:
     span: Span
     kind: Literal["table", "grid", "piece"]
     rows: list[str] = field(default_factory=list)
+    row_spans: list[Span] = field(default_factory=list)
     # A grid's figures for each row, and the ranges that they come from.
     points: dict[tuple[int, int], int] = field(default_factory=dict)
     axes: tuple[Number, ...] = ()

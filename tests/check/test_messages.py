@@ -1,5 +1,7 @@
 """Each case is a small faulty game. The snapshot holds the whole message that its author sees."""
 
+import re
+
 import pytest
 from scratch import errors
 
@@ -47,6 +49,20 @@ CASES = {
     "leaving a draft": "procedure go:\n  draft by red: return",
     "unknown mark": "grid C(x: 1..2, y: 1..1)\nfield C.s: Side or none, drawn\ndrawing of C:\n  | red rde |",
     "setting nothing": "const turn_limit = 9\nset turn_limt = 3",
+    "range with a dash": 'victory:\n  after play, by 1:\n    3-5: draw "x"',
+    "range backwards": "const a = 5..3",
+    "range with one end": 'victory:\n  after play, by 1:\n    6+: draw "x"',
+    "fraction": "const a = 1.5",
+    "foreign comment": "const a = 1 // why",
+    "assignment at the top": "turn_limit = 4",
+    "modify with +=": 'value v = 1\nrule a "x":\n  modify v += 1',
+    "missing zero": "table Map: map_03, map_13\nconst a = map_3",
+    "capital square": "grid C(x: 1..3, y: 1..3)\ntable L: A, B\nconst a = B2",
+    "side with no meaning": "value a = side == red",
+    "row of another table": "table Army: Red\nvalue a = actor == Red",
+    "parameters swapped": 'procedure p(n: number, side: Side): nothing\nrule a "x":\n  after p(side): nothing',
+    "module not used": "var a: Card or none\nvar b: set of Card",
+    "table that a module needs": 'use "squares"',
     "unknown module": 'use "hexs"',
     "schema: rule without a description": "rule a:\n  before play: nothing",
     "schema: rule with a key": 'rule a "x":\n  cost: 2\n  before play: nothing',
@@ -70,7 +86,7 @@ def test_one_fault_gives_one_clear_message(case, tmp_path, monkeypatch, capsys, 
     assert found.hint
     assert not any(jargon in found.message + found.hint for jargon in ("token", "$", "_NL", "schema"))
     output.diagnostic(found, errors=False)
-    assert capsys.readouterr().out == snapshot
+    assert re.sub(r"--> .*[/\\]", "--> ", capsys.readouterr().out) == snapshot
 
 
 def test_one_run_reports_every_independent_error(tmp_path):

@@ -68,6 +68,28 @@ def test_endless_calls_are_a_fault(tmp_path, engine):
     assert (found.code, found.place.excerpt) == ("too-deep", "procedure deeper: deeper()")
 
 
+def test_a_trigger_that_never_settles_is_named(tmp_path):
+    body = 'procedure play: settle()\nrule echo "It stays true":\n  whenever yes: log "again"'
+    found = fault_of(compiled(tmp_path, body), "wasm", 1)
+    assert (found.code, found.place.line, found.related[0][0]) == ("endless", 5, "in rule echo")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_refusal_points_at_the_row_that_it_is_about(tmp_path, engine):
+    body = """
+        table Fort: east
+        extend Fort: west
+        procedure play:
+          if roll(d6) == 1: refuse "{west} needs {1 + 1} guard(s)." about west advising "Add some."
+          draw "fine"
+        """
+    summary = simulate(compiled(tmp_path, body), 60, engine=engine)
+    (found,) = summary.diagnostics
+    assert (found.code, found.message, found.hint) == ("refused", "West needs 2 guards.", "Add some.")
+    assert found.place.excerpt == "extend Fort: west"
+    assert summary.draws + summary.faults == 60
+
+
 def test_a_game_that_just_stops_is_a_fault(tmp_path):
     assert fault_of(compiled(tmp_path, "procedure play: nothing"), "wasm", 1).code == "no-ending"
 

@@ -115,7 +115,9 @@ def test_lint_looks_inside_variants_and_conditions_that_do_not_apply(scenario):
     ]
 
 
-@pytest.mark.parametrize("attackers", ["Side - red", "side in Side where side != red", "[blue, green]"])
+@pytest.mark.parametrize(
+    "attackers", ["Side - red", "side in Side where side != red", "s in Side where s > red", "[blue, green]"]
+)
 def test_forces_for_a_constant_set_of_sides(tmp_path, attackers):
     body = f"""
         sides green, white up to min(1, 2)

@@ -141,6 +141,7 @@ class Data:
         if len(table.rows) == most:
             raise error("limit", cell.span, f"{table.name} has too many rows.", f"The most is {most:,}.")
         table.rows.append(name)
+        table.row_spans.append(cell.span)
         self._row_spans[table, name] = cell.span
         self._symbols.rows[name][table] = len(table.rows)
         return len(table.rows)

@@ -1,6 +1,5 @@
 """Checks an expression. A `hint` is the type that its surroundings want, where that is known."""
 
-from contextlib import suppress
 from functools import partial
 
 from scenarist import build
@@ -8,7 +7,7 @@ from scenarist.check import calls, choices, names, queries
 from scenarist.check.constants import fold
 from scenarist.check.convert import coerce, common, mismatch
 from scenarist.check.scope import Scope, all_of
-from scenarist.diagnostics import ScenarioError, Span, error
+from scenarist.diagnostics import Span, error, suggest
 from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Read
 from scenarist.syntax.tree import Node
 from scenarist.types import (
@@ -170,7 +169,12 @@ def _shared(scope: Scope, one: Expr, other: Expr, doing: str, span: Span) -> Typ
     kind = common(scope.symbols, one.type, other.type)
     if kind is None or kind == NOTHING:
         message = f"This {doing} {one.type} and {other.type}."
-        raise error("type", span, message, "Both must be of one kind.")
+        hint = "Both must be of one kind."
+        for named, wanted in ((other, table_of(one.type)), (one, table_of(other.type))):
+            hint = (
+                suggest(named.span.text, wanted.rows, hint) if wanted and isinstance(named, Const) else hint
+            )
+        raise error("type", span, message, hint)
     return kind
 
 
@@ -199,8 +203,7 @@ def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
         hint = Ref(shared[0]) if len(shared) == 1 else hint
     plain = [item for item in node.parts if not names.is_vague(scope, item)]
     if table_of(hint) is None and 0 < len(plain) < len(node.parts):
-        with suppress(ScenarioError):
-            hint = expression(scope, plain[0]).type
+        hint = expression(scope, plain[0]).type
     items = all_of(*(partial(expression, scope, item, hint) for item in node.parts))
     kind = items[0].type
     for item in items:
@@ -222,6 +225,8 @@ def within_limits(kind: Type) -> Type:
 
 def _range(scope: Scope, node: Node) -> Expr:
     low, high = all_of(*(partial(figure, scope, part, "a range") for part in node.parts))
+    if all(part.kind == "number" for part in node.parts) and bounds(low).low > bounds(high).low:
+        raise error("range", node.span, "This range is empty.", "Write it from lowest to highest.")
     return numbers_between(low, high, node.span)
 
 

@@ -102,7 +102,11 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     things = [*scope.names, *symbols.constants, *symbols.figures, *symbols.fields[None], *symbols.tables]
     hint = {"true": "Write 'yes'.", "false": "Write 'no'.", "null": "Write 'none'."}.get(word.lower())
     message = f"There is no {wanted.name} called '{word}'." if wanted else f"Nothing is called '{word}'."
-    known = [] if hint else [*things, *symbols.rows]
+    if word.capitalize() in symbols.tables and word.islower():
+        example = "'actor', which is the side that is acting" if word == "side" else "one by its name"
+        hint = f"Give it a meaning first, as in 'for {word} in {word.capitalize()}', or write {example}."
+    squares = [name for grid in symbols.sizes for name in grid.rows if name == word.lower()]
+    known = [] if hint else [*things, *symbols.rows, *squares]
     return symbols.unknown(word, message, known, hint or "Check the spelling, or declare it.")
 
 

@@ -1,5 +1,7 @@
 """Checks rules and victory conditions, and attaches their clauses to what they name."""
 
+import re
+
 from scenarist import build
 from scenarist.check import choices, expressions, names, queries, statements
 from scenarist.check.convert import coerce, mismatch
@@ -83,6 +85,12 @@ class Rules:
                 raise error(
                     "misplaced", name.span, f"'{name}' would only be a name for any {parameter.name}.", hint
                 )
+            if name != parameter.name and any(
+                name == p.name and p.type != parameter.type for p in parameters
+            ):
+                order = ", ".join(p.name for p in parameters)
+                message = f"In this place, '{name}' would be {parameter.type}."
+                raise error("call", name.span, message, f"The order is {routine.name}({order}).")
             if name in scope.names:
                 raise error("duplicate", name.span, f"Two parameters are called '{name}'.", "Rename one.")
             if name != "_":
@@ -258,6 +266,10 @@ class Rules:
         return steps
 
     def _in_range(self, scope: Scope, measure: Expr, node: Node) -> Expr:
+        if dashed := re.fullmatch(r"(\d+) *- *(\d+)", node.span.text):
+            raise error(
+                "syntax", node.span, "This reads as a subtraction.", f"Write {dashed[1]}..{dashed[2]}"
+            )
         figures = expressions.expression(scope, node, measure.type)
         if isinstance(figures.type, Collection):
             return expressions.membership(scope, measure, figures, node.span)

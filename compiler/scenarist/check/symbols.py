@@ -67,11 +67,21 @@ class Symbols:
     def unknown(self, name: Word, message: str, known: Iterable[str], hint: str) -> ScenarioError:
         if name in self.linked.lost_names:
             return ScenarioError()
+        if module := self.linked.library_module(name):
+            self.linked.lost_names.add(name)
+            return error(
+                "unknown-name", name.span, message, f'The standard library has it. Add: use "{module}"'
+            )
         return error("unknown-name", name.span, message, suggest(name, known, hint))
 
     def table(self, name: Word) -> Table:
         if name not in self.tables:
-            raise self.unknown(name, f"There is no table '{name}'.", self.tables, "Declare it with 'table'.")
+            hint = "The game must declare it with 'table', 'grid' or 'piece', or use a type such as 0..10."
+            problem = self.unknown(
+                name, f"There is no table '{name}'.", [*self.tables, "number", "text"], hint
+            )
+            self.linked.lost_names.add(name)
+            raise problem
         return self.tables[name]
 
     def sized(self, table: Table) -> Table:

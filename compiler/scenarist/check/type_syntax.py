@@ -6,8 +6,8 @@ from scenarist.check.scope import pure_scope
 from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import error
 from scenarist.model import Const
-from scenarist.syntax.tree import Node, Word
-from scenarist.types import LONGEST_LIST, NUMBER, TEXT, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
+from scenarist.syntax.tree import Node
+from scenarist.types import LONGEST_LIST, NUMBER, TEXT, TRUTH, ListOf, Number, Ref, SetOf, Type
 
 
 def known(symbols: Symbols, node: Node, kind: Type, target: str) -> Const:
@@ -31,9 +31,9 @@ def resolve(symbols: Symbols, node: Node) -> Type:
         case "named_type" if parts[0] in ("number", "text"):
             return NUMBER if parts[0] == "number" else TEXT
         case "named_type" | "optional_type":
-            return Ref(_table(symbols, parts[0]), node.kind == "optional_type")
+            return Ref(symbols.table(parts[0]), node.kind == "optional_type")
         case "set_type":
-            return SetOf(symbols.sized(_table(symbols, parts[0])))
+            return SetOf(symbols.sized(symbols.table(parts[0])))
         case "list_type":
             element = resolve(symbols, parts[0])
             if element == TEXT:
@@ -55,10 +55,3 @@ def resolve(symbols: Symbols, node: Node) -> Type:
             "range", node.span, f"The range {low}..{high} {problem}.", "Write it from lowest to highest."
         )
     return Number(low, high, step)
-
-
-def _table(symbols: Symbols, name: Word) -> Table:
-    if name in symbols.tables:
-        return symbols.tables[name]
-    hint = "A type is a range such as 0..10, number, yes/no, text, a table's name, a set or a list."
-    raise symbols.unknown(name, f"'{name}' is no table.", [*symbols.tables, "number", "text"], hint)

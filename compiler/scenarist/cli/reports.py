@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from scenarist.cli.output import as_json as print_json
@@ -14,6 +15,8 @@ from scenarist.play.match import Match, seat_number
 if TYPE_CHECKING:
     from scenarist.play.simulation import Summary
     from scenarist.suite import Verdict
+
+_MOST_REPEATS = 5
 
 
 def _title_of(game: Game, side: str) -> str:
@@ -67,11 +70,17 @@ def lint(found: list[Diagnostic], targets: int, as_json: bool) -> None:
 
 def story(match: Match, seat: str | None) -> None:
     viewer = seat_number(match.game, seat)
-    for event in match.events:
-        if event.tag == Tag.LINE and event.value == viewer:
-            say(event.text)
-        elif event.tag == Tag.BOARD and event.value == viewer:
+    told = (event for event in match.events if event.tag in (Tag.LINE, Tag.BOARD) and event.value == viewer)
+    for event, alike in groupby(told):
+        times = len(list(alike))
+        if event.tag == Tag.BOARD:
             say(f"\n{event.text}\n")
+        else:
+            say(
+                "\n".join([event.text] * times)
+                if times <= _MOST_REPEATS
+                else f"{event.text} ({times:,} times)"
+            )
 
 
 def _last_line(match: Match) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from scenarist.diagnostics import Report, ScenarioError, Span, UsageError, error, suggest
@@ -21,6 +23,8 @@ _RULES = ("rule", "spell", "forces", "victory")
 @dataclass
 class Linked:
     header: Record
+    # The module of the standard library, not in use, that declares a name.
+    library_module: Callable[[str], str | None]
     declarations: list[Record] = field(default_factory=list)
     tests: list[Record] = field(default_factory=list)
     mutants: dict[Span, str] = field(default_factory=dict)
@@ -43,7 +47,11 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     if not report.diagnostics:
         settings.refuse_unknown(setup)
 
-    linked = Linked(header, lost_names={name for parsed in found.files for name in parsed.lost_names})
+    linked = Linked(
+        header,
+        partial(_library_module, shelf, found),
+        lost_names={name for parsed in found.files for name in parsed.lost_names},
+    )
     own = [declared for parsed in found.files if parsed.file in found.own for declared in parsed.declarations]
     linked.mutants = mutants(own)
     merger = _Merger(linked, settings)
@@ -64,6 +72,19 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     merger.expand(report)
     linked.declarations += _switches(found, settings, report)
     return linked
+
+
+def _library_module(shelf: Shelf, found: Gathered, name: str) -> str | None:
+    for module in sorted(shelf.names_in(shelf.library)):
+        parsed = shelf.parsed(shelf.library / f"{module}.scn")
+        is_spare = parsed is not None and parsed not in found.files
+        if (
+            parsed
+            and is_spare
+            and any(d.get("name") == name and d["kind"] != "field" for d in parsed.declarations)
+        ):
+            return module
+    return None
 
 
 def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) -> tuple[Gathered, Settings]:

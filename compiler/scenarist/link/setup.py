@@ -149,16 +149,25 @@ class Settings:
             case "conditional", (then, condition, otherwise):
                 return self._figure(then if self._figure(condition) else otherwise)
             case "membership" | "exclusion", (item, items):
-                return (self._figure(item) in self._figure(items)) == (node.kind == "membership")
+                return (self._figure(item) in self._things(items)) == (node.kind == "membership")
             case "arithmetic", (left, sign, right):
                 return _combined(sign, self._figure(left), self._figure(right))
             case "call", (name, Node(parts=arguments)) if name in _FUNCTIONS:
                 return _FUNCTIONS[name](*(self._figure(argument.parts[1]) for argument in arguments))
             case "narrowed", (Node("membership", (Node("name", (name,)), items)), where, None, None):
-                return [item for item in self._figure(items) if self._with(name, item, where)]
+                return [item for item in self._things(items) if self._with(name, item, where)]
             case "comparison", (left, sign, right):
-                return _OPERATORS[sign](self._figure(left), self._figure(right))
+                ours, theirs = self._figure(left), self._figure(right)
+                if sign not in ("==", "!=") and isinstance(ours, str):
+                    ours, theirs = (self._bound.get("Side", []).index(side) for side in (ours, theirs))
+                return _OPERATORS[sign](ours, theirs)
         raise self._unknown(node)
+
+    def _things(self, node: Node) -> list[Any] | range:
+        things = self._figure(node)
+        if not isinstance(things, list | range):
+            raise self._unknown(node)
+        return things
 
     def _with(self, name: str, item: Any, node: Node) -> Any:
         outer, self._bound = self._bound, {**self._bound, name: item}

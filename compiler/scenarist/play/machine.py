@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import DEEPEST_CALL, STATE, Slot
+from scenarist.compiled.memory import DEEPEST_CALL, STATE, Slot, Tag
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.engines import Trap, start_engine
+from scenarist.play import narration
 
 Snapshot = tuple[bytes, bytes]
 _MOST_LINKS = 12
@@ -61,7 +64,7 @@ class Machine:
         try:
             self._engine.call(export, frame, *arguments)
         except Trap:
-            raise self.fault() from None
+            raise self._fault() from None
 
     def snapshot(self) -> Snapshot:
         stack = self.layout["stack"]
@@ -79,7 +82,14 @@ class Machine:
         self[Slot.LOG_END] = self.layout["log"]
         return list(zip(figures[::2], figures[1::2], strict=True))
 
-    def fault(self) -> Fault:
+    def take_last_line(self, state_of_play: Callable[[], str] = str) -> str:
+        """Takes the message of a fault off the end of the log."""
+        entries = self.take_log()
+        start = max(place for place, entry in enumerate(entries) if entry == (Tag.LINE, 0))
+        self[Slot.LOG_END] += 8 * start
+        return next(narration.events(self.game, entries[start:], state_of_play)).text.strip()
+
+    def _fault(self) -> Fault:
         """What the fault's slots say, with the chain of calls that the frames record."""
         game, site = self.game, self[Slot.FAULT_SITE]
         sites, strings = game.data["sites"], game.data["strings"]
@@ -89,7 +99,10 @@ class Machine:
                 Diagnostic("damaged", message, Place(game.title), "Compile it again from its source.")
             )
         code, message, hint, _, *places = sites[site]
-        frame = self[Slot.FAULT_FRAME]
+        frame, value = self[Slot.FAULT_FRAME], self[Slot.FAULT_VALUE]
+        said = strings[message].replace("{value}", str(value))
+        if strings[code] == "refused":
+            said, places = self.take_last_line(), [value - 1] * bool(value) + places
         for _ in range(8 * DEEPEST_CALL):
             if not 0 <= frame < len(self.memory) or not 0 < self[frame] < len(sites):
                 break
@@ -106,8 +119,6 @@ class Machine:
         related = [(f"in {label}" if label else "in", place) for place, label in links]
         if len(related) > _MOST_LINKS:
             related = related[: _MOST_LINKS // 2] + related[-_MOST_LINKS // 2 :]
-        value = self[Slot.FAULT_VALUE]
-        said = strings[message].replace("{value}", str(value))
         return Fault(
             Diagnostic(strings[code], said, chain[0][0], strings[hint], tuple(related), seed=self.seed), value
         )

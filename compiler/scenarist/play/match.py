@@ -9,10 +9,11 @@ from scenarist.compiled.game import Game
 from scenarist.compiled.memory import AT_RANDOM, Slot, Tag
 from scenarist.diagnostics import UsageError, suggest
 from scenarist.play import narration, views
-from scenarist.play.machine import Machine, Snapshot
+from scenarist.play.machine import Fault, Machine, Snapshot
 from scenarist.play.narration import PASS, Answer, name_of
 
 _DECISIONS_BETWEEN_STOPS = 50
+_LOG_KEPT_OF_A_LOOP = 2**17
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,12 @@ class Match:
             machine[queue + 8 * place] = outcome
         try:
             machine.run(export, *arguments)
+        except Fault as fault:
+            if fault.diagnostic.code in ("endless", "limit"):
+                machine[Slot.LOG_END] = min(
+                    machine[Slot.LOG_END], machine.layout["log"] + _LOG_KEPT_OF_A_LOOP
+                )
+            raise
         finally:
             self.events += narration.events(self.game, machine.take_log())
 

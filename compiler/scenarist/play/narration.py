@@ -88,7 +88,7 @@ def _board(game: Game, entries: list[Entry]) -> str:
     spots: dict[tuple[int, int], str] = {}
     below = []
     for _, body in _split(entries, (Tag.PUT,)):
-        if body and body[0][0] == Tag.COLUMN:
+        if len(body) > 1 and body[0][0] == Tag.COLUMN:
             spot = body[0][1], body[1][1]
             spots[spot] = spots.get(spot, "") + _text(game, body[2:], str)
         else:

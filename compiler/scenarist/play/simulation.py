@@ -4,11 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 
 from scenarist.compiled.game import Game, game_seed
-from scenarist.compiled.memory import Slot
+from scenarist.compiled.memory import LOG_BYTES, Slot
 from scenarist.diagnostics import Diagnostic
 from scenarist.play.machine import Fault, Machine
 from scenarist.play.match import require_playable, result_of
@@ -58,25 +58,26 @@ class _Job:
 
     def _play(self, machine: Machine, first: int, games: int) -> int:
         """Plays up to the first fault, and gives how many games that was."""
-        results, faulted = machine.layout["log"], False
+        # The log is off, but a fault may put its message at the start.
+        results, fault = machine.layout["log"] + LOG_BYTES // 2, None
         machine[Slot.PLAYED_DECISIONS] = 0
         try:
             machine.run("playouts", self._seed, first, games, results)
-        except Fault:
-            games, faulted = machine[Slot.PLAYED], True
+        except Fault as problem:
+            games, fault = machine[Slot.PLAYED], problem.diagnostic
+        faulted = fault is not None
         counted = Counter(machine.memory[results : results + 8 * games].cast("q"))
         with self._lock:
             self.results.update(counted)
             self.decisions += machine[Slot.PLAYED_DECISIONS]
-            if faulted:
-                self._record_fault(machine, first + games)
+            if fault is not None:
+                self._record_fault(machine, first + games, fault)
             if self._on_progress:
                 self._on_progress(games + faulted)
         return games + faulted
 
-    def _record_fault(self, machine: Machine, number: int) -> None:
-        machine.seed = game_seed(self._seed, number)
-        found = machine.fault().diagnostic
+    def _record_fault(self, machine: Machine, number: int, fault: Diagnostic) -> None:
+        found = replace(fault, seed=game_seed(self._seed, number))
         self.faulted += 1
         self.decisions += machine[Slot.DECISIONS]
         key = (found.code, found.place)

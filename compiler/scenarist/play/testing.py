@@ -49,13 +49,13 @@ class Bench:
         try:
             machine.run(f"test {number}", _SEED)
         except Fault as fault:
-            found, entries = fault.diagnostic, machine.take_log()
+            found = fault.diagnostic
             if mutant or found.code != "test-failed":
                 return found
-            last = max(place for place, entry in enumerate(entries) if entry == (Tag.LINE, 0))
-            (said,) = narration.events(self._game, entries[last:], self._state_of_play)
-            found = replace(found, message=said.text.strip(), hint="Mend the rule, or the test.")
-            return self._unmet_log_check(entries[:last]) or found
+            state = self._state_of_play()
+            said = machine.take_last_line(lambda: state)
+            found = replace(found, message=said, hint="Mend the rule, or the test.")
+            return self._unmet_log_check(machine.take_log()) or found
         return self._unmet_log_check(machine.take_log()) if listens else None
 
     def _unmet_log_check(self, entries: list[narration.Entry]) -> Diagnostic | None:
@@ -101,4 +101,4 @@ class Bench:
         if tag == Tag.ACTION:
             return str(self._game.data["actions"][figure - 1]["name"])
         self._machine.inspect("describe", tag, figure, 0)
-        return next(narration.events(self._game, self._machine.take_log())).text
+        return self._machine.take_last_line()

@@ -131,6 +131,8 @@ def _table_rows(lines: list[Word]) -> list[Record]:
     rows = []
     for line in lines[1:]:
         cells = _cells(line)
+        if all(re.fullmatch(r":?-+:?", cell) for cell in cells):
+            continue  # The rule under a Markdown table's heading.
         if len(cells) != len(header):
             message = f"This row has {len(cells)} cells, but the table has {len(header)} columns."
             raise error("table", line.span, message, f"The columns are {', '.join(header)}.")

@@ -22,7 +22,20 @@ DEEPEST = 150
 # A statement's first word is a name when it is called, indexed or assigned to.
 _SOFT = frozenset(
     {"allow", "cancel", "conceal", "decide", "dice", "draws", "forbid", "given", "log", "modify"}
-    | {"new", "offer", "proceed", "put", "remove", "reveal", "ruling", "shuffle", "skip", "before", "after"}
+    | {
+        "new",
+        "offer",
+        "proceed",
+        "put",
+        "remove",
+        "refuse",
+        "reveal",
+        "ruling",
+        "shuffle",
+        "skip",
+        "before",
+        "after",
+    }
 )
 
 

@@ -12,7 +12,7 @@ from scenarist.diagnostics import SourceFile, Span
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
 _ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
 _CONTINUES = re.compile(
-    r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|during)\b(?!\s*:)"
+    r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|during|advising)\b(?!\s*:)"
 )
 _OPENS_DECLARATIONS = re.compile(r"\s*(variant|when|standalone)\b.*:\s*$")
 

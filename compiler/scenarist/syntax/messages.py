@@ -59,10 +59,12 @@ def explain(
     found = re.compile(r'\w+|"[^"\n]*"|\S').match(text, position)
     written = found[0] if found else str(token)
     meant = closest(written, [word.strip("'") for word in _keywords(accepted, parser)])
-    if meant and written.isalpha():
+    if meant and written.isalpha() and not _common_slip(text, position):
         hint = f"Did you mean '{meant}'?"
     elif written == "=" and "COMPARISON" in accepted:
         hint = "Write '==' to compare two things."
+    elif slip := _common_slip(text, position):
+        hint = slip
     elif position == 0 and "TABLE" in accepted:
         hint = "A declaration starts with a word such as rule, forces, victory, spell or value."
     elif re.search(r"\.\w+\s*$", text[:position]) and written == "(":
@@ -70,7 +72,26 @@ def explain(
     return at(position, len(written), f"'{written}' does not belong here.", hint)
 
 
+def _common_slip(text: str, position: int) -> str | None:
+    before, after = text[:position], text[position:]
+    if position == 0 and (assignment := re.match(r"(\w+) *=", text)):
+        return (
+            f"Write 'set {assignment[1]} = ...' to change it, or 'const {assignment[1]} = ...' to declare it."
+        )
+    if after.startswith("//") or (before.endswith("/") and after.startswith("/")):
+        return "A comment starts with #."
+    if re.search(r"\d\.$", before) and after[0].isdigit():
+        return "Numbers are whole. For a fraction, multiply and then divide."
+    if re.search(r"\d *\+$", before) and after.startswith(":"):
+        return "Write a range with both its ends, such as 6..20."
+    if re.search(r"modify .*[-+*/]$", before) and after.startswith("="):
+        return "Leave out the '=': modify figure + 1"
+    return None
+
+
 def _stray(rest: str) -> tuple[str, str]:
+    if rest[0] in "\u2026\u2013\u2014":
+        return f"{rest[0]} is a word processor's sign.", "Write a range as 3..5, and a minus as -."
     if rest[0] == '"':
         return "This text has no closing quote.", 'End it with " on the same line.'
     if rest[0] in "'\u2018\u2019\u201c\u201d":

@@ -30,6 +30,7 @@ from scenarist.model import (
 )
 from scenarist.types import NUMBER, TRUTH, Number, Type
 
+_MOST_FIRINGS = 5000
 _UNCHECKED = Number(-(2**62), 2**62)
 
 
@@ -101,15 +102,26 @@ def _hooked(routine: Routine, trace: bool) -> list[Statement]:
     result = Variable("result", routine.result) if routine.result else None
     steps.append(Let(span, result, core) if result else Perform(span, core))
     if triggers := _of_kind(routine, "whenever"):
+        firings = Variable("firings", NUMBER, writable=True)
+        steps.append(Let(span, firings, build.number(0, span)))
         for trigger in triggers:
             fires = trigger.body[0]
             assert isinstance(fires, If)
-            fires.then = announced(trigger, fires.then)
+            fires.then = [*_counted(trigger.span, firings), *announced(trigger, fires.then)]
         steps.append(
             Loop(triggers[0].span, [*(If(t.span, t.when, t.body) for t in triggers), Jump(span, "break")])
         )
     steps += hooks("after", "ending", "reset after")
     return [*steps, Return(span, build.local(result, span))] if result else steps
+
+
+def _counted(span: Span, firings: Variable) -> list[Statement]:
+    so_far = build.local(firings, span)
+    too_many = Binary(TRUTH, span, ">", so_far, build.number(_MOST_FIRINGS, span))
+    message = f"'whenever' rules have fired {_MOST_FIRINGS:,} times in a row."
+    hint = "A 'whenever' runs until its condition fails. To act once when something happens, use 'after'."
+    fault = Perform(span, build.command("fault", span, detail=("endless", message, hint)))
+    return [Assign(span, so_far, "+", build.number(1, span)), If(span, too_many, [fault])]
 
 
 def _traced(body: list[Statement]) -> list[Statement]:
