@@ -1,12 +1,12 @@
 """Whole games, played side by side in OpenSpiel, have the same legal moves throughout and the same result."""
 
 import random
+from collections import defaultdict
 
 import pyspiel
 from peers import ORACLES, each, load
 
 from scenarist.play.match import Match
-from scenarist.play.perft import whole_answers
 
 
 def tic_tac_toe(state, action):
@@ -52,6 +52,15 @@ def roll(state, generator):
     return outcomes
 
 
+def continuations(answers):
+    """What may follow each beginning of these answers."""
+    following = defaultdict(set)
+    for answer in answers:
+        for place, part in enumerate(answer):
+            following[answer[:place]].add(part)
+    return following
+
+
 @each(ORACLES)
 def test_whole_games_replay(name, full):
     peer = pyspiel.load_game(ORACLES[name]["open_spiel_game"])
@@ -65,7 +74,8 @@ def test_whole_games_replay(name, full):
             legal = {answer(state, action): action for action in state.legal_actions()}
             assert match.result is None, state
             assert match.question.seat == seats[state.current_player()], state
-            assert sorted(whole_answers(match)) == sorted(legal), state
+            for parts, following in continuations(legal).items():
+                assert set(match.options(*parts)) == following, state
             move = generator.choice(list(legal))
             state.apply_action(legal[move])
             match.choose(*move, outcomes=roll(state, generator))
