@@ -145,6 +145,7 @@ def closest(word: str, known: Iterable[str]) -> str | None:
         plain(name): name for name in known if name != word and (len(name) > 2 or plain(name) == plain(word))
     }
     matches = difflib.get_close_matches(plain(word), names, n=1, cutoff=0.66)
+    matches = matches or [name for name in names if len(word) > 3 and name.startswith(plain(word))]
     return names[matches[0]] if matches else None
 
 

@@ -1,5 +1,6 @@
 """Runs a target's own tests, and finds the rules whose loss none of them notices."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,8 +28,11 @@ def run_tests(
     on_progress: Callable[[float], None] | None = None,
 ) -> Verdict:
     """`only` keeps the tests whose name or checklist ids hold that text."""
+    target = re.sub(r"\.test\.scn$", ".scn", str(target))
     planned, mutants = pipeline.test_plan(target, setup)
     wanted = [(name, own) for name, covers, own in planned if any(only in text for text in (name, *covers))]
+    if only and not wanted:
+        raise UsageError(f"No test's name or checklist ids hold '{only}'.")
     setups = list(dict.fromkeys(own for _, own in wanted)) or [Setup()]
     verdict, report = Verdict(), Report()
     alive = dict.fromkeys(mutants if mutate else [])

@@ -101,6 +101,7 @@ def test_a_saved_game_replays_and_a_changed_one_is_refused(tmp_path):
         ("run", "classics/hex", "--option", "size"),
         ("simulate", "classics/pig", "--games", "0"),
         ("perft", "classics/pig"),
+        ("test", "classics/pig", "--only", "no such test"),
         ("fly",),
     ],
 )

@@ -32,7 +32,8 @@ def _run(as_json: bool) -> int:
         output.wrong_call(str(problem), as_json)
         return 2
     except typer.TyperException as problem:
-        output.wrong_call(f"{problem.format_message().rstrip('.')}. See 'scenarist --help'.", as_json)
+        said = problem.format_message().replace("Value error, ", "").replace("Input should", "it should")
+        output.wrong_call(f"{said}{'' if said[-1] in '.?' else '.'} See 'scenarist --help'.", as_json)
         return 2
     except BrokenPipeError:
         raise

@@ -162,6 +162,11 @@ def tests(verdict: Verdict, mutated: bool, as_json: bool) -> None:
             }
         )
         return
+    if not verdict.tests:
+        say(
+            "There are no tests. They go in the game's own file, or beside it in NAME.test.scn.",
+            style="yellow",
+        )
     for name, failure in failures:
         say(f'Failed: "{name}"', style="bold red")
         diagnostic(failure, errors=False)

@@ -24,7 +24,7 @@ class _Flaw(Exception):
 
 
 def damaged(path: Path, what: str, flaw: str) -> ScenarioError:
-    hint = "Make the file again; it is never changed by reading it."
+    hint = f"Make one with 'scenarist {'run --save' if what == 'saved game' else 'compile'}'."
     return ScenarioError(
         Diagnostic("damaged", f"This is not a whole {what}: {flaw}.", Place(str(path)), hint)
     )
