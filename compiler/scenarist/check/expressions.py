@@ -8,7 +8,7 @@ from scenarist.check.constants import fold
 from scenarist.check.convert import coerce, common, mismatch
 from scenarist.check.scope import Scope, all_of
 from scenarist.diagnostics import Span, error, suggest
-from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Read
+from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Local, Read
 from scenarist.syntax.tree import Node
 from scenarist.types import (
     EMPTY,
@@ -298,6 +298,17 @@ def _comparison(scope: Scope, node: Node) -> Expr:
         same = Builtin(TRUTH, node.span, "same", [left, right])
         return same if sign == "==" else build.negation(same)
     comparison = Binary(TRUTH, node.span, sign, left, right)
+    for named, other in ((left, right), (right, left)):
+        # A row whose implied field is none stands for no place, so nothing is at it.
+        is_implied = isinstance(named, Read) and named.lenient and isinstance(named.indices[0], Const | Local)
+        if is_implied and not is_order and isinstance(other.type, Ref) and other.type.optional:
+            placed = build.is_present(named)
+            placed.span = node.span
+            return (
+                build.both(comparison, placed)
+                if sign == "=="
+                else build.either(comparison, build.negation(placed))
+            )
     # A test that fails shows both sides, so they are kept.
     return comparison if scope.in_test else fold(comparison)
 

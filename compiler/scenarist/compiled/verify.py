@@ -13,7 +13,7 @@ from jsonschema import Draft202012Validator
 from scenarist.compiled.game import FORMAT
 from scenarist.compiled.ir import BINARY, SIZES, UNARY
 from scenarist.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
-from scenarist.diagnostics import Diagnostic, Place, ScenarioError
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 
 _DEEPEST = 2000
 _EXPORTS = {"describe": 4, "start": 2, "resume": 1, "playouts": 5, "view": 2, "parameter": 4}
@@ -53,6 +53,8 @@ def validate(path: Path, data: Any, schema_name: str) -> None:
 
 
 def verified(path: Path, data: Any) -> dict[str, Any]:
+    if isinstance(data, dict) and "decisions" in data:
+        raise UsageError(f"'{path}' is a saved game. Open it with 'scenarist replay'.")
     validate(path, data, "game")
     try:
         _check_memory(data)
