@@ -5,6 +5,7 @@ return; the result is then the last local.
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 from scenarist.compiled.game import Game
@@ -17,6 +18,7 @@ Locals = list[int]
 Getter = Callable[[Locals], int]
 Runner = Callable[[Locals], int | None]
 
+_SET, _BREAK_IF, _BREAK_UNLESS, _OTHER = range(4)
 _FORMATS = {1: "B", 2: "h", 4: "i", 8: "q"}
 
 
@@ -46,7 +48,7 @@ class Interpreter:
             case int():
                 return lambda v: node
             case ["get", number]:
-                return lambda v: v[number]
+                return itemgetter(number)
             case ["load", size, base, offset]:
                 return self._load(size, base, offset)
             case ["cond", *parts]:
@@ -60,6 +62,9 @@ class Interpreter:
             case [sign, operand]:
                 change, inner = UNARY[sign], self._value(operand)
                 return lambda v: change(inner(v))
+            case ["and", [">>", bits, number], 1]:
+                word, place = self._value(bits), self._value(number)
+                return lambda v: word(v) >> (place(v) & 63) & 1
         sign, left, right = node
         combine, first = BINARY[sign], self._value(left)
         if isinstance(right, int) and isinstance(left, list) and left[0] == "get":
@@ -75,6 +80,9 @@ class Interpreter:
         if isinstance(base, int):
             index = (base + offset) // size
             return lambda v: cells[index]
+        if base[0] == "get":
+            number = base[1]
+            return lambda v: cells[(v[number] + offset) // size]
         address = self._value(base)
         return lambda v: cells[(address(v) + offset) // size]
 
@@ -88,32 +96,43 @@ class Interpreter:
 
         return draw
 
-    def _steps(self, nodes: list[Any]) -> Runner:
-        steps = [self._step(node) for node in nodes]
-        if len(steps) == 1:
-            return steps[0]
+    def _steps(self, nodes: list[Any], label: int | None = None) -> Runner:
+        """Runs steps in order. A break to `label` ends them quietly."""
+        # Most steps set a local or break on a condition; those need no closure of their own.
+        steps: list[tuple[int, Any, int]] = []
+        for node in nodes:
+            match node:
+                case ["set", number, source]:
+                    steps.append((_SET, self._value(source), number))
+                case ["if", ["not", condition], [["break", target]]]:
+                    steps.append((_BREAK_UNLESS, self._value(condition), target))
+                case ["if", condition, [["break", target]]]:
+                    steps.append((_BREAK_IF, self._value(condition), target))
+                case _:
+                    steps.append((_OTHER, self._step(node), 0))
 
         def run(v: Locals) -> int | None:
-            for step in steps:
-                if (signal := step(v)) is not None:
-                    return signal
+            for kind, work, figure in steps:
+                if kind == _SET:
+                    v[figure] = work(v)
+                elif kind == _OTHER:
+                    if (signal := work(v)) is not None:
+                        return None if signal == label else signal
+                elif (kind == _BREAK_UNLESS) == (not work(v)):
+                    return None if figure == label else figure
             return None
 
         return run
 
     def _step(self, node: Any) -> Runner:
         match node:
-            case ["set", number, source]:
-                value = self._value(source)
-                return lambda v: v.__setitem__(number, value(v))
             case ["store", size, base, offset, source]:
                 return self._store(size, self._value(base), offset, self._value(source))
             case ["if", condition, inner]:
                 test, body = self._value(condition), self._steps(inner)
                 return lambda v: body(v) if test(v) else None
             case ["block", label, inner]:
-                body = self._steps(inner)
-                return lambda v: None if (signal := body(v)) == label else signal
+                return self._steps(inner, label)
             case ["loop", label, inner]:
                 return _loop(label, self._steps(inner))
             case ["break", label]:
@@ -136,8 +155,8 @@ class Interpreter:
         half = modulus // 2 if size > 1 else 0
 
         def store(v: Locals) -> None:
-            index = (base(v) + offset) // size
-            cells[index] = (value(v) + half) % modulus - half
+            index, figure = (base(v) + offset) // size, value(v)
+            cells[index] = figure if 0 <= figure < 128 else (figure + half) % modulus - half
 
         return store
 
