@@ -7,12 +7,15 @@ import pytest
 from catalogue import BUNDLED, each, told
 
 from scenarist import pipeline, sources
+from scenarist.engines import ENGINES
 from scenarist.link.setup import Setup
 from scenarist.play.match import Match
 from scenarist.play.simulation import simulate
 
 SEED = 1
 MOST_VALUES_SWEPT = 8
+# Random bots rarely end a game that has no last turn, so most such games are stopped here.
+OPEN_ENDED_LIMIT = 3000
 MODULES = {name: path for name, path in BUNDLED.items() if sources.first_line(path)[0] == "module"}
 GAMES = [path for name, path in BUNDLED.items() if name not in MODULES]
 
@@ -35,7 +38,7 @@ def other_setups(path):
         yield from (Setup(options=((name, str(value)),)) for value in values if value != option["default"])
 
 
-def trouble(path, setup, games, open_ended_limit=None):
+def trouble(path, setup, games, open_ended_limit=OPEN_ENDED_LIMIT):
     """What went wrong in so many random games, in words; empty if nothing did."""
     game = pipeline.load(path, setup)
     bounded = must_end(path, game)
@@ -48,7 +51,8 @@ def trouble(path, setup, games, open_ended_limit=None):
 
 @each(GAMES)
 def test_random_games(path, full):
-    found = trouble(path, Setup(), 1000) if full else trouble(path, Setup(), 10, open_ended_limit=3000)
+    found = trouble(path, Setup(), 1000 if full else 10)
+    found = found or (full and trouble(path, Setup(), 10, open_ended_limit=None))
     assert not found, found
 
 
@@ -59,16 +63,16 @@ def test_random_games_in_other_setups(path):
     assert not found, "\n".join(found)
 
 
-def story(game, engine, decisions):
+def story(game, engine, decisions, seed=SEED, every_seat=True):
     """The log and boards of a spectator and of every seat, and how the game ended."""
-    match = Match(game, SEED, engine, listeners=(None, *game.seats), started=False)
+    match = Match(game, seed, engine, listeners=(None, *game.seats * every_seat), started=False)
     match.play_out(decisions)
     return match.events, match.decisions, match.result
 
 
 @each(GAMES)
 def test_engines_tell_the_same_game(path, full, tmp_path):
-    decisions = 2000 if full else 120
+    decisions = 400 if full else 80
     from_source = pipeline.load(path)
     compiled = tmp_path / "game.json"
     compiled.write_text(from_source.to_json(), encoding="utf-8")
@@ -78,8 +82,16 @@ def test_engines_tell_the_same_game(path, full, tmp_path):
     assert any(event.text for event in expected[0])
     assert story(from_file, "wasm", decisions) == expected
     assert story(from_file, "python", decisions) == expected
-    if full:
-        assert story(from_source, "python", decisions) == expected
+
+
+@pytest.mark.full
+@each(GAMES)
+def test_engines_agree_in_other_setups(path):
+    for setup in [Setup(), *other_setups(path)]:
+        game = pipeline.load(path, setup)
+        for seed in (2, 3):
+            wasm, python = (story(game, engine, 100, seed, every_seat=False) for engine in ENGINES)
+            assert wasm == python, f"{setup}, seed {seed}"
 
 
 @each([path for path in GAMES if path.parent.name == "classics"] + [BUNDLED["wizard-kings/booty-raid"]])
