@@ -121,10 +121,11 @@ def locate(target: str | Path) -> Path:
 
 def targets_in(target: str) -> list[Path]:
     """The target; or for a folder, every game, scenario and module in it."""
-    if not os.path.isdir(target):
+    if not os.path.isdir(target) or os.path.isfile(f"{target}.scn"):
         return [locate(target)]
     found = [Path(os.path.abspath(path)) for path in sorted(Path(target).rglob("*.scn"))]
-    named = (re.findall(rb'include +"([^"]*)"', read_bytes(path) or b"") for path in found)
+    users = [*found, *Path(os.path.abspath(target)).parent.glob("*.scn")]
+    named = (re.findall(rb'include +"([^"]*)"', read_bytes(path) or b"") for path in users)
     parts = {
         Path(name.decode(errors="replace")).name.removesuffix(".scn") for names in named for name in names
     }

@@ -66,6 +66,24 @@ def test_simulate_counts_a_shared_win_for_each_winner(tmp_path):
     assert (totals["engine"], totals["bots"]) == ("wasm", {"red": "random", "blue": "random"})
 
 
+def test_simulate_counts_an_automatons_wins_apart(tmp_path):
+    path = game_file(tmp_path, 'side robot played by nobody\nprocedure play: robot wins "beep"')
+    totals = answer("simulate", path, "--games", 4)
+    assert (totals["wins"], totals["automaton_wins"], totals["draws"]) == (
+        {"red": 0, "blue": 0},
+        {"robot": 4},
+        0,
+    )
+
+
+def test_lint_of_a_folder_passes_over_parts_but_not_strays(tmp_path):
+    game_file(tmp_path, 'include "scratch/part"')
+    write(tmp_path, "const a = 1\n", "scratch/part.scn")
+    assert answer("lint", "scratch", ".", folder=tmp_path) == {"diagnostics": []}
+    write(tmp_path, "const b = 1\n", "stray.scn")
+    assert [one["code"] for one in answer("lint", tmp_path, status=1)["diagnostics"]] == ["header"]
+
+
 def test_a_fault_or_a_failed_test_exits_with_1(tmp_path):
     path = game_file(tmp_path, 'var n: 0..1\nprocedure play: n += 2\ntest "t" covers "x.1": expect n == 1')
     assert answer("simulate", path, "--games", 3, status=1)["faults"] == 3

@@ -151,7 +151,8 @@ def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) 
     if isinstance(kind, Number) and (operator != "=" or (isinstance(target, Read) and target.field.clamped)):
         kind = NUMBER
     elif operator != "=" and isinstance(kind, ListOf):
-        kind = ListOf(kind.element if operator == "+" else widened(kind).element, LONGEST_LIST)  # type: ignore[union-attr]
+        takes_any = operator == "-" and isinstance(kind.element, Number)
+        kind = ListOf(NUMBER if takes_any else kind.element, LONGEST_LIST)
     elif operator != "=" and not isinstance(kind, Collection):
         raise mismatch(target, "a number, a set or a list", f"'{operator}='")
     return Assign(span, target, operator, expressions.typed(scope, source, kind, name))

@@ -135,6 +135,9 @@ def simulation(
     wins = [
         row(f"Wins for {_title_of(game, seat)} ({bots[seat]} bot)", n) for seat, n in summary.wins.items()
     ]
+    wins += [
+        row(f"Wins for {_title_of(game, side)} (automaton)", n) for side, n in summary.automaton_wins.items()
+    ]
     table(wins + [row(name, count) for name, count in others.items() if count], indent="  ", right=(1, 2))
     if summary.endings:
         say("\nEndings", style="bold")

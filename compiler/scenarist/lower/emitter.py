@@ -102,8 +102,8 @@ class Unit:
             before = labels[: bisect_right(labels, span.start, key=lambda label: label[0])]
             label = before[-1][2] if before and span.start < before[-1][1] else ""
             place, text = span.place(), self.layout.string
-            row = (text(self._file_name(place.file)), place.line, place.column, place.width)
-            row += (text(place.excerpt), text(label))  # type: ignore[assignment]
+            file = text(self._file_name(place.file))
+            row = (file, place.line, place.column, place.width, text(place.excerpt), text(label))
             self._place_numbers[span] = self.places.setdefault(row, len(self.places))
         return self._place_numbers[span]
 

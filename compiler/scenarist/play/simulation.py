@@ -22,6 +22,8 @@ _LARGEST_BATCH = 200_000
 class Summary:
     games: int = 0
     wins: dict[str, int] = field(default_factory=dict)
+    # Wins by sides that nobody plays.
+    automaton_wins: dict[str, int] = field(default_factory=dict)
     draws: int = 0
     unfinished: int = 0
     faults: int = 0
@@ -122,4 +124,7 @@ def simulate(
         summary.draws += count if result.outcome == "draw" else 0
         for seat in result.winners:
             summary.wins[seat] += count
+        for side in result.sides:
+            if not game.data["players"][game.sides.index(side)]:
+                summary.automaton_wins[side] = summary.automaton_wins.get(side, 0) + count
     return summary

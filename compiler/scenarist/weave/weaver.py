@@ -1,5 +1,7 @@
 """Builds each routine's clauses into its body, so that no rule is looked up in play."""
 
+from dataclasses import replace
+
 from scenarist import build
 from scenarist.diagnostics import Span
 from scenarist.model import (
@@ -62,8 +64,7 @@ def _bans(routine: Routine) -> list[Expr]:
 
 
 def _copy(routine: Routine, span: Span, body: list[Statement]) -> Routine:
-    kind = "value" if routine.kind == "value" else "procedure"
-    return Routine(routine.name, span, kind, routine.parameters, routine.result, body)  # type: ignore[arg-type]
+    return replace(routine, span=span, body=body, clauses=[])
 
 
 def _hooked(routine: Routine, trace: bool) -> list[Statement]:
