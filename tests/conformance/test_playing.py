@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from catalogue import BUNDLED, each, told
+from catalogue import BUNDLED, ROOT, each, told
 
 from scenarist import pipeline, sources
 from scenarist.engines import ENGINES
@@ -21,11 +21,14 @@ GAMES = [path for name, path in BUNDLED.items() if name not in MODULES]
 
 
 def must_end(path, game):
-    """Whether the rules bound the game's length. A scenario says so by naming its last turn."""
+    """Whether the rules bound the game's length. For a scenario, the catalogue gives its turns."""
     if path.stem == "wizard-kings":
         return len(game.seats) > 2
-    names_a_limit = re.search(r"\b(last_turn|turn_limit)\b", path.read_text(encoding="utf-8"))
-    return path.parent.name == "classics" or names_a_limit is not None
+    if path.parent.name != "wizard-kings":
+        return path.parent.name == "classics"
+    page = (ROOT / "docs" / "catalogue.md").read_text(encoding="utf-8")
+    turns = re.search(rf"^\| `{path.stem}` .*", page, re.MULTILINE)[0].split("|")[5].strip()
+    return turns != "no limit" or game.data["about"]["variants"].get("timed", {}).get("on", False)
 
 
 def other_setups(path):
