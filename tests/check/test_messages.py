@@ -60,7 +60,9 @@ CASES = {
     "capital square": "grid C(x: 1..3, y: 1..3)\ntable L: A, B\nconst a = B2",
     "side with no meaning": "value a = side == red",
     "row of another table": "table Army: Red\nvalue a = actor == Red",
-    "parameters swapped": 'procedure p(n: number, side: Side): nothing\nrule a "x":\n  after p(side): nothing',
+    "parameters swapped": (
+        'procedure p(n: number, side: Side): nothing\nrule a "x":\n  after p(side): nothing'
+    ),
     "module not used": "var a: Card or none\nvar b: set of Card",
     "table that a module needs": 'use "squares"',
     "unknown module": 'use "hexs"',
