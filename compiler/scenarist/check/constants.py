@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scenarist.diagnostics import ScenarioError, error
+from scenarist.link.setup import OPERATORS
 from scenarist.model import (
     Binary,
     Builtin,
@@ -25,11 +26,7 @@ from scenarist.types import LONGEST_LIST, ListOf, Number, Ref, SetOf, Type, tabl
 
 Starts = Callable[[Field, tuple[int, ...]], Constant]
 
-_OPERATORS: dict[str, Callable[[int, int], int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv},
-    **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
-    **{"<=": operator.le, ">": operator.gt, ">=": operator.ge, "min": min, "max": max},
-}
+_OPERATORS: dict[str, Callable[[int, int], int]] = {**OPERATORS, "min": min, "max": max}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "not": operator.not_,
     "in": lambda item, items: item in items,

@@ -12,7 +12,7 @@ from scenarist.syntax.tree import Node, Record, Word, word
 
 Figure = int | str
 _MOST_VALUES = 100_000
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv},
     **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
     **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
@@ -139,7 +139,7 @@ class Settings:
             case "range", (low, high):
                 return range(self._figure(low), self._figure(high) + 1)
             case "signed", (sign, inner):
-                return _OPERATORS[sign](0, self._figure(inner))
+                return OPERATORS[sign](0, self._figure(inner))
             case "negation", (inner,):
                 return not self._figure(inner)
             case "both", (left, right):
@@ -160,7 +160,7 @@ class Settings:
                 ours, theirs = self._figure(left), self._figure(right)
                 if sign not in ("==", "!=") and isinstance(ours, str):
                     ours, theirs = (self._bound.get("Side", []).index(side) for side in (ours, theirs))
-                return _OPERATORS[sign](ours, theirs)
+                return OPERATORS[sign](ours, theirs)
         raise self._unknown(node)
 
     def _things(self, node: Node) -> list[Any] | range:
@@ -216,7 +216,7 @@ class Settings:
 
 def _combined(sign: str, left: Any, right: Any) -> Any:
     if not isinstance(left, list) or sign not in "+-":
-        return _OPERATORS[sign](operator.index(left), operator.index(right))
+        return OPERATORS[sign](operator.index(left), operator.index(right))
     others = right if isinstance(right, list) else [right]
     return left + others if sign == "+" else [item for item in left if item not in others]
 

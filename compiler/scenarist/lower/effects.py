@@ -65,6 +65,9 @@ class Analysis:
             effects.absorb(self.reached[callee])
         return effects
 
+    def can_offer(self, action: m.Action) -> bool:
+        return any(window in self.reached for window in action.windows)
+
     def is_static(self, routine: m.Routine) -> bool:
         """Whether a value depends on nothing but its parameters."""
         effects = self.reached[routine]

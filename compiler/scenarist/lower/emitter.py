@@ -16,7 +16,7 @@ from scenarist.diagnostics import SourceFile, Span
 from scenarist.lower import pauses
 from scenarist.lower.effects import Analysis
 from scenarist.lower.layout import Layout, rounded
-from scenarist.types import TRUTH, Ref, Type
+from scenarist.types import TEXT, TRUTH, Ref, Type
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Unit:
     def tag(self, kind: Type) -> int:
         if isinstance(kind, Ref):
             return Tag.TABLES + self._tables[kind.table]
-        return Tag.TRUTH if kind == TRUTH else Tag.NUMBER
+        return Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER
 
     def ending(self, ending: m.Ending) -> int:
         return self.endings.setdefault(ending, len(self.endings) + 1)

@@ -111,7 +111,7 @@ def _parameter(code: Emitter) -> None:
     code.store(Slot.LISTING, listing)
     code.store(listing, 0)
     for action in code.unit.program.actions:
-        if not any(window in code.unit.analysis.reached for window in action.windows):
+        if not code.unit.analysis.can_offer(action):
             continue
         with code.when(ir.op("==", number, offers.number_of(code.unit, action))):
             for place in range(len(action.routine.parameters)):

@@ -29,7 +29,7 @@ def _index_of(code: Emitter, query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] |
 
 
 def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
-    return ir.at(code.layout.indexes[stored], scalars.scalar(code, key), size_of(SetOf(stored.axes[0])))
+    return storage.bucket(code, stored, scalars.scalar(code, key))
 
 
 def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> None:

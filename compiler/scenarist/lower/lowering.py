@@ -80,7 +80,7 @@ def _field(unit: Unit, stored: m.Field) -> dict[str, Any]:
         "name": stored.title,
         "axes": [tables.index(axis) for axis in stored.axes],
         "shape": "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, ListOf) else "one",
-        "holds": 2 if kind == TEXT else int(unit.tag(kind.element if isinstance(kind, Collection) else kind)),
+        "holds": int(unit.tag(kind.element if isinstance(kind, Collection) else kind)),
         "address": unit.layout.fields[stored],
         "size": size_of(kind),
         "item_size": item_size(kind) if isinstance(kind, ListOf) else 0,

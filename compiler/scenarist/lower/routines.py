@@ -76,14 +76,10 @@ def is_remembered(unit: Unit, routine: m.Routine) -> bool:
     )
 
 
-def _arguments(code: Emitter, call: m.Call) -> list[Value]:
-    return scalars.operands(code, call.arguments)
-
-
 @contextmanager
 def inlined(code: Emitter, call: m.Call) -> Iterator[tuple[m.Expr, Callable[[Visit], Visit]]]:
     """Gives the value's expression, and a wrapper for code that belongs to the caller."""
-    arguments = [code.pin(argument) for argument in _arguments(code, call)]
+    arguments = [code.pin(argument) for argument in scalars.operands(code, call.arguments)]
     outer = code.bound, code.inlined
 
     def outside(visit: Visit) -> Visit:
@@ -104,7 +100,7 @@ def inlined(code: Emitter, call: m.Call) -> Iterator[tuple[m.Expr, Callable[[Vis
 
 def call(code: Emitter, called: m.Call, into: Value = None) -> Value:
     """A set or list is written `into` that address, or found at the address that comes back."""
-    routine, arguments = called.routine, _arguments(code, called)
+    routine, arguments = called.routine, scalars.operands(code, called.arguments)
     if is_remembered(code.unit, routine):
         return _recalled(code, routine, [code.pin(argument) for argument in arguments], called.span)
     if isinstance(routine.result, Collection):

@@ -46,7 +46,7 @@ def read(code: Emitter, reading: m.Read) -> Value:
     return value_of(code, reading.field, cell(code, reading))
 
 
-def _bucket(code: Emitter, stored: m.Field, key: Value) -> Value:
+def bucket(code: Emitter, stored: m.Field, key: Value) -> Value:
     return ir.at(code.layout.indexes[stored], key, size_of(SetOf(stored.axes[0])))
 
 
@@ -55,8 +55,8 @@ def write(code: Emitter, stored: m.Field, number: Value, value: Value) -> None:
         table, number, value = stored.axes[0], code.pin(number), code.local(value)
         pool = code.layout.pools.get(table)
         with code.when(containers.has(code, table, pool.alive, number) if pool else 1):
-            containers.exclude(code, table, _bucket(code, stored, value_of(code, stored, number)), number)
-            containers.include(code, table, _bucket(code, stored, value), number)
+            containers.exclude(code, table, bucket(code, stored, value_of(code, stored, number)), number)
+            containers.include(code, table, bucket(code, stored, value), number)
     code.store(address_of(code, stored, number), value, size_of(stored.type))
 
 
@@ -130,7 +130,7 @@ def reindex(code: Emitter, stored: m.Field) -> None:
 
 
 def _enter_index(code: Emitter, stored: m.Field, row: Value) -> None:
-    containers.include(code, stored.axes[0], _bucket(code, stored, value_of(code, stored, row)), row)
+    containers.include(code, stored.axes[0], bucket(code, stored, value_of(code, stored, row)), row)
 
 
 def _starting(code: Emitter, at: Value) -> Value:
@@ -229,7 +229,7 @@ def _release(table: Table, code: Emitter) -> None:
     pool, (piece,) = code.layout.pools[table], code.parameters
     for stored in _fields_of(code, table):
         if stored in code.layout.indexes:
-            containers.exclude(code, table, _bucket(code, stored, value_of(code, stored, piece)), piece)
+            containers.exclude(code, table, bucket(code, stored, value_of(code, stored, piece)), piece)
     containers.exclude(code, table, pool.alive, piece)
     oldest = code.local(ir.at(pool.removed, ir.op("umod", ir.load(pool.turn), RESTING_PIECES), 8))
     containers.exclude(code, table, pool.resting, ir.load(oldest))

@@ -136,7 +136,7 @@ def _action_offered(code: Emitter, call: m.Builtin) -> Value:
     for place, value in zip(pinned, scalars.operands(code, call.arguments), strict=True):
         code.store(offers.pin_slot(code, place), value)
     found = _find_option(code, Tag.ACTION, offers.number_of(code.unit, action))
-    if any(window in code.unit.analysis.reached for window in action.windows):
+    if code.unit.analysis.can_offer(action):
         with code.when(found):
             code.store(Slot.TEST_PINS, sum(1 << place for place in pinned))
             code.set(found, offers.search(code, action, 0, offers.FIRST, []))
@@ -200,6 +200,6 @@ def _least_answer(code: Emitter) -> None:
     first = code.local(containers.item(code, chance.FIGURES, options, 0))
     with code.when(_is_waiting(code, "options", int(Tag.ACTION))):
         for action in code.unit.program.actions:
-            if any(window in code.unit.analysis.reached for window in action.windows):
+            if code.unit.analysis.can_offer(action):
                 with code.scope(), code.when(ir.op("==", first, offers.number_of(code.unit, action))):
                     offers.search(code, action, 0, offers.FIRST, [])

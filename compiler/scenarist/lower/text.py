@@ -111,7 +111,7 @@ def _write_seen(code: Emitter, shown: m.Expr) -> None:
 def figure(code: Emitter, kind: Type, value: Value, span: Span) -> None:
     describer = code.unit.program.describers.get(kind.table) if isinstance(kind, Ref) else None
     if describer is None:
-        entry(code, Tag.TEXT if kind == TEXT else code.unit.tag(kind), value)
+        entry(code, code.unit.tag(kind), value)
         return
     value = code.pin(value)
     with code.when(value):

@@ -49,7 +49,7 @@ class Machine:
 
     def inspect(self, export: str, *arguments: int) -> None:
         """Calls a function that only looks, above the stack of a paused game."""
-        kept = self[Slot.FUEL], self[Slot.DEPTH], self[Slot.STACK_ROOM]
+        kept = self[Slot.FUEL], self[Slot.DEPTH]
         frame = (
             max(self[Slot.STACK_TOP], self.layout["stack"]) if self[Slot.WAITING] else self.layout["stack"]
         )
@@ -57,7 +57,7 @@ class Machine:
         try:
             self._call(export, frame, arguments)
         finally:
-            self[Slot.FUEL], self[Slot.DEPTH], self[Slot.STACK_ROOM] = kept
+            self[Slot.FUEL], self[Slot.DEPTH] = kept
 
     def _call(self, export: str, frame: int, arguments: tuple[int, ...]) -> None:
         self[frame] = self[Slot.FAULT_SITE] = 0
