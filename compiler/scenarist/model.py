@@ -131,6 +131,8 @@ class Program:
     labels: list[tuple[Span, str]]
     tests: list[Test] | None = None
     switches: list[str] = field(default_factory=list)
+    # Yes/no values without parameters. Each one's name is its text.
+    invariants: list[Routine] = field(default_factory=list)
 
 
 # Expressions

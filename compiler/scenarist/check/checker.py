@@ -4,6 +4,7 @@ from typing import Any
 
 from scenarist.check import queries
 from scenarist.check.data import Data
+from scenarist.check.invariants import invariant
 from scenarist.check.routines import Routines, expects
 from scenarist.check.rules import Rules
 from scenarist.check.symbols import Symbols
@@ -30,6 +31,7 @@ def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program
 
     describers: dict[Table, Routine] = {}
     display = None
+    invariants: list[Routine] = []
     for declared in declarations:
         with report.recovering():
             match declared["kind"]:
@@ -39,6 +41,8 @@ def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program
                     rules.victory(declared)
                 case "describe":
                     describers.update([routines.describer(declared)])
+                case "invariant":
+                    invariants.append(invariant(symbols, declared))
                 case "display":
                     display = routines.display(declared)
     for stored, trait in data.traits:
@@ -72,6 +76,7 @@ def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program
         linked.labels,
         checked_tests,
         [linked.mutants[span] for span in symbols.switches],
+        invariants=invariants,
     )
 
 

@@ -24,13 +24,16 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
     roots: list[Callee | None] = [program.display, *program.describers.values()]
     roots += [stored.seen_by for stored in program.fields]
     roots += [program.play] if program.tests is None else [test.routine for test in program.tests]
+    roots += program.invariants if program.tests is not None else []
     unit = Unit(program, Analysis(program, [root for root in roots if root is not None]), file_name)
     exported = exports.declare(unit)
     unit.build_from(0)
     if unit.testing:
         resume = unit.functions[unit.function(testing.resume, "resume", 0, testing.resume)]
         resume.build = testing.resume
+        built = len(unit.functions)
         Emitter(unit, resume).finish()
+        unit.build_from(built)
         testing.fill_choice_tables(unit)
     about = {
         **program.about,

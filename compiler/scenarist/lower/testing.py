@@ -9,7 +9,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, AT_RANDOM, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, offers, scalars, text
+from scenarist.lower import chance, containers, invariants, offers, scalars, text
 from scenarist.lower.emitter import CALL, Emitter, Problem, Unit
 
 FAILED = Problem("test-failed", "", "")
@@ -69,11 +69,12 @@ def resume(code: Emitter) -> None:
         ir.op(">", ir.load(Slot.TEST_REPLIES), 2 * code.unit.program.decision_limit), _ENDLESS, None
     )
     frame, root = code.local(ir.load(Slot.TEST_FRAME)), code.local(ir.load(Slot.TEST_ROOT))
-    code.store(Slot.UNWINDING, REWINDING)
-    for function, parameters in code.unit.test_roots.items():
-        with code.scope(), code.when(ir.op("==", root, function)):
-            _run(code, function, frame, [0] * parameters)
-    code.store(Slot.UNWINDING, 0)
+    with invariants.kept(code):
+        code.store(Slot.UNWINDING, REWINDING)
+        for function, parameters in code.unit.test_roots.items():
+            with code.scope(), code.when(ir.op("==", root, function)):
+                _run(code, function, frame, [0] * parameters)
+        code.store(Slot.UNWINDING, 0)
 
 
 def fill_choice_tables(unit: Unit) -> None:
