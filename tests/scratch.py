@@ -29,7 +29,13 @@ def compiled(folder, body, **setup):
 
 
 def errors(folder, body):
-    return pipeline.lint(game_file(folder, body))
+    return pipeline.lint(game_file(folder, body), only_errors=True)
+
+
+def findings(folder, body, *codes):
+    """What lint says about a small game: under these codes, or under all."""
+    found = pipeline.lint(game_file(folder, body))
+    return [one for one in found if not codes or one.code in codes or one.severity == "error"]
 
 
 def command(*arguments, folder=None):

@@ -3,14 +3,13 @@
 import gc
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from scenarist import cache, sources
 from scenarist.compiled.game import Game
-from scenarist.diagnostics import Diagnostic, Report, ScenarioError, Span, UsageError
+from scenarist.diagnostics import Diagnostic, Report, ScenarioError, UsageError
 from scenarist.link.linker import Linked, link
 from scenarist.link.setup import Setup, setup_of
 from scenarist.nesting import with_room
@@ -91,29 +90,20 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> 
     return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS)
 
 
-def _errors(path: Path, files: Files, first: Setup) -> list[Diagnostic]:
-    from scenarist.check.checker import check
+def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = False) -> list[Diagnostic]:
+    """What is wrong in this set-up, and in the target's own variants and conditional declarations.
 
-    found: dict[Diagnostic, Diagnostic] = {}
-    setups, covered = [first], set[Span]()
-    for setup in setups:
-        report = Report()
-        with report.recovering(), nullcontext() if setup is first else suppress(UsageError):
-            linked = _linked(path, files, setup, report, testing=False)
-            if setup is first or not linked.branches.taken <= covered:
-                covered |= linked.branches.taken
-                setups += [new for new in map(setup.joined, linked.branches.changes) if new not in setups]
-                check(linked, None, report)
-        for one in report.diagnostics:
-            found.setdefault(one, one if setup is first else replace(one, hint=f"{one.hint} (With {setup}.)"))
-    return sorted(found.values(), key=lambda one: (one.place.file, one.place.line, one.place.column))
+    With `only_errors`, just what stops it from compiling.
+    """
 
+    def found(files: Files) -> list[Diagnostic]:
+        from scenarist.lint.runner import findings
 
-def lint(target: str | Path, setup: Setup = AS_WRITTEN) -> list[Diagnostic]:
-    """The errors in this set-up, and in the target's own variants and conditional declarations."""
+        return findings(path, files, setup, only_errors)
+
     path = sources.locate(target)
     if path.suffix != ".json":
-        return _unless_changed(("lint", path, setup), lambda files: _errors(path, files, setup))
+        return _unless_changed(("lint", path, setup, only_errors), found)
     try:
         load(path, setup)
     except ScenarioError as problem:
@@ -133,7 +123,7 @@ def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
     from scenarist.syntax.document import plain
 
     path = _source(target, "document")
-    if found := lint(path, setup):
+    if found := lint(path, setup, only_errors=True):
         raise ScenarioError(*found)
     parsed = Files().parsed(path)
     assert parsed is not None

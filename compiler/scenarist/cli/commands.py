@@ -9,7 +9,8 @@ import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
-from scenarist.diagnostics import Diagnostic, ScenarioError, UsageError
+from scenarist.cli.lint import lint
+from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.match import Match
 
 app = typer.Typer(
@@ -49,28 +50,7 @@ def info(
     reports.info(pipeline.load(target, flags.setup(option, variant, use, without)), as_json)
 
 
-@app.command()
-def lint(
-    targets: Annotated[list[str], typer.Argument(help="Files, folders or bundled names.")],
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    as_json: flags.Json = False,
-) -> None:
-    """Report every error in the targets."""
-    setup, paths = (
-        flags.setup(option, variant, use, without),
-        [p for t in targets for p in sources.targets_in(t)],
-    )
-    found: dict[Diagnostic, None] = {}
-    with output.progress("Checking", len(paths)) as advance:
-        for path in paths:
-            found.update(dict.fromkeys(pipeline.lint(path, setup)))
-            advance(1)
-    reports.lint(list(found), len(paths), as_json)
-    raise typer.Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
+app.command()(lint)
 
 
 @app.command("compile")

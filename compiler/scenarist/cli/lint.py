@@ -40,4 +40,6 @@ def _summary(found: list[Diagnostic], targets: int) -> None:
     counts = Counter[str](one.severity for one in found)
     said = [output.plural(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind]]
     style = "bold red" if counts["error"] else "bold yellow" if counts["warning"] else "green"
-    output.say(f"{listing(said) or 'No errors or warnings'} in {output.plural(targets, 'target')}.", style=style)
+    output.say(
+        f"{listing(said) or 'No errors or warnings'} in {output.plural(targets, 'target')}.", style=style
+    )

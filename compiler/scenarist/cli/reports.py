@@ -9,7 +9,7 @@ from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say, table
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
-from scenarist.diagnostics import Diagnostic, listing
+from scenarist.diagnostics import listing
 from scenarist.play.match import Match, seat_number
 
 if TYPE_CHECKING:
@@ -56,16 +56,6 @@ def info(game: Game, as_json: bool) -> None:
         if rows:
             say(f"\n{heading}", style="bold")
             table(rows, indent="  ")
-
-
-def lint(found: list[Diagnostic], targets: int, as_json: bool) -> None:
-    if as_json:
-        print_json({"diagnostics": [one.to_json() for one in found]})
-        return
-    for one in found:
-        diagnostic(one, errors=False)
-    said = plural(len(found), "error") if found else "No errors"
-    say(f"{said} in {plural(targets, 'target')}.", style="bold red" if found else "green")
 
 
 def story(match: Match, seat: str | None) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from scenarist.diagnostics import Report, ScenarioError, Span, UsageError, error, suggest
+from scenarist.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error, suggest
 from scenarist.link import sugar
 from scenarist.link.branches import Branches, branches
 from scenarist.link.gather import Gathered, Gatherer, Shelf, header_of
@@ -34,6 +34,10 @@ class Linked:
     labels: list[tuple[Span, str]] = field(default_factory=list)
     about: dict[str, Any] = field(default_factory=dict)
     branches: Branches = field(default_factory=Branches)
+    # Every file that was read; the target with what it includes; what applies, before `set` and `replace`.
+    files: list[Parsed] = field(default_factory=list)
+    own: set[SourceFile] = field(default_factory=set)
+    written: list[Record] = field(default_factory=list)
 
 
 def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, report: Report) -> Linked:
@@ -51,6 +55,9 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
         header,
         partial(_library_module, shelf, found),
         lost_names={name for parsed in found.files for name in parsed.lost_names},
+        files=found.files,
+        own=found.own,
+        written=found.declarations,
     )
     own = [declared for parsed in found.files if parsed.file in found.own for declared in parsed.declarations]
     linked.mutants = mutants(own)

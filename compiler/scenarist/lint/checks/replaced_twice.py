@@ -30,4 +30,6 @@ def check(context: Context) -> Iterator[Diagnostic]:
                 earlier = seen.setdefault((declared["name"], declared.get("field")), declared)
                 if earlier is not declared:
                     message = f"'{declared['name']}' is set twice."
-                    yield SET_TWICE.at(declared.span, message, "Remove one.", ("The first is here.", earlier.span))
+                    yield SET_TWICE.at(
+                        declared.span, message, "Remove one.", ("The first is here.", earlier.span)
+                    )
