@@ -8,6 +8,7 @@ from scenarist.check.invariants import invariant
 from scenarist.check.routines import Routines, expects
 from scenarist.check.rules import Rules
 from scenarist.check.symbols import Symbols
+from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, error
 from scenarist.link.linker import Linked
 from scenarist.model import Call, Const, Field, Program, Read, Routine, Test
@@ -15,9 +16,11 @@ from scenarist.syntax.tree import Node, Record
 from scenarist.types import TRUTH, Ref, Table
 
 
-def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program:
+def check(
+    linked: Linked, tests: list[Record] | None, report: Report, watcher: Watcher | None = None
+) -> Program:
     """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
-    symbols = Symbols(linked, report, testing=tests is not None)
+    symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
     declarations = [d for d in linked.declarations if tests is not None or d["kind"] != "script"]
     _survey(symbols, declarations)
     modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
@@ -32,7 +35,7 @@ def check(linked: Linked, tests: list[Record] | None, report: Report) -> Program
     describers: dict[Table, Routine] = {}
     display = None
     invariants: list[Routine] = []
-    for declared in declarations:
+    for declared in (declared for declared in declarations if symbols.watcher.wants(declared.span)):
         with report.recovering():
             match declared["kind"]:
                 case "rule":

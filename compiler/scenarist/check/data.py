@@ -67,7 +67,7 @@ class Data:
                     raise error("table", column.span, message, "Fill it in a procedure or with a drawing.")
         for declared in declarations:
             with symbols.report.recovering():
-                if declared["kind"] == "drawing":
+                if declared["kind"] == "drawing" and symbols.watcher.wants(declared.span):
                     drawings.draw(symbols, declared)
                 elif declared["kind"] == "condition":
                     type_syntax.known(symbols, declared["when"], TRUTH, "'when'")

@@ -50,6 +50,7 @@ def is_vague(scope: Scope, node: Node) -> bool:
 
 def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
     symbols, span = scope.symbols, word.span
+    symbols.watcher.name(scope, word, hint)
     if word in scope.names:
         variable = scope.names[word]
         if variable is None:
@@ -69,10 +70,11 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
         assert routine.result is not None
         return Call(routine.result, span, routine, [])
     if word in symbols.tables and wanted not in rows:
-        table = symbols.sized(symbols.tables[word])
+        table = symbols.sized(symbols.table(word))
         return Everything(SetOf(table), span, table)
     if rows:
         table = _which(symbols, word, list(rows), wanted)
+        symbols.watcher.found(word, "row", table)
         return Const(Ref(table), span, rows[table])
     if word == "viewer":
         return Builtin(Ref(symbols.sides, optional=True), span, "viewer", [])
@@ -116,6 +118,8 @@ def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
     if owner.kind == "name" and owner.parts[0] in symbols.tables and not _is_thing(scope, owner.parts[0]):
         table = symbols.sized(symbols.tables[owner.parts[0]])
         if word in table.rows:
+            symbols.watcher.found(owner.parts[0], "table")
+            symbols.watcher.found(word, "row", table)
             return Const(Ref(table), node.span, table.rows.index(word) + 1)
         if not rows_called(symbols, owner.parts[0]):
             hint = f"To read a field, name one {table.name} before the dot."
@@ -141,6 +145,7 @@ def index(scope: Scope, node: Node) -> Expr:
     if base.kind == "name" and base.parts[0] not in scope.names and base.parts[0] in symbols.fields[None]:
         stored = symbols.fields[None][base.parts[0]].get()
         if stored.keys:
+            symbols.watcher.found(base.parts[0], "thing")
             return _read(stored, _keys(scope, stored, keys), node.span)
     if base.kind == "attribute":
         items = attribute(scope, base, keys)

@@ -85,7 +85,7 @@ class Routines:
             raise error("type", declared["gives"].span, "Only a value can give text.", "Make this a value.")
         if routine.kind == "value" and routine.result is None:
             self._infer(scope, routine, declared)
-        else:
+        elif symbols.watcher.wants(declared.span):
             self._bodies.append(partial(self._body, scope, routine, body))
         return routine
 
@@ -128,7 +128,8 @@ class Routines:
                     raise error("limit", choice.span, "This action has too many parameters.", hint)
                 routine.parameters.append(variable)
                 action.domains.append(domain)
-        self._bodies.append(partial(self._action_body, scope, action, declared))
+        if symbols.watcher.wants(declared.span):
+            self._bodies.append(partial(self._action_body, scope, action, declared))
         return routine
 
     def _parameter(self, scope: Scope, choice: Node) -> tuple[Variable, Expr]:

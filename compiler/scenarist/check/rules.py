@@ -62,6 +62,8 @@ class Rules:
             raise symbols.unknown(name, f"There is no {listing(kinds, 'or')} '{name}'.", known, hint)
         for routine in found:
             if routine.kind in kinds:
+                is_figure = routine.kind == "value" and not routine.parameters
+                symbols.watcher.found(name, "thing" if is_figure else "call")
                 return routine
         hint = "A value takes 'modify'; a procedure or action takes 'before', 'after' and 'instead of'."
         raise error("misplaced", name.span, f"'{name}' is no {listing(kinds, 'or')}.", hint)
@@ -94,6 +96,7 @@ class Rules:
             if name in scope.names:
                 raise error("duplicate", name.span, f"Two parameters are called '{name}'.", "Rename one.")
             if name != "_":
+                self._symbols.watcher.local(scope, name, parameter)
                 scope.names[name] = parameter
         return scope
 

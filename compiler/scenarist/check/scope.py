@@ -40,7 +40,9 @@ class Scope:
         return self.symbols.report
 
     def declare(self, name: str, kind: Type, writable: bool = False) -> Variable:
-        variable = self.names[name] = Variable(str(name), kind, writable)
+        variable = Variable(str(name), kind, writable)
+        self.symbols.watcher.local(self, name, variable)
+        self.names[name] = variable
         return variable
 
     def note_assignments(self, body: Node) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, ScenarioError, Span, error, suggest
 from scenarist.link.linker import Linked
 from scenarist.model import Action, Builtin, Const, Constant, Expr, Field, Routine, Window
@@ -42,7 +43,9 @@ class Lazy(Generic[T]):
 
 
 class Symbols:
-    def __init__(self, linked: Linked, report: Report, testing: bool) -> None:
+    def __init__(self, linked: Linked, report: Report, testing: bool, watcher: Watcher | None = None) -> None:
+        self.watcher = watcher or Watcher()
+        self.watcher.begin(self)
         self.linked, self.report, self.testing = linked, report, testing
         self.tables: dict[str, Table] = {}
         self.sizes: dict[Table, Lazy[None]] = {}
@@ -65,6 +68,7 @@ class Symbols:
         return Lazy(name, self.report, compute)
 
     def unknown(self, name: Word, message: str, known: Iterable[str], hint: str) -> ScenarioError:
+        self.watcher.missed(name, known)
         if name in self.linked.lost_names:
             return ScenarioError()
         if module := self.linked.library_module(name):
@@ -82,6 +86,7 @@ class Symbols:
             )
             self.linked.lost_names.add(name)
             raise problem
+        self.watcher.found(name, "table")
         return self.tables[name]
 
     def sized(self, table: Table) -> Table:
@@ -98,6 +103,7 @@ class Symbols:
                     "unknown-name", name.span, f"'{name}' is not a field.", f"Write {name}(...) to use it."
                 )
             raise self.unknown(name, f"{table.name} has no field '{name}'.", fields, hint)
+        self.watcher.found(name, "field", table)
         return fields[name].get()
 
     def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
@@ -108,6 +114,7 @@ class Symbols:
         if name not in self.windows:
             hint = f"Declare it with: window {name}"
             raise self.unknown(name, f"There is no window '{name}'.", self.windows, hint)
+        self.watcher.found(name, "row", self.tables["Window"])
         return self.windows[name]
 
     @property
