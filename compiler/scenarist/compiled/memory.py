@@ -58,6 +58,8 @@ HEADER_END = Slot.ARGUMENTS + 8 * MOST_ARGUMENTS
 
 PAUSING, ENDED, REWINDING = 1, 2, 3
 AGAIN, AT_RANDOM = -1, -2
+# Logs how the options of a `choose`, or the pass of a window, would read; then asks again.
+IN_WORDS = -3
 MOST_ROUNDS = 1_000_000
 DEEPEST_CALL = 400
 LOG_BYTES = 8 * 2**20

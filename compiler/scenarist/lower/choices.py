@@ -8,7 +8,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, AT_RANDOM, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, groups, scalars, secrets, text
+from scenarist.lower import chance, containers, groups, scalars, secrets, text, wording
 from scenarist.lower.emitter import Emitter
 from scenarist.lower.layout import size_of
 from scenarist.types import NUMBER, ListOf, SetOf
@@ -100,6 +100,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
                 code.set(index, AT_RANDOM)
                 with code.when(host_decides()):
                     code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
+                    wording.options(code, asked, index, options, seat)
                     with code.when(ir.op("==", index, AGAIN)):
                         code.emit("again", asking)
                 with code.when(ir.op("==", index, AT_RANDOM)):

@@ -7,7 +7,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import REWINDING, STATE, Slot, Tag
-from scenarist.lower import offers, routines, secrets, text
+from scenarist.lower import offers, routines, secrets, text, wording
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.types import Ref
 
@@ -92,11 +92,12 @@ def _view(code: Emitter) -> None:
 
 
 def _describe(code: Emitter) -> None:
-    """(tag, value, viewer) logs a line that names the value."""
+    """(tag, value, viewer) logs a line that names the value, or says the action."""
     tag, value, viewer = code.parameters
     code.store(Slot.VIEWER, viewer)
     text.entry(code, Tag.LINE, viewer)
     with code.block() as done:
+        wording.action(code, tag, value, done)
         for table in code.unit.program.describers:
             with code.scope(), code.when(ir.op("==", tag, code.unit.tag(Ref(table)))):
                 text.figure(code, Ref(table), value, table.span)

@@ -12,7 +12,18 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, Slot, Tag
-from scenarist.lower import chance, choices, containers, groups, routines, scalars, secrets, storage, text
+from scenarist.lower import (
+    chance,
+    choices,
+    containers,
+    groups,
+    routines,
+    scalars,
+    secrets,
+    storage,
+    text,
+    wording,
+)
 from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import indexed_test, size_of
 from scenarist.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
@@ -226,6 +237,7 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
             is_stuck = ir.negated(ir.load(options))
             code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
             reply = choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span)
+            wording.passing(code, reply, passing, seat)
             with code.when(ir.op(">=", reply, 0)):
                 is_action = ir.op("<", reply, ir.load(options))
                 code.set(taken, ir.either(is_action, containers.item(code, kind, options, reply), 0))

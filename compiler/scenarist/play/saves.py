@@ -1,61 +1,140 @@
-"""A saved game: the compiled game, with every decision by name and every outcome of chance."""
+"""A saved game: the compiled game, who plays it, every decision by name and every outcome of chance."""
+
+from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from scenarist.compiled.game import FORMAT, Game
-from scenarist.compiled.memory import Tag
+from scenarist.compiled.memory import HEADER_END, QUEUE_ENTRIES, Slot, Tag
 from scenarist.compiled.verify import damaged, parsed_json, validate, verified
-from scenarist.diagnostics import UsageError
-from scenarist.play.machine import Fault
+from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.play import views
+from scenarist.play.machine import Fault, Machine
 from scenarist.play.match import Match
 
-
-def _position(match: Match) -> str:
-    layout = match.machine.layout
-    return hashlib.sha256(match.machine.memory[layout["world"] : layout["world_end"]]).hexdigest()
+PERSON = "person"
+Decision = dict[str, Any]
 
 
-def saved(match: Match) -> str:
-    """The JSON text of a match whose listeners include the spectator."""
+def _stream_addresses(game: Game) -> list[int]:
+    return [Slot.CHANCE, *(HEADER_END + 8 * seat for seat in range(1, len(game.sides) + 1))]
+
+
+def streams_of(machine: Machine) -> list[int]:
+    """Where the dice and each seat's bot have got to in their random numbers."""
+    return [machine[address] for address in _stream_addresses(machine.game)]
+
+
+def set_streams(machine: Machine, streams: list[int]) -> None:
+    for address, stream in zip(_stream_addresses(machine.game), streams, strict=True):
+        machine[address] = stream
+
+
+def position(match: Match) -> str:
+    """A hash of the game's fields by name, so that nothing of the layout of memory counts."""
+    state = [views.fields(match.machine), match.decisions]
+    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+
+
+def record_of(match: Match) -> tuple[list[int], list[Decision]]:
+    """The rolls before the first decision, and the decisions. The spectator must be a listener."""
     first: list[int] = []
-    decisions: list[dict[str, Any]] = []
+    decisions: list[Decision] = []
     for event in match.events:
         if event.tag == Tag.DECISION:
             seat, choice, *answer = event.parts
             decisions.append({"seat": seat, "choice": choice, "answer": answer, "rolls": []})
         elif event.tag == Tag.ROLL:
             (decisions[-1]["rolls"] if decisions else first).append(event.value)
+    return first, decisions
+
+
+def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
+    """The file's text. One who saves often passes `game_json`, which is most of it."""
+    first, decisions = record_of(match)
     record = {
         "format": FORMAT,
+        "title": match.game.title,
+        "options": match.game.data["about"].get("setup", {}),
+        "players": players or dict.fromkeys(match.game.seats, "random"),
         "seed": match.seed,
+        "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
         "rolls": first,
         "decisions": decisions,
-        "state": _position(match),
+        "state": position(match),
     }
-    return f'{json.dumps(record)[:-1]}, "game": {match.game.to_json()}}}\n'
+    return f'{json.dumps(record)[:-1]}, "game": {game_json or match.game.to_json()}}}\n'
+
+
+def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> None:
+    """Takes a step with these outcomes of chance, which must be exactly those that it needs."""
+    if len(rolls) > QUEUE_ENTRIES:
+        raise UsageError("Too many rolls follow one decision.")
+    step(rolls)
+    if match.machine[Slot.QUEUE_NEXT] != match.machine[Slot.QUEUE_END]:
+        raise UsageError("A roll is left over.")
+
+
+def take(match: Match, decision: Decision) -> None:
+    asked = match.question
+    if asked is None or (asked.seat, asked.name) != (decision["seat"], decision["choice"]):
+        raise UsageError("This is not the question.")
+    rolls = [int(roll) for roll in decision["rolls"]]
+    feed(match, lambda outcomes: match.choose(*decision["answer"], outcomes=outcomes), rolls)
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    game: Game
+    record: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path, data: bytes, folders: dict[str, str]) -> Saved:
+        record = parsed_json(path, data, "saved game")
+        if isinstance(record, dict) and "functions" in record:
+            raise UsageError(f"'{path}' is a compiled game, not a saved one. Start it with 'scenarist play'.")
+        validate(path, record, "save")
+        found = cls(path, Game.from_data(verified(path, record["game"]), folders), record)
+        if sorted(record["players"]) != sorted(found.game.seats):
+            raise found.damaged("its players are not the game's seats")
+        if len(record["streams"]) != len(_stream_addresses(found.game)):
+            raise found.damaged("its 'streams' is wrong")
+        return found
+
+    def damaged(self, flaw: str) -> ScenarioError:
+        return damaged(self.path, "saved game", flaw)
+
+    def match(self, engine: str, listeners: tuple[str | None, ...]) -> Match:
+        return Match(self.game, int(self.record["seed"]), engine, listeners=listeners, started=False)
+
+    def replay(self, match: Match, before: Callable[[str], None] = lambda seat: None) -> None:
+        """Plays the record into a match that has not started. A fault that ended the game is raised again."""
+        record, fault = self.record, None
+        try:
+            feed(match, match.restart, [int(roll) for roll in record["rolls"]])
+            for decision in record["decisions"]:
+                before(decision["seat"])
+                take(match, decision)
+        except (UsageError, Fault) as problem:
+            if not isinstance(problem, Fault) or problem.diagnostic.code.endswith("-outcome"):
+                raise self.damaged(f"its record goes wrong after {match.decisions} decisions") from None
+            fault = problem
+        if position(match) != record["state"]:
+            raise self.damaged("its decisions do not lead to the position that was saved")
+        streams = [bytes.fromhex(stream) for stream in record["streams"]]
+        set_streams(match.machine, [int.from_bytes(stream, "big", signed=True) for stream in streams])
+        if fault:
+            raise fault
 
 
 def replayed(path: Path, data: bytes, folders: dict[str, str], engine: str, seat: str | None) -> Match:
-    record = parsed_json(path, data, "saved game")
-    validate(path, record, "save")
-    game = Game.from_data(verified(path, record["game"]), folders)
-    match = Match(game, int(record["seed"]), engine, listeners=(seat,), started=False)
-    try:
-        match.restart([int(roll) for roll in record["rolls"]])
-        for decision in record["decisions"]:
-            asked = match.question
-            if asked is None or (asked.seat, asked.name) != (decision["seat"], decision["choice"]):
-                raise UsageError
-            match.choose(*decision["answer"], outcomes=[int(roll) for roll in decision["rolls"]])
-    except (UsageError, Fault) as problem:
-        if isinstance(problem, Fault) and not problem.diagnostic.code.endswith("-outcome"):
-            raise
-        raise damaged(
-            path, "saved game", f"its record goes wrong after {match.decisions} decisions"
-        ) from None
-    if _position(match) != record["state"]:
-        raise damaged(path, "saved game", "its decisions do not lead to the position that was saved")
+    found = Saved.read(path, data, folders)
+    match = found.match(engine, (seat,))
+    found.replay(match)
     return match

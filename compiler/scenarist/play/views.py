@@ -37,12 +37,22 @@ def view(machine: Machine, seat: int) -> View:
                 number = event.value
             elif event.tag == Tag.SECRET_CELL:
                 hidden[number].add(event.value)
-        changing = [
-            (n, f) for n, f in enumerate(game.data["fields"]) if f["address"] < machine.layout["world_end"]
-        ]
-        return View(board, {stored["name"]: _field(machine, stored, hidden[n]) for n, stored in changing})
+        return View(board, fields(machine, hidden))
     finally:
         machine.restore(before)
+
+
+def fields(machine: Machine, hidden: dict[int, set[int]] | None = None) -> dict[str, Any]:
+    """The changing fields, but for the cells that are `hidden`, by the field's number."""
+    return {
+        stored["name"]: _field(machine, stored, (hidden or {}).get(number, set()))
+        for number, stored in enumerate(machine.game.data["fields"])
+        if stored["address"] < machine.layout["world_end"]
+    }
+
+
+def is_hidden(value: Any) -> bool:
+    return isinstance(value, dict) and value.get("hidden") is True and value.keys() <= {"hidden", "count"}
 
 
 def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:

@@ -1,0 +1,67 @@
+"""The file that a game in progress is kept in."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+
+
+class SaveFile:
+    """After a crash it holds the old game or the new one. It replaces only what it read or wrote itself."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Through a link, it is the file behind it that is replaced.
+        self._real = Path(os.path.realpath(path))
+        self._known = self._stamp()
+
+    @classmethod
+    def new(cls, path: Path) -> SaveFile:
+        if path.suffix in (".scn", ".yaml"):
+            raise UsageError(f"'{path}' is a name for a source file. Give one that ends in .json.")
+        if os.path.exists(path):
+            raise UsageError(
+                f"'{path}' is already there, and is left as it is. "
+                f"To go on with a saved game, use --resume {path}. For a new one, give another name."
+            )
+        return cls(path)
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        try:
+            found = self._real.stat()
+        except OSError:
+            return None
+        return found.st_ino, found.st_mtime_ns, found.st_size
+
+    def write(self, text: str) -> None:
+        if self._stamp() not in (None, self._known):
+            raise self._problem("Something else has written this file, so it is left as it is.")
+        folder, draft = self._real.parent, None
+        try:
+            handle, draft = tempfile.mkstemp(".tmp", f".{self._real.name[:100]}.", folder)
+            with open(handle, "w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(handle)
+            os.replace(draft, self._real)
+        except OSError as problem:
+            raise self._problem(f"The game cannot be saved here: {problem.strerror}.") from None
+        finally:
+            if draft:
+                with suppress(OSError):
+                    os.unlink(draft)
+        self._known = self._stamp()
+        # The new name is safe only once the folder is on the disk too. Windows cannot open a folder.
+        with suppress(OSError):
+            handle = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
+
+    def _problem(self, message: str) -> ScenarioError:
+        return ScenarioError(Diagnostic("file", message, Place(str(self.path)), "Save it in another place."))
