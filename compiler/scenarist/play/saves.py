@@ -56,11 +56,12 @@ def record_of(match: Match) -> tuple[list[int], list[Decision]]:
 
 def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
     """The file's text. One who saves often passes `game_json`, which is most of it."""
-    first, decisions = record_of(match)
+    (first, decisions), about = record_of(match), match.game.data["about"]
     record = {
         "format": FORMAT,
         "title": match.game.title,
-        "options": match.game.data["about"].get("setup", {}),
+        "options": {name: option["value"] for name, option in about["options"].items()},
+        "variants": [name for name, variant in about["variants"].items() if variant["on"]],
         "players": players or dict.fromkeys(match.game.seats, "random"),
         "seed": match.seed,
         "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
