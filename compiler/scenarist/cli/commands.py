@@ -96,13 +96,13 @@ def run(
 ) -> None:
     """Play one game, and tell it."""
     game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
-    flags.bots(game, bot)
     match = Match(
         game,
         flags.seed_or_any(seed),
         engine.value,
         listeners=(view, None) if save else (view,),
         started=False,
+        bots=flags.bots(game, bot),
     )
     try:
         match.play_out(max_decisions)
@@ -156,7 +156,9 @@ def simulate(
         game = pipeline.load(target, flags.setup(option, variant, use, without))
         bots, seed, jobs = flags.bots(game, bot), flags.seed_or_any(seed), jobs or os.cpu_count() or 1
         summary = simulation.simulate(game, games, seed, engine.value, jobs, max_decisions, advance)
-    reports.simulation(game, summary, bots, seed, engine.value, as_json)
+    reports.simulation(
+        game, summary, {seat: str(bot) for seat, bot in bots.items()}, seed, engine.value, as_json
+    )
     raise typer.Exit(130 if summary.interrupted else bool(summary.faults))
 
 

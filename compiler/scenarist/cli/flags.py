@@ -10,7 +10,7 @@ import typer
 from scenarist.compiled.game import Game
 from scenarist.diagnostics import UsageError
 from scenarist.link.setup import Setup
-from scenarist.play.match import seat_number
+from scenarist.play.bots import Bot, bots_for
 
 
 class EngineName(StrEnum):
@@ -26,7 +26,10 @@ Variants = Annotated[list[str] | None, typer.Option("--variant", metavar="NAME",
 Modules = Annotated[list[str] | None, typer.Option("--use", metavar="MODULE", help="Add a module.")]
 Without = Annotated[list[str] | None, typer.Option("--without", metavar="RULE", help="Drop a rule or spell.")]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same games.")]
-Bots = Annotated[list[str] | None, typer.Option("--bot", metavar="[SEAT=]BOT", help="Who plays: random.")]
+Bots = Annotated[
+    list[str] | None,
+    typer.Option("--bot", metavar="[SEAT=]BOT", help="Who plays: random, strategy, mcts or mcts:N."),
+]
 Engine = Annotated[EngineName, typer.Option(help="What runs the game.")]
 MaxDecisions = Annotated[
     int | None, typer.Option(min=0, max=2**62, help="Stop a game after this many decisions.")
@@ -50,10 +53,5 @@ def seed_or_any(seed: int | None) -> int:
     return secrets.randbelow(1_000_000) if seed is None else seed
 
 
-def bots(game: Game, given: Bots) -> dict[str, str]:
-    for choice in given or []:
-        seat, _, bot = choice.rpartition("=")
-        seat_number(game, seat or None)
-        if bot != "random":
-            raise UsageError(f"There is no bot '{bot}'. The only one is 'random'.")
-    return dict.fromkeys(game.seats, "random")
+def bots(game: Game, given: Bots) -> dict[str, Bot]:
+    return bots_for(game, given or [])

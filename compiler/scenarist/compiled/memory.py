@@ -13,7 +13,7 @@ class Slot(IntEnum):
     FAULT_VALUE = 16
     FAULT_FRAME = 24
     STOP_AT = 32  # A seat's choice pauses the game once this many decisions have been made.
-    REPLY = 40  # An option's index, AGAIN or AT_RANDOM.
+    REPLY = 40  # An option's index, AGAIN, BY_BOT or SUGGEST.
     LISTENERS = 48  # A bit for each seat that wants a log. Bit 0 is a spectator who sees all.
     VIEWER = 56
     LOG_END = 64
@@ -34,6 +34,10 @@ class Slot(IntEnum):
     DICE_END = 184
     DRAWS_END = 192
     TEST_REPLIES = 200
+    HOSTED = 208  # A bit for each seat whose choices always pause the game.
+    ADVISED = 216  # A bit for each seat whose built-in bot follows the game's strategy.
+    SUGGESTED = 224  # The index of the option that the built-in bot would take.
+    GUESSER = 232  # The seat that has guessed at the secrets, until the game goes on.
 
     UNWINDING = 256
     ENDING = 264
@@ -57,9 +61,10 @@ MOST_ARGUMENTS = 8
 HEADER_END = Slot.ARGUMENTS + 8 * MOST_ARGUMENTS
 
 PAUSING, ENDED, REWINDING = 1, 2, 3
-AGAIN, AT_RANDOM = -1, -2
+# Ask again; let the seat's built-in bot decide; have it fill SUGGESTED and ARGUMENTS, and ask again.
+AGAIN, BY_BOT, SUGGEST = -1, -2, -3
 # Logs how the options of a `choose`, or the pass of a window, would read; then asks again.
-IN_WORDS = -3
+IN_WORDS = -4
 MOST_ROUNDS = 1_000_000
 DEEPEST_CALL = 400
 LOG_BYTES = 8 * 2**20

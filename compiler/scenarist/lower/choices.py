@@ -1,4 +1,4 @@
-"""Lowers `choose`. A seat's choice is made by the built-in random bot, unless the host asks to stop."""
+"""Lowers `choose`. A seat's choice is made by a built-in bot, unless the host asks to stop."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import AGAIN, AT_RANDOM, Slot, Tag
+from scenarist.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 from scenarist.diagnostics import Span
 from scenarist.lower import chance, containers, groups, scalars, secrets, text, wording
 from scenarist.lower.emitter import Emitter
@@ -19,8 +19,9 @@ def register(code: Emitter, name: str, tag: int, span: Span) -> int:
     return len(code.unit.choices)
 
 
-def host_decides() -> Value:
-    return ir.op(">=", ir.load(Slot.DECISIONS), ir.load(Slot.STOP_AT))
+def host_decides(seat: Value) -> Value:
+    is_late = ir.op(">=", ir.load(Slot.DECISIONS), ir.load(Slot.STOP_AT))
+    return ir.op("or", is_late, ir.has_bit(ir.load(Slot.HOSTED), seat))
 
 
 @contextmanager
@@ -97,14 +98,18 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
                 code.emit("break", asking)
             if not asked.automatic:
                 choice = register(code, asked.variable.name, code.unit.tag(element), span)
-                code.set(index, AT_RANDOM)
-                with code.when(host_decides()):
+                code.set(index, BY_BOT)
+                with code.when(host_decides(seat)):
                     code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
                     wording.options(code, asked, index, options, seat)
                     with code.when(ir.op("==", index, AGAIN)):
                         code.emit("again", asking)
-                with code.when(ir.op("==", index, AT_RANDOM)):
+                with code.scope(), code.when(ir.op("<", index, 0)):
+                    only_suggests = code.local(ir.op("==", index, SUGGEST))
                     code.set(index, ("random", bot_stream(code, seat), ways))
+                    with code.when(only_suggests):
+                        code.store(Slot.SUGGESTED, index)
+                        code.emit("again", asking)
                 with deciding(code, choice, seat), code.when(ir.op("<", index, ir.load(options))):
                     text.entry(
                         code, code.unit.tag(element), containers.item(code, chance.FIGURES, options, index)

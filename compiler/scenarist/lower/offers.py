@@ -11,7 +11,7 @@ from functools import partial
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import AGAIN, Slot, Tag
+from scenarist.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 from scenarist.lower import (
     chance,
     choices,
@@ -226,38 +226,34 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
     (side, passing), span = code.parameters, window.span
     kind = ListOf(NUMBER, len(window.actions) + 1)
     options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
-    with code.block() as decided:
-        with code.loop() as asking:
-            may_pass = _may_pass(code, window)
-            code.leave_if(ir.negated(ir.either(seat, choices.host_decides(), 0)), asking)
+    with code.loop() as asking:
+        may_pass, reply = _may_pass(code, window), code.local(BY_BOT)
+        with code.when(ir.either(seat, choices.host_decides(seat), 0)):
             code.store(options, 0)
             for action in window.actions:
                 with code.scope(), code.when(search(code, action, 0, FIRST, [])):
                     containers.append(code, kind, options, number_of(code.unit, action), span)
             is_stuck = ir.negated(ir.load(options))
             code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
-            reply = choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span)
+            code.set(reply, choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span))
             wording.passing(code, reply, passing, seat)
             with code.when(ir.op(">=", reply, 0)):
                 is_action = ir.op("<", reply, ir.load(options))
                 code.set(taken, ir.either(is_action, containers.item(code, kind, options, reply), 0))
-                code.emit("break", decided)
-            code.leave_if(ir.op("!=", reply, AGAIN), asking)
-
-        def attempt(number: Value) -> None:
-            code.set(taken, number)
-            code.leave_if(ir.negated(number), decided)
-            for action in window.actions:
-                with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
-                    code.leave_if(search(code, action, 0, DRAW, []), decided)
-
+                code.emit("break", asking)
+            with code.when(ir.op("==", reply, AGAIN)):
+                code.emit("again", asking)
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
-        everything = (*(number_of(code.unit, action) for action in window.actions), 0)
-        code.copy(options, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
-        code.store(options, ir.op("+", len(window.actions), may_pass))
-        _in_list_order(code, options, 1, attempt)
+        with code.scope(), code.block() as picked:
+            _at_random(code, window, taken, may_pass, picked)
+            code.leave_if(ir.negated(passing), settled)
+        code.leave_if(ir.op("!=", reply, SUGGEST), asking)
+        code.store(Slot.SUGGESTED, ir.load(options))
+        with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
+            option = containers.item(code, kind, options, index)
+            with code.when(ir.op("==", option, taken)):
+                code.store(Slot.SUGGESTED, index)
         code.set(taken, 0)
-        code.leave_if(ir.negated(passing), settled)
     with code.when(seat), choices.deciding(code, choice, seat):
         for action in window.actions:
             with code.when(ir.op("==", taken, number_of(code.unit, action))):
@@ -265,6 +261,25 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 for place, parameter in enumerate(action.routine.parameters):
                     if isinstance(action.domains[place].type, Collection):
                         text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
+
+
+def _at_random(code: Emitter, window: m.Window, taken: Value, may_pass: Value, picked: int) -> None:
+    """Breaks to `picked`, unless no action is legal and the side may not pass."""
+
+    def attempt(number: Value) -> None:
+        code.set(taken, number)
+        code.leave_if(ir.negated(number), picked)
+        for action in window.actions:
+            with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
+                code.leave_if(search(code, action, 0, DRAW, []), picked)
+
+    kind = ListOf(NUMBER, len(window.actions) + 1)
+    untried = code.space(size_of(kind))
+    everything = (*(number_of(code.unit, action) for action in window.actions), 0)
+    code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
+    code.store(untried, ir.op("+", len(window.actions), may_pass))
+    _in_list_order(code, untried, 1, attempt)
+    code.set(taken, 0)
 
 
 def _take(action: m.Action, code: Emitter) -> None:

@@ -7,7 +7,7 @@ own, so that the one that is waiting survives a call that never pauses.
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import AGAIN, AT_RANDOM, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.compiled.memory import AGAIN, BY_BOT, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
 from scenarist.diagnostics import Span
 from scenarist.lower import chance, containers, invariants, offers, scalars, text
 from scenarist.lower.emitter import CALL, Emitter, Problem, Unit
@@ -164,7 +164,7 @@ def command(code: Emitter, call: m.Builtin) -> None:
         case "answer":
             _reply(code, ir.load(Slot.REPLY))
         case "autoplay":
-            _reply(code, AT_RANDOM)
+            _reply(code, BY_BOT)
         case "skip":
             _reply(code, AGAIN)
             with code.when(ir.load(Slot.WAITING)):

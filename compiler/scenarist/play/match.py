@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import AT_RANDOM, Slot, Tag
-from scenarist.diagnostics import UsageError, suggest
+from scenarist.compiled.memory import BY_BOT, SUGGEST, Slot, Tag
+from scenarist.diagnostics import UsageError
 from scenarist.play import narration, views
+from scenarist.play.bots import RANDOM, Bot, default_bot, take_seats
+from scenarist.play.bots import seat_number as seat_number
 from scenarist.play.machine import Fault, Machine, Snapshot
 from scenarist.play.narration import PASS, Answer, name_of
 
@@ -39,14 +42,6 @@ def result_of(game: Game, ending: int, winners: int) -> Result:
     return Result(how["outcome"], how["label"], how["grade"], game.winners(winners), sides)
 
 
-def seat_number(game: Game, seat: str | None) -> int:
-    """0 is a spectator, who sees everything."""
-    if seat is not None and seat not in game.seats:
-        hint = suggest(seat, game.seats, f"Its seats are {', '.join(game.seats)}.")
-        raise UsageError(f"This game has no seat '{seat}'. {hint}")
-    return 0 if seat is None else game.sides.index(seat) + 1
-
-
 def require_playable(game: Game) -> None:
     if "start" not in game.data["exports"]:
         raise UsageError(f"'{game.title}' is a module with no game of its own. Add it to one with --use.")
@@ -66,12 +61,14 @@ class Match:
         engine: str = "wasm",
         listeners: tuple[str | None, ...] = (None,),
         started: bool = True,
+        bots: Mapping[str, Bot] | None = None,
     ) -> None:
         require_playable(game)
         self.game, self.machine = game, Machine(game, engine)
         self.seed = self.machine.seed = seed
         self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})
         self.events: list[narration.Event] = []
+        self.bots = {**dict.fromkeys(game.seats, default_bot(game)), **(bots or {})}
         if started:
             self.restart()
 
@@ -80,7 +77,7 @@ class Match:
         self._run("start", outcomes, self.seed)
 
     def play_out(self, max_decisions: int | None = None) -> None:
-        """Plays a whole game with random bots: the same one that a simulation plays for this seed."""
+        """Plays a whole game with its bots: the same one that a simulation plays for this seed."""
         limit = self.game.data["decision_limit"] if max_decisions is None else max_decisions
         try:
             self.machine[Slot.STOP_AT] = 0
@@ -88,7 +85,7 @@ class Match:
             while self.machine[Slot.WAITING] and self.decisions < limit:
                 # It stops now and then, so that the log never fills.
                 self.machine[Slot.STOP_AT] = min(limit, self.decisions + _DECISIONS_BETWEEN_STOPS)
-                self.choose_at_random()
+                self.choose_by_bot()
         finally:
             self.machine[Slot.STOP_AT] = 0
 
@@ -165,10 +162,45 @@ class Match:
         self._run("resume", outcomes)
 
     def choose_at_random(self) -> None:
-        """Lets the seat's random bot decide, as it would in a simulation."""
-        assert self._choice
-        self.machine[Slot.REPLY] = AT_RANDOM
+        self.choose_by_bot(RANDOM)
+
+    def choose_by_bot(self, bot: Bot | None = None) -> None:
+        """Lets a bot decide, as it would in a simulation: this one, or else the seat's own."""
+        self._seat(bot)
+        self.machine[Slot.REPLY] = BY_BOT
         self._run("resume", None)
+
+    def advice(self, bot: Bot | None = None) -> tuple[Answer, ...]:
+        """The whole answer that a bot would give. Nothing changes."""
+        machine, before = self.machine, self.snapshot()
+        self._seat(bot)
+        try:
+            machine[Slot.REPLY] = SUGGEST
+            self._run("resume", None)
+            return self._answer(machine[Slot.SUGGESTED])
+        finally:
+            self.restore(before)
+
+    def _seat(self, bot: Bot | None) -> Bot:
+        asked = self._choice and self.question
+        assert asked
+        bot = bot or self.bots.get(asked.seat, RANDOM)
+        take_seats(self.machine, {**self.bots, asked.seat: bot})
+        return bot
+
+    def _answer(self, reply: int) -> tuple[Answer, ...]:
+        """A reply, with the arguments that are in place for it, by name."""
+        machine, tag = self.machine, self._choice["options"]
+        figures = machine.figures(machine[Slot.OPTIONS])
+        if reply == len(figures):
+            return (PASS,)
+        parameters = self.game.data["actions"][figures[reply] - 1]["parameters"] if tag == Tag.ACTION else []
+        arguments = [
+            name_of(self.game, parameter["options"], machine[Slot.ARGUMENTS + 8 * place])
+            for place, parameter in enumerate(parameters)
+            if parameter["chosen"]
+        ]
+        return (name_of(self.game, tag, figures[reply]), *arguments)
 
     def _follow(self, parts: tuple[Answer, ...]) -> tuple[int, dict[Answer, int]]:
         """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
