@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scenarist.cache import cached
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile, UsageError, suggest
+from scenarist.syntax.encoding import decoded
 from scenarist.syntax.layout import logical_lines
 from scenarist.syntax.parser import Parsed, parse_file
 
@@ -45,15 +46,6 @@ def digest(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
-def _decoded(path: Path, data: bytes) -> str:
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as problem:
-        line = data.count(b"\n", 0, problem.start) + 1
-        raise unreadable(path, "This file is not UTF-8 text.", "Save it as UTF-8.", line) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
-
-
 class Files:
     """Parses each file once, and remembers every path that it tried."""
 
@@ -72,7 +64,7 @@ class Files:
             self.digests[str(path)] = digest(data)
             self._parsed[path] = None
             if data is not None:
-                source = SourceFile(str(path), _decoded(path, data))
+                source = SourceFile(str(path), decoded(str(path), data))
                 self._parsed[path] = cached(("parsed", str(path), digest(data)), lambda: parse_file(source))
         return self._parsed[path]
 
@@ -84,7 +76,7 @@ class Files:
 
 def first_line(path: Path) -> tuple[str, str] | None:
     """The kind and title of a game, scenario or module; None for a part of one."""
-    lines = logical_lines(SourceFile(str(path), _decoded(path, read_bytes(path) or b"")))
+    lines = logical_lines(SourceFile(str(path), decoded(str(path), read_bytes(path) or b"")))
     kind, _, rest = lines[0].text.partition('"') if lines else ("", "", "")
     return (kind.strip(), rest.partition('"')[0]) if kind.strip() in ("game", "scenario", "module") else None
 

@@ -5,9 +5,12 @@ Every character keeps its offset, so spans point into the file as its author wro
 
 import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scenarist.diagnostics import SourceFile, Span
+from scenarist.syntax.tidy import TAB
 
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
 _ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
@@ -25,7 +28,7 @@ class Line:
 
     @property
     def indent(self) -> int:
-        return len(self.text[: self.margin].expandtabs(4))
+        return len(self.text[: self.margin].expandtabs(TAB))
 
     @property
     def margin(self) -> int:
@@ -34,6 +37,20 @@ class Line:
     @property
     def opens_declarations(self) -> bool:
         return bool(_OPENS_DECLARATIONS.match(self.text))
+
+
+class Comment(NamedTuple):
+    start: int
+    text: str
+    is_alone: bool
+
+
+def comments(file: SourceFile) -> Iterator[Comment]:
+    for start, written in zip(file.line_starts, file.text.split("\n"), strict=True):
+        if "#" in written:
+            code = _without_comment(written)[0]
+            if (at := written.find("#", len(code))) >= 0:
+                yield Comment(start + at, written[at:].rstrip(), not code.strip())
 
 
 def logical_lines(file: SourceFile) -> list[Line]:
@@ -79,6 +96,37 @@ def _without_comment(written: str) -> tuple[str, str]:
         return _ROW_COMMENT.sub("", written), ""
     text = _STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], written)
     return text, _STRING_OR_COMMENT.sub(lambda found: '"' * len(found[0]), text)
+
+
+def doubtful_tab(written: SourceFile) -> Span | None:
+    """A tab whose width decides which block a line is in, or where a mark of a drawing stands."""
+    if "\t" not in written.text:
+        return None
+    lines, in_drawing = logical_lines(written), False
+    narrow, wide = (_depths(lines, width) for width in (TAB, 2 * TAB))
+    latest = 0
+    for line, one, other in zip(lines, narrow, wide, strict=True):
+        code = line.text.strip()
+        if "\t" in line.text[: line.margin]:
+            latest = line.start + line.text.index("\t")
+        if one != other:
+            return Span(written, latest, latest + 1)
+        if not code.startswith("|"):
+            in_drawing = code.split()[:2] == ["drawing", "of"]
+        elif in_drawing and "\t" in code:
+            at = line.start + line.margin + code.index("\t")
+            return Span(written, at, at + 1)
+    return None
+
+
+def _depths(lines: list[Line], tab: int) -> Iterator[tuple[int, bool]]:
+    """How deep each line is, and whether it lines up with one above it."""
+    opened: list[int] = []
+    for line in lines:
+        indent = len(line.text[: line.margin].expandtabs(tab))
+        lines_up = indent in opened
+        opened = [*(outer for outer in opened if outer < indent), indent]
+        yield len(opened), lines_up
 
 
 def blocks(lines: list[Line]) -> list[list[Line]]:

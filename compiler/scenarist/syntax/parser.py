@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from scenarist.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, error
-from scenarist.syntax.layout import Line, blocks, joined, logical_lines
+from scenarist.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span, error
+from scenarist.syntax.layout import Line, blocks, doubtful_tab, joined, logical_lines
+from scenarist.syntax.tidy import tidied
 from scenarist.syntax.tree import Record
 
 _MOST_ERRORS_IN_A_DECLARATION = 10
@@ -19,9 +20,17 @@ class Parsed:
     lost_names: set[str] = field(default_factory=set)
 
 
-def parse_file(file: SourceFile) -> Parsed:
-    parsed, report = Parsed(file), Report()
-    parsed.declarations = _declarations(logical_lines(file), parsed, report)
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml"))
+
+
+def parse_file(written: SourceFile) -> Parsed:
+    """The result's `file` is the plain text that was parsed. Its spans' lines and columns are in `written`."""
+    parsed, report = Parsed(tidied(written)), Report()
+    if tab := doubtful_tab(written):
+        message = "What this means depends on how wide a tab is."
+        report.add(error("syntax", tab, message, "Use spaces here, as the lines around it do."))
+    parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
     parsed.diagnostics = report.diagnostics
     return parsed
 
@@ -60,9 +69,9 @@ def _declaration(block: list[Line], file: SourceFile) -> Record:
                 raise error("syntax", unclosed, "This bracket is never closed.", "Add the closing bracket.")
             made = declaration(parse("declaration", file, *joined(block)))
         except ScenarioError as problem:
-            place = problem.diagnostics[0].place
-            offset = file.line_starts[place.line - 1]
-            faulty = max(index for index, line in enumerate(block) if index == 0 or line.start <= offset)
+            starts = [Span(file, line.start + line.margin, line.start + line.margin).line for line in block]
+            at = problem.diagnostics[0].place.line
+            faulty = max(index for index, start in enumerate(starts) if index == 0 or start <= at)
             if not attempt or not _follows_from_a_removal(problem.diagnostics[0], block[faulty]):
                 report.add(problem)
             if faulty == 0:

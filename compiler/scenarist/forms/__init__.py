@@ -1,0 +1,1 @@
+"""Writes source files: the formatter, and conversion between the two forms."""
