@@ -92,7 +92,11 @@ def _indent_comments(lines: list[_Printed]) -> None:
     for line in [*lines, _Printed(0, code="the end")]:
         if line.code:
             for comment in waiting:
-                above = [o.indent for o in opened if line.written_indent < o.written_indent <= comment.written_indent]
+                above = [
+                    o.indent
+                    for o in opened
+                    if line.written_indent < o.written_indent <= comment.written_indent
+                ]
                 comment.indent = max([line.indent, *above])
             opened, waiting = [*(o for o in opened if o.indent < line.indent), line], []
         elif line.comment:

@@ -28,7 +28,9 @@ def require_same(before: Parsed, after: Parsed, doing: str) -> None:
         return
     changed = next((d for n, d in enumerate(before.declarations) if old[n : n + 1] != new[n : n + 1]), None)
     place = Place(before.file.path) if changed is None else changed.span.place()
-    message = f"{doing} would change {'a comment' if old == new else 'what this means'}, so nothing is written."
+    message = (
+        f"{doing} would change {'a comment' if old == new else 'what this means'}, so nothing is written."
+    )
     raise ScenarioError(Diagnostic("internal", message, place, "Please report this with your file."))
 
 

@@ -40,7 +40,9 @@ def _unmarked(data: bytes) -> str:
 def _windows(path: str, data: bytes, before: str) -> str:
     # A word such as "É…" is by chance valid UTF-8 too, but accented letters and curly quotes are not.
     if re.search("[\u00a0-\u00ff\u2010-\u2026]", data.decode("utf-8", "ignore")):
-        raise _refusal(path, before, "This file mixes UTF-8 with another encoding, so its letters are in doubt.")
+        raise _refusal(
+            path, before, "This file mixes UTF-8 with another encoding, so its letters are in doubt."
+        )
     try:
         return data.decode("cp1252")
     except UnicodeDecodeError:

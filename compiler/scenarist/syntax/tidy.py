@@ -93,7 +93,9 @@ def _quoted(text: Traced) -> Traced:
 
 
 def _code(code: Traced) -> Traced:
-    signs = _plain_spaces(code).sub(_SIGN, lambda found: found["doubt"] or (".." if found["ellipsis"] else "-"))
+    signs = _plain_spaces(code).sub(
+        _SIGN, lambda found: found["doubt"] or (".." if found["ellipsis"] else "-")
+    )
     return _composed(signs)
 
 

@@ -52,7 +52,10 @@ class Traced:
             new = replace(found)
             if new != found[0]:
                 origin = self.origins[found.start()]
-                pieces += [self[done : found.start()], Traced.at(new, origin) if isinstance(new, str) else new]
+                pieces += [
+                    self[done : found.start()],
+                    Traced.at(new, origin) if isinstance(new, str) else new,
+                ]
                 done = found.end()
         return join([*pieces, self[done:]]) if pieces else self
 
