@@ -114,6 +114,33 @@ class Test:
 
 
 @dataclass(eq=False)
+class Track:
+    """A number, a number for each side, rows to count, or the side that goes first."""
+
+    name: str
+    title: str
+    span: Span
+    kind: Literal["figure", "sides", "rows", "first"]
+    when: Expr
+    value: Expr | None = None
+    # It is sampled before or after a routine, or at the start of each round of a loop.
+    moment: str = ""
+    on: Routine | Loop | For | None = None
+    table: Table | None = None
+    # In place of a value and a moment: the field by which new pieces are counted.
+    stored: Field | None = None
+
+
+@dataclass(eq=False)
+class Counter:
+    kind: str
+    name: str
+    span: Span
+    # It has a modifier or ban with no condition, so it is in play in every game.
+    standing: bool = False
+
+
+@dataclass(eq=False)
 class Program:
     about: dict[str, Any]
     tables: dict[str, Table]
@@ -133,6 +160,9 @@ class Program:
     switches: list[str] = field(default_factory=list)
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
+    tracks: list[Track] = field(default_factory=list)
+    # The rules, spells and actions that are counted. None in a build that keeps no tally.
+    counters: list[Counter] | None = None
 
 
 # Expressions

@@ -58,6 +58,7 @@ def _compiled(
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.check.checker import check
     from scenarist.lower.lowering import lower
+    from scenarist.weave.tally import add_tally
     from scenarist.weave.weaver import weave
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
@@ -65,6 +66,8 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
+    if tests is None:
+        add_tally(program)
     weave(program, trace)
 
     def recorded(file: str) -> str:

@@ -8,6 +8,7 @@ from scenarist.check.invariants import invariant
 from scenarist.check.routines import Routines, expects
 from scenarist.check.rules import Rules
 from scenarist.check.symbols import Symbols
+from scenarist.check.tracks import track
 from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, error
 from scenarist.link.linker import Linked
@@ -34,6 +35,7 @@ def check(
 
     describers: dict[Table, Routine] = {}
     display = None
+    tracks = []
     invariants: list[Routine] = []
     for declared in (declared for declared in declarations if symbols.watcher.wants(declared.span)):
         with report.recovering():
@@ -46,6 +48,8 @@ def check(
                     describers.update([routines.describer(declared)])
                 case "invariant":
                     invariants.append(invariant(symbols, declared))
+                case "track":
+                    tracks.append(track(symbols, rules, declared))
                 case "display":
                     display = routines.display(declared)
     for stored, trait in data.traits:
@@ -80,6 +84,7 @@ def check(
         checked_tests,
         [linked.mutants[span] for span in symbols.switches],
         invariants=invariants,
+        tracks=tracks,
     )
 
 

@@ -100,6 +100,11 @@ class Rules:
                 scope.names[name] = parameter
         return scope
 
+    def moment(self, declared: Record) -> tuple[Routine, Scope]:
+        """The procedure or action that `after NAME(...)` names, and a scope with its parameters."""
+        routine = self._target(declared, _STEPS)
+        return routine, self._scope(declared, routine)
+
     def _applies(self, scope: Scope, rule: Record, clause: Record) -> Expr:
         """The clause's `when`, with the row that it is about and the switches of a build for tests."""
         symbols, span = self._symbols, clause.span

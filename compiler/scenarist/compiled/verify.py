@@ -13,10 +13,11 @@ from jsonschema import Draft202012Validator
 from scenarist.compiled.game import FORMAT
 from scenarist.compiled.ir import BINARY, SIZES, UNARY
 from scenarist.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
+from scenarist.compiled.tally import Shape
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 
 _DEEPEST = 2000
-_EXPORTS = {"describe": 4, "start": 2, "resume": 1, "playouts": 5, "view": 2, "parameter": 4}
+_EXPORTS = {"describe": 4, "tally": 1, "start": 2, "resume": 1, "playouts": 5, "view": 2, "parameter": 4}
 
 
 class _Flaw(Exception):
@@ -59,6 +60,7 @@ def verified(path: Path, data: Any) -> dict[str, Any]:
     try:
         _check_memory(data)
         _check_tables(data)
+        _check_tally(data)
         _check_code(data)
     except (_Flaw, RecursionError) as flaw:
         raise damaged(
@@ -128,6 +130,17 @@ def _check_tables(data: dict[str, Any]) -> None:
         _need(isinstance(site, list) and len(site) >= 4, "list of faults")
         limits = [strings, strings, strings, 2**31, *[len(data["places"])] * len(site)]
         _need(all(map(_is_index, site, limits)), "list of faults")
+
+
+def _check_tally(data: dict[str, Any]) -> None:
+    tally = data["tally"]
+    _need(all(_is_index(count["table"], len(data["tables"])) for count in tally["counts"]), "tally")
+    _need(all(_is_index(counter["place"], len(data["places"])) for counter in tally["counters"]), "tally")
+    room = data["memory"]["stack"] - 8 * Shape.of(data).words
+    _need(
+        _is_index(tally["totals"], room + 1) and tally["totals"] > HEADER_END and tally["totals"] % 8 == 0,
+        "tally",
+    )
 
 
 def _check_code(data: dict[str, Any]) -> None:

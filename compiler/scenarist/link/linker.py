@@ -182,6 +182,8 @@ def _key(declared: Record) -> tuple[str, str] | None:
             return "field", f"{declared['table']}.{declared['name']}"
         case "forces" if "name" not in declared:
             return "rule", f"{'_'.join(declared['sides'])}_force"
+        case "track":
+            return kind, ".".join(declared[part] for part in ("name", "field") if part in declared)
         case "describe":
             return kind, declared["name"]
         case "display" | "board":

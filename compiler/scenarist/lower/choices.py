@@ -8,7 +8,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, groups, scalars, secrets, text, wording
+from scenarist.lower import chance, containers, groups, scalars, secrets, tally, text, wording
 from scenarist.lower.emitter import Emitter
 from scenarist.lower.layout import size_of
 from scenarist.types import NUMBER, ListOf, SetOf
@@ -27,6 +27,7 @@ def host_decides(seat: Value) -> Value:
 @contextmanager
 def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
     """Counts a decision. The steps inside log its answer for the record, and run only if one is kept."""
+    tally.decision_made(code, seat)
     code.bump(Slot.DECISIONS)
     code.store(Slot.FUEL, 0)
     with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):

@@ -7,7 +7,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import REWINDING, STATE, Slot, Tag
-from scenarist.lower import offers, routines, secrets, text, wording
+from scenarist.lower import offers, routines, secrets, tally, text, wording
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.types import Ref
 
@@ -23,6 +23,7 @@ def declare(unit: Unit) -> dict[str, int]:
     elif unit.program.play is not None:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
         wanted |= {"view": (1, _view), "parameter": (3, _parameter)}
+        wanted |= {"tally": (0, tally.close_game)}
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 
 
@@ -75,6 +76,7 @@ def _playouts(code: Emitter) -> None:
             ir.at(results, game, 8), ir.op("or", ir.op("<<", ir.load(Slot.ENDING), 32), ir.load(Slot.WINNERS))
         )
         code.bump(Slot.PLAYED_DECISIONS, ir.load(Slot.DECISIONS))
+        tally.close_game(code)
 
 
 def _view(code: Emitter) -> None:

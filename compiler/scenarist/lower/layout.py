@@ -12,6 +12,7 @@ from math import prod
 
 from scenarist import model as m
 from scenarist.compiled.memory import HEADER_END, STATE
+from scenarist.compiled.tally import Shape
 from scenarist.lower.effects import Analysis, Revealed, parts_of
 from scenarist.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 
@@ -79,6 +80,14 @@ def _is_safe(key: m.Expr) -> bool:
     return isinstance(key, m.Local | m.Const)
 
 
+def _tally_shape(program: m.Program) -> Shape:
+    sides, counters = program.tables["Side"].size, len(program.counters or ())
+    tracks = program.tracks if program.counters is not None else []
+    rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
+    lines = [sides if track.kind == "sides" else 1 for track in tracks if track.kind in ("figure", "sides")]
+    return Shape(sides, counters, counters + rows, lines)
+
+
 @dataclass
 class Pool:
     """Which numbers of a piece table are in play, and which may not be given out yet."""
@@ -101,6 +110,8 @@ class Layout:
         self._constants: dict[bytes, int] = {}
         sides = program.tables["Side"].size + 1
         self.bots, self.views = self.reserve(8 * sides), self.reserve(8 * sides)
+        self.shape = _tally_shape(program)
+        self.tally = self.reserve(4 * self.shape.size)
         # These stay outside the world, so that sides who act at once never get the same number.
         self.pools = {
             table: Pool(

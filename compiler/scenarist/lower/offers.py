@@ -21,6 +21,7 @@ from scenarist.lower import (
     scalars,
     secrets,
     storage,
+    tally,
     text,
     wording,
 )
@@ -289,6 +290,7 @@ def _take(action: m.Action, code: Emitter) -> None:
     assert action.saying is not None
     with text.decision(code, code.parameters[0], action.secret, routine.span):
         text.write(code, action.saying)
+    tally.action_taken(code, action)
     routines.invoke(code, routine, arguments, None)
 
 

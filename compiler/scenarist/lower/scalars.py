@@ -17,6 +17,7 @@ from scenarist.lower import (
     search,
     secrets,
     storage,
+    tally,
     testing,
 )
 from scenarist.lower.emitter import Emitter, Problem
@@ -197,6 +198,8 @@ def _builtin(code: Emitter, call: m.Builtin) -> Value:
             return chance.roll(code, call)
         case "random":
             return chance.draw(code, call)
+        case "applied":
+            return tally.applied(code, call)
         case "viewer":
             return ir.load(Slot.VIEWER)
         case "sees":

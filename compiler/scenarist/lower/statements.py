@@ -4,7 +4,18 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import ENDED, Slot, Tag
-from scenarist.lower import chance, containers, groups, private, scalars, secrets, storage, testing, text
+from scenarist.lower import (
+    chance,
+    containers,
+    groups,
+    private,
+    scalars,
+    secrets,
+    storage,
+    tally,
+    testing,
+    text,
+)
 from scenarist.lower.emitter import CALL, Emitter, Problem
 from scenarist.lower.layout import size_of
 from scenarist.types import TEXT, Collection, Ref, table_of
@@ -128,6 +139,8 @@ def _command(code: Emitter, command: m.Builtin) -> None:
     match command.name:
         case "log" | "trace":
             text.log(code, command)
+        case "ran" | "track":
+            tally.command(code, command)
         case "put":
             text.put(code, command)
         case "show_board":

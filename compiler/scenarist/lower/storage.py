@@ -6,7 +6,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import STATE, Slot
-from scenarist.lower import containers, groups, scalars
+from scenarist.lower import containers, groups, scalars, tally
 from scenarist.lower.effects import forgets
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of, rounded, size_of
@@ -166,6 +166,7 @@ def new(code: Emitter, making: m.New) -> Value:
                 else value
             )
             write(code, stored, piece, limited)
+    tally.piece_made(code, making, piece)
     return piece
 
 

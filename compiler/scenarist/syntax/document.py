@@ -66,6 +66,7 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "win": ("winners", "grade", "label"),
     "draw": ("label",),
     "loss": ("label",),
+    "track": ("name", "field", "description", "moment", *_PATTERN, "when", "is"),
     "test": ("name", "covers", "with", "body"),
     "setup": ("name", "is"),
     "used": ("module",),
