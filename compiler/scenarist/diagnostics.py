@@ -5,8 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -111,21 +110,34 @@ def error(
     return ScenarioError(Diagnostic(code, message, span.place(), hint, others))
 
 
+class _Recovery:
+    # A class, since the checker enters thousands of these, and `contextmanager` costs ten times as much.
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, problem: BaseException | None, traceback: object) -> bool:
+        if problem is None or not isinstance(problem, ScenarioError):
+            return False
+        self._report.add(problem)
+        return True
+
+
 class Report:
     """Collects errors, so that one run shows all that are independent."""
 
     def __init__(self) -> None:
         self._found: dict[Diagnostic, None] = {}
+        self._recovery = _Recovery(self)
 
     def add(self, problem: ScenarioError) -> None:
         self._found.update(dict.fromkeys(problem.diagnostics))
 
-    @contextmanager
-    def recovering(self) -> Iterator[None]:
-        try:
-            yield
-        except ScenarioError as problem:
-            self.add(problem)
+    def recovering(self) -> _Recovery:
+        """A `with` block whose error is kept, and ends only that block."""
+        return self._recovery
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

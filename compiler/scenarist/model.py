@@ -379,7 +379,7 @@ Part = Expr | Statement
 _CHILD_SLOTS: dict[type, tuple[str, ...]] = {}
 
 
-def children(part: Part) -> Iterator[Part]:
+def children(part: Part) -> list[Part]:
     slots = _CHILD_SLOTS.get(type(part))
     if slots is None:
         declared = part.__dataclass_fields__.values()
@@ -387,12 +387,14 @@ def children(part: Part) -> Iterator[Part]:
             f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read"))
         )
         _CHILD_SLOTS[type(part)] = slots
+    found: list[Part] = []
     for slot in slots:
         child = getattr(part, slot)
-        if isinstance(child, list):
-            yield from child
+        if type(child) is list:
+            found += child
         elif child is not None:
-            yield child
+            found.append(child)
+    return found
 
 
 def walk(*parts: Part) -> Iterator[Part]:
@@ -400,7 +402,8 @@ def walk(*parts: Part) -> Iterator[Part]:
     while pending:
         part = pending.pop()
         yield part
-        pending += reversed(list(children(part)))
+        if type(part) is not Local and type(part) is not Const:
+            pending += children(part)[::-1]
 
 
 def mentions(part: Part) -> set[Variable]:

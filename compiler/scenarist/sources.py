@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from contextlib import suppress
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -46,6 +47,13 @@ def digest(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
+# Nothing changes a parsed file, so the targets of one process share them.
+@lru_cache(maxsize=400)
+def _parsed(path: str, data: bytes) -> Parsed:
+    source = SourceFile(path, decoded(path, data))
+    return cached(("parsed", path, digest(data)), lambda: parse_file(source))
+
+
 class Files:
     """Parses each file once, and remembers every path that it tried."""
 
@@ -58,14 +66,15 @@ class Files:
         self._parsed: dict[Path, Parsed | None] = {}
 
     def parsed(self, path: Path) -> Parsed | None:
+        if path in self._parsed:
+            return self._parsed[path]
         path = Path(os.path.abspath(path))
         if path not in self._parsed:
             data = read_bytes(path)
             self.digests[str(path)] = digest(data)
             self._parsed[path] = None
             if data is not None:
-                source = SourceFile(str(path), decoded(str(path), data))
-                self._parsed[path] = cached(("parsed", str(path), digest(data)), lambda: parse_file(source))
+                self._parsed[path] = _parsed(str(path), data)
         return self._parsed[path]
 
     def names_in(self, folder: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """Runs the checks in order: data, routines, rules, then tests."""
 
-from typing import Any
+from functools import lru_cache
 
 from scenarist.check import queries
 from scenarist.check.data import Data
@@ -90,21 +90,24 @@ def check(
 
 def _survey(symbols: Symbols, declarations: list[Record]) -> None:
     """Finds the names of choices, and the `decide` clauses that each must consult."""
-    pending: list[Any] = list(declarations)
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Node) and part.kind == "block":
-            for node in part.walk():
-                if node.kind == "question" and (head := queries.head_of(node.parts[3])):
-                    symbols.choice_names.add(head[0])
-                elif node.kind == "agrees":
-                    symbols.choice_names.add("agreement")
-        elif isinstance(part, list) or (isinstance(part, dict) and "rows" not in part):
-            pending += part if isinstance(part, list) else part.values()
     for rule in declarations:
+        for part in (rule, *rule.get("clauses", ())):
+            if isinstance(body := part.get("body"), Node):
+                symbols.choice_names |= _choice_names(body)
         for clause in rule.get("clauses", []):
             if clause["kind"] == "decide" and not clause.get("names"):
                 symbols.decides[clause["on"]].append((rule, clause))
+
+
+@lru_cache(maxsize=4096)
+def _choice_names(body: Node) -> frozenset[str]:
+    found: set[str] = set()
+    for node in body.walk():
+        if node.kind == "question" and (head := queries.head_of(node.parts[3])):
+            found.add(head[0])
+        elif node.kind == "agrees":
+            found.add("agreement")
+    return frozenset(found)
 
 
 def _tests(routines: Routines, declarations: list[Record], tests: list[Record], report: Report) -> list[Test]:

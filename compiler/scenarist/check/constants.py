@@ -55,9 +55,9 @@ class _Unknown(Exception):
 
 def fold(expression: Expr) -> Expr:
     """The expression's value, if all its parts are constants."""
-    parts = list(children(expression))
-    if not all(isinstance(part, Const) for part in parts):
-        return expression
+    for part in children(expression):
+        if type(part) is not Const:
+            return expression
     try:
         return _as_const(expression, _value(expression, {}, None))
     except (_Unknown, ScenarioError):
@@ -94,14 +94,23 @@ def _shaped(kind: Type, value: Any) -> Any:
 
 
 def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | None) -> Any:
+    if type(expression) is Const:
+        return expression.value
+    if type(expression) is Local and expression.variable in given:
+        return given[expression.variable]
+
     def of(part: Expr) -> Any:
-        return _value(part, given, starts)
+        return part.value if type(part) is Const else _value(part, given, starts)
 
     match expression:
-        case Const():
-            return expression.value
-        case Local() if expression.variable in given:
-            return given[expression.variable]
+        case Binary(operator=sign):
+            left = of(expression.left)
+            if sign in ("and", "or"):
+                return of(expression.right) if bool(left) == (sign == "and") else left
+            right = of(expression.right)
+            if right == 0 and sign in ("/", "mod"):
+                raise error("range", expression.span, "This divides by zero.", "Divide by another figure.")
+            return int(_OPERATORS[sign](left, right))
         case Everything() if expression.table.kind != "piece":
             return tuple(range(1, expression.table.size + 1))
         case Read() if starts is not None:
@@ -109,15 +118,6 @@ def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | N
             return starts(expression.field, indices) if all(indices) else 0
         case Conditional():
             return of(expression.then if of(expression.condition) else expression.otherwise)
-        case Binary(operator="and"):
-            return of(expression.left) and of(expression.right)
-        case Binary(operator="or"):
-            return of(expression.left) or of(expression.right)
-        case Binary():
-            left, right = of(expression.left), of(expression.right)
-            if expression.operator in ("/", "mod") and right == 0:
-                raise error("range", expression.span, "This divides by zero.", "Divide by another figure.")
-            return int(_OPERATORS[expression.operator](left, right))
         case Convert():
             return converted(expression, of(expression.value))
         case Query():

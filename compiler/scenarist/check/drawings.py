@@ -9,6 +9,8 @@ from scenarist.model import Field
 from scenarist.syntax.tree import Record, Word, word
 from scenarist.types import Table, table_of
 
+_MARK = re.compile(r"\S+")
+
 
 def draw(symbols: Symbols, drawing: Record) -> None:
     grid, owner, fields = _subject(symbols, drawing["of"])
@@ -26,27 +28,30 @@ def draw(symbols: Symbols, drawing: Record) -> None:
             symbols.report.add(error("drawing", line.span, message, "Line up the closing bars."))
             continue
         taken: set[tuple[Field, int]] = set()
-        for found in re.finditer(r"\S+", inside):
-            start = line.span.start + 1
-            mark = word(found[0], Span(line.span.file, start + found.start(), start + found.end()))
-            x = xs[(found.start() + found.end()) * len(xs) // (2 * width)]
-            with symbols.report.recovering():
-                meaning = legend.get(mark) or legend.get(mark.lower())
-                if meaning is None and mark != ".":
-                    message = f"'{mark}' means nothing in this drawing."
-                    raise symbols.unknown(mark, message, legend, "Use a row's name or its sign.")
-                if meaning is None:
-                    continue
-                stored, row = meaning
-                if (x, y) not in grid.points or (stored, x) in taken:
-                    where = (
-                        "on top of another mark"
-                        if (stored, x) in taken
-                        else f"where {grid.name} has no place"
+        for found in _MARK.finditer(inside):
+            meaning = legend.get(found[0]) or legend.get(found[0].lower())
+            if meaning is None:
+                if found[0] != ".":
+                    message, hint = (
+                        f"'{found[0]}' means nothing in this drawing.",
+                        "Use a row's name or its sign.",
                     )
-                    raise error("drawing", mark.span, f"'{mark}' stands {where}.", "Move it left or right.")
+                    symbols.report.add(symbols.unknown(_mark(line, found), message, legend, hint))
+                continue
+            stored, row = meaning
+            x = xs[(found.start() + found.end()) * len(xs) // (2 * width)]
+            if (x, y) in grid.points and (stored, x) not in taken:
                 taken.add((stored, x))
                 stored.cells[*owner, grid.points[x, y]] = row
+                continue
+            where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
+            message = f"'{found[0]}' stands {where}."
+            symbols.report.add(error("drawing", _mark(line, found).span, message, "Move it left or right."))
+
+
+def _mark(line: Word, found: re.Match[str]) -> Word:
+    start = line.span.start + 1
+    return word(found[0], Span(line.span.file, start + found.start(), start + found.end()))
 
 
 def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list[Field]]:

@@ -58,8 +58,20 @@ def bounds(value: Expr) -> Number:
 
 
 def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
+    found = _expression(scope, node, hint)
+    scope.symbols.watcher.checked(node, found)
+    return found
+
+
+def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
     span, parts = node.span, node.parts
     match node.kind:
+        case "name":
+            return names.name(scope, parts[0], hint)
+        case "attribute":
+            return names.attribute(scope, node)
+        case "call":
+            return calls.call(scope, node, hint)
         case "number":
             if len(parts[0]) > 12 or abs(int(parts[0])) > LARGEST:
                 raise error("range", span, "This number is too large.", f"The largest is {LARGEST:,}.")
@@ -68,10 +80,6 @@ def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
             return build.truth(node.kind == "yes", span)
         case "none":
             return Const(NONE, span, 0)
-        case "name":
-            return names.name(scope, parts[0], hint)
-        case "attribute":
-            return names.attribute(scope, node)
         case "index":
             return names.index(scope, node)
         case "bracketed":
@@ -116,8 +124,6 @@ def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
         case "has_any":
             with scope.inner():
                 return Builtin(TRUTH, span, "any", [queries.binding(scope, parts[0])[1]])
-        case "call":
-            return calls.call(scope, node, hint)
         case "new":
             return calls.new(scope, node)
         case "dice_pool":

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from scenarist.diagnostics import Report, ScenarioError, Span, error
@@ -31,7 +31,7 @@ class Scope:
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.
     enclosing: list[str] = field(default_factory=list)
-    reassigned: set[str] = field(default_factory=set)
+    reassigned: frozenset[str] = frozenset()
     # None marks a name whose definition had an error.
     names: dict[str, Variable | None] = field(default_factory=dict)
 
@@ -46,32 +46,57 @@ class Scope:
         return variable
 
     def note_assignments(self, body: Node) -> None:
-        targets = [node.parts[0] for node in body.walk() if node.kind in ("assign", "change")]
-        self.reassigned = {target.parts[0] for target in targets if target.kind == "name"}
+        self.reassigned = _assigned_names(body)
 
-    @contextmanager
-    def inner(self, enclosing: str | None = None) -> Iterator[None]:
-        names, outer = self.names, self.enclosing
-        self.names, self.enclosing = dict(names), [*outer, enclosing] if enclosing else outer
-        try:
-            yield
-        finally:
-            self.names, self.enclosing = names, outer
+    def inner(self, enclosing: str | None = None) -> _Block:
+        """For a `with`: the names that are declared inside it end with it."""
+        block = _Block(self)
+        self.names = dict(self.names)
+        if enclosing:
+            self.enclosing = [*self.enclosing, enclosing]
+        return block
 
-    @contextmanager
-    def pure(self, subject: str, dice: bool = False) -> Iterator[None]:
-        before = self.no_changes, self.no_dice
+    def pure(self, subject: str, dice: bool = False) -> _Purity:
+        """For a `with`: nothing may change inside it."""
+        purity = _Purity(self)
         self.no_changes = self.no_changes or subject
         self.no_dice = self.no_dice or (None if dice else subject)
-        try:
-            yield
-        finally:
-            self.no_changes, self.no_dice = before
+        return purity
 
     def may(self, doing: str, span: Span, rolls: bool = False) -> None:
         if subject := self.no_dice if rolls else self.no_changes:
             hint = "Do that in a procedure or a rule's steps, and keep the result in a variable."
             raise error("impure", span, f"{subject} cannot {doing}.", hint)
+
+
+# Classes, since these are entered thousands of times and `contextmanager` is slow.
+class _Block:
+    def __init__(self, scope: Scope) -> None:
+        self._scope, self._before = scope, (scope.names, scope.enclosing)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *problem: object) -> None:
+        self._scope.names, self._scope.enclosing = self._before
+
+
+class _Purity:
+    def __init__(self, scope: Scope) -> None:
+        self._scope, self._before = scope, (scope.no_changes, scope.no_dice)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *problem: object) -> None:
+        self._scope.no_changes, self._scope.no_dice = self._before
+
+
+@lru_cache(maxsize=4096)
+def _assigned_names(body: Node) -> frozenset[str]:
+    """Remembered, since many targets share a base game's bodies."""
+    targets = [node.parts[0] for node in body.walk() if node.kind in ("assign", "change")]
+    return frozenset(target.parts[0] for target in targets if target.kind == "name")
 
 
 def pure_scope(symbols: Symbols, subject: str) -> Scope:

@@ -1,5 +1,6 @@
 """Resolves a type as it is written."""
 
+from scenarist.build import number
 from scenarist.check import expressions
 from scenarist.check.constants import constant
 from scenarist.check.scope import pure_scope
@@ -12,6 +13,13 @@ from scenarist.types import LONGEST_LIST, NUMBER, TEXT, TRUTH, ListOf, Number, R
 
 def known(symbols: Symbols, node: Node, kind: Type, target: str) -> Const:
     """An expression that must be a constant of this type."""
+    if (
+        node.kind == "number"
+        and isinstance(kind, Number)
+        and len(node.parts[0]) < 10
+        and kind.holds(int(node.parts[0]))
+    ):
+        return number(int(node.parts[0]), node.span)  # Most cells of most tables.
     return constant(
         expressions.typed(pure_scope(symbols, "A constant"), node, kind, target), symbols.start_of
     )

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 from scenarist.diagnostics import Span
-from scenarist.model import Variable
-from scenarist.syntax.tree import Word
+from scenarist.model import Expr, Variable
+from scenarist.syntax.tree import Node, Word
 from scenarist.types import Table, Type
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ class Watcher:
 
     def found(self, word: Word, family: Family, table: Table | None = None) -> None:
         """A word means one of the game's names; for a row or a field, that of `table`."""
+
+    def checked(self, node: Node, meaning: Expr) -> None:
+        """An expression as it is written, and what it was found to mean."""
 
     def missed(self, word: Word, known: Iterable[str]) -> None:
         """A word means nothing, where any of `known` could stand."""

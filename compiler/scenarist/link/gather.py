@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -204,7 +205,7 @@ class Gatherer:
         folders += [self._shelf.games, self._shelf.library]
         stem = name.removesuffix(".scn")
         for folder in folders:
-            for path in (folder / f"{stem}.scn", folder / stem / f"{Path(stem).name}.scn"):
+            for path in _candidates(folder, stem):
                 parsed = self._shelf.parsed(path)
                 if parsed is None or _path(parsed.file) == user:
                     continue
@@ -231,5 +232,12 @@ class Gatherer:
         self._found.complete = False
 
 
+@lru_cache(maxsize=4096)
+def _candidates(folder: Path, stem: str) -> tuple[Path, Path]:
+    return folder / f"{stem}.scn", folder / stem / f"{Path(stem).name}.scn"
+
+
+# Making a `Path` is slow, and each set-up of each target asks for the same few.
+@lru_cache(maxsize=512)
 def _path(file: SourceFile) -> Path:
     return Path(file.path)

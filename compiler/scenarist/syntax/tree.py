@@ -34,7 +34,9 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(part for part in node.parts if isinstance(part, Node))
+            for part in node.parts:
+                if type(part) is Node:
+                    pending.append(part)
 
 
 class Record(dict[str, Any]):
