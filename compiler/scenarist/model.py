@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scenarist.diagnostics import Span
+from scenarist.diagnostics import SourceFile, Span
 from scenarist.types import Table, Type
 
 # A number, a yes/no, a row (from 1; 0 is none), the members of a set or list, or text.
@@ -34,6 +34,8 @@ class Field:
     seen_by: Routine | None = None
     clamped: bool = False
     drawn: bool = False
+    # Where each of the cells was written.
+    written: dict[tuple[int, ...], Span] = field(default_factory=dict)
 
     @property
     def axes(self) -> tuple[Table, ...]:
@@ -141,6 +143,22 @@ class Counter:
 
 
 @dataclass(eq=False)
+class Check:
+    routine: Routine
+    description: str
+    # The procedure that sets the game up first, if any does.
+    after: Routine | None
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """The detail of a `refuse` or `warn`. Outside a check it has no severity: it stops the game."""
+
+    hint: str
+    severity: Literal["error", "warning"] | None
+
+
+@dataclass(eq=False)
 class Program:
     about: dict[str, Any]
     tables: dict[str, Table]
@@ -160,6 +178,10 @@ class Program:
     switches: list[str] = field(default_factory=list)
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    # The target's own files, and a place in them for each row that they name.
+    own: set[SourceFile] = field(default_factory=set)
+    mentions: dict[tuple[Table, int], Span] = field(default_factory=dict)
     tracks: list[Track] = field(default_factory=list)
     # The rules, spells and actions that are counted. None in a build that keeps no tally.
     counters: list[Counter] | None = None

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from scenarist.check import queries
+from scenarist.check.checks import declared_check
 from scenarist.check.data import Data
 from scenarist.check.invariants import invariant
 from scenarist.check.routines import Routines, expects
@@ -26,6 +27,7 @@ def check(
     _survey(symbols, declarations)
     modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
     data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
+    symbols.routines = routines.checked
     data.declare(declarations)
     for declared in declarations:
         if declared["kind"] in ("value", "procedure", "action", "script"):
@@ -58,6 +60,11 @@ def check(
                 rules.reset(stored, trait)
             else:
                 stored.seen_by = routines.visibility(stored, trait)
+    checks = []
+    for declared in declarations:
+        if declared["kind"] == "check":
+            with report.recovering():
+                checks.append(declared_check(symbols, declared))
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
     play = _play(symbols)
     report.stop_if_failed()
@@ -84,6 +91,9 @@ def check(
         checked_tests,
         [linked.mutants[span] for span in symbols.switches],
         invariants=invariants,
+        checks=checks,
+        own=linked.own,
+        mentions=symbols.mentions,
         tracks=tracks,
     )
 

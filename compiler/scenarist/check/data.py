@@ -225,7 +225,7 @@ class Data:
             axis_number = list(symbols.fields[table]).index(stored.name)
             stored.cells = {(row,): point[axis_number] for point, row in table.points.items()}
         for row, cell in self._cells.get((table, stored.name), {}).items():
-            stored.cells[row,] = 0
+            stored.cells[row,], stored.written[row,] = 0, cell.span
             with symbols.report.recovering():
                 is_word = (
                     kind == TEXT

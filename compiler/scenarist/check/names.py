@@ -75,13 +75,19 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
     if rows:
         table = _which(symbols, word, list(rows), wanted)
         symbols.watcher.found(word, "row", table)
-        return Const(Ref(table), span, rows[table])
+        return _row(scope, table, rows[table], span)
     if word == "viewer":
         return Builtin(Ref(symbols.sides, optional=True), span, "viewer", [])
     if scope.in_test and word in _TEST_NAMES:
         kinds: dict[str, Type] = {"deciding": Ref(symbols.sides, optional=True), "game_over": TRUTH}
         return Builtin(kinds.get(word, NUMBER), span, str(word), [])
     raise _unknown(scope, word, wanted)
+
+
+def _row(scope: Scope, table: Table, number: int, span: Span) -> Const:
+    if span.file in scope.symbols.linked.own and not scope.in_check:
+        scope.symbols.mentions.setdefault((table, number), span)
+    return Const(Ref(table), span, number)
 
 
 def _which(symbols: Symbols, word: Word, tables: list[Table], wanted: Table | None) -> Table:
@@ -120,7 +126,7 @@ def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
         if word in table.rows:
             symbols.watcher.found(owner.parts[0], "table")
             symbols.watcher.found(word, "row", table)
-            return Const(Ref(table), node.span, table.rows.index(word) + 1)
+            return _row(scope, table, table.rows.index(word) + 1, node.span)
         if not rows_called(symbols, owner.parts[0]):
             hint = f"To read a field, name one {table.name} before the dot."
             raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)

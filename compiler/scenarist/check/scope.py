@@ -27,6 +27,7 @@ class Scope:
     routine: Routine | None = None
     clause: Clause | None = None
     in_test: bool = False
+    in_check: bool = False
     in_display: bool = False
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.

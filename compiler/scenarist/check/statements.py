@@ -1,7 +1,7 @@
 """Checks a block. An error ends the check of one statement only."""
 
 from scenarist import build
-from scenarist.check import choices, expressions, queries, testing, type_syntax
+from scenarist.check import checks, choices, expressions, queries, testing, type_syntax
 from scenarist.check.convert import coerce, mismatch
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import ScenarioError, Span, error, suggest
@@ -96,8 +96,8 @@ def _statement(scope: Scope, node: Node) -> list[Statement]:
         case "require":
             hint = "Move it to the top of the action, or use 'if' here."
             raise error("misplaced", span, "'require' belongs at the start of an action.", hint)
-        case "refuse":
-            return [_refuse(scope, node)]
+        case "refuse" | "warn":
+            return [checks.complaint(scope, node)]
         case "put":
             return _put(scope, node)
         case "win" | "draw" | "loss":
@@ -258,17 +258,6 @@ def _proceed(scope: Scope, span: Span) -> Statement:
         )
     call = build.passing_on(clause.following, span)
     return Perform(span, call) if routine.result is None else Return(span, call)
-
-
-def _refuse(scope: Scope, node: Node) -> Statement:
-    words, about, advice = node.parts
-    scope.may("refuse", node.span)
-    arguments = [expressions.shown(scope, words)]
-    if about is not None:
-        arguments.append(row := expressions.expression(scope, about))
-        if not isinstance(row.type, Ref) or row.type.table.kind != "table":
-            raise mismatch(row, "a row of a table", "'about'")
-    return Perform(node.span, build.command("refuse", node.span, *arguments, detail=str(advice)))
 
 
 def _put(scope: Scope, node: Node) -> list[Statement]:

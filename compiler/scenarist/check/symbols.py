@@ -62,6 +62,8 @@ class Symbols:
         self.windows: dict[str, Window] = {}
         self.choice_names: set[str] = set()
         self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
+        self.routines: list[Routine] = []
+        self.mentions: dict[tuple[Table, int], Span] = {}
         self.switches: dict[Span, int] = {}
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:

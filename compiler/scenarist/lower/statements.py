@@ -3,9 +3,10 @@
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import ENDED, Slot, Tag
+from scenarist.compiled.memory import ENDED, Slot
 from scenarist.lower import (
     chance,
+    complaints,
     containers,
     groups,
     private,
@@ -18,7 +19,7 @@ from scenarist.lower import (
 )
 from scenarist.lower.emitter import CALL, Emitter, Problem
 from scenarist.lower.layout import size_of
-from scenarist.types import TEXT, Collection, Ref, table_of
+from scenarist.types import TEXT, Collection, Ref
 
 
 def block(code: Emitter, body: list[m.Statement]) -> None:
@@ -156,24 +157,11 @@ def _command(code: Emitter, command: m.Builtin) -> None:
         case "fault":
             code.fault_if(1, Problem(*command.detail), command.span)
         case "refuse":
-            _refuse(code, command)
+            complaints.lower(code, command)
         case "end":
             _end(code, command)
         case _:
             testing.command(code, command)
-
-
-def _refuse(code: Emitter, command: m.Builtin) -> None:
-    """The message is the log's last line. The fault's value is the place to blame, from 1, or 0."""
-    words, *about = command.arguments
-    blamed: Value = 0
-    if about and (table := table_of(about[0].type)):
-        places = [0, *(code.unit.place(span) + 1 for span in table.row_spans)]
-        at = code.layout.constant(b"".join(place.to_bytes(4, "little") for place in places))
-        blamed = code.local(ir.load(ir.at(at, scalars.scalar(code, about[0]), 4), 4))
-    text.entry(code, Tag.LINE, 0)
-    text.write(code, words)
-    code.fault_if(1, Problem("refused", "", command.detail), command.span, blamed)
 
 
 def _end(code: Emitter, command: m.Builtin) -> None:

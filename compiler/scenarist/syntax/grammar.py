@@ -29,6 +29,7 @@ _SOFT = frozenset(
         "put",
         "remove",
         "refuse",
+        "warn",
         "reveal",
         "ruling",
         "shuffle",
