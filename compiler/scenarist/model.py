@@ -176,6 +176,7 @@ class Program:
     labels: list[tuple[Span, str]]
     tests: list[Test] | None = None
     switches: list[str] = field(default_factory=list)
+    looks: list[Routine] = field(default_factory=list)
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

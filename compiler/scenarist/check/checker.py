@@ -6,6 +6,7 @@ from scenarist.check import queries
 from scenarist.check.checks import declared_check
 from scenarist.check.data import Data
 from scenarist.check.invariants import invariant
+from scenarist.check.looks import looks
 from scenarist.check.routines import Routines, expects
 from scenarist.check.rules import Rules
 from scenarist.check.symbols import Symbols
@@ -66,7 +67,7 @@ def check(
             with report.recovering():
                 checks.append(declared_check(symbols, declared))
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
-    play = _play(symbols)
+    play, drawn = _play(symbols), looks(symbols, declarations)
     report.stop_if_failed()
 
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
@@ -95,6 +96,7 @@ def check(
         own=linked.own,
         mentions=symbols.mentions,
         tracks=tracks,
+        looks=drawn if tests is None else [],
     )
 
 

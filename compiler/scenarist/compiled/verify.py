@@ -17,7 +17,16 @@ from scenarist.compiled.tally import Shape
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 
 _DEEPEST = 2000
-_EXPORTS = {"describe": 4, "tally": 1, "start": 2, "resume": 1, "playouts": 5, "view": 2, "parameter": 4}
+_EXPORTS = {
+    "describe": 4,
+    "tally": 1,
+    "start": 2,
+    "resume": 1,
+    "playouts": 5,
+    "view": 2,
+    "look": 2,
+    "parameter": 4,
+}
 
 
 class _Flaw(Exception):

@@ -7,7 +7,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import REWINDING, STATE, Slot, Tag
-from scenarist.lower import offers, routines, secrets, tally, text, wording
+from scenarist.lower import looks, offers, routines, secrets, tally, text, wording
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.types import Ref
 
@@ -22,7 +22,7 @@ def declare(unit: Unit) -> dict[str, int]:
         wanted |= {f"test {n}": (1, partial(_test, test)) for n, test in enumerate(unit.program.tests)}
     elif unit.program.play is not None:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
-        wanted |= {"view": (1, _view), "parameter": (3, _parameter)}
+        wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
         wanted |= {"tally": (0, tally.close_game)}
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 

@@ -21,7 +21,7 @@ LARGEST_MEMORY = 512 * 2**20
 
 def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]:
     """`file_name` gives the name under which a source file is recorded."""
-    roots: list[Callee | None] = [program.display, *program.describers.values()]
+    roots: list[Callee | None] = [program.display, *program.describers.values(), *program.looks]
     roots += [stored.seen_by for stored in program.fields]
     roots += [program.play] if program.tests is None else [test.routine for test in program.tests]
     roots += program.invariants if program.tests is not None else []

@@ -9,6 +9,7 @@ from scenarist.lower import (
     complaints,
     containers,
     groups,
+    looks,
     private,
     scalars,
     secrets,
@@ -144,6 +145,8 @@ def _command(code: Emitter, command: m.Builtin) -> None:
             tally.command(code, command)
         case "put":
             text.put(code, command)
+        case "look":
+            looks.hint(code, command)
         case "show_board":
             text.show_board(code, command.span)
         case "reveal" | "conceal":

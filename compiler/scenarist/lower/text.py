@@ -67,6 +67,12 @@ def write(code: Emitter, shown: m.Expr) -> None:
         _write_seen(code, shown)
 
 
+def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:
+    for read in _secrets_in(shown):
+        with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
+            entry(code, Tag.HIDDEN)
+
+
 def _secrets_in(shown: m.Expr) -> list[m.Read]:
     """The hidden fields in a chain such as `block.type.cost`."""
     if isinstance(shown, m.Convert):

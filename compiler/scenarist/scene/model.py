@@ -1,0 +1,86 @@
+"""A scene: the places, pieces, piles and figures that one viewer sees."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+def thing_id(table: str, row: str) -> str:
+    return f"{table}:{row}"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A border, path, door or arrow."""
+
+    kind: str
+    colour: str
+    # The thing that it points to, and its bearing in degrees if that is taken as a direction.
+    toward: str
+    angle: float
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    words: str
+    is_score: bool = False
+
+
+@dataclass(frozen=True)
+class Pile:
+    title: str
+    # None is a card that lies face down.
+    cards: tuple[str | None, ...]
+
+
+@dataclass
+class Thing:
+    """A row or a piece. With a column and a row it is a place; with `inside` it stands in one."""
+
+    id: str
+    name: str = ""
+    shown: bool = True
+    shape: str = ""
+    colour: str = ""
+    icon: str = ""
+    symbol: str = ""
+    label: str = ""
+    column: float | None = None
+    row: float | None = None
+    width: int = 1
+    height: int = 1
+    pips: int = 0
+    # Degrees clockwise by which its marks are turned.
+    turn: float = 0
+    inside: str = ""
+    owner: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    badges: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Each is the thing that it looks like, and the words on it.
+    tokens: list[tuple[str, str]] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    piles: list[Pile] = field(default_factory=list)
+
+    @property
+    def is_place(self) -> bool:
+        return self.shown and self.column is not None and self.row is not None
+
+
+@dataclass
+class Scene:
+    things: dict[str, Thing] = field(default_factory=dict)
+    table: Thing = field(default_factory=lambda: Thing("table"))
+    # The ids of the sides, in their order.
+    sides: list[str] = field(default_factory=list)
+    # The game's `display`, for when there is no place to draw.
+    text: str = ""
+
+    @property
+    def places(self) -> list[Thing]:
+        return [thing for thing in self.things.values() if thing.is_place]
+
+    def colour_of(self, thing: Thing) -> str:
+        owner = self.things.get(thing.owner)
+        return thing.colour or (owner.colour if owner else "")

@@ -1,0 +1,188 @@
+"""Works out the scene for one viewer.
+
+Looks run in a world whose hidden cells have been blanked. Whatever a look works out, it can
+therefore tell the viewer nothing that its view does not.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import prod
+from typing import Any
+
+from scenarist import look_words
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import Tag
+from scenarist.play import narration, views
+from scenarist.play.machine import Machine
+from scenarist.play.narration import Entry
+from scenarist.scene import defaults
+from scenarist.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
+
+Hint = tuple[str, list[Entry]]
+_DEEPEST_LIKENESS = 8
+_NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token")
+
+
+def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
+    """The viewer is a seat's number, or 0 for one who sees all. Raises `Fault` if a look has an error."""
+    view = views.view(machine, viewer)
+    scene = _Reader(machine.game, _run_looks(machine, viewer) if looks else []).scene
+    scene.text = view.board
+    defaults.fill_in(scene, machine, view)
+    return scene
+
+
+def _run_looks(machine: Machine, viewer: int) -> list[Entry]:
+    before = machine.snapshot()
+    try:
+        machine.inspect("view", viewer)
+        _blank_secrets(machine, machine.take_log())
+        machine.inspect("look", viewer)
+        return machine.take_log()
+    finally:
+        machine.take_log()
+        machine.restore(before)
+
+
+def _blank_secrets(machine: Machine, entries: list[Entry]) -> None:
+    stored: dict[str, Any] = {}
+    for tag, value in entries:
+        if tag == Tag.SECRET_FIELD:
+            stored = machine.game.data["fields"][value]
+            for cell in _cells_out_of_play(machine, stored):
+                _blank(machine, stored, cell, keep_count=False)
+        elif tag == Tag.SECRET_CELL:
+            _blank(machine, stored, value, keep_count=True)
+
+
+def _cells_out_of_play(machine: Machine, stored: dict[str, Any]) -> Iterator[int]:
+    """A removed piece keeps its fields for a while, and a view does not list them as hidden."""
+    tables = [machine.game.data["tables"][axis] for axis in stored["axes"]]
+    if tables and "in_play" in tables[0]:
+        each = prod(len(table["rows"]) + 1 for table in tables[1:])
+        for row in range(1, len(tables[0]["rows"]) + 1):
+            if not machine.memory[tables[0]["in_play"] + row // 8] >> row % 8 & 1:
+                yield from range(row * each, (row + 1) * each)
+
+
+def _blank(machine: Machine, stored: dict[str, Any], cell: int, keep_count: bool) -> None:
+    """Writes a value of the cell's type that owes nothing to the secret but its size, which is public."""
+    size = stored["size"]
+    at = stored["address"] + cell * size
+    if at >= machine.layout["world_end"]:
+        return
+    held = bytes(machine.memory[at : at + size]) if keep_count else b""
+    if stored["shape"] == "set":
+        blank = ((2 << int.from_bytes(held, "little").bit_count()) - 2).to_bytes(size, "little")
+    elif stored["shape"] == "list":
+        count = int.from_bytes(held[:8], "little")
+        blank = count.to_bytes(8, "little") + (1).to_bytes(stored["item_size"], "little") * count
+    elif stored["holds"] >= Tag.TABLES and machine.game.data["tables"][stored["holds"] - Tag.TABLES]["rows"]:
+        blank = (1).to_bytes(size, "little")
+    else:
+        blank = machine.game.image[at : at + size]
+    machine.memory[at : at + size] = blank.ljust(size, b"\0")
+
+
+class _Reader:
+    def __init__(self, game: Game, entries: list[Entry]) -> None:
+        self._game, self.scene = game, Scene()
+        self._hints: dict[str, list[Hint]] = defaultdict(list)
+        subject, hints = "table", list[Hint]()
+        for tag, value in entries:
+            if tag == Tag.PUT:
+                hints.append((game.data["strings"][value], []))
+            elif hints:
+                hints[-1][1].append((tag, value))
+        for key, body in hints:
+            if key in ("of", "table"):
+                subject = self._id(body[0]) if body else "table"
+            else:
+                self._hints[subject].append((key, body))
+        for subject in list(self._hints):
+            self._apply(self.scene.table if subject == "table" else self._thing(subject), subject, 0)
+
+    def _id(self, entry: Entry) -> str:
+        table = self._game.data["tables"][entry[0] - Tag.TABLES]
+        return thing_id(table["name"], table["rows"][entry[1] - 1])
+
+    def _thing(self, name: str) -> Thing:
+        return self.scene.things.setdefault(name, Thing(name))
+
+    def _rows(self, body: list[Entry]) -> list[Entry]:
+        return [(tag, value) for tag, value in body if tag >= Tag.TABLES and value]
+
+    def _mention(self, entry: Entry) -> str:
+        """A row with no look of its own still has a name to show."""
+        thing = self._thing(self._id(entry))
+        thing.name = thing.name or narration.shown(self._game, *entry)
+        return thing.id
+
+    def _angle(self, entry: Entry) -> float:
+        """A table of directions goes clockwise from north, in equal steps."""
+        return 360 * (entry[1] - 1) / len(self._game.data["tables"][entry[0] - Tag.TABLES]["rows"])
+
+    def _words(self, body: list[Entry]) -> str:
+        return next(narration.events(self._game, [(Tag.LINE, 0), *body])).text
+
+    def _apply(self, thing: Thing, source: str, depth: int) -> None:
+        title, toward = "", list[Entry]()
+        for key, body in self._hints.get(source, []):
+            is_hidden = any(tag == Tag.HIDDEN for tag, _ in body)
+            if key == "title":
+                title = self._words(body)
+                continue
+            if key == "toward":
+                toward = [] if is_hidden else self._rows(body)
+            elif depth and key in _NOT_INHERITED:
+                pass
+            elif key == "pile":
+                cards = tuple(None if is_hidden else self._mention(row) for row in self._rows(body))
+                thing.piles = _with(thing.piles, Pile(title, cards))
+            elif key == "name" or look_words.HINTS.get(key) == "text":
+                self._say(thing, key, self._words(body), title, toward)
+            elif not is_hidden and body:
+                self._set(thing, key, body, title, depth)
+            title = ""
+
+    def _say(self, thing: Thing, key: str, words: str, title: str, toward: list[Entry]) -> None:
+        if key in ("score", "figure"):
+            thing.figures = _with(thing.figures, Figure(title, words, key == "score"))
+        elif key in ("name", "label", "symbol"):
+            setattr(thing, key, words)
+        elif key in ("badge", "note"):
+            (thing.badges if key == "badge" else thing.notes).extend([words] if words else [])
+        elif key == "shape" and words in look_words.SHAPES:
+            thing.shape = words
+        elif key == "icon" and words in ("", *look_words.ICONS):
+            thing.icon = words
+        elif (colour := look_words.colour_code(words)) and key == "colour":
+            thing.colour = colour
+        elif colour and key in look_words.MARKS:
+            thing.marks += [Mark(key, colour, self._id(way), self._angle(way)) for way in toward]
+
+    def _set(self, thing: Thing, key: str, body: list[Entry], title: str, depth: int) -> None:
+        rows, figure = self._rows(body), body[0][1]
+        if key in ("column", "row"):
+            setattr(thing, key, figure)
+        elif key in ("width", "height", "pips"):
+            setattr(thing, key, max(key != "pips", min(figure, 100)))
+        elif key == "shown":
+            thing.shown = bool(figure)
+        elif key == "token":
+            thing.tokens += [(self._mention(row), title) for row in rows]
+        elif key in ("in", "owner"):
+            setattr(thing, "inside" if key == "in" else key, self._id(rows[0]) if rows else "")
+        elif key == "facing" and rows:
+            thing.turn = self._angle(rows[0])
+        elif key == "like" and rows and depth < _DEEPEST_LIKENESS:
+            self._apply(thing, self._id(rows[0]), depth + 1)
+
+
+def _with(earlier: list[Any], new: Figure | Pile) -> list[Any]:
+    """A later figure or pile takes the place of one with the same title."""
+    if any(old.title == new.title for old in earlier):
+        return [new if old.title == new.title else old for old in earlier]
+    return [*earlier, new]
