@@ -15,6 +15,9 @@ from typing import Literal, NamedTuple
 class SourceFile:
     path: str
     text: str
+    # If `text` was made from YAML, CSV or untidy text: that file, and each character's offset in it.
+    written: SourceFile | None = None
+    origins: Sequence[int] = ()
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -30,18 +33,33 @@ class Span(NamedTuple):
     end: int
 
     @property
+    def as_written(self) -> Span:
+        """The same stretch of the file as its author sees it."""
+        written, origins = self.file.written, self.file.origins
+        if written is None:
+            return self
+        start, last = (
+            origins[min(at, len(origins) - 1)] if origins else 0 for at in (self.start, self.end - 1)
+        )
+        return Span(written, start, max(start, last) + 1 if self.end > self.start else start)
+
+    @property
     def line(self) -> int:
-        return bisect_right(self.file.line_starts, self.start)
+        file, start, _ = self.as_written
+        return bisect_right(file.line_starts, start)
 
     @property
     def column(self) -> int:
-        return self.start - self.file.line_starts[self.line - 1] + 1
+        file, start, _ = self.as_written
+        return start - file.line_starts[self.line - 1] + 1
 
     @property
     def text(self) -> str:
         return self.file.text[self.start : self.end]
 
     def place(self) -> Place:
+        if self.file.written is not None:
+            return self.as_written.place()
         start = self.file.line_starts[self.line - 1]
         end = self.file.text.find("\n", start)
         line = self.file.text[start : end if end >= 0 else None]

@@ -18,6 +18,8 @@ from scenarist.syntax.messages import explain
 from scenarist.syntax.tree import Node, word
 
 DEEPEST = 150
+# The blocks that hold the vowel signs and accents of living scripts, which `\w` leaves out.
+_MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u0610-\u109f\u1780-\u17d3\u3099\u309a"
 
 # A statement's first word is a name when it is called, indexed or assigned to.
 _SOFT = frozenset(
@@ -63,7 +65,9 @@ class _Indentation(Indenter):
 def _whole_words(terminal: TerminalDef) -> None:
     """Without a boundary, `settings = 1` would read as `set tings = 1`."""
     text = terminal.pattern.value
-    if terminal.pattern.type == "str" and text[0].isalpha():
+    if terminal.name == "NAME":
+        terminal.pattern = PatternRE(text.replace(r"\w*", rf"[\w{_MARKS}]*"))
+    elif terminal.pattern.type == "str" and text[0].isalpha():
         unless_a_name = r"(?![.(\[]| *[+-]?=)" if text in _SOFT else ""
         terminal.pattern = PatternRE(text.replace(" ", " +") + r"\b" + unless_a_name)
         terminal.priority = 2 if text.isalpha() else 3
@@ -102,6 +106,11 @@ def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
             "Line it up with the other lines of its block.",
         ) from None
     return _node(tree, file, offset, len(text), 0)
+
+
+def tokens(text: str) -> list[Token]:
+    """The words and signs of a declaration that has no error, each with the kind that it has there."""
+    return list(_parser().parse_interactive(text, start="declaration").iter_parse())
 
 
 def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: int) -> Node:

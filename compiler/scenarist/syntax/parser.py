@@ -25,7 +25,7 @@ def is_yaml(path: str) -> bool:
 
 
 def parse_file(written: SourceFile) -> Parsed:
-    """The result's `file` is the plain text that was parsed. Its spans' lines and columns are in `written`."""
+    """The result's `file` is the plain text that was parsed; lines and columns count in `written`."""
     parsed, report = Parsed(tidied(written)), Report()
     if tab := doubtful_tab(written):
         message = "What this means depends on how wide a tab is."
