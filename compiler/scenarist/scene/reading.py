@@ -136,7 +136,7 @@ class _Reader:
                 continue
             if key == "toward":
                 toward = [] if is_hidden else self._rows(body)
-            elif depth and key in _NOT_INHERITED:
+            elif depth and (key in _NOT_INHERITED or (key == "colour" and _is_named_for_a_colour(thing))):
                 pass
             elif key == "pile":
                 cards = tuple(None if is_hidden else self._mention(row) for row in self._rows(body))
@@ -179,6 +179,11 @@ class _Reader:
             thing.turn = self._angle(rows[0])
         elif key == "like" and rows and depth < _DEEPEST_LIKENESS:
             self._apply(thing, self._id(rows[0]), depth + 1)
+
+
+def _is_named_for_a_colour(thing: Thing) -> bool:
+    """A side called red stays red, whichever army it leads."""
+    return thing.id.startswith("Side:") and thing.id.partition(":")[2] in look_words.COLOURS
 
 
 def _with(earlier: list[Any], new: Figure | Pile) -> list[Any]:
