@@ -1,0 +1,20 @@
+"""The `lsp` command."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from scenarist.diagnostics import UsageError
+
+
+def lsp(
+    # Some editors add this to every server's command.
+    stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
+) -> None:
+    """Run the language server. An editor starts this, and talks to it on standard input and output."""
+    if find_spec("pygls") is None:
+        raise UsageError("The language server needs pygls. Install it with: pip install 'scenarist[lsp]'")
+    from scenarist.lsp.server import serve
+
+    serve()

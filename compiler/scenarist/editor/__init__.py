@@ -1,0 +1,1 @@
+"""What an author's tools know about source files: `info`, `new` and the language server."""

@@ -1,0 +1,70 @@
+"""Finds the game that a file is a part of, and the games that an author's folders hold."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from scenarist.diagnostics import ScenarioError
+from scenarist.editor.shelf import Shelf
+from scenarist.sources import read_bytes
+
+_FOLDERS_ABOVE = 4
+_MOST_FOLDERS = 5000
+_HEADER = re.compile(r"(?:\s*#.*\n)*\s*(?:game|scenario|module)\b")
+_INCLUDE = re.compile(r'^[^#"\n]*\binclude +"([^"\n]*)"', re.M)
+
+
+class Unit(NamedTuple):
+    """A game, scenario or module, with or without its test file."""
+
+    root: Path
+    testing: bool = False
+
+
+def text_of(shelf: Shelf, path: Path) -> str:
+    """Enough to search, without the cost of parsing."""
+    if path in shelf.unsaved:
+        return shelf.unsaved[path]
+    with suppress(ScenarioError):
+        return (read_bytes(path) or b"").decode("utf-8-sig", "replace")
+    return ""
+
+
+def unit_of(shelf: Shelf, path: Path) -> Unit:
+    """A file that nothing includes is its own root, so that the compiler says what it lacks."""
+    pending = [path]
+    for file in pending:
+        if _HEADER.match(text_of(shelf, file)):
+            return Unit(file)
+        if file.name.endswith(".test.scn"):
+            game = file.with_name(file.name.removesuffix(".test.scn") + ".scn")
+            if _HEADER.match(text_of(shelf, game)):
+                return Unit(game, testing=True)
+        pending += islice((user for user in _includers(shelf, file) if user not in pending), 1)
+    return Unit(path)
+
+
+def _includers(shelf: Shelf, part: Path) -> Iterator[Path]:
+    for folder in part.parents[:_FOLDERS_ABOVE]:
+        beside = {path for path in shelf.unsaved if path.parent == folder}
+        with suppress(OSError):
+            beside |= set(folder.glob("*.scn"))
+        for user in sorted(beside):
+            for name in _INCLUDE.findall(text_of(shelf, user)):
+                stem = folder / name.removesuffix(".scn")
+                if str(part) in map(os.path.normpath, (f"{stem}.scn", stem / f"{stem.name}.scn")):
+                    yield user
+
+
+def roots_in(shelf: Shelf, folders: Iterable[Path]) -> list[Path]:
+    """Every game, scenario and module under these folders, or open in the editor."""
+    paths = set(shelf.unsaved)
+    for top in folders:
+        for folder, inner, names in islice(os.walk(top), _MOST_FOLDERS):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            paths.update(Path(folder, name) for name in names if name.endswith(".scn"))
+    return [path for path in sorted(paths) if _HEADER.match(text_of(shelf, path))]
