@@ -10,6 +10,7 @@ import typer
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
 from scenarist.cli.lint import lint
+from scenarist.cli.lsp import lsp
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.match import Match
 
@@ -51,6 +52,7 @@ def info(
 
 
 app.command()(lint)
+app.command()(lsp)
 
 
 @app.command("compile")
