@@ -18,6 +18,8 @@ class Variable:
     name: str
     type: Type
     writable: bool = False
+    # The choice, made in secret, whose answer this holds.
+    secret: Ask | None = None
 
 
 @dataclass(eq=False)
@@ -75,6 +77,7 @@ class Window:
     actions: list[Action] = field(default_factory=list)
     decides: list[Decide] = field(default_factory=list)
     may_pass: Expr | None = None
+    tactics: list[Tactic] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -99,6 +102,23 @@ class Decide:
     when: Expr
     ranks: list[Expr]
     span: Span
+
+
+@dataclass(eq=False)
+class Tactic:
+    """One line of a strategy: for an action, for a choice, or for when to pass."""
+
+    span: Span
+    me: Variable
+    applies: Expr
+    when: Expr
+    ranks: list[Expr]
+    action: Action | None
+    passes: bool
+
+    @property
+    def parts(self) -> list[Expr]:
+        return [self.applies, self.when, *self.ranks]
 
 
 @dataclass(frozen=True)
@@ -184,6 +204,8 @@ class Program:
     own: set[SourceFile] = field(default_factory=set)
     mentions: dict[tuple[Table, int], Span] = field(default_factory=dict)
     tracks: list[Track] = field(default_factory=list)
+    tactics: list[Tactic] = field(default_factory=list)
+    guesses: list[Routine] = field(default_factory=list)
     # The rules, spells and actions that are counted. None in a build that keeps no tally.
     counters: list[Counter] | None = None
 
@@ -213,6 +235,8 @@ class Read(Expr):
     indices: list[Expr]
     # Gives none for none, where a plain read is a fault.
     lenient: bool = False
+    # It is a fault unless the viewer sees this cell.
+    guarded: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -305,6 +329,7 @@ class Ask(Expr):
     unless_obvious: bool = False
     # The game's dice choose, not the side.
     automatic: bool = False
+    tactics: list[Tactic] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)
@@ -402,7 +427,7 @@ Part = Expr | Statement
 _CHILD_SLOTS: dict[type, tuple[str, ...]] = {}
 
 
-def children(part: Part) -> list[Part]:
+def child_slots(part: Part) -> tuple[str, ...]:
     slots = _CHILD_SLOTS.get(type(part))
     if slots is None:
         declared = part.__dataclass_fields__.values()
@@ -410,8 +435,12 @@ def children(part: Part) -> list[Part]:
             f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read"))
         )
         _CHILD_SLOTS[type(part)] = slots
+    return slots
+
+
+def children(part: Part) -> list[Part]:
     found: list[Part] = []
-    for slot in slots:
+    for slot in _CHILD_SLOTS.get(type(part)) or child_slots(part):
         child = getattr(part, slot)
         if type(child) is list:
             found += child

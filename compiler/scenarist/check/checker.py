@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from scenarist.check import queries
+from scenarist.check import queries, strategies
 from scenarist.check.checks import declared_check
 from scenarist.check.data import Data
 from scenarist.check.invariants import invariant
@@ -26,6 +26,7 @@ def check(
     symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
     declarations = [d for d in linked.declarations if tests is not None or d["kind"] != "script"]
     _survey(symbols, declarations)
+    symbols.strategy = strategies.lines_of(declarations)
     modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
     data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
     symbols.routines = routines.checked
@@ -38,7 +39,7 @@ def check(
 
     describers: dict[Table, Routine] = {}
     display = None
-    tracks = []
+    tracks, guesses = [], []
     invariants: list[Routine] = []
     for declared in (declared for declared in declarations if symbols.watcher.wants(declared.span)):
         with report.recovering():
@@ -51,10 +52,18 @@ def check(
                     describers.update([routines.describer(declared)])
                 case "invariant":
                     invariants.append(invariant(symbols, declared))
+                case "guess":
+                    guesses.append(strategies.guess(symbols, declared))
                 case "track":
                     tracks.append(track(symbols, rules, declared))
                 case "display":
                     display = routines.display(declared)
+    for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
+        with report.recovering():
+            rules.tactic(line)
+    for guess in guesses:
+        with report.recovering():
+            strategies.require_quiet(guess)
     for stored, trait in data.traits:
         with report.recovering():
             if trait.kind == "reset":
@@ -96,6 +105,8 @@ def check(
         own=linked.own,
         mentions=symbols.mentions,
         tracks=tracks,
+        tactics=symbols.tactics,
+        guesses=guesses,
         looks=drawn if tests is None else [],
     )
 

@@ -1,7 +1,7 @@
 """Checks the statements that ask a side: `choose`, `agrees to` and `offer`."""
 
 from scenarist import build
-from scenarist.check import expressions, names, queries, statements
+from scenarist.check import expressions, names, queries, statements, strategies
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import ScenarioError, Span, error
 from scenarist.model import (
@@ -45,7 +45,9 @@ def agreement(scope: Scope, node: Node) -> Expr:
     verdict = Conditional(TEXT, span, agreed, build.text(span, "agree to "), build.text(span, "refuse to "))
     saying = build.text(span, verdict, expressions.shown(scope, proposal))
     options = Const(ListOf(TRUTH, 2), span, (0, 1))
-    return build.both(Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in verb), agreed)
+    asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in verb)
+    strategies.advise(scope, asked)
+    return build.both(asked, agreed)
 
 
 def choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
@@ -69,6 +71,7 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
         words = expressions.shown(scope, saying) if saying else words
         asked = Ask(TRUTH, span, variable, build.local(side, span), options, words, bool(may), bool(secretly))
         asked.unless_obvious = bool(obvious or obvious_after)
+        strategies.advise(scope, asked)
         taken = _decided(scope, asked)
     result = None
     if asked is not None:
@@ -81,6 +84,7 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
                 else Number(min(kind.low, 0), max(kind.high, 0))
             )
         result = scope.declare(asked.variable.name, kind)
+        result.secret = asked if secretly else None
     then = statements.block(scope, body) if body else []
     fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
     if asked is None or chooser is None or result is None:

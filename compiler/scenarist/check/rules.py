@@ -3,7 +3,7 @@
 import re
 
 from scenarist import build
-from scenarist.check import choices, expressions, names, queries, statements
+from scenarist.check import choices, expressions, names, queries, statements, strategies
 from scenarist.check.convert import coerce, mismatch
 from scenarist.check.scope import Scope
 from scenarist.check.symbols import Symbols
@@ -222,6 +222,11 @@ class Rules:
             when = expressions.pure_condition(scope, clause.get("when"), clause.span)
             ranks = queries.ranks(scope, clause.get("prefer"))
         self.decides.append(Decide(symbols.actions[routine], applies, when, ranks, clause.span))
+
+    def tactic(self, line: Record) -> None:
+        action = strategies.action_named(self._symbols, line)
+        scope = self._scope(line, action.routine) if action else Scope(self._symbols)
+        strategies.advise_windows(scope, line, action)
 
     def reset(self, stored: Field, trait: Node) -> None:
         moment, name = trait.parts

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, ScenarioError, Span, error, suggest
 from scenarist.link.linker import Linked
-from scenarist.model import Action, Builtin, Const, Constant, Expr, Field, Routine, Window
+from scenarist.model import Action, Builtin, Const, Constant, Expr, Field, Routine, Tactic, Window
 from scenarist.syntax.tree import Record, Word
 from scenarist.types import TRUTH, Table
 
@@ -64,6 +64,9 @@ class Symbols:
         self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
         self.routines: list[Routine] = []
         self.mentions: dict[tuple[Table, int], Span] = {}
+        # The lines of the strategies as written, and as checked wherever they apply.
+        self.strategy: list[Record] = []
+        self.tactics: list[Tactic] = []
         self.switches: dict[Span, int] = {}
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:

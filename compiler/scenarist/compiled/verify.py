@@ -26,6 +26,9 @@ _EXPORTS = {
     "view": 2,
     "look": 2,
     "parameter": 4,
+    "guess": 3,
+    "search": 4,
+    "conclude": 2,
 }
 
 

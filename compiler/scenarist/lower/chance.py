@@ -24,6 +24,12 @@ _WRONG_DRAW = Problem("test", "What the test draws is not among the things here.
 FIGURES = ListOf(NUMBER, 0)
 
 
+def seed_streams(code: Emitter, seed: Value) -> None:
+    bots = (code.layout.bots + 8 * seat for seat in range(1, code.unit.sides.size + 1))
+    for number, stream in enumerate([Slot.CHANCE, Slot.MIXING, *bots]):
+        code.store(stream, ir.unary("mix", ir.op("xor", seed, number << 56)))
+
+
 def outcome(code: Emitter) -> None:
     """(n) gives a figure from 0 to n - 1."""
     (ways,) = code.parameters

@@ -8,7 +8,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, groups, scalars, secrets, tally, text, wording
+from scenarist.lower import chance, containers, groups, preferences, scalars, secrets, tally, text, wording
 from scenarist.lower.emitter import Emitter
 from scenarist.lower.layout import size_of
 from scenarist.types import NUMBER, ListOf, SetOf
@@ -36,6 +36,14 @@ def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
         yield
 
 
+def is_waiting(code: Emitter, key: str, wanted: object) -> Value:
+    """Whether the waiting choice has this name or kind of option."""
+    known = code.unit.choices
+    return code.unit.late_flag(
+        ("choices", key, wanted), ir.load(Slot.WAITING), lambda: [choice[key] == wanted for choice in known]
+    )
+
+
 def bot_stream(code: Emitter, seat: Value) -> Value:
     return ir.at(code.layout.bots, seat, 8)
 
@@ -53,16 +61,21 @@ def _wait(code: Emitter) -> None:
         code.store(slot, value)
     code.emit("pause", code.top)
     code.store(Slot.WAITING, 0)
+    code.store(Slot.GUESSER, 0)
     code.emit("return", ir.load(Slot.REPLY))
+
+
+def has_no_repeats(things: m.Expr) -> bool:
+    source = things
+    while isinstance(source, m.Query | m.Ranked) and getattr(source, "each", None) is None:
+        source = source.source
+    return isinstance(source.type, SetOf) or (isinstance(source, m.Builtin) and source.name == "range")
 
 
 def distinct_options(code: Emitter, things: m.Expr) -> Value:
     """The things as a list of figures, each once."""
     kind = groups.kind_of(things)
-    source = things
-    while isinstance(source, m.Query | m.Ranked) and getattr(source, "each", None) is None:
-        source = source.source
-    if isinstance(source.type, SetOf) or (isinstance(source, m.Builtin) and source.name == "range"):
+    if has_no_repeats(things):
         return chance.as_figures(code, things)
     figures = ListOf(NUMBER, kind.most)
     options = code.space(size_of(figures))
@@ -78,6 +91,15 @@ def distinct_options(code: Emitter, things: m.Expr) -> Value:
     with code.scope():
         groups.each(code, things, add)
     return options
+
+
+def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
+    at_random = ("random", bot_stream(code, seat), ways)
+    if not asked.tactics:
+        return at_random
+    verdict = preferences.in_choice(code, asked, side, seat, options)
+    passes = ir.op("==", verdict, preferences.NOTHING_FITS) if asked.may_pass else 0
+    return ir.either(ir.op(">=", verdict, 0), verdict, ir.either(passes, ir.load(options), at_random))
 
 
 def ask(code: Emitter, asked: m.Ask) -> Value:
@@ -107,7 +129,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
                         code.emit("again", asking)
                 with code.scope(), code.when(ir.op("<", index, 0)):
                     only_suggests = code.local(ir.op("==", index, SUGGEST))
-                    code.set(index, ("random", bot_stream(code, seat), ways))
+                    code.set(index, _by_bot(code, asked, side, seat, options, ways))
                     with code.when(only_suggests):
                         code.store(Slot.SUGGESTED, index)
                         code.emit("again", asking)

@@ -41,6 +41,7 @@ def parts_of(callee: Callee) -> list[m.Part]:
     parts: list[m.Part | None] = [callee.may_pass]
     for action in callee.actions:
         parts += [*action.domains, *action.requirements, action.saying]
+    parts += [part for tactic in callee.tactics for part in tactic.parts]
     for decide in callee.decides:
         parts += [decide.applies, decide.when, *decide.ranks]
     return [part for part in parts if part is not None]
@@ -108,10 +109,14 @@ class Analysis:
                     effects.reads.add(part.variable)
                 case m.Read():
                     effects.reads.add(part.field)
+                    if part.guarded:
+                        callees.update(self._sight(part.field, effects))
                 case m.Call():
                     callees[part.routine] = None
                 case m.Builtin():
                     self._builtin(part, effects)
+                    if part.name == "sees" and isinstance(read := part.arguments[1], m.Read):
+                        callees.update(self._sight(read.field, effects))
                 case m.Everything() if part.table.kind == "piece":
                     effects.reads.add(part.table)
                 case m.Assign():
@@ -120,6 +125,8 @@ class Analysis:
                     effects.writes |= {part.table, *(f for f in program.fields if f.table is part.table)}
                 case m.Ask():
                     effects.does |= {"rolls"} if part.automatic else {"pauses", "rolls"}
+                    _, advisers = self._direct(p for tactic in part.tactics for p in tactic.parts)
+                    callees.update(dict.fromkeys(advisers))
                 case m.Offer():
                     effects.does |= {"pauses", "rolls"}
                     effects.writes.add(program.actor)
@@ -127,6 +134,12 @@ class Analysis:
                 case m.Private():
                     callees[program.settle] = None
         return effects, list(callees)
+
+    def _sight(self, stored: m.Field, effects: Effects) -> dict[Callee, None]:
+        """What it takes to tell who sees a field."""
+        effects.does.add("volatile")
+        effects.reads |= {Revealed(stored), self._program.player}
+        return {stored.seen_by: None} if stored.seen_by else {}
 
     def _builtin(self, call: m.Builtin, effects: Effects) -> None:
         if call.name in _ROLLS:

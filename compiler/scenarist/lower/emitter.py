@@ -59,7 +59,8 @@ class Unit:
         self.endings: dict[m.Ending, int] = {}
         self.log_checks: list[dict[str, Any]] = []
         self.test_roots: dict[int, int] = {}
-        self.choice_tests: dict[tuple[str, object], None] = {}
+        self.exported: dict[str, int] = {}
+        self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.sizes: dict[m.Routine, int] = {}
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
@@ -87,6 +88,16 @@ class Unit:
         if key not in self._kept:
             self._kept[key] = self.layout.reserve(size)
         return self._kept[key]
+
+    def late_flag(self, key: object, number: Value, flags: Callable[[], list[bool]]) -> Value:
+        """Looks up a choice's or an ending's number, from 1, in flags that are known only at the end."""
+        self._late_tables[pointer := self.area(key, 8)] = flags
+        return ir.load(ir.add(ir.load(pointer), number), 1)
+
+    def fill_late_tables(self) -> None:
+        for pointer, flags in self._late_tables.items():
+            table = self.layout.constant(bytes([False, *flags()]))
+            self.layout.image[pointer : pointer + 8] = table.to_bytes(8, "little")
 
     def tag(self, kind: Type) -> int:
         if isinstance(kind, Ref):
@@ -119,6 +130,8 @@ class Emitter:
         self.jumps: dict[str, int] = {}
         self.routine: m.Routine | None = None
         self.in_test = False
+        # What to do before going on from a pause at this point.
+        self.on_resuming: list[Step] = []
         self._locals = self._most_locals = function.parameters
         # The first 8 bytes of a frame say which call made it.
         self._top = self._most_top = 8
@@ -253,7 +266,7 @@ class Emitter:
         result = self.local()
         self.store(self.top, self.site(CALL, span))
         step = ("set", result[1], ("call", function, self.top, *arguments))
-        self.steps.append(("pausing call", step) if stops == "pauses" else step)
+        self.steps.append(("pausing call", step, self.on_resuming) if stops == "pauses" else step)
         if stops == "ends":
             self.return_if(ir.load(Slot.UNWINDING))
         return result

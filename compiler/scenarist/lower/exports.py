@@ -7,7 +7,18 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import REWINDING, STATE, Slot, Tag
-from scenarist.lower import looks, offers, routines, secrets, tally, text, wording
+from scenarist.lower import (
+    chance,
+    guessing,
+    looks,
+    offers,
+    routines,
+    secrets,
+    tally,
+    text,
+    tree_search,
+    wording,
+)
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.types import Ref
 
@@ -23,6 +34,8 @@ def declare(unit: Unit) -> dict[str, int]:
     elif unit.program.play is not None:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
         wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
+        wanted |= {"guess": (2, guessing.guess), "search": (3, tree_search.simulate)}
+        wanted |= {"conclude": (1, tree_search.conclude)}
         wanted |= {"tally": (0, tally.close_game)}
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 
@@ -30,13 +43,8 @@ def declare(unit: Unit) -> dict[str, int]:
 def _set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
-    streams = [
-        Slot.CHANCE,
-        Slot.MIXING,
-        *(layout.bots + 8 * seat for seat in range(1, code.unit.sides.size + 1)),
-    ]
-    for number, stream in enumerate(streams):
-        code.store(stream, ir.unary("mix", ir.op("xor", seed, number << 56)))
+    code.store(Slot.VIEWER, 0)
+    chance.seed_streams(code, seed)
 
 
 def _root(code: Emitter) -> None:

@@ -62,6 +62,7 @@ def indexed_test(query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
                 isinstance(read, m.Read)
                 and isinstance(read.field.type, Ref)
                 and len(read.indices) == 1
+                and not read.guarded
                 and isinstance(read.indices[0], m.Local)
                 and read.indices[0].variable is query.variable
                 and query.variable not in m.mentions(key)
@@ -76,7 +77,7 @@ def indexed_test(query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
 def _is_safe(key: m.Expr) -> bool:
     if isinstance(key, m.Read):
         known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
-        return known and all(_is_safe(index) for index in key.indices)
+        return known and not key.guarded and all(_is_safe(index) for index in key.indices)
     return isinstance(key, m.Local | m.Const)
 
 
@@ -98,9 +99,15 @@ class Pool:
     turn: int = 0
     latest: int = 0
     reserved: int = 0
+    # All from `resting` to here is about numbers that are not in play.
+    end: int = 0
 
 
 class Layout:
+    # An open private block has a record in its frame: the address of the one around it, whether a guess has
+    # thrown away what other sides did in it, and the world as it was at entry.
+    PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
+
     def __init__(self, program: m.Program, analysis: Analysis) -> None:
         self.image = bytearray(HEADER_END)
         self.strings: dict[str, int] = {"": 0}
@@ -112,6 +119,8 @@ class Layout:
         self.bots, self.views = self.reserve(8 * sides), self.reserve(8 * sides)
         self.shape = _tally_shape(program)
         self.tally = self.reserve(4 * self.shape.size)
+        # The address of the innermost open private block.
+        self.private = self.reserve(8)
         # These stay outside the world, so that sides who act at once never get the same number.
         self.pools = {
             table: Pool(
@@ -120,6 +129,7 @@ class Layout:
                 turn=self.reserve(8),
                 latest=self.reserve(8),
                 reserved=self.reserve(8 * words(table)),
+                end=self.reserve(0),
             )
             for table in program.tables.values()
             if table.kind == "piece"

@@ -24,9 +24,9 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
     roots: list[Callee | None] = [program.display, *program.describers.values(), *program.looks]
     roots += [stored.seen_by for stored in program.fields]
     roots += [program.play] if program.tests is None else [test.routine for test in program.tests]
-    roots += program.invariants if program.tests is not None else []
+    roots += [*program.invariants, *program.guesses]
     unit = Unit(program, Analysis(program, [root for root in roots if root is not None]), file_name)
-    exported = exports.declare(unit)
+    unit.exported = exports.declare(unit)
     unit.build_from(0)
     if unit.testing:
         resume = unit.functions[unit.function(testing.resume, "resume", 0, testing.resume)]
@@ -34,7 +34,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         built = len(unit.functions)
         Emitter(unit, resume).finish()
         unit.build_from(built)
-        testing.fill_choice_tables(unit)
+    unit.fill_late_tables()
     about = {
         **program.about,
         "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]],
@@ -43,6 +43,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "format": FORMAT,
         "about": about,
         "decision_limit": program.decision_limit,
+        "has_strategy": bool(program.tactics),
         "players": [program.player.cells.get((side,), 0) for side in range(1, unit.sides.size + 1)],
         "tables": [_table(unit, table) for table in program.tables.values()],
         "fields": [_field(unit, stored) for stored in program.fields],
@@ -55,7 +56,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "strings": list(unit.layout.strings),
         "places": list(unit.places),
         "sites": list(unit.sites),
-        "exports": exported,
+        "exports": unit.exported,
         "functions": [
             {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body}
             for f in unit.functions

@@ -17,6 +17,7 @@ from scenarist.lower import (
     choices,
     containers,
     groups,
+    preferences,
     routines,
     scalars,
     secrets,
@@ -46,13 +47,17 @@ def pin_slot(code: Emitter, place: int) -> int:
     return code.unit.area("pins", 64) + 8 * place
 
 
-def _tests_by_place(action: m.Action, extra: list[m.Expr]) -> list[list[m.Expr]]:
-    """The requirements that can be tested before any parameter, after the first, and so on."""
-    parameters = action.routine.parameters
-    tests: list[list[m.Expr]] = [[] for _ in range(len(parameters) + 1)]
-    for test in action.requirements + extra:
-        named = m.mentions(test)
-        tests[max((place for place, p in enumerate(parameters, 1) if p in named), default=0)].append(test)
+def place_of(action: m.Action, part: m.Expr) -> int:
+    """How many parameters must be known before this can be worked out."""
+    named = m.mentions(part)
+    return max((place for place, p in enumerate(action.routine.parameters, 1) if p in named), default=0)
+
+
+def tests_by_place(action: m.Action, conditions: list[m.Expr]) -> list[list[m.Expr]]:
+    """The conditions that can be tested before any parameter, after the first, and so on."""
+    tests: list[list[m.Expr]] = [[] for _ in range(len(action.routine.parameters) + 1)]
+    for test in conditions:
+        tests[place_of(action, test)].append(test)
     return tests
 
 
@@ -64,7 +69,7 @@ def search(code: Emitter, action: m.Action, place: int, mode: Value, earlier: li
 
 def _search(action: m.Action, place: int, code: Emitter) -> None:
     mode, *earlier = code.parameters
-    parameters, tests = action.routine.parameters, _tests_by_place(action, [])
+    parameters, tests = action.routine.parameters, tests_by_place(action, action.requirements)
     code.bound.update(zip(parameters, earlier, strict=False))
     with code.block() as hopeless:
         for test in tests[0] if place == 0 else []:
@@ -214,9 +219,12 @@ def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, s
             scalars.branch(code, decide.applies, False, inapt)
             code.set(is_automaton, ir.negated(seat))
             function = code.unit.function(
-                decide, f"decide {decide.action.routine.name}", 0, partial(_decide, decide)
+                decide, f"decide {decide.action.routine.name}", 1, partial(preferences.decide, decide)
             )
-            code.leave_if(ir.negated(code.call(function, span=decide.span)), inapt)
+            ties = code.call(function, 1, span=decide.span)
+            code.leave_if(ir.negated(ties), inapt)
+            with code.when(ir.op(">", ties, 1)):
+                code.call(function, chance.die(code, ties, decide.span), span=decide.span)
             code.set(taken, number_of(code.unit, decide.action))
             code.emit("break", settled)
     with code.when(is_automaton):
@@ -227,13 +235,16 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
     (side, passing), span = code.parameters, window.span
     kind = ListOf(NUMBER, len(window.actions) + 1)
     options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
+    reply = code.local(BY_BOT)
     with code.loop() as asking:
-        may_pass, reply = _may_pass(code, window), code.local(BY_BOT)
+        may_pass = _may_pass(code, window)
         with code.when(ir.either(seat, choices.host_decides(seat), 0)):
-            code.store(options, 0)
-            for action in window.actions:
-                with code.scope(), code.when(search(code, action, 0, FIRST, [])):
-                    containers.append(code, kind, options, number_of(code.unit, action), span)
+            # Listing them again would overwrite the arguments of a suggestion.
+            with code.when(ir.op("!=", reply, SUGGEST)):
+                code.store(options, 0)
+                for action in window.actions:
+                    with code.scope(), code.when(search(code, action, 0, FIRST, [])):
+                        containers.append(code, kind, options, number_of(code.unit, action), span)
             is_stuck = ir.negated(ir.load(options))
             code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
             code.set(reply, choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span))
@@ -246,6 +257,11 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 code.emit("again", asking)
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
         with code.scope(), code.block() as picked:
+            if window.tactics:
+                verdict = preferences.in_window(code, window, side, seat, may_pass)
+                code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
+                code.leave_if(taken, picked)
+                code.leave_if(ir.op("and", ir.op("==", verdict, preferences.NOTHING_FITS), may_pass), picked)
             _at_random(code, window, taken, may_pass, picked)
             code.leave_if(ir.negated(passing), settled)
         code.leave_if(ir.op("!=", reply, SUGGEST), asking)
@@ -292,39 +308,3 @@ def _take(action: m.Action, code: Emitter) -> None:
         text.write(code, action.saying)
     tally.action_taken(code, action)
     routines.invoke(code, routine, arguments, None)
-
-
-def _decide(decide: m.Decide, code: Emitter) -> None:
-    """Walks every whole action twice: to count the best, then to find the one that the dice pick."""
-    action, parameters = decide.action, decide.action.routine.parameters
-    tests = _tests_by_place(action, m.conjuncts(decide.when))
-    best, ties, wanted = [code.local(0) for _ in decide.ranks], code.local(0), code.local(0)
-
-    def bind(place: int, value: Value) -> None:
-        if place:
-            code.bound[parameters[place - 1]] = code.pin(value)
-        with code.block() as unfit:
-            for test in tests[place]:
-                scalars.branch(code, test, False, unfit)
-            if place == len(parameters):
-                consider(unfit)
-            elif isinstance(action.domains[place].type, Collection):
-                options = choices.distinct_options(code, action.domains[place])
-                with containers.members(code, chance.FIGURES, options) as option:
-                    bind(place + 1, option)
-            else:
-                bind(place + 1, code.local(scalars.scalar(code, action.domains[place])))
-
-    def consider(worse: int) -> None:
-        better = groups.outranks(code, decide.ranks, best, ir.op("or", ties, wanted), worse)
-        code.set(ties, ir.either(better, 1, ir.op("+", 1, ties)))
-        with code.when(ir.either(wanted, ir.op("==", ties, wanted), better)):
-            for place, parameter in enumerate(parameters):
-                code.store(argument_slot(place), code.bound[parameter])
-            code.return_if(wanted, 1)
-
-    with code.loop():
-        bind(0, 0)
-        code.return_if(ir.op("<=", ties, 1), ties)
-        code.set(wanted, chance.die(code, ties, decide.span))
-        code.set(ties, 0)

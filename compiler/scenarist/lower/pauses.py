@@ -34,10 +34,11 @@ def resumable(body: list[Step], locals_: int, label: int) -> tuple[list[Step], i
 
     def rewrite(step: Step) -> tuple[list[Step], int]:
         match step:
-            case ("pausing call", call):
+            case ("pausing call", call, on_resuming):
                 here = next(points)
                 stop = [("set", locals_, here), ("break", label)]
-                return [("set", locals_, 0), call, ("if", unwinding, stop)], here
+                resuming = [("if", point, on_resuming)] if on_resuming else []
+                return [*resuming, ("set", locals_, 0), call, ("if", unwinding, stop)], here
             case ("pause", top):
                 here = next(points)
                 stop = [ir.store(Slot.UNWINDING, PAUSING), ir.store(Slot.STACK_TOP, top)]

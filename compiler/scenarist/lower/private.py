@@ -20,7 +20,12 @@ def lower(code: Emitter, block: m.Private) -> None:
     sides = (
         scalars.scalar(code, block.sides) if block.variable is None else groups.snapshot(code, block.sides)
     )
-    sides, outer, entry = code.local(sides), code.local(ir.load(Slot.MUTED)), code.space(size)
+    sides, outer = code.local(sides), code.local(ir.load(Slot.MUTED))
+    record = code.space(layout.PRIVATE_ENTRY + size)
+    forgotten, entry = ir.add(record, layout.PRIVATE_FORGOTTEN), ir.add(record, layout.PRIVATE_ENTRY)
+    code.store(record, ir.load(layout.private))
+    code.store(layout.private, record)
+    code.store(forgotten, 0)
     is_outermost = ir.negated(outer)
 
     def show(seat: Value, world: Value) -> None:
@@ -46,7 +51,15 @@ def lower(code: Emitter, block: m.Private) -> None:
             code.copy(layout.world, entry, size)
     else:
         kind, copies = groups.kind_of(block.sides), code.space(size * code.unit.sides.size)
-        with containers.members(code, kind, sides) as side:
+        listed = code.named(kind, sides, block.span)
+        everyone = scalars.side_bits(code, m.Convert(SetOf(code.unit.sides), block.span, listed, "sides"))
+        waiting = code.local(everyone)
+        with code.loop() as acting:
+            code.leave_if(ir.negated(waiting), acting)
+            side = code.local(0)
+            with code.block() as found, containers.members(code, kind, sides) as candidate:
+                code.set(side, candidate)
+                code.leave_if(ir.has_bit(waiting, side), found)
             code.bound[block.variable], seat = side, begin(side)
             statements.block(code, block.body)
             own = code.local(ir.at(copies, ir.op("-", side, 1), size))
@@ -55,6 +68,8 @@ def lower(code: Emitter, block: m.Private) -> None:
             for table, pool in layout.pools.items():
                 containers.combine(code, table, pool.reserved, pool.alive, containers.union)
             code.copy(layout.world, entry, size)
+            code.set(waiting, ir.without(ir.either(ir.load(forgotten), everyone, waiting), ir.bit(side)))
+            code.store(forgotten, 0)
         written = code.unit.analysis.of(*block.body).writes
         with containers.members(code, kind, sides) as side:
             _join(code, block, written, code.local(ir.at(copies, ir.op("-", side, 1), size)), entry)
@@ -63,6 +78,7 @@ def lower(code: Emitter, block: m.Private) -> None:
                 with code.scope():
                     storage.reindex(code, stored)
     code.store(Slot.MUTED, outer)
+    code.store(layout.private, ir.load(record))
     with code.when(is_outermost):
         make_public(code)
         routines.invoke(code, code.unit.program.settle, [], block.span)
@@ -70,6 +86,7 @@ def lower(code: Emitter, block: m.Private) -> None:
 
 def make_public(code: Emitter) -> None:
     code.store(Slot.MUTED, 0)
+    code.store(code.layout.private, 0)
     code.clear(code.layout.views, 8 * code.unit.sides.size + 8)
     for table, pool in code.layout.pools.items():
         containers.empty(code, SetOf(table), pool.reserved)

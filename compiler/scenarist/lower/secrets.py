@@ -1,13 +1,14 @@
 """Lowers who sees what: visibility, `reveal`, and the list of cells that a seat's view leaves out."""
 
+from collections.abc import Callable
 from functools import partial
 
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import Tag
+from scenarist.compiled.memory import Slot, Tag
 from scenarist.lower import containers, groups, scalars, storage, text
-from scenarist.lower.emitter import Emitter
+from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of
 from scenarist.types import Ref, SetOf
 
@@ -28,10 +29,10 @@ def seats(code: Emitter) -> None:
 def sees(code: Emitter, side: Value, read: m.Read) -> Value:
     if read.field.seen_by is None:
         return 1
-    return _sees_cell(code, read.field, code.pin(side), storage.cell(code, read))
+    return sees_cell(code, read.field, code.pin(side), storage.cell(code, read))
 
 
-def _sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:
+def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:
     function = code.unit.function(("sees", stored), f"sees {stored.title}", 2, partial(_visibility, stored))
     return code.call(function, side, cell, span=stored.span)
 
@@ -63,24 +64,35 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
     code.store(at, ir.op("or", ir.load(at, 4), sides) if call.name == "reveal" else 0, 4)
 
 
+def guard(code: Emitter, read: m.Read, cell: Value) -> None:
+    """A strategy's reading of a hidden field."""
+    message = f"The strategy reads '{read.field.title}' where its side cannot see it."
+    problem = Problem("peeking", message, "Test first with 'me sees ...', or use what is public.")
+    code.fault_if(ir.negated(sees_cell(code, read.field, ir.load(Slot.VIEWER), cell)), problem, read.span)
+
+
 def list_hidden(code: Emitter, seat: Value) -> None:
+    def list_if_hidden(stored: m.Field, cell: Value) -> None:
+        with code.when(ir.negated(sees_cell(code, stored, seat, cell))):
+            text.entry(code, Tag.SECRET_CELL, cell)
+
     for number, stored in enumerate(code.unit.program.fields):
         if stored.seen_by is not None:
             text.entry(code, Tag.SECRET_FIELD, number)
             with code.scope():
-                _list_hidden_cells(code, stored, seat, 0, 0)
+                each_cell(code, stored, partial(list_if_hidden, stored))
 
 
-def _list_hidden_cells(code: Emitter, stored: m.Field, seat: Value, depth: int, cell: Value) -> None:
+def each_cell(
+    code: Emitter, stored: m.Field, visit: Callable[[Value], None], depth: int = 0, cell: Value = 0
+) -> None:
+    """Visits the cells of the rows and of the pieces that are in play."""
     if depth == len(stored.axes):
-        with code.when(ir.negated(_sees_cell(code, stored, seat, cell))):
-            text.entry(code, Tag.SECRET_CELL, cell)
+        visit(cell)
         return
     axis = stored.axes[depth]
 
-    def visit(row: Value) -> None:
-        _list_hidden_cells(
-            code, stored, seat, depth + 1, code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row))
-        )
+    def visit_row(row: Value) -> None:
+        each_cell(code, stored, visit, depth + 1, code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row)))
 
-    groups.each(code, m.Everything(SetOf(axis), stored.span, axis), visit)
+    groups.each(code, m.Everything(SetOf(axis), stored.span, axis), visit_row)

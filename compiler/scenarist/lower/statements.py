@@ -9,6 +9,7 @@ from scenarist.lower import (
     complaints,
     containers,
     groups,
+    guessing,
     looks,
     private,
     scalars,
@@ -24,6 +25,7 @@ from scenarist.types import TEXT, Collection, Ref
 
 
 def block(code: Emitter, body: list[m.Statement]) -> None:
+    outer = code.on_resuming
     with code.scope():
         for step in body:
             if code.in_test:
@@ -34,6 +36,7 @@ def block(code: Emitter, body: list[m.Statement]) -> None:
                 with code.scope():
                     _declare_choices(code, step)
                     _statement(code, step)
+    code.on_resuming = outer
 
 
 def _declare_choices(code: Emitter, step: m.Statement) -> None:
@@ -54,6 +57,8 @@ def _let(code: Emitter, step: m.Let) -> None:
         else:
             code.set(home, scalars.scalar(code, step.value))
     code.bound[step.variable] = home
+    if step.variable.secret and not code.unit.testing:
+        code.on_resuming = [*code.on_resuming, guessing.forgetting(code, step.variable)]
 
 
 def _statement(code: Emitter, step: m.Statement) -> None:

@@ -6,7 +6,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import STATE, Slot
-from scenarist.lower import containers, groups, scalars, tally
+from scenarist.lower import containers, groups, scalars, secrets, tally
 from scenarist.lower.effects import forgets
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of, rounded, size_of
@@ -24,6 +24,9 @@ def cell(code: Emitter, read: m.Read) -> Value:
             message = f"'{' '.join(index.span.text.split())}' is none, so it has no '{read.field.name}'."
             code.fault_if(ir.negated(row), Problem("none", message, "Test for none first."), read.span)
         number = row if number == 0 else ir.op("+", ir.op("*", number, axis.size + 1), row)
+    if read.guarded:
+        number = code.pin(number)
+        secrets.guard(code, read, number)
     return number
 
 

@@ -9,8 +9,8 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, BY_BOT, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, invariants, offers, scalars, text
-from scenarist.lower.emitter import CALL, Emitter, Problem, Unit
+from scenarist.lower import chance, choices, containers, invariants, offers, scalars, text
+from scenarist.lower.emitter import CALL, Emitter, Problem
 
 FAILED = Problem("test-failed", "", "")
 _ENDLESS = Problem("endless", "This test plays on past the limit of decisions.", "Check what it waits for.")
@@ -77,23 +77,10 @@ def resume(code: Emitter) -> None:
         code.store(Slot.UNWINDING, 0)
 
 
-def fill_choice_tables(unit: Unit) -> None:
-    for key, wanted in unit.choice_tests:
-        answers = bytes([0, *(choice[key] == wanted for choice in unit.choices)])
-        at = unit.area(("choices", key, wanted), 8)
-        unit.layout.image[at : at + 8] = unit.layout.constant(answers).to_bytes(8, "little")
-
-
-def _is_waiting(code: Emitter, key: str, wanted: object) -> Value:
-    """Whether the waiting choice has this name or kind of option. The answers are filled in last."""
-    code.unit.choice_tests[key, wanted] = None
-    return ir.load(ir.add(ir.load(code.unit.area(("choices", key, wanted), 8)), ir.load(Slot.WAITING)), 1)
-
-
 def _find_option(code: Emitter, tag: int, value: Value) -> Value:
     """Whether the waiting choice offers this; if so, the reply is ready."""
     value, found = code.local(value), code.local(0)
-    with code.when(_is_waiting(code, "options", int(tag))):
+    with code.when(choices.is_waiting(code, "options", int(tag))):
         options = code.local(ir.load(Slot.OPTIONS))
         with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
             option = containers.item(code, chance.FIGURES, options, index)
@@ -116,7 +103,7 @@ def scalar(code: Emitter, call: m.Builtin) -> Value:
         case "dice_left":
             return ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT))
         case "asked":
-            return _is_waiting(code, "name", call.detail)
+            return choices.is_waiting(code, "name", call.detail)
         case "option count":
             return ir.load(ir.load(Slot.OPTIONS))
         case "pass offered":
@@ -199,7 +186,7 @@ def _least_answer(code: Emitter) -> None:
     options = code.local(ir.load(Slot.OPTIONS))
     code.return_if(ir.load(Slot.MAY_PASS), ir.load(options))
     first = code.local(containers.item(code, chance.FIGURES, options, 0))
-    with code.when(_is_waiting(code, "options", int(Tag.ACTION))):
+    with code.when(choices.is_waiting(code, "options", int(Tag.ACTION))):
         for action in code.unit.program.actions:
             if code.unit.analysis.can_offer(action):
                 with code.scope(), code.when(ir.op("==", first, offers.number_of(code.unit, action))):

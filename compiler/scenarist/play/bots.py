@@ -27,7 +27,7 @@ RANDOM, STRATEGY = Bot("random"), Bot("strategy")
 
 
 def has_strategy(game: Game) -> bool:
-    return bool(game.data.get("has_strategy"))
+    return bool(game.data["has_strategy"])
 
 
 def default_bot(game: Game) -> Bot:

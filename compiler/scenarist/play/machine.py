@@ -45,7 +45,7 @@ class Machine:
         return self.memory[address + 8 : address + 8 + 4 * self[address]].cast("i").tolist()
 
     def run(self, export: str, *arguments: int) -> None:
-        self._call(export, self.layout["stack"], arguments)
+        self.call(export, self.layout["stack"], *arguments)
 
     def inspect(self, export: str, *arguments: int) -> None:
         """Calls a function that only looks, above the stack of a paused game."""
@@ -55,11 +55,11 @@ class Machine:
         )
         self[Slot.FUEL] = self[Slot.DEPTH] = 0
         try:
-            self._call(export, frame, arguments)
+            self.call(export, frame, *arguments)
         finally:
             self[Slot.FUEL], self[Slot.DEPTH] = kept
 
-    def _call(self, export: str, frame: int, arguments: tuple[int, ...]) -> None:
+    def call(self, export: str, frame: int, *arguments: int) -> None:
         self[frame] = self[Slot.FAULT_SITE] = 0
         try:
             self._engine.call(export, frame, *arguments)

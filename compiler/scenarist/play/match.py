@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from scenarist.compiled.game import Game
@@ -13,6 +14,7 @@ from scenarist.play import narration, views
 from scenarist.play.bots import RANDOM, Bot, default_bot, take_seats
 from scenarist.play.bots import seat_number as seat_number
 from scenarist.play.machine import Fault, Machine, Snapshot
+from scenarist.play.mcts import Searcher
 from scenarist.play.narration import PASS, Answer, name_of
 
 _DECISIONS_BETWEEN_STOPS = 50
@@ -65,6 +67,7 @@ class Match:
     ) -> None:
         require_playable(game)
         self.game, self.machine = game, Machine(game, engine)
+        self._engine = engine
         self.seed = self.machine.seed = seed
         self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})
         self.events: list[narration.Event] = []
@@ -166,20 +169,26 @@ class Match:
 
     def choose_by_bot(self, bot: Bot | None = None) -> None:
         """Lets a bot decide, as it would in a simulation: this one, or else the seat's own."""
-        self._seat(bot)
-        self.machine[Slot.REPLY] = BY_BOT
+        bot = self._seat(bot)
+        self.machine[Slot.REPLY] = self._searcher.reply(self.machine, bot) if bot.kind == "mcts" else BY_BOT
         self._run("resume", None)
 
     def advice(self, bot: Bot | None = None) -> tuple[Answer, ...]:
         """The whole answer that a bot would give. Nothing changes."""
         machine, before = self.machine, self.snapshot()
-        self._seat(bot)
+        bot = self._seat(bot)
         try:
+            if bot.kind == "mcts":
+                return self._answer(self._searcher.reply(machine, bot))
             machine[Slot.REPLY] = SUGGEST
             self._run("resume", None)
             return self._answer(machine[Slot.SUGGESTED])
         finally:
             self.restore(before)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.game, self._engine)
 
     def _seat(self, bot: Bot | None) -> Bot:
         asked = self._choice and self.question

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from scenarist.compiled.game import Game
+from scenarist.compiled.game import Game, game_seed
 from scenarist.compiled.memory import Slot
-from scenarist.play.bots import Bot, take_seats
+from scenarist.play.bots import Bot, seat_number, take_seats
 from scenarist.play.machine import Machine
+from scenarist.play.mcts import Searcher, Stopped
+from scenarist.play.views import player_of
 
 
 class Playouts:
@@ -15,6 +17,8 @@ class Playouts:
         self.machine = Machine(game, engine)
         self.machine[Slot.STOP_AT] = game.data["decision_limit"] if max_decisions is None else max_decisions
         take_seats(self.machine, bots)
+        self._searching = {seat_number(game, seat): bot for seat, bot in bots.items() if bot.kind == "mcts"}
+        self._searcher = Searcher(game, engine) if self._searching else None
 
     def play(
         self, seed: int, first: int, games: int, results: int, stopped: Callable[[], bool] = bool
@@ -24,5 +28,21 @@ class Playouts:
         Gives how many it played, which is fewer only if a search found that it was `stopped`. After a
         `Fault`, the slot PLAYED says how many came before it.
         """
-        self.machine.run("playouts", seed, first, games, results)
+        machine = self.machine
+        if self._searcher is None:
+            machine.run("playouts", seed, first, games, results)
+            return games
+        for number in range(games):
+            machine[Slot.PLAYED] = number
+            machine.run("start", game_seed(seed, first + number))
+            while machine[Slot.WAITING] and machine[Slot.DECISIONS] < machine[Slot.STOP_AT]:
+                bot = self._searching[player_of(machine, machine[Slot.CHOOSER])]
+                try:
+                    machine[Slot.REPLY] = self._searcher.reply(machine, bot, stopped)
+                except Stopped:
+                    return number
+                machine.run("resume")
+            machine[results + 8 * number] = machine[Slot.ENDING] << 32 | machine[Slot.WINNERS]
+            machine[Slot.PLAYED_DECISIONS] += machine[Slot.DECISIONS]
+            machine.inspect("tally")
         return games

@@ -61,6 +61,10 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "modify": (*_PATTERN, "operator", "by", "rounding", "when"),
     "whenever": ("holds", "body"),
     "decide": (*_PATTERN, "for", "when", "prefer"),
+    "strategy": ("name", "description", "tactics"),
+    "tactic": (*_PATTERN, "during", "for", "when", "prefer"),
+    "pass_tactic": ("on", "during", "for", "when"),
+    "guess": ("body",),
     "victory": ("name", "moments"),
     "moment": ("moment", *_PATTERN, "when", "by", "endings"),
     "any_moment": ("when", "by", "endings"),
@@ -76,7 +80,7 @@ _KEYS: dict[str, tuple[str, ...]] = {
 }
 _LISTS = frozenset(
     {"names", "columns", "members", "keys", "traits", "parameters", "choices", "entries", "binders"}
-    | {"moments", "endings", "strings", "setups", "rows", "arguments"}
+    | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments"}
 )
 _CLAUSES = ("hook", "forbid", "allow", "modify", "whenever", "decide")
 

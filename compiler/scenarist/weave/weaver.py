@@ -31,6 +31,7 @@ from scenarist.model import (
     walk,
 )
 from scenarist.types import NUMBER, TRUTH, Number, Type
+from scenarist.weave import sight
 
 _MOST_FIRINGS = 5000
 _UNCHECKED = Number(-(2**62), 2**62)
@@ -45,6 +46,7 @@ def weave(program: Program, trace: bool) -> None:
             routine.body = _modified(routine)
         elif routine.clauses:
             routine.body = _hooked(routine, trace)
+    sight.restrict(program.tactics)
 
 
 def _of_kind(routine: Routine, *kinds: str) -> list[Clause]:
