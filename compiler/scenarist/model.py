@@ -200,6 +200,8 @@ class Program:
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    # Whether this is lint's build, which runs the checks and not the game.
+    checking: bool = False
     # The target's own files, and a place in them for each row that they name.
     own: set[SourceFile] = field(default_factory=set)
     mentions: dict[tuple[Table, int], Span] = field(default_factory=dict)

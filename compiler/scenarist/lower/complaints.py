@@ -27,13 +27,18 @@ def lower(code: Emitter, command: m.Builtin) -> None:
             code.leave_if(blamed, found)
         if about and (row := _row_of(about[0])):
             code.set(blamed, _row_place(code, row, own=False))
-    problem = Problem(complaint.severity or "refused", "", complaint.hint)
-    text.entry(code, Tag.LINE, -code.site(problem, command.span) if complaint.severity else 0)
+    # A check goes on. So does the check that called a procedure, if that has nothing to give back.
+    leaves = code.unit.program.checking and code.routine is not None and code.routine.result is None
+    severity = complaint.severity or ("error" if leaves else None)
+    problem = Problem(severity or "refused", "", complaint.hint)
+    text.entry(code, Tag.LINE, -code.site(problem, command.span) if severity else 0)
     text.write(code, words)
-    if complaint.severity:
-        text.entry(code, Tag.LINE, blamed)
-    else:
+    if not severity:
         code.fault_if(1, problem, command.span, blamed)
+        return
+    text.entry(code, Tag.LINE, blamed)
+    if not complaint.severity:
+        code.emit("return", 0)
 
 
 def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:

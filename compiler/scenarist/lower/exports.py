@@ -40,7 +40,7 @@ def declare(unit: Unit) -> dict[str, int]:
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 
 
-def _set_up(code: Emitter, seed: Value) -> None:
+def set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
     code.store(Slot.VIEWER, 0)
@@ -61,7 +61,7 @@ def _play(code: Emitter) -> None:
 
 def _start(code: Emitter) -> None:
     """(seed) plays from the beginning to the first pause or the end."""
-    _set_up(code, code.parameters[0])
+    set_up(code, code.parameters[0])
     _play(code)
 
 
@@ -76,7 +76,7 @@ def _playouts(code: Emitter) -> None:
     base = code.local(ir.unary("mix", seed))
     with code.counting(0, ir.op("-", games, 1)) as game:
         code.store(Slot.PLAYED, game)
-        _set_up(
+        set_up(
             code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11))
         )
         _play(code)
@@ -132,5 +132,5 @@ def _parameter(code: Emitter) -> None:
 
 
 def _test(test: m.Test, code: Emitter) -> None:
-    _set_up(code, code.parameters[0])
+    set_up(code, code.parameters[0])
     routines.invoke(code, test.routine, [], None)
