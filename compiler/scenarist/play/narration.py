@@ -1,14 +1,20 @@
 """Turns the entries of a log into lines of text and drawn boards."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
 from scenarist.diagnostics import listing
+
+if TYPE_CHECKING:
+    from scenarist.play.match import Result
 
 Entry = tuple[int, int]
 # A row's or an action's name, a number, or yes or no.
@@ -65,6 +71,18 @@ def shown(game: Game, tag: int, value: int) -> str:
     return "?" if tag == Tag.HIDDEN else str(value)
 
 
+def verdict(game: Game, result: Result) -> str:
+    if result.outcome != "win":
+        return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
+    grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")
+    winners = [shown(game, Tag.TABLES, game.sides.index(side) + 1) for side in result.sides]
+    return f"{grade} win for {listing(winners)}: {result.label}."
+
+
+def inflected(words: str, plural: bool) -> str:
+    return re.sub(r"(?<=\w)\((e?s)\)", r"\1" if plural else "", words)
+
+
 def _text(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) -> str:
     # The items of each list that is open; the first holds the line itself.
     lists, plural = [[""]], True
@@ -78,7 +96,7 @@ def _text(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) ->
             if tag == Tag.LIST_END:
                 words = listing(lists.pop()) or "nothing"
             elif tag == Tag.TEXT:
-                words = re.sub(r"(?<=\w)\((e?s)\)", r"\1" if plural else "", words)
+                words = inflected(words, plural)
             plural = value != 1 if tag == Tag.NUMBER else plural or tag == Tag.HIDDEN
             lists[-1][-1] += words
     return lists[0][0]

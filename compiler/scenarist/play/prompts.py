@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from scenarist.compiled.memory import IN_WORDS, Slot, Tag
 from scenarist.diagnostics import UsageError
 from scenarist.play import narration, views
+from scenarist.play.knowledge import Knowledge
+from scenarist.play.knowledge import described as described
 from scenarist.play.machine import Fault, Machine
 from scenarist.play.match import Match
 from scenarist.play.narration import PASS, Answer, name_of
@@ -22,6 +25,10 @@ class Option:
     saying: str | None = None
     # The table of which `answer` names a row or piece.
     table: str | None = None
+    # Where that piece is.
+    place: str | None = None
+    # How the whole answer reads, if this part ends it or each later part has only one option.
+    leads_to: str | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -68,17 +75,6 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
 def same(one: Answer, other: Answer) -> bool:
     """Python takes 1 and True for equal; a game does not."""
     return type(one) is type(other) and one == other
-
-
-def described(machine: Machine, tag: int, value: int, seat: int) -> str:
-    """A row, piece or figure as it reads for this seat."""
-    try:
-        machine.inspect("describe", tag, value, seat)
-    except Fault:
-        # A text that faults will do so in the log, where the fault can be told. Until then it has a name.
-        machine.take_log()
-        return in_words(str(name_of(machine.game, tag, value)))
-    return next(narration.events(machine.game, machine.take_log())).text
 
 
 @contextmanager
@@ -132,20 +128,30 @@ class _Wording:
                 return []
             return [event.text for event in narration.events(self._game, machine.take_log())]
 
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return Knowledge(self._machine, self._seat)
+
     def option(self, step: _Step) -> Option:
         if not step.tag:
-            return Option(PASS, step.saying or PASS, step.saying or PASS)
-        is_name, saying = step.tag == Tag.ACTION, step.saying
-        if step.action and not any(parameter["chosen"] for parameter in self._later(step)):
-            self.following(step)
-            saying = described(self._machine, Tag.ACTION, step.action, self._seat)
+            words = step.saying or PASS
+            return Option(PASS, words, words, leads_to=words)
+        ahead, leads_to = [step], step.saying
+        if step.action:
+            while len(ahead) == 1:
+                ahead = self.following(ahead[0])[1]
+            leads_to = None if ahead else described(self._machine, Tag.ACTION, step.action, self._seat)
+        is_whole = not step.action or not any(parameter["chosen"] for parameter in self._later(step))
+        table = self._game.data["tables"][step.tag - Tag.TABLES] if step.tag >= Tag.TABLES else {}
         return Option(
             step.answer,
             in_words(str(step.answer))
-            if is_name
+            if step.tag == Tag.ACTION
             else described(self._machine, step.tag, step.value, self._seat),
-            saying,
-            self._game.data["tables"][step.tag - Tag.TABLES]["name"] if step.tag >= Tag.TABLES else None,
+            leads_to if is_whole else None,
+            table.get("name"),
+            self._knowledge.place(step.tag, step.value) if "in_play" in table else None,
+            leads_to,
         )
 
     def _later(self, step: _Step) -> list[dict[str, Any]]:

@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import tempfile
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
+from platformdirs import user_data_dir
+
+from scenarist.compiled.game import FORMAT
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.play.saves import PERSON
+
+
+def check_replaceable(path: Path, data: bytes | None) -> None:
+    """A game between bots can be played again from its seed. Nothing else may be written over."""
+    if not data:
+        return
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        record = json.loads(data)
+        if record["format"] == FORMAT and PERSON not in record["players"].values():
+            return
+    raise UsageError(f"'{path}' holds something other than a game between bots. Give another name.")
 
 
 class SaveFile:
@@ -23,12 +41,26 @@ class SaveFile:
     def new(cls, path: Path) -> SaveFile:
         if path.suffix in (".scn", ".yaml"):
             raise UsageError(f"'{path}' is a name for a source file. Give one that ends in .json.")
-        if os.path.exists(path):
+        if os.path.exists(path) and not (path.is_file() and path.stat().st_size == 0):
             raise UsageError(
                 f"'{path}' is already there, and is left as it is. "
                 f"To go on with a saved game, use --resume {path}. For a new one, give another name."
             )
         return cls(path)
+
+    @classmethod
+    def unnamed(cls, title: str) -> SaveFile:
+        """A new file in the user's folder of saved games."""
+        folder = Path(os.environ.get("SCENARIST_SAVES") or Path(user_data_dir("scenarist"), "saves"))
+        stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:40] or "game"
+        for place in (folder, Path()):
+            with suppress(OSError):
+                place.mkdir(parents=True, exist_ok=True)
+                for number in count(1):
+                    with suppress(FileExistsError):
+                        (place / f"{stem}-{number}.json").touch(0o600, exist_ok=False)
+                        return cls(place / f"{stem}-{number}.json")
+        raise UsageError(f"The game cannot be kept in '{folder}', or here. Name a file with --save.")
 
     def _stamp(self) -> tuple[int, int, int] | None:
         try:

@@ -62,7 +62,7 @@ def saved(match: Match, players: dict[str, str] | None = None, game_json: str | 
         "title": match.game.title,
         "options": {name: option["value"] for name, option in about["options"].items()},
         "variants": [name for name, variant in about["variants"].items() if variant["on"]],
-        "players": players or dict.fromkeys(match.game.seats, "random"),
+        "players": players or {seat: str(match.bots[seat]) for seat in match.game.seats},
         "seed": match.seed,
         "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
         "rolls": first,

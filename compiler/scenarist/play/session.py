@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from scenarist.compiled.game import Game
@@ -11,13 +12,16 @@ from scenarist.compiled.memory import Slot, Tag
 from scenarist.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.play import prompts, saves, sights, undoing
 from scenarist.play.bots import Bot, bots_for
+from scenarist.play.knowledge import Knowledge
 from scenarist.play.machine import Fault, Machine
 from scenarist.play.match import Match, Result, seat_number
 from scenarist.play.narration import PASS, Answer
 from scenarist.play.prompts import Prompt
+from scenarist.play.reasons import Reason
 from scenarist.play.savefile import SaveFile
 from scenarist.play.saves import PERSON, Saved
 from scenarist.play.sights import Moment, Review, Seen, Sight
+from scenarist.play.why import answer
 
 
 class Refused(UsageError):
@@ -136,6 +140,14 @@ class Session:
         self._require_turn(seat, None)
         return prompts.prompt(self._match, self._match.advice(self.bots[seat]))
 
+    def belongings(self, seat: str) -> list[tuple[str, list[str]]]:
+        """The seat's sides and pieces, each with what its fields hold."""
+        return self.inspect(seat, lambda machine, number: Knowledge(machine, number).belongings())
+
+    def why(self, seat: str, question: str) -> list[Reason]:
+        """Which rules made a figure or forbid a move, as far as the seat can know."""
+        return self.inspect(seat, lambda machine, number: answer(machine, number, question))
+
     def review(self, seat: str | None) -> Review:
         return Review(self._match, self._engine, seat)
 
@@ -240,7 +252,8 @@ class Session:
         try:
             step()
         except Fault as fault:
-            self.fault = fault.diagnostic
+            # People chose, so the seed alone would not play this game again.
+            self.fault = replace(fault.diagnostic, seed=None)
 
     def _move_bot(self, seat: str) -> None:
         self._guarded(lambda: self._match.choose_by_bot(self.bots[seat]))

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
 from scenarist.play import narration
 from scenarist.play.machine import Machine
 from scenarist.play.narration import name_of
+
+# The cells that a seat cannot see, by the number of each field that can be hidden.
+HiddenCells = dict[int, set[int]]
 
 
 @dataclass(frozen=True)
@@ -25,25 +29,34 @@ def player_of(machine: Machine, side: int) -> int:
 
 
 def view(machine: Machine, seat: int) -> View:
-    before, game = machine.snapshot(), machine.game
+    before = machine.snapshot()
     try:
-        machine.inspect("view", seat)
-        board, number = "", 0
-        hidden: dict[int, set[int]] = defaultdict(set)
-        for event in narration.events(game, machine.take_log()):
-            if event.tag == Tag.BOARD:
-                board = event.text
-            elif event.tag == Tag.SECRET_FIELD:
-                number = event.value
-            elif event.tag == Tag.SECRET_CELL:
-                hidden[number].add(event.value)
+        board, hidden = enter_view(machine, seat)
         return View(board, fields(machine, hidden))
     finally:
         machine.restore(before)
 
 
-def fields(machine: Machine, hidden: dict[int, set[int]] | None = None) -> dict[str, Any]:
-    """The changing fields, but for the cells that are `hidden`, by the field's number."""
+def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells]:
+    """Turns the world into the one that the seat sees, for the caller to restore. Gives its display too."""
+    try:
+        machine.inspect("view", seat)
+    finally:
+        entries = machine.take_log()
+    board, cells = "", set[int]()
+    hidden: HiddenCells = defaultdict(set)
+    for event in narration.events(machine.game, entries):
+        if event.tag == Tag.BOARD:
+            board = event.text
+        elif event.tag == Tag.SECRET_FIELD:
+            cells = hidden[event.value]
+        elif event.tag == Tag.SECRET_CELL:
+            cells.add(event.value)
+    return board, dict(hidden)
+
+
+def fields(machine: Machine, hidden: HiddenCells | None = None) -> dict[str, Any]:
+    """The changing fields, but for the cells that are `hidden`."""
     return {
         stored["name"]: _field(machine, stored, (hidden or {}).get(number, set()))
         for number, stored in enumerate(machine.game.data["fields"])
@@ -55,12 +68,26 @@ def is_hidden(value: Any) -> bool:
     return isinstance(value, dict) and value.get("hidden") is True and value.keys() <= {"hidden", "count"}
 
 
+def place_field(game: Game, table: int) -> int | None:
+    """The field that says where a piece is: `at`, or else its first that holds a row of the largest table."""
+    tables = game.data["tables"]
+    sizes = {
+        number: len(tables[stored["holds"] - Tag.TABLES]["rows"])
+        for number, stored in enumerate(game.data["fields"])
+        if stored["axes"] == [table]
+        and stored["shape"] == "one"
+        and stored["holds"] not in (Tag.TABLES + table, *range(Tag.TABLES + 1))
+    }
+    named = [number for number in sizes if game.data["fields"][number]["name"].endswith(".at")]
+    return max(named or sizes, key=sizes.__getitem__) if sizes and "in_play" in tables[table] else None
+
+
 def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
     tables = [machine.game.data["tables"][axis] for axis in stored["axes"]]
     if not tables:
         return _cell(machine, stored, 0, hidden)
     found: dict[str, Any] = {}
-    for rows in product(*(_rows(machine, table) for table in tables)):
+    for rows in product(*(rows_in_play(machine, table) for table in tables)):
         cell, holder = 0, found
         for depth, (row, table) in enumerate(zip(rows, tables, strict=True), 1):
             cell, name = cell * (len(table["rows"]) + 1) + row, table["rows"][row - 1]
@@ -70,7 +97,7 @@ def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
     return found
 
 
-def _rows(machine: Machine, table: dict[str, Any]) -> list[int]:
+def rows_in_play(machine: Machine, table: dict[str, Any]) -> list[int]:
     rows = range(1, len(table["rows"]) + 1)
     return [
         row
@@ -79,18 +106,22 @@ def _rows(machine: Machine, table: dict[str, Any]) -> list[int]:
     ]
 
 
-def _cell(machine: Machine, stored: dict[str, Any], cell: int, hidden: set[int]) -> Any:
+def figures_in(machine: Machine, stored: dict[str, Any], cell: int) -> int | list[int]:
     size = stored["size"]
     data = machine.memory[stored["address"] + cell * size :][:size]
     if stored["shape"] == "one":
-        figure = int.from_bytes(data, "little", signed=size > 1)
-        return {"hidden": True} if cell in hidden else name_of(machine.game, stored["holds"], figure)
+        return int.from_bytes(data, "little", signed=size > 1)
     if stored["shape"] == "set":
         bits = int.from_bytes(data, "little")
-        figures = [row for row in range(bits.bit_length()) if bits >> row & 1]
-    else:
-        items = data[8:].cast("h") if stored["item_size"] == 2 else data[8:].cast("i")
-        figures = items[: int.from_bytes(data[:8], "little")].tolist()
+        return [row for row in range(bits.bit_length()) if bits >> row & 1]
+    items = data[8:].cast("h") if stored["item_size"] == 2 else data[8:].cast("i")
+    return items[: int.from_bytes(data[:8], "little")].tolist()
+
+
+def _cell(machine: Machine, stored: dict[str, Any], cell: int, hidden: set[int]) -> Any:
+    held = figures_in(machine, stored, cell)
+    if isinstance(held, int):
+        return {"hidden": True} if cell in hidden else name_of(machine.game, stored["holds"], held)
     if cell in hidden:
-        return {"hidden": True, "count": len(figures)}
-    return [name_of(machine.game, stored["holds"], figure) for figure in figures]
+        return {"hidden": True, "count": len(held)}
+    return [name_of(machine.game, stored["holds"], figure) for figure in held]

@@ -1,0 +1,108 @@
+"""Lays out a prompt's options for the terminal: numbered, grouped when many, and filtered by words."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from scenarist.cli.output import text
+from scenarist.play.narration import PASS
+from scenarist.play.prompts import Option, Prompt, in_words
+
+Numbered = list[tuple[int, Option]]
+_FEW = 12
+_SHORTEST_SHARED_START = 12
+
+
+def heading(prompt: Prompt, side: str) -> str:
+    if not prompt.is_window:
+        return f"{side}, choose{'' if prompt.name == 'agreement' else f' the {in_words(prompt.name)}'}:"
+    if not prompt.chosen:
+        return f"{side}, {in_words(prompt.name)}:"
+    action, *parts = (_with_place(option.label, option) for option in prompt.chosen)
+    return f"{side}, {' '.join([action, ', '.join(parts)]).strip()} - {in_words(prompt.asks)}?"
+
+
+def _with_place(words: str, option: Option) -> str:
+    return f"{words} in {option.place}" if option.place and option.place not in words else words
+
+
+def _wording(option: Option) -> str:
+    """An option that needs more parts ends in dots."""
+    if option.leads_to is None:
+        return f"{_with_place(option.label, option)} ..."
+    words = option.leads_to
+    # A `saying` that leaves out the option would make them all read alike.
+    if option.table and option.label.casefold() not in words.casefold():
+        return f"{words} ({_with_place(option.label, option)})"
+    return f"{words} (in {option.place})" if option.place and option.place not in words else words
+
+
+def _words(said: str) -> list[str]:
+    return re.findall(r"-?[^\W_]+", said.casefold())
+
+
+def named(options: Numbered, typed: str) -> Numbered:
+    """The options of which this is the very name."""
+    wanted = _words(typed)
+    return [
+        (number, option)
+        for number, option in options
+        if wanted and wanted in (_words(str(option.answer)), _words(option.label), _words(_wording(option)))
+    ]
+
+
+def filtered(options: Numbered, typed: str) -> Numbered:
+    """The options in which each typed word starts some word."""
+    wanted = _words(typed)
+    return [
+        (number, option)
+        for number, option in options
+        if (own := _words(f"{_wording(option)} {option.label} {'' if option.place else option.answer}"))
+        and wanted
+        and all(any(word.startswith(start) for word in own) for start in wanted)
+    ]
+
+
+def lines(options: Numbered, width: int) -> Iterator[str]:
+    if len(options) <= _FEW:
+        yield from _columns([(number, _wording(option)) for number, option in options], 0, "")
+        return
+    # The pass stands apart, so that it does not spoil what the others share.
+    passing = [(number, option) for number, option in options if option.answer == PASS and not option.table]
+    for title, members in _groups(options[: len(options) - len(passing)]).items():
+        wordings = [_wording(option) for _, option in members]
+        if members[0][1].place:
+            wordings = [w.replace(f" (in {title})", "").replace(f" in {title} ...", " ...") for w in wordings]
+        start = _shared_start(wordings) if len(members) > _FEW // 2 else ""
+        caption = [f"{title}:"] * (title not in start) + [f"{start}..."] * bool(start)
+        yield from [f"  {' '.join(caption)}"] if caption else []
+        worded = [(number, words[len(start) :]) for (number, _), words in zip(members, wordings, strict=True)]
+        yield from _columns(worded, width, "  " if caption else "")
+    yield from _columns([(number, _wording(option)) for number, option in passing], 0, "")
+
+
+def _groups(options: Numbered) -> dict[str, Numbered]:
+    """Pieces by where they are; other rows by their first word, if that brings many together."""
+    groups: dict[str, Numbered] = defaultdict(list)
+    has_places = any(option.place for _, option in options)
+    for number, option in options:
+        first = option.label.split()[0] if option.table and " " in option.label.strip() else ""
+        groups[(option.place or "") if has_places else first].append((number, option))
+    return dict(sorted(groups.items())) if has_places or 3 * len(groups) <= len(options) else {"": options}
+
+
+def _shared_start(wordings: list[str]) -> str:
+    start = os.path.commonprefix(wordings).rpartition(" ")[0]
+    return f"{start} " if len(start) >= _SHORTEST_SHARED_START else ""
+
+
+def _columns(worded: list[tuple[int, str]], width: int, indent: str) -> Iterator[str]:
+    cells = [f"{number:>3}  {text(words).plain.replace(chr(10), ' ')}" for number, words in worded]
+    widest = max(map(cell_len, cells), default=0) + 2
+    across = max(1, (width - len(indent)) // widest)
+    for start in range(0, len(cells), across):
+        row = (cell + " " * (widest - cell_len(cell)) for cell in cells[start : start + across])
+        yield (indent + "".join(row)).rstrip()

@@ -1,0 +1,116 @@
+"""The `play` command."""
+
+from __future__ import annotations
+
+import io
+import secrets
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output
+from scenarist.compiled.game import Game
+from scenarist.diagnostics import ScenarioError, UsageError
+
+if TYPE_CHECKING:
+    from scenarist.play.session import Session
+
+
+def play(
+    target: Annotated[str | None, typer.Argument(help="A game's file, or a bundled name.")] = None,
+    seat: Annotated[
+        list[str] | None, typer.Option("--seat", metavar="SEAT", help="A person plays this seat, or 'all'.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game in this new file.")] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: flags.Seed = None,
+    bot: flags.Bots = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+) -> None:
+    """Play a game in the terminal, against bots or each other."""
+    from scenarist.play.match import require_playable
+    from scenarist.play.savefile import SaveFile
+    from scenarist.play.saves import PERSON, Saved
+    from scenarist.play.session import Session
+
+    is_same_file = resume is not None and save is not None and resume.resolve() == save.resolve()
+    file = SaveFile.new(save) if save and not is_same_file else None
+    if resume is None:
+        if target is None:
+            raise UsageError("Name a game to play, or go on with a saved one with --resume FILE.")
+        game = pipeline.load(target, flags.setup(option, variant, use, without))
+        require_playable(game)
+        people, bots = _people(game, seat, bot, []), flags.bots(game, bot)
+        # A seed of six figures could be found from the first few rolls.
+        seed = secrets.randbits(53) if seed is None else seed
+        session = Session.start(game, people, bots, seed, engine.value, file or SaveFile.unnamed(game.title))
+    else:
+        if target or option or variant or use or without or seed is not None:
+            raise UsageError("A saved game is set up already. With --resume, give no target, set-up or seed.")
+        file = file or SaveFile(resume)
+        data = sources.read_bytes(resume, sources.LARGEST_COMPILED_FILE)
+        if data is None:
+            raise UsageError(f"There is no file '{resume}'.")
+        saved = Saved.read(resume, data, sources.BUNDLED_FOLDERS)
+        before = [name for name, player in saved.record["players"].items() if player == PERSON]
+        session = Session.resume(saved, engine.value, file, _people(saved.game, seat, bot, before), bot or [])
+    _play(session)
+
+
+def _people(game: Game, seats: flags.Bots, bots: flags.Bots, before: list[str]) -> list[str]:
+    """Those named; else those who played before, or the first seat, but for seats that are given a bot."""
+    flags.bots(game, [f"{seat}=random" for seat in seats or [] if seat != "all"])
+    if seats:
+        return game.seats if "all" in seats and "all" not in game.seats else seats
+    taken = {choice.rpartition("=")[0].strip() for choice in bots or []}
+    free = [seat for seat in game.seats if seat not in taken]
+    if not free:
+        raise UsageError("No seat is left for a person. Name one with --seat, or watch bots with 'run'.")
+    return [seat for seat in before if seat in free] or free[:1]
+
+
+def _play(session: Session) -> None:
+    from scenarist.cli.terminal import Terminal
+
+    is_live = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if is_live:
+        with suppress(ImportError):
+            import readline  # noqa: F401  (importing it gives `input` its line editing)
+    output.say(session.game.title, style="bold")
+    players = (
+        f"{s} ({'you' if s in session.people else f'{session.bots[s]} bot'})" for s in session.game.seats
+    )
+    output.say(f"Seats: {', '.join(players)}.")
+    assert session.file is not None
+    output.say(f"Every choice is saved in {session.file.path}. Type an option's number, or 'help'.")
+    try:
+        Terminal(session, is_live).play()
+    finally:
+        _part(session)
+    if session.fault:
+        raise ScenarioError(session.fault)
+
+
+def _part(session: Session) -> None:
+    from scenarist.play.savefile import SaveFile
+
+    if session.unsaved:
+        output.say(f"{session.unsaved.place.file}: {session.unsaved.message}", style="yellow", errors=True)
+        session.save_as(SaveFile.unnamed(session.game.title))
+    assert session.file is not None
+    name = shlex.quote(str(session.file.path))
+    if session.result or session.fault:
+        output.say(f"To hear it again: scenarist replay {name}")
+    else:
+        output.say(f"\nThe game is saved. To go on: scenarist play --resume {name}")
