@@ -57,6 +57,7 @@ def _compiled(
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.check.checker import check
+    from scenarist.lower.formulas import formulas
     from scenarist.lower.lowering import lower
     from scenarist.weave.tally import add_tally
     from scenarist.weave.weaver import weave
@@ -66,6 +67,7 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
+    reasons = formulas(program) if tests is None else {}
     if tests is None:
         add_tally(program)
     weave(program, trace)
@@ -75,7 +77,7 @@ def _compiled(
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
         return f"{root}/{Path(os.path.relpath(file, folders[root])).as_posix()}"
 
-    return Game.from_data(lower(program, recorded), folders)
+    return Game.from_data(lower(program, recorded) | reasons, folders)
 
 
 def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> Game:

@@ -11,6 +11,7 @@ from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
 from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
+from scenarist.cli.play import play
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.match import Match
 
@@ -97,6 +98,11 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Play one game, and tell it."""
+    if save and (before := sources.read_bytes(save, sources.LARGEST_COMPILED_FILE)):
+        from scenarist.play.savefile import check_replaceable
+
+        check_replaceable(save, before)
+        output.say(f"This game will replace the one between bots in {save}.", errors=True)
     game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
     match = Match(
         game,
@@ -120,9 +126,12 @@ def run(
     reports.run(match, view, as_json)
 
 
+app.command()(play)
+
+
 @app.command()
 def replay(
-    file: Annotated[Path, typer.Argument(help="A game that 'run --save' wrote.")],
+    file: Annotated[Path, typer.Argument(help="A game that 'play' or 'run --save' wrote.")],
     view: flags.View = None,
     engine: flags.Engine = flags.EngineName.wasm,
     as_json: flags.Json = False,

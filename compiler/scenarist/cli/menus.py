@@ -1,9 +1,9 @@
 """Lays out a prompt's options for the terminal: numbered, grouped when many, and filtered by words."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from rich.cells import cell_len
 
@@ -95,7 +95,8 @@ def _groups(options: Numbered) -> dict[str, Numbered]:
 
 
 def _shared_start(wordings: list[str]) -> str:
-    start = os.path.commonprefix(wordings).rpartition(" ")[0]
+    places = zip(*(words.split(" ")[:-1] for words in wordings), strict=False)
+    start = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, places))
     return f"{start} " if len(start) >= _SHORTEST_SHARED_START else ""
 
 

@@ -9,7 +9,7 @@ from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say, table
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
-from scenarist.diagnostics import listing
+from scenarist.play import narration
 from scenarist.play.match import Match, seat_number
 
 if TYPE_CHECKING:
@@ -77,12 +77,7 @@ def _last_line(match: Match) -> str:
     result = match.result
     if result is None:
         return f"The game is unfinished after {plural(match.decisions, 'decision')}."
-    if result.outcome != "win":
-        return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
-    grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")
-    return (
-        f"{grade} win for {listing([_title_of(match.game, side) for side in result.sides])}: {result.label}."
-    )
+    return narration.verdict(match.game, result)
 
 
 def run(match: Match, seat: str | None, as_json: bool) -> None:

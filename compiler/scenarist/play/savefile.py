@@ -17,10 +17,8 @@ from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.play.saves import PERSON
 
 
-def check_replaceable(path: Path, data: bytes | None) -> None:
+def check_replaceable(path: Path, data: bytes) -> None:
     """A game between bots can be played again from its seed. Nothing else may be written over."""
-    if not data:
-        return
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         record = json.loads(data)
         if record["format"] == FORMAT and PERSON not in record["players"].values():

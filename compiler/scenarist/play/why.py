@@ -95,13 +95,9 @@ class Why:
         if not words or not parameters:
             return
         for length in range(1, len(words) + 1):
-            if (
-                words[length : length + 1]
-                and words[length] in _PLACING
-                and parameters[0]["holds"] >= Tag.TABLES
-            ):
-                if self._matches(parameters[0]["holds"], words[: length + 2]):
-                    continue
+            is_placed = any(word in _PLACING for word in words[length : length + 1])
+            if is_placed and self._matches(parameters[0]["holds"], words[: length + 2]):
+                continue
             if found := self._matches(parameters[0]["holds"], words[:length]):
                 yield from ([found, *rest] for rest in self._readings(parameters[1:], words[length:]))
         if words[0] in _FILLERS + _PLACING:
