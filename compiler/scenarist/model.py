@@ -266,6 +266,11 @@ class Convert(Expr):
 
 
 @dataclass(eq=False, slots=True)
+class Openly(Convert):
+    """The same value, which is public on purpose although it comes from a secret."""
+
+
+@dataclass(eq=False, slots=True)
 class Everything(Expr):
     table: Table
 

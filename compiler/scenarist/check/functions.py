@@ -8,7 +8,19 @@ from scenarist.check.constants import fold
 from scenarist.check.convert import coerce, common, mismatch
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import error
-from scenarist.model import Binary, Builtin, Conditional, Const, Expr, Local, Query, Read, Search, Variable
+from scenarist.model import (
+    Binary,
+    Builtin,
+    Conditional,
+    Const,
+    Expr,
+    Local,
+    Openly,
+    Query,
+    Read,
+    Search,
+    Variable,
+)
 from scenarist.syntax.tree import Node
 from scenarist.types import (
     LARGEST,
@@ -21,12 +33,13 @@ from scenarist.types import (
     Ref,
     SetOf,
     Type,
+    is_single,
     table_of,
 )
 
 NAMES = (
     *("count", "any", "all", "sum", "min", "max", "abs", "first", "last", "only", "position"),
-    *("roll", "random", "take", "reachable", "route_length", "asked"),
+    *("roll", "random", "take", "reachable", "route_length", "openly", "asked"),
 )
 
 
@@ -51,6 +64,11 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
             is_asked = _asked(scope, argument)
             is_asked.span = span
             return is_asked
+        case "openly":
+            value = expressions.expression(scope, argument, hint)
+            if not (is_single(value.type) or isinstance(value.type, Collection)):
+                raise mismatch(value, "a number, a row, a condition, a set or a list", "'openly'")
+            return value if isinstance(value, Const) else Openly(value.type, span, value, "'openly'")
         case "take":
             return _take(scope, argument, node)
     things, kind = _things(

@@ -75,7 +75,7 @@ def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:
 
 def _secrets_in(shown: m.Expr) -> list[m.Read]:
     """The hidden fields in a chain such as `block.type.cost`."""
-    if isinstance(shown, m.Convert):
+    if isinstance(shown, m.Convert) and not isinstance(shown, m.Openly):
         return _secrets_in(shown.value)
     if not isinstance(shown, m.Read):
         return []
