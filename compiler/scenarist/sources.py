@@ -3,10 +3,12 @@
 import hashlib
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TextIO
 
 from scenarist.cache import cached
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile, UsageError, suggest
@@ -138,19 +140,27 @@ def targets_in(target: str) -> list[Path]:
 
 
 def write_whole(path: Path, text: str) -> None:
-    """Leaves the old file or the new one, never a part."""
+    with writing(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def writing(path: Path, ending: str = ".json") -> Iterator[TextIO]:
+    """Leaves the old file or the new one, never a part. `ending` is what to suggest for a wrong name."""
     if path.suffix == ".scn":
-        raise UsageError(f"'{path}' is a name for a source file. Give one that ends in .json.")
-    is_device = path.exists() and not path.is_file()
+        raise UsageError(f"'{path}' is a name for a source file. Give one that ends in {ending}.")
+    is_device = os.path.exists(path) and not os.path.isfile(path)
     draft = path if is_device else path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
         if not is_device:
             draft.replace(path)
     except OSError as problem:
-        if not is_device:
-            with suppress(OSError):
-                draft.unlink()
         raise unreadable(
             path, f"This file cannot be written: {problem.strerror}.", "Choose another place."
         ) from None
+    finally:
+        if not is_device:
+            with suppress(OSError):
+                draft.unlink()

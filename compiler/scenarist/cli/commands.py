@@ -1,7 +1,6 @@
 """The commands. Each reads its arguments, calls the library, and hands the result to a report."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +11,8 @@ from scenarist.cli import flags, output, reports
 from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
 from scenarist.cli.play import play
+from scenarist.cli.simulate import simulate
+from scenarist.cli.tune import tune
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.match import Match
 
@@ -145,32 +146,8 @@ def replay(
     reports.run(replayed(file, data, sources.BUNDLED_FOLDERS, engine.value, view), view, as_json)
 
 
-@app.command()
-def simulate(
-    target: flags.Target,
-    games: Annotated[int, typer.Option(min=1, max=2**50, help="How many to play.")] = 1000,
-    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")] = None,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
-    seed: flags.Seed = None,
-    bot: flags.Bots = None,
-    engine: flags.Engine = flags.EngineName.wasm,
-    max_decisions: flags.MaxDecisions = None,
-    as_json: flags.Json = False,
-) -> None:
-    """Play many games, and count how they end."""
-    from scenarist.play import simulation
-
-    with output.progress("Playing", games) as advance:
-        game = pipeline.load(target, flags.setup(option, variant, use, without))
-        bots, seed, jobs = flags.bots(game, bot), flags.seed_or_any(seed), jobs or os.cpu_count() or 1
-        summary = simulation.simulate(game, games, seed, engine.value, jobs, max_decisions, advance)
-    reports.simulation(
-        game, summary, {seat: str(bot) for seat, bot in bots.items()}, seed, engine.value, as_json
-    )
-    raise typer.Exit(130 if summary.interrupted else bool(summary.faults))
+app.command()(simulate)
+app.command()(tune)
 
 
 @app.command()

@@ -13,7 +13,6 @@ from scenarist.play import narration
 from scenarist.play.match import Match, seat_number
 
 if TYPE_CHECKING:
-    from scenarist.play.simulation import Summary
     from scenarist.suite import Verdict
 
 _MOST_REPEATS = 5
@@ -100,39 +99,6 @@ def run(match: Match, seat: str | None, as_json: bool) -> None:
     if board and not (match.events and match.events[-1].text == board):
         say(f"\n{board}\n")
     say(_last_line(match), style="bold")
-
-
-def simulation(
-    game: Game, summary: Summary, bots: dict[str, str], seed: int, engine: str, as_json: bool
-) -> None:
-    if as_json:
-        diagnostics = [one.to_json() for one in summary.diagnostics]
-        totals = {**vars(summary), "diagnostics": diagnostics}
-        print_json({"engine": engine, "seed": seed, "seats": game.seats, "bots": bots, **totals})
-        return
-
-    def row(name: str, count: int) -> tuple[str, str, str]:
-        return name, f"{count:,}", f"{count / max(summary.games, 1):.1%}"
-
-    stopped = ", stopped early" if summary.interrupted else ""
-    say(f"{game.title}: {plural(summary.games, 'game')}, seed {seed}{stopped}\n", style="bold")
-    others = {"Draws": summary.draws, "Unfinished": summary.unfinished, "Faults": summary.faults}
-    wins = [
-        row(f"Wins for {_title_of(game, seat)} ({bots[seat]} bot)", n) for seat, n in summary.wins.items()
-    ]
-    wins += [
-        row(f"Wins for {_title_of(game, side)} (automaton)", n) for side, n in summary.automaton_wins.items()
-    ]
-    table(wins + [row(name, count) for name, count in others.items() if count], indent="  ", right=(1, 2))
-    if summary.endings:
-        say("\nEndings", style="bold")
-        by_count = sorted(summary.endings.items(), key=lambda ending: -ending[1])
-        table([row(*ending) for ending in by_count], indent="  ", right=(1, 2))
-    length, rate = summary.decisions / max(summary.games, 1), summary.games / max(summary.seconds, 1e-9)
-    speed = f"{summary.seconds:.2f} s on the {engine} engine ({rate:,.0f} games a second)"
-    say(f"\n{length:,.1f} decisions a game; {speed}.")
-    for one in summary.diagnostics:
-        diagnostic(one)
 
 
 def tests(verdict: Verdict, mutated: bool, as_json: bool) -> None:

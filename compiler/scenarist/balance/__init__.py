@@ -1,0 +1,1 @@
+"""Balance studies: verdicts, reports and tuning."""

@@ -1,0 +1,84 @@
+"""The options that `tune` varies, and the lines that declare them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from scenarist.balance.tuning import Value
+from scenarist.compiled.game import Game
+from scenarist.diagnostics import Report, UsageError, listing, suggest
+from scenarist.link.linker import link
+from scenarist.link.setup import Setup
+from scenarist.sources import Files
+
+_RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
+
+
+def choices(game: Game, asked: list[str]) -> dict[str, list[Value]]:
+    """Reads `NAME=LOW..HIGH`, `NAME=A,B,C`, or a bare `NAME` for all its values."""
+    options, found = game.data["about"]["options"], {}
+    for words in asked:
+        name, equals, wanted = (part.strip() for part in words.partition("="))
+        if name not in options:
+            have = f"It has {listing(list(options))}." if options else "It has none."
+            declare = f"To tune a figure, declare it like this: option {name or 'budget'}: 80..140 = 100"
+            raise UsageError(
+                f"This game has no option '{name}'. {suggest(name, options, f'{have} {declare}')}"
+            )
+        if name in found:
+            raise UsageError(f"'{name}' is varied twice. Give it one --vary.")
+        declared: list[Value] = options[name]["values"]
+        found[name] = _among(name, wanted, declared) if equals else declared
+    return found
+
+
+def _among(name: str, wanted: str, declared: list[Value]) -> list[Value]:
+    figures = sorted(value for value in declared if isinstance(value, int))
+    is_range = len(figures) > 2 and figures[-1] - figures[0] + 1 == len(figures)
+    can_be = f"{figures[0]}..{figures[-1]}" if is_range else listing([str(v) for v in declared], "or")
+    refusal = f"The option '{name}' can be {can_be}, not '{wanted}'."
+    if not (ends := _RANGE.fullmatch(wanted)):
+        named = {part.strip().lower() for part in wanted.split(",")}
+        if not named <= {str(value).lower() for value in declared}:
+            raise UsageError(f"{refusal} Write {name}=LOW..HIGH, or list values with commas.")
+        return [value for value in figures or declared if str(value).lower() in named]
+    low, high, step = int(ends[1]), int(ends[2]), int(ends[3] or 1)
+    if low > high or not step:
+        raise UsageError(f"'{wanted}' holds no values. Put the lower figure first, and step by at least 1.")
+    inside: list[Value] = [value for value in figures if low <= value <= high and (value - low) % step == 0]
+    if not inside or low < figures[0] or high > figures[-1]:
+        raise UsageError(f"{refusal} Stay inside that, or widen the option where it is declared.")
+    return inside
+
+
+@dataclass(frozen=True)
+class Change:
+    file: str
+    line: int
+    # None where the line is to be added.
+    old: str | None
+    new: str
+
+
+def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
+    """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
+    files, made = Files(), []
+    target = files.parsed(path)
+    assert target is not None
+    linked = link(target, None, files, setup, Report())
+    options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
+    end = len(target.file.text.rstrip().split("\n"))
+    for name, value in values.items():
+        span = options[name]["default"].span
+        if linked.about["options"][name]["default"] == value:
+            continue
+        if span.file in linked.own:
+            place = span.place()
+            before, after = place.excerpt[: place.column - 1], place.excerpt[place.column - 1 + place.width :]
+            made.append(
+                Change(place.file, place.line, place.excerpt.rstrip(), f"{before}{value}{after}".rstrip())
+            )
+        else:
+            end += 1
+            made.append(Change(str(path), end, None, f"set {name} = {value}"))
+    return made

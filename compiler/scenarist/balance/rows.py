@@ -1,0 +1,49 @@
+"""Writes a row of CSV for each game, as the games come in."""
+
+import csv
+from functools import lru_cache
+from typing import TextIO
+from unicodedata import normalize
+
+from scenarist.compiled.game import game_seed
+from scenarist.compiled.tally import Shape
+from scenarist.play.batches import FAULTED, Batch, Job
+from scenarist.play.simulation import course_of
+
+_COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first", "decisions")
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    start = normalize("NFKC", text).lstrip(" ")[:1]
+    return f"'{text}" if start in ("=", "+", "-", "@", "\t", "\r") else text
+
+
+class Rows:
+    def __init__(self, job: Job, file: TextIO) -> None:
+        self._job, self._shape, self._writer = job, Shape.of(job.game.data), csv.writer(file)
+        self._cells = lru_cache(maxsize=4096)(self._cells_of)
+        figures = [
+            f"last {figure['name']} {side}".strip()
+            for figure in job.game.data["tally"]["figures"]
+            for side in (job.game.sides if figure["by_side"] else [""])
+        ]
+        self._writer.writerow([*_COLUMNS, *figures])
+
+    def _cells_of(self, record: int) -> list[object]:
+        course = course_of(self._job.game, self._shape, record)
+        words = ["unfinished", "", "", ""]
+        if result := course.result:
+            winners = dict.fromkeys(result.winners + result.sides)
+            words = [result.outcome, result.label, result.grade or "", " ".join(winners)]
+        return [*map(_inert, [*words, course.first or ""]), course.decisions]
+
+    def add(self, batch: Batch) -> None:
+        words, width = memoryview(batch.records).cast("q").tolist(), self._shape.record_words
+        for number, at in enumerate(range(0, len(words), width), batch.first):
+            if words[at] == FAULTED:
+                found, decisions = batch.faults[number]
+                cells = ["fault", _inert(found.code), "", "", "", decisions, *[""] * (width - 1)]
+            else:
+                cells = [*self._cells(words[at]), *words[at + 1 : at + width]]
+            self._writer.writerow([number + 1, game_seed(self._job.seed, number), *cells])

@@ -1,0 +1,188 @@
+"""Searches options for the values that bring the sides closest to even.
+
+Each value costs a compilation, so few are tried: a spread along each option, then the middle of whichever
+gap looks most promising. A value gets more games only while it might be the answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+from math import prod
+
+from scenarist.balance.shares import MARGIN, Share, Standing
+from scenarist.balance.verdict import FEWEST_GAMES
+from scenarist.diagnostics import Diagnostic, ScenarioError
+from scenarist.play.batches import Job, Workers, WorkersLost
+from scenarist.play.simulation import Ledger, Summary, play_up_to, workers_for
+
+Value = int | str
+# For each option, a position in its list of values.
+Point = tuple[int, ...]
+VALUES_FOR_EACH_OPTION = 12
+_SPREAD = 5
+_FIRST_GAMES = 100
+_FRESH = 0x5DEECE66D
+
+
+@dataclass
+class Trial:
+    values: dict[str, Value]
+    ledger: Ledger | None = None
+    summary: Summary | None = None
+    standing: Standing | None = None
+    # Why it cannot be the answer.
+    problem: str | None = None
+    diagnostic: Diagnostic | None = None
+
+    @property
+    def games(self) -> int:
+        return self.ledger.games if self.ledger else 0
+
+    @property
+    def gap(self) -> Share:
+        return self.standing.gap if self.standing and not self.problem else Share(1.0, 1.0, 1.0)
+
+    def judge(self) -> None:
+        assert self.ledger is not None
+        summary = self.summary = self.ledger.summary()
+        self.standing, self.problem = Standing.of(self.ledger.job.game, summary), None
+        if summary.diagnostics:
+            self.problem, self.diagnostic = "some games fault", summary.diagnostics[0]
+        elif 2 * summary.unfinished > summary.games:
+            self.problem = "most games are unfinished"
+        elif self.standing.games < min(FEWEST_GAMES, summary.games / 4) or not summary.games:
+            self.problem = "few games have a winner"
+
+
+class Tuner:
+    def __init__(
+        self,
+        choices: dict[str, list[Value]],
+        job_for: Callable[[dict[str, Value]], Job],
+        games: int,
+        jobs: int | Callable[[Job], Workers] = 1,
+        on_step: Callable[[dict[str, Value], int], None] = lambda values, games: None,
+    ) -> None:
+        """`games` is the most that one value gets, and what the answer gets again on fresh seeds."""
+        self._choices, self._job_for, self._games = choices, job_for, games
+        self._jobs, self._on_step = jobs, on_step
+        self._sizes = [len(values) for values in choices.values()]
+        self._tried: dict[Point, Trial] = {}
+        self.confirmation: Trial | None = None
+        self.interrupted, self.trouble = False, ""
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for _, trial in sorted(self._tried.items()) if trial.summary or trial.problem]
+
+    @property
+    def best(self) -> Trial | None:
+        return min((t for t in self.trials if not t.problem), key=lambda trial: trial.gap.share, default=None)
+
+    @property
+    def tried_all(self) -> bool:
+        return len(self.trials) == prod(self._sizes)
+
+    def run(self, start: dict[str, Value], most_values: int | None = None) -> None:
+        """Ctrl-C leaves the trials so far."""
+        most = most_values or VALUES_FOR_EACH_OPTION * len(self._sizes)
+        origin = tuple(
+            values.index(start[name]) if start[name] in values else len(values) // 2
+            for name, values in self._choices.items()
+        )
+        try:
+            for point in self._points(origin, most):
+                if point not in self._tried and len(self._tried) < most:
+                    self._try(point)
+            self._race()
+            if (best := self.best) and best.ledger:
+                job = best.ledger.job
+                fresh = Trial(best.values, Ledger(replace(job, seed=job.seed ^ _FRESH)))
+                self._play(fresh, self._games)
+                self.confirmation = fresh
+        except KeyboardInterrupt:
+            self.interrupted = True
+        except WorkersLost as problem:
+            self.interrupted, self.trouble = True, str(problem)
+
+    def _points(self, origin: Point, most: int) -> Iterator[Point]:
+        everything = product(*map(range, self._sizes))
+        # Words have no order, so nothing can be guessed of one from its neighbours.
+        for axis, values in enumerate(self._choices.values()):
+            last, centre = len(values) - 1, self._leading(origin)
+            spread = [round(last * step / (_SPREAD - 1)) for step in range(_SPREAD)]
+            for place in range(len(values)) if isinstance(values[0], str) else spread:
+                yield _moved(centre, axis, place)
+        while len(self._tried) < most and (point := self._promising(self._leading(origin))):
+            yield point
+        if prod(self._sizes) <= most and not self._is_found():
+            yield from everything
+
+    def _leading(self, otherwise: Point) -> Point:
+        best = self.best
+        return next((point for point, trial in self._tried.items() if trial is best), otherwise)
+
+    def _is_found(self) -> bool:
+        return (best := self.best) is not None and best.gap.high <= MARGIN
+
+    def _promising(self, centre: Point) -> Point | None:
+        """An untried value on a line through the best: where the lead changes, beside it, or far from all."""
+        found: list[tuple[int, float, Point]] = []
+        for axis, size in enumerate(self._sizes):
+            line = {p[axis]: t for p, t in self._tried.items() if _moved(p, axis, centre[axis]) == centre}
+            found += [(1, -size, _moved(centre, axis, end)) for end in (0, size - 1) if end not in line]
+            for (low, one), (high, other) in pairwise(sorted(line.items(), key=lambda entry: entry[0])):
+                middle = _moved(centre, axis, (low + high) // 2)
+                if high - low == 1:
+                    continue
+                if _lead_changes(one, other):
+                    found.append((0, min(one.gap.share, other.gap.share), middle))
+                elif centre[axis] in (low, high) and line[centre[axis]].gap.low <= 2 * MARGIN:
+                    found.append((1, low - high, middle))
+                else:
+                    found.append((2, low - high, middle))
+        rank, _, point = min(found, default=(0, 0.0, None))
+        return None if rank and self._is_found() else point
+
+    def _try(self, point: Point) -> None:
+        values = {name: values[at] for (name, values), at in zip(self._choices.items(), point, strict=True)}
+        trial = self._tried[point] = Trial(values)
+        self._on_step(values, 0)
+        try:
+            trial.ledger = Ledger(self._job_for(values))
+        except ScenarioError as problem:
+            trial.problem, trial.diagnostic = "it does not compile", next(iter(problem.diagnostics), None)
+            return
+        self._play(trial, min(_FIRST_GAMES, self._games))
+        # The search needs to know which side is ahead, and a narrow lead takes more games to see.
+        while trial.games < self._games and (trial.problem == "few games have a winner" or not trial.gap.low):
+            self._play(trial, min(2 * trial.games, self._games))
+
+    def _race(self) -> None:
+        while best := self.best:
+            rivals = [t for t in self.trials if not t.problem and t.gap.low <= best.gap.share]
+            behind = [trial for trial in rivals if trial.games < self._games]
+            if not behind or (len(rivals) == 1 or best.gap.low > 2 * MARGIN):
+                return
+            trial = min(behind, key=lambda trial: trial.games)
+            self._play(trial, min(2 * trial.games, self._games))
+
+    def _play(self, trial: Trial, games: int) -> None:
+        assert trial.ledger is not None
+        self._on_step(trial.values, games)
+        try:
+            play_up_to(games, trial.ledger, workers_for(trial.ledger.job, self._jobs, games))
+        finally:
+            trial.judge()
+
+
+def _moved(point: Point, axis: int, place: int) -> Point:
+    return (*point[:axis], place, *point[axis + 1 :])
+
+
+def _lead_changes(one: Trial, other: Trial) -> bool:
+    if one.problem or other.problem or not one.standing or not other.standing:
+        return False
+    return one.standing.leader != other.standing.leader

@@ -1,0 +1,85 @@
+"""What the terminal and the page both pick out of a report, and their words for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scenarist.balance.report import Data
+from scenarist.balance.shares import Share, percent, title_of, wilson
+from scenarist.compiled.game import Game
+
+# A mean over fewer of the games than this is mostly noise.
+_THINNEST = 0.05
+
+
+@dataclass(frozen=True)
+class ResultRow:
+    label: str
+    games: int
+    share: Share
+    side: str = ""
+
+
+def results(game: Game, report: Data) -> list[ResultRow]:
+    players = {seat: f"{bot} bot" for seat, bot in report["bots"].items()}
+    rows = [
+        (f"Wins for {title_of(game, side)} ({players.get(side, 'automaton')})", count, side)
+        for side, count in {**report["wins"], **report["automaton_wins"]}.items()
+    ]
+    others = {"Draws": "draws", "Nobody wins": "losses", "Unfinished": "unfinished", "Faults": "faults"}
+    rows += [(label, report[key], "") for label, key in others.items() if report[key]]
+    return [ResultRow(label, count, wilson(count, report["games"]), side) for label, count, side in rows]
+
+
+def length(lengths: Data) -> str:
+    if lengths["shortest"] == lengths["longest"]:
+        return f"Every finished game takes {lengths['median']:,} decision{'s' * (lengths['median'] != 1)}."
+    return (
+        "A finished game takes {mean:,.1f} decisions on average. Four in five take from {low:,} to {high:,}; "
+        "the shortest took {shortest:,} and the longest {longest:,}."
+    ).format(**lengths)
+
+
+def ordinal(number: int) -> str:
+    return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+
+
+def moment(figure: Data) -> str:
+    when, _, name = figure["moment"].partition(" ")
+    return f"{when} each {name.replace('_', ' ')}" if when else "at the start of each round"
+
+
+def moments_shown(figure: Data) -> int:
+    return sum(games >= _THINNEST * figure["games"][0] for games in figure["games"])
+
+
+def lines(game: Game, figure: Data) -> dict[str, list[float]]:
+    """A side that never has any is left out, unless none has."""
+    means: dict[str, list[float]] = figure["means"]
+    if not figure["by_side"]:
+        return {figure["title"]: means[figure["name"]]}
+    kept = [side for side, line in means.items() if any(line)] or list(means)
+    return {title_of(game, side): means[side] for side in kept}
+
+
+def uses(report: Data) -> Iterator[tuple[str, list[Data], list[Data]]]:
+    """For rules, spells and actions: those that came into play, the commonest first, and the rest."""
+    for kind in ("rule", "spell", "action"):
+        of_kind = [use for use in report["uses"] if use["kind"] == kind]
+        used = [use for use in of_kind if use["games"] != 0]
+        if of_kind:
+            used.sort(key=lambda use: (-(use["games"] or 0), -use["times"]))
+            yield f"{kind.capitalize()}s", used, [use for use in of_kind if use["games"] == 0]
+
+
+def counted(count: Data) -> list[Data]:
+    rows = [{**row, "name": name} for name, row in count["rows"].items() if row["times"]]
+    return sorted(rows, key=lambda row: -row["times"])
+
+
+def frequency(use: Data, games: int) -> tuple[str, str]:
+    share = "in force" if use["games"] is None else percent(use["games"] / games)
+    return share, each_game(use["times"] / games) if use["times"] else ""
+
+
+def each_game(times: float) -> str:
+    return "<0.01" if 0 < times < 0.005 else f"{times:,.2f}"

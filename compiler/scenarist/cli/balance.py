@@ -1,0 +1,101 @@
+"""Shows a balance report in the terminal."""
+
+from textwrap import fill
+
+from scenarist.balance import wording
+from scenarist.balance.report import Data
+from scenarist.balance.shares import percent
+from scenarist.cli.output import plural, say, table
+from scenarist.compiled.game import Game
+
+_WIDTH = 100
+_MOST_MOMENTS = 8
+_MOST_ROWS = 8
+
+
+def _heading(words: str) -> None:
+    say(f"\n{words}", style="bold")
+
+
+def _paragraph(words: str, indent: str = "  ", style: str = "") -> None:
+    lines = fill(words, _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+    say(lines, style=style)
+
+
+def show(game: Game, report: Data, settings: str) -> None:
+    games, stopped = report["games"], ", stopped early" if report["interrupted"] else ""
+    say(f"{game.title}: {plural(games, 'game')}, seed {report['seed']}{stopped}\n", style="bold")
+    say(report["verdict"]["sentence"], style="bold")
+    for caution in report["verdict"]["cautions"]:
+        say(caution)
+    if not games:
+        return
+    results = [
+        (
+            row.label,
+            f"{row.games:,}",
+            percent(row.share.share),
+            f"{percent(row.share.low)} to {percent(row.share.high)}",
+        )
+        for row in wording.results(game, report)
+    ]
+    say()
+    table([("", "games", "share", "95% interval"), *results], indent="  ", right=(1, 2))
+    if report["endings"]:
+        _heading("Endings")
+        endings = [(label, f"{n:,}", percent(n / games)) for label, n in report["endings"].items()]
+        table(endings, indent="  ", right=(1, 2))
+    if report["length"]:
+        _heading("Length")
+        _paragraph(wording.length(report["length"]))
+    if report["first_player"]:
+        _heading("Going first")
+        _paragraph(report["first_player"]["sentence"])
+    for figure in report["figures"]:
+        _figure(game, figure)
+    _uses(report)
+    for count in report["counts"]:
+        _count(count, games - report["faults"])
+    if report["examples"]:
+        _heading("Games to look at")
+        seeds = [
+            (name, example["seed"], plural(example["decisions"], "decision"), example["ending"] or "")
+            for name, example in report["examples"].items()
+        ]
+        table(seeds, indent="  ", right=(1, 2))
+        say(f"  To see one: scenarist run {settings} --seed {seeds[0][1]}")
+    rate = games / max(report["seconds"], 1e-9)
+    say(f"\n{report['seconds']:.2f} s on the {report['engine']} engine ({rate:,.0f} games a second).")
+
+
+def _figure(game: Game, figure: Data) -> None:
+    lines, count = wording.lines(game, figure), wording.moments_shown(figure)
+    _heading(f"{figure['title']}, on average {wording.moment(figure)}")
+    if not count:
+        say("  That moment never came.")
+        return
+    moments = sorted({round((count - 1) * step / (_MOST_MOMENTS - 1)) for step in range(_MOST_MOMENTS)})
+    rows = [[name, *(f"{means[at]:,.1f}" for at in moments)] for name, means in lines.items()]
+    heading = ["", *(wording.ordinal(at + 1) for at in moments)]
+    games = ["(games)", *(f"{figure['games'][at]:,}" for at in moments)]
+    table([heading, *rows, games], indent="  ", right=range(1, len(heading)))
+
+
+def _uses(report: Data) -> None:
+    games = report["games"] - report["faults"]
+    for heading, used, unused in wording.uses(report) if games else ():
+        _heading(f"{heading}: the share of games, and times a game")
+        rows = [(use["name"], *wording.frequency(use, games)) for use in used]
+        table(rows, indent="  ", right=(1, 2))
+        if unused:
+            _paragraph(f"Never: {', '.join(use['name'] for use in unused)}.")
+
+
+def _count(count: Data, games: int) -> None:
+    rows = wording.counted(count)
+    if rows:
+        _heading(f"{count['title']}: the share of games, and times a game")
+        shown = rows if count["pieces"] else rows[:_MOST_ROWS]
+        table([(row["title"], *wording.frequency(row, games)) for row in shown], indent="  ", right=(1, 2))
+        if len(shown) < len(rows):
+            say(f"  and {len(rows) - len(shown):,} more, which --html and --json show")

@@ -1,0 +1,113 @@
+"""The `simulate` command."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output
+from scenarist.diagnostics import UsageError
+from scenarist.link.setup import Setup
+
+if TYPE_CHECKING:
+    from scenarist.play.batches import Job, Workers
+
+Jobs = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+
+
+@contextmanager
+def workers(jobs: Jobs, scheduler: Scheduler) -> Iterator[int | Callable[[Job], Workers]]:
+    if scheduler is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        yield jobs or cores or 1
+        return
+    from scenarist.balance.cluster import connected
+
+    with connected(scheduler) as cluster:
+        yield cluster
+
+
+def simulate(
+    target: flags.Target,
+    games: Annotated[int, typer.Option(min=1, max=2**50, help="How many to play.")] = 1000,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as a page.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each game.")] = None,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: flags.Seed = None,
+    bot: flags.Bots = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    max_decisions: flags.MaxDecisions = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play many games, and report who wins and why."""
+    from scenarist.balance.report import report
+    from scenarist.balance.rows import Rows
+    from scenarist.cli.balance import show
+    from scenarist.play import simulation
+    from scenarist.play.batches import Job
+
+    setup, named = flags.setup(option, variant, use, without), [sources.locate(target), html, csv]
+    paths = [os.path.realpath(path) for path in named if path]
+    if len(set(paths)) < len(paths):
+        raise UsageError("The game, --html and --csv each need a file of their own.")
+    game = pipeline.load(target, setup)
+    job = Job(game, flags.seed_or_any(seed), engine.value, flags.bots(game, bot), max_decisions)
+    settings = _settings(target, setup, job)
+    # The files are opened first, so that a wrong name costs no games.
+    with ExitStack() as pages:
+        page = pages.enter_context(sources.writing(html, ".html")) if html else None
+        with ExitStack() as playing:
+            rows = Rows(job, playing.enter_context(sources.writing(csv, ".csv"))) if csv else None
+            spread = playing.enter_context(workers(jobs, scheduler))
+            advance = playing.enter_context(output.progress("Playing", games))
+            summary = simulation.simulate(
+                game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, rows and rows.add
+            )
+        found = report(job, summary)
+        if page:
+            from scenarist.balance.page import page_of
+
+            page.write(page_of(job, found, settings))
+    if as_json:
+        output.as_json(found)
+    else:
+        show(game, found, settings)
+        for one in summary.diagnostics:
+            output.diagnostic(one)
+        for path in filter(None, (html, csv)):
+            output.say(f"Wrote {path}.")
+    if summary.trouble:
+        output.say(output.text("error", "bold red"), f": {summary.trouble}", errors=True)
+    raise typer.Exit(1 if summary.trouble else 130 if summary.interrupted else bool(summary.faults))
+
+
+def _settings(target: str, setup: Setup, job: Job) -> str:
+    """The arguments with which `run` or `simulate` plays these games again."""
+    words = [target]
+    options = [f"{name}={value}" for name, value in setup.options]
+    bots = [f"{seat}={bot}" for seat, bot in job.bots.items()]
+    if len(set(job.bots.values())) == 1:
+        bots = [bots[0].rpartition("=")[2]]
+    for flag, values in (
+        ("--option", options),
+        ("--variant", setup.variants),
+        ("--use", setup.modules),
+        ("--without", setup.without),
+        ("--bot", bots),
+        ("--max-decisions", [] if job.max_decisions is None else [str(job.max_decisions)]),
+    ):
+        words += [word for value in values for word in (flag, value)]
+    return shlex.join(words)
