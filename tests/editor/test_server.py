@@ -8,7 +8,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pytest_lsp import ClientServerConfig, client_capabilities
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 from scratch import IDLE, START, write
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -18,7 +18,7 @@ GAME = START + IDLE
 @pytest_lsp.fixture(
     config=ClientServerConfig([sys.executable, "-m", "scenarist", "lsp"]), scope="module", loop_scope="module"
 )
-async def client(lsp_client):
+async def client(lsp_client: LanguageClient):
     # Neovim would rather count in UTF-8.
     answer = await lsp_client.initialize_session(
         types.InitializeParams(client_capabilities("neovim@v0.11.0"))

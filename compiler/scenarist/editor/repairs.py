@@ -54,7 +54,7 @@ def repaired(text: str, start: int, end: int) -> str | None:
 
 
 def arguments_so_far(before: str) -> list[tuple[str, int, int, int]]:
-    """For each open call in a line, innermost last: its name, its start, and its last argument's number and start."""
+    """Each open call, innermost last: its name and start, and its last argument's number and start."""
     calls = []
     for mark, at in still_open(before):
         if mark == "(" and (callee := re.search(r"(?:\bnew +)?(\w+)$", before[:at])):

@@ -1,4 +1,4 @@
-"""The whole check of a game, with its lint. It runs in a second process, so that typing never waits for it."""
+"""The whole check of a game, with its lint. It runs in a second process, so typing never waits."""
 
 import gc
 import multiprocessing

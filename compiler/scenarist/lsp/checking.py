@@ -7,11 +7,11 @@ touches gets the whole check. Until then, its earlier findings stay on their lin
 import asyncio
 import gc
 import multiprocessing
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from scenarist.diagnostics import Diagnostic
@@ -49,7 +49,8 @@ class Checking:
         return Shelf(self.texts)
 
     def edit(self, path: Path, text: str) -> None:
-        self._edited[path] = len(os.path.commonprefix([text, self.texts.get(path, "")]))
+        pairs = zip(text, self.texts.get(path, ""), strict=False)
+        self._edited[path] = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         self.texts[path] = text
         self.touch(path)
 

@@ -1,0 +1,30 @@
+"""The `new` command."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist.cli import flags, output
+
+
+def new(
+    file: Annotated[Path, typer.Argument(help="The .scn file to write. Its tests go beside it.")],
+    extends: Annotated[
+        str | None, typer.Option(metavar="GAME", help="The game or scenario to build on.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Start a game, or a scenario of one, with a test."""
+    from scenarist.editor.starter import create, starter
+
+    files = starter(file, extends)
+    create(files)
+    game, tests = map(str, files)
+    if as_json:
+        output.as_json({"file": game, "tests": tests})
+        return
+    output.say(f"Wrote {game} and {tests}. Try:")
+    for command in ("run", "lint", "test", "simulate"):
+        output.say(f"  scenarist {command} {shlex.quote(game)}")
