@@ -8,8 +8,10 @@ import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
+from scenarist.cli.info import info
 from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
+from scenarist.cli.new import new
 from scenarist.cli.play import play
 from scenarist.cli.simulate import simulate
 from scenarist.cli.tune import tune
@@ -40,19 +42,8 @@ def list_games(as_json: flags.Json = False) -> None:
         output.table([game["name"], game["kind"], game["title"]] for game in games)
 
 
-@app.command()
-def info(
-    target: flags.Target,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
-    as_json: flags.Json = False,
-) -> None:
-    """Show a game's seats, options, variants and rules."""
-    reports.info(pipeline.load(target, flags.setup(option, variant, use, without)), as_json)
-
-
+app.command()(info)
+app.command()(new)
 app.command()(lint)
 app.command()(lsp)
 

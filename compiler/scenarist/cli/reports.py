@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from scenarist.cli.output import as_json as print_json
-from scenarist.cli.output import diagnostic, plural, say, table
+from scenarist.cli.output import diagnostic, plural, say
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
 from scenarist.play import narration
@@ -20,41 +20,6 @@ _MOST_REPEATS = 5
 
 def _title_of(game: Game, side: str) -> str:
     return str(game.data["tables"][0]["titles"][game.sides.index(side)])
-
-
-def _values(values: list[int | str]) -> str:
-    is_range = (
-        len(values) > 2
-        and isinstance(values[0], int)
-        and values == list(range(values[0], values[0] + len(values)))
-    )
-    return f"{values[0]}..{values[-1]}" if is_range else ", ".join(map(str, values))
-
-
-def info(game: Game, as_json: bool) -> None:
-    about = game.data["about"]
-    rules = [{**rule, "file": game.path(rule["file"])} for rule in about["rules"]]
-    if as_json:
-        print_json({**about, "seats": game.seats, "variants": list(about["variants"]), "rules": rules})
-        return
-    say(game.title, style="bold")
-    for line in filter(None, [*(f"By {credit}" for credit in about["by"]), about["description"]]):
-        say(line)
-    say(f"\nSeats: {', '.join(game.seats) or 'none'}")
-    sections: dict[str, list[tuple[str, ...]]] = {
-        "Options": [
-            (f"{name} = {option['default']}", _values(option["values"]), option["description"])
-            for name, option in about["options"].items()
-        ],
-        "Variants": [(name, variant["description"]) for name, variant in about["variants"].items()],
-        "Rules": [(rule["name"], rule["description"]) for rule in rules if rule["kind"] == "rule"],
-        "Spells": [(rule["name"], rule["description"]) for rule in rules if rule["kind"] == "spell"],
-        "Rulings": [(ruling,) for ruling in about["rulings"]],
-    }
-    for heading, rows in sections.items():
-        if rows:
-            say(f"\n{heading}", style="bold")
-            table(rows, indent="  ")
 
 
 def story(match: Match, seat: str | None) -> None:
