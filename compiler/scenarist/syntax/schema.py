@@ -31,12 +31,17 @@ def registry() -> Registry[Any]:
 @cache
 def _validator(kind: str) -> Draft202012Validator:
     # Going straight to the kind's schema is several times faster than the document's own dispatch.
-    schema = {"$ref": f"document.schema.json#/$defs/{kind}"}
-    return Draft202012Validator(_inlined(schema, registry().resolver()))
+    return Draft202012Validator({"$ref": f"document.schema.json#/$defs/{kind}"}, registry=registry())
+
+
+@cache
+def _quick_validator(kind: str) -> Draft202012Validator:
+    """Gives the same verdicts in half the time, but not the same titles and hints."""
+    return Draft202012Validator(_inlined(_validator(kind).schema, registry().resolver()))
 
 
 def _inlined(schema: Any, resolver: Any) -> Any:
-    """The schema with each reference put in its place, which halves the time that validation takes."""
+    """The schema with each reference put in its place."""
     if isinstance(schema, list):
         return [_inlined(item, resolver) for item in schema]
     if not isinstance(schema, dict):
@@ -54,7 +59,9 @@ def _inlined(schema: Any, resolver: Any) -> Any:
 
 def validate(declaration: Record) -> None:
     shallow = {**declaration, "declarations": []} if "declarations" in declaration else declaration
-    problems = list(_validator(declaration["kind"]).iter_errors(plain(shallow)))
+    if _quick_validator(declaration["kind"]).is_valid(data := plain(shallow)):
+        return
+    problems = list(_validator(declaration["kind"]).iter_errors(data))
     found = [said for problem in problems for said in _explain(problem, declaration)]
     if found:
         raise ScenarioError(*found)
