@@ -95,6 +95,14 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> 
     return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS)
 
 
+def load_through(files: Files, path: Path, setup: Setup) -> Game:
+    """Compiles afresh, so that `files` learns what was read even if there are errors."""
+    if path.suffix == ".json":
+        return load(path, setup)
+    with _without_collecting():
+        return with_room(lambda: _compiled(path, files, setup))
+
+
 def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = False) -> list[Diagnostic]:
     """What is wrong in this set-up, and in the target's own variants and conditional declarations.
 

@@ -13,6 +13,7 @@ from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
 from scenarist.cli.new import new
 from scenarist.cli.play import play
+from scenarist.cli.serve import serve
 from scenarist.cli.simulate import simulate
 from scenarist.cli.tune import tune
 from scenarist.diagnostics import ScenarioError, UsageError
@@ -119,6 +120,7 @@ def run(
 
 
 app.command()(play)
+app.command()(serve)
 
 
 @app.command()

@@ -74,6 +74,8 @@ class Scene:
     table: Thing = field(default_factory=lambda: Thing("table"))
     # The ids of the sides, in their order.
     sides: list[str] = field(default_factory=list)
+    # The rows of each table that a mark points toward.
+    directions: dict[str, list[str]] = field(default_factory=dict)
     # The game's `display`, for when there is no place to draw.
     text: str = ""
 

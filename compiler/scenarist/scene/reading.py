@@ -122,7 +122,9 @@ class _Reader:
 
     def _angle(self, entry: Entry) -> float:
         """A table of directions goes clockwise from north, in equal steps."""
-        return 360 * (entry[1] - 1) / len(self._game.data["tables"][entry[0] - Tag.TABLES]["rows"])
+        table = self._game.data["tables"][entry[0] - Tag.TABLES]
+        self.scene.directions[table["name"]] = table["rows"]
+        return 360 * (entry[1] - 1) / len(table["rows"])
 
     def _words(self, body: list[Entry]) -> str:
         return next(narration.events(self._game, [(Tag.LINE, 0), *body])).text

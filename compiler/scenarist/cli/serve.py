@@ -1,0 +1,148 @@
+"""The `serve` command."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import shlex
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.link.setup import Setup
+
+if TYPE_CHECKING:
+    from scenarist.compiled.game import Game
+    from scenarist.play.session import Session
+    from scenarist.web.app import Site
+    from scenarist.web.table import Table
+    from scenarist.web.watching import Sources
+
+_SECONDS_BETWEEN_LOOKS = 0.4
+
+
+def serve(
+    target: Annotated[str | None, typer.Argument(help="A game's file, or a bundled name.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; any free one by default.")] = 0,
+    host: Annotated[str, typer.Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    watch: Annotated[bool, typer.Option("--watch", help="Reload the game when a source is saved.")] = False,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save here after every choice.")] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    bots: flags.Bots = None,
+    seed: flags.Seed = None,
+    options: flags.Options = None,
+    variants: flags.Variants = None,
+    modules: flags.Modules = None,
+    without: flags.Without = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    as_json: flags.Json = False,
+) -> None:
+    """Play in a browser. Each seat with no --bot gets a link of its own."""
+    from scenarist.play.match import require_playable
+    from scenarist.play.savefile import SaveFile
+    from scenarist.web import server
+    from scenarist.web.app import Site
+    from scenarist.web.table import Table
+    from scenarist.web.watching import Sources
+
+    setup = flags.setup(options, variants, modules, without)
+    if (target is None) == (resume is None):
+        raise UsageError("Name a game to start, or a saved one with --resume, but not both.")
+    if resume and (setup != Setup() or seed is not None):
+        raise UsageError("A saved game is set up already, so it takes no options, variants or seed.")
+    if watch and (save or resume):
+        raise UsageError("A change of rules may cut a game short, so --watch takes no --save or --resume.")
+    if not host:
+        raise UsageError("--host needs an address, such as 0.0.0.0.")
+    file = SaveFile.new(save) if save and not (resume and save.resolve() == resume.resolve()) else None
+    watched = Sources(target, setup) if watch and target else None
+    start = partial(_started, bots or [], engine.value)
+    with server.listen(host, port) as listener:
+        if resume:
+            session = _resumed(resume, bots or [], engine.value, keeps_file=file is None)
+        else:
+            game = watched.compiled() if watched else pipeline.load(target or "", setup)
+            require_playable(game)
+            # A seed of six figures could be found from the first few rolls.
+            session = start(game, secrets.randbits(53) if seed is None else seed)
+            file = file or (SaveFile.unnamed(game.title) if session.people and not watch else None)
+        if file:
+            session.save_as(file)
+        site = Site(Table(session), host)
+        announce = partial(_announce, site.table, server.address(host, listener), as_json)
+        announce()
+        output.say(f"{session.game.title} is being served until Ctrl-C.", errors=True)
+        if session.file:
+            again = f"scenarist serve --resume {shlex.quote(str(session.file.path))}"
+            output.say(f"Every choice is saved. To go on later: {again}", errors=True)
+        server.run(site, listener, partial(_watch, site, watched, start, announce) if watched else None)
+
+
+def _started(bots: list[str], engine: str, game: Game, seed: int) -> Session:
+    from scenarist.play.session import Session
+
+    taken = {words.rpartition("=")[0].strip() for words in bots}
+    people = [seat for seat in game.seats if not taken & {seat, ""}]
+    return Session.start(game, people, flags.bots(game, bots), seed, engine)
+
+
+def _resumed(path: Path, bots: list[str], engine: str, keeps_file: bool) -> Session:
+    from scenarist.play.savefile import SaveFile
+    from scenarist.play.saves import Saved
+    from scenarist.play.session import Session
+
+    file, data = SaveFile(path), sources.read_bytes(path, sources.LARGEST_COMPILED_FILE)
+    if data is None:
+        raise UsageError(f"There is no file '{path}'.")
+    saved = Saved.read(path, data, sources.BUNDLED_FOLDERS)
+    return Session.resume(saved, engine, file if keeps_file else None, bots=bots)
+
+
+def _announce(table: Table, address: str, as_json: bool) -> None:
+    links = {seat or "spectator": f"{address}/seat/{key}/" for seat, key in table.keys.items()}
+    if as_json:
+        print(json.dumps({"links": links}))
+    else:
+        output.table([f"{seat}:", link] for seat, link in links.items())
+    sys.stdout.flush()
+
+
+async def _watch(
+    site: Site, watched: Sources, start: Callable[[Game, int], Session], announce: Callable[[], None]
+) -> None:
+    import asyncio
+
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        if await asyncio.to_thread(watched.have_changed):
+            seats = list(site.table.keys)
+            await site.work(partial(_reload, site.table, watched, start), changes=True)
+            if seats != list(site.table.keys):
+                announce()
+
+
+def _reload(table: Table, watched: Sources, start: Callable[[Game, int], Session]) -> None:
+    from scenarist.web.watching import carried_over
+
+    try:
+        session, is_whole = carried_over(table.session, partial(start, watched.compiled()))
+    except ScenarioError as problem:
+        problems = problem.diagnostics
+    except UsageError as problem:
+        problems = (Diagnostic("usage", str(problem), Place(table.session.game.title), "Change it back."),)
+    else:
+        kept = "every choice still holds" if is_whole else "is back at the first choice that no longer holds"
+        notice = f"The game was reloaded at {datetime.now():%H:%M:%S}, and {kept}."
+        output.say(notice, errors=True)
+        table.seat_all(session, notice)
+        return
+    output.failure(problems, as_json=False)
+    table.show_problems(problems)

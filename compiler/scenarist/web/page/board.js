@@ -1,0 +1,138 @@
+// The board: showing it, and zooming and panning by mouse, touch and keyboard.
+
+import { byId, picture } from "./dom.js";
+
+const frame = byId("board");
+const DRAG = 6;
+// A small board is not blown up beyond this many pixels for each of its units.
+const LARGEST_FIT = 1.7;
+const CLOSEST = 3;
+
+let shown = "";
+let whole = null;
+// The centre and the scale; null while the whole board is fitted in.
+let camera = null;
+
+function fitted() {
+  const scale = Math.min(frame.clientWidth / whole.width, frame.clientHeight / whole.height, LARGEST_FIT);
+  return { x: whole.x + whole.width / 2, y: whole.y + whole.height / 2, scale };
+}
+
+function aim() {
+  if (!whole || !frame.clientWidth || !frame.clientHeight) return;
+  const { x, y, scale } = camera ?? fitted();
+  const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale];
+  frame.firstChild.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
+  frame.classList.toggle("zoomed", camera !== null);
+}
+
+const within = (figure, low, high) => Math.max(low, Math.min(high, figure));
+
+function pan(across, down) {
+  if (!camera) return;
+  camera.x = within(camera.x - across / camera.scale, whole.x, whole.x + whole.width);
+  camera.y = within(camera.y - down / camera.scale, whole.y, whole.y + whole.height);
+  aim();
+}
+
+// Keeps the point under (left, top) of the window where it is; by default, the middle.
+function zoom(factor, left, top) {
+  if (!whole) return;
+  const box = frame.getBoundingClientRect();
+  const across = left === undefined ? 0 : left - box.left - box.width / 2;
+  const down = top === undefined ? 0 : top - box.top - box.height / 2;
+  const before = camera ?? fitted();
+  const scale = Math.min(before.scale * factor, CLOSEST);
+  const shift = 1 / before.scale - 1 / scale;
+  camera = scale <= fitted().scale * 1.001 ? null : { x: before.x + across * shift, y: before.y + down * shift, scale };
+  aim();
+}
+
+function piecesNow() {
+  const pieces = [...frame.querySelectorAll(".piece")];
+  return new Map(pieces.map((piece) => [piece.dataset.things, piece]));
+}
+
+const placing = (piece) => piece.parentNode.transform.baseVal.consolidate().matrix;
+
+// Pieces slide from where they were and new ones fade in, so that the eye finds what has changed.
+function animate(before) {
+  if (!before.size || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  for (const [name, piece] of piecesNow()) {
+    const old = before.get(name);
+    const [from, to] = [old && placing(old), placing(piece)];
+    if (from && (from.e !== to.e || from.f !== to.f)) {
+      const start = `translate(${(from.e - to.e) / to.a}px, ${(from.f - to.f) / to.a}px)`;
+      piece.animate({ transform: [start, "none"] }, { duration: 350, easing: "ease-out" });
+    } else if (old?.innerHTML !== piece.innerHTML) {
+      piece.animate({ opacity: [0.2, 1] }, 500);
+    }
+  }
+}
+
+export function showBoard(markup) {
+  document.body.classList.toggle("boardless", !markup);
+  if (markup === shown) return;
+  const before = piecesNow();
+  shown = markup;
+  frame.replaceChildren(...(markup ? [picture(markup)] : []));
+  const box = frame.firstChild?.viewBox.baseVal;
+  whole = box ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;
+  aim();
+  animate(before);
+}
+
+const fingers = new Map();
+let dragged = 0;
+
+frame.addEventListener("pointerdown", (event) => {
+  if (!fingers.size) dragged = 0;
+  fingers.set(event.pointerId, event);
+});
+
+addEventListener("pointermove", (event) => {
+  const last = fingers.get(event.pointerId);
+  if (!last) return;
+  const other = [...fingers.values()].find((finger) => finger !== last);
+  const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+  fingers.set(event.pointerId, event);
+  dragged += Math.hypot(across, down);
+  if (other) {
+    const gap = (finger) => Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY) || 1;
+    zoom(gap(event) / gap(last), other.clientX, other.clientY);
+  } else if (dragged > DRAG) {
+    pan(across, down);
+  }
+});
+
+for (const kind of ["pointerup", "pointercancel"]) addEventListener(kind, (event) => fingers.delete(event.pointerId));
+
+// The end of a drag is not a click.
+frame.addEventListener("click", (event) => camera && dragged > DRAG && event.stopPropagation(), true);
+
+frame.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  zoom(Math.exp(-within(event.deltaY, -100, 100) / 400), event.clientX, event.clientY);
+}, { passive: false });
+
+const KEYS = {
+  "+": () => zoom(1.4),
+  "=": () => zoom(1.4),
+  "-": () => zoom(1 / 1.4),
+  0: () => zoom(0),
+  ArrowLeft: () => pan(80, 0),
+  ArrowRight: () => pan(-80, 0),
+  ArrowUp: () => pan(0, 80),
+  ArrowDown: () => pan(0, -80),
+};
+
+frame.addEventListener("keydown", (event) => {
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+
+byId("zoom-in").onclick = KEYS["+"];
+byId("zoom-out").onclick = KEYS["-"];
+byId("zoom-fit").onclick = KEYS[0];
+new ResizeObserver(aim).observe(frame);

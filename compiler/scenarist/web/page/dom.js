@@ -1,0 +1,38 @@
+// Makers of elements. Words always go in as text; only the server's own SVG is ever parsed.
+
+export const byId = (id) => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat().filter((child) => child || child === 0));
+  return made;
+}
+
+export function picture(markup) {
+  return document.importNode(new DOMParser().parseFromString(markup, "image/svg+xml").documentElement, true);
+}
+
+export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+
+export const thingsOf = (element) => element.dataset.things.split("|");
+
+// Gives a class to whatever stands for one of these things, and takes it from the rest.
+export function mark(name, things) {
+  const wanted = new Set(things);
+  for (const element of document.querySelectorAll("[data-things]")) {
+    element.classList.toggle(name, thingsOf(element).some((thing) => wanted.has(thing)));
+  }
+}
+
+export function swatch(colour) {
+  const dot = make("span", { className: "swatch" });
+  dot.style.background = colour;
+  return dot;
+}
+
+let fading;
+export function toast(words) {
+  byId("toast").textContent = words;
+  clearTimeout(fading);
+  fading = setTimeout(() => byId("toast").replaceChildren(), 6000);
+}

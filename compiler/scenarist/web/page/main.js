@@ -1,0 +1,150 @@
+// Keeps the page in step with the game.
+
+import { showBoard } from "./board.js";
+import { Chooser } from "./choosing.js";
+import { byId, make, swatch, toast } from "./dom.js";
+import { showLog, showPanels, showProblems, showRules } from "./panels.js";
+import { NoSeat, Refusal, ask } from "./server.js";
+
+const RETRY_AFTER = 2000;
+const LAST_STEP = 1e9;
+// The second half of a double click must not answer the question that follows.
+const isSecondClick = (event) => event.detail > 1 && performance.now() - answeredAt < 500;
+
+let state = null;
+let isBusy = false;
+let answeredAt = -Infinity;
+let reviewing = 0;
+
+// One request at a time. The job may give another, to run once this one has ended.
+async function attempt(job) {
+  if (isBusy) return;
+  document.body.ariaBusy = isBusy = true;
+  let next;
+  try {
+    next = await job();
+  } catch (problem) {
+    toast(problem instanceof Refusal || problem instanceof NoSeat ? problem.message : "The server did not answer.");
+  } finally {
+    document.body.ariaBusy = isBusy = false;
+  }
+  if (next) await next();
+}
+
+const act = (deed, parts) => attempt(async () => {
+  const reply = await ask(deed, { token: state.token, parts });
+  answeredAt = performance.now();
+  sessionStorage.removeItem(location.pathname);
+  await show(reply);
+});
+
+const chooser = new Chooser(attempt, (parts) => act("choose", parts));
+
+function showPosition(position) {
+  showBoard(position.board);
+  showPanels({ ...position, seat: state.seat });
+  showLog(position);
+}
+
+function showStatus() {
+  const waited = state.sides.find((side) => side.id === state.waiting_for);
+  let words = state.ending ?? "The game has stopped.";
+  if (!state.is_over) words = state.prompt ? `Your move, ${waited.name}` : `Waiting for ${waited.name}`;
+  byId("status").replaceChildren(...(state.is_over ? [] : [swatch(waited.colour)]), words);
+  byId("status").className = state.is_over ? "over" : state.prompt ? "yours" : "";
+  byId("title").textContent = state.title;
+  document.title = (state.prompt ? "Your move · " : "") + state.title;
+  return words;
+}
+
+async function show(fresh) {
+  if (fresh.version === state?.version) return;
+  if (fresh.notice && fresh.notice !== state?.notice) toast(fresh.notice);
+  state = fresh;
+  reviewing += 1;
+  byId("details").replaceChildren();
+  const status = showStatus();
+  showPosition(state);
+  showProblems(state.problems);
+  byId("helps").hidden = !state.seat;
+  byId("hint").disabled = byId("auto").disabled = !state.prompt;
+  byId("undo").disabled = state.undo_refusal !== null;
+  byId("undo").title = state.undo_refusal ?? "Take back your last choice (U)";
+  byId("review").hidden = !state.is_over;
+  const begun = chooser.begin(state);
+  if (!state.prompt) byId("prompt").append(make("h2", { className: "idle" }, status));
+  document.body.dataset.version = state.version;
+  await begun.catch((problem) => problem instanceof Refusal || Promise.reject(problem));
+  if (state.is_over) await review(LAST_STEP);
+}
+
+async function review(step) {
+  const asked = (reviewing += 1);
+  const position = await ask(`review/${Math.max(0, step)}${byId("see-all").checked ? "?all" : ""}`);
+  if (asked !== reviewing) return;
+  Object.assign(byId("step"), { max: position.steps - 1, value: position.step });
+  byId("step-count").textContent = `Step ${position.step} of ${position.steps - 1}`;
+  showPosition(position);
+}
+
+// Each request waits at the server until this seat has something new to see.
+async function follow() {
+  for (let isLost = false; ; ) {
+    try {
+      const known = state?.version;
+      const fresh = await ask(`state?since=${isLost ? "" : (known ?? "")}`);
+      if (isLost && state) showProblems(state.problems);
+      isLost = false;
+      // The reply to a choice may have overtaken this one.
+      if (fresh && known === state?.version) await show(fresh);
+    } catch (problem) {
+      if (problem instanceof Refusal) toast(problem.message);
+      else if (problem instanceof NoSeat) return showProblems([{ message: problem.message }]);
+      else showProblems([{ message: "The server cannot be reached.", hint: "This page will keep trying." }]);
+      isLost = true;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
+    }
+  }
+}
+
+addEventListener("click", (event) => isSecondClick(event) && event.target.closest(".option, [data-things], #auto") && event.stopPropagation(), true);
+
+document.querySelector("main").addEventListener("click", (event) => {
+  if (!event.target.closest("[data-things]") || isBusy) return;
+  const under = document.elementsFromPoint(event.clientX, event.clientY).map((element) => element.closest("[data-things]"));
+  const elements = [...new Set([event.target.closest("[data-things]"), ...under])].filter(Boolean);
+  // A finger cannot hover, so a tap on anything else tells what it is.
+  const told = elements[0].querySelector("title")?.textContent ?? elements[0].title;
+  byId("details").textContent = chooser.click(elements) ? "" : told.replaceAll("\n", " · ");
+});
+
+const stepBy = (steps) => () => review(byId("step").valueAsNumber + steps).catch((problem) => toast(problem.message));
+byId("step").oninput = stepBy(0);
+byId("step-back").onclick = stepBy(-1);
+byId("step-on").onclick = stepBy(1);
+byId("see-all").onchange = stepBy(LAST_STEP);
+byId("undo").onclick = () => act("undo");
+byId("auto").onclick = () => act("auto");
+byId("hint").onclick = () => attempt(async () => chooser.advise(await ask("hint", { token: state.token })));
+byId("open-rules").onclick = () => attempt(async () => showRules(await ask("rules")));
+byId("close-rules").onclick = () => byId("rules").close();
+
+const KEYS = {
+  u: () => byId("undo").click(),
+  h: () => byId("hint").click(),
+  r: () => byId("open-rules").click(),
+  "/": () => byId("filter")?.focus(),
+  Escape: () => chooser.back(),
+};
+
+addEventListener("pointerdown", () => document.body.classList.remove("by-keyboard"));
+addEventListener("keydown", (event) => {
+  document.body.classList.add("by-keyboard");
+  if (event.repeat && event.target.closest(".option") && event.key === "Enter") event.preventDefault();
+  const isTyping = event.target.id === "filter" && event.key !== "Escape";
+  if (!KEYS[event.key] || isTyping || event.ctrlKey || event.metaKey || event.altKey || byId("rules").open) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+
+follow();

@@ -1,0 +1,88 @@
+// Everything but the board and the options: sides, piles, the log, errors and the rules.
+
+import { byId, capital, make, picture, swatch } from "./dom.js";
+
+// More copies than this are shown as one card and a count.
+const MOST_COPIES = 4;
+
+function card({ id, name, picture: markup, copies }) {
+  const isStack = copies > MOST_COPIES;
+  return Array.from({ length: isStack ? 1 : copies }, () => {
+    const made = make("span", { className: `held${isStack ? " stack" : ""}`, title: name }, picture(markup));
+    if (isStack) made.append(make("b", {}, copies));
+    if (id) made.dataset.things = id;
+    return made;
+  });
+}
+
+function pile({ title, count, cards }) {
+  const heading = make("h3", {}, title, make("span", {}, count));
+  return make("div", { className: "pile" }, heading, make("div", { className: "cards" }, cards.flatMap(card)));
+}
+
+function figure({ title, words, is_score }) {
+  return make("div", { className: is_score ? "score" : "" }, make("dt", {}, title), make("dd", {}, words));
+}
+
+function panel(shown, state, piles = shown.piles) {
+  const heading = shown.name && make("h2", {}, shown.colour && swatch(shown.colour), shown.name);
+  if (heading) heading.dataset.things = shown.id;
+  if (shown.id === state.seat) heading.append(make("small", {}, "you"));
+  const made = make(
+    "section",
+    { className: "panel" },
+    make("div", { className: "summary" }, heading, make("dl", {}, shown.figures.map(figure))),
+    shown.notes.map((note) => make("p", {}, note)),
+    make("div", { className: "piles" }, piles.map(pile)),
+  );
+  made.classList.toggle("deciding", shown.id === state.waiting_for);
+  return made;
+}
+
+const hasContent = (shown) => shown.figures.length + shown.piles.length + shown.notes.length > 0;
+
+// With a board, the viewer's own piles lie below it. Without one, the panels are the table.
+export function showPanels(state) {
+  const sides = state.sides.filter((side) => state.seats.includes(side.id) || hasContent(side));
+  const shared = [state.table, ...state.others].filter(hasContent);
+  const own = sides.find((side) => side.id === state.seat);
+  const beside = [...shared, ...sides].map((shown) => panel(shown, state, shown === own ? [] : shown.piles));
+  const across = [...sides.filter((side) => side !== own), ...shared, ...(own ? [own] : [])];
+  const isBare = !state.board && state.text && !across.some(hasContent);
+  byId("panels").replaceChildren(...(state.board ? beside : []));
+  byId("dock").replaceChildren(...(state.board && own ? own.piles.map(pile) : []));
+  byId("spread").replaceChildren(
+    ...(state.board ? [] : across.map((shown) => panel(shown, state))),
+    ...(isBare ? [make("pre", {}, state.text)] : []),
+  );
+  byId("felt").style.backgroundColor = state.table.colour;
+}
+
+export function showLog({ log, new_from }) {
+  const list = byId("log");
+  let same = 0;
+  while (same < log.length && list.children[same]?.textContent === log[same]) same += 1;
+  const hasChanged = same !== log.length || same !== list.children.length;
+  while (list.children.length > same) list.lastChild.remove();
+  for (const line of log.slice(same)) list.append(make("li", {}, line));
+  [...list.children].forEach((item, number) => item.classList.toggle("new", number >= new_from));
+  if (hasChanged) list.scrollTop = list.scrollHeight;
+}
+
+export function showProblems(problems) {
+  const told = ({ message, where, excerpt, hint }) =>
+    make("div", {}, make("b", {}, message), make("span", {}, where), excerpt && make("code", {}, excerpt), hint);
+  byId("problems").replaceChildren(...problems.map(told));
+}
+
+export function showRules({ title, by, description, sections }) {
+  const section = ({ title, items }) =>
+    make("section", {}, make("h3", {}, title), make("ul", {}, items.map((item) => make("li", {}, capital(item)))));
+  byId("rules-text").replaceChildren(
+    make("h2", {}, title),
+    make("p", { className: "credit" }, by.length ? `By ${by.join("; ")}` : ""),
+    make("p", {}, description),
+    ...sections.map(section),
+  );
+  byId("rules").showModal();
+}

@@ -1,0 +1,164 @@
+"""What the page is sent, as JSON values. Each is made from one seat's sight, scene or prompt alone."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from scenarist.compiled.game import Game
+from scenarist.diagnostics import Diagnostic
+from scenarist.play.machine import Fault, Machine
+from scenarist.play.narration import verdict
+from scenarist.play.prompts import Option, Prompt, in_words
+from scenarist.play.sights import Sight
+from scenarist.scene import svg
+from scenarist.scene.model import Pile, Scene, Thing, thing_id
+from scenarist.scene.reading import scene_of
+
+Json = dict[str, Any]
+Drawn = tuple[Scene, list[Diagnostic]]
+_MOST_PICTURES = 80
+
+
+def drawn(machine: Machine, viewer: int) -> Drawn:
+    """An error in a look or a display spoils the picture, not the game."""
+    try:
+        return scene_of(machine, viewer), []
+    except Fault as fault:
+        machine.take_log()
+        return scene_of(machine, viewer, looks=False), [fault.diagnostic]
+
+
+def position(game: Game, sight: Sight, seen: Drawn) -> Json:
+    scene, problems = seen
+    return {
+        "title": game.title,
+        "seat": sight.seat and thing_id("Side", sight.seat),
+        "waiting_for": sight.waiting_for and thing_id("Side", sight.waiting_for),
+        "ending": sight.result and verdict(game, sight.result),
+        "board": svg.board(scene, title=f"The board of {game.title}"),
+        "text": "" if scene.places else scene.text,
+        "table": _panel(scene, scene.table),
+        "sides": [_panel(scene, scene.things[side]) for side in scene.sides],
+        "others": [
+            _panel(scene, thing)
+            for thing in scene.things.values()
+            if (thing.figures or thing.piles) and thing.id not in scene.sides
+        ],
+        "seats": [thing_id("Side", seat) for seat in game.seats],
+        "log": sight.log,
+        "new_from": sight.new_from,
+        "problems": [problem(found) for found in problems],
+    }
+
+
+def _panel(scene: Scene, thing: Thing) -> Json:
+    return {
+        "id": thing.id,
+        "name": thing.name,
+        "colour": thing.colour,
+        "figures": [asdict(figure) for figure in thing.figures],
+        "notes": thing.notes,
+        "piles": [_pile(scene, pile) for pile in thing.piles],
+    }
+
+
+def _pile(scene: Scene, pile: Pile) -> Json:
+    cards = [
+        {
+            "id": name,
+            "name": "\n".join([scene.things[name].name, *scene.things[name].notes]) if name else "Face down",
+            "picture": svg.picture(scene, name),
+            "copies": len(list(alike)),
+        }
+        for name, alike in groupby(pile.cards)
+    ]
+    return {"title": pile.title, "count": len(pile.cards), "cards": cards}
+
+
+def prompt(scene: Scene, asked: Prompt, pictures: bool = True) -> Json:
+    pictures = pictures and len(asked.options) <= _MOST_PICTURES
+    return {
+        "side": thing_id("Side", asked.side),
+        "name": in_words(asked.name),
+        "asks": in_words(asked.asks),
+        "chosen": [_option(scene, asked, option) for option in asked.chosen],
+        "options": [
+            _option(scene, asked, option) | {"picture": _picture(scene, asked, option) if pictures else None}
+            for option in asked.options
+        ],
+    }
+
+
+def _thing(scene: Scene, option: Option) -> Thing | None:
+    return scene.things.get(thing_id(option.table, str(option.answer))) if option.table else None
+
+
+def _option(scene: Scene, asked: Prompt, option: Option) -> Json:
+    """`things` are what a click on the board or a pile means this option by."""
+    thing, things = _thing(scene, option), []
+    if thing is not None:
+        things = [thing.id if thing.shown else thing.inside]
+    elif asked.asks in ("column", "row") and type(option.answer) is int:
+        things = [place.id for place in scene.places if getattr(place, asked.asks) == option.answer]
+    inside = scene.things.get(thing.inside) if thing and thing.shown and thing.id not in scene.sides else None
+    return {
+        "answer": option.answer,
+        "label": option.label,
+        "saying": option.saying,
+        "things": things,
+        "where": inside.name if inside else None,
+    }
+
+
+def _picture(scene: Scene, asked: Prompt, option: Option) -> str | None:
+    """An option's own look; or, for a direction, the tile that was picked, turned that way."""
+    thing = _thing(scene, option)
+    if thing is not None and thing.shape and not thing.is_place:
+        return svg.picture(scene, thing.id)
+    ways = scene.directions.get(option.table or "", [])
+    for earlier in filter(None, (_thing(scene, part) for part in asked.chosen)):
+        if option.answer in ways and earlier.marks and earlier.shape == "tile":
+            return svg.picture(scene, earlier.id, 360 * ways.index(option.answer) / len(ways) - earlier.turn)
+    return None
+
+
+def problem(found: Diagnostic) -> Json:
+    """Without the seed, which foretells the dice, and the folders of the host's machine."""
+    place = found.place
+    return {
+        "message": found.message,
+        "hint": found.hint,
+        "where": f"{Path(place.file).name}, line {place.line}",
+        "excerpt": place.excerpt.strip(),
+    }
+
+
+def rules(game: Game) -> Json:
+    about = game.data["about"]
+    settings = [f"{o['description'] or in_words(name)}: {o['value']}" for name, o in about["options"].items()]
+    settings += [v["description"] or in_words(name) for name, v in about["variants"].items() if v["on"]]
+    listed = {
+        kind: [
+            f"{in_words(rule['name']).capitalize()}: {rule['description']}"
+            for rule in reversed(about["rules"])
+            if rule["description"] and (rule["kind"] == "spell") == (kind == "spell")
+        ]
+        for kind in ("rule", "spell")
+    }
+    endings = dict.fromkeys(ending["label"] for ending in game.data["endings"])
+    sections = {
+        "Set-up": settings,
+        "Endings": list(endings),
+        "Rules": listed["rule"],
+        "Spells": listed["spell"],
+        "Rulings": about["rulings"],
+    }
+    return {
+        "title": game.title,
+        "by": about["by"],
+        "description": about["description"],
+        "sections": [{"title": title, "items": items} for title, items in sections.items() if items],
+    }

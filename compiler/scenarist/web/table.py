@@ -1,0 +1,129 @@
+"""One served game: who may sit at it, and the answer to each thing that a page asks."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+
+from scenarist.diagnostics import Diagnostic
+from scenarist.play.narration import Answer
+from scenarist.play.session import Refused, Session, Stale
+from scenarist.play.sights import Review
+from scenarist.web import replies
+from scenarist.web.replies import Json
+
+# The seat of one who watches bots play, and sees everything.
+SPECTATOR = None
+Seat = str | None
+
+
+class Table:
+    """Not safe for several threads at once, but for `seat_with`."""
+
+    def __init__(self, session: Session) -> None:
+        self.keys: dict[Seat, str] = {}
+        self.seat_all(session)
+
+    def seat_all(self, session: Session, notice: str = "") -> None:
+        """Seats that were at the table before keep their links."""
+        self.session, self._notice = session, notice
+        self._problems: Sequence[Diagnostic] = ()
+        seats: list[Seat] = [*session.people] or [SPECTATOR]
+        self.keys = {seat: self.keys.get(seat) or secrets.token_urlsafe(18) for seat in seats}
+        self._forget()
+
+    def show_problems(self, problems: Sequence[Diagnostic]) -> None:
+        self._problems, self._notice = problems, ""
+        self._forget()
+
+    def _forget(self) -> None:
+        self._states: dict[Seat, Json] = {}
+        self._scenes: dict[Seat, replies.Drawn] = {}
+        self._reviews: dict[Seat, Review] = {}
+
+    def seat_with(self, key: str) -> Seat:
+        """Raises KeyError for a key that is nobody's."""
+        for seat, own in self.keys.items():
+            if secrets.compare_digest(own.encode(), key.encode(errors="replace")):
+                return seat
+        raise KeyError(key)
+
+    def _drawn(self, seat: Seat) -> replies.Drawn:
+        if seat not in self._scenes:
+            self._scenes[seat] = self.session.inspect(seat, replies.drawn)
+        return self._scenes[seat]
+
+    def state(self, seat: Seat) -> Json:
+        """Its `version` is a hash of the rest, so it moves only when this seat has something new to see."""
+        if seat not in self._states:
+            session = self.session
+            state = replies.position(session.game, session.sight(seat), self._drawn(seat))
+            stopped = filter(None, (session.fault, session.unsaved))
+            state["problems"] += [replies.problem(found) for found in (*self._problems, *stopped)]
+            state |= {"notice": self._notice, "is_over": session.waiting_for is None}
+            if seat is not None:
+                state |= {"token": session.token(seat), "prompt": self._opening(seat)}
+                state["undo_refusal"] = session.undo_refusal(seat)
+            state["version"] = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]
+            self._states[seat] = state
+        return self._states[seat]
+
+    def _opening(self, seat: str) -> Json | None:
+        """Each action comes with the things that can begin it, so that a click on a piece is enough."""
+        asked, scene = self.session.prompt(seat), self._drawn(seat)[0]
+        if asked is None:
+            return None
+        opening = replies.prompt(scene, asked)
+        for option in opening["options"]:
+            following = None if option["saying"] else self.session.prompt(seat, [option["answer"]])
+            starts = replies.prompt(scene, following, pictures=False)["options"] if following else []
+            option["starts"] = [start for start in starts if start["things"]]
+        return opening
+
+    def _player(self, seat: Seat, token: str) -> str:
+        if seat is None:
+            raise Refused("A spectator does not play.")
+        if token != self.session.token(seat):
+            raise Stale("The game has moved on since then.")
+        return seat
+
+    def options(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
+        asked = self.session.prompt(self._player(seat, token), parts)
+        if asked is None:
+            raise Refused("It is not your turn.")
+        return replies.prompt(self._drawn(seat)[0], asked)
+
+    def hint(self, seat: Seat, token: str) -> Json:
+        return replies.prompt(self._drawn(seat)[0], self.session.hint(self._player(seat, token)))
+
+    def choose(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
+        self.session.choose(self._player(seat, token), parts)
+        return self._changed(seat)
+
+    def undo(self, seat: Seat, token: str) -> Json:
+        self.session.undo(self._player(seat, token))
+        return self._changed(seat)
+
+    def auto(self, seat: Seat, token: str) -> Json:
+        self.session.auto(self._player(seat, token))
+        return self._changed(seat)
+
+    def _changed(self, seat: Seat) -> Json:
+        self._forget()
+        return self.state(seat)
+
+    def review(self, seat: Seat, step: int, sees_all: bool) -> Json:
+        """A step beyond the last is the last."""
+        session = self.session
+        # One who plays alone may undo an ending, but has nobody to cheat.
+        if session.waiting_for is not None:
+            raise Refused("A game can be stepped through once it is over.")
+        viewer = SPECTATOR if sees_all else seat
+        if viewer not in self._reviews:
+            self._reviews[viewer] = session.review(viewer)
+        review = self._reviews[viewer]
+        step = max(0, min(step, len(review) - 1))
+        shown = replies.position(session.game, review.sight(step), review.inspect(step, replies.drawn))
+        return shown | {"step": step, "steps": len(review)}
