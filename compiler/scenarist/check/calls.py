@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from scenarist.check import checks, expressions, functions, names
+from scenarist.check import expressions, functions, names, questions
 from scenarist.check.constants import fold
 from scenarist.check.scope import Scope, all_of
 from scenarist.diagnostics import error, listing, suggest
@@ -37,8 +37,8 @@ def matched(node: Node, wanted: Sequence[str], needed: Sequence[str]) -> dict[st
 
 def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
     name, symbols = node.parts[0], scope.symbols
-    if scope.in_check and name in checks.QUESTIONS:
-        return checks.question(scope, node)
+    if scope.answer and name in questions.NAMES:
+        return scope.answer(node)
     if name in symbols.callables:
         return _routine_call(scope, node, symbols.callables[name].get())
     if name in functions.NAMES and (scope.in_test or name != "asked"):

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from scenarist.check import queries, strategies
-from scenarist.check.checks import declared_check
+from scenarist.check.checks import declared_checks
 from scenarist.check.data import Data
 from scenarist.check.invariants import invariant
 from scenarist.check.looks import looks
@@ -70,11 +70,7 @@ def check(
                 rules.reset(stored, trait)
             else:
                 stored.seen_by = routines.visibility(stored, trait)
-    checks = []
-    for declared in declarations:
-        if declared["kind"] == "check":
-            with report.recovering():
-                checks.append(declared_check(symbols, declared))
+    checks = declared_checks(symbols, declarations)
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
     play, drawn = _play(symbols), looks(symbols, declarations)
     report.stop_if_failed()

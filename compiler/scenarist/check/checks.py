@@ -1,33 +1,37 @@
-"""Checks `check` declarations, the statements that report, and the questions that a check may ask."""
-
-from collections.abc import Iterator
-from weakref import WeakKeyDictionary
+"""Checks `check` declarations, and the statements that report."""
 
 from scenarist import build
 from scenarist import model as m
-from scenarist.check import calls, expressions, statements
+from scenarist.check import expressions, statements
 from scenarist.check.convert import mismatch
-from scenarist.check.endings import exits
+from scenarist.check.questions import Questions
 from scenarist.check.scope import Scope
 from scenarist.check.symbols import Symbols
-from scenarist.diagnostics import Span, error
+from scenarist.diagnostics import error
 from scenarist.syntax.tree import Node, Record, Word
-from scenarist.types import NOTHING, NUMBER, Ref, SetOf, Table, table_of
+from scenarist.types import NOTHING, Ref
 
-QUESTIONS = ("mentioned", "objectives", "threshold", "changed")
-_ENDING_PARTS: WeakKeyDictionary[Symbols, list[tuple[m.Part, Span]]] = WeakKeyDictionary()
 # Where each kind of declaration keeps the figure that `set` changes.
 _FIGURES = {"const": "is", "var": "start", "value": "body"}
 
 
-def declared_check(symbols: Symbols, declared: Record) -> m.Check:
+def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[m.Check]:
     """Comes after the rules and the endings, which a check may ask about."""
+    questions, checks = Questions(symbols), []
+    for declared in declarations:
+        if declared["kind"] == "check":
+            with symbols.report.recovering():
+                checks.append(_check(symbols, declared, questions))
+    return checks
+
+
+def _check(symbols: Symbols, declared: Record, questions: Questions) -> m.Check:
     routine = m.Routine(str(declared["name"]), declared["name"].span, "procedure")
-    scope = Scope(symbols, routine=routine, in_check=True)
+    scope = Scope(symbols, routine=routine, answer=questions.answer)
     scope.note_assignments(declared["body"])
     routine.body = statements.block(scope, declared["body"])
     set_up = _set_up(symbols, declared["after"]) if "after" in declared else None
-    if not any(node.kind in ("refuse", "warn") for node in declared["body"].walk()):
+    if not any(node.kind in ("refuse", "warn", "perform") for node in declared["body"].walk()):
         raise error("missing", routine.span, "This check reports nothing.", "Add a 'warn' or a 'refuse'.")
     return m.Check(routine, str(declared["description"]), set_up)
 
@@ -75,97 +79,4 @@ def _figure(symbols: Symbols, name: str) -> Record | None:
     for declared in symbols.linked.declarations:
         if declared["kind"] in _FIGURES and declared["name"] == name and not declared.get("parameters"):
             return declared
-    return None
-
-
-def question(scope: Scope, node: Node) -> m.Const:
-    """These ask about the scenario's text, so their answers are constants."""
-    symbols, asked = scope.symbols, node.parts[0]
-    argument = calls.matched(node, ["name"], ["name"])["name"]
-    if argument.kind != "name":
-        example = "City" if asked in ("mentioned", "objectives") else "score"
-        raise error("call", argument.span, f"'{asked}' takes a bare name.", f"Write {asked}({example}).")
-    name = argument.parts[0]
-    if asked in ("mentioned", "objectives"):
-        table = symbols.sized(symbols.table(name))
-        named = (row for home, row in symbols.mentions if home is table)
-        rows = named if asked == "mentioned" else _objectives(symbols, table)
-        return m.Const(SetOf(table), node.span, tuple(sorted(set(rows))))
-    groups = (symbols.constants, symbols.fields[None], symbols.figures, symbols.callables)
-    meanings: list[object] = [group[name].get() for group in groups if name in group]
-    if not meanings:
-        known = [known for group in groups for known in group]
-        raise symbols.unknown(name, f"Nothing is called '{name}'.", known, "Name a value or a variable.")
-    if asked == "changed":
-        return build.truth(_is_changed(symbols, name, meanings), node.span)
-    figure, span = max(_thresholds(symbols, meanings), key=lambda one: one[0], default=(0, node.span))
-    return m.Const(NUMBER, span, figure)
-
-
-def _is_changed(symbols: Symbols, name: str, meanings: list[object]) -> bool:
-    return any(isinstance(meaning, m.Routine) and meaning.clauses for meaning in meanings) or any(
-        declared.get("name") == name
-        and ("replaces" in declared or (declared["kind"] == "setting" and "field" not in declared))
-        for declared in symbols.linked.written
-    )
-
-
-def _ending_parts(symbols: Symbols) -> list[tuple[m.Part, Span]]:
-    """All that the endings test, each with the nearest place of the target's own that leads to it.
-
-    Of the values that they call, those without parameters and the target's own are looked into.
-    """
-    if symbols in _ENDING_PARTS:
-        return _ENDING_PARTS[symbols]
-    parts, own, seen = _ENDING_PARTS.setdefault(symbols, []), symbols.linked.own, set[m.Routine]()
-
-    def gather(whole: m.Part, outer: Span) -> None:
-        for part in m.walk(whole):
-            span = part.span if part.span.file in own else outer
-            parts.append((part, span))
-            routine = part.routine if isinstance(part, m.Call) and part.routine not in seen else None
-            if routine and (not routine.parameters or routine.span.file in own):
-                seen.add(routine)
-                for step in routine.body:
-                    gather(step, span)
-
-    for one in exits(symbols.routines):
-        for tested in (*one.guards, one.winners, one.measure):
-            if tested is not None:
-                gather(tested, one.span)
-    return parts
-
-
-def _objectives(symbols: Symbols, table: Table) -> Iterator[int]:
-    for part, span in _ending_parts(symbols):
-        if isinstance(part, m.Const) and table_of(part.type) is table and part.value:
-            if isinstance(part.value, tuple):
-                yield from part.value
-            elif isinstance(part.value, int):
-                if span.text == table.rows[part.value - 1] and span.file in symbols.linked.own:
-                    symbols.mentions[table, part.value] = span
-                yield part.value
-
-
-def _thresholds(symbols: Symbols, meanings: list[object]) -> Iterator[tuple[int, Span]]:
-    for part, span in _ending_parts(symbols):
-        if not isinstance(part, m.Binary):
-            continue
-        for measure, figure, signs in ((part.left, part.right, ">"), (part.right, part.left, "<")):
-            is_asked = part.operator in (signs, f"{signs}=", "==") and _measured(measure) in meanings
-            if is_asked and isinstance(figure, m.Const) and isinstance(figure.value, int):
-                yield figure.value + (part.operator == signs), span
-
-
-def _measured(measure: m.Expr) -> object:
-    """The value or variable that is read, counted or summed."""
-    match measure:
-        case m.Call():
-            return measure.routine
-        case m.Read():
-            return measure.field
-        case m.Builtin(name="count" | "sum", arguments=[inner]) | m.Convert(value=inner):
-            return _measured(inner)
-        case m.Query(each=m.Expr() as inner):
-            return _measured(inner)
     return None

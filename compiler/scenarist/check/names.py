@@ -6,11 +6,12 @@ from scenarist.check.constants import fold
 from scenarist.check.convert import implied, mismatch
 from scenarist.check.scope import Scope
 from scenarist.check.symbols import Symbols
-from scenarist.diagnostics import ScenarioError, Span, error, listing
+from scenarist.diagnostics import ScenarioError, Span, error, listing, suggest
 from scenarist.model import Builtin, Call, Const, Everything, Expr, Field, Read
 from scenarist.syntax.tree import Node, Word
 from scenarist.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, Table, Type, table_of
 
+_MOST_ROWS_LISTED = 8
 _TEST_NAMES = ("deciding", "game_over", "dice_left")
 
 
@@ -113,6 +114,8 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     if word.capitalize() in symbols.tables and word.islower():
         example = "'actor', which is the side that is acting" if word == "side" else "one by its name"
         hint = f"Give it a meaning first, as in 'for {word} in {word.capitalize()}', or write {example}."
+    if hint is None and wanted is not None and 0 < len(wanted.rows) <= _MOST_ROWS_LISTED:
+        hint = suggest(word, [*things, *wanted.rows], f"Choose from {listing(wanted.rows)}.")
     squares = [name for grid in symbols.sizes for name in grid.rows if name == word.lower()]
     known = [] if hint else [*things, *symbols.rows, *squares]
     return symbols.unknown(word, message, known, hint or "Check the spelling, or declare it.")

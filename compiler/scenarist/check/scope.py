@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from scenarist.diagnostics import Report, ScenarioError, Span, error
-from scenarist.model import Clause, Routine, Variable
+from scenarist.model import Clause, Expr, Routine, Variable
 from scenarist.syntax.tree import Node
 from scenarist.types import Table, Type
 
@@ -27,7 +27,8 @@ class Scope:
     routine: Routine | None = None
     clause: Clause | None = None
     in_test: bool = False
-    in_check: bool = False
+    # Only in a check: answers a question about the scenario's text.
+    answer: Callable[[Node], Expr] | None = None
     in_display: bool = False
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.
@@ -35,6 +36,10 @@ class Scope:
     reassigned: frozenset[str] = frozenset()
     # None marks a name whose definition had an error.
     names: dict[str, Variable | None] = field(default_factory=dict)
+
+    @property
+    def in_check(self) -> bool:
+        return self.answer is not None
 
     @property
     def report(self) -> Report:

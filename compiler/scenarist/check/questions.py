@@ -1,0 +1,159 @@
+"""Answers what a check may ask about the scenario's text. Every answer is a constant."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from scenarist import build
+from scenarist import model as m
+from scenarist.check import calls
+from scenarist.check.endings import exits
+from scenarist.check.symbols import Symbols
+from scenarist.diagnostics import Span, error
+from scenarist.syntax.tree import Node, Word
+from scenarist.types import NUMBER, SetOf, Table, table_of
+
+_OF_TABLES = ("declared", "mentioned", "objectives")
+NAMES = (*_OF_TABLES, "threshold", "changed")
+
+
+class Questions:
+    """For use once everything but the checks has been checked."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols, self._own = symbols, symbols.linked.own
+
+    def answer(self, node: Node) -> m.Const:
+        asked, argument = node.parts[0], calls.matched(node, ["name"], ["name"])["name"]
+        if argument.kind != "name":
+            example = "Side" if asked in _OF_TABLES else "score"
+            raise error("call", argument.span, f"'{asked}' takes a bare name.", f"Write {asked}({example}).")
+        name = argument.parts[0]
+        if asked in _OF_TABLES:
+            table = self._symbols.sized(self._symbols.table(name))
+            rows = {"declared": self._declared, "mentioned": self._mentioned, "objectives": self._objectives}
+            return m.Const(SetOf(table), node.span, tuple(sorted(set(rows[asked](table)))))
+        meanings = self._meanings(name)
+        if asked == "changed":
+            return build.truth(self._is_changed(name, meanings), node.span)
+        figure, span = max(self._thresholds(meanings), key=lambda one: one[0], default=(0, node.span))
+        return m.Const(NUMBER, span, figure)
+
+    def _meanings(self, name: Word) -> list[object]:
+        symbols = self._symbols
+        groups = (symbols.constants, symbols.fields[None], symbols.figures, symbols.callables)
+        if found := [group[name].get() for group in groups if name in group]:
+            return list(found)
+        known = [known for group in groups for known in group]
+        raise symbols.unknown(name, f"Nothing is called '{name}'.", known, "Name a value or a variable.")
+
+    def _is_changed(self, name: str, meanings: list[object]) -> bool:
+        by_rule = any(isinstance(meaning, m.Routine) and meaning.clauses for meaning in meanings)
+        return by_rule or name in self._set_or_replaced
+
+    @cached_property
+    def _set_or_replaced(self) -> set[str]:
+        return {
+            declared.get("name", "")
+            for declared in self._symbols.linked.written
+            if "replaces" in declared or (declared["kind"] == "setting" and "field" not in declared)
+        }
+
+    def _declared(self, table: Table) -> Iterable[int]:
+        return [row for row, span in enumerate(table.row_spans, 1) if span.file in self._own]
+
+    def _mentioned(self, table: Table) -> Iterable[int]:
+        """Leaves out a row named only where this set-up never looks, as in `a if variant else b`."""
+        used = {row for constant in self._own_constants for row in _rows(constant, table)}
+        for stored in self._symbols.contents:
+            if table_of(stored.type) is table:
+                cells = [stored.cells[at] for at, span in stored.written.items() if span.file in self._own]
+                for cell in [*cells, stored.start or 0]:
+                    used.update(_rows(m.Const(stored.type, stored.span, cell), table))
+        return [row for row in used if (table, row) in self._symbols.mentions]
+
+    @cached_property
+    def _own_constants(self) -> list[m.Const]:
+        symbols, parts = self._symbols, list[m.Part | None]()
+        for routine in symbols.routines:
+            parts += [step for step in routine.body if step.span.file in self._own]
+            for clause in routine.clauses:
+                if clause.span.file in self._own and (
+                    not isinstance(clause.when, m.Const) or clause.when.value
+                ):
+                    parts += [clause.when, clause.value, *clause.body]
+        for routine, action in symbols.actions.items():
+            parts += [*action.domains, *action.requirements] if routine.span.file in self._own else []
+        return [part for part in _live(parts) if isinstance(part, m.Const)]
+
+    @cached_property
+    def _ending_parts(self) -> list[tuple[m.Part, Span]]:
+        """All that the endings test, each with the nearest place in the ending's own file that leads to it.
+
+        Of the values that they call, the target's own and those without parameters are looked into.
+        """
+        parts, seen = list[tuple[m.Part, Span]](), set[m.Routine]()
+
+        def gather(wholes: Iterable[m.Part | None], outer: Span) -> None:
+            for part in _live(wholes):
+                span = part.span if part.span.file is outer.file else outer
+                parts.append((part, span))
+                routine = part.routine if isinstance(part, m.Call) and part.routine not in seen else None
+                if routine and (not routine.parameters or routine.span.file in self._own):
+                    seen.add(routine)
+                    gather(routine.body, span)
+
+        for one in exits(self._symbols.routines):
+            gather([*one.guards, one.winners, one.measure], one.span)
+        return parts
+
+    def _objectives(self, table: Table) -> Iterator[int]:
+        for part, span in self._ending_parts:
+            for row in _rows(part, table):
+                if span.file in self._own and span.text == table.rows[row - 1]:
+                    self._symbols.mentions[table, row] = span
+                yield row
+
+    def _thresholds(self, meanings: list[object]) -> Iterator[tuple[int, Span]]:
+        for part, span in self._ending_parts:
+            if not isinstance(part, m.Binary):
+                continue
+            for measure, figure, sign in ((part.left, part.right, ">"), (part.right, part.left, "<")):
+                is_asked = part.operator in (sign, f"{sign}=", "==") and _measured(measure) in meanings
+                if is_asked and isinstance(figure, m.Const) and isinstance(figure.value, int):
+                    yield figure.value + (part.operator == sign), span
+
+
+def _live(parts: Iterable[m.Part | None]) -> Iterator[m.Part]:
+    """These and all their parts, but for the branches that a constant rules out."""
+    for part in parts:
+        if isinstance(part, m.Conditional) and isinstance(part.condition, m.Const):
+            yield from _live([part.then if part.condition.value else part.otherwise])
+        elif isinstance(part, m.Binary) and part.operator == "and" and _is_no(part.left):
+            continue
+        elif part is not None:
+            yield part
+            yield from _live(m.children(part))
+
+
+def _is_no(condition: m.Expr) -> bool:
+    return isinstance(condition, m.Const) and not condition.value
+
+
+def _rows(part: m.Part, table: Table) -> list[int]:
+    if not isinstance(part, m.Const) or table_of(part.type) is not table or isinstance(part.value, str):
+        return []
+    return [row for row in (part.value if isinstance(part.value, tuple) else [part.value]) if row]
+
+
+def _measured(measure: m.Expr) -> object:
+    """The value or variable that is read, counted or summed."""
+    match measure:
+        case m.Call():
+            return measure.routine
+        case m.Read():
+            return measure.field
+        case m.Builtin(name="count" | "sum", arguments=[inner]) | m.Convert(value=inner):
+            return _measured(inner)
+        case m.Query(each=m.Expr() as inner):
+            return _measured(inner)
+    return None

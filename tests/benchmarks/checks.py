@@ -1,0 +1,45 @@
+"""The CPU time of the declared checks, for each bundled Wizard Kings target and on each engine.
+
+Usage: python tests/benchmarks/checks.py [SLUG...]
+"""
+
+import gc
+import os
+import statistics
+import sys
+import tempfile
+import time
+
+from scenarist import sources
+from scenarist.check.checker import check
+from scenarist.diagnostics import Report
+from scenarist.engines import ENGINES
+from scenarist.link.linker import link
+from scenarist.link.setup import Setup
+from scenarist.lint.declared import run_checks
+
+
+def main(slugs):
+    folder = sources.locate("wizard-kings").parent
+    paths = [folder / f"{slug}.scn" for slug in slugs] or sorted(folder.glob("*.scn"))
+    seconds = {engine: [] for engine in os.environ.get("ENGINES", " ".join(ENGINES)).split()}
+    gc.disable()
+    for path in (path for path in paths if ".test" not in path.name):
+        files, report = sources.Files(), Report()
+        linked = link(files.parsed(path), None, files, Setup(), report)
+        program = check(linked, None, report)
+        with tempfile.TemporaryDirectory() as empty:
+            kept, os.environ["SCENARIST_CACHE"] = os.environ.get("SCENARIST_CACHE", ""), empty
+            for engine, times in seconds.items():
+                start = time.process_time()
+                run_checks(program, linked.header.span, engine)
+                times.append(time.process_time() - start)
+            os.environ["SCENARIST_CACHE"] = kept
+        print(f"{path.stem:30}", *(f"{engine} {times[-1]:.2f} s" for engine, times in seconds.items()))
+        gc.collect()
+    for engine, times in seconds.items():
+        print(f"{engine}: median {statistics.median(times):.2f} s, all {sum(times):.1f} s")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
