@@ -52,7 +52,8 @@ def _new_pieces(symbols: Symbols, declared: Record, made: Track) -> None:
 
 def _rounds(symbols: Symbols, declared: Record) -> Loop | For:
     steps = symbols.callables["play"].get().body if "play" in symbols.callables else []
-    loops = [step for step in steps if isinstance(step, Loop)] or [s for s in steps if isinstance(s, For)]
+    loops: list[Loop | For] = [step for step in steps if isinstance(step, Loop)]
+    loops = loops or [step for step in steps if isinstance(step, For)]
     if not loops:
         hint = f"Name a procedure or action: track {declared['name']} after NAME"
         raise error("missing", declared["name"].span, "'play' has no rounds in which to track this.", hint)

@@ -70,11 +70,11 @@ def simulate(
     with ExitStack() as pages:
         page = pages.enter_context(sources.writing(html, ".html")) if html else None
         with ExitStack() as playing:
-            rows = Rows(job, playing.enter_context(sources.writing(csv, ".csv"))) if csv else None
+            write_rows = Rows(job, playing.enter_context(sources.writing(csv, ".csv"))).add if csv else None
             spread = playing.enter_context(workers(jobs, scheduler))
             advance = playing.enter_context(output.progress("Playing", games))
             summary = simulation.simulate(
-                game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, rows and rows.add
+                game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, write_rows
             )
         found = report(job, summary)
         if page:
