@@ -5,11 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from scenarist.check.checker import check
-from scenarist.diagnostics import Diagnostic, Report, Span, UsageError
+from scenarist.diagnostics import Diagnostic, Report, SourceFile, Span, UsageError
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
 from scenarist.lint.context import Context
+from scenarist.lint.meanings import Meanings
 from scenarist.lint.registry import all_checks
+from scenarist.lint.suppressions import faulty_comments, unsilenced
 from scenarist.sources import Files
 
 
@@ -19,7 +21,8 @@ def findings(path: Path, files: Files, first: Setup, only_errors: bool = False) 
     With `only_errors`, no check runs: the result is what would stop the game from compiling.
     """
     found: dict[Diagnostic, Diagnostic] = {}
-    setups, covered = [first], set[Span]()
+    setups, covered, seen = [first], set[Span](), set[int]()
+    read, own, compiles = set[SourceFile](), set[SourceFile](), True
     for setup in setups:
         report, checked = Report(), list[Diagnostic]()
         with report.recovering(), nullcontext() if setup is first else suppress(UsageError):
@@ -29,8 +32,22 @@ def findings(path: Path, files: Files, first: Setup, only_errors: bool = False) 
             if setup is first or not linked.branches.taken <= covered:
                 covered |= linked.branches.taken
                 setups += [new for new in map(setup.joined, linked.branches.changes) if new not in setups]
-                context = Context(path, files, setup, setup is first, linked, check(linked, None, report))
+                read |= {parsed.file for parsed in linked.files}
+                own |= linked.own
+                meanings = Meanings()
+                program = check(linked, None, report, meanings)
+                new = [d for d in linked.written if d.span.file in linked.own and id(d) not in seen]
+                seen.update(map(id, new))
+                context = Context(path, files, setup, setup is first, linked, program, meanings, new)
                 checked = [] if only_errors else [one for run in all_checks() for one in run(context)]
+        compiles = compiles and not report.diagnostics
         for one in report.diagnostics + checked:
             found.setdefault(one, one if setup is first else replace(one, hint=f"{one.hint} (With {setup}.)"))
-    return sorted(found.values(), key=lambda one: (one.place.file, one.place.line, one.place.column))
+    left = unsilenced(found.values(), read)
+    for file in () if only_errors else own:
+        left += faulty_comments(file, list(found), is_complete=compiles and first == Setup())
+    return in_order(left)
+
+
+def in_order(found: list[Diagnostic]) -> list[Diagnostic]:
+    return sorted(found, key=lambda one: (one.place.file, one.place.line, one.place.column))

@@ -1,0 +1,10 @@
+# A change to one file can break the games that include or extend it, so the hook lints a whole folder.
+# Override `args` to name other folders, or to add --strict.
+- id: scenarist-lint
+  name: scenarist lint
+  description: Find errors and likely mistakes in tabletop game scenarios.
+  entry: scenarist lint
+  args: ["."]
+  language: python
+  files: \.(scn|yaml|csv)$
+  pass_filenames: false

@@ -1,0 +1,44 @@
+"""The `explain` command."""
+
+import textwrap
+from typing import Annotated
+
+import typer
+
+from scenarist.cli import flags, output
+from scenarist.diagnostics import UsageError, suggest
+
+_WIDTH = 100
+
+
+def explain(
+    code: Annotated[str | None, typer.Argument(help="The word in brackets, as in warning[unused].")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Explain a diagnostic's code, with a wrong and a repaired example. Without one, list them all."""
+    from scenarist.lint.registry import all_codes, code_called
+
+    if code is None:
+        codes = all_codes().values()
+        if as_json:
+            output.as_json([one.to_json() for one in codes])
+        else:
+            output.table([one.name, one.severity, one.finds] for one in codes)
+        return
+    # People paste `warning[unused]:` as it stands.
+    name = code.rpartition("[")[2].strip("]: ").lower().replace("_", "-")
+    found = code_called(name)
+    if found is None:
+        hint = suggest(name, all_codes(), "'scenarist explain' lists them.")
+        raise UsageError(f"There is no code '{code}'. {hint}")
+    if as_json:
+        output.as_json(found.to_json())
+        return
+    output.say(textwrap.fill(f"{found.severity}[{found.name}]: {found.finds}", _WIDTH), style="bold")
+    output.say("\n", textwrap.fill(found.why, _WIDTH))
+    for title, style, example in (("Wrong", "bold red", found.bad), ("Repaired", "bold green", found.repaired)):
+        if example:
+            output.say(f"\n{title}:\n", style=style)
+            output.say(textwrap.indent(example, "    "))
+    if found.severity != "error" and found.name not in ("idle-allow", "bad-allow"):
+        output.say(f"\nWhere it is meant, say so on that line or above it:  # lint: allow {name} because ...")

@@ -1,0 +1,25 @@
+"""What the checker found each written expression to mean.
+
+The typed tree has its constants folded, so it cannot tell `if big_map` from `if yes`. Checks that must
+know walk the text as written, and look each part up here.
+"""
+
+from scenarist.check.scope import Scope
+from scenarist.check.watcher import Watcher
+from scenarist.diagnostics import Span
+from scenarist.model import Expr, Variable
+from scenarist.syntax.tree import Node, Word
+
+
+class Meanings(Watcher):
+    def __init__(self) -> None:
+        self.of: dict[Node, Expr] = {}
+        # Where each local name was given.
+        self.named_at: dict[Variable, Span] = {}
+
+    def checked(self, node: Node, meaning: Expr) -> None:
+        self.of[node] = meaning
+
+    def local(self, scope: Scope, name: str, variable: Variable) -> None:
+        if isinstance(name, Word):
+            self.named_at[variable] = name.span
