@@ -116,7 +116,8 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
 
     path = sources.locate(target)
     if path.suffix != ".json":
-        return _unless_changed(("lint", path, setup, only_errors), found)
+        # A new scenario beside a game may use names that nothing else does.
+        return _unless_changed(("lint", path, setup, only_errors, sources.neighbours(path)), found)
     try:
         load(path, setup)
     except ScenarioError as problem:

@@ -139,6 +139,15 @@ def targets_in(target: str) -> list[Path]:
     return whole
 
 
+def neighbours(path: Path) -> list[Path]:
+    """Where the scenarios and modules that build on a file are looked for: beside it, and one folder up."""
+    found = []
+    for folder in {path.parent, path.parent.parent}:
+        with suppress(OSError):
+            found += [folder / name for name in os.listdir(folder) if name.endswith((".scn", ".yaml"))]
+    return sorted(found)
+
+
 def write_whole(path: Path, text: str) -> None:
     with writing(path) as file:
         file.write(text)

@@ -1,22 +1,66 @@
 """Every code's bad example shows that code, and its repaired example does not."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+import scenarist
 from scenarist import pipeline
+from scenarist.diagnostics import ScenarioError
+from scenarist.lint import reference
 from scenarist.lint.code import whole
 from scenarist.lint.registry import all_codes
+from scenarist.play.match import Match
+from scenarist.suite import run_tests
 
-LINTED = [code for code in all_codes().values() if code.found_by in ("compile", "lint")]
+
+def found_by(*commands):
+    codes = [code for code in all_codes().values() if code.found_by in commands]
+    return pytest.mark.parametrize("code", codes, ids=lambda code: code.name)
 
 
-def linted(folder, example):
+def saved(folder, example):
     path = folder / "example.scn"
     path.write_text(whole(example))
-    return pipeline.lint(path)
+    return path
 
 
-@pytest.mark.parametrize("code", LINTED, ids=lambda code: code.name)
+@found_by("compile", "lint")
 def test_lint_tells_the_bad_example_from_the_repaired(code, tmp_path):
-    assert (code.name, code.severity) in [(one.code, one.severity) for one in linted(tmp_path, code.bad)]
-    left = linted(tmp_path, code.repaired)
-    assert not [one for one in left if one.code == code.name or one.severity == "error"]
+    # Each of a game's own checks adds its name to the code.
+    def shown(one):
+        return one.code == code.name or (code.name == "check" and one.code.startswith("check-"))
+
+    assert code.severity in [one.severity for one in pipeline.lint(saved(tmp_path, code.bad)) if shown(one)]
+    left = pipeline.lint(saved(tmp_path, code.repaired))
+    assert not [one for one in left if shown(one) or one.severity == "error"]
+
+
+@found_by("run")
+def test_only_the_bad_example_faults(code, tmp_path):
+    with pytest.raises(ScenarioError) as problem:
+        Match(pipeline.load(saved(tmp_path, code.bad)), 1).play_out()
+    assert [one.code for one in problem.value.diagnostics] == [code.name]
+    Match(pipeline.load(saved(tmp_path, code.repaired)), 1).play_out()
+
+
+@found_by("test")
+def test_only_the_bad_example_fails_its_test(code, tmp_path):
+    (outcome,) = run_tests(saved(tmp_path, code.bad)).tests
+    assert outcome.failure.code == code.name
+    (outcome,) = run_tests(saved(tmp_path, code.repaired)).tests
+    assert outcome.ok
+
+
+def test_every_code_in_the_compiler_is_explained():
+    made = re.compile(r'\b(?:error|Diagnostic|fault|fault_if)\(\s*"([a-z-]+)",|detail=\(\s*"([a-z-]+)",')
+    texts = [path.read_text() for path in Path(scenarist.__file__).parent.rglob("*.py")]
+    used = {"".join(groups) for text in texts for groups in made.findall(text)}
+    assert len(used) > 25
+    assert used <= all_codes().keys()
+
+
+def test_the_reference_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "codes.md"
+    assert page.read_text() == reference.page(), "run: python -m scenarist.lint.reference docs/codes.md"

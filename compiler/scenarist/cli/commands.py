@@ -8,6 +8,7 @@ import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
+from scenarist.cli.explain import explain
 from scenarist.cli.info import info
 from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
@@ -46,6 +47,7 @@ def list_games(as_json: flags.Json = False) -> None:
 app.command()(info)
 app.command()(new)
 app.command()(lint)
+app.command()(explain)
 app.command()(lsp)
 
 

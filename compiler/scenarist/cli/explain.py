@@ -36,7 +36,10 @@ def explain(
         return
     output.say(textwrap.fill(f"{found.severity}[{found.name}]: {found.finds}", _WIDTH), style="bold")
     output.say("\n", textwrap.fill(found.why, _WIDTH))
-    for title, style, example in (("Wrong", "bold red", found.bad), ("Repaired", "bold green", found.repaired)):
+    for title, style, example in (
+        ("Wrong", "bold red", found.bad),
+        ("Repaired", "bold green", found.repaired),
+    ):
         if example:
             output.say(f"\n{title}:\n", style=style)
             output.say(textwrap.indent(example, "    "))

@@ -1,13 +1,24 @@
 """The `lint` command."""
 
+import os
+import signal
 from collections import Counter
-from typing import Annotated
+from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import groupby, repeat, zip_longest
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output
-from scenarist.diagnostics import Diagnostic, listing
+from scenarist.cli.github import annotation
+from scenarist.diagnostics import Diagnostic, ScenarioError, listing
+from scenarist.link.setup import Setup
+
+# A worker is slow to start, since it compiles the lexer again.
+_LEAST_TARGETS_A_JOB = 2
 
 
 def lint(
@@ -17,23 +28,58 @@ def lint(
     use: flags.Modules = None,
     without: flags.Without = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    form: Annotated[
+        Literal["text", "json", "github"], typer.Option("--format", help="github annotates a pull request.")
+    ] = "text",
+    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Report the errors and the likely mistakes in the targets."""
     setup = flags.setup(option, variant, use, without)
     paths = list(dict.fromkeys(path for target in targets for path in sources.targets_in(target)))
-    found: dict[Diagnostic, None] = {}
-    with output.progress("Checking", len(paths)) as advance:
-        for path in paths:
-            found.update(dict.fromkeys(pipeline.lint(path, setup)))
-            advance(1)
-    if as_json:
+    found = list(dict.fromkeys(one for of_target in _linted(paths, setup, jobs) for one in of_target))
+    if as_json or form == "json":
         output.as_json({"diagnostics": [one.to_json() for one in found]})
     else:
         for one in found:
-            output.diagnostic(one, errors=False)
-        _summary(list(found), len(paths))
+            if form == "github":
+                output.say(annotation(one))
+            else:
+                output.diagnostic(one, errors=False)
+        _summary(found, len(paths))
     raise typer.Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
+
+
+def _linted(paths: list[Path], setup: Setup, jobs: int | None) -> list[list[Diagnostic]]:
+    jobs = min(jobs or os.cpu_count() or 1, len(paths) // _LEAST_TARGETS_A_JOB)
+    found: dict[Path, list[Diagnostic]] = {}
+    with ExitStack() as stack:
+        results: Iterable[list[Diagnostic]] = (_of_target(path, setup) for path in paths)
+        order = paths
+        if jobs > 1:
+            from concurrent.futures import ProcessPoolExecutor
+
+            pool = ProcessPoolExecutor(
+                jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+            )
+            stack.callback(pool.shutdown, cancel_futures=True)
+            # One from each folder in turn, so that two workers seldom parse the same base game at once.
+            folders = [list(group) for _, group in groupby(paths, lambda path: path.parent)]
+            order = [path for turn in zip_longest(*folders) for path in turn if path]
+            results = pool.map(_of_target, order, repeat(setup))
+        advance = stack.enter_context(output.progress("Checking", len(paths)))
+        for path, result in zip(order, results, strict=True):
+            found[path] = result
+            advance(1)
+    return [found[path] for path in paths]
+
+
+def _of_target(path: Path, setup: Setup) -> list[Diagnostic]:
+    """One file that cannot be read does not hide what is wrong in the others."""
+    try:
+        return pipeline.lint(path, setup)
+    except ScenarioError as problem:
+        return list(problem.diagnostics)
 
 
 def _summary(found: list[Diagnostic], targets: int) -> None:

@@ -61,7 +61,9 @@ def _in_steps(steps: list[m.Statement], guards: Guards) -> Iterator[tuple[m.Call
 
 def _may_leave(step: m.Statement) -> bool:
     for part in m.walk(step):
-        if isinstance(part, m.Return | m.Jump) or (isinstance(part, m.Builtin) and part.name in ("end", "refuse")):
+        if isinstance(part, m.Return | m.Jump) or (
+            isinstance(part, m.Builtin) and part.name in ("end", "refuse")
+        ):
             return True
     return False
 
@@ -69,7 +71,9 @@ def _may_leave(step: m.Statement) -> bool:
 def _in_expression(part: m.Expr, guards: Guards) -> Iterator[tuple[m.Call, Guards]]:
     if isinstance(part, m.Call):
         yield part, guards
-    is_lazy = isinstance(part, m.Conditional) or (isinstance(part, m.Binary) and part.operator in ("and", "or"))
+    is_lazy = isinstance(part, m.Conditional) or (
+        isinstance(part, m.Binary) and part.operator in ("and", "or")
+    )
     inner = m.children(part)
     for place, child in enumerate(inner):
         assert isinstance(child, m.Expr) and isinstance(inner[0], m.Expr)

@@ -1,7 +1,7 @@
 """A stable code, with the text that `explain` and the reference page show for it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from textwrap import dedent
 from typing import Literal
 
@@ -30,6 +30,10 @@ class Code:
     def at(self, span: Span, message: str, hint: str, *related: tuple[str, Span]) -> Diagnostic:
         others = tuple((note, other.place()) for note, other in related)
         return Diagnostic(self.name, message, span.place(), hint, others, self.severity)
+
+    def to_json(self) -> dict[str, str]:
+        parts = asdict(self)
+        return {"code": parts.pop("name"), **parts}
 
 
 def whole(example: str) -> str:

@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 from scenarist.diagnostics import Span
 from scenarist.link.linker import Linked
 from scenarist.link.setup import Setup
+from scenarist.lint.meanings import Meanings
 from scenarist.model import Program
 from scenarist.sources import Files
+from scenarist.syntax.tree import Record
 
 T = TypeVar("T")
 
@@ -28,6 +30,9 @@ class Context:
     linked: Linked
     # Not woven: each rule is still a `Clause` of the routine that it names.
     program: Program
+    meanings: Meanings
+    # The own declarations, as written, that apply now and applied in no earlier set-up.
+    new: list[Record]
     _shared: dict[object, Any] = field(default_factory=dict)
 
     def owns(self, span: Span) -> bool:

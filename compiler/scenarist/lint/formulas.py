@@ -56,7 +56,9 @@ class Formulas:
                 table = table_of(meaning.type)
                 if meaning.variable in self.ranges.reassigned or (table and table.kind == "piece"):
                     return False
-            elif part.kind in ("name", "attribute", "index", "call", "sees") and not isinstance(meaning, Const):
+            elif part.kind in ("name", "attribute", "index", "call", "sees") and not isinstance(
+                meaning, Const
+            ):
                 return False
         return True
 

@@ -29,7 +29,9 @@ class Ranges:
         for node in context.shared(new_nodes):
             if node.kind == "let":
                 self._lets[node.parts[0].span] = node
-            elif node.kind in ("assign", "change") and isinstance(target := self.meaning.get(node.parts[0]), Local):
+            elif node.kind in ("assign", "change") and isinstance(
+                target := self.meaning.get(node.parts[0]), Local
+            ):
                 self.reassigned.add(target.variable)
 
     def literal(self, node: Node) -> int | None:

@@ -25,8 +25,14 @@ This page is written by `python -m scenarist.lint.reference docs/codes.md`, from
 
 def page() -> str:
     parts = [_START]
-    sections = {title: [c for c in all_codes().values() if c.found_by == by] for by, title in _SECTIONS.items()}
-    rows = [f"| [`{c.name}`](#{c.name}) | {c.severity} | {c.finds} |" for codes in sections.values() for c in codes]
+    sections = {
+        title: [c for c in all_codes().values() if c.found_by == by] for by, title in _SECTIONS.items()
+    }
+    rows = [
+        f"| [`{c.name}`](#{c.name}) | {c.severity} | {c.finds} |"
+        for codes in sections.values()
+        for c in codes
+    ]
     parts.append("\n".join(["| code | severity | finds |", "|---|---|---|", *rows, ""]))
     for title, codes in sections.items():
         parts += [f"## {title}\n", *map(_entry, codes)] if codes else []
@@ -34,7 +40,9 @@ def page() -> str:
 
 
 def _entry(code: Code) -> str:
-    examples = f"\nWrong:\n\n```\n{code.bad}\n```\n\nRepaired:\n\n```\n{code.repaired}\n```\n" if code.bad else ""
+    examples = (
+        f"\nWrong:\n\n```\n{code.bad}\n```\n\nRepaired:\n\n```\n{code.repaired}\n```\n" if code.bad else ""
+    )
     return f"### {code.name}\n\n{code.finds} {code.why}\n{examples}"
 
 

@@ -29,3 +29,8 @@ def all_codes() -> dict[str, Code]:
     codes = {code.name: code for code in sorted(found, key=lambda code: code.name)}
     assert len(codes) == len(found), "two codes have one name"
     return codes
+
+
+def code_called(name: str) -> Code | None:
+    """Each of a game's own checks has a code, `check-NAME`, and all share one explanation."""
+    return all_codes().get("check" if name.startswith("check-") and name not in all_codes() else name)

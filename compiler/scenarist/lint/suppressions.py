@@ -47,7 +47,11 @@ def _read(file: SourceFile) -> tuple[list[Allowance], list[Diagnostic]]:
 
 
 def _reach(comment: Span) -> tuple[int, int]:
-    """After code, that line. Alone, the next line and all that is indented under it; or at the top, the file."""
+    """The first and last line that a comment speaks for.
+
+    After code, that is its line. Alone, it is the next line with all that is indented under it; or above a
+    file's first line, the file.
+    """
     file = comment.file
     lines = logical_lines(file)
     is_alone = not file.text[file.text.rfind("\n", 0, comment.start) + 1 : comment.start].strip()
@@ -85,7 +89,9 @@ def faulty_comments(file: SourceFile, found: list[Diagnostic], is_complete: bool
             continue
         elif code in (BAD_ALLOW, IDLE_ALLOW) or (code.severity == "error" and code.name == name):
             what = "an error" if code.severity == "error" else "about these comments"
-            yield BAD_ALLOW.at(span, f"'{name}' is {what}, and cannot be allowed.", "Mend it, and remove this.")
+            yield BAD_ALLOW.at(
+                span, f"'{name}' is {what}, and cannot be allowed.", "Mend it, and remove this."
+            )
         elif is_complete and code.found_by == "lint":
             hint = "Remove it, or move it to the line that it is about."
             yield IDLE_ALLOW.at(span, f"There is no '{name}' here to allow.", hint)

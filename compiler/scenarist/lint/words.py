@@ -24,8 +24,8 @@ _PROSE = re.compile(r'"[^"\n]*"|#.*')
 _NO_USE = re.compile(
     r"^ *(replace +)?(const|var|value|procedure|action|option|variant|table|grid|piece|extend) +\w+"
     r"|^ *(replace +)?field +\w+\.\w+|\bset +(?!of\b)\w+(\.\w+)?"
-    r"|^ *(modify|forbid|allow|before|after|instead +of) +\w+(?=[ (:]|$)(?! *[.\[])|\breset +(before|after) +\w+"
-    r"|(^ *window|\bduring) +\w+( *, *\w+)*",
+    r"|^ *(modify|forbid|allow|before|after|instead +of) +\w+(?=[ (:]|$)(?! *[.\[])"
+    r"|\breset +(before|after) +\w+|(^ *window|\bduring) +\w+( *, *\w+)*",
     re.M,
 )
 _NAME = re.compile(r"(?:(?<!\.)\.)?[^\W\d]\w*")
@@ -46,15 +46,6 @@ def words_in(text: str) -> Words:
     code = _PROSE.sub(lambda found: " ".join(re.findall(r"\{.*?\}", found[0])) * (found[0][0] == '"'), text)
     written = frozenset(name for names in _WRITE.findall(code) for name in names)
     return Words(Counter(_NAME.findall(_NO_USE.sub(" ", code))), written, tuple(_IMPORT.findall(text)))
-
-
-def neighbours(path: Path) -> list[Path]:
-    """Where the scenarios and modules that build on a file are looked for: beside it, and one folder up."""
-    found = []
-    for folder in {path.parent, path.parent.parent}:
-        with suppress(OSError):
-            found += [folder / name for name in os.listdir(folder) if name.endswith((".scn", ".yaml"))]
-    return sorted(found)
 
 
 class Vocabulary:
@@ -83,9 +74,11 @@ class Vocabulary:
         linked = {Path(parsed.file.path) for parsed in context.linked.files}
         found: dict[Path, Words] = {}
         pending = [Path(file.path) for file in context.linked.own]
-        others = {path: self._words(path) for path in neighbours(context.path)}
+        others = {path: self._words(path) for path in sources.neighbours(context.path)}
         built_on = {context.path.stem}
-        while more := [p for p, words in others.items() if p.stem not in built_on and _needs(words, built_on)]:
+        while more := [
+            p for p, words in others.items() if p.stem not in built_on and _needs(words, built_on)
+        ]:
             built_on |= {path.stem for path in more}
             pending += more
         while pending:

@@ -44,7 +44,9 @@ def companions(context: Context) -> list[list[Record]]:
                 note(declared["declarations"], id(declared))
             elif declared["kind"] == "import" and declared["how"] == "include":
                 ending = declared["source"].removesuffix(".scn").rpartition("../")[2]
-                for part in [part for part in parts if part.file.path.rpartition(".")[0].endswith(f"/{ending}")]:
+                for part in [
+                    part for part in parts if part.file.path.rpartition(".")[0].endswith(f"/{ending}")
+                ]:
                     parts.remove(part)
                     note(part.declarations, group)
 

@@ -31,7 +31,9 @@ TRIGGER_CYCLE = Code(
     "trigger-cycle",
     "warning",
     finds="Rules set each other off, or one sets itself off, and no condition can stop them.",
-    why="A rule runs on every call of its procedure, the calls that rules make too. The game ends in a fault.",
+    why="""
+        A rule runs on every call of its procedure, the calls that rules make too. The game ends in a fault.
+    """,
     bad="""
         procedure hit(side: Side):
           log "{side} is hit."
@@ -72,7 +74,9 @@ class _Circles:
         if routine not in self._sites:
             # A value cannot lead back to a procedure.
             found = sites(routine)
-            self._sites[routine] = [s for s in found if (s.call.routine.kind == "value") == (routine.kind == "value")]
+            self._sites[routine] = [
+                s for s in found if (s.call.routine.kind == "value") == (routine.kind == "value")
+            ]
         return self._sites[routine]
 
     def _sure_to_call(self, start: Routine) -> set[Routine]:
@@ -97,13 +101,18 @@ class _Circles:
             if routine is start and (not first.guards or self._holds_again(start, passed, first)):
                 return way
             for site in self.sites(routine):
-                if not site.guards and (step := (site.call.routine, _passed(routine, passed, site))) not in ways:
+                if (
+                    not site.guards
+                    and (step := (site.call.routine, _passed(routine, passed, site))) not in ways
+                ):
                     ways[step] = [*way, site]
                     pending.append(step)
         return None
 
     def _holds_again(self, routine: Routine, passed: Passed, site: Site) -> bool:
-        same = {parameter for parameter, was in zip(routine.parameters, passed, strict=True) if parameter is was}
+        same = {
+            parameter for parameter, was in zip(routine.parameters, passed, strict=True) if parameter is was
+        }
         if routine.kind == "value" and len(same) == len(passed):
             return True
         guards = [guard for guard in site.guards if guard is not None]
@@ -125,7 +134,10 @@ class _Circles:
         at = max(way, key=lambda site: (self._context.owns(site.call.span), site.clause is not None))
         way = way[way.index(at) :] + way[: way.index(at)]
         name = way[-1].call.routine.name
-        notes = [(f"That {'reads' if is_value else 'calls'} '{s.call.routine.name}'.", s.call.span) for s in way[1:]]
+        notes = [
+            (f"That {'reads' if is_value else 'calls'} '{s.call.routine.name}'.", s.call.span)
+            for s in way[1:]
+        ]
         if is_value:
             hint = "Give the part that is needed here a value of its own, and read that."
             yield SELF_DEPENDENT.at(at.call.span, f"'{name}' depends on itself here.", hint, *notes)

@@ -31,7 +31,10 @@ TABLE = _error(
 DRAWING = _error(
     "drawing",
     finds="A drawing does not fit its grid.",
-    why="It needs one line for each row of the grid, all equally wide, with at most one mark of a kind in a place.",
+    why="""
+        It needs one line for each row of the grid, all equally wide, with at most one mark of a kind in a
+        place.
+    """,
     bad="""
         grid Cell(column: 1..3, row: 1..2)
         table Stone: X, O
@@ -52,14 +55,20 @@ DRAWING = _error(
 SCHEMA = _error(
     "schema",
     finds="A declaration lacks a part, or has one that it should not.",
-    why="Each kind of declaration has a fixed form. A rule needs a description, which reports and sheets show.",
+    why="""
+        Each kind of declaration has a fixed form. A rule needs a description, which reports and sheets
+        show.
+    """,
     bad='rule welcome:\n  before play: log "Welcome."',
     repaired='rule welcome "The players are greeted":\n  before play: log "Welcome."',
 )
 HEADER = _error(
     "header",
     finds="A file's first line does not say rightly what the file is.",
-    why="It is a `game`, a `scenario` that extends one, or a `module`. A file that is included has no such line.",
+    why="""
+        It is a `game`, a `scenario` that extends one, or a `module`. A file that is included has no such
+        line.
+    """,
     bad='scenario "Short Pig"',
     repaired='scenario "Short Pig" extends "classics/pig"',
 )
@@ -97,14 +106,20 @@ DUPLICATE = _error(
 TYPE = _error(
     "type",
     finds="Something is of the wrong kind.",
-    why="Numbers, conditions, rows of each table, sets and text are all different, and none stands for another.",
+    why="""
+        Numbers, conditions, rows of each table, sets and text are all different, and none stands for
+        another.
+    """,
     bad="field Side.gold: 0..20\nvalue solvent(side: Side) gives yes/no = side.gold",
     repaired="field Side.gold: 0..20\nvalue solvent(side: Side) gives yes/no = side.gold > 0",
 )
 CALL = _error(
     "call",
     finds="A call does not fit what it calls.",
-    why="It has too few or too many arguments, or lacks its brackets, or calls something that cannot be called.",
+    why="""
+        It has too few or too many arguments, or lacks its brackets, or calls something that cannot be
+        called.
+    """,
     bad="value price(steps: 1..4) = 2 * steps\nvalue dearest = price()",
     repaired="value price(steps: 1..4) = 2 * steps\nvalue dearest = price(4)",
 )
@@ -121,7 +136,10 @@ RANGE = _error(
 MISSING = _error(
     "missing",
     finds="Something that is needed is absent.",
-    why="A game needs sides and a `play`, a variable needs a start, and a value must give a result every time.",
+    why="""
+        A game needs sides and a `play`, a variable needs a start, and a value must give a result every
+        time.
+    """,
     bad="var leader: Side",
     repaired="var leader: Side = red",
 )
@@ -142,21 +160,30 @@ READ_ONLY = _error(
 MISPLACED = _error(
     "misplaced",
     finds="A line stands where it has no meaning.",
-    why="`break` needs a loop, `require` the start of an action, `modify` a value, and `after` a procedure or action.",
+    why="""
+        `break` needs a loop, `require` the start of an action, `modify` a value, and `after` a procedure or
+        action.
+    """,
     bad='value income = 1\nrule boom "Income rises":\n  after income: log "More gold."',
     repaired='value income = 1\nrule boom "Income rises":\n  modify income + 1',
 )
 NOT_CONSTANT = _error(
     "not-constant",
     finds="Something must be known before the game starts, and is not.",
-    why="Constants, cells, ranges and a top-level `when` can use figures, rows and other constants, but no value.",
+    why="""
+        Constants, cells, ranges and a top-level `when` can use figures, rows and other constants, but no
+        value.
+    """,
     bad="value turns = 8\nconst half_time = turns / 2",
     repaired="value turns = 8\nvalue half_time = turns / 2",
 )
 CYCLE = _error(
     "cycle",
     finds="A constant or a value is defined by itself.",
-    why="There is nowhere to start working it out. A value that calls itself on purpose must say what it `gives`.",
+    why="""
+        There is nowhere to start working it out. A value that calls itself on purpose must say what it
+        `gives`.
+    """,
     bad="const wage = upkeep + 1\nconst upkeep = wage - 1",
     repaired="const wage = upkeep + 1\nconst upkeep = 2",
 )
@@ -177,7 +204,10 @@ SIDES = _error(
 LIMIT = _error(
     "limit",
     finds="Something is too large or too deep.",
-    why="Tables, grids, nesting, and the log between two decisions all have limits. The message gives the figure.",
+    why="""
+        Tables, grids, nesting, and the log between two decisions all have limits. The message gives the
+        figure.
+    """,
     bad="grid Cell(column: 1..1000, row: 1..1000)",
     repaired="grid Cell(column: 1..100, row: 1..100)",
 )

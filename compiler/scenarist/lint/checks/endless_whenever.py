@@ -37,7 +37,9 @@ ENDLESS_WHENEVER = Code(
 def check(context: Context) -> Iterator[Diagnostic]:
     typed = {clause.span: clause for clause in context.program.settle.clauses if clause.kind == "whenever"}
     clauses = (clause for declared in context.linked.declarations for clause in declared.get("clauses", ()))
-    own = [clause for clause in clauses if clause.span in typed and context.owns(clause.span)] if typed else []
+    own = (
+        [clause for clause in clauses if clause.span in typed and context.owns(clause.span)] if typed else []
+    )
     changing = []
     for clause in own:
         trigger = _trigger(typed[clause.span])
@@ -47,7 +49,9 @@ def check(context: Context) -> Iterator[Diagnostic]:
         if tested.does or any(read in done.writes for read in tested.reads):
             changing.append(clause)
         else:
-            message = "Nothing in this 'whenever' changes what its condition tests, so it would fire for ever."
+            message = (
+                "Nothing in this 'whenever' changes what its condition tests, so it would fire for ever."
+            )
             yield ENDLESS_WHENEVER.at(clause.span, message, "Make the condition fail, or use 'after'.")
     follows = {
         id(one): [other for other in changing if _sets_off(context, one, other, typed)] for one in changing

@@ -71,7 +71,10 @@ NO_ENDING = _fault(
 )
 ENDLESS = _fault(
     "endless",
-    finds="In play, loops went round a million times with no decision, or 5,000 `whenever` rules fired in a row.",
+    finds="""
+        In play, loops went round a million times with no decision, or 5,000 `whenever` rules fired in a
+        row.
+    """,
     why="Nothing in the loop makes its condition fail.",
     bad="""
         var turn: 0..9
@@ -123,7 +126,10 @@ REFUSED = _fault(
 CONFLICT = _fault(
     "conflict",
     finds="In `simultaneously`, two sides gave one field different values.",
-    why="The sides' changes are joined at the end, and neither comes first. Give each side a field of its own.",
+    why="""
+        The sides' changes are joined at the end, and neither comes first. Give each side a field of its
+        own.
+    """,
     bad="""
         var bid: 0..9
         procedure play:
@@ -181,10 +187,16 @@ NEWER = _mishap(
 USAGE = _mishap(
     "usage",
     finds="The command was called wrongly.",
-    why="A flag, target, option or seat is unknown. The exit status is 2. `scenarist --help` lists what there is.",
+    why="""
+        A flag, target, option or seat is unknown. The exit status is 2. `scenarist --help` lists what there
+        is.
+    """,
 )
 INTERNAL = _mishap(
     "internal",
     finds="scenarist itself has failed.",
-    why="It is no fault of the game. Please report it with your files; `SCENARIST_DEBUG=1` shows where it happened.",
+    why="""
+        It is no fault of the game. Please report it with your files; `SCENARIST_DEBUG=1` shows where it
+        happened.
+    """,
 )

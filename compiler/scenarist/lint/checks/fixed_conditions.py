@@ -157,7 +157,9 @@ class _Reader:
         facts = self._after(node, facts)
         for part in node.parts:
             # What is assigned to is not read.
-            if isinstance(part, Node) and not (node.kind in ("assign", "reveal", "conceal") and part is node.parts[0]):
+            if isinstance(part, Node) and not (
+                node.kind in ("assign", "reveal", "conceal") and part is node.parts[0]
+            ):
                 self._read(part, facts)
 
     def _judge(self, node: Node, facts: Facts) -> None:
@@ -179,9 +181,13 @@ class _Reader:
                 if related and not can_hold(wanted, *related):
                     causes = [fact for fact in known if fact.formula in related]
                     causes = [fact for fact in causes if not can_hold(wanted, fact.formula)][:1] or causes
-                    notes = [(f"This has {'held' if f.held else 'failed'} by then.", f.node.span) for f in causes]
+                    notes = [
+                        (f"This has {'held' if f.held else 'failed'} by then.", f.node.span) for f in causes
+                    ]
                     message = f"This {verdict} here, given what was tested before it."
-                    self.found.append(code.at(node.span, message, "Change one of them, or remove this.", *notes))
+                    self.found.append(
+                        code.at(node.span, message, "Change one of them, or remove this.", *notes)
+                    )
                     return
 
     def _reason(self, impossible: Formula) -> tuple[str, str]:
@@ -189,7 +195,10 @@ class _Reader:
         if term is not None and isinstance(impossible, Atom) and term in self._meaning:
             kind, text = self._meaning[term].type, " ".join(term.span.text.split())
             if stored := self._formulas.ranges.unchanging(term):
-                return f", since nothing ever changes '{stored.name}'", "Change it somewhere, or remove the test."
+                return (
+                    f", since nothing ever changes '{stored.name}'",
+                    "Change it somewhere, or remove the test.",
+                )
             if isinstance(kind, Number):
                 return f", since {text} can only be {impossible.possible}", "Check the figure and the sign."
             if isinstance(kind, Ref) and impossible.wanted.low <= 0 < impossible.possible.low:

@@ -58,16 +58,22 @@ def _replaced(declared: Record) -> Thing | None:
 
 def _between_modules(context: Context) -> Iterator[Diagnostic]:
     files = context.linked.files
-    own = [declared for parsed in files if parsed.file in context.linked.own for declared in parsed.declarations]
+    own = [
+        declared for parsed in files if parsed.file in context.linked.own for declared in parsed.declarations
+    ]
     uses = {Path(d["source"]).stem: d for d in own if d["kind"] == "import" and d["how"] == "use"}
     settled = {_replaced(declared) for declared in own}
     seen: dict[Thing, tuple[Parsed, Record]] = {}
-    for module in (parsed for parsed in files if _stem(parsed) in uses and parsed.file not in context.linked.own):
+    for module in (
+        parsed for parsed in files if _stem(parsed) in uses and parsed.file not in context.linked.own
+    ):
         builds_on = {Path(name).stem for _, name in words_in(module.file.text).imports}
         for thing, part in _replacements(module):
             other, earlier = seen.get(thing, (module, part))
             if other is not module and _stem(other) not in builds_on and thing not in settled:
-                message = f"'{_stem(other)}' and '{_stem(module)}' both replace {thing[1].replace('The', 'the')}."
+                message = (
+                    f"'{_stem(other)}' and '{_stem(module)}' both replace {thing[1].replace('The', 'the')}."
+                )
                 notes = ("This one has no effect.", earlier.span), ("This one applies.", part.span)
                 hint = "Use only one of them, or say in this file what it should be."
                 yield REPLACED_TWICE.at(uses[_stem(module)].span, message, hint, *notes)
@@ -83,6 +89,6 @@ def _replacements(module: Parsed) -> Iterator[tuple[Thing, Record]]:
         if thing := _replaced(declared):
             yield thing, declared
         for clause in declared.get("clauses", []):
-            if clause.get("moment") == "instead of" and "when" not in clause:
-                if all(node.kind != "proceed" for node in clause["body"].walk()):
-                    yield ("procedure", f"'{clause['on']}'"), clause
+            always_replaces = clause.get("moment") == "instead of" and "when" not in clause
+            if always_replaces and all(node.kind != "proceed" for node in clause["body"].walk()):
+                yield ("procedure", f"'{clause['on']}'"), clause

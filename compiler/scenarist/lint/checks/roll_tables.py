@@ -9,11 +9,9 @@ from scenarist.lint.context import Context
 from scenarist.lint.figures import FAR, Figures, between, just
 from scenarist.lint.formulas import Formulas
 from scenarist.lint.logic import Atom, Formula, atoms
-from scenarist.lint.words import Vocabulary
 from scenarist.lint.written import bare, new_nodes
-from scenarist.model import Assign, Const, Constant, Everything, Field, Local, Query, Read, walk
+from scenarist.model import Const, Constant, Everything, Field, Local, Query, Read, walk
 from scenarist.syntax.tree import Node
-from scenarist.types import ListOf, Number, Ref, SetOf
 
 MISSING_FACE = Code(
     "missing-face",
@@ -145,7 +143,9 @@ class RollTables:
             beside = sorted(beside or tests[-1:], key=lambda test: test not in self.blamed)
             notes = [("This is next to the gap too.", test.span) for test in beside[1:]]
             hint = "Give it one. If nothing should happen, end the chain with 'else: nothing'."
-            self.found.append(MISSING_FACE.at(beside[0].span, f"A roll of {missing} has no result.", hint, *notes))
+            self.found.append(
+                MISSING_FACE.at(beside[0].span, f"A roll of {missing} has no result.", hint, *notes)
+            )
 
     def _places(self, node: Node) -> None:
         """`results[roll(d6)]`."""
@@ -154,7 +154,9 @@ class RollTables:
             size, spans = things.table.size, things.table.row_spans or [things.table.span]
         elif isinstance(things, Const) and isinstance(things.value, tuple):
             size, name = len(things.value), things.span.text
-            given = [d for d in self._context.linked.declarations if d["kind"] == "const" and d["name"] == name]
+            given = [
+                d for d in self._context.linked.declarations if d["kind"] == "const" and d["name"] == name
+            ]
             spans = [given[0]["is"].span if given else things.span]
         else:
             return
@@ -168,7 +170,9 @@ class RollTables:
             message = f"{said}, so {faces - between(1, size)} has none."
             self.found.append(MISSING_FACE.at(span, message, "Give one result for each face.", *notes))
         else:
-            message = f"{said}, so the last {'never comes' if size == faces.high + 1 else 'ones never come'} up."
+            message = (
+                f"{said}, so the last {'never comes' if size == faces.high + 1 else 'ones never come'} up."
+            )
             self.found.append(REPEATED_FACE.at(span, message, "Give one result for each face.", *notes))
 
     def _rows(self, node: Node) -> None:
@@ -214,10 +218,16 @@ class RollTables:
                 if len(found) > 1:
                     first = ("The first is here.", table.row_spans[found[0] - 1])
                     message = f"A roll of {face} already has a result."
-                    self.found.append(REPEATED_FACE.at(blamed(found[1]), message, "Give each face once.", first, here))
+                    self.found.append(
+                        REPEATED_FACE.at(blamed(found[1]), message, "Give each face once.", first, here)
+                    )
 
     def _assigned(self) -> set[Field]:
-        targets = (self._meaning.get(node.parts[0]) for node in self._context.shared(new_nodes) if node.kind in ("assign", "change"))
+        targets = (
+            self._meaning.get(node.parts[0])
+            for node in self._context.shared(new_nodes)
+            if node.kind in ("assign", "change")
+        )
         return {target.field for target in targets if isinstance(target, Read)}
 
 

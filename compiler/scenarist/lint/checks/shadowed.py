@@ -89,16 +89,23 @@ def _repeats(rules: list[Record]) -> Iterator[tuple[Span, Diagnostic]]:
         texts = tuple(map(_text, rule["clauses"]))
         if rule["kind"] == "rule" and (first := seen.setdefault(texts, rule)) is not rule:
             message = f"The rule '{rule['name']}' says just what '{first['name']}' says."
-            found = SAID_TWICE.at(rule.span, message, "Remove one, or change it.", ("The first is here.", first.span))
+            found = SAID_TWICE.at(
+                rule.span, message, "Remove one, or change it.", ("The first is here.", first.span)
+            )
             yield from ((clause.span, found) for clause in rule["clauses"])
             continue
         for place, clause in enumerate(rule["clauses"]):
             if (earlier := texts.index(texts[place])) < place:
                 note = ("The first is here.", rule["clauses"][earlier].span)
-                yield clause.span, SAID_TWICE.at(clause.span, "This rule says this twice.", "Remove one.", note)
+                yield (
+                    clause.span,
+                    SAID_TWICE.at(clause.span, "This rule says this twice.", "Remove one.", note),
+                )
 
 
-def _overruled(formulas: Formulas, routine: Routine, clauses: list[tuple[Record, Record]]) -> Iterator[Diagnostic]:
+def _overruled(
+    formulas: Formulas, routine: Routine, clauses: list[tuple[Record, Record]]
+) -> Iterator[Diagnostic]:
     for place, (_, clause) in enumerate(clauses):
         applies = formulas.of(clause.get("when"))
         later = [
@@ -109,7 +116,9 @@ def _overruled(formulas: Formulas, routine: Routine, clauses: list[tuple[Record,
         if can_hold(applies) and implies(applies, Joined(False, tuple(when for _, _, when in later))):
             alone = [entry for entry in later if implies(applies, entry[2])][-1:]
             winners = alone or [entry for entry in later if can_hold(applies, entry[2])]
-            notes = [(f"The rule '{rule['name']}' applies then too.", other.span) for rule, other, _ in winners]
+            notes = [
+                (f"The rule '{rule['name']}' applies then too.", other.span) for rule, other, _ in winners
+            ]
             message = f"This never decides '{routine.name}', because a later clause always overrules it."
             yield SHADOWED.at(clause.span, message, "Put the special case last, or remove one.", *notes)
 
@@ -121,7 +130,11 @@ def _narrower_bans(
     for pair in combinations(clauses, 2):
         for (rule, wide), (_, narrow) in (pair, pair[::-1]):
             applies: Formula = formulas.of(narrow.get("when"))
-            if rule["name"] not in lifted and can_hold(applies) and implies(applies, formulas.of(wide.get("when"))):
+            if (
+                rule["name"] not in lifted
+                and can_hold(applies)
+                and implies(applies, formulas.of(wide.get("when")))
+            ):
                 note = (f"The rule '{rule['name']}' forbids it then too.", wide.span)
                 message = f"This ban on '{routine.name}' adds nothing to another."
                 yield SHADOWED.at(narrow.span, message, "Remove it, or narrow the other.", note)

@@ -67,12 +67,16 @@ def _declaration(declared: Record, words: Vocabulary) -> Iterator[Diagnostic]:
     for name in declared["names"] if kind == "windows" else []:
         if not words.is_used(name):
             yield _unused(name, "The window '{}' is never offered, so its actions cannot be taken.")
-    fields = {"field": [declared], "table": declared.get("columns"), "piece": declared.get("fields")}.get(kind)
+    fields = {"field": [declared], "table": declared.get("columns"), "piece": declared.get("fields")}.get(
+        kind
+    )
     for field in fields or []:
         is_implied = any(trait.span.text == "implied" for trait in field.get("traits", []))
         name = f".{field['name']}"
         if not is_implied and name not in _IMPLICIT and not words.is_used(name):
-            yield _unused(field["name"], f"The {'column' if kind == 'table' else 'field'} '{{}}' is never read.")
+            yield _unused(
+                field["name"], f"The {'column' if kind == 'table' else 'field'} '{{}}' is never read."
+            )
 
 
 def _locals(context: Context) -> Iterator[Diagnostic]:
