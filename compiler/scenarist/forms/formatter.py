@@ -74,15 +74,15 @@ def _indent(lines: list[_Printed], logical: list[tuple[Line, int, int]]) -> None
             opened.pop()
         lines[first].indent, lines[first].parent = _STEP * len(opened), opened[-1][1] if opened else None
         opened.append((line.indent, first))
-        # Continued lines keep their depths among themselves.
-        depths = [line.indent]
+        # Continued lines keep their depths among themselves, and stand clear of a block that follows.
+        depths, extra = [line.indent], line.text.rstrip().endswith(":")
         for more in lines[first + 1 : last + 1]:
             if more.code:
                 while len(depths) > 1 and depths[-1] > more.written_indent:
                     depths.pop()
                 if more.written_indent > depths[-1]:
                     depths.append(more.written_indent)
-                more.indent = lines[first].indent + _STEP * (len(depths) - 1)
+                more.indent = lines[first].indent + _STEP * (len(depths) - 1 + (extra and len(depths) > 1))
 
 
 def _indent_comments(lines: list[_Printed]) -> None:

@@ -90,6 +90,24 @@ def _continues(previous: Line, line: Line, goes_on: bool, in_brackets: bool) -> 
     return in_brackets and line.text.lstrip().startswith((")", "]"))
 
 
+def goes_on(before: str, after: str) -> bool:
+    """Whether a line may break between these two stretches of code."""
+    code = _without_comment(before)[1].rstrip()
+    in_brackets = sum(map(code.count, "([")) > sum(map(code.count, ")]"))
+    return in_brackets or code.endswith((",", "=")) or bool(_CONTINUES.match(f" {after}"))
+
+
+def masked(code: str) -> str:
+    """The code with an x for whatever stands in quotes or brackets, and for each letter beyond ASCII."""
+    flat = re.sub(r'"[^"]*"', lambda found: f'"{"x" * (len(found[0]) - 2)}"', code)
+    signs, depth = [], 0
+    for sign in flat:
+        depth -= depth > 0 and sign in ")]"
+        signs.append("x" if depth or not sign.isascii() else sign)
+        depth += sign in "(["
+    return "".join(signs)
+
+
 def _without_comment(written: str) -> tuple[str, str]:
     """The line without its comment, and the same with quotations blanked too."""
     if written.lstrip().startswith("|"):

@@ -1,7 +1,7 @@
 """A source file in, its valid declarations and all its syntax and schema errors out."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scenarist.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span, error
 from scenarist.syntax.layout import Line, blocks, doubtful_tab, joined, logical_lines
@@ -18,6 +18,8 @@ class Parsed:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     # What faulty declarations may have defined. A use of one of these is no further error.
     lost_names: set[str] = field(default_factory=set)
+    # Whether its declarations could be told apart at all.
+    is_readable: bool = True
 
 
 def is_yaml(path: str) -> bool:
@@ -26,13 +28,37 @@ def is_yaml(path: str) -> bool:
 
 def parse_file(written: SourceFile) -> Parsed:
     """The result's `file` is the plain text that was parsed; lines and columns count in `written`."""
-    parsed, report = Parsed(tidied(written)), Report()
+    report = Report()
+    parsed = _from_yaml(written, report) if is_yaml(written.path) else _from_text(written, report)
+    parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
+    parsed.diagnostics = [_in_yaml(d) for d in report.diagnostics] if is_yaml(written.path) else report.diagnostics
+    return parsed
+
+
+def _from_text(written: SourceFile, report: Report) -> Parsed:
     if tab := doubtful_tab(written):
         message = "What this means depends on how wide a tab is."
         report.add(error("syntax", tab, message, "Use spaces here, as the lines around it do."))
-    parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
-    parsed.diagnostics = report.diagnostics
-    return parsed
+    return Parsed(tidied(written))
+
+
+def _from_yaml(written: SourceFile, report: Report) -> Parsed:
+    from scenarist.syntax.yaml_reader import translated
+
+    made = translated(written)
+    report.add(ScenarioError(*made.diagnostics))
+    return Parsed(made.file, lost_names=made.lost_names or set(), is_readable=made.lost_names is not None)
+
+
+def _in_yaml(found: Diagnostic) -> Diagnostic:
+    """Rewords a complaint about a sign that only the text form has."""
+    sign = re.fullmatch(r"'(.+)' does not belong here\.", found.message)
+    place = found.place
+    if sign and not place.excerpt[place.column - 1 :].startswith(sign[1][0]) and place.excerpt.isascii():
+        return replace(found, message="This value ends too soon.")
+    if "in quotes" in found.hint and found.code == "schema" and "'description'" in found.message:
+        return replace(found, hint="Add 'description:' with a few words on what it does.")
+    return found
 
 
 def _declarations(lines: list[Line], parsed: Parsed, report: Report) -> list[Record]:
