@@ -1,26 +1,34 @@
 """Finds and reads source files. Everything that the compiler takes from disk comes through here."""
 
+import errno
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
 from scenarist.cache import cached
-from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile, UsageError, suggest
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile, Span, UsageError, suggest
+from scenarist.link.lookup import ENDINGS as ENDINGS
+from scenarist.link.lookup import MARKER, Project, Refused, is_too_wide
 from scenarist.syntax.encoding import decoded
 from scenarist.syntax.layout import logical_lines
-from scenarist.syntax.parser import Parsed, parse_file
+from scenarist.syntax.parser import Parsed, is_yaml, parse_file
+from scenarist.syntax.tidy import tidied
+from scenarist.syntax.tree import Record
 
 LARGEST_FILE = 4_000_000
 LARGEST_COMPILED_FILE = 100_000_000
 GAMES = Path(str(files("scenarist.scenarios"))).resolve()
 _DSL = Path(str(files("scenarist.dsl"))).resolve()
 BUNDLED_FOLDERS = {"scenarios": str(GAMES), "dsl": str(_DSL)}
+_OURS = re.compile(r"""(?m)^[{ ]?\W?(game|scenario|module|declarations)\W?\s*:""")
+_INCLUDED = re.compile("""include(?:\\s+["\u201c]|\\s*:\\s*["'\u201c]?)([^"'\u201d#\n]*)""")
 
 
 def unreadable(path: Path, message: str, hint: str, line: int = 1) -> ScenarioError:
@@ -66,6 +74,10 @@ class Files:
     def __init__(self) -> None:
         self.digests: dict[str, str | None] = {}
         self._parsed: dict[Path, Parsed | None] = {}
+        self._filled: dict[tuple[Span, Path], Record | None] = {}
+        self._real: dict[Path, str] = {}
+        self._special: dict[Path, bool] = {}
+        self._marked: dict[Path, str | None] = {}
 
     def parsed(self, path: Path) -> Parsed | None:
         if path in self._parsed:
@@ -79,15 +91,91 @@ class Files:
                 self._parsed[path] = _parsed(str(path), data)
         return self._parsed[path]
 
+    def tests_of(self, path: Path) -> Parsed | None:
+        """The test file beside a target. Of several, the one in the target's own form."""
+        project = Project(self, path)
+        for tests in test_files(path):
+            try:
+                if project.allows(tests.name, tests) and (parsed := self.parsed(tests)):
+                    return parsed
+            except Refused as refusal:
+                raise unreadable(tests, *refusal.args) from None
+        return None
+
+    def with_rows(self, declared: Record, path: Path) -> Record | None:
+        """The same record each time, since the linker compares its passes by identity."""
+        from scenarist.syntax.csv_rows import with_rows
+
+        if (declared.span, path) not in self._filled:
+            data = read_bytes(path)
+            self.digests[str(path)] = digest(data)
+            file = None if data is None else SourceFile(str(path), decoded(str(path), data))
+            self._filled[declared.span, path] = file and with_rows(declared, file)
+        return self._filled[declared.span, path]
+
     def names_in(self, folder: Path) -> list[str]:
         if folder == GAMES:
             return list(bundled())
-        return [path.stem for path in folder.glob("*.scn")]
+        return [path.stem for ending in ENDINGS for path in folder.glob(f"*{ending}")]
+
+    def real(self, path: Path) -> str:
+        """Where the path leads, through any links."""
+        if path not in self._real:
+            is_plain = path.name not in ("", "..") and not os.path.islink(path)
+            self._real[path] = os.path.join(self.real(path.parent), path.name) if is_plain else os.path.realpath(path)
+        return self._real[path]
+
+    def is_special(self, path: Path) -> bool:
+        if path not in self._special:
+            self._special[path] = _is_special(path)
+        return self._special[path]
+
+    def marked_folder(self, folder: Path) -> str | None:
+        """The nearest folder, from this one up, that is marked as a project or is a Git repository."""
+        if folder not in self._marked:
+            self._marked[folder] = None
+            for above in (real := Path(self.real(folder)), *real.parents):
+                if is_too_wide(above):
+                    break
+                marks = [above / MARKER, above / ".git" / "HEAD", above / ".git"]
+                with suppress(ScenarioError):
+                    self.digests |= {str(mark): digest(read_bytes(mark)) for mark in marks}
+                if any(self.digests.get(str(mark)) for mark in marks):
+                    self._marked[folder] = str(above)
+                    break
+        return self._marked[folder]
+
+    def forget(self) -> None:
+        """What comes of these files also hangs on one that was not read, so no cache may keep it."""
+        self.digests[""] = "never the same"
+
+
+def _is_special(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def test_files(path: Path) -> list[Path]:
+    """Where a target's tests may be."""
+    return [path.with_suffix(f".test{ending}") for ending in dict.fromkeys([path.suffix, *ENDINGS])]
+
+
+def tested_by(target: str | Path) -> str | Path:
+    """For a test file, the target beside it. Anything else stays as it is."""
+    path = Path(target)
+    if not is_test_file(path):
+        return target
+    beside = [path.with_name(path.stem.removesuffix(".test") + ending) for ending in (path.suffix, *ENDINGS)]
+    return next(filter(os.path.isfile, beside), beside[0])
+
+
+def is_test_file(path: Path) -> bool:
+    return path.suffix.lower() in ENDINGS and path.stem.endswith(".test")
 
 
 def first_line(path: Path) -> tuple[str, str] | None:
     """The kind and title of a game, scenario or module; None for a part of one."""
-    lines = logical_lines(SourceFile(str(path), decoded(str(path), read_bytes(path) or b"")))
+    file = SourceFile(str(path), decoded(str(path), read_bytes(path) or b""))
+    lines = logical_lines(parse_file(file).file if is_yaml(path.name) else tidied(file))
     kind, _, rest = lines[0].text.partition('"') if lines else ("", "", "")
     return (kind.strip(), rest.partition('"')[0]) if kind.strip() in ("game", "scenario", "module") else None
 
@@ -110,30 +198,49 @@ def locate(target: str | Path) -> Path:
         path,
         GAMES / f"{target}.scn",
         GAMES / path / f"{path.name}.scn",
-        Path(f"{target}.scn"),
+        *(Path(f"{target}{ending}") for ending in ENDINGS),
     ):
         if os.path.isfile(candidate):
             return Path(os.path.abspath(candidate))
     if os.path.isdir(path):
-        raise UsageError(f"'{target}' is a folder. Name a .scn file in it.")
+        raise UsageError(f"'{target}' is a folder. Name a .scn or .yaml file in it.")
+    if _is_special(path):
+        raise UsageError(f"'{target}' is a device or a pipe. Put its text in a file.")
     names = list(bundled())
     ending = next((name for name in names if name.endswith(f"/{target}")), None)
     hint = f"Did you mean '{ending}'?" if ending else suggest(str(target), names, "See 'scenarist list'.")
     raise UsageError(f"There is no file or bundled game called '{target}'. {hint}")
 
 
+def files_in(folder: Path) -> list[Path]:
+    """The source files in and under a folder, but for hidden ones and YAML that is about something else."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            is_source = path.suffix.lower() in ENDINGS and os.path.realpath(path).lower().endswith(ENDINGS)
+            if is_source and os.path.isfile(path) and (not is_yaml(path.name) or _OURS.search(_skimmed(path))):
+                found.append(path)
+    return sorted(found)
+
+
+def _skimmed(path: Path) -> str:
+    with suppress(ScenarioError):
+        return decoded(str(path), read_bytes(path) or b"")
+    return ""
+
+
 def targets_in(target: str) -> list[Path]:
     """The target; or for a folder, every game, scenario and module in it."""
-    if not os.path.isdir(target) or os.path.isfile(f"{target}.scn"):
+    if not os.path.isdir(target) or any(os.path.isfile(target + ending) for ending in ENDINGS):
         return [locate(target)]
-    found = [Path(os.path.abspath(path)) for path in sorted(Path(target).rglob("*.scn"))]
-    users = [*found, *Path(os.path.abspath(target)).parent.glob("*.scn")]
-    named = (re.findall(rb'include +"([^"]*)"', read_bytes(path) or b"") for path in users)
-    parts = {
-        Path(name.decode(errors="replace")).name.removesuffix(".scn") for names in named for name in names
-    }
+    folder = Path(os.path.abspath(target))
+    found = files_in(folder)
+    users = [*found, *(path for ending in ENDINGS for path in folder.parent.glob(f"*{ending}"))]
+    named = (Path(name.strip()) for path in users for name in _INCLUDED.findall(_skimmed(path)))
+    parts = {name.stem if name.suffix in ENDINGS else name.name for name in named}
     # A file with no first line that nothing includes stays in, so that its error is reported.
-    whole = [p for p in found if not p.name.endswith(".test.scn") and (p.stem not in parts or first_line(p))]
+    whole = [p for p in found if not is_test_file(p) and (p.stem not in parts or first_line(p))]
     if not whole:
         raise UsageError(f"The folder '{target}' holds no game, scenario or module.")
     return whole
@@ -153,18 +260,34 @@ def write_whole(path: Path, text: str) -> None:
         file.write(text)
 
 
-@contextmanager
-def writing(path: Path, ending: str = ".json") -> Iterator[TextIO]:
-    """Leaves the old file or the new one, never a part. `ending` is what to suggest for a wrong name."""
-    if path.suffix == ".scn":
+def writing(path: Path, ending: str = ".json") -> AbstractContextManager[TextIO]:
+    """For a result, which never takes a source file's place. `ending` is what to suggest for a wrong name."""
+    if path.suffix.lower() in ENDINGS:
         raise UsageError(f"'{path}' is a name for a source file. Give one that ends in {ending}.")
-    is_device = os.path.exists(path) and not os.path.isfile(path)
-    draft = path if is_device else path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    return _replacing(path)
+
+
+def write_source(path: Path, text: str) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with _replacing(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    """Leaves the old file or the new one, never a part. Links and permissions stay as they are."""
+    is_device, real = os.path.exists(path) and not os.path.isfile(path), Path(os.path.realpath(path))
+    draft = path if is_device else real.with_name(f".{real.name[:50]}.{os.getpid()}.tmp")
     try:
+        if os.path.isfile(real) and not os.access(real, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("w", encoding="utf-8", newline="\n") as file:
+            if not is_device and os.path.exists(real):
+                shutil.copymode(real, draft)
             yield file
         if not is_device:
-            draft.replace(path)
+            draft.replace(real)
     except OSError as problem:
         raise unreadable(
             path, f"This file cannot be written: {problem.strerror}.", "Choose another place."

@@ -15,7 +15,8 @@ from scenarist.syntax.yaml_reader import NOTES
 from scenarist.syntax.yaml_values import NAME
 
 _WIDTH = 100
-_PATTERNS = {"name": NAME, "text": '"x*"', "texts": r'"x*"(?:\s*,\s*"x*")*'}
+# A name takes the brackets after it only if no other key does.
+_PATTERNS = {"name": f"{NAME}?", "text": '"x*"', "texts": r'"x*"(?:\s*,\s*"x*")*'}
 
 
 class _NoForm(Exception):
@@ -54,7 +55,7 @@ def as_yaml(file: SourceFile) -> str:
         top += _entry(items.pop(0), "declarations")
     if items:
         top += [Traced.at("declarations:"), *_indented(_entries(items, "declarations"))]
-    return with_remarks(top, file, remarks).text
+    return with_remarks(top, file, remarks).text.replace("\ndeclarations:\n\n", "\n\ndeclarations:\n", 1)
 
 
 def _items(lines: list[Line], code: Traced) -> list[_Item]:
@@ -72,7 +73,7 @@ def _pattern(form: Form) -> re.Pattern[str]:
         if isinstance(piece, Slot):
             anything = "x*" if before == "(" or str(before).endswith("(") else "[^:]+?" if form.holds else ".+?"
             return f"({piece.key if piece.style == 'flag' else _PATTERNS.get(piece.style, anything)})"
-        signs = {"=": "(?<![=!<>])=(?!=)", "wins": r"\bwins?\b"}
+        signs = {"=": "(?<![=!<>])=(?!=)", "wins": r"\bwins?\b", "choose": r"chooses?\b"}
         words = [signs.get(w) or (rf"\b{w}\b" if w.isalpha() else re.escape(w)) for w in re.findall(r"\w+|\S", piece)]
         return r"\s*" + "".join(rf"{word}\s*" for word in words)
 
@@ -112,7 +113,9 @@ def _entry(item: _Item, group: str) -> list[Traced]:
     keyed |= _held(form, [_Item(inline, item.indent, item.inner)] if inline else item.inner, bool(inline))
     # A construct's own word comes first, and its lines last.
     lead = form.required[0]
-    order = sorted(keyed, key=lambda key: key != (lead if lead != "endings" and group != "endings" else ""))
+    order = sorted(keyed, key=lambda key: key != (lead if "endings" not in (lead, group) else ""))
+    if form.holds.get(lead) and group == "declarations":
+        order = order[1:] + order[:1]
     lines = [line for key in order for line in keyed[key]]
     if replaces:
         lines.insert(len(keyed[order[0]]), Traced.at("replace: true"))

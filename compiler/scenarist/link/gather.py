@@ -6,26 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
 
-from scenarist.diagnostics import ScenarioError, SourceFile, Span, UsageError, error, suggest
+from scenarist.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
+from scenarist.link.lookup import Project, Refused, require_relative
+from scenarist.link.lookup import Shelf as Shelf
+from scenarist.link.lookup import header_of as header_of
 from scenarist.link.setup import Settings, Setup
-from scenarist.syntax.parser import Parsed
+from scenarist.syntax.parser import Parsed, is_yaml
 from scenarist.syntax.tree import Record, Word
 
 _DEEPEST_IMPORT = 40
-
-
-class Shelf(Protocol):
-    """Where source files come from."""
-
-    games: Path
-    library: Path
-    prelude: Path
-
-    def parsed(self, path: Path) -> Parsed | None: ...
-
-    def names_in(self, folder: Path) -> list[str]: ...
 
 
 @dataclass
@@ -39,11 +29,6 @@ class Gathered:
     conditions: list[tuple[Record, bool]] = field(default_factory=list)
     problems: list[ScenarioError] = field(default_factory=list)
     complete: bool = True
-
-
-def header_of(parsed: Parsed) -> Record | None:
-    first = parsed.declarations[0] if parsed.declarations else None
-    return first if first is not None and first["kind"] == "header" else None
 
 
 class Gatherer:
@@ -60,6 +45,7 @@ class Gatherer:
 
     def gather(self, target: Parsed, tests: Parsed | None) -> Gathered:
         found = self._found
+        self._project = Project(self._shelf, _path(target.file))
         prelude = self._shelf.parsed(self._shelf.prelude)
         assert prelude is not None
         self._source(prelude, alone=False)
@@ -102,10 +88,12 @@ class Gatherer:
 
     def _lacks_header(self, parsed: Parsed) -> None:
         self._found.complete = False
-        if not parsed.lost_names & {"game", "scenario", "module"}:
+        if parsed.is_readable and not parsed.lost_names & {"game", "scenario", "module"}:
             span = parsed.declarations[0].span if parsed.declarations else Span(parsed.file, 0, 0)
             hint = 'Start it with game "Title", scenario "Title" extends "a-game", or module "Title".'
-            if parsed.file.path.endswith(".test.scn"):
+            if is_yaml(parsed.file.path):
+                hint = "Start it with 'game: Title', 'module: Title', or 'scenario: Title' and 'extends: a-game'."
+            if _path(parsed.file).stem.endswith(".test"):
                 hint = "It holds tests. Name the game beside it, as in: scenarist test GAME"
             self._fail(error("header", span, "This file does not say what it is.", hint))
 
@@ -114,7 +102,7 @@ class Gatherer:
         if header["form"] == "game":
             hint = "Call it a scenario, or remove 'extends'."
             self._found.problems.append(error("header", name.span, "A game cannot extend another.", hint))
-        base = self._find(name, _path(name.span.file), may_be_open=header["form"] == "module" and not alone)
+        base = self._find(name, _path(name.span.file), True, may_be_open=header["form"] == "module" and not alone)
         if base is None or _path(base.file) in self._applied:
             return
         if header["form"] == "module" and not alone:
@@ -151,6 +139,11 @@ class Gatherer:
                     hint = "Only a file's first line does that, and an included file has no such line."
                     message = "This line says what kind of file this is."
                     self._found.problems.append(error("header", declared.span, message, hint))
+                case "test":
+                    self._check_modules(declared)
+                    yield declared
+                case "table" | "extension" | "forces" if "from" in declared:
+                    yield from self._with_rows(declared)
                 case _:
                     yield declared
 
@@ -200,29 +193,42 @@ class Gatherer:
         else:
             self._refuse(name, f"'{name}' is a {header['form']}, not a module.", "Extend it instead.")
 
-    def _find(self, name: str, user: Path, may_be_open: bool = False) -> Parsed | None:
-        folders = [user.parent, *(base.parent for base in reversed(self._bases))]
-        folders += [self._shelf.games, self._shelf.library]
-        stem = name.removesuffix(".scn")
-        for folder in folders:
-            for path in _candidates(folder, stem):
-                parsed = self._shelf.parsed(path)
-                if parsed is None or _path(parsed.file) == user:
-                    continue
-                if _path(parsed.file) in self._open and not may_be_open:
-                    loop = " needs ".join(opened.stem for opened in [*self._open, _path(parsed.file)])
-                    self._refuse(name, f"These files need each other: {loop}.", "Break the circle.")
-                    return None
-                if len(self._open) > _DEEPEST_IMPORT:
-                    self._refuse(name, "Too many files lead to this one.", "Shorten the chain.")
-                    return None
-                return parsed
-        known = [known for folder in folders for known in self._shelf.names_in(folder)]
-        hint = suggest(name, known, "Put the file beside this one, or see 'scenarist list'.")
-        self._refuse(name, f"There is no file or bundled game called '{name}'.", hint)
-        return None
+    def _find(self, name: str, user: Path, is_base: bool = False, may_be_open: bool = False) -> Parsed | None:
+        try:
+            parsed = self._project.find(name, user, self._bases, is_base)
+        except Refused as refusal:
+            self._refuse(name, *refusal.args)
+            return None
+        if _path(parsed.file) in self._open and not may_be_open:
+            circle = [*self._open[self._open.index(_path(parsed.file)) :], _path(parsed.file)]
+            loop = " needs ".join(opened.stem for opened in circle)
+            self._refuse(name, f"These files need each other: {loop}.", "Break the circle.")
+            return None
+        if len(self._open) > _DEEPEST_IMPORT:
+            self._refuse(name, "Too many files lead to this one.", "Shorten the chain.")
+            return None
+        if not parsed.is_readable:
+            self._found.complete = False
+        return parsed
+
+    def _with_rows(self, declared: Record) -> Iterator[Record]:
+        try:
+            yield self._project.with_rows(declared)
+        except Refused as refusal:
+            self._refuse(declared["from"], *refusal.args)
+        except ScenarioError as problem:
+            self._fail(problem)
+
+    def _check_modules(self, test: Record) -> None:
+        """They are applied later, as if the command line had named them."""
+        for name in (item["module"] for item in test.get("with", []) if "module" in item):
+            try:
+                require_relative(name)
+            except Refused as refusal:
+                self._refuse(name, *refusal.args)
 
     def _refuse(self, name: str, message: str, hint: str) -> None:
+        self._shelf.forget()
         if not isinstance(name, Word):
             raise UsageError(f"{message} {hint}")
         self._fail(error("import", name.span, message, hint))
@@ -230,11 +236,6 @@ class Gatherer:
     def _fail(self, problem: ScenarioError) -> None:
         self._found.problems.append(problem)
         self._found.complete = False
-
-
-@lru_cache(maxsize=4096)
-def _candidates(folder: Path, stem: str) -> tuple[Path, Path]:
-    return folder / f"{stem}.scn", folder / stem / f"{Path(stem).name}.scn"
 
 
 # Making a `Path` is slow, and each set-up of each target asks for the same few.

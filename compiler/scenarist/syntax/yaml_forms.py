@@ -70,6 +70,7 @@ _ABOUT = "< {description:text}>"
 _WHEN = "< when {when}>"
 _ROUTINE = "<({parameters:pairs})>< gives {gives}>"
 _STORAGE = ": {type}< = {start}><, {traits:list}>"
+_TACTIC = "< during {during:name}>< for {for}>" + _WHEN
 _DO = {"do": "steps"}
 _ROWS = {"rows from": "csv", "rows": "rows"}
 _ENTRIES = {"rulings": "rulings", "clauses": "clauses"}
@@ -131,6 +132,8 @@ def groups() -> dict[str, list[Form]]:
                 "track {track:name}" + _ABOUT + "< before {before:name}>< after {after:name}>" + _WHEN,
                 {"is": "code"},
             ),
+            Form("strategy", "strategy< {name:name}>" + _ABOUT, {"strategy": "tactics"}),
+            Form("guess", "guess", {"guess": "steps"}),
             Form("test", "test {test:text}< covers {covers:texts}>< with {with:list}>", _DO),
         ],
         "clauses": [
@@ -143,6 +146,10 @@ def groups() -> dict[str, list[Form]]:
             ),
             Form("whenever", "whenever {whenever}", _DO),
             Form("decide", "decide {decide:name} for {for}" + _WHEN, {"prefer": "line"}),
+        ],
+        "tactics": [
+            Form("tactic", "choose {choose:name}" + _TACTIC, {"prefer": "line"}),
+            Form("pass_tactic", "{pass:flag}< on {on:name}>" + _TACTIC),
         ],
         "moments": [
             Form("moment", "after {after:name}" + _WHEN + "<, by {by}>", {"endings": "endings"}),

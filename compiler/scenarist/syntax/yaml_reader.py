@@ -105,7 +105,7 @@ class _Reader:
                     is_inline = _is_inline(form.holds[name], value)
         problems.stop_if_failed()
         if not inside:
-            if form.holds and form.kind not in ("variant", "table", "piece", "decide", "track"):
+            if form.holds and form.kind not in ("variant", "table", "piece", "decide", "track", "tactic"):
                 raise _incomplete(entry, form, list(form.holds)[-1] if form.kind == "rule" else None)
             return _continued(join(head), 2)
         fits = len(join(head).text.rpartition("\n")[2]) + len(inside[0]) < _WIDTH

@@ -1,0 +1,62 @@
+"""Reads a table's cell by its column's type, since spreadsheets and YAML do not mark which is text."""
+
+import re
+from collections.abc import Iterable
+
+from scenarist.check import type_syntax
+from scenarist.check.symbols import Symbols
+from scenarist.diagnostics import ScenarioError, Span, error
+from scenarist.model import Constant, Field
+from scenarist.syntax.tree import Node, Word, word
+from scenarist.types import TEXT, TRUTH, ListOf, Number, SetOf
+
+_TRUTHS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
+_WHOLE = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:\s[0-9]{3})+)(?:[.,]00?)?")
+
+
+def column_called(column: Word, fields: Iterable[str]) -> Word:
+    """A heading may differ from its field in letter case and in _."""
+
+    def bare(name: str) -> str:
+        return name.replace("_", "").casefold()
+
+    alike = [name for name in fields if bare(name) == bare(column)]
+    return word(alike[0], column.span) if len(alike) == 1 and alike[0] != column else column
+
+
+def content(symbols: Symbols, cell: Node, stored: Field) -> Constant:
+    kind = stored.type
+    if kind == TEXT:
+        is_code = (node.kind == "text" or _is_constant(symbols, node) for node in cell.walk())
+        if not any(is_code):
+            return cell.span.text
+    elif cell.kind == "text" and cell.span.text[1:-1].strip():
+        cell = _unquoted(cell, stored)
+    if kind == TRUTH and cell.kind == "name" and not _is_constant(symbols, cell):
+        truth = _TRUTHS.get(cell.parts[0].lower())
+        cell = Node(truth, (), cell.span) if truth else cell
+    return type_syntax.known(symbols, cell, kind, f"'{stored.title}'").value
+
+
+def _is_constant(symbols: Symbols, node: Node) -> bool:
+    is_field = node.kind == "attribute" and any(node.parts[1] in known for known in symbols.fields.values())
+    return is_field or (node.kind == "name" and node.parts[0] in symbols.constants)
+
+
+def _unquoted(cell: Node, stored: Field) -> Node:
+    from scenarist.syntax.grammar import parse
+
+    inside = Span(cell.span.file, cell.span.start + 1, cell.span.end - 1)
+    if isinstance(stored.type, Number):
+        if whole := _WHOLE.fullmatch(inside.text):
+            digits = Node("number", (word(re.sub(r"\D", "", whole[1]), inside),), inside)
+            return Node("signed", (word("-", inside), digits), inside) if whole[1][0] == "-" else digits
+        if re.fullmatch(r"-?[0-9]*[.,][0-9.,]+", inside.text):
+            hint = "Numbers are whole, and have no mark between thousands."
+            raise error("type", inside, f"'{inside.text}' has a decimal or a thousands mark.", hint)
+    try:
+        if isinstance(stored.type, SetOf | ListOf) and "[" not in inside.text:
+            return parse("expr", inside.file, cell.span.start, f"[{inside.text.replace(';', ',')}]")
+        return parse("expr", inside.file, inside.start, inside.text)
+    except ScenarioError:
+        return cell

@@ -1,0 +1,49 @@
+"""The `convert` and `schema` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist import sources
+from scenarist.cli import flags, output
+
+
+def convert(
+    target: Annotated[str, typer.Argument(help="A .scn or .yaml file, or a bundled name.")],
+    file: Annotated[Path, typer.Option("-o", "--output", help="The file to write: .scn or .yaml.")],
+    as_json: flags.Json = False,
+) -> None:
+    """Write a source file in the other form, text or YAML."""
+    from scenarist.forms.convert import converted
+
+    made = converted(target, file)
+    # The file that was asked for comes last, so that it is never there without its parts.
+    for path, text in reversed(made.texts.items()):
+        sources.write_source(path, text)
+    main, *others = (file.parent / path.relative_to(next(iter(made.texts)).parent) for path in made.texts)
+    if as_json:
+        kept = made.kept and str(file.parent / made.kept.name)
+        output.as_json({"file": str(main), "also": [str(path) for path in others], "kept": kept})
+        return
+    for path in (main, *others):
+        output.say(f"Wrote {path}.")
+    if made.kept:
+        output.say(f"{made.kept.name} was there already, so the tests were not converted.")
+
+
+def schema(
+    file: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write.")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Print the JSON Schema that lets an editor complete the YAML form."""
+    from scenarist.forms.yaml_schema import schema_text
+
+    if file is None:
+        print(schema_text(), end="")
+        return
+    sources.write_whole(file, schema_text())
+    if as_json:
+        output.as_json({"file": str(file)})
+    else:
+        output.say(f"Wrote {file}.")

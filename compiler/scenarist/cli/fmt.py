@@ -1,0 +1,65 @@
+"""The `fmt` command."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist import cache, sources
+from scenarist.cli import flags, output
+from scenarist.diagnostics import Report, UsageError
+
+
+def fmt(
+    paths: Annotated[list[Path], typer.Argument(help="Files and folders.")],
+    check: Annotated[bool, typer.Option("--check", help="Change nothing; fail if a file would change.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Give source files the one layout."""
+    files = list({os.path.realpath(file): file for path in paths for file in _files(path)}.values())
+    changed, report = [], Report()
+    with output.progress("Formatting", len(files)) as advance:
+        for file in files:
+            with report.recovering():
+                if (text := _new_text(file)) is not None:
+                    if not check:
+                        sources.write_source(file, text)
+                    changed.append(file)
+            advance(1)
+    if as_json:
+        found = [one.to_json() for one in report.diagnostics]
+        output.as_json({"files": len(files), "changed": list(map(str, changed)), "diagnostics": found})
+    else:
+        for one in report.diagnostics:
+            output.diagnostic(one)
+        for file in changed:
+            output.say(f"{'Would reformat' if check else 'Reformatted'} {file}.")
+        faulty = len({one.place.file for one in report.diagnostics})
+        summary = f"{len(changed)} of {output.plural(len(files), 'file')} {'would change' if check else 'changed'}."
+        output.say(summary, f" {output.plural(faulty, 'file')} could not be formatted." if faulty else "")
+    raise typer.Exit(bool(report.diagnostics) or (check and bool(changed)))
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_dir():
+        if found := sources.files_in(path):
+            return found
+        raise UsageError(f"The folder '{path}' holds no source file.")
+    if not path.is_file():
+        raise UsageError(f"There is no file or folder '{path}'.")
+    if path.suffix.lower() not in sources.ENDINGS:
+        raise UsageError(f"'{path}' is not a .scn or .yaml file.")
+    return [path]
+
+
+def _new_text(file: Path) -> str | None:
+    """None if the file has the layout already."""
+    from scenarist.forms.formatter import format_text
+    from scenarist.syntax.encoding import decoded
+
+    data, path = sources.read_bytes(file) or b"", os.path.abspath(file)
+    text = cache.cached(
+        ("formatted", file.suffix, sources.digest(data)), lambda: format_text(decoded(path, data), path)
+    )
+    return None if text.encode() == data else text
