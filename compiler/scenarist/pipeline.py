@@ -47,9 +47,7 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
 def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: bool) -> Linked:
     target = files.parsed(path)
     assert target is not None
-    return link(
-        target, files.parsed(path.with_suffix(".test.scn")) if testing else None, files, setup, report
-    )
+    return link(target, files.tests_of(path) if testing else None, files, setup, report)
 
 
 def _compiled(

@@ -122,7 +122,9 @@ class Files:
         """Where the path leads, through any links."""
         if path not in self._real:
             is_plain = path.name not in ("", "..") and not os.path.islink(path)
-            self._real[path] = os.path.join(self.real(path.parent), path.name) if is_plain else os.path.realpath(path)
+            self._real[path] = (
+                os.path.join(self.real(path.parent), path.name) if is_plain else os.path.realpath(path)
+            )
         return self._real[path]
 
     def is_special(self, path: Path) -> bool:
@@ -219,7 +221,11 @@ def files_in(folder: Path) -> list[Path]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (Path(parent, name) for name in names if not name.startswith(".")):
             is_source = path.suffix.lower() in ENDINGS and os.path.realpath(path).lower().endswith(ENDINGS)
-            if is_source and os.path.isfile(path) and (not is_yaml(path.name) or _OURS.search(_skimmed(path))):
+            if (
+                is_source
+                and os.path.isfile(path)
+                and (not is_yaml(path.name) or _OURS.search(_skimmed(path)))
+            ):
                 found.append(path)
     return sorted(found)
 

@@ -1,6 +1,5 @@
 """Runs a target's own tests, and finds the rules whose loss none of them notices."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from scenarist import pipeline
 from scenarist.diagnostics import Diagnostic, Place, Report, ScenarioError, UsageError
 from scenarist.link.setup import Setup
 from scenarist.play.testing import Bench, Outcome
-from scenarist.sources import locate
+from scenarist.sources import locate, test_files, tested_by
 
 
 @dataclass
@@ -28,7 +27,7 @@ def run_tests(
     on_progress: Callable[[float], None] | None = None,
 ) -> Verdict:
     """`only` keeps the tests whose name or checklist ids hold that text."""
-    target = re.sub(r"\.test\.scn$", ".scn", str(target))
+    target = tested_by(target)
     planned, mutants = pipeline.test_plan(target, setup)
     wanted = [(name, own) for name, covers, own in planned if any(only in text for text in (name, *covers))]
     if only and not wanted:
@@ -64,5 +63,6 @@ def _bench(target: str | Path, setup: Setup, own: Setup, engine: str) -> Bench:
         return Bench(pipeline.test_build(target, setup, own), engine)
     except UsageError as problem:
         message = f"A test's 'with' cannot be met. {problem}"
-        place = Place(str(locate(target).with_suffix(".test.scn")))
+        path = locate(target)
+        place = Place(str(next(filter(Path.is_file, test_files(path)), path)))
         raise ScenarioError(Diagnostic("option", message, place, "Mend the test's first line.")) from None

@@ -1,7 +1,7 @@
 """Reads a table's cell by its column's type, since spreadsheets and YAML do not mark which is text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from scenarist.check import type_syntax
 from scenarist.check.symbols import Symbols
@@ -14,14 +14,16 @@ _TRUTHS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
 _WHOLE = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:\s[0-9]{3})+)(?:[.,]00?)?")
 
 
-def column_called(column: Word, fields: Iterable[str]) -> Word:
+def column_called(column: Word, fields: Collection[str]) -> Word:
     """A heading may differ from its field in letter case and in _."""
+    if column in fields:
+        return column
 
     def bare(name: str) -> str:
         return name.replace("_", "").casefold()
 
     alike = [name for name in fields if bare(name) == bare(column)]
-    return word(alike[0], column.span) if len(alike) == 1 and alike[0] != column else column
+    return word(alike[0], column.span) if len(alike) == 1 else column
 
 
 def content(symbols: Symbols, cell: Node, stored: Field) -> Constant:

@@ -6,6 +6,7 @@ from itertools import product
 
 from scenarist import build
 from scenarist.check import drawings, expressions, names, type_syntax
+from scenarist.check.cells import column_called, content
 from scenarist.check.constants import constant
 from scenarist.check.convert import coerce
 from scenarist.check.scope import pure_scope
@@ -13,7 +14,7 @@ from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import Span, error, suggest
 from scenarist.model import Const, Constant, Field, Window
 from scenarist.syntax.tree import Node, Record, Word, word
-from scenarist.types import EMPTY, NONE, TEXT, TRUTH, ListOf, Number, Ref, Table, Type, widened
+from scenarist.types import EMPTY, NONE, TRUTH, ListOf, Number, Ref, Table, Type, widened
 
 MOST_ROWS = 20_000
 MOST_SIDES = 30
@@ -27,6 +28,7 @@ class Data:
         self._row_spans: dict[tuple[Table, str], Span] = {}
         # What each row gives for each field, before it is worked out.
         self._cells: dict[tuple[Table, str], dict[int, Node]] = defaultdict(dict)
+        self._numbers: dict[int, tuple[Table, int]] = {}
         self._columns: list[tuple[Table, Word]] = []
         self.traits: list[tuple[Field, Node]] = []
 
@@ -37,6 +39,7 @@ class Data:
             (self._rows, ("table", "extension")),
             (self._stored, ("var", "field")),
             (self._constant, ("const",)),
+            (self._cells_of, ("table", "extension")),
             (self._setting, ("setting",)),
         ):
             for declared in declarations:
@@ -118,15 +121,21 @@ class Data:
             raise error("table", declared["name"].span, message, "Add a 'field' to it instead.")
         for row in declared["rows"]:
             with symbols.report.recovering():
-                number = self._add_row(table, row["name"])
-                for column, cell in row.items():
-                    if column != "name":
-                        self._give(
-                            table,
-                            column if isinstance(column, Word) else word(column, cell.span),
-                            number,
-                            cell,
-                        )
+                self._numbers[id(row)] = table, self._add_row(table, row["name"])
+
+    def _cells_of(self, declared: Record) -> None:
+        """Comes after the fields, which a heading need not spell exactly."""
+        for row in declared["rows"]:
+            if id(row) not in self._numbers:
+                continue
+            table, number = self._numbers[id(row)]
+            for written, cell in row.items():
+                if written != "name":
+                    heading = written if isinstance(written, Word) else word(written, cell.span)
+                    column = column_called(heading, self._symbols.fields[table])
+                    if number in self._cells[table, column]:
+                        raise error("table", heading.span, f"The column '{column}' comes twice.", "Keep one.")
+                    self._give(table, column, number, cell)
 
     def _add_row(self, table: Table, cell: Node) -> int:
         if cell.kind != "name":
@@ -227,12 +236,7 @@ class Data:
         for row, cell in self._cells.get((table, stored.name), {}).items():
             stored.cells[row,], stored.written[row,] = 0, cell.span
             with symbols.report.recovering():
-                is_word = (
-                    kind == TEXT
-                    and cell.kind in ("name", "number")
-                    and not names.is_known(pure_scope(symbols, ""), cell.parts[0])
-                )
-                stored.cells[row,] = cell.span.text if is_word else known(cell)
+                stored.cells[row,] = content(symbols, cell, stored)
 
     def _require_start(self, stored: Field) -> None:
         table = stored.table

@@ -1,6 +1,7 @@
 """Reads a drawing into the starting values of the fields that are marked `drawn`."""
 
 import re
+import unicodedata
 
 from scenarist.check import names
 from scenarist.check.symbols import Symbols
@@ -83,6 +84,7 @@ def _legend(symbols: Symbols, fields: list[Field]) -> dict[str, tuple[Field, int
         signs = symbols.fields[table].get("sign")
         for row, name in enumerate(table.rows, 1):
             marks = str(symbols.start_of(signs.get(), (row,))).split() if signs else []
+            marks = [unicodedata.normalize("NFC", mark) for mark in marks]
             for mark in (*marks, name, name.lower()):
                 legend.setdefault(mark, (stored, row))
     return legend

@@ -8,7 +8,9 @@ import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, reports
+from scenarist.cli.convert import convert, schema
 from scenarist.cli.explain import explain
+from scenarist.cli.fmt import fmt
 from scenarist.cli.info import info
 from scenarist.cli.lint import lint
 from scenarist.cli.lsp import lsp
@@ -48,6 +50,9 @@ app.command()(info)
 app.command()(new)
 app.command()(lint)
 app.command()(explain)
+app.command()(fmt)
+app.command()(convert)
+app.command()(schema)
 app.command()(lsp)
 
 

@@ -9,6 +9,7 @@ import typer
 
 from scenarist.compiled.game import Game
 from scenarist.diagnostics import UsageError
+from scenarist.link.lookup import ENDINGS
 from scenarist.link.setup import Setup
 from scenarist.play.bots import Bot, bots_for
 
@@ -18,7 +19,7 @@ class EngineName(StrEnum):
     python = "python"
 
 
-Target = Annotated[str, typer.Argument(help="A .scn file, a compiled .json file or a bundled name.")]
+Target = Annotated[str, typer.Argument(help="A .scn or .yaml file, a compiled .json file or a bundled name.")]
 View = Annotated[str | None, typer.Option(metavar="SEAT", help="Tell only what this seat saw.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="Set an option.")]
@@ -43,7 +44,7 @@ def setup(options: Options, variants: Variants, modules: Modules, without: Witho
         if not equals or pairs.setdefault(name, value) != value:
             raise UsageError(f"Give each option once, as NAME=VALUE; '{given}' is not that.")
     # A module that is a file is found from here, not from the target's folder.
-    used = [str(Path(name).resolve()) if name.endswith(".scn") else name for name in modules or []]
+    used = [str(Path(name).resolve()) if name.endswith(ENDINGS) else name for name in modules or []]
     return Setup().joined(
         Setup(tuple(pairs.items()), tuple(variants or ()), tuple(used), tuple(without or ()))
     )

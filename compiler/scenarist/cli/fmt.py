@@ -13,7 +13,9 @@ from scenarist.diagnostics import Report, UsageError
 
 def fmt(
     paths: Annotated[list[Path], typer.Argument(help="Files and folders.")],
-    check: Annotated[bool, typer.Option("--check", help="Change nothing; fail if a file would change.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Change nothing; fail if a file would change.")
+    ] = False,
     as_json: flags.Json = False,
 ) -> None:
     """Give source files the one layout."""
@@ -36,7 +38,9 @@ def fmt(
         for file in changed:
             output.say(f"{'Would reformat' if check else 'Reformatted'} {file}.")
         faulty = len({one.place.file for one in report.diagnostics})
-        summary = f"{len(changed)} of {output.plural(len(files), 'file')} {'would change' if check else 'changed'}."
+        summary = (
+            f"{len(changed)} of {output.plural(len(files), 'file')} {'would change' if check else 'changed'}."
+        )
         output.say(summary, f" {output.plural(faulty, 'file')} could not be formatted." if faulty else "")
     raise typer.Exit(bool(report.diagnostics) or (check and bool(changed)))
 

@@ -95,7 +95,7 @@ class _Conversion:
         self._texts[destination] = text
 
     def _whole(self, parsed: Parsed, destination: Path, bases: list[Path]) -> str:
-        """The text, with included files and CSV rows in their places, and names that hold at `destination`."""
+        """The text, with its parts and CSV rows in their places, and names that hold at `destination`."""
         if parsed.diagnostics:
             raise ScenarioError(*parsed.diagnostics)
         self._open.append(Path(parsed.file.path))
@@ -105,14 +105,20 @@ class _Conversion:
         self._open.pop()
         return text
 
-    def _edits(self, declarations: list[Record], to: Path, bases: list[Path]) -> Iterator[tuple[int, int, str]]:
+    def _edits(
+        self, declarations: list[Record], to: Path, bases: list[Path]
+    ) -> Iterator[tuple[int, int, str]]:
         for declared in declarations:
             yield from self._edits(declared.get("declarations", []), to, bases)
             names = [item["module"] for item in declared.get("with", []) if "module" in item]
             if declared.get("how") == "use":
                 names.append(declared["source"])
             for name in names:
-                yield name.span.start, name.span.end, f'"{self._renamed(self._find(name, bases), name, to, bases)}"'
+                yield (
+                    name.span.start,
+                    name.span.end,
+                    f'"{self._renamed(self._find(name, bases), name, to, bases)}"',
+                )
             if name := declared.get("extends"):
                 base = self._find(name, bases if to != self._output else [], is_base=True)
                 yield name.span.start, name.span.end, f'"{self._renamed(base, name, to, None)}"'
@@ -120,7 +126,9 @@ class _Conversion:
                 part = self._find(name := declared["source"], bases)
                 if Path(part.file.path) in self._open:
                     loop = " needs ".join(path.stem for path in [*self._open, Path(part.file.path)])
-                    raise error("import", name.span, f"These files need each other: {loop}.", "Break the circle.")
+                    raise error(
+                        "import", name.span, f"These files need each other: {loop}.", "Break the circle."
+                    )
                 yield _in_place_of("include", name.span, f"# From {name}\n{self._whole(part, to, bases)}")
             if "from" in declared:
                 yield _in_place_of("rows", declared["from"].span, self._rows(declared))
@@ -148,7 +156,9 @@ class _Conversion:
             self._copy(needed, bases)
         return Path(os.path.relpath(self._destinations[path], to.parent)).as_posix()
 
-    def _reaches(self, name: str, path: Path, to: Path, bases: list[Path], is_base: bool, anywhere: bool) -> bool:
+    def _reaches(
+        self, name: str, path: Path, to: Path, bases: list[Path], is_base: bool, anywhere: bool
+    ) -> bool:
         files = sources.Files()
         with suppress(Refused, ScenarioError):
             for user in [to, files.library / to.name] if anywhere else [to]:

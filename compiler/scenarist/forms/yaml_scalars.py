@@ -15,7 +15,11 @@ _APOSTROPHE = re.compile("'")
 
 def scalar(value: Traced, is_text: bool = False, in_flow: bool = False) -> Traced:
     text = value.text
-    if not is_text and _SIMPLE_LIST.fullmatch(text) and not any(map(_TYPED.fullmatch, re.findall(r"\w+", text))):
+    if (
+        not is_text
+        and _SIMPLE_LIST.fullmatch(text)
+        and not any(map(_TYPED.fullmatch, re.findall(r"\w+", text)))
+    ):
         return value
     if not text.isprintable():
         return Traced.at(_escaped(text), value.start)

@@ -94,7 +94,9 @@ def schema_text() -> str:
     lists = {
         group: {
             "type": "array",
-            "items": {"anyOf": [_form(f, described[f.kind]) for f in forms] + [raw] * (group == "declarations")},
+            "items": {
+                "anyOf": [_form(f, described[f.kind]) for f in forms] + [raw] * (group == "declarations")
+            },
         }
         for group, forms in groups().items()
         if group != "headers"
@@ -114,7 +116,10 @@ def schema_text() -> str:
         "type": "object",
         "properties": {
             **{key: {**_TEXT, "description": words} for key, words in top.items()},
-            "declarations": {**_style("declarations"), "description": "Rules, tables and the rest, in order."},
+            "declarations": {
+                **_style("declarations"),
+                "description": "Rules, tables and the rest, in order.",
+            },
         },
         "additionalProperties": False,
         "definitions": lists,

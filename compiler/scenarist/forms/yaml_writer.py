@@ -71,14 +71,20 @@ def _pattern(form: Form) -> re.Pattern[str]:
 
     def part(piece: str | Slot, before: str | Slot) -> str:
         if isinstance(piece, Slot):
-            anything = "x*" if before == "(" or str(before).endswith("(") else "[^:]+?" if form.holds else ".+?"
+            anything = (
+                "x*" if before == "(" or str(before).endswith("(") else "[^:]+?" if form.holds else ".+?"
+            )
             return f"({piece.key if piece.style == 'flag' else _PATTERNS.get(piece.style, anything)})"
         signs = {"=": "(?<![=!<>])=(?!=)", "wins": r"\bwins?\b", "choose": r"chooses?\b"}
-        words = [signs.get(w) or (rf"\b{w}\b" if w.isalpha() else re.escape(w)) for w in re.findall(r"\w+|\S", piece)]
+        words = [
+            signs.get(w) or (rf"\b{w}\b" if w.isalpha() else re.escape(w))
+            for w in re.findall(r"\w+|\S", piece)
+        ]
         return r"\s*" + "".join(rf"{word}\s*" for word in words)
 
     head = "".join(
-        f"(?:{''.join(map(part, parts, ['', *parts]))}){'?' if optional else ''}" for optional, parts in form.parts
+        f"(?:{''.join(map(part, parts, ['', *parts]))}){'?' if optional else ''}"
+        for optional, parts in form.parts
     )
     return re.compile(head + (r"(?:\s*:\s*(.*))?" if form.holds else "()"), re.DOTALL)
 
@@ -201,7 +207,9 @@ def _key_for(form: Form, item: _Item) -> str:
     for key, style in form.holds.items():
         if style == "line" and re.match(rf"{key}\b", text):
             return key
-    general = [key for key, style in form.holds.items() if style not in ("key", "effect", "rulings", "csv", "line")]
+    general = [
+        key for key, style in form.holds.items() if style not in ("key", "effect", "rulings", "csv", "line")
+    ]
     if not general:
         raise _NoForm
     return general[-1]
@@ -254,7 +262,9 @@ def _table(items: list[_Item]) -> list[Traced]:
     for item in items[1:]:
         cells = _cells(item.code)
         if not all(re.fullmatch(r":?-+:?", cell.text) for cell in cells):
-            pairs = [join([n.text, ": ", _cell(cell)]) for n, cell in zip(heading, cells, strict=True) if cell]
+            pairs = [
+                join([n.text, ": ", _cell(cell)]) for n, cell in zip(heading, cells, strict=True) if cell
+            ]
             rows.append(join([Traced.at("- {", item.code.start), join(pairs, ", "), "}"]))
     if not rows:
         raise _NoForm
@@ -263,7 +273,9 @@ def _table(items: list[_Item]) -> list[Traced]:
 
 def _cell(cell: Traced) -> Traced:
     """Double quotes mark text in both forms."""
-    return cell if re.fullmatch(r'"(?! )[^"\\{}]*(?<! )"', cell.text) and cell.text.isprintable() else flow(cell)
+    return (
+        cell if re.fullmatch(r'"(?! )[^"\\{}]*(?<! )"', cell.text) and cell.text.isprintable() else flow(cell)
+    )
 
 
 def _indented(lines: list[Traced]) -> list[Traced]:

@@ -92,7 +92,7 @@ class Gatherer:
             span = parsed.declarations[0].span if parsed.declarations else Span(parsed.file, 0, 0)
             hint = 'Start it with game "Title", scenario "Title" extends "a-game", or module "Title".'
             if is_yaml(parsed.file.path):
-                hint = "Start it with 'game: Title', 'module: Title', or 'scenario: Title' and 'extends: a-game'."
+                hint = "Start it with 'game: Title', 'scenario: Title' or 'module: Title'."
             if _path(parsed.file).stem.endswith(".test"):
                 hint = "It holds tests. Name the game beside it, as in: scenarist test GAME"
             self._fail(error("header", span, "This file does not say what it is.", hint))
@@ -102,7 +102,9 @@ class Gatherer:
         if header["form"] == "game":
             hint = "Call it a scenario, or remove 'extends'."
             self._found.problems.append(error("header", name.span, "A game cannot extend another.", hint))
-        base = self._find(name, _path(name.span.file), True, may_be_open=header["form"] == "module" and not alone)
+        base = self._find(
+            name, _path(name.span.file), True, may_be_open=header["form"] == "module" and not alone
+        )
         if base is None or _path(base.file) in self._applied:
             return
         if header["form"] == "module" and not alone:

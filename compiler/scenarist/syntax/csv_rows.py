@@ -44,7 +44,9 @@ def rows_text(file: SourceFile, telling: str) -> Traced:
             hint = "The heading names each column with letters, digits, spaces and _."
             report.add(error("table", cell.span, f"'{cell.text.text}' is no column name.", hint))
         elif name and name.text in [other.text for other in names[:place]]:
-            report.add(error("table", cell.span, f"The column '{name.text}' comes twice.", "Keep one of them."))
+            report.add(
+                error("table", cell.span, f"The column '{name.text}' comes twice.", "Keep one of them.")
+            )
     used = [place for place, name in enumerate(names) if name]
     lines = [cells.row([names[place] for place in used], heading[0].span.start)]
     for row in rows:

@@ -128,7 +128,7 @@ def _expression(cell: Word) -> Node:
     return parse("expr", cell.span.file, cell.span.start, cell)
 
 
-def _table_rows(lines: list[Word]) -> list[Record]:
+def table_rows(lines: list[Word]) -> list[Record]:
     header = _cells(lines[0])
     for place, name in enumerate(header):
         if name in header[:place] or not name.isidentifier():
@@ -152,8 +152,10 @@ def _table_rows(lines: list[Word]) -> list[Record]:
 
 def _finish_table(table: Record) -> None:
     content = table.pop("content", [])
-    if content and content[0].startswith("|"):
-        table["rows"] = _table_rows(content)
+    if isinstance(content, Node):
+        table["rows"], table["from"] = [], content.parts[0]
+    elif content and content[0].startswith("|"):
+        table["rows"] = table_rows(content)
     else:
         table["rows"] = [record(name.span, name=_expression(name)) for name in content]
 
@@ -173,11 +175,14 @@ def _finish_board(board: Record) -> None:
 def _finish_entries(owner: Record) -> None:
     """Sorts the lines of a rule, spell or force. Any key is taken: the schema judges it."""
     lines: list[Word] = []
+    sheets: list[Node] = []
     for entry in owner.pop("entries"):
         if isinstance(entry, Word):
             lines.append(entry)
         elif isinstance(entry, Record) and entry["kind"] in _CLAUSES:
             owner.setdefault("clauses", []).append(entry)
+        elif entry.kind == "csv":
+            sheets.append(entry)
         elif entry.kind == "ruling":
             owner.setdefault("rulings", []).append(entry.parts[0])
         else:
@@ -188,8 +193,12 @@ def _finish_entries(owner: Record) -> None:
                 first = ("The first is here.", keys[name].span)
                 raise error("duplicate", name.span, f"'{name}' is given twice.", "Keep one of them.", first)
             keys[name] = value
+    if sheets and (lines or len(sheets) > 1):
+        raise error("duplicate", sheets[-1].span, "The rows are given twice.", "Keep one table or one file.")
+    if sheets:
+        owner["from"] = sheets[0].parts[0]
     if lines:
-        owner["rows"] = _table_rows(lines)
+        owner["rows"] = table_rows(lines)
     if owner["kind"] != "rule":
         owner.setdefault("keys", record(owner.span))
 
@@ -243,7 +252,7 @@ def plain(value: Any) -> Any:
         return int(text)
     if value.kind == "block":
         first = value.parts[0].span
-        line_start = first.file.line_starts[first.line - 1]
+        line_start = first.file.text.rfind("\n", 0, first.start) + 1
         margin = re.sub(r"\S", " ", first.file.text[line_start : first.start])
         return textwrap.dedent(margin + first.file.text[first.start : value.span.end]).strip()
     return text

@@ -31,7 +31,9 @@ def parse_file(written: SourceFile) -> Parsed:
     report = Report()
     parsed = _from_yaml(written, report) if is_yaml(written.path) else _from_text(written, report)
     parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
-    parsed.diagnostics = [_in_yaml(d) for d in report.diagnostics] if is_yaml(written.path) else report.diagnostics
+    parsed.diagnostics = (
+        [_in_yaml(d) for d in report.diagnostics] if is_yaml(written.path) else report.diagnostics
+    )
     return parsed
 
 

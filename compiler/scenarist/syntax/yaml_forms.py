@@ -50,7 +50,9 @@ class Form:
     @cached_property
     def required(self) -> list[str]:
         """The first of these tells which form a mapping has."""
-        fixed = [p.key for optional, parts in self.parts if not optional for p in parts if isinstance(p, Slot)]
+        fixed = [
+            p.key for optional, parts in self.parts if not optional for p in parts if isinstance(p, Slot)
+        ]
         return fixed or list(self.holds)[:1]
 
     @cached_property
@@ -94,7 +96,11 @@ def groups() -> dict[str, list[Form]]:
             Form("drop", "drop {drop:list}"),
             Form("const", "const {const:name}<: {type}> = {is}"),
             Form("option", "option {option:name}" + _ABOUT + ": {values} = {default}"),
-            Form("variant", "variant {variant:name}" + _ABOUT + "< needs {needs:list}>", {"then": "declarations"}),
+            Form(
+                "variant",
+                "variant {variant:name}" + _ABOUT + "< needs {needs:list}>",
+                {"then": "declarations"},
+            ),
             Form("condition", "when {when}", {"then": "declarations"}),
             Form("standalone", "standalone", {"standalone": "declarations"}),
             Form("table", "table {table:name}<({columns:pairs})>", _ROWS),
@@ -122,8 +128,14 @@ def groups() -> dict[str, list[Form]]:
             Form("display", "display", {"display": "steps"}),
             Form("look", "look< of {of}>", {"look": "steps"}),
             Form("rule", "rule {rule:name}" + _ABOUT, _ENTRIES),
-            Form("spell", "spell {spell:name}" + _ABOUT, {**_keys_of("spell"), "effect": "effect", **_ENTRIES}),
-            Form("forces", "forces {forces:list}< of {of:list}>" + _ABOUT, _ROWS | _keys_of("forces") | _ENTRIES),
+            Form(
+                "spell", "spell {spell:name}" + _ABOUT, {**_keys_of("spell"), "effect": "effect", **_ENTRIES}
+            ),
+            Form(
+                "forces",
+                "forces {forces:list}< of {of:list}>" + _ABOUT,
+                _ROWS | _keys_of("forces") | _ENTRIES,
+            ),
             Form("victory", "victory< {name:name}>", {"victory": "moments", "rulings": "rulings"}),
             Form("check", "check {check:name}" + _ABOUT + "< after {after:name}>", _DO),
             Form("invariant", "invariant< {name:name}> {invariant:text}", {"holds": "code"}),
@@ -137,7 +149,10 @@ def groups() -> dict[str, list[Form]]:
             Form("test", "test {test:text}< covers {covers:texts}>< with {with:list}>", _DO),
         ],
         "clauses": [
-            *(Form("hook", f"{word} {{{word}:name}}{_WHEN}", _DO) for word in ("before", "after", "instead of")),
+            *(
+                Form("hook", f"{word} {{{word}:name}}{_WHEN}", _DO)
+                for word in ("before", "after", "instead of")
+            ),
             Form("forbid", "forbid {forbid:name}" + _WHEN),
             Form("allow", "allow {allow:name}< despite {despite:name}>" + _WHEN),
             *(

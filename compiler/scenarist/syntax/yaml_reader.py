@@ -61,13 +61,19 @@ class _Reader:
         if not isinstance(root, Mapping):
             hint = "Start with 'game:', 'scenario:' or 'module:', and list the rest under 'declarations:'."
             raise error("schema", root.span, "This is not the YAML form of a scenario.", hint)
-        known = [*dict.fromkeys(key for form in groups()["headers"] for key in form.keys), *NOTES, "declarations"]
+        known = [
+            *dict.fromkeys(key for form in groups()["headers"] for key in form.keys),
+            *NOTES,
+            "declarations",
+        ]
         for name, (key, _) in root.pairs.items():
             if name not in known:
                 hint = suggest(name, known, "List rules, tables and the rest under 'declarations:'.")
                 self._report.add(error("schema", key.span, f"A file has no '{name}' at its top.", hint))
                 self._lost |= _words(root)
-        header = Mapping(root.span, {n: pair for n, pair in root.pairs.items() if n in known[: known.index("by")]})
+        header = Mapping(
+            root.span, {n: pair for n, pair in root.pairs.items() if n in known[: known.index("by")]}
+        )
         lines = self._entries(header, "headers", "headers") if header.pairs else []
         notes = [Mapping(pair[0].span, {name: pair}) for name, pair in root.pairs.items() if name in NOTES]
         lines += self._entries(Items(root.span, [*notes]), "declarations", "declarations")
@@ -92,7 +98,9 @@ class _Reader:
         pairs = dict(entry.pairs)
         if group == "declarations" and list(pairs) == ["scn"]:
             return values.block_lines(pairs["scn"][1], "scn")
-        replaces = group == "declarations" and "replace" in pairs and _flag(pairs.pop("replace")[1], "replace")
+        replaces = (
+            group == "declarations" and "replace" in pairs and _flag(pairs.pop("replace")[1], "replace")
+        )
         form = _form_of(Mapping(entry.span, pairs), group)
         head = [Traced.at("replace ", entry.pairs["replace"][0].span.start)] if replaces else []
         head.append(self._head(form, pairs))
@@ -117,7 +125,9 @@ class _Reader:
         made = Traced.at("")
         for _, parts in form.parts:
             slots = [part for part in parts if isinstance(part, Slot)]
-            if any(s.key not in pairs or (s.style == "flag" and not _flag(pairs[s.key][1], s.key)) for s in slots):
+            if any(
+                s.key not in pairs or (s.style == "flag" and not _flag(pairs[s.key][1], s.key)) for s in slots
+            ):
                 continue
             for place, part in enumerate(parts):
                 if isinstance(part, Slot):
@@ -125,10 +135,17 @@ class _Reader:
                     is_long = "\n" in piece.text or len(made.text.rpartition("\n")[2]) + len(piece) > _WIDTH
                     if is_long and made.text.endswith(" = "):
                         made = join([made[:-1], "\n"])
-                    elif is_long and place and (keyword := str(parts[place - 1]))[0] == " " and goes_on("", keyword):
+                    elif (
+                        is_long
+                        and place
+                        and (keyword := str(parts[place - 1]))[0] == " "
+                        and goes_on("", keyword)
+                    ):
                         made = join([made[: -len(keyword)], "\n", made[1 - len(keyword) :]])
                 else:
-                    piece = Traced.at(part) if made else Traced.at(part, pairs[form.required[0]][0].span.start)
+                    piece = (
+                        Traced.at(part) if made else Traced.at(part, pairs[form.required[0]][0].span.start)
+                    )
                 made = join([made, piece])
         return made
 
@@ -185,7 +202,9 @@ class _Reader:
     def _board_cell(self, cell: Value) -> Traced:
         written = cells.one_line(values.scalar(cell, "board").text)
         if "|" in written.text:
-            raise error("syntax", cell.span, "A slot cannot hold a bar.", "Make each slot an item of its row.")
+            raise error(
+                "syntax", cell.span, "A slot cannot hold a bar.", "Make each slot an item of its row."
+            )
         return written
 
     def _rows(self, entries: list[Value]) -> list[Traced]:
@@ -224,14 +243,19 @@ def _form_of(entry: Mapping, group: str) -> Form:
         span = pairs[first][0].span if pairs else entry.span
         hint = suggest(first, leads, f"It starts with one of: {listing(leads, 'or')}.")
         raise error("schema", span, f"No entry here starts with '{first}'.", hint)
-    form = min(fitting, key=lambda f: (len(pairs.keys() - f.keys), len(f.required - pairs.keys()), f.required[0] != first))
+    form = min(
+        fitting,
+        key=lambda f: (len(pairs.keys() - f.keys), len(f.required - pairs.keys()), f.required[0] != first),
+    )
     lead = form.required[0]
     known = [key for other in fitting if other.required[0] == lead for key in other.keys if key != lead]
     problems = Report()
     for name, (key, _) in pairs.items():
         if name in known and name not in form.keys:
             rival = next(other for other in form.keys if other in pairs and known.count(other) == 1)
-            problems.add(error("schema", key.span, f"'{name}' cannot go with '{rival}'.", "Keep one of them."))
+            problems.add(
+                error("schema", key.span, f"'{name}' cannot go with '{rival}'.", "Keep one of them.")
+            )
         elif name not in form.keys:
             keys = f"Its keys are {listing([lead, *dict.fromkeys(known)])}."
             hint = f"Start a new entry with '- {name}:'." if name in leads else suggest(name, known, keys)
@@ -260,7 +284,9 @@ def _is_inline(style: str, value: Value) -> bool:
     """Whether it goes on the line of the colon."""
     if style == "steps":
         return isinstance(value, Scalar) and value.style != "|" and not {*":#"} & {*masked(value.text.text)}
-    return style in ("code", "rows") and not (isinstance(value, Items) and any(isinstance(i, Mapping) for i in value.items))
+    return style in ("code", "rows") and not (
+        isinstance(value, Items) and any(isinstance(i, Mapping) for i in value.items)
+    )
 
 
 def _returns(value: Value) -> bool:
@@ -279,5 +305,7 @@ def _indented(lines: list[Traced]) -> list[Traced]:
 def _words(value: Value) -> set[str]:
     if isinstance(value, Scalar):
         return set(re.findall(r"\w+", value.text.text)[:40])
-    inner = value.items if isinstance(value, Items) else [part for pair in value.pairs.values() for part in pair]
+    inner = (
+        value.items if isinstance(value, Items) else [part for pair in value.pairs.values() for part in pair]
+    )
     return set().union(*map(_words, inner))

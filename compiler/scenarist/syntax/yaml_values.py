@@ -32,12 +32,18 @@ def scalar(value: Value, key: str) -> Scalar:
 
 def items(value: Value, key: str) -> list[Value]:
     """One entry stands for a list of one."""
-    return value.items if isinstance(value, Items) else [scalar(value, key) if isinstance(value, Scalar) else value]
+    return (
+        value.items
+        if isinstance(value, Items)
+        else [scalar(value, key) if isinstance(value, Scalar) else value]
+    )
 
 
 def mapping(value: Value, key: str) -> Mapping:
     if not isinstance(value, Mapping):
-        raise misshapen(value, key, "keys with values", "Write each as name: value, with a space after the colon.")
+        raise misshapen(
+            value, key, "keys with values", "Write each as name: value, with a space after the colon."
+        )
     return value
 
 
@@ -102,7 +108,10 @@ class Code:
 
     def listed(self, value: Value, key: str) -> Traced:
         return join(
-            [self.pairs(one, key) if isinstance(one, Mapping) else self.expression(one, key) for one in items(value, key)],
+            [
+                self.pairs(one, key) if isinstance(one, Mapping) else self.expression(one, key)
+                for one in items(value, key)
+            ],
             ", ",
         )
 
@@ -116,7 +125,9 @@ class Code:
         if isinstance(value, Items):
             return cells.one_line(self.expression(value, key))
         written = scalar(value, key)
-        return cells.cell(written.text, is_text=may_be_text and written.style == '"' and '"' not in written.text.text)
+        return cells.cell(
+            written.text, is_text=may_be_text and written.style == '"' and '"' not in written.text.text
+        )
 
     def _without_comments(self, code: Traced) -> list[Traced]:
         for comment in reversed(list(comments(SourceFile("", code.text))) if "#" in code.text else []):
