@@ -18,7 +18,7 @@ CASES = {
     "missing colon": "procedure go\n  nothing",
     "unclosed bracket": "const a = max(1, 2\nconst b = 2",
     "unclosed quote": 'procedure go:\n  log "hello',
-    "curly quote": "procedure go:\n  log \u201chello\u201d",
+    "curly quote": "procedure go:\n  log \u2018hello\u2019",
     "stray indent": "procedure go:\n  nothing\n    nothing",
     "odd dedent": "procedure go:\n  if yes:\n      nothing\n    nothing",
     "empty block": "procedure go:\nconst a = 1",
