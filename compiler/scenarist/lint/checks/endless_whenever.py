@@ -81,6 +81,8 @@ def _sets_off(context: Context, one: Record, other: Record, typed: dict[Span, Cl
         before = after = one["holds"].parts[1]
     if after is None:
         return False
+    if after is not other["holds"] and _changes_its_things(context, one, typed[one.span]):
+        return False
     goal = formulas.of(after)
     reads = {
         atom.term: effects(context.program, meaning[node]).reads if node in meaning else None
@@ -102,6 +104,13 @@ def _sets_off(context: Context, one: Record, other: Record, typed: dict[Span, Cl
             elif writes and (read is None or not read.isdisjoint(writes)):
                 return False
     return can_hold(formulas.of(before)) and implies(formulas.of(before), goal)
+
+
+def _changes_its_things(context: Context, clause: Record, typed: Clause) -> bool:
+    """Whether `whenever x in things where ...` may take x out of the things."""
+    things = context.meanings.of.get(clause["holds"].parts[0].parts[-1])
+    writes = effects(context.program, *_trigger(typed).then).writes
+    return things is None or not effects(context.program, things).reads.isdisjoint(writes)
 
 
 def _before(goal: Formula, term: int, operator: str, figure: int) -> Formula:
