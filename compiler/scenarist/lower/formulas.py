@@ -5,11 +5,15 @@ them out over what one seat knows (`play/formulas.py`); no engine runs them.
 """
 
 import json
+from pathlib import PurePath
 from typing import Any
 
 from scenarist import model as m
 from scenarist.compiled.memory import Tag
 from scenarist.diagnostics import Span
+from scenarist.link.gather import header_of
+from scenarist.link.linker import Linked
+from scenarist.lower.prose import Prose
 from scenarist.types import TEXT, TRUTH, Collection, Ref, SetOf, Type
 
 # An operation, the source text if a reason may quote it, and the operands.
@@ -18,14 +22,17 @@ _LONGEST_QUOTE = 160
 _PLAIN = ("and", "or")
 
 
-def formulas(program: m.Program) -> dict[str, Any]:
+def formulas(program: m.Program, linked: Linked) -> dict[str, Any]:
     """The entries of a compiled game. The formulas stay one text, as few commands read them."""
-    writer = _Writer(program)
+    writer, prose = _Writer(program), Prose(program)
     values = [routine for routine in program.routines if routine.kind == "value"]
     written = {
         "actions": [writer.action(action) for action in program.actions],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
-        "sheets": [writer.sheet(routine) for routine in getattr(program, "sheets", [])],
+        "sheets": [writer.sheet(routine) for routine in program.sheets],
+        "victory": prose.victory(),
+        "spells": prose.spells(),
+        **_origins(linked),
     }
     for routine in values:
         writer.number(routine)
@@ -36,6 +43,25 @@ def formulas(program: m.Program) -> dict[str, Any]:
         "has_secrets": _has_secrets(program),
         "formulas": json.dumps({**written, "values": found, "grids": writer.grids}, separators=(",", ":")),
     }
+
+
+def _origins(linked: Linked) -> dict[str, Any]:
+    """The rules that the target and its game's modules bring, and the games and modules that it builds on."""
+    special, sources = {file.path for file in linked.own}, []
+    for parsed in linked.files:
+        header = header_of(parsed)
+        if (
+            header is None
+            or parsed.file in linked.own
+            or (header["form"] == "module" and "extends" not in header)
+        ):
+            continue
+        special |= {parsed.file.path} if header["form"] != "game" else set()
+        notes = [note for note in parsed.declarations if note["kind"] == "note"]
+        by, rulings = ([str(n["text"]) for n in notes if n["topic"] == topic] for topic in ("by", "ruling"))
+        sources.append({"title": str(header["title"]), "by": by, "rulings": rulings})
+    rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
+    return {"own rules": rules, "sources": sources}
 
 
 def _has_secrets(program: m.Program) -> bool:
@@ -105,9 +131,9 @@ class _Writer:
     def value(self, routine: m.Routine) -> dict[str, Any]:
         return {**self._routine(routine), **self._typed(routine.result), "body": self._steps(routine.body)}
 
-    def sheet(self, routine: m.Routine) -> Node:
-        self._slots = {}
-        return self._steps(routine.body)
+    def sheet(self, routine: m.Routine) -> dict[str, Any]:
+        self._slots, place = {}, routine.span.place()
+        return {"file": PurePath(place.file).name, "line": place.line, "body": self._steps(routine.body)}
 
     def action(self, action: m.Action) -> dict[str, Any]:
         def needs(*parts: m.Expr) -> int:
@@ -215,5 +241,5 @@ class _Writer:
             case m.Return() if step.value is not None:
                 return ["return", _quote(step.value.span), self._node(step.value)]
             case m.Perform(effect=m.Builtin(name="put") as put):
-                return ["put", self._node(put.arguments[0])]
+                return ["put", put.detail == "heading", self._node(put.arguments[0])]
         return ["stop"]

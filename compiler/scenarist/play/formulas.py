@@ -14,7 +14,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.play import narration
 from scenarist.play.knowledge import Hidden, Knowledge
 
@@ -38,6 +40,15 @@ class Unworkable(Exception):
 
 # What a formula can raise, given that a saved game's formulas may be any JSON at all.
 FAILURES = (Unworkable, ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError)
+
+
+def written(game: Game) -> dict[str, Any]:
+    try:
+        found: dict[str, Any] = json.loads(game.data["formulas"])
+    except FAILURES:
+        message, hint = "This compiled game has lost its rules in words.", "Compile it again from its source."
+        raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None
+    return found
 
 
 @dataclass
@@ -65,8 +76,9 @@ class Working:
 class Formulas:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
-        self.data: dict[str, Any] = json.loads(knowledge.game.data["formulas"])
-        self.lines: list[Words] = []
+        self.data: dict[str, Any] = written(knowledge.game)
+        # What a sheet has `put`, and whether each is a heading.
+        self.lines: list[tuple[bool, Words]] = []
         self._known: dict[str, Any] = {}
         self._steps = 0
 
@@ -166,8 +178,8 @@ class Formulas:
                     outcome = Run(how)
                 case ["return", _, value]:
                     outcome = Run("return", self(value, slots), step)
-                case ["put", words]:
-                    self.lines.append(self._words(self(words, slots)))
+                case ["put", is_heading, words]:
+                    self.lines.append((is_heading, self._words(self(words, slots))))
                 case _:
                     raise Unworkable
             if outcome.how:

@@ -39,7 +39,8 @@ class Knowledge:
         self.hidden = views.enter_view(machine, seat)[1]
         self._fields, self._tables = self.game.data["fields"], self.game.data["tables"]
         self._rows: dict[int, list[int]] = {}
-        self._names: dict[tuple[int, int], str] = {}
+        # Each row that has been named, by its tag and number.
+        self.names: dict[tuple[int, int], str] = {}
 
     @cached_property
     def field_numbers(self) -> dict[str, int]:
@@ -73,9 +74,9 @@ class Knowledge:
     def name(self, tag: int, held: Held) -> str:
         if isinstance(held, list):
             return listing([self.name(tag, member) for member in held]) or "nothing"
-        if (tag, held) not in self._names:
-            self._names[tag, held] = described(self._machine, tag, held, self.seat)
-        return self._names[tag, held]
+        if (tag, held) not in self.names:
+            self.names[tag, held] = described(self._machine, tag, held, self.seat)
+        return self.names[tag, held]
 
     def place(self, tag: int, row: int) -> str | None:
         """Where a piece is, if it is anywhere and the seat knows."""

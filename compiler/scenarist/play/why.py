@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Any
 
 from scenarist.compiled.memory import Slot, Tag
-from scenarist.diagnostics import listing, suggest
+from scenarist.diagnostics import ScenarioError, listing, suggest
 from scenarist.play import views
 from scenarist.play.formulas import FAILURES, Formulas, Slots
 from scenarist.play.knowledge import Hidden, Knowledge
@@ -25,11 +25,9 @@ Parameter = dict[str, Any]
 
 def answer(machine: Machine, seat: int, question: str) -> list[Reason]:
     """Leaves the machine in the seat's world."""
-    if "formulas" not in machine.game.data:
-        return [Reason("This game was compiled without its reasons. Compile it again.")]
     try:
         return Why(machine, seat).answer(_words(question)[:_MOST_WORDS])
-    except FAILURES:
+    except (ScenarioError, *FAILURES):
         return [Reason("This game's reasons are damaged. Compile it again.")]
 
 

@@ -1,0 +1,31 @@
+"""The `sheet` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output
+
+
+def sheet(
+    target: flags.Target,
+    file: Annotated[Path, typer.Option("-o", "--output", help="The HTML file to write.")],
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**62, help="For a set-up that is left to chance.")] = 0,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a scenario as a page to print for the real table."""
+    from scenarist.sheet.contents import contents
+    from scenarist.sheet.page import page
+
+    game = pipeline.load(target, flags.setup(option, variant, use, without))
+    sources.write_whole(file, page(contents(game, seed)))
+    if as_json:
+        output.as_json({"file": str(file)})
+    else:
+        output.say(f"Wrote {file}.")

@@ -1,0 +1,1 @@
+"""A game as a page to print for the real table."""

@@ -1,0 +1,141 @@
+"""Gathers what a sheet shows: the game's own sections, its map, and its rules in words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import Slot, Tag
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError
+from scenarist.play import sights
+from scenarist.play.formulas import FAILURES, Formulas, Words, written
+from scenarist.play.knowledge import Knowledge
+from scenarist.play.machine import Machine
+from scenarist.play.match import Match
+from scenarist.scene import svg
+from scenarist.scene.reading import scene_of
+
+# Set-ups that are compared, to learn what is left to chance or choice.
+_SAMPLES = 4
+_LONGEST_SET_UP = 200
+# A board that no choice has added to by then is whole.
+_QUIET_CHOICES = 24
+
+
+@dataclass
+class Section:
+    heading: str
+    # Paragraphs, and tables as lists of rows.
+    parts: list[str | list[list[str]]] = field(default_factory=list)
+    varies: bool = field(default=False, compare=False)
+
+
+@dataclass
+class Contents:
+    about: dict[str, Any]
+    board: str
+    board_varies: bool
+    sections: list[Section]
+    rules: list[dict[str, str]]
+    spells: list[dict[str, str]]
+    victory: list[tuple[str, list[dict[str, str]]]]
+    sources: list[dict[str, Any]]
+
+
+def contents(game: Game, seed: int = 0) -> Contents:
+    words, match = written(game), Match(game, seed, listeners=(), started=False)
+    drafts, boards = [], []
+    for match.seed in range(seed, seed + _SAMPLES):
+        match.restart()
+        drafts.append(sights.inspect(match, None, _sections))
+        boards.append(_boards(match))
+    sections, named = drafts[0]
+    for section in sections:
+        section.varies = any(section not in others for others, _ in drafts)
+    # Pieces belong on the map only if they always start there.
+    has_fixed_pieces = len({with_pieces for with_pieces, _ in boards}) == 1
+    own, rules = set(words["own rules"]), game.data["about"]["rules"]
+    return Contents(
+        game.data["about"],
+        boards[0][0 if has_fixed_pieces else 1],
+        len({bare for _, bare in boards}) > 1,
+        sections,
+        [rule for rule in rules if rule["kind"] == "rule" and rule["name"] in own],
+        [
+            {**words["spells"].get(rule["name"], {}), **rule, "title": named.get(rule["name"], "")}
+            for rule in rules
+            if rule["kind"] == "spell" and rule["name"] in own | named.keys()
+        ],
+        [(moment, list(lines)) for moment, lines in groupby(words["victory"], lambda line: line["moment"])],
+        words["sources"],
+    )
+
+
+def _sections(machine: Machine, seat: int) -> tuple[list[Section], dict[str, str]]:
+    """Also gives the spells that they name."""
+    game, knowledge = machine.game, Knowledge(machine, seat)
+    formulas = Formulas(knowledge)
+    for sheet in formulas.data["sheets"]:
+        try:
+            formulas.run(sheet["body"], {})
+        except FAILURES:
+            message = "This sheet cannot be worked out as the game starts."
+            hint = "It is written before anyone has chosen. Test for none, and for empty lists, first."
+            place = Place(sheet["file"], sheet["line"])
+            raise ScenarioError(Diagnostic("none", message, place, hint)) from None
+    sections: list[Section] = []
+    for is_heading, pieces in formulas.lines:
+        line = "".join(words for words, _ in pieces)
+        if is_heading or not sections:
+            sections.append(Section(line))
+        elif not (row := _cells(pieces)):
+            sections[-1].parts.append(line)
+        elif sections[-1].parts and isinstance(table := sections[-1].parts[-1], list):
+            table.append(row)
+        else:
+            sections[-1].parts.append([row])
+    number, spells = next((n, t) for n, t in enumerate(game.data["tables"]) if t["name"] == "Spell")
+    named = {
+        spells["rows"][row - 1]: name
+        for (tag, row), name in knowledge.names.items()
+        if row and tag == Tag.TABLES + number
+    }
+    return [section for section in sections if any(section.parts)], named
+
+
+def _cells(pieces: Words) -> list[str]:
+    """Only the author's own bars part cells, never one in a title."""
+    if not pieces or pieces[0][1] or not pieces[0][0].startswith("|"):
+        return []
+    cells = [""]
+    for words, is_filled_in in pieces:
+        first, *others = [words] if is_filled_in else words.split("|")
+        cells[-1] += first
+        cells += others
+    return [cell.strip() for cell in (cells[1:] if cells[-1].strip() else cells[1:-1])]
+
+
+def _boards(match: Match) -> tuple[str, str]:
+    """The board with and without its pieces, once it is laid: bots make the choices that come before play."""
+    best = scene_of(match.machine)
+    is_private = match.machine[Slot.MUTED]
+    while match.question and match.decisions < _LONGEST_SET_UP and not (best.places and _is_window(match)):
+        match.choose_by_bot()
+        if len((scene := scene_of(match.machine)).places) > len(best.places):
+            best, is_private = scene, match.machine[Slot.MUTED]
+        elif match.decisions > _QUIET_CHOICES and best.places:
+            break
+    title = f"The board of {match.game.title}"
+    with_pieces = svg.board(best, title=title)
+    for thing in best.things.values():
+        if thing.inside:
+            thing.shown = False
+        thing.tokens = [] if thing.is_place else thing.tokens
+    bare = svg.board(best, title=title)
+    return bare if is_private else with_pieces, bare
+
+
+def _is_window(match: Match) -> bool:
+    return bool(match.game.data["choices"][match.machine[Slot.WAITING] - 1]["options"] == Tag.ACTION)
