@@ -197,6 +197,7 @@ class Program:
     tests: list[Test] | None = None
     switches: list[str] = field(default_factory=list)
     looks: list[Routine] = field(default_factory=list)
+    sheets: list[Routine] = field(default_factory=list)
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

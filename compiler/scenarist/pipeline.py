@@ -65,7 +65,7 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
-    reasons = formulas(program) if tests is None else {}
+    reasons = formulas(program, linked) if tests is None else {}
     if tests is None:
         add_tally(program)
     weave(program, trace)

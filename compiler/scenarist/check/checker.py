@@ -9,6 +9,7 @@ from scenarist.check.invariants import invariant
 from scenarist.check.looks import looks
 from scenarist.check.routines import Routines, expects
 from scenarist.check.rules import Rules
+from scenarist.check.sheets import sheet
 from scenarist.check.symbols import Symbols
 from scenarist.check.tracks import track
 from scenarist.check.watcher import Watcher
@@ -38,7 +39,7 @@ def check(
     routines.complete()
 
     describers: dict[Table, Routine] = {}
-    display = None
+    display, sheets = None, []
     tracks, guesses = [], []
     invariants: list[Routine] = []
     for declared in (declared for declared in declarations if symbols.watcher.wants(declared.span)):
@@ -56,6 +57,8 @@ def check(
                     guesses.append(strategies.guess(symbols, declared))
                 case "track":
                     tracks.append(track(symbols, rules, declared))
+                case "sheet":
+                    sheets.append(sheet(symbols, declared))
                 case "display":
                     display = routines.display(declared)
     for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
@@ -97,6 +100,7 @@ def check(
         checked_tests,
         [linked.mutants[span] for span in symbols.switches],
         invariants=invariants,
+        sheets=sheets,
         checks=checks,
         own=linked.own,
         mentions=symbols.mentions,

@@ -17,6 +17,7 @@ from scenarist.cli.lsp import lsp
 from scenarist.cli.new import new
 from scenarist.cli.play import play
 from scenarist.cli.serve import serve
+from scenarist.cli.sheet import sheet
 from scenarist.cli.simulate import simulate
 from scenarist.cli.tune import tune
 from scenarist.diagnostics import ScenarioError, UsageError
@@ -127,6 +128,7 @@ def run(
 
 
 app.command()(play)
+app.command()(sheet)
 app.command()(serve)
 
 

@@ -13,6 +13,7 @@ from scenarist.play.prompts import Option, Prompt, in_words
 
 Numbered = list[tuple[int, Option]]
 _FEW = 12
+_PREPOSITIONS = ("to", "from", "via", "by", "at", "on", "onto", "into", "with", "toward", "against")
 _SHORTEST_SHARED_START = 12
 
 
@@ -22,7 +23,16 @@ def heading(prompt: Prompt, side: str) -> str:
     if not prompt.chosen:
         return f"{side}, {in_words(prompt.name)}:"
     action, *parts = (_with_place(option.label, option) for option in prompt.chosen)
-    return f"{side}, {' '.join([action, ', '.join(parts)]).strip()} - {in_words(prompt.asks)}?"
+    asks = in_words(prompt.asks)
+    question = f"{asks.capitalize()}?" if asks in _PREPOSITIONS else f"Choose the {asks}:"
+    return f"{side}, {' '.join([action, ', '.join(parts)]).strip()}. {question}"
+
+
+def numbered(prompt: Prompt) -> Numbered:
+    """Pieces come in no order that a player knows, so they are sorted by place and name."""
+    pieces = [o for o in prompt.options if o.table and str(o.answer).startswith(f"{o.table} ")]
+    pieces.sort(key=lambda option: (option.place or "", option.label))
+    return list(enumerate(pieces + prompt.options[len(pieces) :], 1))
 
 
 def _with_place(words: str, option: Option) -> str:
@@ -91,7 +101,7 @@ def _groups(options: Numbered) -> dict[str, Numbered]:
     for number, option in options:
         first = option.label.split()[0] if option.table and " " in option.label.strip() else ""
         groups[(option.place or "") if has_places else first].append((number, option))
-    return dict(sorted(groups.items())) if has_places or 3 * len(groups) <= len(options) else {"": options}
+    return groups if has_places or 3 * len(groups) <= len(options) else {"": options}
 
 
 def _shared_start(wordings: list[str]) -> str:

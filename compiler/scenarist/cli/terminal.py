@@ -10,6 +10,7 @@ from pathlib import Path
 from scenarist.cli import menus, output
 from scenarist.cli.output import say
 from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.play.formulas import written
 from scenarist.play.narration import Answer, verdict
 from scenarist.play.prompts import Prompt
 from scenarist.play.savefile import SaveFile
@@ -58,9 +59,9 @@ class Terminal:
         """Until the game stops, the player quits or the input ends."""
         try:
             while seat := self._session.waiting_for:
-                self._take_seat(seat)
-                self._tell()
-                self._decide()
+                if self._take_seat(seat):
+                    self._tell()
+                    self._decide()
             self._tell()
             if self._session.result:
                 say(verdict(self._session.game, self._session.result), style="bold")
@@ -95,34 +96,43 @@ class Terminal:
 
             readline.clear_history()
 
-    def _take_seat(self, seat: str) -> None:
+    def _take_seat(self, seat: str) -> bool:
+        """False if the last player takes the turn back instead."""
         if self._keeps_secrets and (seat != self._seat or not self._is_seated):
             if self._is_seated:
                 self._tell_news()
-            if self._is_live:
-                self._hand_over(seat)
-            else:
+            if not self._is_live:
                 say(f"\n--- {self._title(seat)} ---")
+            elif self._is_seated and not self._leave_screen(seat):
+                return False
+            else:
+                say(f"{self._title(seat)}: it is your turn. Everyone else, look away.", style="bold")
+                self._wait("Press Enter when you are ready. ")
+                self._clear()
             self._board = ""
         elif self._seat in self._told:
             # All hear the same, so the next player goes on from where the screen is.
             self._told[seat] = self._told[self._seat]
         self._seat, self._is_seated = seat, True
+        return True
 
-    def _hand_over(self, seat: str) -> None:
-        if self._is_seated:
-            self._wait(f"\nPress Enter to hide your screen from {self._title(seat)}. ")
-            self._clear()
-        self._is_seated = False
-        say(f"{self._title(seat)}: it is your turn. Everyone else, look away.", style="bold")
-        self._wait("Press Enter when you are ready. ")
+    def _leave_screen(self, seat: str) -> bool:
+        undo = "" if self._session.undo_refusal(self._seat) else ", or type 'undo'"
+        print()
+        while self._wait(f"Next: {self._title(seat)}. Press Enter to hide your screen{undo}. ") == "undo":
+            if refusal := self._session.undo_refusal(self._seat):
+                say(refusal, style="yellow")
+            else:
+                return not self._undo()
         self._clear()
+        self._is_seated = False
+        return True
 
-    def _wait(self, words: str) -> None:
-        if self._is_live:
-            _discard_typing()
-        if self._read(words).casefold() == "quit":
+    def _wait(self, words: str) -> str:
+        _discard_typing()
+        if (line := self._read(words).casefold()) in ("quit", "q", "exit"):
             raise _Quit
+        return line
 
     def _tell(self) -> None:
         board = self._session.sight(self._seat).view.board
@@ -173,7 +183,7 @@ class Terminal:
     def _menu(self, prompt: Prompt, options: menus.Numbered | None = None) -> None:
         say(f"\n{menus.heading(prompt, self._title(prompt.side))}", style="bold")
         width = shutil.get_terminal_size().columns if self._is_live else 0
-        lines = list(menus.lines(options or list(enumerate(prompt.options, 1)), width))
+        lines = list(menus.lines(options or menus.numbered(prompt), width))
         if self._is_live and options is None and len(lines) > _MOST_MENU_LINES:
             more = f"  ... {len(prompt.options)} options in all: type a word to filter them, or 'all'."
             lines = [*lines[: _MOST_MENU_LINES - 2], more, lines[-1]]
@@ -182,10 +192,8 @@ class Terminal:
     def _obey(self, line: str, prompt: Prompt) -> bool | None:
         """Gives True if the game has changed."""
         word, _, rest = line.partition(" ")
-        options = list(enumerate(prompt.options, 1))
-        with_words: dict[str, Callable[[str], None]] = {
-            **{"why": self._why, "rules": self._rules, "log": self._log, "save": self._save},
-        }
+        options = menus.numbered(prompt)
+        with_words = {"why": self._why, "rules": self._rules, "log": self._log, "save": self._save}
         alone: dict[str, Callable[[], bool | None]] = {
             **dict.fromkeys(("help", "?"), lambda: output.table(HELP, indent="  ")),
             **dict.fromkeys(("back", "b"), self._back),
@@ -228,9 +236,8 @@ class Terminal:
         # With nothing secret, those at one screen take back the last choice, whoever made it.
         seat = self._seat if self._keeps_secrets else self._session.last_chooser or self._seat
         self._session.undo(seat)
-        self._told = {self._seat: len(self._session.sight(self._seat).log)} | {
-            other: told for other, told in self._told.items() if other != self._seat
-        }
+        for other, told in self._told.items():
+            self._told[other] = min(told, len(self._session.sight(other).log))
         say("Taken back.", style="cyan")
         return True
 
@@ -257,16 +264,32 @@ class Terminal:
             say("\n".join(reason.lines()), style="green")
 
     def _rules(self, wanted: str) -> None:
-        about, words = self._session.game.data["about"], wanted.casefold().split()
-        entries = [(rule["name"], rule["description"]) for rule in about["rules"]]
-        entries += [("ruling", ruling) for ruling in about["rulings"]]
-        if words and words != ["all"]:
-            entries = [e for e in entries if all(word in " ".join(e).casefold() for word in words)]
-        elif about["description"]:
+        game, words = self._session.game, wanted.casefold().split()
+        about, told = game.data["about"], written(game)
+        rules = [rule for rule in about["rules"] if words or rule["name"] in told["own rules"]]
+        sections = {
+            "Rules": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "rule"],
+            "Spells": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "spell"],
+            "Victory": [
+                f"{end['moment']}{', if ' * bool(end['condition'])}{end['condition']}: {end['result']} ({end['label']})"
+                for end in told["victory"]
+            ],
+            "Rulings": about["rulings"],
+        }
+        for heading, lines in sections.items():
+            sections[heading] = [
+                line for line in lines if all(w in f"all {heading} {line}".casefold() for w in words)
+            ]
+        if not words and about["description"]:
             say(about["description"])
-        output.table(entries, indent="  ")
-        if not entries:
-            say("No rule has those words." if words else "This game has no named rules.")
+        for heading, lines in sections.items():
+            if lines:
+                say(heading, style="bold")
+                say("\n".join(f"  {line}" for line in lines))
+        if not any(sections.values()):
+            say("No rule has those words.")
+        elif len(rules) < len(about["rules"]):
+            say("'rules all' adds those of the base game.")
 
     def _save(self, name: str) -> None:
         if name:

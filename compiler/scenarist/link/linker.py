@@ -17,7 +17,7 @@ from scenarist.syntax.parser import Parsed
 from scenarist.syntax.tree import Node, Record, Word, record, word
 
 _MOST_PASSES = 8
-_RULES = ("rule", "spell", "forces", "victory", "check", "invariant", "strategy")
+_RULES = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
 
 
 @dataclass

@@ -26,8 +26,15 @@ def formulas(program: m.Program, linked: Linked) -> dict[str, Any]:
     """The entries of a compiled game. The formulas stay one text, as few commands read them."""
     writer, prose = _Writer(program), Prose(program)
     values = [routine for routine in program.routines if routine.kind == "value"]
+    steps = [
+        part
+        for routine in program.routines
+        for body in (routine.body, *(clause.body for clause in routine.clauses))
+        for part in (m.walk(*body) if routine.kind != "value" else ())
+    ]
     written = {
         "actions": [writer.action(action) for action in program.actions],
+        "choices": [writer.choice(part) for part in steps if isinstance(part, m.Ask) and not part.automatic],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
         "sheets": [writer.sheet(routine) for routine in program.sheets],
         "victory": prose.victory(),
@@ -40,7 +47,7 @@ def formulas(program: m.Program, linked: Linked) -> dict[str, Any]:
     while len(found) < len(writer.values):
         found.append(writer.value(writer.values[len(found)]))
     return {
-        "has_secrets": _has_secrets(program),
+        "has_secrets": _has_secrets(program, steps),
         "formulas": json.dumps({**written, "values": found, "grids": writer.grids}, separators=(",", ":")),
     }
 
@@ -64,16 +71,14 @@ def _origins(linked: Linked) -> dict[str, Any]:
     return {"own rules": rules, "sources": sources}
 
 
-def _has_secrets(program: m.Program) -> bool:
+def _has_secrets(program: m.Program, steps: list[m.Part]) -> bool:
     if any(stored.seen_by for stored in program.fields) or any(action.secret for action in program.actions):
         return True
-    bodies = (body for r in program.routines for body in (r.body, *(clause.body for clause in r.clauses)))
     return any(
         isinstance(part, m.Private)
         or (isinstance(part, m.Ask) and part.secret)
         or (isinstance(part, m.Builtin) and part.name == "log" and len(part.arguments) > 1)
-        for body in bodies
-        for part in m.walk(*body)
+        for part in steps
     )
 
 
@@ -134,6 +139,19 @@ class _Writer:
     def sheet(self, routine: m.Routine) -> dict[str, Any]:
         self._slots, place = {}, routine.span.place()
         return {"file": PurePath(place.file).name, "line": place.line, "body": self._steps(routine.body)}
+
+    def choice(self, asked: m.Ask) -> dict[str, Any]:
+        """Of the local names around it, only the chooser's can be known. It takes the first slot."""
+        chooser = asked.chooser
+        while isinstance(chooser, m.Convert):
+            chooser = chooser.value
+        self._slots = {chooser.variable if isinstance(chooser, m.Local) else m.Variable("", TRUTH): 0}
+        return {
+            "name": asked.variable.name,
+            "line": asked.span.line,
+            "holds": self._tag(asked.variable.type),
+            "options": self._node(asked.options),
+        }
 
     def action(self, action: m.Action) -> dict[str, Any]:
         def needs(*parts: m.Expr) -> int:

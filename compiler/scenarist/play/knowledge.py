@@ -104,7 +104,9 @@ class Knowledge:
             except Hidden as unknown:
                 found += [f"{name}: {unknown.count} hidden"] if unknown.count else []
                 continue
-            if held and stored["name"] not in ("actor", "Side.player"):
+            is_in_name = table is not None and number == views.place_field(self.game, table)
+            is_obvious = table is not None and stored["holds"] == Tag.TABLES and held == self.seat
+            if held and not is_in_name and not is_obvious and stored["name"] != "actor":
                 found.append(
                     name if stored["holds"] == Tag.TRUTH else f"{name}: {self.name(stored['holds'], held)}"
                 )

@@ -133,7 +133,8 @@ class Reasons:
                 return [self.figure(self._of.data["values"][number], given, depth)]
             case ["binary", _, sign, tag, left, right]:
                 one, other = (self.shown(tag, self._of(side, slots)) for side in (left, right))
-                figures = "" if holds and sign == "==" else f" ({one}, against {other})"
+                is_telling = not (sign in ("==", "!=") and holds == (sign == "=="))
+                figures = f": {one} is compared with {other}" if is_telling else ""
                 return [Reason(quoted + figures, tuple(self._ruled_figures(node, slots, depth + 1)))]
             case ["in", _, tag, member, things] if not holds:
                 return self.absence(tag, self._of(member, slots), things, slots, depth)

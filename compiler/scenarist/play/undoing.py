@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scenarist.compiled.memory import Tag
+from scenarist.compiled.memory import Slot, Tag
+from scenarist.diagnostics import UsageError
 from scenarist.play import views
+from scenarist.play.guessing import guess
+from scenarist.play.machine import Fault
 from scenarist.play.match import Match
 from scenarist.play.sights import Moment
+
+_OTHER_DEALS = 8
 
 
 def obstacle(match: Match, moment: Moment, seat: str) -> str | None:
@@ -23,9 +28,33 @@ def obstacle(match: Match, moment: Moment, seat: str) -> str | None:
         before = {viewer: match.view(viewer).fields for viewer in match.game.seats}
     finally:
         machine.restore(now)
-    if any(any(_revealed(before[viewer], after[viewer])) for viewer in match.game.seats):
+    is_shown = any(any(_revealed(before[viewer], after[viewer])) for viewer in match.game.seats)
+    if is_shown or (match.game.data.get("has_secrets", True) and _was_telling(match, moment, seat)):
         return "Something hidden has been seen since, and that cannot be taken back."
     return None
+
+
+def _was_telling(match: Match, moment: Moment, seat: str) -> bool:
+    """Whether the seat would have heard or seen anything else, had the secrets been others."""
+    machine, events, now = match.machine, match.events, match.machine.snapshot()
+    answers = [event.parts[2:] for event in events[moment.events :] if event.tag == Tag.DECISION]
+    seen = match.log(seat), match.view(seat)
+    try:
+        for seed in range(_OTHER_DEALS):
+            moment.restore(machine)
+            match.events, numbering = events[: moment.events], machine[Slot.MIXING]
+            guess(machine, seat, seed)
+            machine[Slot.MIXING] = numbering
+            for answer in answers:
+                match.choose(*answer)
+            if (match.log(seat), match.view(seat)) != seen:
+                return True
+    except (UsageError, Fault):
+        return True
+    finally:
+        match.events = events
+        machine.restore(now)
+    return False
 
 
 def _revealed(before: Any, after: Any) -> Iterator[bool]:

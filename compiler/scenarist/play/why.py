@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
@@ -40,6 +41,8 @@ class Why:
         self._game, waiting = machine.game, machine[Slot.WAITING]
         is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
         self._choice = self._game.data["choices"][waiting - 1] if is_asked else None
+        self._may_pass = is_asked and machine[Slot.MAY_PASS]
+        self._offered = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
         self.knowledge = Knowledge(machine, seat)
         self._side = machine[Slot.CHOOSER] if is_asked else seat
         self.formulas = Formulas(self.knowledge)
@@ -69,7 +72,7 @@ class Why:
         for action in offered if len(offered) == 1 or is_refusal else []:
             for given in self._readings(self._asked_for(action), words):
                 return self._action(action, given)
-        return self._things(words) or self._lost(words, named)
+        return (is_refusal and self._not_offered(words)) or self._things(words) or self._lost(words, named)
 
     @property
     def _window(self) -> str | None:
@@ -152,13 +155,18 @@ class Why:
         found = []
         for table in range(len(self._game.data["tables"])):
             tag, figures = Tag.TABLES + table, []
-            for row in (rows := self._matches(tag, words))[:_MOST_TOLD]:
-                facts = tuple(map(Reason, self.knowledge.facts(table, row)))
-                found.append(Reason(self.knowledge.full_name(tag, row), facts))
+            rows = self._matches(tag, words)[:_MOST_CASES]
+            facts = [tuple(map(Reason, self.knowledge.facts(table, row))) for row in rows]
+            found += _merged(
+                [
+                    (Reason(self.knowledge.name(tag, row), known), self.knowledge.place(tag, row))
+                    for row, known in zip(rows, facts, strict=True)
+                ]
+            )
             for value in self._values if rows else []:
                 figures += [value["name"]] if [p["holds"] for p in value["parameters"]] == [tag] else []
             found += [Reason(f"Its figures: {', '.join(sorted(figures))}.")] if figures else []
-        return found + self._options() if found else []
+        return found
 
     def _figures(self, value: dict[str, Any], given: list[list[int]]) -> list[Reason]:
         parameters = value["parameters"]
@@ -181,11 +189,44 @@ class Why:
     def _place(self, parameters: list[Parameter], case: tuple[int, ...]) -> str | None:
         return self.knowledge.place(parameters[0]["holds"], case[0]) if case else None
 
+    def _not_offered(self, words: list[str]) -> list[Reason]:
+        """For a `choose`."""
+        if self._choice is None or self._window:
+            return []
+        name, tag, line = (
+            self._choice["name"],
+            self._choice["options"],
+            self._game.place(self._choice["place"])[0].line,
+        )
+        alike = [
+            c
+            for c in self.formulas.data["choices"]
+            if (c["name"], c["line"], c["holds"]) == (name, line, tag)
+        ]
+        endings = (self._matches(tag, words[start:]) for start in range(len(words)))
+        told = []
+        for option in next(filter(None, endings), [])[:_MOST_CASES]:
+            shown, because = self._reasons.shown(tag, option), self._options()
+            if option not in self._offered and len(alike) == 1:
+                with suppress(Hidden, *FAILURES):
+                    because = (
+                        self._reasons.absence(tag, option, alike[0]["options"], {0: self._side}) or because
+                    )
+            reason = Reason(f"{shown}: nothing forbids it")
+            reason = reason if option in self._offered else Reason(f"{shown}: ruled out", tuple(because))
+            told.append((reason, self.knowledge.place(tag, option)))
+        return _merged(told)
+
     def _passing(self) -> list[Reason]:
         windows = next(table for table in self._game.data["tables"] if table["name"] == "Window")
         value = self.formulas.data["values"][self.formulas.data["may pass"]]
         found = self._figures(value, [[self._side], [windows["rows"].index(self._window) + 1]])
-        return [*found, Reason("A pass is offered only where the phase allows one at all.")]
+        if self._may_pass:
+            return [Reason("pass: nothing forbids it")]
+        is_banned = any(reason.because for reason in found)
+        return [
+            Reason("pass: ruled out", tuple(found if is_banned else [Reason("here one move must be made")]))
+        ]
 
     def _action(self, action: dict[str, Any], given: list[list[int]]) -> list[Reason]:
         name, parameters = action["name"].replace("_", " "), self._asked_for(action)

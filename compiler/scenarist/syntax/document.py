@@ -49,6 +49,7 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "action": ("name", "choices", "secretly", "during", "saying", "body"),
     "describe": ("as", "name", "body"),
     "display": ("body",),
+    "sheet": ("name", "heading", "for", "body"),
     "look": ("of", "body"),
     "check": ("name", "description", "after", "body"),
     "invariant": ("name", "text", "holds"),

@@ -126,6 +126,7 @@ def groups() -> dict[str, list[Form]]:
             ),
             Form("describe", "describe {describe:name}: {type:name} as {as}"),
             Form("display", "display", {"display": "steps"}),
+            Form("sheet", "sheet< {name:name}> {sheet:text}< for {for}>", _DO),
             Form("look", "look< of {of}>", {"look": "steps"}),
             Form("rule", "rule {rule:name}" + _ABOUT, _ENTRIES),
             Form(
