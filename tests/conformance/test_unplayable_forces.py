@@ -26,7 +26,7 @@ def table(row):
         ("map_05", "budget: 1", "1 gold cannot buy"),
         ("map_05", table("Goblin | | 7 | 1"), "at most 4 steps"),
         ("map_05", table("Goblin | | 2 | 7"), "only 6 Goblin"),
-        ("map_05", table(" | cleric | 2 | 2"), "no block left in the pool"),
+        ("map_05", table(" | cleric | 2 | 2"), "asks for 2 blocks, but the pool has 1"),
         ("map_05", table("Goblin | | 2 | 3") + "\n  deploy in: [khara, koro]\n  at most: 1", "do not fit"),
         ("map_05", table("Boat | | 2 | 1") + "\n  deploy in: [khara, koro]", "nowhere to deploy"),
         ("map_05 | map_05", "budget: 20", "No map is left for column 2"),

@@ -10,7 +10,7 @@ from scenarist.diagnostics import Span
 from scenarist.lower import scalars, storage, text
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of
-from scenarist.types import Ref
+from scenarist.types import Ref, table_of
 
 
 def lower(code: Emitter, command: m.Builtin) -> None:
@@ -26,7 +26,10 @@ def lower(code: Emitter, command: m.Builtin) -> None:
             code.set(blamed, place)
             code.leave_if(blamed, found)
         if about and (row := _row_of(about[0])):
-            code.set(blamed, _row_place(code, row, own=False))
+            code.set(blamed, _row_place(code, row, _declarations(row)))
+        if about and code.unit.program.checking:
+            code.leave_if(blamed, found)
+            code.set(blamed, code.unit.place(command.span) + 1)
     # A check goes on. So does the check that called a procedure, if that has nothing to give back.
     leaves = code.unit.program.checking and code.routine is not None and code.routine.result is None
     severity = complaint.severity or ("error" if leaves else None)
@@ -54,7 +57,10 @@ def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:
     elif isinstance(thing, m.Call):
         yield _last_clause(code, thing)
     if row := _row_of(thing):
-        yield _row_place(code, row, own=True)
+        mentions = code.unit.program.mentions if row is thing else {}
+        spans = {number: span for (table, number), span in mentions.items() if table is table_of(row.type)}
+        spans |= {number: span for number, span in _declarations(row).items() if span.file in own}
+        yield _row_place(code, row, spans)
 
 
 def _row_of(thing: m.Expr) -> m.Expr | None:
@@ -65,12 +71,14 @@ def _row_of(thing: m.Expr) -> m.Expr | None:
     return thing if isinstance(thing.type, Ref) and thing.type.table.kind == "table" else None
 
 
-def _row_place(code: Emitter, row: m.Expr, own: bool) -> Value:
+def _declarations(row: m.Expr) -> dict[int, Span]:
     assert isinstance(row.type, Ref)
-    table, program = row.type.table, code.unit.program
-    spans = {number: span for (home, number), span in program.mentions.items() if own and home is table}
-    spans |= {n: span for n, span in enumerate(table.row_spans, 1) if not own or span.file in program.own}
-    return _looked_up(code, spans, table.size + 1, scalars.scalar(code, row))
+    return dict(enumerate(row.type.table.row_spans, 1))
+
+
+def _row_place(code: Emitter, row: m.Expr, spans: dict[int, Span]) -> Value:
+    assert isinstance(row.type, Ref)
+    return _looked_up(code, spans, row.type.table.size + 1, scalars.scalar(code, row))
 
 
 def _cell(stored: m.Field, indices: tuple[int, ...]) -> int:
