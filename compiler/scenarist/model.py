@@ -58,6 +58,12 @@ class Routine:
     body: list[Statement] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
 
+    @property
+    def parts(self) -> list[Part]:
+        """Its body, and all that its clauses say."""
+        said = ((clause.when, clause.value, *clause.body) for clause in self.clauses)
+        return [*self.body, *(part for parts in said for part in parts if part is not None)]
+
 
 @dataclass(eq=False)
 class Action:
@@ -209,6 +215,8 @@ class Program:
     tracks: list[Track] = field(default_factory=list)
     tactics: list[Tactic] = field(default_factory=list)
     guesses: list[Routine] = field(default_factory=list)
+    # Without it, nothing is inlined, indexed or kept. Tests compare the two builds.
+    optimize: bool = True
     # The rules, spells and actions that are counted. None in a build that keeps no tally.
     counters: list[Counter] | None = None
 

@@ -51,7 +51,12 @@ def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: boo
 
 
 def _compiled(
-    path: Path, files: Files, setup: Setup, tests: Setup | None = None, trace: bool = False
+    path: Path,
+    files: Files,
+    setup: Setup,
+    tests: Setup | None = None,
+    trace: bool = False,
+    optimize: bool = True,
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.check.checker import check
@@ -69,6 +74,7 @@ def _compiled(
     if tests is None:
         add_tally(program)
     weave(program, trace)
+    program.optimize = optimize
 
     def recorded(file: str) -> str:
         """A name that does not depend on where the sources or this package are."""
@@ -78,12 +84,13 @@ def _compiled(
     return Game.from_data(lower(program, recorded) | reasons, folders)
 
 
-def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False) -> Game:
+def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False, optimize: bool = True) -> Game:
     """Compiles a source file or a bundled game, or opens a compiled file."""
     path = sources.locate(target)
     if path.suffix != ".json":
         return _unless_changed(
-            ("game", path, setup, trace), lambda files: _compiled(path, files, setup, trace=trace)
+            ("game", path, setup, trace, optimize),
+            lambda files: _compiled(path, files, setup, None, trace, optimize),
         )
     if setup != AS_WRITTEN or trace:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")

@@ -5,7 +5,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import QUEUE_ENTRIES, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import containers, groups, scalars, text
+from scenarist.lower import caches, containers, groups, scalars, text
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import item_size, size_of
 from scenarist.types import NUMBER, ListOf, Type
@@ -135,3 +135,4 @@ def shuffle(code: Emitter, call: m.Builtin) -> None:
             containers.slot(kind, pile, place), containers.item(code, kind, pile, other), item_size(kind)
         )
         code.store(containers.slot(kind, pile, other), held, item_size(kind))
+    caches.note_group(code, call.arguments[0], pile)

@@ -9,9 +9,11 @@ from scenarist import model as m
 from scenarist.types import Ref, table_of
 
 Callee = m.Routine | m.Window
+# What a value reads if it must be worked out once in each game, for the tally to see its rules apply.
+THIS_GAME = object()
 _ROLLS = ("roll", "random", "shuffle")
 _VOLATILE = (
-    *("viewer", "deciding", "game_over", "dice_left", "asked", "sees", "text", "fault", "ended"),
+    *("deciding", "game_over", "dice_left", "asked", "text", "fault", "ended"),
     *("offered", "pass offered", "action offered", "option count"),
 )
 
@@ -21,7 +23,7 @@ class Effects:
     # Fields; piece tables, for which pieces are in play; and local variables.
     reads: set[object] = field(default_factory=set)
     writes: set[object] = field(default_factory=set)
-    # Any of "pauses", "ends", "rolls", "reads log" and "volatile", which is a result that no field explains.
+    # Any of "pauses", "ends", "rolls", "reads log", "viewer" and "volatile": a result that no field explains.
     does: set[str] = field(default_factory=set)
 
     def absorb(self, other: Effects) -> None:
@@ -110,6 +112,7 @@ class Analysis:
                 case m.Read():
                     effects.reads.add(part.field)
                     if part.guarded:
+                        effects.does.add("viewer")
                         callees.update(self._sight(part.field, effects))
                 case m.Call():
                     callees[part.routine] = None
@@ -137,7 +140,6 @@ class Analysis:
 
     def _sight(self, stored: m.Field, effects: Effects) -> dict[Callee, None]:
         """What it takes to tell who sees a field."""
-        effects.does.add("volatile")
         effects.reads |= {Revealed(stored), self._program.player}
         return {stored.seen_by: None} if stored.seen_by else {}
 
@@ -146,6 +148,10 @@ class Analysis:
             effects.does.add("rolls")
         elif call.name in _VOLATILE:
             effects.does.add("volatile")
+        elif call.name == "viewer":
+            effects.does.add("viewer")
+        elif call.name == "applied":
+            effects.reads.add(THIS_GAME)
         elif call.name == "end":
             effects.does.add("ends")
         elif call.name == "expect log":

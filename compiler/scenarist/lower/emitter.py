@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scenarist import model as m
 from scenarist.compiled import ir
@@ -17,6 +17,9 @@ from scenarist.lower import pauses
 from scenarist.lower.effects import Analysis
 from scenarist.lower.layout import Layout, rounded
 from scenarist.types import TEXT, TRUTH, Ref, Type
+
+if TYPE_CHECKING:
+    from scenarist.lower.caches import Cache
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Unit:
         self.exported: dict[str, int] = {}
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.sizes: dict[m.Routine, int] = {}
+        self.caches: dict[m.Routine, Cache] = {}
+        self.stamped: set[object] = set()
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}

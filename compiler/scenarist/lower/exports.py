@@ -44,6 +44,7 @@ def set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
     code.store(Slot.VIEWER, 0)
+    code.store(layout.this_game, ir.unary("mix", seed))
     chance.seed_streams(code, seed)
 
 

@@ -11,7 +11,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Step, Value
 from scenarist.compiled.memory import Slot
-from scenarist.lower import chance, containers, groups, routines, scalars, secrets, storage
+from scenarist.lower import caches, chance, containers, groups, routines, scalars, secrets, storage
 from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import cells_of, size_of
 from scenarist.types import LONGEST_LIST, TEXT, Collection, Number, Ref, SetOf, Table, Type, table_of
@@ -147,6 +147,7 @@ def _deal(code: Emitter) -> None:
         with code.counting(1, many):
             member = _any_value(code, kind.element, at if isinstance(kind, SetOf) else 0)
             containers.append(code, kind, at, member, stored.span)
+        caches.note_group(code, stored, at)
 
     _each_unseen(code, deal)
 
@@ -166,6 +167,7 @@ def _mend_entries(code: Emitter) -> None:
         source = ir.op("+", ir.op("-", at, layout.world), guessed)
         if isinstance(stored.type, Collection):
             code.copy(at, source, width)
+            caches.note_group(code, stored, at)
         else:
             storage.write(code, stored, cell, ir.load(source, width))
 

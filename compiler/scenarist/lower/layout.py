@@ -121,6 +121,7 @@ class Layout:
         self.tally = self.reserve(4 * self.shape.size)
         # The address of the innermost open private block.
         self.private = self.reserve(8)
+        self.this_game = self.reserve(8)
         # These stay outside the world, so that sides who act at once never get the same number.
         self.pools = {
             table: Pool(
@@ -137,6 +138,7 @@ class Layout:
         parts = (part for callee in analysis.reached for part in m.walk(*parts_of(callee)))
         indexed = {test[0] for part in parts if isinstance(part, m.Query) and (test := indexed_test(part))}
 
+        indexed = indexed if program.optimize else set()
         self.world = len(self.image)
         for table, pool in self.pools.items():
             pool.alive = self.reserve(8 * words(table))
@@ -145,6 +147,8 @@ class Layout:
                 self._place(stored, stored in indexed)
             if stored.seen_by is not None and Revealed(stored) in analysis.written:
                 self.revealed[stored] = self.reserve(4 * cells_of(stored))
+        changing = [*self.pools, *self.fields, *map(Revealed, self.revealed)]
+        self.stamps: dict[object, int] = {changed: self.reserve(8) for changed in changing}
         self.world_end = len(self.image)
         self.start = self.reserve(self.world_end - STATE)
         self.image[self.start :] = self.image[STATE : self.world_end]

@@ -9,7 +9,7 @@ from scenarist import model as m
 from scenarist.compiled.game import FORMAT
 from scenarist.compiled.memory import DEEPEST_CALL, LOG_BYTES, QUEUE_ENTRIES, Slot
 from scenarist.diagnostics import error
-from scenarist.lower import checks, exports, tally, testing
+from scenarist.lower import caches, checks, exports, tally, testing
 from scenarist.lower.effects import Analysis, Callee
 from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import item_size, size_of
@@ -28,6 +28,9 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
     if program.checking:
         roots = [*program.describers.values(), *(f.seen_by for f in program.fields), *checks.entries(program)]
     unit = Unit(program, Analysis(program, [root for root in roots if root is not None]), file_name)
+    # Tests and checks run too briefly to gain from caches.
+    if program.optimize and program.counters is not None:
+        caches.plan(unit)
     unit.exported = checks.declare(unit) if program.checking else exports.declare(unit)
     unit.build_from(0)
     if unit.testing:

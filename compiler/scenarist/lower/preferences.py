@@ -55,6 +55,15 @@ class _Contest:
         )
 
 
+def _cannot_fault(rank: m.Expr) -> bool:
+    return all(
+        isinstance(part, m.Local | m.Const)
+        or (isinstance(part, m.Builtin) and part.name == "cast")
+        or (isinstance(part, m.Binary) and part.operator in "+-")
+        for part in m.walk(rank)
+    )
+
+
 def _contenders(
     code: Emitter, action: m.Action, when: m.Expr, ranks: list[m.Expr], visit: Callable[[_Contest], None]
 ) -> _Contest:
@@ -69,9 +78,12 @@ def _contenders(
         if place:
             code.bound[parameters[place - 1]] = code.pin(value)
         with code.block() as unfit:
+            due = [number for number, at in enumerate(places[1:]) if at == place]
+            while due and _cannot_fault(ranks[due[0]]):
+                contest.rank(due.pop(0), unfit)
             for test in tests[place]:
                 scalars.branch(code, test, False, unfit)
-            for number in (number for number, at in enumerate(places[1:]) if at == place):
+            for number in due:
                 contest.rank(number, unfit)
             if place == len(parameters):
                 contest.enter(unfit)

@@ -8,7 +8,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import Slot
-from scenarist.lower import containers, groups, routines, scalars, secrets, statements, storage
+from scenarist.lower import caches, containers, groups, routines, scalars, secrets, statements, storage
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of, rounded, size_of
 from scenarist.types import SetOf
@@ -100,6 +100,7 @@ def _join(code: Emitter, block: m.Private, written: set[object], own: Value, ent
         offset = start - layout.world
         return code.helper(_join_area, start, ir.add(own, offset), ir.add(entry, offset), rounded(size), cell)
 
+    caches.note_join(code, own, entry)
     for table, pool in layout.pools.items():
         with code.scope():
             join(pool.alive, size_of(SetOf(table)), 0)

@@ -10,7 +10,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import DEEPEST_CALL, Slot
 from scenarist.diagnostics import Span
-from scenarist.lower import containers, scalars, statements, testing
+from scenarist.lower import caches, containers, scalars, statements, testing
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.lower.layout import size_of
 from scenarist.types import TEXT, TRUTH, Collection, Number, Ref, Type
@@ -44,12 +44,14 @@ def _weight_of(unit: Unit, routine: m.Routine) -> int:
 def inlines(unit: Unit, routine: m.Routine) -> bool:
     if routine.kind != "value" or routine.result == TEXT or len(routine.body) != 1:
         return False
+    if routine in unit.caches or not unit.program.optimize:
+        return False
     largest = _LARGEST_INLINED_QUERY if isinstance(routine.result, Collection) else _LARGEST_INLINED
     is_small = isinstance(routine.body[0], m.Return) and _weight_of(unit, routine) <= largest
     return is_small and not is_remembered(unit, routine)
 
 
-def _cases(kind: Type) -> int:
+def cases(kind: Type) -> int:
     if isinstance(kind, Ref):
         return kind.table.size + 1
     return (
@@ -62,13 +64,14 @@ def _entry_size(result: Type | None) -> int:
 
 
 def _memo_size(routine: m.Routine) -> int:
-    return prod(_cases(parameter.type) for parameter in routine.parameters) * _entry_size(routine.result)
+    return prod(cases(parameter.type) for parameter in routine.parameters) * _entry_size(routine.result)
 
 
 def is_remembered(unit: Unit, routine: m.Routine) -> bool:
     """A value that reads nothing changeable is worked out once for each set of arguments."""
     return (
         routine.kind == "value"
+        and unit.program.optimize
         and routine.result != TEXT
         and _memo_size(routine) <= _LARGEST_MEMO
         and unit.analysis.is_static(routine)
@@ -105,6 +108,11 @@ def call(code: Emitter, called: m.Call, into: Value = None) -> Value:
         return _recalled(code, routine, [code.pin(argument) for argument in arguments], called.span)
     if isinstance(routine.result, Collection):
         into = into or code.space(size_of(routine.result))
+    if routine in code.unit.caches:
+        return caches.recalled(
+            code, routine, [code.pin(argument) for argument in arguments], into, called.span
+        )
+    if isinstance(routine.result, Collection):
         if code.in_test:
             containers.empty(code, routine.result, into)
         invoke(code, routine, [*arguments, into], called.span)
@@ -115,7 +123,7 @@ def call(code: Emitter, called: m.Call, into: Value = None) -> Value:
 def _recalled(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span) -> Value:
     case: Value = 0
     for parameter, argument in zip(routine.parameters, arguments, strict=True):
-        case = ir.op("+", ir.op("*", case, _cases(parameter.type)), argument)
+        case = ir.op("+", ir.op("*", case, cases(parameter.type)), argument)
     entry = code.pin(ir.at(code.unit.area(routine, _memo_size(routine)), case, _entry_size(routine.result)))
     if isinstance(routine.result, Collection):
         with code.when(ir.negated(ir.load(entry))):

@@ -8,6 +8,7 @@ from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import Slot
 from scenarist.diagnostics import Span
 from scenarist.lower import (
+    caches,
     chance,
     choices,
     containers,
@@ -282,6 +283,7 @@ def _take(code: Emitter, call: m.Builtin) -> Value:
     with code.when(ir.load(pile)):
         code.set(result, containers.item(code, kind, pile, 0))
         containers.delete_at(code, kind, pile, 0)
+        caches.note_group(code, call.arguments[0], pile)
     return result
 
 

@@ -7,7 +7,8 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import Slot, Tag
-from scenarist.lower import containers, groups, scalars, storage, text
+from scenarist.lower import caches, containers, groups, scalars, storage, text
+from scenarist.lower.effects import Revealed
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of
 from scenarist.types import Ref, SetOf
@@ -62,6 +63,7 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
         scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
     )
     code.store(at, ir.op("or", ir.load(at, 4), sides) if call.name == "reveal" else 0, 4)
+    caches.note_write(code, Revealed(read.field), at, ir.load(at, 4))
 
 
 def guard(code: Emitter, read: m.Read, cell: Value) -> None:

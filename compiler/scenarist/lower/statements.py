@@ -111,8 +111,10 @@ def _for(code: Emitter, loop: m.For) -> None:
     needs = code.unit.analysis.of(source)
     # The copy that the language promises is only needed if the body could change what is walked.
     is_range = isinstance(source, m.Builtin) and source.name == "range"
+    # A paused game may go on in another engine, whose remembered results are not these.
+    may_move = "pauses" in inside.does and any(isinstance(part, m.Call) for part in m.walk(source))
     if not is_range and (
-        needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
+        may_move or needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
     ):
         source = code.named(source.type, groups.snapshot(code, source), source.span)
 

@@ -6,8 +6,8 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import STATE, Slot
-from scenarist.lower import containers, groups, scalars, secrets, tally
-from scenarist.lower.effects import forgets
+from scenarist.lower import caches, containers, groups, scalars, secrets, tally
+from scenarist.lower.effects import Revealed, forgets
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of, rounded, size_of
 from scenarist.types import RESTING_PIECES, Collection, ListOf, Number, Ref, SetOf, Table, table_of
@@ -54,6 +54,10 @@ def bucket(code: Emitter, stored: m.Field, key: Value) -> Value:
 
 
 def write(code: Emitter, stored: m.Field, number: Value, value: Value) -> None:
+    if stored in code.unit.stamped:
+        number, value = code.pin(number), code.local(value)
+        with code.when(ir.op("!=", value, value_of(code, stored, number))):
+            caches.note_cell(code, stored, number, value)
     if stored in code.layout.indexes:
         table, number, value = stored.axes[0], code.pin(number), code.local(value)
         pool = code.layout.pools.get(table)
@@ -118,11 +122,12 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
     at = groups.address(code, target)
     if step.operator != "=":
         groups.change(code, kind, at, step.operator, value, name)
-        return
-    if isinstance(kind, ListOf) and isinstance(target, m.Read):
-        # Equal lists must be equal bytes, for the changes of sides who act at once to be compared.
-        code.clear(at, size_of(kind))
-    groups.fill(code, value, kind, at)
+    else:
+        if isinstance(kind, ListOf) and isinstance(target, m.Read):
+            # Equal lists must be equal bytes, for the changes of sides who act at once to be compared.
+            code.clear(at, size_of(kind))
+        groups.fill(code, value, kind, at)
+    caches.note_group(code, target, at)
 
 
 def reindex(code: Emitter, stored: m.Field) -> None:
@@ -143,6 +148,8 @@ def _starting(code: Emitter, at: Value) -> Value:
 
 def reset(code: Emitter, stored: m.Field) -> None:
     at = code.layout.fields[stored]
+    caches.note_reset(code, stored)
+    caches.note_reset(code, Revealed(stored))
     code.copy(at, _starting(code, at), rounded(size_of(stored.type) * cells_of(stored)))
     if stored in code.layout.revealed:
         code.clear(code.layout.revealed[stored], rounded(4 * cells_of(stored)))
@@ -162,6 +169,7 @@ def new(code: Emitter, making: m.New) -> Value:
     for stored, value in zip(making.fields, values, strict=True):
         if isinstance(stored.type, Collection):
             containers.copy(code, stored.type, address_of(code, stored, piece), value)
+            caches.note_group(code, stored, address_of(code, stored, piece))
         else:
             limited = (
                 clamped(code, value, stored.type)
@@ -205,6 +213,8 @@ def _allocate(table: Table, code: Emitter) -> None:
     for stored in code.unit.program.fields:
         if table in stored.keys and code.layout.fields[stored] < code.layout.world_end:
             _reset_keyed(code, stored, table, piece)
+    renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
+    caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
     code.emit("return", piece)
 
 
@@ -240,6 +250,10 @@ def _release(table: Table, code: Emitter) -> None:
     containers.include(code, table, pool.resting, piece)
     code.store(oldest, piece)
     code.bump(pool.turn)
+    holding = (stored for stored in code.unit.program.fields if isinstance(stored.type, Collection))
+    caches.note_piece(
+        code, table, [stored for stored in holding if forgets(stored, table)], piece, is_new=False
+    )
     for stored in code.unit.program.fields:
         if forgets(stored, table):
             with code.scope(), code.counting(0, cells_of(stored) - 1) as number:
