@@ -160,3 +160,22 @@ def test_a_strategy_cannot_read_a_local_name_that_its_choice_does_not_show(tmp_p
 )
 def test_a_wrong_line_is_explained(tmp_path, line, said):
     assert said in [found.message for found in errors(tmp_path, f"{MARKET}strategy:\n  {line}\n")]
+
+
+def test_a_strategy_may_steer_values_that_only_strategies_read(tmp_path):
+    steered = """
+value wish(ware: Ware) gives number = ware.price
+strategy:
+  choose buy(w, n) when n == 1: prefer highest wish(w)
+strategy:
+  modify wish(w) + 20 when w == iron
+"""
+    game = compiled(tmp_path, MARKET + steered)
+    assert answers(game)[0] == ("buy", "iron", 1)
+    assert game.data["about"]["rules"] == []
+
+
+def test_a_strategy_cannot_change_the_rules(tmp_path):
+    body = MARKET.replace("ware.price * amount", "bill(ware)") + "value bill(ware: Ware) = ware.price\n"
+    (found,) = errors(tmp_path, body + "strategy:\n  modify bill(ware) = 0\n")
+    assert found.message == "A strategy cannot modify 'bill', since the rules use it."

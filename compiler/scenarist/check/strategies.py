@@ -1,5 +1,6 @@
 """Checks `strategy`, which tells bots how to choose, and `guess`, which tells them what may be hidden."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from scenarist import build
@@ -93,17 +94,39 @@ def guess(symbols: Symbols, declared: Record) -> m.Routine:
     return routine
 
 
-def require_quiet(guessing: m.Routine) -> None:
-    """A guess runs while the game waits, so nothing that it calls may move the game on."""
-    seen, pending = {guessing}, [guessing]
+def _reached(parts: list[m.Part]) -> Iterator[m.Part]:
+    """These parts, and all that is in the routines that they call and in the rules on those."""
+    seen: set[m.Routine] = set()
+    pending = [parts]
     while pending:
-        routine = pending.pop()
-        for part in m.walk(*routine.body, *(step for clause in routine.clauses for step in clause.body)):
-            is_ending = isinstance(part, m.Builtin) and part.name == "end"
-            if is_ending or isinstance(part, m.Ask | m.Offer | m.Private):
-                message = f"A guess cannot {'end the game' if is_ending else 'ask a side'}."
-                hint = "It only fills in what is hidden."
-                raise error("impure", part.span, message, hint, ("The guess is here.", guessing.span))
+        for part in m.walk(*pending.pop()):
+            yield part
             if isinstance(part, m.Call) and part.routine not in seen:
                 seen.add(part.routine)
-                pending.append(part.routine)
+                pending.append(part.routine.parts)
+
+
+def require_quiet(guessing: m.Routine) -> None:
+    """A guess runs while the game waits, so nothing that it calls may move the game on."""
+    for part in _reached(guessing.parts):
+        is_ending = isinstance(part, m.Builtin) and part.name == "end"
+        if is_ending or isinstance(part, m.Ask | m.Offer | m.Private):
+            message = f"A guess cannot {'end the game' if is_ending else 'ask a side'}."
+            hint = "It only fills in what is hidden."
+            raise error("impure", part.span, message, hint, ("The guess is here.", guessing.span))
+
+
+def require_rules_untouched(symbols: Symbols, declarations: list[Record]) -> None:
+    """A strategy may modify only values that the game itself never reads."""
+    lines = {line.span for rule in declarations if "steers" in rule for line in rule["clauses"]}
+    steered = {r: c.span for r in symbols.routines for c in r.clauses if c.span in lines}
+    if not steered:
+        return
+    played = [part for r in symbols.routines if r.kind in ("procedure", "action") for part in r.parts]
+    played += [part for action in symbols.actions.values() for part in action.domains + action.requirements]
+    for part in _reached(played):
+        if isinstance(part, m.Call) and part.routine in steered:
+            message = f"A strategy cannot modify '{part.routine.name}', since the rules use it."
+            used = ("They use it here.", part.span)
+            hint = "To change the game, move this line into a rule."
+            symbols.report.add(error("misplaced", steered.pop(part.routine), message, hint, used))

@@ -292,6 +292,8 @@ class _Merger:
                         out.append(sugar.spell(declared))
                     case "forces":
                         out += sugar.forces(declared, seats, self._settings)
+                    case "strategy":
+                        out += sugar.strategy(declared)
                     case "board":
                         out += sugar.board(declared)
                     case "option":

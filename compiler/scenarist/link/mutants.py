@@ -25,7 +25,7 @@ def _within(part: Any) -> Iterator[tuple[Span, str]]:
         for node in part.walk():
             if node.kind in ("require", "win", "draw", "loss"):
                 yield node.span, _first_line(node.span)
-    elif isinstance(part, Record) and part.get("kind") not in ("test", "script"):
+    elif isinstance(part, Record) and part.get("kind") not in ("test", "script", "strategy"):
         if part.get("kind") in ("rule", "spell"):
             yield part.span, f"{part['kind']} {part['name']}"
         elif part.get("kind") in ("modify", "ending"):

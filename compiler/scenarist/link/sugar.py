@@ -96,6 +96,15 @@ def spell(declared: Record) -> Record:
     return _rule(declared, clauses)
 
 
+def strategy(declared: Record) -> Iterator[Record]:
+    """Its modifiers become a rule with no name, which nothing lists, counts or mutates."""
+    steering = [line for line in declared["tactics"] if line["kind"] == "modify"]
+    others = [line for line in declared["tactics"] if line["kind"] != "modify"]
+    yield record(declared.span, **{**declared, "tactics": others})
+    if steering:
+        yield record(declared.span, kind="rule", clauses=steering, steers=True)
+
+
 def forces(declared: Record, seats: list[Word], settings: Settings) -> Iterator[Record]:
     owners = [
         word(side, written.span)

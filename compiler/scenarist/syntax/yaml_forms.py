@@ -77,6 +77,10 @@ _DO = {"do": "steps"}
 _ROWS = {"rows from": "csv", "rows": "rows"}
 _ENTRIES = {"rulings": "rulings", "clauses": "clauses"}
 _OPERATORS = {"to": "=", "plus": "+", "minus": "-", "times": "*", "divided by": "/"}
+_MODIFIERS = [
+    Form("modify", f"modify {{modify:name}} {sign} {{{key}}}< rounded {{rounded:name}}>{_WHEN}")
+    for key, sign in _OPERATORS.items()
+]
 _OPERATORS |= {"at least": "at least", "at most": "at most"}
 
 
@@ -156,16 +160,14 @@ def groups() -> dict[str, list[Form]]:
             ),
             Form("forbid", "forbid {forbid:name}" + _WHEN),
             Form("allow", "allow {allow:name}< despite {despite:name}>" + _WHEN),
-            *(
-                Form("modify", f"modify {{modify:name}} {sign} {{{key}}}< rounded {{rounded:name}}>{_WHEN}")
-                for key, sign in _OPERATORS.items()
-            ),
+            *_MODIFIERS,
             Form("whenever", "whenever {whenever}", _DO),
             Form("decide", "decide {decide:name} for {for}" + _WHEN, {"prefer": "line"}),
         ],
         "tactics": [
             Form("tactic", "choose {choose:name}" + _TACTIC, {"prefer": "line"}),
             Form("pass_tactic", "{pass:flag}< on {on:name}>" + _TACTIC),
+            *_MODIFIERS,
         ],
         "moments": [
             Form("moment", "after {after:name}" + _WHEN + "<, by {by}>", {"endings": "endings"}),

@@ -28,6 +28,27 @@ NONE = _fault(
           draw "time"
     """,
 )
+PEEKING = _fault(
+    "peeking",
+    finds="A strategy reads a field that its side cannot see.",
+    why="A bot that looks at secrets says nothing true about balance. Test with `me sees` first.",
+    bad="""
+        field Side.purse: 0..9, seen by it
+        procedure play:
+          red chooses bid in 0..9
+          draw "time"
+        strategy:
+          choose bid when bid > blue.purse
+    """,
+    repaired="""
+        field Side.purse: 0..9, seen by it
+        procedure play:
+          red chooses bid in 0..9
+          draw "time"
+        strategy:
+          choose bid when me sees blue.purse and bid > blue.purse
+    """,
+)
 EMPTY = _fault(
     "empty",
     finds="In play, a number is wanted from an empty list.",
