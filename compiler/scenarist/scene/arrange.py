@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import combinations
 from math import cos, dist, sin, tau
 
 from scenarist.scene.model import Scene
 
 _ROUNDS = 60
-_STEP = 1.7
+_STEP, _NEAREST = 1.6, 1.3
 
 
 def arrange_network(scene: Scene) -> None:
@@ -44,7 +45,18 @@ def _spots(count: int, edges: tuple[tuple[int, int], ...]) -> list[tuple[float, 
                     y += weight * (v + pull * (spots[one][1] - v))
                     total += weight
             spots[one] = x / total, y / total
+    for _ in range(_ROUNDS // 4):
+        _push_apart(spots)
     return spots
+
+
+def _push_apart(spots: list[tuple[float, float]]) -> None:
+    for one, other in combinations(range(len(spots)), 2):
+        (x, y), (u, v) = spots[one], spots[other]
+        if (gap := dist((x, y), (u, v))) < _NEAREST:
+            push = (_NEAREST - gap) / 2
+            across, down = (push * (x - u) / gap, push * (y - v) / gap) if gap else (push, 0)
+            spots[one], spots[other] = (x + across, y + down), (u - across, v - down)
 
 
 def _steps_between(count: int, edges: tuple[tuple[int, int], ...]) -> list[list[int]]:

@@ -73,7 +73,7 @@ class Plot:
     def _shore(self) -> str:
         x, y = self.centre
         ring = [toward(angle, 1) for angle in range(0, 360, 36)]
-        points = [_strayed((x + u * self.width * 0.56, y + v * self.height * 0.54), 5) for u, v in ring]
+        points = [_strayed((x + u * self.width * 0.58, y + v * self.height * 0.56), 5) for u, v in ring]
         middles = [
             ((a + c) / 2, (b + d) / 2) for (a, b), (c, d) in zip(points, points[1:] + points, strict=False)
         ]

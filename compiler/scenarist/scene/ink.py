@@ -10,10 +10,14 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
+from rich.cells import cell_len
+
 Point = tuple[float, float]
 DARK, LIGHT = "#26221c", "#fffdf7"
-FONT = "system-ui, 'Segoe UI', 'Liberation Sans', sans-serif"
-_LETTER_WIDTH = 0.57
+FONT = "Helvetica, Arial, 'Liberation Sans', Roboto, sans-serif"
+# These fonts are alike in width, so that words can be fitted without measuring them.
+_LETTER_WIDTH = 0.59
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # XML cannot hold these at all.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -62,20 +66,26 @@ def ink_on(colour: str) -> str:
     return DARK if is_light(colour) else LIGHT
 
 
+def raised(symbol: str) -> str:
+    """In a symbol, the figure after a `^` is an exponent."""
+    return re.sub(r"\^(-?[0-9]+)", lambda found: found[1].translate(_RAISED), symbol)
+
+
 def width_of(words: str, size: float) -> float:
-    return len(words) * size * _LETTER_WIDTH
+    return cell_len(words) * size * _LETTER_WIDTH
 
 
 def lettering(
     words: str, at: Point, size: float, room: float, colour: str, lines: int = 1, halo: str | None = None
 ) -> str:
     """Centred words, wrapped and then shrunk until they fit."""
-    if not words.strip():
+    words = " ".join(words.split())
+    if not words:
         return ""
     letters = max(1, int(room / width_of("n", size)))
     while len(rows := textwrap.wrap(words, letters, break_long_words=False)) > lines:
         letters += 1 + letters // 8
-    size = min(size, room / width_of(max(rows, key=len), 1))
+    size = min(size, room / max(0.1, *(width_of(row, 1) for row in rows)))
     top = at[1] + size * (0.35 - 0.54 * (len(rows) - 1))
     outline = {"stroke": halo, "stroke_width": size / 4, "paint_order": "stroke"} if halo else {}
     return "".join(

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from scenarist.scene.ink import DARK, LIGHT, element, icon, ink_on, lettering, mixed, moved, plain, width_of
+from scenarist.scene.ink import (
+    DARK,
+    LIGHT,
+    element,
+    icon,
+    ink_on,
+    lettering,
+    mixed,
+    moved,
+    plain,
+    raised,
+    width_of,
+)
 from scenarist.scene.model import Thing
 
 PLAIN = "#d9cfb8"
@@ -52,11 +64,13 @@ def _face(thing: Thing, ink: str) -> str:
     crowded = bool(thing.label) + bool(thing.pips)
     size, middle = (60, 46, 36)[crowded], (9 if thing.pips else 0) - (12 if thing.label else 0)
     if thing.icon and thing.symbol:
-        face = icon(thing.icon, (-room / 4, middle), size * 0.85, ink, weight=2.2)
-        face += lettering(thing.symbol, (room / 4.4, middle), size * 0.85, room / 2, ink)
+        # Side by side if the piece has other lines to show, and otherwise one above the other.
+        above, below = ((-room / 4, middle), (room / 4.4, middle)) if crowded else ((0, -20), (0, 16))
+        face = icon(thing.icon, above, min(size * 0.85, 34), ink, weight=2.2)
+        face += lettering(raised(thing.symbol), below, min(size * 0.85, 40), room * 0.55, ink)
     else:
         face = icon(thing.icon, (0, middle), size, ink, weight=2.2)
-        face += lettering(thing.symbol, (0, middle), size, room, ink)
+        face += lettering(raised(thing.symbol), (0, middle), size, room, ink)
     if has_emblem:
         face += lettering(thing.label, (0, 29 if thing.shape == "block" else 22), 21, room, ink)
     else:
@@ -102,7 +116,7 @@ def card(thing: Thing, colour: str) -> str:
     if thing.icon or thing.symbol:
         middle = -14 if title else 0
         drawn += icon(thing.icon, (0, middle - 20 * bool(thing.symbol)), 30 if thing.symbol else 50, deep)
-        drawn += lettering(thing.symbol, (0, middle + 14 * bool(thing.icon)), 46, 76, deep)
+        drawn += lettering(raised(thing.symbol), (0, middle + 14 * bool(thing.icon)), 46, 76, deep)
         drawn += lettering(title, (0, 38), 15, 80, DARK, lines=2)
     else:
         drawn += lettering(title, (0, 0), 17, 80, DARK, lines=4)

@@ -12,7 +12,7 @@ from math import ceil
 
 from scenarist.look_words import colour_code
 from scenarist.scene import pieces
-from scenarist.scene.geometry import Plot, plots, toward
+from scenarist.scene.geometry import Plot, plots
 from scenarist.scene.ink import (
     DARK,
     FONT,
@@ -35,7 +35,7 @@ _MARGIN = 16
 _PLACE_SHAPES = ("square", "tile", "hexagon", "pointed hexagon", "land", "island", "circle")
 # More pieces than this in a place, and those that look alike are stacked.
 _MOST_SPREAD = 3
-_LAYERS = ("under", "ground", "borders", "paths", "signs", "places", "pieces")
+_LAYERS = ("under", "ground", "borders", "paths", "places", "signs", "pieces", "badges")
 
 
 def board(scene: Scene, tints: Mapping[str, tuple[str, float]] | None = None, title: str = "Board") -> str:
@@ -172,7 +172,11 @@ class _Drawing:
         foot = y + plot.height / 2 - {"tile": 26, "land": 18, "island": 22, "circle": 26}.get(plot.shape, 15)
         if place.label:
             shade, fill = (mixed(colour, ink, 0.8), mixed(colour, LIGHT, 0.65 if is_light(colour) else 0.1))
-            add(icon(place.icon, (x, y - 9), 38, shade, owner.colour if owner else fill, 1.4))
+            if not is_occupied:
+                add(icon(place.icon, (x, y - 9), 38, shade, owner.colour if owner else fill, 1.4))
+            elif plot.shape in ("land", "tile", "square"):
+                inset = 20 if plot.shape == "tile" else 18
+                add(icon(place.icon, (x - plot.width / 2 + inset, y - plot.height / 2 + 21), 18, shade, fill))
             if owner:
                 add(pieces.pill(place.label, (x, foot), 12.5, owner.colour, plot.width - 12))
             else:
@@ -189,9 +193,8 @@ class _Drawing:
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))
         for number, words in enumerate(place.badges):
-            spot = toward(42, 46, plot.centre) if "hexagon" in plot.shape else toward(45, 42, plot.centre)
-            badge = pieces.pill(words, (spot[0] - 2 * len(words), spot[1] + 17 * number), 11, "#f6e3a1", 60)
-            self._layers["pieces"].append(element("g", badge, pointer_events="none"))
+            spot = x + plot.width * 0.14, y - plot.height / 2 + 11 + 16 * number
+            self._layers["badges"].append(pieces.pill(words, spot, 10.5, "#f6e3a1", plot.width * 0.64))
 
     def _contents(self, place: Thing) -> list[tuple[str, list[Thing]]]:
         """The drawing of each piece or stack, and the things that a click on it means."""
@@ -214,10 +217,10 @@ class _Drawing:
             return
         is_bare = not (place.label or place.icon or place.marks or plot.shape == "hexagon")
         width = plot.width - (16 if is_bare or plot.shape in ("hexagon", "land") else 22)
-        height = plot.height - (34 if place.label else 16)
+        height = plot.height - (16 if not place.label else 30 if plot.shape == "hexagon" else 40)
         count = len(contents)
         size, columns = max(
-            (min(width / across, height / ceil(count / across), 84 if is_bare else 46), across)
+            (min(width / across, height / ceil(count / across), 84 if is_bare else 52), across)
             for across in range(1, count + 1)
         )
         rows = ceil(count / columns)

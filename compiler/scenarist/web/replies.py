@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from scenarist.scene.reading import scene_of
 Json = dict[str, Any]
 Drawn = tuple[Scene, list[Diagnostic]]
 _MOST_PICTURES = 80
+# In a longer pile, the copies of a card are stacked.
+_LONGEST_ROW = 6
 
 
 def drawn(machine: Machine, viewer: int) -> Drawn:
@@ -66,14 +68,16 @@ def _panel(scene: Scene, thing: Thing) -> Json:
 
 
 def _pile(scene: Scene, pile: Pile) -> Json:
+    is_long = len(pile.cards) > _LONGEST_ROW
+    runs = Counter(pile.cards).items() if is_long else [(name, 1) for name in pile.cards]
     cards = [
         {
             "id": name,
             "name": "\n".join([scene.things[name].name, *scene.things[name].notes]) if name else "Face down",
             "picture": svg.picture(scene, name),
-            "copies": len(list(alike)),
+            "copies": copies,
         }
-        for name, alike in groupby(pile.cards)
+        for name, copies in runs
     ]
     return {"title": pile.title, "count": len(pile.cards), "cards": cards}
 

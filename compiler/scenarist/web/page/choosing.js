@@ -77,7 +77,7 @@ export class Chooser {
       this.ways(prompt).filter((steps) => steps.at(-1).things.some((thing) => thingsOf(element).includes(thing)));
     for (const element of elements) {
       const ways = meaning(this.prompt, element);
-      if (ways.length) return this.follow(ways, this.prompt);
+      if (ways.length) return this.follow(ways, this.prompt, element);
       if (this.trail.length > 1 && thingsOf(element).some((thing) => picked.includes(thing))) {
         this.back();
         return true;
@@ -87,14 +87,17 @@ export class Chooser {
     const others = elements.length ? meaning(this.trail[0], elements[0]).filter((steps) => !steps.at(-1).saying) : [];
     if (!others.length) return false;
     this.trail.length = 1;
-    return this.follow(others, this.prompt);
+    return this.follow(others, this.prompt, elements[0]);
   }
 
-  follow(ways, from) {
+  follow(ways, from, element) {
     // The pieces of a stack are alike, so the first will do.
     const distinct = ways.filter((steps, place) => !ways.slice(0, place).some((earlier) =>
       steps.length > 1 ? earlier[0] === steps[0] : earlier.length === 1 && earlier[0].label === steps[0].label));
-    if (distinct.length === 1) {
+    // Where there are several actions, picking up a piece must not be enough to do one of them to it.
+    const [steps] = distinct;
+    const isRash = steps.length > 1 && steps[1].saying && !element.matches(".place") && from.options.filter((option) => option.answer !== "pass").length > 1;
+    if (distinct.length === 1 && !isRash) {
       this.pick(distinct[0], from, true);
     } else {
       const options = distinct.map((steps) => {
@@ -115,7 +118,7 @@ export class Chooser {
 
   button(option) {
     const words = make("span", {}, capital(option.saying ?? option.label));
-    if (option.where) words.append(" ", make("small", {}, option.where));
+    if (option.where && !words.textContent.includes(option.where)) words.append(" ", make("small", {}, option.where));
     const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
     made.classList.toggle("leads-on", !option.saying);
     made.classList.toggle("pass", option.answer === "pass");

@@ -12,7 +12,8 @@ export function picture(markup) {
   return document.importNode(new DOMParser().parseFromString(markup, "image/svg+xml").documentElement, true);
 }
 
-export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+// The name of a square, such as c4, stays as it is on the board.
+export const capital = (words) => words.replace(/^\p{Ll}(?!\p{L}?\d)/u, (first) => first.toUpperCase());
 
 export const thingsOf = (element) => element.dataset.things.split("|");
 

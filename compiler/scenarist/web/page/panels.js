@@ -2,22 +2,16 @@
 
 import { byId, capital, make, picture, swatch } from "./dom.js";
 
-// More copies than this are shown as one card and a count.
-const MOST_COPIES = 4;
-
 function card({ id, name, picture: markup, copies }) {
-  const isStack = copies > MOST_COPIES;
-  return Array.from({ length: isStack ? 1 : copies }, () => {
-    const made = make("span", { className: `held${isStack ? " stack" : ""}`, title: name }, picture(markup));
-    if (isStack) made.append(make("b", {}, copies));
-    if (id) made.dataset.things = id;
-    return made;
-  });
+  const made = make("span", { className: "held", title: name }, picture(markup), copies > 1 && make("b", {}, copies));
+  made.classList.toggle("stack", copies > 1);
+  if (id) made.dataset.things = id;
+  return made;
 }
 
 function pile({ title, count, cards }) {
   const heading = make("h3", {}, title, make("span", {}, count));
-  return make("div", { className: "pile" }, heading, make("div", { className: "cards" }, cards.flatMap(card)));
+  return make("div", { className: "pile" }, heading, make("div", { className: "cards" }, cards.map(card)));
 }
 
 function figure({ title, words, is_score }) {
@@ -68,6 +62,9 @@ export function showLog({ log, new_from }) {
   [...list.children].forEach((item, number) => item.classList.toggle("new", number >= new_from));
   if (hasChanged) list.scrollTop = list.scrollHeight;
 }
+
+// The log shrinks and grows as the options do, and its last line must stay in sight.
+new ResizeObserver(([{ target }]) => target.scrollTo(0, target.scrollHeight)).observe(byId("log"));
 
 export function showProblems(problems) {
   const told = ({ message, where, excerpt, hint }) =>
