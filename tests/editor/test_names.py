@@ -100,14 +100,17 @@ def renamed(folder, text, new, **others):
         'procedure p:\n  let §@ = 1\n  if @ > 0:\n    let x = @\n    log "{x}"\n  log "{@}"\n',
         'procedure p(§@: Side): log "{@}"\nprocedure q: p(@: red)\nrule r "R":\n  after p(x): log "{x}"\n',
         'procedure p(x: Side): log "{x}"\nrule r "R":\n  after p(§@) when @ == red: log "{@}"\n',
-        "table A: §@, y\ntable B: x, z\nvar a: A = @\nvar b: B = x\nvalue v = a == @ and b == x and A.@ == a\n",
-        "table A(§@: 0..9):\n  | name | @ |\n  | a | 1 |\ntable B(x: 0..9)\nextend A:\n  | name | @ |\n  | c | |\n"
+        "table A: §@, y\ntable B: x, z\nvar a: A = @\nvar b: B = x\n"
+        "value v = a == @ and b == x and A.@ == a\n",
+        "table A(§@: 0..9):\n  | name | @ |\n  | a | 1 |\ntable B(x: 0..9)\n"
+        "extend A:\n  | name | @ |\n  | c | |\n"
         "set a.@ = 2\nvalue v(b: B) = a.@ + b.x\n",
         "const §@ = 2\ntable A(n: 0..9):\n  | name | n |\n  | a | @ + 1 |\n"
         'variant big "B":\n  set @ = 3\nwhen @ > 5:\n  value v = @\n',
         'table §@: a\nvar v: set of @\nfield @.f[@]: @ or none\nvalue w = count(@)\ndescribe r: @ as "{r}"\n',
         "grid G(§@: 1..3, y: 1..3) where @ != y\nvalue v = G(@: 1, y: 2).@\n",
-        'rule §@ "R":\n  forbid p\nprocedure p: nothing\nrule s "S":\n  allow p despite @\nvariant v "V": drop @\n',
+        'rule §@ "R":\n  forbid p\nprocedure p: nothing\n'
+        'rule s "S":\n  allow p despite @\nvariant v "V": drop @\n',
         'procedure p:\n  red choose §@ in Side\n  log "{@}"\nprocedure q:\n  red choose @ in Side\n'
         'rule r "R":\n  decide @ for red:\n    prefer @ == red\n',
         "window §@\naction a during @: nothing\nprocedure p: offer @ to red\n",

@@ -109,7 +109,7 @@ def test_info_shows_what_a_game_offers(tmp_path):
         "signature": "procedure pay(beast: Beast)",
         "about": "Takes the price from the buyer.",
         "file": str(file),
-        "line": 14,
+        "line": 13,
         "rules": [],
     }
 
@@ -119,5 +119,5 @@ def test_info_on_one_section_or_name(tmp_path):
     section, table = (command("info", file, topic).stdout for topic in ("procedures", "Beast"))
     assert "Takes the price" in section and "wolf" not in section
     assert "wolf  cost 3" in table and "field Beast.cost: 1..9" in table and "pay" not in table
-    missing = command("info", file, "prise")
+    missing = command("info", file, "pricee")
     assert missing.returncode == 2 and "Did you mean 'price'" in missing.stderr

@@ -74,9 +74,13 @@ class Buffer:
         return self.after(actions[title].edit.changes[self.uri])
 
 
+def _codes(diagnostics):
+    return [one.code for one in diagnostics]
+
+
 async def shown(client, uri, *codes):
-    async with asyncio.timeout(120):
-        while uri not in client.diagnostics or [one.code for one in client.diagnostics[uri]] != list(codes):
+    async with asyncio.timeout(60):
+        while uri not in client.diagnostics or _codes(client.diagnostics[uri]) != list(codes):
             await asyncio.sleep(0.02)
     return client.diagnostics[uri]
 
@@ -96,14 +100,12 @@ def opened(client, tmp_path):
 
 @pytest.mark.parametrize("name", ["scratch.scn", "untitled:Untitled-1"])
 async def test_an_error_comes_and_goes_as_i_type(opened, name):
-    buffer = opened(GAME + 'var gold: 0..9\nprocedure p: log "🎲🎲 {gould}"\n', name)
+    buffer = opened(START + 'const gold = 1\nprocedure play:\n  log "🎲🎲 {gould}"\n  draw "over"\n', name)
     (found,) = await buffer.shows("unknown-name")
     assert (found.range.start, found.range.end) == (buffer.at("gould"), buffer.at('}"'))
     buffer.type(await buffer.fixed_by("Change to 'gold'", found))
     assert "🎲🎲 {gold}" in buffer.text
-    while buffer.client.diagnostics[buffer.uri] and found in buffer.client.diagnostics[buffer.uri]:
-        await asyncio.sleep(0.02)
-    assert not [one for one in buffer.client.diagnostics[buffer.uri] if one.severity == 1]
+    await buffer.shows()
 
 
 async def test_parts_and_tests_are_checked_as_part_of_their_game(opened, client, tmp_path):
@@ -121,15 +123,16 @@ async def test_parts_and_tests_are_checked_as_part_of_their_game(opened, client,
 
 
 async def test_lint_follows_and_can_be_allowed(opened):
-    rules = "".join(f'rule {name} "R":\n  instead of step: log "{name}"\n' for name in ("one", "two"))
-    buffer = opened(START + 'procedure play:\n  step()\n  draw "over"\nprocedure step: log "step"\n' + rules)
-    async with asyncio.timeout(120):
-        while not (
-            found := [one for one in buffer.client.diagnostics.get(buffer.uri, []) if one.severity == 2]
-        ):
-            await asyncio.sleep(0.02)
-    allowed = await buffer.fixed_by(f"Allow '{found[0].code}' here", found[0])
-    assert allowed.count(found[0].code) == 1
+    buffer = opened(GAME + "const spare = 1\n")
+    (found,) = await buffer.shows("unused")
+    # The finding keeps to its line while the slower check is still to come.
+    buffer.type("\n" + buffer.text)
+    published = await buffer.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+    (found,) = published.diagnostics
+    assert found.range.start == buffer.at("spare")
+    buffer.type(await buffer.fixed_by("Allow 'unused' here", found) + "const other = 1\n")
+    while [one.range.start for one in await buffer.shows("unused")] != [buffer.at("other")]:
+        await buffer.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
 
 
 async def test_a_missing_use_is_added(opened):

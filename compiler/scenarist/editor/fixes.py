@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scenarist.diagnostics import Diagnostic
+from scenarist.lint.checks.comments import BAD_ALLOW, IDLE_ALLOW
 from scenarist.syntax.parser import Parsed
 
 
@@ -37,9 +38,9 @@ def fixes(found: Diagnostic, parsed: Parsed) -> Iterator[Fix]:
             yield Fix(f"Change to '{name}'", place.line, place.column, place.width, name, is_preferred=False)
     if line := re.search(r'Add: (use "[^"]+")', found.hint):
         yield Fix(f"Add {line[1]}", _after_opening_lines(parsed), 1, 0, f"{line[1]}\n")
-    if found.severity != "error":
+    if found.severity != "error" and found.code not in (BAD_ALLOW.name, IDLE_ALLOW.name):
         margin = place.excerpt[: len(place.excerpt) - len(place.excerpt.lstrip())]
-        comment = f"{margin}# lint: allow {found.code}\n"
+        comment = f"{margin}# lint: allow {found.code} because this is intended\n"
         yield Fix(f"Allow '{found.code}' here", place.line, 1, 0, comment, is_preferred=False)
 
 

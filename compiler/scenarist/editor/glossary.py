@@ -77,7 +77,8 @@ class Definition:
 
 
 def one_line(code: str) -> str:
-    return " ".join(re.sub(r'("[^"\n]*")|#.*', r"\1", code).split())
+    code = re.sub(r'("[^"\n]*")|#.*', r"\1", code)
+    return " ".join(re.sub(r"(?<=[(\[])\s*\n\s*", "", code).split())
 
 
 def comment_on(span: Span) -> str:

@@ -1,0 +1,328 @@
+"""The public Python interface. Only plain data and the classes here pass through it."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import Any, Literal, NamedTuple, cast
+
+from scenarist import diagnostics, pipeline
+from scenarist.compiled import game as compiled
+from scenarist.compiled.memory import Tag
+from scenarist.link.setup import Setup
+from scenarist.nesting import with_room
+from scenarist.play.match import Match, bots_for, seat_number
+from scenarist.play.narration import Event
+
+Part = str | int | bool | None
+Target = str | os.PathLike[str]
+_SEEDS = 2**63
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: str
+    severity: Literal["error", "warning", "note"]
+    message: str
+    file: str
+    line: int
+    column: int
+    hint: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message} {self.hint}"
+        )
+
+
+class GameError(Exception):
+    """The game does not compile, or its rules have faulted in play."""
+
+    def __init__(self, *found: Diagnostic) -> None:
+        super().__init__(*found)
+        self.diagnostics = list(found)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Literal["win", "draw", "loss"]
+    winners: list[str]
+    ending: str
+    grade: str | None
+
+
+@dataclass(frozen=True)
+class View:
+    board: str
+    fields: dict[str, Any]
+    log: list[str]
+
+
+@dataclass(frozen=True)
+class Simulation:
+    games: int
+    seed: int
+    wins: dict[str, int]
+    draws: int
+    unfinished: int
+    faults: int
+    endings: dict[str, int]
+    decisions: int
+    diagnostics: list[Diagnostic]
+
+
+def _public(found: Iterable[diagnostics.Diagnostic]) -> list[Diagnostic]:
+    return [
+        Diagnostic(
+            one.code, one.severity, one.message, one.place.file, one.place.line, one.place.column, one.hint
+        )
+        for one in found
+    ]
+
+
+@contextmanager
+def _public_errors() -> Iterator[None]:
+    try:
+        yield
+    except diagnostics.ScenarioError as problem:
+        raise GameError(*_public(problem.diagnostics)) from None
+    except diagnostics.UsageError as problem:
+        raise ValueError(str(problem)) from None
+
+
+def _whole_number(name: str, value: int, least: int, limit: int = _SEEDS) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value < limit:
+        raise ValueError(f"'{name}' must be a whole number from {least} to {limit - 1}, not {value!r}.")
+    return int(value)
+
+
+def _seed(seed: int | None) -> int:
+    return secrets.randbelow(1_000_000) if seed is None else _whole_number("seed", seed, 0)
+
+
+class Game:
+    """A compiled game. `load` makes one."""
+
+    def __init__(self, _compiled: object) -> None:
+        if not isinstance(_compiled, compiled.Game):
+            raise TypeError("Make a Game with scenarist.load().")
+        self._compiled = _compiled
+        self._lock = RLock()
+
+    def __repr__(self) -> str:
+        return f"<scenarist.Game {self.title!r}>"
+
+    def __reduce__(self) -> tuple[type[Game], tuple[object]]:
+        return Game, (self._compiled,)
+
+    @property
+    def title(self) -> str:
+        return self._compiled.title
+
+    @property
+    def seats(self) -> list[str]:
+        return list(self._compiled.seats)
+
+    def start(self, seed: int | None = None) -> State:
+        """A new game, played up to its first decision."""
+        return State(self, seed)
+
+    @cached_property
+    def _match(self) -> Match:
+        """All the states of a game take turns on one engine, so a clone costs nothing."""
+        return Match(self._compiled, listeners=(None, *self.seats), started=False)
+
+
+class _Told(NamedTuple):
+    """A step's lines of the log. Clones share the earlier ones."""
+
+    lines: list[Event]
+    earlier: _Told | None
+
+
+class State:
+    """One game in play."""
+
+    def __init__(self, game: Game, seed: int | None = None) -> None:
+        self._game, self._seed = game, _seed(seed)
+        self._told: _Told | None = None
+        with game._lock, _public_errors():
+            match = game._match
+            match.seed = match.machine.seed = self._seed
+            match.restart()
+            self._keep(match)
+
+    def _keep(self, match: Match) -> None:
+        self._snapshot, self._decisions = match.machine.snapshot(), match.decisions
+        self._question, self._result = match.question, match.result
+        self._told = _Told([event for event in match.events if event.tag == Tag.LINE], self._told)
+
+    @contextmanager
+    def _on_engine(self) -> Iterator[Match]:
+        with self._game._lock, _public_errors():
+            match = self._game._match
+            match.machine.seed = self._seed
+            match.restore((self._snapshot, 0))
+            yield match
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def decisions(self) -> int:
+        return self._decisions
+
+    @property
+    def seat(self) -> str | None:
+        """The seat that must decide; None once the game is over."""
+        return self._question.seat if self._question else None
+
+    @property
+    def question(self) -> str | None:
+        """The window that is open, or the name of the choice."""
+        return self._question.name if self._question else None
+
+    @property
+    def result(self) -> Result | None:
+        if (ended := self._result) is None:
+            return None
+        outcome = cast(Literal["win", "draw", "loss"], ended.outcome)
+        return Result(outcome, list(ended.winners), ended.label, ended.grade)
+
+    def options(self) -> list[tuple[Part, ...]]:
+        """Every legal answer: `(choice,)`, `(action, argument, ...)` or `("pass",)`."""
+
+        def whole(match: Match, parts: tuple[Part, ...]) -> list[tuple[Part, ...]]:
+            following = match.options(*parts)
+            return [answer for part in following for answer in whole(match, (*parts, part))] or [parts]
+
+        with self._on_engine() as match:
+            return whole(match, ()) if self._question else []
+
+    def next_parts(self, *parts: Part) -> list[Part]:
+        """What may follow these parts of an answer; empty once they are whole. Cheaper than `options`."""
+        with self._on_engine() as match:
+            return match.options(*parts) if self._question else []
+
+    def apply(self, option: Part | Iterable[Part]) -> None:
+        """Gives an answer, and plays on to the next decision. After an error, nothing has changed."""
+        parts = option if isinstance(option, Iterable) and not isinstance(option, str) else [option]
+        with self._on_engine() as match:
+            match.choose(*parts)
+            self._keep(match)
+
+    def clone(self) -> State:
+        """An independent copy, with the same secrets and the same dice to come."""
+        return copy(self)
+
+    def __deepcopy__(self, memo: object) -> State:
+        return self.clone()
+
+    def view(self, seat: str | None) -> View:
+        """Only what this seat can see; with None, everything."""
+        with self._on_engine() as match:
+            seen, viewer = match.view(seat), seat_number(match.game, seat)
+        steps, told = [], self._told
+        while told is not None:
+            steps.append(told.lines)
+            told = told.earlier
+        log = [line.text for lines in reversed(steps) for line in lines if line.value == viewer]
+        return View(seen.board, seen.fields, log)
+
+
+def _setup(
+    options: Mapping[str, str | int | bool] | None,
+    variants: Iterable[str],
+    use: Iterable[Target],
+    without: Iterable[str],
+) -> Setup:
+    def names(given: Iterable[Target] | Target) -> tuple[str, ...]:
+        return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+
+    chosen = tuple(
+        (name, ("yes" if value else "no") if isinstance(value, bool) else str(value))
+        for name, value in (options or {}).items()
+    )
+    modules = tuple(str(Path(name).resolve()) if Path(name).suffix else name for name in names(use))
+    return Setup().joined(Setup(chosen, names(variants), modules, names(without)))
+
+
+def load(
+    target: Target,
+    *,
+    options: Mapping[str, str | int | bool] | None = None,
+    variants: Iterable[str] = (),
+    use: Iterable[Target] = (),
+    without: Iterable[str] = (),
+) -> Game:
+    """Compiles a file or a bundled game, or opens a compiled file."""
+    with _public_errors():
+        return Game(
+            with_room(lambda: pipeline.load(os.fspath(target), _setup(options, variants, use, without)))
+        )
+
+
+def lint(
+    target: Target,
+    *,
+    options: Mapping[str, str | int | bool] | None = None,
+    variants: Iterable[str] = (),
+    use: Iterable[Target] = (),
+    without: Iterable[str] = (),
+) -> list[Diagnostic]:
+    """The errors, warnings and notes for one target."""
+    try:
+        with _public_errors():
+            return _public(pipeline.lint(os.fspath(target), _setup(options, variants, use, without)))
+    except GameError as problem:
+        return problem.diagnostics
+
+
+def simulate(
+    game: Game | Target,
+    games: int = 1000,
+    *,
+    seed: int | None = None,
+    bots: str | Mapping[str, str] | None = None,
+    jobs: int = 1,
+    max_decisions: int | None = None,
+) -> Simulation:
+    """Plays many games. `bots` is one bot for all seats, or one for each seat that it names."""
+    from scenarist.play import simulation
+
+    played = (game if isinstance(game, Game) else load(game))._compiled
+    named = [bots] if isinstance(bots, str) else [f"{seat}={bot}" for seat, bot in (bots or {}).items()]
+    games, jobs, seed = (
+        _whole_number("games", games, 1, 2**50),
+        _whole_number("jobs", jobs, 1, 1025),
+        _seed(seed),
+    )
+    limit = None if max_decisions is None else _whole_number("max_decisions", max_decisions, 0, 2**62)
+    with _public_errors():
+        found = simulation.simulate(played, games, seed, "wasm", jobs, limit, bots=bots_for(played, named))
+    if found.interrupted:
+        raise KeyboardInterrupt
+    if found.trouble:
+        raise RuntimeError(found.trouble)
+    return Simulation(
+        found.games,
+        seed,
+        dict(found.wins),
+        found.draws,
+        found.unfinished,
+        found.faults,
+        dict(found.endings),
+        found.decisions,
+        _public(found.diagnostics),
+    )

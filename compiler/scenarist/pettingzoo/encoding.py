@@ -1,0 +1,114 @@
+"""Numbers a game's answers, and lays its views out as vectors. Both are fixed for a compiled game."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenarist.api import Part
+from scenarist.compiled.game import Game
+from scenarist.compiled.memory import MOST_ARGUMENTS, Tag
+from scenarist.play.narration import PASS
+
+ABSENT, SEEN, HIDDEN = 0, 1, 2
+
+
+class Actions:
+    """Pass, each action, each row that can be chosen, yes and no, and then the numbers."""
+
+    def __init__(self, game: Game, numbers: int) -> None:
+        data = game.data
+        tags = {choice["options"] for choice in data["choices"]}
+        tags |= {
+            one["options"] for action in data["actions"] for one in action["parameters"] if one["chosen"]
+        }
+        parts: list[Part] = [PASS, *(action["name"] for action in data["actions"])]
+        for tag in sorted(tag for tag in tags if tag >= Tag.TABLES):
+            parts += [None, *data["tables"][tag - Tag.TABLES]["rows"]]
+        parts += [False, True] if Tag.TRUTH in tags else []
+        self._spare = numbers if Tag.NUMBER in tags else 0
+        # Python takes yes for 1, so each goes with its type.
+        keys = dict.fromkeys((type(part), part) for part in [*parts, *range(self._spare)])
+        self._numbers = {key: number for number, key in enumerate(keys)}
+        self.count = len(self._numbers) + self._spare
+
+    def numbered(self, parts: list[Part]) -> dict[int, Part]:
+        """A figure that has no number of its own takes the next spare one."""
+        spare = iter(range(len(self._numbers), self.count))
+        found = {}
+        for part in parts:
+            number = self._numbers.get((type(part), part))
+            if number is None and (number := next(spare, None)) is None:
+                raise ValueError(f"This choice offers {len(parts)} figures. Give env() a larger 'numbers'.")
+            found[number] = part
+        return found
+
+
+class Observations:
+    """First the seat, its question and its answer so far; then every cell of every field that can change.
+
+    A cell is ABSENT, SEEN or HIDDEN, and then its value: one figure; or a count, and a set's flags or a
+    list's items. A row is its place in its table, from 1, and none is 0.
+    """
+
+    def __init__(self, game: Game) -> None:
+        data = game.data
+        self._seats = game.seats
+        self._questions = list(dict.fromkeys(choice["name"] for choice in data["choices"]))
+        self._rows = [{name: n for n, name in enumerate(table["rows"], 1)} for table in data["tables"]]
+        self.size = 2 + MOST_ARGUMENTS
+        self.slices = {"seat": slice(0, 1), "question": slice(1, 2), "answer": slice(2, self.size)}
+        self._fields = []
+        for stored in data["fields"]:
+            if stored["address"] < data["memory"]["world_end"]:
+                size = self._width(stored) * prod(len(self._rows[axis]) for axis in stored["axes"])
+                self._fields.append((stored, self.size, size))
+                # A variable of the game may be called `seat`.
+                name = stored["name"] if stored["name"] not in self.slices else f"var {stored['name']}"
+                self.slices[name] = slice(self.size, self.size + size)
+                self.size += size
+
+    def _width(self, stored: dict[str, Any]) -> int:
+        if stored["shape"] == "set":
+            return 2 + len(self._rows[stored["holds"] - Tag.TABLES])
+        return 2 + ((stored["size"] - 8) // stored["item_size"] if stored["shape"] == "list" else 0)
+
+    def vector(
+        self, seat: str, question: str | None, answer: list[int], fields: dict[str, Any]
+    ) -> NDArray[np.int32]:
+        vector = np.zeros(self.size, np.int32)
+        vector[0] = self._seats.index(seat) + 1
+        vector[1] = self._questions.index(question) + 1 if question else 0
+        vector[2 : 2 + len(answer)] = [number + 1 for number in answer]
+        for stored, start, size in self._fields:
+            if stored["name"] in fields:
+                self._fill(vector, stored, stored["axes"], start, size, fields[stored["name"]])
+        return vector
+
+    def _fill(
+        self,
+        vector: NDArray[np.int32],
+        stored: dict[str, Any],
+        axes: list[int],
+        at: int,
+        size: int,
+        value: Any,
+    ) -> None:
+        if axes:
+            rows = self._rows[axes[0]]
+            for row, inner in value.items():
+                step = size // len(rows)
+                self._fill(vector, stored, axes[1:], at + (rows[row] - 1) * step, step, inner)
+        elif isinstance(value, dict):
+            vector[at], vector[at + 1] = HIDDEN, value.get("count", 0)
+        elif isinstance(value, list):
+            vector[at], vector[at + 1] = SEEN, len(value)
+            for place, item in enumerate(self._figure(stored, item) for item in value):
+                is_set = stored["shape"] == "set"
+                vector[at + 1 + item if is_set else at + 2 + place] = 1 if is_set else item
+        else:
+            vector[at], vector[at + 1] = SEEN, self._figure(stored, value)
+
+    def _figure(self, stored: dict[str, Any], value: Part) -> int:
+        return self._rows[stored["holds"] - Tag.TABLES][value] if isinstance(value, str) else int(value or 0)
