@@ -18,7 +18,8 @@ from scenarist.compiled import game as compiled
 from scenarist.compiled.memory import Tag
 from scenarist.link.setup import Setup
 from scenarist.nesting import with_room
-from scenarist.play.match import Match, bots_for, seat_number
+from scenarist.play.bots import bots_for, seat_number
+from scenarist.play.match import Match
 from scenarist.play.narration import Event
 
 Part = str | int | bool | None
@@ -312,9 +313,7 @@ def simulate(
     with _public_errors():
         found = simulation.simulate(played, games, seed, "wasm", jobs, limit, bots=bots_for(played, named))
     if found.interrupted:
-        raise KeyboardInterrupt
-    if found.trouble:
-        raise RuntimeError(found.trouble)
+        raise RuntimeError(found.trouble) if found.trouble else KeyboardInterrupt
     return Simulation(
         found.games,
         seed,

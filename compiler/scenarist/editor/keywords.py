@@ -17,7 +17,7 @@ _STOP = "\x00"
 
 def _phrases(terminal: TerminalDef) -> list[str]:
     """What a keyword's pattern matches, such as `at least` and `at most`; nothing for other patterns."""
-    pattern = re.sub(r"\(\?[=!].*\)$|\\b|, \*|\[[^]]*\]\|", "", terminal.pattern.value)
+    pattern = re.sub(r"\(\?[=!].*\)$|\\b|, \*|\[[^]]*\]\|", "", terminal.pattern.value, flags=re.S)
     pending, found = [pattern.replace(" +", " ").replace("\\/", "/")], []
     for text in pending:
         if group := re.search(r"\(([^()]*)\)(\?)?|(\w)(\?)", text):
