@@ -22,7 +22,10 @@ def match(scope, pattern):
 
 
 def captures(pattern, *scopes):
-    return {"match": pattern, "captures": {str(n): {"name": f"{s}.scenarist"} for n, s in enumerate(scopes, 1)}}
+    return {
+        "match": pattern,
+        "captures": {str(n): {"name": f"{s}.scenarist"} for n, s in enumerate(scopes, 1)},
+    }
 
 
 def grammar():

@@ -65,7 +65,9 @@ async def measure(target, edits, folder):
         with timing("completion"):
             assert await client.text_document_completion_async(types.CompletionParams(name, cursor))
         with timing("hover"):
-            assert await client.text_document_hover_async(types.HoverParams(name, types.Position(cursor.line - 1, 10)))
+            assert await client.text_document_hover_async(
+                types.HoverParams(name, types.Position(cursor.line - 1, 10))
+            )
         with timing("a lint warning, after an edit"):
             type_in(f"const spare_{number} = 1\n")
             await until(f"'spare_{number}'")

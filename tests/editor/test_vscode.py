@@ -20,11 +20,22 @@ def test_the_textmate_grammar_has_the_keywords_of_the_lark_grammar():
 def test_every_word_of_the_lark_grammar_is_a_keyword():
     rules = re.sub(r"(?m)^\s*//.*", "", (ROOT / "dsl" / "scenarist.lark").read_text(encoding="utf-8"))
     quoted = set(re.findall(r'(?<=[\s(\[])"([a-z][a-z /]+)"', rules))
-    in_patterns = {"at least", "or pass", "secretly agrees to", "cannot choose", "chooses", "then", "mod", "draw"}
+    in_patterns = {
+        "at least",
+        "or pass",
+        "secretly agrees to",
+        "cannot choose",
+        "chooses",
+        "then",
+        "mod",
+        "draw",
+    }
     assert len(quoted) > 80 and quoted | in_patterns <= set(all_keywords())
 
 
 def test_the_manifest_names_files_that_exist():
     manifest = json.loads((FOLDER / "package.json").read_text(encoding="utf-8"))
     (language,), (grammar,) = (manifest["contributes"][part] for part in ("languages", "grammars"))
-    assert all((FOLDER / name).is_file() for name in (manifest["main"], language["configuration"], grammar["path"]))
+    assert all(
+        (FOLDER / name).is_file() for name in (manifest["main"], language["configuration"], grammar["path"])
+    )

@@ -42,5 +42,8 @@ def served(folder, *arguments, seats=1):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as driver, driver.chromium.launch(executable_path=CHROMIUM, args=_QUIET) as browser:
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=CHROMIUM, args=_QUIET) as browser,
+    ):
         yield browser
