@@ -46,6 +46,7 @@ def _is_constant(symbols: Symbols, node: Node) -> bool:
 
 
 def _unquoted(cell: Node, stored: Field) -> Node:
+    from scenarist.syntax.cells import LOOKS_LIKE_A_SUM
     from scenarist.syntax.grammar import parse
 
     inside = Span(cell.span.file, cell.span.start + 1, cell.span.end - 1)
@@ -56,6 +57,9 @@ def _unquoted(cell: Node, stored: Field) -> Node:
         if re.fullmatch(r"-?[0-9]*[.,][0-9.,]+", inside.text):
             hint = "Numbers are whole, and have no mark between thousands."
             raise error("type", inside, f"'{inside.text}' has a decimal or a thousands mark.", hint)
+    if LOOKS_LIKE_A_SUM.fullmatch(inside.text):
+        message = f"'{inside.text}' could be a date, a range, a fraction or a loss."
+        raise error("type", inside, message, "Write one whole number, such as 3 or -3.")
     try:
         if isinstance(stored.type, SetOf | ListOf) and "[" not in inside.text:
             return parse("expr", inside.file, cell.span.start, f"[{inside.text.replace(';', ',')}]")

@@ -10,8 +10,10 @@ from scenarist.syntax.traced import ADDED, Traced, join
 _BREAK = re.compile(r"\s*\n\s*")
 _BRACE = re.compile("[{}]")
 _QUOTE = re.compile('"')
-# These would parse, as a sum or without their typography, but are meant as they stand.
-_PROSE = re.compile(f"^\\d+([-/])\\d+\\1\\d+$|^[^\\W\\d].*[{DASHES}{SPACES}{CURLY}\u2026]")
+# A date, a fraction, a range or an accountant's loss. Each would parse, as some other figure.
+LOOKS_LIKE_A_SUM = re.compile(r"\d+(?:[-/]\d+)+|\(\d+\)")
+# This might parse without its typography, but is meant as it stands.
+_PROSE = re.compile(f"^[^\\W\\d].*[{DASHES}{SPACES}{CURLY}\u2026]")
 
 
 def row(cells: list[Traced], origin: int = ADDED) -> Traced:
@@ -37,7 +39,7 @@ def cell(written: Traced, is_text: bool = False) -> Traced:
 def is_expression(text: str) -> bool:
     if text.isidentifier() or (text.isascii() and text.isdigit()):
         return True
-    if _PROSE.search(text):
+    if _PROSE.search(text) or LOOKS_LIKE_A_SUM.fullmatch(text):
         return False
     code = tidy_code(Traced.of(text)).text
     try:

@@ -55,8 +55,21 @@ def rows_text(file: SourceFile, telling: str) -> Traced:
             report.add(error("table", stray.span, "This cell is under no heading.", hint))
         written = [cells.cell(row[place].text) if place < len(row) else Traced.at("") for place in used]
         lines.append(cells.row(written, row[0].span.start))
+    if _is_total(rows):
+        hint = "Remove it, or it would be a row of the game."
+        report.add(error("table", rows[-1][0].span, "This row adds up the others.", hint))
     report.stop_if_failed()
     return tidy(join(lines, "\n"))
+
+
+def _is_total(rows: list[list[_Cell]]) -> bool:
+    def column(place: int) -> list[int]:
+        texts = (row[place].text.text if place < len(row) else "" for row in rows)
+        return [int(text) if re.fullmatch(r"-?[0-9]{1,10}", text) else 0 for text in texts]
+
+    if len(rows) < 2 or not any(re.fullmatch(r"(?i)(grand )?(total|sum)s?:?", c.text.text) for c in rows[-1]):
+        return False
+    return any(last and sum(above) == last for *above, last in map(column, range(len(rows[-1]))))
 
 
 def _column(written: str) -> str:

@@ -154,6 +154,8 @@ class Tree:
                 hint = "If this is text that starts with a brace or a bracket, put it in quotes."
                 raise error("syntax", key.span, "A key must be plain words.", hint)
             name = plain_name(key.text.text).strip()
+            if isinstance(value, Scalar) and not value.text and not value.style:
+                value.span = key.span
             if name == "<<" and not key.style:
                 merged += value.items if isinstance(value, Items) else [value]
             elif name in made.pairs:

@@ -2,7 +2,7 @@
 
 import re
 
-from scenarist.diagnostics import ScenarioError, SourceFile, error
+from scenarist.diagnostics import ScenarioError, SourceFile, Span, error
 from scenarist.syntax import cells
 from scenarist.syntax.layout import Comment, comments, goes_on, masked
 from scenarist.syntax.tidy import tidy
@@ -49,6 +49,10 @@ def mapping(value: Value, key: str) -> Mapping:
 
 def text(value: Value, key: str) -> Traced:
     written = scalar(value, key)
+    file, _, end = written.span
+    if not written.style and re.match(r" #\w", file.text[end : end + 3]):
+        hint = "Put the text in quotes, or put a space after the # of a comment."
+        raise error("syntax", Span(file, end + 1, end + 2), "YAML ends the text at this #.", hint)
     words = cells.one_line(written.text) if "\n" in written.text.text else written.text
     if '"' in words.text:
         at = words.origins[words.text.index('"')]
