@@ -270,10 +270,7 @@ class Terminal:
         sections = {
             "Rules": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "rule"],
             "Spells": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "spell"],
-            "Victory": [
-                f"{end['moment']}{', if ' * bool(end['condition'])}{end['condition']}: {end['result']} ({end['label']})"
-                for end in told["victory"]
-            ],
+            "Victory": [_ending(**ending) for ending in told["victory"]],
             "Rulings": about["rulings"],
         }
         for heading, lines in sections.items():
@@ -297,6 +294,11 @@ class Terminal:
         elif self._session.file:
             self._session.save_as(self._session.file)
         say(f"Saved in {self._session.file.path}." if self._session.file else "Say 'save FILE'.")
+
+
+def _ending(moment: str, condition: str, result: str, label: str) -> str:
+    joiner = " and " if ", if " in moment else ", if "
+    return f"{moment}{joiner * bool(condition)}{condition}: {result} ({label})"
 
 
 def _discard_typing() -> None:

@@ -68,7 +68,12 @@ def _origins(linked: Linked) -> dict[str, Any]:
         by, rulings = ([str(n["text"]) for n in notes if n["topic"] == topic] for topic in ("by", "ruling"))
         sources.append({"title": str(header["title"]), "by": by, "rulings": rulings})
     rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
-    return {"own rules": rules, "sources": sources}
+    rulings = {
+        str(rule["name"]): [str(ruling) for ruling in rule["rulings"]]
+        for rule in linked.written
+        if rule["kind"] == "rule" and rule.get("rulings")
+    }
+    return {"own rules": rules, "rulings": rulings, "sources": sources}
 
 
 def _has_secrets(program: m.Program, steps: list[m.Part]) -> bool:

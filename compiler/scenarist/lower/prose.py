@@ -1,5 +1,6 @@
 """Puts a game's endings and spells into plain words, for its sheet and for `rules`."""
 
+import re
 from collections.abc import Iterable
 
 from scenarist import model as m
@@ -88,7 +89,9 @@ class Prose:
                 sign = part.operator if holds else _OPPOSITES[part.operator]
                 left = self._inside(part.left, *("+-" if sign in "*/" else ()))
                 right = self._inside(part.right, *("+-" if sign in "*/-" else ()))
-                return f"{left} {_SIGNS[sign]} {right}"
+                is_plural = isinstance(part.left, m.Read | m.Call) and isinstance(part.left.type, Number)
+                is_plural = is_plural and re.search(r"[^su]s$", left.partition(" of ")[0]) is not None
+                return f"{left} {re.sub('^is', 'are', _SIGNS[sign]) if is_plural else _SIGNS[sign]} {right}"
             case m.Builtin(name="in"):
                 member, things = part.arguments
                 among = "" if self._is_span(things) else "among "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +15,7 @@ from scenarist.play.knowledge import Knowledge
 from scenarist.play.machine import Machine
 from scenarist.play.match import Match
 from scenarist.scene import svg
+from scenarist.scene.model import Scene, Thing
 from scenarist.scene.reading import scene_of
 
 # Set-ups that are compared, to learn what is left to chance or choice.
@@ -38,7 +39,9 @@ class Contents:
     board: str
     board_varies: bool
     sections: list[Section]
-    rules: list[dict[str, str]]
+    rules: list[dict[str, Any]]
+    # Those that belong to no rule.
+    rulings: list[str]
     spells: list[dict[str, str]]
     victory: list[tuple[str, list[dict[str, str]]]]
     sources: list[dict[str, Any]]
@@ -50,19 +53,26 @@ def contents(game: Game, seed: int = 0) -> Contents:
     for match.seed in range(seed, seed + _SAMPLES):
         match.restart()
         drafts.append(sights.inspect(match, None, _sections))
-        boards.append(_boards(match))
+        boards.append(_laid(match))
     sections, named = drafts[0]
     for section in sections:
         section.varies = any(section not in others for others, _ in drafts)
     # Pieces belong on the map only if they always start there.
-    has_fixed_pieces = len({with_pieces for with_pieces, _ in boards}) == 1
+    if len(set(map(_likeness, boards))) > 1:
+        boards = [_bare(board) for board in boards]
     own, rules = set(words["own rules"]), game.data["about"]["rules"]
+    special = [
+        {**rule, "rulings": words["rulings"].get(rule["name"], [])}
+        for rule in rules
+        if rule["kind"] == "rule" and rule["name"] in own
+    ]
     return Contents(
         game.data["about"],
-        boards[0][0 if has_fixed_pieces else 1],
-        len({bare for _, bare in boards}) > 1,
+        svg.board(boards[0], title=f"The board of {game.title}"),
+        len(set(map(_likeness, boards))) > 1,
         sections,
-        [rule for rule in rules if rule["kind"] == "rule" and rule["name"] in own],
+        special,
+        [ruling for ruling in game.data["about"]["rulings"] if not any(ruling in r["rulings"] for r in special)],
         [
             {**words["spells"].get(rule["name"], {}), **rule, "title": named.get(rule["name"], "")}
             for rule in rules
@@ -117,24 +127,41 @@ def _cells(pieces: Words) -> list[str]:
     return [cell.strip() for cell in (cells[1:] if cells[-1].strip() else cells[1:-1])]
 
 
-def _boards(match: Match) -> tuple[str, str]:
-    """The board with and without its pieces, once it is laid: bots make the choices that come before play."""
-    best = scene_of(match.machine)
-    is_private = match.machine[Slot.MUTED]
+def _laid(match: Match) -> Scene:
+    """The board once it is whole: bots make the choices that come before play."""
+    best, is_private = scene_of(match.machine), match.machine[Slot.MUTED]
     while match.question and match.decisions < _LONGEST_SET_UP and not (best.places and _is_window(match)):
         match.choose_by_bot()
         if len((scene := scene_of(match.machine)).places) > len(best.places):
             best, is_private = scene, match.machine[Slot.MUTED]
         elif match.decisions > _QUIET_CHOICES and best.places:
             break
-    title = f"The board of {match.game.title}"
-    with_pieces = svg.board(best, title=title)
-    for thing in best.things.values():
-        if thing.inside:
-            thing.shown = False
-        thing.tokens = [] if thing.is_place else thing.tokens
-    bare = svg.board(best, title=title)
-    return bare if is_private else with_pieces, bare
+    # While sides set up unseen, only one side's pieces would show.
+    return _bare(best) if is_private else best
+
+
+def _bare(scene: Scene) -> Scene:
+    things = {
+        name: replace(thing, shown=thing.shown and not thing.inside, tokens=[], badges=[])
+        for name, thing in scene.things.items()
+    }
+    return replace(scene, things=things)
+
+
+def _likeness(scene: Scene) -> str:
+    """The same for two boards that differ only in their pieces' numbers."""
+
+    def spot(thing: Thing) -> object:
+        holder = scene.things.get(thing.inside, thing)
+        return holder.column, holder.row
+
+    return repr(
+        sorted(
+            repr((spot(t), t.name, t.colour, t.icon, t.turn, t.tokens, t.badges, [(m.kind, m.angle) for m in t.marks]))
+            for t in scene.things.values()
+            if t.is_place or (t.shown and t.inside)
+        )
+    )
 
 
 def _is_window(match: Match) -> bool:

@@ -9,7 +9,9 @@ from markupsafe import Markup
 from scenarist.sheet.contents import Contents
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_WIDEST_NARROW_TABLE = 6
+_WIDEST_NARROW_TABLE = 4
+# Millimetres for each unit of the drawing, so that a board of three tiles does not fill the page.
+_LARGEST_SCALE = 0.2
 
 
 def page(contents: Contents) -> str:
@@ -21,8 +23,10 @@ def page(contents: Contents) -> str:
         isinstance(part, list) and len(part[0]) > _WIDEST_NARROW_TABLE for part in section.parts
     )
     template = environment.from_string((files("scenarist.sheet") / "page.html").read_text(encoding="utf-8"))
+    box = re.search(r'viewBox="\S+ \S+ (\S+)', contents.board)
+    width = round(float(box[1]) * _LARGEST_SCALE) if box else 0
     # The renderer has escaped the drawing's text itself.
-    return _CONTROLS.sub("\ufffd", template.render({**vars(contents), "board": Markup(contents.board)}))
+    return _CONTROLS.sub("\ufffd", template.render({**vars(contents), "board": Markup(contents.board), "board_width": width}))
 
 
 def _heading(name: str) -> str:

@@ -1,0 +1,127 @@
+"""The printed sheet."""
+
+import re
+from html import unescape
+
+import pytest
+from scratch import command, compiled, errors, write
+
+from scenarist import pipeline, sources
+from scenarist.diagnostics import ScenarioError
+from scenarist.play.formulas import written
+from scenarist.sheet.contents import contents
+from scenarist.sheet.page import page
+
+
+def test_booty_raid_has_its_map_forces_spells_and_victory(tmp_path):
+    file = tmp_path / "sheet.html"
+    assert command("sheet", "wizard-kings/booty-raid", "-o", file).returncode == 0
+    html = file.read_text(encoding="utf-8")
+    text = " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
+    assert "Khara" in html[html.index("<svg") : html.index("</svg>")]
+    for words in (
+        "Troll 2 2 12",
+        "Total: 16 94",
+        "Total: 15 96",
+        "Plunder. The Amazons keep the treasure",
+        "The booty is 50 to 60. Decisive win for Amazons",
+        "Troll tracks Shakla 1 movement",
+        "The printed table's Kord is Koro.",
+        "Frank Novak and Kevin McCarthy",
+    ):
+        assert words in text
+    assert "Avalanche" not in text
+    assert "One possible" not in text
+    assert not re.search(r"""(src|href)=["'](?!#)|<script|@import|url\((?!#)""", html)
+
+
+def test_a_game_says_what_else_its_sheet_shows(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        field Side.gold: 0..99 = 5
+        var luck: 0..1000
+        sheet purses "{side}" for side in Side:
+          put "| Coin | Count |"
+          put "| Gold | {side.gold * position(side)} |"
+          put "Has {position(side)} ship(s)."
+        sheet "Luck":
+          put "{luck}"
+        sheet "Nothing":
+          put "never" when luck < 0
+        procedure play:
+          luck = roll(dice: 1, sides: 1000)
+          red chooses gold in 6..9
+          red.gold = gold
+          draw "over"
+        """,
+    )
+    red, blue, luck = contents(game).sections
+    assert (red.heading, red.parts) == ("Red", [[["Coin", "Count"], ["Gold", "5"]], "Has 1 ship."])
+    assert blue.parts == [[["Coin", "Count"], ["Gold", "10"]], "Has 2 ships."]
+    assert (red.varies, luck.varies) == (False, True)
+
+
+def test_a_mistake_in_a_sheet_is_pointed_out(tmp_path):
+    (found,) = errors(tmp_path, 'sheet "A":\n  put "x" at 1, 2')
+    assert (found.code, found.place.line) == ("misplaced", 4)
+    with pytest.raises(ScenarioError) as problem:
+        contents(compiled(tmp_path, 'var who: Side or none\nsheet "A":\n  put "{who.player}"'))
+    assert problem.value.diagnostics[0].place.line == 4
+
+
+@pytest.mark.parametrize(
+    ("line", "condition", "result"),
+    [
+        ('red wins "x" when red.coins >= goal', "Red's coins are at least 7", "Win for Red"),
+        ('draw "x" when all(side.coins == 0 for side in Side)', "for every side, that side's coins are 0", "Draw"),
+        ('draw "x" when not any(side in Side where side.ready)', "for no side, that side is ready", "Draw"),
+        ('nobody wins "x" when not (red.ready or blue.coins < 2)', "Red is not ready and Blue's coins are at least 2", "Nobody wins"),
+        (
+            'only(s in Side preferring highest s.coins, then lowest s.debt) wins marginally "x"',
+            "",
+            "Marginal win for the one side with the highest coins, then the lowest debt",
+        ),
+    ],
+)
+def test_endings_are_put_into_words(tmp_path, line, condition, result):
+    fields = "const goal = 7\nfield Side.coins: 0..9\nfield Side.debt: 0..9\nfield Side.ready: yes/no\n"
+    (ending,) = written(compiled(tmp_path, f"{fields}procedure play: settle()\nvictory:\n  whenever: {line}"))["victory"]
+    assert (ending["moment"], ending["condition"], ending["result"]) == ("At any time", condition, result)
+
+
+def test_a_games_text_stays_text(tmp_path):
+    nasty = "<img src=x>|\x1b"
+    source = f"""
+        game "{nasty}"
+        by "{nasty}"
+        about "{nasty}"
+        ruling "{nasty}"
+        sides red, blue
+        grid Cell(x: 1..2, y: 1..1)
+        table Gem(title: text):
+          | name | title |
+          | opal | "{nasty}" |
+        look of cell in Cell:
+          column: cell.x, row: cell.y, label: "{nasty}"
+        rule gems "{nasty}":
+          before play: nothing
+        sheet "{{opal}}":
+          put "| {{opal}} | b |"
+        procedure play: draw "{nasty}"
+        """
+    gathered = contents(pipeline.load(write(tmp_path, source)))
+    assert gathered.sections[0].parts == [[[nasty, "b"]]]
+    html = page(gathered)
+    assert "<img" not in html
+    assert "\x1b" not in html
+    assert html.count("&lt;img src=x&gt;") >= 10
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", [n for n, path in sources.bundled().items() if sources.first_line(path)[0] != "module"])
+def test_every_bundled_game_has_a_sheet(name):
+    gathered = contents(pipeline.load(name))
+    assert gathered.victory
+    assert gathered.about["title"] in unescape(page(gathered))
+    assert (gathered.board and gathered.sections) or not name.startswith("wizard-kings")

@@ -1,0 +1,172 @@
+"""`why` names the rules, agrees with the engine, and tells no secret."""
+
+import json
+import random
+
+import pytest
+from scratch import compiled
+from table import play_on, played
+
+from scenarist import pipeline
+from scenarist.compiled.memory import Tag
+from scenarist.nesting import with_room
+from scenarist.play.knowledge import Hidden
+from scenarist.play.narration import name_of
+from scenarist.play.saves import Saved
+from scenarist.play.session import Session
+from scenarist.play.why import Why
+
+SKIRMISH = """
+table Area: hill, marsh, wood
+table Kind(fire: 0..9):
+  | name   | fire |
+  | Goblin | 3    |
+  | Troll  | 5    |
+piece Man up to 4:
+  owner: Side
+  at: Area
+  kind: Kind, seen by it.owner
+  tired: yes/no
+var curse: 0..3 = 2, hidden
+describe man: Man as "{man.kind}" if viewer sees man.kind else "a stranger"
+value firepower(man: Man) gives number = man.kind.fire
+value luck(man: Man) gives number = 1
+rule high_ground "Men on the hill hit harder":
+  modify firepower(man) + 2 when man.at == hill
+rule mud "The marsh hampers":
+  modify firepower(man) - 1 when man.at == marsh
+rule dusk "Everyone squints":
+  modify firepower / 2 rounded up
+rule cursed "The curse spoils luck":
+  modify luck - 1 when curse > 1
+rule no_swimming "Goblins keep out of the marsh":
+  forbid march(man, to) when man.kind == Goblin and to == marsh
+rule hurry "Red must act":
+  forbid may_pass(side) when side == red
+window orders, rest
+action march(man in Man where man.owner == actor, to in Area where to != man.at) during orders:
+  require not man.tired
+  man.at = to
+action sleep during rest: nothing
+procedure play:
+  new Man(owner: red, at: hill, kind: Goblin)
+  new Man(owner: red, at: wood, kind: Troll, tired: yes)
+  new Man(owner: blue, at: marsh, kind: Troll)
+  offer orders to red until pass
+  offer rest to red
+  draw "over"
+"""
+
+
+@pytest.fixture(scope="module")
+def skirmish(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("why")
+    text = Session.start(compiled(folder, SKIRMISH), ["red", "blue"]).saved()
+    (folder / "scratch.scn").unlink()
+    return text
+
+
+def why(text, question, seat="red"):
+    session = Session.resume(Saved.read("game.json", text.encode(), {}))
+    return [line for reason in session.why(seat, question) for line in reason.lines()]
+
+
+def test_a_figure_is_its_base_and_each_modifier_that_applied(skirmish):
+    assert why(skirmish, "firepower Goblin") == [
+        "firepower(Goblin) is 3 (in Hill)",
+        "  the base is 3, from `man.kind.fire`",
+        '  + 2 makes 5: rule high_ground "Men on the hill hit harder"',
+        '  divided, rounding up, by 2 makes 3: rule dusk "Everyone squints"',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("not march Goblin to marsh", 'forbidden by rule no_swimming "Goblins keep out of the marsh"'),
+        ("not march goblin in hill to hill", "`to != man.at` is no"),
+        ("not march Goblin wood", "march Goblin, Wood: nothing forbids it (in Hill)"),
+        ("not march Troll", "it requires `not man.tired`"),
+        ("not march stranger", "`man.owner == actor` is no: Blue is compared with Red"),
+        ("not pass", 'forbidden by rule hurry "Red must act"'),
+        ("not sleep", "You can sleep only during rest, when it is your turn."),
+        ("firepower", "Ask: why firepower MAN"),
+        ("firepwer Goblin", "There is no figure, move or thing 'firepwer goblin'. Did you mean 'firepower'?"),
+        ("firepower stranger", "firepower(a stranger): that depends on something that you cannot see (in Marsh)"),
+        ("luck Goblin", "luck(Goblin): that depends on something that you cannot see (in Hill)"),
+    ],
+)
+def test_the_answer_gives_the_reason(skirmish, question, reason):
+    assert reason in [line.strip() for line in why(skirmish, question)]
+
+
+def test_a_hidden_piece_cannot_be_found_by_its_kind(skirmish):
+    assert why(skirmish, "firepower Goblin", "blue")[0].startswith("I cannot find")
+
+
+def test_a_choose_is_explained_too():
+    session = played(pipeline.load("classics/tic-tac-toe"), 0)
+    session.choose("crosses", ["b2"])
+    (reason,) = session.why("noughts", "not b2")
+    assert reason.text == "b2: ruled out"
+    assert "Crosses is compared with none" in list(reason.lines())[-1]
+
+
+@pytest.mark.parametrize("formulas", ["", "[]", '{"values": [1]}', '{"values": [], "actions": [{}]}'])
+def test_damaged_reasons_do_not_stop_the_game(skirmish, formulas):
+    record = json.loads(skirmish)
+    record["game"]["formulas"] = formulas
+    assert "damaged" in why(json.dumps(record), "not march")[0]
+
+
+def verdicts(session, seat, dice):
+    """For some moves, legal and not: whether the engine offers each, and whether `why` finds no obstacle."""
+    game, found = session.game, []
+    trials = []
+    for action in game.data["actions"]:
+        parts, given = [action["name"]], []
+        is_legal = parts[0] in [option.answer for option in session.prompt(seat).options]
+        trials.append((action["name"], [], is_legal))
+        for tag in (p["options"] for p in action["parameters"] if p["chosen"]):
+            if not is_legal:
+                break
+            offered = [option.answer for option in session.prompt(seat, parts).options]
+            if tag >= Tag.TABLES:
+                figures = range(1, len(game.data["tables"][tag - Tag.TABLES]["rows"]) + 1)
+            else:
+                figures = range(2 if tag == Tag.TRUTH else 9)
+            legal = [figure for figure in figures if name_of(game, tag, figure) in offered]
+            given = [*given, dice.choice(legal if legal and dice.random() < 0.7 else figures)]
+            parts.append(name_of(game, tag, given[-1]))
+            trials.append((action["name"], given, is_legal := parts[-1] in offered))
+
+    def ask(machine, number):
+        asked, window = Why(machine, number), session_prompt.name
+        actions = {action["name"]: action for action in asked.formulas.data["actions"]}
+        for name, given, is_legal in trials:
+            if window in actions[name]["windows"]:
+                try:
+                    found.append((name, given, is_legal, not asked.obstacles(actions[name], given)))
+                except Hidden:
+                    continue
+
+    session_prompt = session.prompt(seat)
+    with_room(lambda: session.inspect(seat, ask))
+    return found
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("castle-quest", "wraith-king", "wizard-kings/booty-raid"),
+        *(pytest.param(name, marks=pytest.mark.full) for name in ("drakon", "crystal-of-power", "wizard-kings")),
+    ],
+)
+def test_why_rules_out_just_what_the_engine_does(target, full):
+    session, dice, found = played(pipeline.load(target), 0), random.Random(3), []
+    for _ in range(60 if full else 14):
+        if (seat := session.waiting_for) and session.prompt(seat).is_window:
+            found += verdicts(session, seat, dice)
+        play_on(session, 7, dice)
+    assert [trial for trial in found if trial[2] != trial[3]] == []
+    assert {trial[2] for trial in found} == {True, False}
