@@ -15,10 +15,13 @@ from scenarist.lint.suppressions import faulty_comments, unsilenced
 from scenarist.sources import Files
 
 
-def findings(path: Path, files: Files, first: Setup, only_errors: bool = False) -> list[Diagnostic]:
+def findings(
+    path: Path, files: Files, first: Setup, only_errors: bool = False, only_first: bool = False
+) -> list[Diagnostic]:
     """Looks at this set-up, and at others that reach the target's own variants and `when` blocks.
 
     With `only_errors`, no check runs: the result is what would stop the game from compiling.
+    With `only_first`, no other set-up is looked at.
     """
     found: dict[Diagnostic, Diagnostic] = {}
     setups, covered, seen = [first], set[Span](), set[int]()
@@ -31,7 +34,8 @@ def findings(path: Path, files: Files, first: Setup, only_errors: bool = False) 
             linked = link(target, None, files, setup, report)
             if setup is first or not linked.branches.taken <= covered:
                 covered |= linked.branches.taken
-                setups += [new for new in map(setup.joined, linked.branches.changes) if new not in setups]
+                changes = [] if only_first else linked.branches.changes
+                setups += [new for new in map(setup.joined, changes) if new not in setups]
                 read |= {parsed.file for parsed in linked.files}
                 own |= linked.own
                 meanings = Meanings()
@@ -45,7 +49,9 @@ def findings(path: Path, files: Files, first: Setup, only_errors: bool = False) 
             found.setdefault(one, one if setup is first else replace(one, hint=f"{one.hint} (With {setup}.)"))
     left = unsilenced(found.values(), read)
     for file in () if only_errors else own:
-        left += faulty_comments(file, list(found), is_complete=compiles and first == Setup())
+        left += faulty_comments(
+            file, list(found), is_complete=compiles and first == Setup() and not only_first
+        )
     return in_order(left)
 
 
