@@ -82,7 +82,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SCENARIST_CACHE"] = f"{scratch}/cache"
         folder = Path(shutil.copytree(sources.GAMES, Path(scratch) / "scenarios")).resolve()
-        games = [Game(path, folder) for path in sources.targets_in(str(folder))]
+        games = [Game(path, folder) for path in sources.targets_in(str(folder)) if sources.first_line(path)]
         waiting = candidates(games, random.Random(given.seed), given.only)
         del games
         planted = 0

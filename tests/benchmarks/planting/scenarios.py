@@ -36,9 +36,10 @@ def total(game, rng):
 
 @plants("forces", "over budget", *FITS, "check-force-budget")
 def over_budget(game, rng):
-    for force in game.declared("forces"):
-        if "total" in force["keys"] and force["keys"]["total"].kind == "number":
-            yield with_key(force, "budget", str(int(force["keys"]["total"].span.text) - rng.randint(1, 5)))
+    """The force must put a block in each of its cities, and cannot pay for them."""
+    for force in deployed(game):
+        if "budget" in force["keys"] and not force["keys"].keys() & {"at least", "deploy in"} and "rows" not in force:
+            yield with_key(force, "budget", str(rng.randint(1, 2)))
 
 
 @plants("forces", "more pieces than the roster has", *FITS)
