@@ -1,9 +1,11 @@
 """Draws counts of places on the game's own board."""
 
+from contextlib import suppress
 from dataclasses import replace
-from math import sqrt
 
+from scenarist.balance import wording
 from scenarist.balance.report import Data
+from scenarist.compiled.memory import Slot
 from scenarist.diagnostics import ScenarioError
 from scenarist.play.batches import Job
 from scenarist.play.bots import bots_for
@@ -15,19 +17,31 @@ from scenarist.scene.reading import scene_of
 
 COLOUR = "#c1121f"
 _DARKEST = 0.85
-# Enough for any game to lay out its board.
-_DECISIONS = 1000
+_PALEST = 0.05
+# Some games lay out their board only after a few decisions.
+_STOPS = (0, 8, 64, 512)
 
 
-def scene_in_play(job: Job) -> Scene:
-    """The table during the first game, as the game's quickest bots play it. Empty if that faults."""
-    playouts = Playouts(job.game, job.engine, bots_for(job.game, ["random"]), _DECISIONS)
+def scene_at_start(job: Job) -> Scene:
+    """The table in a random game, as soon as its board is whole. Empty if that faults."""
+    playouts, scenes = Playouts(job.game, job.engine, bots_for(job.game, ["random"])), [Scene()]
     machine = playouts.machine
-    try:
-        playouts.play(job.seed, 0, 1, machine.layout["queue"])
-        return scene_of(machine)
-    except ScenarioError:
-        return Scene()
+    with suppress(ScenarioError):
+        for decisions in _STOPS:
+            machine[Slot.STOP_AT] = decisions
+            playouts.play(job.seed, 0, 1, machine.layout["queue"])
+            scenes.append(scene_of(machine))
+    return max(scenes[1:] or scenes, key=lambda scene: len(scene.places))
+
+
+def labelled(scene: Scene, count: Data) -> list[Data]:
+    """The rows that were counted, each with the name that the board gives it."""
+    rows = wording.counted(count)
+    for row in rows:
+        place = scene.things.get(thing_id(count["table"], row["name"]))
+        if place and place.label and place.label != row["title"]:
+            row["title"] = f"{place.label} ({row['title']})"
+    return rows
 
 
 def heat_map(scene: Scene, count: Data) -> str:
@@ -41,7 +55,7 @@ def heat_map(scene: Scene, count: Data) -> str:
         thing.id: replace(
             thing,
             shown=thing.is_place,
-            colour=mixed(thing.colour, LIGHT, 0.62) if thing.colour else "",
+            colour=mixed(thing.colour, LIGHT, 0.7) if thing.colour else "",
             owner="",
             symbol="",
             tokens=[],
@@ -51,5 +65,7 @@ def heat_map(scene: Scene, count: Data) -> str:
         )
         for thing in scene.things.values()
     }
-    tints = {name: (COLOUR, round(_DARKEST * sqrt(n / most), 3)) for name, n in times.items() if n}
+    tints = {
+        name: (COLOUR, round(_PALEST + (_DARKEST - _PALEST) * n / most, 3)) for name, n in times.items() if n
+    }
     return svg.board(Scene(bare), tints, title=count["title"])

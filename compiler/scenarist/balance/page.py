@@ -1,7 +1,9 @@
 """A balance report as one page that needs nothing else: no script, font or picture from elsewhere."""
 
+from functools import partial
 from importlib.resources import files
-from itertools import cycle
+from itertools import combinations, cycle
+from math import dist
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
@@ -16,10 +18,11 @@ from scenarist.scene.ink import DARK, is_light, mixed
 from scenarist.scene.model import Scene, thing_id
 
 _COLOURS = ("#2f6db5", "#d9622b", "#2e8b57", "#8a4fb0", "#b08900", "#c23b75", "#1c8c99", "#6b6b6b")
+_LEAST_DIFFERENCE = 70
 
 
 def page_of(job: Job, report: Data, settings: str) -> str:
-    game, scene = job.game, heat.scene_in_play(job)
+    game, scene = job.game, heat.scene_at_start(job)
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -34,6 +37,7 @@ def page_of(job: Job, report: Data, settings: str) -> str:
         colours=_colours(game, scene),
         # The board's renderer escapes the game's text itself.
         maps={count["name"]: Markup(heat.heat_map(scene, count)) for count in report["counts"]},
+        labelled=partial(heat.labelled, scene),
         heat_colour=heat.COLOUR,
         title_of=title_of,
         charts=charts,
@@ -42,10 +46,12 @@ def page_of(job: Job, report: Data, settings: str) -> str:
 
 
 def _colours(game: Game, scene: Scene) -> dict[str, str]:
-    """By a side's title: its colour at the table, dark enough for a thin line."""
-    colours = {}
-    for side, spare in zip(game.sides, cycle(_COLOURS), strict=False):
-        thing = scene.things.get(thing_id("Side", side))
-        own = thing.colour if thing and thing.colour else spare
-        colours[title_of(game, side)] = mixed(own, DARK, 0.3) if is_light(own) else own
-    return colours
+    """Each side's colour at the table, dark enough for a thin line, unless two are too alike."""
+    things = [scene.things.get(thing_id("Side", side)) for side in game.sides]
+    own = [mixed(t.colour, DARK, 0.3 * is_light(t.colour)) for t in things if t and t.colour]
+    mixes = [bytes.fromhex(colour[1:]) for colour in own]
+    differ = len(own) == len(things) and all(
+        dist(*pair) > _LEAST_DIFFERENCE for pair in combinations(mixes, 2)
+    )
+    titles = (title_of(game, side) for side in game.sides)
+    return dict(zip(titles, own if differ else cycle(_COLOURS), strict=False))

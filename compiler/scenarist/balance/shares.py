@@ -67,6 +67,9 @@ class Standing:
         for seat in game.seats:
             by_wins.setdefault(frozenset(w for w in won if seat in w) or seat, []).append(seat)
         teams = [tuple(team) for team in by_wins.values()]
+        if game.seats and not any(won) and 2 * summary.draws < won.total():
+            # The game has beaten them all.
+            teams = [tuple(game.seats)]
         games = won.total() - (won[frozenset()] if len(teams) > 1 else 0)
         credit = dict.fromkeys(teams, 0.0)
         for winners, times in won.items():

@@ -97,7 +97,7 @@ def _too_few(game: Game, summary: Summary, standing: Standing) -> str:
 
 def _against_the_game(game: Game, standing: Standing) -> str:
     ((team, share),) = standing.shares.items()
-    who = "the player wins" if len(team) == 1 else "the players together win"
+    who = "the player wins" if len(team) == 1 else "the players win"
     if standing.gap.high <= MARGIN:
         feel = "an even contest"
     else:

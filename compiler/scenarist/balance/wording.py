@@ -8,7 +8,7 @@ from scenarist.balance.shares import Share, percent, title_of, wilson
 from scenarist.compiled.game import Game
 
 # A mean over fewer of the games than this is mostly noise.
-_THINNEST = 0.05
+_THINNEST = 0.1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Shows a balance report in the terminal."""
 
+from math import ceil
 from textwrap import fill
 
 from scenarist.balance import wording
@@ -9,7 +10,7 @@ from scenarist.cli.output import plural, say, table
 from scenarist.compiled.game import Game
 
 _WIDTH = 100
-_MOST_MOMENTS = 8
+_MOST_MOMENTS = 10
 _MOST_ROWS = 8
 
 
@@ -74,7 +75,7 @@ def _figure(game: Game, figure: Data) -> None:
     if not count:
         say("  That moment never came.")
         return
-    moments = sorted({round((count - 1) * step / (_MOST_MOMENTS - 1)) for step in range(_MOST_MOMENTS)})
+    moments = range((count - 1) % (stride := ceil(count / _MOST_MOMENTS)), count, stride)
     rows = [[name, *(f"{means[at]:,.1f}" for at in moments)] for name, means in lines.items()]
     heading = ["", *(wording.ordinal(at + 1) for at in moments)]
     games = ["(games)", *(f"{figure['games'][at]:,}" for at in moments)]

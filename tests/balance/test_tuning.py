@@ -1,0 +1,113 @@
+"""`tune`, on games whose even values are known."""
+
+import json
+
+import pytest
+from scratch import command, write
+
+from scenarist import pipeline
+from scenarist.balance.options import changes, choices
+from scenarist.balance.tuning import Tuner
+from scenarist.diagnostics import UsageError
+from scenarist.link.setup import Setup
+from scenarist.play.batches import Job
+from scenarist.play.bots import bots_for
+
+
+def odds_game(folder, chance, sides="sides red, blue", otherwise="blue wins"):
+    """Red wins `chance` games in a thousand."""
+    return write(
+        folder,
+        f"""
+        game "Odds"
+        {sides}
+        option budget "Gold": 0..200 = 80   # to spend
+        option walls: 0..10 = 0
+        option mood: [calm, wary, wild] = calm
+        procedure play:
+          if roll(dice: 1, sides: 1000) <= {chance}: red wins
+          {otherwise}
+        """,
+    )
+
+
+def tuned(path, *vary):
+    def job_for(values):
+        game = pipeline.load(path, Setup(tuple((name, str(value)) for name, value in values.items())))
+        return Job(game, 1, "wasm", bots_for(game), None)
+
+    tuner = Tuner(choices(pipeline.load(path), list(vary)), job_for, 2000)
+    tuner.run({"budget": 80, "walls": 0, "mood": "calm"})
+    return tuner
+
+
+@pytest.mark.parametrize(
+    ("chance", "answers"),
+    [
+        ("500 + (budget - 117) * 20", range(116, 119)),
+        ("500 - (budget - 83) * 20", range(82, 85)),
+        # It rises and falls, and both ends favour the same side.
+        ("900 - abs(budget - 104) * 25", [87, 88, 89, 119, 120, 121]),
+        # It only touches even, and never crosses.
+        ("500 + abs(budget - 131) * 15", range(129, 134)),
+    ],
+)
+def test_it_finds_the_even_value_with_few_compilations(tmp_path, chance, answers):
+    tuner = tuned(odds_game(tmp_path, chance), "budget=80..140")
+    assert tuner.best.values["budget"] in answers and len(tuner.trials) <= 12
+    assert tuner.best.games == tuner.confirmation.games == 2000
+    assert tuner.confirmation.ledger.job.seed != tuner.best.ledger.job.seed
+    assert max(tuner.trials, key=lambda trial: trial.gap.share).games == 100
+
+
+def test_two_options_are_tuned_together(tmp_path):
+    tuner = tuned(odds_game(tmp_path, "budget * 2 + walls * 30"), "budget=80..140", "walls")
+    best = tuner.best.values
+    assert best["budget"] * 2 + best["walls"] * 30 == pytest.approx(500, abs=35)
+
+
+def test_three_seats_and_words(tmp_path):
+    chance = "333 if mood == wary else 500 if mood == wild else 200"
+    path = odds_game(tmp_path, f"({chance})", "sides red, blue, green", "random([blue, green]) wins")
+    assert tuned(path, "mood").best.values == {"mood": "wary"}
+
+
+def test_values_that_fault_are_set_aside(tmp_path):
+    tuner = tuned(odds_game(tmp_path, "3000 / walls"), "walls")
+    assert tuner.best.values == {"walls": 6} and tuner.trials[0].problem
+
+
+def test_the_command_gives_the_line_to_change(tmp_path):
+    path = odds_game(tmp_path, "500 + (budget - 110) * 100")
+    found = json.loads(command("tune", path, "--vary", "budget=80..140", "--seed", 1, "--json").stdout)
+    assert (found["best"], found["even"]) == ({"budget": 110}, True)
+    (change,) = found["changes"]
+    assert (change["line"], change["new"]) == (3, 'option budget "Gold": 0..200 = 110   # to spend')
+
+
+def test_the_command_says_when_no_value_is_even(tmp_path):
+    done = command("tune", odds_game(tmp_path, "700 + walls * 50"), "--vary", "walls=1..3", "--seed", 1)
+    assert done.returncode == 0 and "No value is even. The closest is walls = 1." in done.stdout
+    assert "scratch.scn:4" in done.stdout and "+ option walls: 0..10 = 1" in done.stdout
+
+
+def test_a_base_games_option_is_set_in_the_scenario(tmp_path):
+    odds_game(tmp_path, "budget")
+    path = write(tmp_path, 'scenario "Mine" extends "scratch"\n', "mine.scn")
+    (change,) = changes(path, Setup(), {"budget": 99, "walls": 0})
+    assert (change.file, change.line, change.old, change.new) == (str(path), 2, None, "set budget = 99")
+
+
+@pytest.mark.parametrize(
+    ("vary", "said"),
+    [
+        ("bugdet=1..2", "Did you mean 'budget'"),
+        ("budget=150..250", "can be 0..200"),
+        ("budget=9..1", "holds no values"),
+        ("budget=", "Write budget=LOW..HIGH"),
+        ("mood=1..3", "can be calm, wary or wild"),
+    ],
+)
+def test_a_wrong_range_is_explained(tmp_path, vary, said):
+    with pytest.raises(UsageError, match=said):
+        choices(pipeline.load(odds_game(tmp_path, "500")), [vary])

@@ -1,0 +1,82 @@
+"""Measures how `simulate` scales: what counting costs, the gain from a second job, and memory.
+
+    python tests/benchmarks/scale.py [counting] [jobs] [memory]
+
+`jobs` is in wall time, so it needs a quiet machine.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from scenarist import pipeline, sources
+from scenarist.link.setup import Setup
+from scenarist.nesting import with_room
+from scenarist.play.bots import bots_for
+from scenarist.play.simulation import simulate
+
+CLASSICS = ("tic-tac-toe", "connect-four", "breakthrough", "hex", "othello", "pig")
+SCENARIO = "wizard-kings/booty-raid"
+
+
+def games_in(seconds, game, bots):
+    games = 2
+    while (spent := simulate(game, games, 1, bots=bots).seconds) < seconds / 4:
+        games *= 2
+    return max(2, round(games * seconds / spent))
+
+
+def cpu_seconds(game, games):
+    start = time.process_time()
+    simulate(game, games, 1, bots=bots_for(game, ["random"]))
+    return time.process_time() - start
+
+
+def counting():
+    print("CPU time of random games, with the tally over without it (best of 9)")
+    for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
+        counted, path = pipeline.load(target), sources.locate(target)
+        with patch("scenarist.weave.tally.add_tally"):
+            bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
+        games = games_in(0.25, counted, bots_for(counted, ["random"]))
+        pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(9)]
+        ours, theirs = map(min, zip(*pairs, strict=True))
+        print(f"  {target:26} {ours / theirs:.3f}  ({games / ours:,.0f} games a second)")
+
+
+def jobs():
+    print("Speed with two jobs over one (best of 3)")
+    for target, bot in (
+        ("classics/tic-tac-toe", "random"),
+        (SCENARIO, "random"),
+        ("classics/connect-four", "mcts:1000"),
+    ):
+        game = pipeline.load(target)
+        bots = bots_for(game, [bot])
+        games = games_in(2, game, bots)
+        one, two = (
+            min(simulate(game, games, 1, jobs=n, bots=bots).seconds for _ in range(3)) for n in (1, 2)
+        )
+        print(f"  {target:26} {bot:10} {one / two:.2f}")
+
+
+def memory():
+    print("Peak memory of 'simulate classics/pig --csv', in MB")
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "scenarist", "simulate", "classics/pig", "--bot", "random"]
+        command += ["--csv", str(Path(folder, "games.csv")), "--games"]
+        subprocess.run([*command, "1"], stdout=subprocess.DEVNULL, check=True)
+        for games in (10_000, 1_000_000, 3_000_000):
+            process = subprocess.Popen([*command, str(games)], stdout=subprocess.DEVNULL)
+            print(f"  {games:>9,} games  {os.wait4(process.pid, 0)[2].ru_maxrss / 1024:.0f}")
+
+
+if __name__ == "__main__":
+    # A child's peak memory starts at its parent's, so this comes before anything is compiled here.
+    for measure in (memory, counting, jobs):
+        if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            measure()
