@@ -42,6 +42,7 @@ def address_of(scheduler, file):
     pytest.fail("The scheduler did not start.")
 
 
+@pytest.mark.full
 def test_a_cluster_gives_the_same_totals_and_outlives_a_worker(start, tmp_path, monkeypatch):
     scheduler = start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
     address = address_of(scheduler, tmp_path / "scheduler.json")

@@ -168,7 +168,8 @@ def test_a_long_game_keeps_its_first_samples(tmp_path):
     ],
 )
 def test_a_wrong_track_is_explained(tmp_path, line, said):
-    body = "piece Pet up to 2\nfield Side.gold: number\nprocedure play:\n  repeat: day()\nprocedure day: nothing\n"
+    body = "piece Pet up to 2\nfield Side.gold: number\n"
+    body += "procedure play:\n  repeat: day()\nprocedure day: nothing\n"
     (found,) = errors(tmp_path, body + line)
     assert said in found.message and found.place.line >= 8
 

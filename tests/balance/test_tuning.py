@@ -25,8 +25,8 @@ def odds_game(folder, chance, sides="sides red, blue", otherwise="blue wins"):
         option walls: 0..10 = 0
         option mood: [calm, wary, wild] = calm
         procedure play:
-          if roll(dice: 1, sides: 1000) <= {chance}: red wins
-          {otherwise}
+          if roll(dice: 1, sides: 1000) <= {chance}: red wins "luck"
+          {otherwise} "no luck"
         """,
     )
 
@@ -89,6 +89,13 @@ def test_the_command_says_when_no_value_is_even(tmp_path):
     done = command("tune", odds_game(tmp_path, "700 + walls * 50"), "--vary", "walls=1..3", "--seed", 1)
     assert done.returncode == 0 and "No value is even. The closest is walls = 1." in done.stdout
     assert "scratch.scn:4" in done.stdout and "+ option walls: 0..10 = 1" in done.stdout
+
+
+def test_the_line_of_a_yaml_file_is_the_one_that_was_written(tmp_path):
+    command("convert", odds_game(tmp_path, "budget"), "-o", tmp_path / "odds.yaml")
+    lines = (tmp_path / "odds.yaml").read_text().split("\n")
+    (change,) = changes(tmp_path / "odds.yaml", Setup(), {"budget": 99})
+    assert change.old == lines[change.line - 1] and change.new == change.old.replace("80", "99") != change.old
 
 
 def test_a_base_games_option_is_set_in_the_scenario(tmp_path):

@@ -1,5 +1,7 @@
 """Verdicts and the first player's edge, in games whose odds are written in."""
 
+import re
+
 import pytest
 from scratch import write
 
@@ -17,6 +19,7 @@ DRAGON = "\nside dragon played by nobody"
 
 def reported(folder, sides, steps, games=4000, more="", limit=None):
     lines = "".join(f"  {step}\n" for step in ["let die = roll(dice: 1, sides: 100)", *steps.split("; ")])
+    lines = re.sub(r"\b(wins?|draw)\n", r'\1 "the end"\n', lines)
     game = pipeline.load(write(folder, f'game "Odds"\n{sides}\n{more}\nprocedure play:\n{lines}'))
     job = Job(game, 5, "wasm", bots_for(game), limit)
     return report(job, simulate(game, games, job.seed, max_decisions=limit))

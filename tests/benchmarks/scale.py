@@ -11,11 +11,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 from scenarist import pipeline, sources
 from scenarist.link.setup import Setup
 from scenarist.nesting import with_room
+from scenarist.play.batches import Job, Player
 from scenarist.play.bots import bots_for
 from scenarist.play.simulation import simulate
 
@@ -31,21 +33,22 @@ def games_in(seconds, game, bots):
 
 
 def cpu_seconds(game, games):
+    player = Player(Job(game, 1, "wasm", bots_for(game, ["random"]), None))
+    player.play(0, games // 10)
     start = time.process_time()
-    simulate(game, games, 1, bots=bots_for(game, ["random"]))
+    player.play(0, games)
     return time.process_time() - start
 
 
 def counting():
-    print("CPU time of random games, with the tally over without it (best of 9)")
+    print("CPU time of random games, with the tally over without it (the median of 61 pairs)")
     for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
         counted, path = pipeline.load(target), sources.locate(target)
         with patch("scenarist.weave.tally.add_tally"):
             bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
-        games = games_in(0.25, counted, bots_for(counted, ["random"]))
-        pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(9)]
-        ours, theirs = map(min, zip(*pairs, strict=True))
-        print(f"  {target:26} {ours / theirs:.3f}  ({games / ours:,.0f} games a second)")
+        games = games_in(0.06, counted, bots_for(counted, ["random"]))
+        pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(61)]
+        print(f"  {target:26} {median(ours / theirs for ours, theirs in pairs):.3f}")
 
 
 def jobs():
