@@ -88,6 +88,8 @@ class Diagnostic:
     severity: Literal["error", "warning", "note"] = "error"
     # The game in which a fault came up.
     seed: int | None = None
+    # The file of a saved game that shows it.
+    saved: str | None = None
 
     def to_json(self) -> dict[str, object]:
         related = [{"message": note, "file": at.file, "line": at.line} for note, at in self.related]
@@ -101,6 +103,7 @@ class Diagnostic:
             "hint": self.hint,
             **({"related": related} if related else {}),
             **({} if self.seed is None else {"seed": self.seed}),
+            **({} if self.saved is None else {"saved": self.saved}),
         }
 
 

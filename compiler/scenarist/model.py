@@ -209,6 +209,8 @@ class Program:
     checks: list[Check] = field(default_factory=list)
     # Whether this is lint's build, which runs the checks and not the game.
     checking: bool = False
+    # Whether this is the build for `lint --play`.
+    probing: bool = False
     # The target's own files, and a place in them for each row that they name.
     own: set[SourceFile] = field(default_factory=set)
     mentions: dict[tuple[Table, int], Span] = field(default_factory=dict)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scenarist import cache, sources
 from scenarist.compiled.game import Game
@@ -15,8 +15,12 @@ from scenarist.link.setup import Setup, setup_of
 from scenarist.nesting import with_room
 from scenarist.sources import Files
 
+if TYPE_CHECKING:
+    from scenarist.model import Program
+
 T = TypeVar("T")
 AS_WRITTEN = Setup()
+Adapter = Callable[[Linked, "Program"], None]
 
 
 @contextmanager
@@ -57,6 +61,7 @@ def _compiled(
     tests: Setup | None = None,
     trace: bool = False,
     optimize: bool = True,
+    adapt: Adapter | None = None,
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.check.checker import check
@@ -70,6 +75,8 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
+    if adapt is not None:
+        adapt(linked, program)
     reasons = formulas(program, linked) if tests is None else {}
     if tests is None:
         add_tally(program)
@@ -171,3 +178,16 @@ def test_build(target: str | Path, setup: Setup, tests: Setup) -> Game:
     return _unless_changed(
         ("tests", path, setup, tests), lambda files: _compiled(path, files, setup.joined(tests), tests)
     )
+
+
+def special_build(
+    target: str | Path, setup: Setup, adapt: Callable[[Linked, "Program"], T]
+) -> tuple[Game, T]:
+    """The game as `adapt` changes it before it is woven, with what `adapt` gave."""
+    path = _source(target, "rules to explore")
+
+    def build(files: Files) -> tuple[Game, T]:
+        notes: list[T] = []
+        return _compiled(path, files, setup, adapt=lambda *stages: notes.append(adapt(*stages))), notes[0]
+
+    return _unless_changed((adapt.__qualname__, path, setup), build)

@@ -7,18 +7,24 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import groupby, repeat, zip_longest
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output
 from scenarist.cli.github import annotation
-from scenarist.diagnostics import Diagnostic, ScenarioError, listing
+from scenarist.diagnostics import Diagnostic, ScenarioError, UsageError, listing
 from scenarist.link.setup import Setup
 
 # A worker is slow to start, since it compiles the lexer again.
 _LEAST_TARGETS_A_JOB = 2
+
+
+class _Playing(NamedTuple):
+    seed: int
+    games: int | None
+    saves: Path | None
 
 
 def lint(
@@ -28,6 +34,12 @@ def lint(
     use: flags.Modules = None,
     without: flags.Without = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    play: Annotated[bool, typer.Option("--play", help="Also play games, in search of faults.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**63 - 1, help="For --play: other games.")] = None,
+    games: Annotated[int | None, typer.Option(min=1, max=10**9, help="For --play: how many to try.")] = None,
+    saves: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For --play: where to save the games that fault.")
+    ] = None,
     form: Annotated[
         Literal["text", "json", "github"], typer.Option("--format", help="github annotates a pull request.")
     ] = "text",
@@ -36,8 +48,13 @@ def lint(
 ) -> None:
     """Report the errors and the likely mistakes in the targets."""
     setup = flags.setup(option, variant, use, without)
+    if not play and (seed, games, saves) != (None, None, None):
+        raise UsageError("--seed, --games and --saves are for --play. Add that too.")
+    playing = _Playing(seed or 0, games, saves) if play else None
     paths = list(dict.fromkeys(path for target in targets for path in sources.targets_in(target)))
-    found = list(dict.fromkeys(one for of_target in _linted(paths, setup, jobs) for one in of_target))
+    found = list(
+        dict.fromkeys(one for of_target in _linted(paths, setup, jobs, playing) for one in of_target)
+    )
     if as_json or form == "json":
         output.as_json({"diagnostics": [one.to_json() for one in found]})
     else:
@@ -50,11 +67,13 @@ def lint(
     raise typer.Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
 
 
-def _linted(paths: list[Path], setup: Setup, jobs: int | None) -> list[list[Diagnostic]]:
+def _linted(
+    paths: list[Path], setup: Setup, jobs: int | None, playing: _Playing | None
+) -> list[list[Diagnostic]]:
     jobs = min(jobs or os.cpu_count() or 1, len(paths) // _LEAST_TARGETS_A_JOB)
     found: dict[Path, list[Diagnostic]] = {}
     with ExitStack() as stack:
-        results: Iterable[list[Diagnostic]] = (_of_target(path, setup) for path in paths)
+        results: Iterable[list[Diagnostic]] = (_of_target(path, setup, playing) for path in paths)
         order = paths
         if jobs > 1:
             from concurrent.futures import ProcessPoolExecutor
@@ -66,7 +85,7 @@ def _linted(paths: list[Path], setup: Setup, jobs: int | None) -> list[list[Diag
             # One from each folder in turn, so that two workers seldom parse the same base game at once.
             folders = [list(group) for _, group in groupby(paths, lambda path: path.parent)]
             order = [path for turn in zip_longest(*folders) for path in turn if path]
-            results = pool.map(_of_target, order, repeat(setup))
+            results = pool.map(_of_target, order, repeat(setup), repeat(playing))
         advance = stack.enter_context(output.progress("Checking", len(paths)))
         for path, result in zip(order, results, strict=True):
             found[path] = result
@@ -74,10 +93,15 @@ def _linted(paths: list[Path], setup: Setup, jobs: int | None) -> list[list[Diag
     return [found[path] for path in paths]
 
 
-def _of_target(path: Path, setup: Setup) -> list[Diagnostic]:
+def _of_target(path: Path, setup: Setup, playing: _Playing | None) -> list[Diagnostic]:
     """One file that cannot be read does not hide what is wrong in the others."""
     try:
-        return pipeline.lint(path, setup)
+        found = pipeline.lint(path, setup)
+        if playing is None or any(one.severity == "error" for one in found):
+            return found
+        from scenarist.playtest import playtest
+
+        return found + playtest(path, setup, *playing)
     except ScenarioError as problem:
         return list(problem.diagnostics)
 

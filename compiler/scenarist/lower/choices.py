@@ -8,7 +8,18 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 from scenarist.diagnostics import Span
-from scenarist.lower import chance, containers, groups, preferences, scalars, secrets, tally, text, wording
+from scenarist.lower import (
+    chance,
+    containers,
+    groups,
+    preferences,
+    probing,
+    scalars,
+    secrets,
+    tally,
+    text,
+    wording,
+)
 from scenarist.lower.emitter import Emitter
 from scenarist.lower.layout import size_of
 from scenarist.types import NUMBER, ListOf, SetOf
@@ -27,6 +38,7 @@ def host_decides(seat: Value) -> Value:
 @contextmanager
 def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
     """Counts a decision. The steps inside log its answer for the record, and run only if one is kept."""
+    probing.decided(code, choice)
     tally.decision_made(code, seat)
     code.bump(Slot.DECISIONS)
     code.store(Slot.FUEL, 0)
@@ -55,6 +67,7 @@ def wait(code: Emitter, choice: int, side: Value, options: Value, may_pass: Valu
 
 
 def _wait(code: Emitter) -> None:
+    probing.at_rest(code)
     for slot, value in zip(
         (Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True
     ):
@@ -94,7 +107,7 @@ def distinct_options(code: Emitter, things: m.Expr) -> Value:
 
 
 def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
-    at_random = ("random", bot_stream(code, seat), ways)
+    at_random = probing.in_choice(code, asked, seat, ways, ("random", bot_stream(code, seat), ways))
     if not asked.tactics:
         return at_random
     verdict = preferences.in_choice(code, asked, side, seat, options)

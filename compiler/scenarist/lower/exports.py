@@ -12,6 +12,7 @@ from scenarist.lower import (
     guessing,
     looks,
     offers,
+    probing,
     routines,
     secrets,
     tally,
@@ -58,6 +59,7 @@ def _root(code: Emitter) -> None:
 def _play(code: Emitter) -> None:
     code.helper(_root)
     code.store(Slot.UNWINDING, 0)
+    probing.at_end(code)
 
 
 def _start(code: Emitter) -> None:

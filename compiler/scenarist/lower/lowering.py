@@ -9,7 +9,7 @@ from scenarist import model as m
 from scenarist.compiled.game import FORMAT
 from scenarist.compiled.memory import DEEPEST_CALL, LOG_BYTES, QUEUE_ENTRIES, Slot
 from scenarist.diagnostics import error
-from scenarist.lower import caches, checks, exports, tally, testing
+from scenarist.lower import caches, checks, exports, probing, tally, testing
 from scenarist.lower.effects import Analysis, Callee
 from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import item_size, size_of
@@ -56,6 +56,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "choices": unit.choices,
         "endings": [{"outcome": e.outcome, "label": e.label, "grade": e.grade} for e in unit.endings],
         **(_tests(unit) if unit.testing else {}),
+        **({"probe": probing.probe_of(unit).start} if program.probing else {}),
         "tally": tally.described(unit),
         "memory": _memory(unit),
         "strings": list(unit.layout.strings),

@@ -18,6 +18,7 @@ from scenarist.lower import (
     containers,
     groups,
     preferences,
+    probing,
     routines,
     scalars,
     secrets,
@@ -262,7 +263,7 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
                 code.leave_if(taken, picked)
                 code.leave_if(ir.op("and", ir.op("==", verdict, preferences.NOTHING_FITS), may_pass), picked)
-            _at_random(code, window, taken, may_pass, picked)
+            _at_random(code, window, seat, taken, may_pass, picked)
             code.leave_if(ir.negated(passing), settled)
         code.leave_if(ir.op("!=", reply, SUGGEST), asking)
         code.store(Slot.SUGGESTED, ir.load(options))
@@ -280,7 +281,9 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                         text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
-def _at_random(code: Emitter, window: m.Window, taken: Value, may_pass: Value, picked: int) -> None:
+def _at_random(
+    code: Emitter, window: m.Window, seat: Value, taken: Value, may_pass: Value, picked: int
+) -> None:
     """Breaks to `picked`, unless no action is legal and the side may not pass."""
 
     def attempt(number: Value) -> None:
@@ -294,7 +297,8 @@ def _at_random(code: Emitter, window: m.Window, taken: Value, may_pass: Value, p
     untried = code.space(size_of(kind))
     everything = (*(number_of(code.unit, action) for action in window.actions), 0)
     code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
-    code.store(untried, ir.op("+", len(window.actions), may_pass))
+    tries_pass = probing.in_window(code, window, seat, may_pass, attempt)
+    code.store(untried, ir.op("+", len(window.actions), tries_pass))
     _in_list_order(code, untried, 1, attempt)
     code.set(taken, 0)
 
