@@ -4,6 +4,7 @@ from catalogue import BUNDLED, ROOT, each, told
 
 from scenarist import pipeline, sources
 from scenarist.link.setup import Setup
+from scenarist.play.bots import bots_for
 from scenarist.play.simulation import simulate
 
 EAGER = Setup(modules=(str(ROOT / "tests" / "games" / "eager.scn"),))
@@ -16,6 +17,7 @@ SCENARIOS = [
 
 @each(SCENARIOS)
 def test_eager_armies_meet_no_fault(path, full):
-    summary = simulate(pipeline.load(path, EAGER), 100 if full else 5, seed=1, max_decisions=2000)
+    game = pipeline.load(path, EAGER)
+    summary = simulate(game, 100 if full else 5, 1, max_decisions=2000, bots=bots_for(game, ["random"]))
     assert summary.decisions > 0
     assert not summary.faults, told(*summary.diagnostics)

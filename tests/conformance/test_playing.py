@@ -7,8 +7,10 @@ import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
 from scenarist import pipeline, sources
+from scenarist.compiled.memory import Tag
 from scenarist.engines import ENGINES
 from scenarist.link.setup import Setup
+from scenarist.play.bots import bots_for, default_bot
 from scenarist.play.match import Match
 from scenarist.play.simulation import simulate
 
@@ -45,7 +47,8 @@ def trouble(path, setup, games, open_ended_limit=OPEN_ENDED_LIMIT):
     """What went wrong in so many random games, in words; empty if nothing did."""
     game = pipeline.load(path, setup)
     bounded = must_end(path, game)
-    summary = simulate(game, games, SEED, max_decisions=None if bounded else open_ended_limit)
+    limit = None if bounded else open_ended_limit
+    summary = simulate(game, games, SEED, max_decisions=limit, bots=bots_for(game, ["random"]))
     assert summary.games == games
     if summary.faults:
         return f"{summary.faults} of {games} games faulted:\n{told(*summary.diagnostics)}"
@@ -85,6 +88,45 @@ def test_engines_tell_the_same_game(path, full, tmp_path):
     assert any(event.text for event in expected[0])
     assert story(from_file, "wasm", decisions) == expected
     assert story(from_file, "python", decisions) == expected
+
+
+@each([path for path in GAMES if path.parent.name != "wizard-kings" or path.stem == "booty-raid"])
+def test_a_build_without_optimizations_tells_the_same_game(path, full):
+    compare_builds(path, full)
+
+
+@pytest.mark.full
+@each([path for path in GAMES if path.parent.name == "wizard-kings"])
+def test_a_build_without_optimizations_tells_the_same_scenario(path):
+    compare_builds(path, full=True)
+
+
+def compare_builds(path, full):
+    fast, plain = (pipeline.load(path, optimize=optimize) for optimize in (True, False))
+    assert fast.code != plain.code
+    for bot in {"random", str(default_bot(fast))}:
+        leader = Match(fast, bots=bots_for(fast, [bot]), started=False)
+        # One engine plays all its games, so that what it keeps from one game meets the next.
+        for seed in range(5 if full else 2):
+            leader.seed = seed
+            leader.play_out(600 if full else 200)
+            follower = Match(plain, seed, started=False)
+            first, decisions = record(leader)
+            follower.restart(first)
+            for answer, rolls in decisions:
+                follower.choose(*answer, outcomes=rolls)
+            assert follower.events == leader.events
+
+
+def record(match):
+    """The outcomes of chance before the first decision; then each answer, with the outcomes after it."""
+    first, decisions = [], []
+    for event in match.events:
+        if event.tag == Tag.DECISION:
+            decisions.append((event.parts[2:], []))
+        elif event.tag == Tag.ROLL:
+            (decisions[-1][1] if decisions else first).append(event.value)
+    return first, decisions
 
 
 @pytest.mark.full

@@ -42,7 +42,9 @@ def advise(scope: Scope, asked: m.Ask) -> None:
     for line in scope.symbols.strategy:
         if line.get("on") != asked.variable.name or line.get("during", next(iter(here - {None}))) not in here:
             continue
-        names = {name: known for name, known in scope.names.items() if known in named}
+        names: dict[str, m.Variable | None] = {
+            name: known for name, known in scope.names.items() if known in named
+        }
         names.pop(asked.variable.name, None)
         if line["kind"] == "tactic":
             names[asked.variable.name] = asked.variable

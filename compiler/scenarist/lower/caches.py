@@ -142,7 +142,7 @@ def recalled(code: Emitter, routine: m.Routine, arguments: list[Value], into: Va
 
 
 def note_write(code: Emitter, changed: object, *details: Value) -> None:
-    """`changed` is a field, a table of pieces or what is revealed. The details say all that was done to it."""
+    """`changed` is a field, a table of pieces or what is revealed. The details say all that was done."""
     if changed in code.unit.stamped:
         at = code.layout.stamps[changed]
         stamp = ir.op("xor", ir.load(at), _salt(at))
