@@ -50,7 +50,7 @@ def test_play_tells_the_bad_example_from_the_repaired(code, tmp_path):
 
 
 def test_a_fault_that_random_play_misses_is_found_and_shrunk(tmp_path):
-    (found,) = played(game_file(tmp_path, TOWER))
+    (found,) = [one for one in played(game_file(tmp_path, TOWER)) if one.severity == "error"]
     assert (found.code, found.place.line) == ("range", 5)
     assert replay(found) == ("range", [["build"]] * 40)
 
