@@ -20,6 +20,7 @@ import planting.scenarios  # noqa: F401  # registers its planters
 from planting.game import KINDS, Game
 
 from scenarist import sources
+from scenarist.diagnostics import ScenarioError
 from scenarist.link.setup import Setup
 from scenarist.lint.runner import findings
 from scenarist.nesting import with_room
@@ -31,6 +32,14 @@ BOTCHED = ("syntax", "type", "call", "schema", "unknown-name", "misplaced", "imp
 def linted(path, only_first):
     gc.collect(0)
     return findings(path, sources.Files(), Setup(), only_first=only_first)
+
+
+def compiling(folder):
+    for path in sources.targets_in(str(folder)):
+        try:
+            yield Game(path, folder)
+        except ScenarioError:
+            print(f"left out, since it does not compile: {path.relative_to(folder)}")
 
 
 def candidates(games, rng, only):
@@ -82,7 +91,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SCENARIST_CACHE"] = f"{scratch}/cache"
         folder = Path(shutil.copytree(sources.GAMES, Path(scratch) / "scenarios")).resolve()
-        games = [Game(path, folder) for path in sources.targets_in(str(folder)) if sources.first_line(path)]
+        games = list(compiling(folder))
         waiting = candidates(games, random.Random(given.seed), given.only)
         del games
         planted = 0

@@ -134,6 +134,8 @@ class _Reader:
             case "if" | "conditional":
                 test, then = (parts[0], parts[1]) if node.kind == "if" else (parts[1], parts[0])
                 self._read(test, facts)
+                if test.kind == "comparison" and any(not fact.held for fact in self._on(test, facts)):
+                    self._excuse(before)  # `else if die <= 6` is a fair way to end a chain.
                 self._read(then, self._with(facts, test, True))
                 if parts[2] is not None:
                     self._read(parts[2], self._with(facts, test, False))
@@ -141,8 +143,7 @@ class _Reader:
                 self._read(parts[0], facts)
                 self._read(parts[1], self._with(facts, parts[0], node.kind == "both"))
                 if node.kind == "both" and _are_bounds(*map(self._formulas.of, parts)):
-                    # `die >= 1 and die <= 3` is a fair way to write a range.
-                    self.found[before:] = [d for d in self.found[before:] if d.code != ALWAYS_TRUE.name]
+                    self._excuse(before)  # `die >= 1 and die <= 3` is a fair way to write a range.
             case "negation" if bare(parts[0]).kind not in ("both", "either"):
                 self._parts(bare(parts[0]), facts)
             case _:
@@ -152,6 +153,13 @@ class _Reader:
                 self._judge(node, self._after(node, facts))
             elif node.kind in ("both", "either"):
                 self._judge(node, ())
+
+    def _excuse(self, since: int) -> None:
+        self.found[since:] = [one for one in self.found[since:] if one.code != ALWAYS_TRUE.name]
+
+    def _on(self, test: Node, facts: Facts) -> list[_Fact]:
+        related = _about(self._formulas.of(test), facts)
+        return [fact for fact in facts if fact.formula in related]
 
     def _parts(self, node: Node, facts: Facts) -> None:
         facts = self._after(node, facts)

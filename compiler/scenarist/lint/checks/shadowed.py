@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
@@ -80,7 +81,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
 
 
 def _text(clause: Record) -> str:
-    return " ".join(clause.span.text.split())
+    return " ".join(re.sub(r'("[^"]*")|#.*', r"\1", clause.span.text).split())
 
 
 def _repeats(rules: list[Record]) -> Iterator[tuple[Span, Diagnostic]]:
