@@ -249,7 +249,7 @@ def _setup(
     without: Iterable[str],
 ) -> Setup:
     def names(given: Iterable[Target] | Target) -> tuple[str, ...]:
-        return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+        return tuple(os.fspath(one) for one in ([given] if isinstance(given, str | os.PathLike) else given))
 
     chosen = tuple(
         (name, ("yes" if value else "no") if isinstance(value, bool) else str(value))

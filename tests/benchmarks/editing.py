@@ -1,6 +1,6 @@
 """Times the language server through a real client: python tests/benchmarks/editing.py [TARGET] [EDITS]
 
-Each figure runs from sending a message to receiving its answer. CPU is the server's own, where Linux tells it.
+Each figure runs from a message to its answer. CPU is that of the server's first process, on Linux.
 """
 
 import asyncio

@@ -58,7 +58,9 @@ def answers(path):
 
 def test_a_pipe_plays_by_number_saves_at_its_end_and_resumes(tmp_path):
     save, both = tmp_path / "game.json", ("--seat", "crosses", "--seat", "noughts")
-    status, shown = play("classics/tic-tac-toe", *both, "--save", save, typed=b"1\n0\n99\n\xff\n" + b"9" * 5000 + b"\n3\n")
+    status, shown = play(
+        "classics/tic-tac-toe", *both, "--save", save, typed=b"1\n0\n99\n\xff\n" + b"9" * 5000 + b"\n3\n"
+    )
     assert (status, answers(save)) == (0, [["a1"], ["a2"]])
     assert shown.count("Give a number from 1 to 8") == 3
     status, shown = play("--resume", save, "--engine", "python", typed=b"1\n2\n1\n")
@@ -78,7 +80,11 @@ def test_no_command_writes_over_a_game_or_a_damaged_file(tmp_path):
     save = tmp_path / "game.json"
     play("classics/pig", "--save", save, typed=b"1\n")
     whole = save.read_bytes()
-    assert play("classics/pig", "--save", save)[0] == command("run", "classics/pig", "--save", save).returncode == 2
+    assert (
+        play("classics/pig", "--save", save)[0]
+        == command("run", "classics/pig", "--save", save).returncode
+        == 2
+    )
     assert save.read_bytes() == whole
     for data, code in ((whole[:-99], "damaged"), (whole.replace(b'"format": 1', b'"format": 9', 1), "newer")):
         save.write_bytes(data)
@@ -88,7 +94,12 @@ def test_no_command_writes_over_a_game_or_a_damaged_file(tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    [(), ("classics/pig", "--seat", "nobody"), ("--resume", "absent.json"), ("classics/pig", "--resume", "x.json")],
+    [
+        (),
+        ("classics/pig", "--seat", "nobody"),
+        ("--resume", "absent.json"),
+        ("classics/pig", "--resume", "x.json"),
+    ],
 )
 def test_a_wrong_call_starts_no_game(tmp_path, arguments):
     assert play(*arguments)[0] == 2
@@ -114,7 +125,10 @@ def test_many_options_are_grouped_filtered_and_can_be_gone_back_on(tmp_path):
     session = Session.start(game, ["red"])
     shown = screen(session, "ash", "2", "back", "cart 9", "2")
     assert "  Ash:\n    1  cart 1 ...\n    2  cart 2 ...\n    3  cart 3 ...\n  Elm:\n" in shown
-    assert "> ash\n\nRed, drive. Choose the cart:\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>" in shown
+    assert (
+        "> ash\n\nRed, drive. Choose the cart:\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>"
+        in shown
+    )
     assert session.sight("red").log == ["Red: drive cart 9 at 2."]
 
 
@@ -157,7 +171,14 @@ def test_what_a_seat_cannot_see_changes_nothing_for_it(target):
         shown = ""
         if seat == session.waiting_for:
             shown = screen(session, "all", "mine", "log all", *(f"why {question}" for question in questions))
-        return session.sight(seat), session.prompt(seat), session.token(seat), session.belongings(seat), asked, shown
+        return (
+            session.sight(seat),
+            session.prompt(seat),
+            session.token(seat),
+            session.belongings(seat),
+            asked,
+            shown,
+        )
 
     for seat, look in twins(game):
         changed, before, after = look(lambda session, seat=seat: everything(session, seat))
@@ -174,7 +195,14 @@ def test_people_who_share_a_terminal_never_share_a_screen(tmp_path):
     with subprocess.Popen(call, stdin=theirs, stdout=theirs, stderr=theirs) as player:
         os.close(theirs)
         script = [("ready. ", ""), ("> ", "1"), ("'undo'. ", "undo"), ("> ", "1"), ("'undo'. ", "")]
-        script += [("ready. ", ""), ("> ", "1"), ("'undo'. ", ""), ("ready. ", ""), ("> ", "quit"), ("--resume", None)]
+        script += [
+            ("ready. ", ""),
+            ("> ", "1"),
+            ("'undo'. ", ""),
+            ("ready. ", ""),
+            ("> ", "quit"),
+            ("--resume", None),
+        ]
         try:
             for awaited, line in script:
                 start = len(shown)

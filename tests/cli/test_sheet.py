@@ -74,9 +74,17 @@ def test_a_mistake_in_a_sheet_is_pointed_out(tmp_path):
     ("line", "condition", "result"),
     [
         ('red wins "x" when red.coins >= goal', "Red's coins are at least 7", "Win for Red"),
-        ('draw "x" when all(side.coins == 0 for side in Side)', "for every side, that side's coins are 0", "Draw"),
+        (
+            'draw "x" when all(side.coins == 0 for side in Side)',
+            "for every side, that side's coins are 0",
+            "Draw",
+        ),
         ('draw "x" when not any(side in Side where side.ready)', "for no side, that side is ready", "Draw"),
-        ('nobody wins "x" when not (red.ready or blue.coins < 2)', "Red is not ready and Blue's coins are at least 2", "Nobody wins"),
+        (
+            'nobody wins "x" when not (red.ready or blue.coins < 2)',
+            "Red is not ready and Blue's coins are at least 2",
+            "Nobody wins",
+        ),
         (
             'only(s in Side preferring highest s.coins, then lowest s.debt) wins marginally "x"',
             "",
@@ -86,7 +94,9 @@ def test_a_mistake_in_a_sheet_is_pointed_out(tmp_path):
 )
 def test_endings_are_put_into_words(tmp_path, line, condition, result):
     fields = "const goal = 7\nfield Side.coins: 0..9\nfield Side.debt: 0..9\nfield Side.ready: yes/no\n"
-    (ending,) = written(compiled(tmp_path, f"{fields}procedure play: settle()\nvictory:\n  whenever: {line}"))["victory"]
+    (ending,) = written(
+        compiled(tmp_path, f"{fields}procedure play: settle()\nvictory:\n  whenever: {line}")
+    )["victory"]
     assert (ending["moment"], ending["condition"], ending["result"]) == ("At any time", condition, result)
 
 
@@ -119,7 +129,9 @@ def test_a_games_text_stays_text(tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", [n for n, path in sources.bundled().items() if sources.first_line(path)[0] != "module"])
+@pytest.mark.parametrize(
+    "name", [n for n, path in sources.bundled().items() if sources.first_line(path)[0] != "module"]
+)
 def test_every_bundled_game_has_a_sheet(name):
     gathered = contents(pipeline.load(name))
     assert gathered.victory

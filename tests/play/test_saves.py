@@ -143,7 +143,9 @@ def test_a_changed_file_is_refused(tmp_path, change, code):
 
 
 def test_a_shuffle_of_thousands_is_kept(tmp_path):
-    body = "var n: number\nprocedure play:\n  repeat:\n    red chooses k in 1..2\n    repeat 6000: n += roll(d6)"
+    body = (
+        "var n: number\nprocedure play:\n  repeat:\n    red chooses k in 1..2\n    repeat 6000: n += roll(d6)"
+    )
     session = Session.start(compiled(tmp_path, body), ["red"])
     session.choose("red", [1])
     assert resumed(session.saved()).sight("red") == session.sight("red")

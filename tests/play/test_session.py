@@ -50,7 +50,12 @@ def test_each_part_is_labelled_for_the_seat_that_decides(tmp_path):
     session = Session.start(compiled(tmp_path, MARKET), ["red", "blue"])
     assert session.prompt("blue") is None
     first = session.prompt("red").options[0]
-    assert (first.answer, first.label, first.saying, first.table) == ("north", "North", "pay 7 at North", "Stall")
+    assert (first.answer, first.label, first.saying, first.table) == (
+        "north",
+        "North",
+        "pay 7 at North",
+        "Stall",
+    )
     session.choose("red", ["north"])
     assert [o.label for o in session.prompt("red").options] == ["carry", "done with trade"]
     (crate,) = session.prompt("red", ["carry"]).options
@@ -58,7 +63,10 @@ def test_each_part_is_labelled_for_the_seat_that_decides(tmp_path):
     last = session.prompt("red", ["carry", crate.answer, "south"])
     assert (last.asks, last.options[1].saying) == ("n", "carry a crate of Tea to South in 2 trips")
     session.choose("red", ["pass"])
-    assert session.prompt("blue", ["carry", crate.answer, "south"]).options[0].saying == "carry a crate to South in 1 trip"
+    assert (
+        session.prompt("blue", ["carry", crate.answer, "south"]).options[0].saying
+        == "carry a crate to South in 1 trip"
+    )
 
 
 @pytest.mark.parametrize("parts", [[], ["carry"], ["fly"], ["pass", "pass"], [True], [["pass"]], [None]])
@@ -76,7 +84,10 @@ def test_a_wrong_answer_changes_nothing(tmp_path, parts):
 def test_a_doubled_answer_or_undo_counts_once(tmp_path):
     session = Session.start(compiled(tmp_path, UNDOING), ["red", "blue"])
     session.choose("red", ["walk"])
-    for step, steps in ((lambda t: session.choose("red", ["walk"], t), 2), (lambda t: session.undo("red", t), 1)):
+    for step, steps in (
+        (lambda t: session.choose("red", ["walk"], t), 2),
+        (lambda t: session.undo("red", t), 1),
+    ):
         token = session.token("red")
         step(token)
         with pytest.raises(Stale):
@@ -155,7 +166,11 @@ def test_a_hint_is_legal_and_changes_nothing():
 
 
 def test_auto_plays_one_phase(tmp_path):
-    session = Session.start(compiled(tmp_path, UNDOING.replace("pick during turn:", "pick during turn:\n  require any(deck)\n ")), ["red"], seed=2)
+    session = Session.start(
+        compiled(tmp_path, UNDOING.replace("pick during turn:", "pick during turn:\n  require any(deck)\n ")),
+        ["red"],
+        seed=2,
+    )
     session.auto("red")
     log = session.sight("red").log
     assert (log.count("Red: done with turn."), log.count("Blue: done with turn.")) == (1, 1)

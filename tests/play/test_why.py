@@ -92,7 +92,10 @@ def test_a_figure_is_its_base_and_each_modifier_that_applied(skirmish):
         ("not sleep", "You can sleep only during rest, when it is your turn."),
         ("firepower", "Ask: why firepower MAN"),
         ("firepwer Goblin", "There is no figure, move or thing 'firepwer goblin'. Did you mean 'firepower'?"),
-        ("firepower stranger", "firepower(a stranger): that depends on something that you cannot see (in Marsh)"),
+        (
+            "firepower stranger",
+            "firepower(a stranger): that depends on something that you cannot see (in Marsh)",
+        ),
         ("luck Goblin", "luck(Goblin): that depends on something that you cannot see (in Hill)"),
     ],
 )
@@ -159,7 +162,10 @@ def verdicts(session, seat, dice):
     "target",
     [
         *("castle-quest", "wraith-king", "wizard-kings/booty-raid"),
-        *(pytest.param(name, marks=pytest.mark.full) for name in ("drakon", "crystal-of-power", "wizard-kings")),
+        *(
+            pytest.param(name, marks=pytest.mark.full)
+            for name in ("drakon", "crystal-of-power", "wizard-kings")
+        ),
     ],
 )
 def test_why_rules_out_just_what_the_engine_does(target, full):

@@ -42,7 +42,8 @@ def check(
     display, sheets = None, []
     tracks, guesses = [], []
     invariants: list[Routine] = []
-    for declared in (declared for declared in declarations if symbols.watcher.wants(declared.span)):
+    wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
+    for declared in wanted:
         with report.recovering():
             match declared["kind"]:
                 case "rule":
@@ -74,9 +75,9 @@ def check(
                 rules.reset(stored, trait)
             else:
                 stored.seen_by = routines.visibility(stored, trait)
-    checks = declared_checks(symbols, declarations)
+    checks = declared_checks(symbols, wanted)
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
-    play, drawn = _play(symbols), looks(symbols, declarations)
+    play, drawn = _play(symbols), looks(symbols, wanted)
     report.stop_if_failed()
 
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()

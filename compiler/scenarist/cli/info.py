@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import textwrap
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -73,7 +74,11 @@ def _about(
     if topic in sections:
         return {topic: sections[topic]}
     sections = {**sections, "rows": [row for group in rows.values() for row in group]}
-    for fits in (lambda name: topic in (name, *name.split(".")), lambda name: topic.lower() in name.lower()):
+    tests: list[Callable[[str], bool]] = [
+        lambda name: topic in (name, *name.split(".")),
+        lambda name: topic.lower() in name.lower(),
+    ]
+    for fits in tests:
         found = {section: [one for one in group if fits(one.name)] for section, group in sections.items()}
         if any(found.values()):
             return {section: group for section, group in found.items() if group}

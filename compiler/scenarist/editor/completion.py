@@ -246,7 +246,7 @@ def _in_scope(analysis: Analysis, names: dict[str, str], wanted: Table | None) -
 
 
 def _implied(analysis: Analysis, table: Table) -> list[Table]:
-    found = []
+    found: list[Table] = []
     for link in analysis.notes.symbols.implied.get(table, []) if analysis.notes else []:
         with suppress(ScenarioError):
             found += filter(None, [table_of(link.get().type)])

@@ -39,7 +39,7 @@ def all_keywords() -> list[str]:
 
 def keywords_after(code: str) -> list[str]:
     """The keywords that may follow the start of a declaration."""
-    parser = _parser().parse_interactive(code + _STOP, start="declaration")
+    parser: Any = _parser().parse_interactive(code + _STOP, start="declaration")
     try:
         parser.exhaust_lexer()
     except UnexpectedInput as problem:

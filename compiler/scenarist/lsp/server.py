@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import re
+import sys
 from collections.abc import Generator
 from importlib.metadata import version
 from pathlib import Path
@@ -131,6 +132,7 @@ def serve() -> None:
     gc.freeze()
     gc.set_threshold(300_000)
     try:
-        server.start_io()
+        # pygls closes its output, which the command line still has to flush.
+        server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     finally:
         server.checking.stop()

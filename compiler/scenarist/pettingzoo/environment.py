@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from pettingzoo import AECEnv
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from scenarist.api import Game, Part, State, Target, load
 from scenarist.pettingzoo.encoding import Actions, Observations

@@ -72,7 +72,11 @@ def contents(game: Game, seed: int = 0) -> Contents:
         len(set(map(_likeness, boards))) > 1,
         sections,
         special,
-        [ruling for ruling in game.data["about"]["rulings"] if not any(ruling in r["rulings"] for r in special)],
+        [
+            ruling
+            for ruling in game.data["about"]["rulings"]
+            if not any(ruling in r["rulings"] for r in special)
+        ],
         [
             {**words["spells"].get(rule["name"], {}), **rule, "title": named.get(rule["name"], "")}
             for rule in rules
@@ -157,7 +161,18 @@ def _likeness(scene: Scene) -> str:
 
     return repr(
         sorted(
-            repr((spot(t), t.name, t.colour, t.icon, t.turn, t.tokens, t.badges, [(m.kind, m.angle) for m in t.marks]))
+            repr(
+                (
+                    spot(t),
+                    t.name,
+                    t.colour,
+                    t.icon,
+                    t.turn,
+                    t.tokens,
+                    t.badges,
+                    [(m.kind, m.angle) for m in t.marks],
+                )
+            )
             for t in scene.things.values()
             if t.is_place or (t.shown and t.inside)
         )

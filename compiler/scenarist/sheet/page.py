@@ -26,7 +26,9 @@ def page(contents: Contents) -> str:
     box = re.search(r'viewBox="\S+ \S+ (\S+)', contents.board)
     width = round(float(box[1]) * _LARGEST_SCALE) if box else 0
     # The renderer has escaped the drawing's text itself.
-    return _CONTROLS.sub("\ufffd", template.render({**vars(contents), "board": Markup(contents.board), "board_width": width}))
+    return _CONTROLS.sub(
+        "\ufffd", template.render({**vars(contents), "board": Markup(contents.board), "board_width": width})
+    )
 
 
 def _heading(name: str) -> str:

@@ -38,7 +38,11 @@ def total(game, rng):
 def over_budget(game, rng):
     """The force must put a block in each of its cities, and cannot pay for them."""
     for force in deployed(game):
-        if "budget" in force["keys"] and not force["keys"].keys() & {"at least", "deploy in"} and "rows" not in force:
+        if (
+            "budget" in force["keys"]
+            and not force["keys"].keys() & {"at least", "deploy in"}
+            and "rows" not in force
+        ):
             yield with_key(force, "budget", str(rng.randint(1, 2)))
 
 
