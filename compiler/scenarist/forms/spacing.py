@@ -35,6 +35,9 @@ def spaced_tokens(lines: list[Line]) -> Iterator[tuple[int, str, bool]]:
 def _is_spaced(earlier: Token, before: Token, token: Token) -> bool:
     if before in ("(", "[", ".", "..") or token in (")", "]", ",", ":", ".", "..") or token.type == "_THEN":
         return False
+    # Where an option's values stand, yes/no is parsed as a division.
+    if (before, token) == ("yes", "/") or (earlier, before) == ("yes", "/"):
+        return False
     if token in ("(", "[") and before.type in ("NAME", "RPAR", "RSQB"):
         return False
     return before.type != "SIGN" or earlier.type in _OPERANDS

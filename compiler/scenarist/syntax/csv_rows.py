@@ -112,7 +112,8 @@ def _rows(file: SourceFile, at: int, separator: str) -> tuple[list[list[_Cell]],
         is_quoted = found[1] is not None
         start, end = found.span(1 if is_quoted else 2)
         text = Traced.of(file.text[start:end], start).sub(_INVISIBLE_EDGE, lambda _: "")
-        row.append(_Cell(Span(file, start, end), text.sub(_DOUBLED, lambda _: '"') if is_quoted else text))
+        span = Span(file, text.start, text.origins[-1] + 1) if text else Span(file, start, end)
+        row.append(_Cell(span, text.sub(_DOUBLED, lambda _: '"') if is_quoted else text))
         at = found.end()
         if found[3] != separator:
             rows += [row] if any(cell.text for cell in row) else []

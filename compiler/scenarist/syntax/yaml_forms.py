@@ -77,11 +77,11 @@ _DO = {"do": "steps"}
 _ROWS = {"rows from": "csv", "rows": "rows"}
 _ENTRIES = {"rulings": "rulings", "clauses": "clauses"}
 _OPERATORS = {"to": "=", "plus": "+", "minus": "-", "times": "*", "divided by": "/"}
+_OPERATORS |= {"at least": "at least", "at most": "at most"}
 _MODIFIERS = [
     Form("modify", f"modify {{modify:name}} {sign} {{{key}}}< rounded {{rounded:name}}>{_WHEN}")
     for key, sign in _OPERATORS.items()
 ]
-_OPERATORS |= {"at least": "at least", "at most": "at most"}
 
 
 @cache
