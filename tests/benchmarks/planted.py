@@ -1,18 +1,19 @@
-"""Plants faults in a copy of the bundled games, one at a time, and counts those that lint finds.
+"""Plants faults in copies of the bundled games' files, one at a time, and counts those that lint finds.
 
-    python tests/benchmarks/planted.py [--faults 540] [--seed 1] [--only TEXT]
+    python tests/benchmarks/planted.py [--faults 520] [--seed 1] [--only TEXT] [--jobs N]
 
-A hit is a new diagnostic, with a code that fits the fault, which names a planted line.
+A hit is a new diagnostic, with a code that fits the fault, which names a planted line. Only the checks
+that have such a code are run, since the others cannot change the verdict.
 """
 
 import argparse
 import gc
+import multiprocessing
 import os
 import random
-import shutil
-import tempfile
-import time
+import sys
 from collections import Counter, defaultdict
+from itertools import zip_longest
 from pathlib import Path
 
 import planting.rules
@@ -20,111 +21,122 @@ import planting.scenarios  # noqa: F401  # registers its planters
 from planting.game import KINDS, Game
 
 from scenarist import sources
-from scenarist.diagnostics import ScenarioError
+from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.link.setup import Setup
+from scenarist.lint.code import Code
+from scenarist.lint.registry import all_checks, code_called
 from scenarist.lint.runner import findings
 from scenarist.nesting import with_room
+from scenarist.syntax.parser import parse_file
 
 # One of these means that the planter wrote something that is no game, not the fault that it meant to.
 BOTCHED = ("syntax", "type", "call", "schema", "unknown-name", "misplaced", "impure", "missing", "ambiguous")
+# Each trial is a kind, a game and a fault. The workers inherit them.
+TRIALS = []
 
 
-def linted(path, only_first):
-    gc.collect(0)
-    return findings(path, sources.Files(), Setup(), only_first=only_first)
+class FilesWithCopy(sources.Files):
+    def __init__(self, path, text):
+        super().__init__()
+        self.path, self.copy = Path(path), parse_file(SourceFile(path, text))
+
+    def parsed(self, path):
+        return self.copy if Path(os.path.abspath(path)) == self.path else super().parsed(path)
 
 
-def compiling(folder):
-    for path in sources.targets_in(str(folder)):
+def compiling():
+    for path in sources.targets_in(str(sources.GAMES)):
         try:
-            yield Game(path, folder)
+            yield Game(path, sources.GAMES)
         except ScenarioError:
-            print(f"left out, since it does not compile: {path.relative_to(folder)}")
+            print(f"left out, since it does not compile: {path.relative_to(sources.GAMES)}")
 
 
-def candidates(games, rng, only):
-    """The faults of each kind, in random order, taking one from each game in turn."""
-    found = {}
+def trials(games, rng, only):
+    """The kinds in turn; and within a kind the games in turn, each with its faults in random order."""
+    of_kinds = []
     for kind, (planter, _) in KINDS.items():
-        if only in " ".join(kind):
-            places = []
-            for game in games:
-                faults = list(planter(game, rng))
-                rng.shuffle(faults)
-                places += [(turn + rng.random(), game.path, fault) for turn, fault in enumerate(faults)]
-            found[kind] = [place[1:] for place in sorted(places, key=lambda place: place[0], reverse=True)]
-    return found
+        places = []
+        for game in games if only in " ".join(kind) else []:
+            faults = list(planter(game, rng))
+            rng.shuffle(faults)
+            places += [(turn + rng.random(), kind, game, fault) for turn, fault in enumerate(faults)]
+        of_kinds.append([place[1:] for place in sorted(places, key=lambda place: place[0])])
+    return [trial for turn in zip_longest(*of_kinds) for trial in turn if trial]
 
 
-def verdict(path, fault, codes, before):
-    """How the fault came out, and what lint said."""
-    file, (text, lines) = Path(fault.file.path), fault.planted()
-    for only_first in (True, False):
-        if (path, only_first) not in before and not only_first:
-            before[path, only_first] = linted(path, only_first)
-        file.write_text(text)
-        try:
-            said = linted(path, only_first)
-        finally:
-            file.write_text(fault.file.text)
-        fitting = [one for one in said if one.code in codes]
-        if fitting and (path, only_first) not in before:
-            before[path, only_first] = linted(path, only_first)
-        old = {(one.code, one.message) for one in before.get((path, only_first), [])}
-        fitting = [one for one in fitting if (one.code, one.message) not in old]
-        if any((one.place.file, one.place.line) in lines for one in fitting):
-            return "at", said
-        if any((at.file, at.line) in lines for one in fitting for _, at in one.related):
-            return "related", said
-        if any(one.code in BOTCHED and one.code not in codes for one in said):
-            return "botched", said
-    return "missed", said
+def checks_for(codes):
+    wanted = {code_called(name) for name in codes}
+    return [
+        check
+        for check in all_checks()
+        if any(
+            isinstance(one, Code) and one in wanted for one in vars(sys.modules[check.__module__]).values()
+        )
+    ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=540)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", default="", help="plant only the kinds whose name holds this")
-    given, tally, before = parser.parse_args(), defaultdict(Counter), {}
-    gc.disable()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SCENARIST_CACHE"] = f"{scratch}/cache"
-        folder = Path(shutil.copytree(sources.GAMES, Path(scratch) / "scenarios")).resolve()
-        games = list(compiling(folder))
-        waiting = candidates(games, random.Random(given.seed), given.only)
-        del games
-        planted = 0
-        while planted < given.faults and any(waiting.values()):
-            for kind in [kind for kind, faults in waiting.items() if faults]:
-                path, fault = waiting[kind].pop()
-                result, said = verdict(path, fault, KINDS[kind][1], before)
-                tally[kind][result] += 1
-                planted += result != "botched"
-                if result in ("missed", "botched"):
-                    span, new = fault.edits[-1]
-                    where = f"{Path(span.file.path).relative_to(folder)}:{span.line}"
-                    print(
-                        f"{result}: {kind[1]}, {where}: {span.text[:60]!r} -> {new.replace(chr(0), '')[:200]!r}"
-                    )
-                    for one in said[:3]:
-                        print(
-                            f"    lint said {one.code} at {Path(one.place.file).name}:{one.place.line}: {one.message}",
-                            flush=True,
-                        )
-    report({kind: tally[kind] for kind in waiting})
+def verdict(number):
+    """How a trial came out, and what lint said."""
+    kind, game, fault = TRIALS[number]
+    (text, lines), codes = fault.planted(), KINDS[kind][1]
+    files, checks = FilesWithCopy(fault.file.path, text), checks_for(codes)
+    gc.collect(0)
+    said = findings(game.path, files, Setup(), only_first=True, checks=checks)
+    fitting = [one for one in said if one.code in codes]
+    fitting = [
+        one for one in fitting if not any((one.code, one.message) in game.said_already(c) for c in checks)
+    ]
+    if any((one.place.file, one.place.line) in lines for one in fitting):
+        return "at", said
+    if any((at.file, at.line) in lines for one in fitting for _, at in one.related):
+        return "related", said
+    return "botched" if any(one.code in BOTCHED and one.code not in codes for one in said) else "missed", said
+
+
+def tell(result, kind, fault, said):
+    span, new = fault.edits[0]
+    where = f"{Path(span.file.path).relative_to(sources.GAMES)}:{span.line}"
+    print(f"{result}: {kind[1]}, {where}: {span.text[:60]!r} -> {new.replace(chr(0), '')[:200]!r}")
+    for one in said[:2]:
+        print(f"    lint said {one.code} at {Path(one.place.file).name}:{one.place.line}: {one.message}")
 
 
 def report(tally):
     print("\n| group | fault | planted | found | of which by a related line |\n|---|---|---:|---:|---:|")
     total = sum(tally.values(), Counter())
-    for (group, kind), counts in [*tally.items(), (("", "all"), total)]:
+    for (group, kind), counts in [
+        *((kind, tally[kind]) for kind in KINDS if kind in tally),
+        (("", "all"), total),
+    ]:
         hits = counts["at"] + counts["related"]
         print(f"| {group} | {kind} | {hits + counts['missed']} | {hits} | {counts['related']} |")
-    rate = hits / max(hits + total["missed"], 1)
-    print(
-        f"\n{rate:.1%} found; {total['botched']} botched and not counted; {time.process_time():.0f} s of CPU."
-    )
+    rate, seconds = hits / max(hits + total["missed"], 1), sum(os.times()[:4])
+    print(f"\n{rate:.1%} found; {total['botched']} botched and not counted; {seconds:.0f} s of CPU.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=520)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="plant only the kinds whose name holds this")
+    parser.add_argument("--jobs", type=int)
+    given, tally, planted = parser.parse_args(), defaultdict(Counter), 0
+    gc.disable()
+    TRIALS.extend(trials(list(compiling()), random.Random(given.seed), given.only))
+    gc.freeze()
+    with multiprocessing.get_context("fork").Pool(given.jobs) as pool:
+        for (kind, _, fault), (result, said) in zip(
+            TRIALS, pool.imap(verdict, range(len(TRIALS))), strict=True
+        ):
+            tally[kind][result] += 1
+            planted += result != "botched"
+            if result in ("missed", "botched"):
+                tell(result, kind, fault, said)
+            print(f"{planted} planted", end="\r", file=sys.stderr)
+            if planted == given.faults:
+                break
+    report(tally)
 
 
 if __name__ == "__main__":

@@ -10,20 +10,26 @@ from scenarist.link.linker import link
 from scenarist.link.setup import Setup
 from scenarist.lint.context import Context
 from scenarist.lint.meanings import Meanings
-from scenarist.lint.registry import all_checks
+from scenarist.lint.registry import Check, all_checks
 from scenarist.lint.suppressions import faulty_comments, unsilenced
 from scenarist.sources import Files
 
 
 def findings(
-    path: Path, files: Files, first: Setup, only_errors: bool = False, only_first: bool = False
+    path: Path,
+    files: Files,
+    first: Setup,
+    only_errors: bool = False,
+    only_first: bool = False,
+    checks: list[Check] | None = None,
 ) -> list[Diagnostic]:
     """Looks at this set-up, and at others that reach the target's own variants and `when` blocks.
 
     With `only_errors`, no check runs: the result is what would stop the game from compiling.
-    With `only_first`, no other set-up is looked at.
+    With `only_first`, no other set-up is looked at. With `checks`, only those run.
     """
     found: dict[Diagnostic, Diagnostic] = {}
+    wanted = [] if only_errors else all_checks() if checks is None else checks
     setups, covered, seen = [first], set[Span](), set[int]()
     read, own, compiles = set[SourceFile](), set[SourceFile](), True
     for setup in setups:
@@ -43,14 +49,14 @@ def findings(
                 new = [d for d in linked.written if d.span.file in linked.own and id(d) not in seen]
                 seen.update(map(id, new))
                 context = Context(path, files, setup, setup is first, linked, program, meanings, new)
-                checked = [] if only_errors else [one for run in all_checks() for one in run(context)]
+                checked = [one for run in wanted for one in run(context)]
         compiles = compiles and not report.diagnostics
         for one in report.diagnostics + checked:
             found.setdefault(one, one if setup is first else replace(one, hint=f"{one.hint} (With {setup}.)"))
     left = unsilenced(found.values(), read)
     for file in () if only_errors else own:
         left += faulty_comments(
-            file, list(found), is_complete=compiles and first == Setup() and not only_first
+            file, list(found), is_complete=compiles and first == Setup() and checks is None and not only_first
         )
     return in_order(left)
 

@@ -6,6 +6,7 @@ from scenarist.check.checker import check
 from scenarist.diagnostics import Report, Span
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
+from scenarist.lint.context import Context
 from scenarist.lint.meanings import Meanings
 from scenarist.lint.written import roots
 from scenarist.sources import Files
@@ -84,13 +85,20 @@ class Game:
         self.linked = link(files.parsed(path), None, files, Setup(), report)
         self.program = check(self.linked, None, report, meanings)
         self.meaning = meanings.of
+        self.found = {}
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]
+        self.context = Context(path, files, Setup(), True, self.linked, self.program, meanings, self.own)
         self.rules = [
             declared for declared in self.own if declared["kind"] not in ("check", "look", "strategy")
         ]
         self.nodes = [node for root in roots(self.rules) for node in root.walk()]
         self.routines = {routine.span: routine for routine in self.program.routines}
         self.sides = self.program.tables["Side"].rows
+
+    def said_already(self, check):
+        if check not in self.found:
+            self.found[check] = {(one.code, one.message) for one in check(self.context)}
+        return self.found[check]
 
     def declared(self, *kinds):
         return [declared for declared in self.own if declared["kind"] in kinds]

@@ -214,6 +214,18 @@ def cut_off(game, rng):
             yield Fault(edits)
 
 
+@plants("boards", "a one-way link", "check-two-way-links")
+def one_way(game, rng):
+    for table in game.declared("extension"):
+        for row in (row for row in table["rows"] if "links" in row and table["name"] == "Region"):
+            here, there = row["name"].span.text, re.findall(r"\w+", row["links"].span.text)[0]
+            text = f'rule cliff "A cliff":\n  {HERE}modify neighbours(place) - {there} when place == {here}'
+            fault = inserted_after(table.span, text)
+            yield Fault(
+                fault.edits, (row.span, *(r.span for r in table["rows"] if r["name"].span.text == there))
+            )
+
+
 @plants("boards", "an objective out of reach", "check-objective-in-reach")
 def far_objective(game, rng):
     cities = set(game.program.tables["City"].rows) if "City" in game.program.tables else set()
