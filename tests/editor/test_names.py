@@ -113,6 +113,8 @@ def renamed(folder, text, new, **others):
         'rule s "S":\n  allow p despite @\nvariant v "V": drop @\n',
         'procedure p:\n  red choose §@ in Side\n  log "{@}"\nprocedure q:\n  red choose @ in Side\n'
         'rule r "R":\n  decide @ for red:\n    prefer @ == red\n',
+        "procedure p: red choose §@ in Side\nstrategy:\n  choose @: prefer @ == red\n",
+        'field Side.§@: 0..9\nprocedure p: nothing\ntrack @ after p\ninvariant "I": red.@ < 9\n',
         "window §@\naction a during @: nothing\nprocedure p: offer @ to red\n",
         "piece P up to 3:\n  §@: 0..3\nprocedure p:\n  let x = new P(@: 1)\n  x.@ = 2\n",
         'value §@(n: number) = n\nvalue w = @(1)\nreplace value w = @(2)\nrule r "R": modify @(n) + 1\n',
@@ -139,6 +141,14 @@ def test_rename_crosses_parts_tests_and_scenarios(tmp_path):
         tmp_path, own.replace("@", "x"), "y", **{n: t.replace("@", "x") for n, t in files.items()}
     )
     assert after == [text.replace("@", "y").replace("§", "") for text in (own, *files.values())]
+
+
+def test_a_use_in_yaml_is_not_left_behind(tmp_path):
+    write(
+        tmp_path, "scenario: C\nextends: scratch\ndeclarations:\n  - const: b\n    is: a + 1\n", "child.yaml"
+    )
+    with pytest.raises(UsageError, match=r"needed by child\.yaml, line 5"):
+        renamed(tmp_path, START + "const §a = 1\n" + IDLE, "c")
 
 
 @pytest.mark.parametrize(

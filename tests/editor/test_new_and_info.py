@@ -6,6 +6,7 @@ import pytest
 from scratch import IDLE, START, command, write
 
 from scenarist import pipeline, sources
+from scenarist.diagnostics import UsageError
 from scenarist.editor.starter import create, starter
 from scenarist.forms.formatter import format_text
 from scenarist.play.match import Match
@@ -52,6 +53,12 @@ def test_what_the_base_says_only_alone_is_copied(tmp_path):
     create(files)
     assert '\nsides red, blue\ninclude "parts/ends"\n' in files[tmp_path / "s.scn"]
     assert pipeline.load(tmp_path / "s.scn").seats == ["red", "blue"]
+
+
+def test_a_base_out_of_reach_is_refused(tmp_path):
+    base = write(tmp_path, START + IDLE, "far/away/game.scn")
+    with pytest.raises(UsageError, match="outside this scenario's project"):
+        starter(tmp_path / "near" / "by" / "a.scn", str(base))
 
 
 @pytest.mark.parametrize("taken", ["a.scn", "a.test.scn"])

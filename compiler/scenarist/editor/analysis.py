@@ -97,13 +97,13 @@ class Analysis:
             return self
         chosen = [parsed for path, parsed in self.files.items() if path in focus]
         files = {parsed.file for parsed in chosen}
-        # A `decide` on a choice is checked where the choice stands.
+        # What `decide` or a strategy says of a choice is checked where the choice stands.
         decided = {
             f" {clause['on']} in "
             for parsed in chosen
             for declared in flattened(parsed.declarations)
-            for clause in declared.get("clauses", [])
-            if clause["kind"] == "decide"
+            for clause in (*declared.get("clauses", []), *declared.get("tactics", []))
+            if clause["kind"] in ("decide", "tactic", "pass_tactic") and "on" in clause
         }
         self.notes = notes or Notes()
         self.notes.focus = lambda span: span.file in files or any(words in span.text for words in decided)
@@ -144,7 +144,7 @@ def linked_with(shelf: Shelf, unit: Unit, setup: Setup) -> Analysis:
     analysis = Analysis(unit, setup, None, Report())
     # A test's `with` may ask for what the game lacks. Running the test reports that.
     with analysis.report.recovering(), suppress(UsageError):
-        tests = shelf.parsed(unit.root.with_suffix(".test.scn")) if unit.testing else None
+        tests = shelf.tests_of(unit.root) if unit.testing else None
         if target := shelf.parsed(unit.root):
             analysis.linked = link(target, tests, shelf, setup, analysis.report)
     return analysis

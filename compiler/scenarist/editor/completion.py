@@ -28,7 +28,7 @@ _NAMED_AFTER = {
     r"modify": ("value",),
     r"forbid|allow": ("action", "value", "procedure"),
     r"set": ("const", "option", "var", "value"),
-    r"drop": ("rule", "spell", "forces", "victory", "invariant", "action"),
+    r"drop": ("rule", "spell", "forces", "victory", "invariant", "check", "strategy", "action"),
     r"despite": ("rule", "spell"),
     r"needs": ("variant",),
     r"extend": ("table",),

@@ -8,10 +8,15 @@ from functools import cached_property
 from pathlib import Path
 
 from scenarist.diagnostics import ScenarioError, Span
-from scenarist.editor.analysis import Analysis, analysis_at, declaration_at
+from scenarist.editor.analysis import Analysis, analysis_at, declaration_at, linked_with
 from scenarist.editor.glossary import Definition, Symbol, written
 from scenarist.editor.mentions import Mentions
+from scenarist.editor.projects import Unit, unit_of
 from scenarist.editor.shelf import Shelf
+from scenarist.link.lookup import Project, Refused, header_of
+from scenarist.link.setup import Setup
+
+_BASES = ("game", "scenario")
 
 
 @dataclass
@@ -41,16 +46,13 @@ def file_named_at(shelf: Shelf, path: Path, offset: int) -> Span | None:
     parsed = shelf.parsed(path)
     declared = declaration_at(parsed, offset) if parsed else None
     name = declared.get("source") or declared.get("extends") if declared else None
-    if name is None or not name.span.start <= offset <= name.span.end:
+    if declared is None or name is None or not name.span.start <= offset <= name.span.end:
         return None
-    stem = Path(name.removesuffix(".scn"))
-    ending = tuple(part for part in stem.parts if part != "..")
-    for other, found in analysis_at(shelf, path, offset).files.items():
-        if other != path and ending in (
-            other.with_suffix("").parts[-len(ending) :],
-            other.parent.parts[-len(ending) :] if other.stem == stem.name else None,
-        ):
-            return Span(found.file, 0, 0)
+    root = unit_of(shelf, path).root
+    whole = linked_with(shelf, Unit(root), Setup()).files
+    bases = [other for other, found in whole.items() if (header_of(found) or {}).get("form") in _BASES]
+    with suppress(Refused):
+        return Span(Project(shelf, root).find(name, path, bases[::-1], "extends" in declared).file, 0, 0)
     return None
 
 

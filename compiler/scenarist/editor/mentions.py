@@ -28,7 +28,8 @@ _IN_RECORDS = {
     ("setting", "field"): ("field",),
     ("forces", "sides"): ("thing", "row"),
     ("drawing", "of"): ("table", "row"),
-    ("decide", "on"): ("call", "choice"),
+    **{(kind, "on"): ("call", "choice") for kind in ("decide", "tactic", "pass_tactic")},
+    ("check", "after"): ("call",),
     ("extension", "name"): ("table",),
     ("describe", "name"): ("table",),
 }
@@ -180,6 +181,8 @@ def _loose_words(part: Node | Record) -> Iterator[tuple[Word, tuple[str, ...]]]:
         return
     if kind == "setting":
         yield part["name"], ("row",) if "field" in part else ("thing",)
+    if kind == "track" and "is" not in part and "field" not in part:
+        yield part["name"], ("field", "thing")
     for key, value in part.items():
         if families := _IN_RECORDS.get((kind, key)) or _UNDER_KEYS.get(key):
             yield from (

@@ -22,7 +22,10 @@ SECTIONS = {
     "procedures": (("procedure",), "call them, or attach 'before', 'after' and 'instead of' in a rule"),
     "windows": (("window",), "add an action 'during' them"),
     "actions": (("action",), "attach 'forbid', 'before', 'after', 'instead of' and 'decide' in a rule"),
-    "rules": (("rule", "spell", "forces", "victory", "invariant"), "'drop' or 'replace' them"),
+    "rules": (
+        ("rule", "spell", "forces", "victory", "invariant", "check", "strategy"),
+        "'drop' or 'replace' them",
+    ),
 }
 
 

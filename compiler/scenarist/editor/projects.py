@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 from scenarist.diagnostics import ScenarioError
 from scenarist.editor.shelf import Shelf
+from scenarist.link.lookup import ENDINGS
 from scenarist.sources import read_bytes
+from scenarist.syntax.parser import is_yaml
 
 _FOLDERS_ABOVE = 4
 _MOST_FOLDERS = 5000
-_HEADER = re.compile(r"(?:\s*#.*\n)*\s*(?:game|scenario|module)\b")
+_HEADER = re.compile(r"(?:\s|#.*\n)*+(?:game|scenario|module)\b")
+_YAML_HEADER = re.compile(r"^(?:game|scenario|module) *:", re.M)
 _INCLUDE = re.compile(r'^[^#"\n]*\binclude +"([^"\n]*)"', re.M)
 
 
@@ -34,16 +37,21 @@ def text_of(shelf: Shelf, path: Path) -> str:
     return ""
 
 
+def _is_root(shelf: Shelf, path: Path) -> bool:
+    text = text_of(shelf, path)
+    return bool(_YAML_HEADER.search(text) if is_yaml(path.name) else _HEADER.match(text))
+
+
 def unit_of(shelf: Shelf, path: Path) -> Unit:
     """A file that nothing includes is its own root, so that the compiler says what it lacks."""
     pending = [path]
     for file in pending:
-        if _HEADER.match(text_of(shelf, file)):
+        if _is_root(shelf, file):
             return Unit(file)
         if file.name.endswith(".test.scn"):
-            game = file.with_name(file.name.removesuffix(".test.scn") + ".scn")
-            if _HEADER.match(text_of(shelf, game)):
-                return Unit(game, testing=True)
+            for ending in ENDINGS:
+                if _is_root(shelf, game := file.with_name(file.name.removesuffix(".test.scn") + ending)):
+                    return Unit(game, testing=True)
         pending += islice((user for user in _includers(shelf, file) if user not in pending), 1)
     return Unit(path)
 
@@ -66,5 +74,5 @@ def roots_in(shelf: Shelf, folders: Iterable[Path]) -> list[Path]:
     for top in folders:
         for folder, inner, names in islice(os.walk(top), _MOST_FOLDERS):
             inner[:] = [name for name in inner if not name.startswith(".")]
-            paths.update(Path(folder, name) for name in names if name.endswith(".scn"))
-    return [path for path in sorted(paths) if _HEADER.match(text_of(shelf, path))]
+            paths.update(Path(folder, name) for name in names if name.endswith(ENDINGS))
+    return [path for path in sorted(paths) if _is_root(shelf, path)]

@@ -12,7 +12,7 @@ from typing import Any
 from scenarist.diagnostics import Diagnostic, Place, SourceFile, Span
 from scenarist.sources import BUNDLED_FOLDERS, Files
 from scenarist.syntax.layout import blocks, logical_lines
-from scenarist.syntax.parser import Parsed, parse_file
+from scenarist.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.syntax.tidy import tidied
 from scenarist.syntax.tree import Node, Record, Word, word
 
@@ -66,7 +66,7 @@ def _saved(path: Path) -> Parsed | None:
 def parse_text(path: str, text: str) -> Parsed:
     """The same as `parse_file`, but a declaration that was seen before is only moved into place."""
     file = SourceFile(path, text)
-    if "\t" in text or tidied(file) is not file:
+    if is_yaml(path) or "\t" in text or tidied(file) is not file:
         return parse_file(file)
     parsed = Parsed(file)
     starts = [block[0].start for block in blocks(logical_lines(file))]

@@ -19,6 +19,7 @@ from scenarist.editor.shelf import Shelf
 from scenarist.forms.formatter import format_text
 from scenarist.link.setup import Setup
 from scenarist.syntax.encoding import decoded
+from scenarist.syntax.parser import is_yaml
 from scenarist.syntax.tree import Record
 
 _GENERIC = Path(__file__).parent / "starters"
@@ -28,6 +29,10 @@ _MOST_EXAMPLES = 6
 
 def starter(file: Path, extends: str | None) -> dict[Path, str]:
     """The text of the file and of its tests."""
+    if is_yaml(file.name):
+        raise UsageError(
+            "A starter is a .scn file. Write one, and turn it into YAML with 'scenarist convert'."
+        )
     if file.suffix not in ("", ".scn") or file.name.endswith(".test.scn") or not file.name.strip("."):
         raise UsageError(f"'{file}' is no name for a game or scenario. Give one like my-scenario.scn.")
     paths = [file.with_name(f"{file.stem}{ending}.scn") for ending in _ENDINGS]
@@ -36,8 +41,11 @@ def starter(file: Path, extends: str | None) -> dict[Path, str]:
     blanks = {"title": title, "file": paths[0].name, "tests": paths[1].name}
     templates = [_GENERIC / f"game{ending}.starter" for ending in _ENDINGS]
     if extends is not None:
-        base = _base(extends)
-        blanks |= _blanks_for(base, Path(os.path.abspath(paths[0])))
+        base, whole = _base(extends), Path(os.path.abspath(paths[0]))
+        blanks |= _blanks_for(base, whole)
+        header = f'scenario "{title}" extends "{blanks["base"]}"\n'
+        for problem in linked_with(Shelf({whole: header}), Unit(whole), Setup()).diagnostics:
+            raise UsageError(f"'{paths[0]}' could not extend that. {problem.message} {problem.hint}")
         templates = [base.unit.root.with_suffix(f"{ending}.starter") for ending in _ENDINGS]
         if not all(template.is_file() for template in templates):
             templates = [_GENERIC / f"scenario{ending}.starter" for ending in _ENDINGS]

@@ -68,7 +68,7 @@ def examine(unit: Unit, unsaved: dict[Path, str], edit: int) -> tuple[list[Diagn
         found = [failure(unit.root, problem)]
     finally:
         gc.collect()
-    return found, set(shelf.asked)
+    return found, {*shelf.asked, *map(Path, shelf.digests)}
 
 
 def _in_game(shelf: Shelf, unit: Unit) -> list[Diagnostic]:
@@ -76,7 +76,7 @@ def _in_game(shelf: Shelf, unit: Unit) -> list[Diagnostic]:
 
 
 def _in_tests(shelf: Shelf, unit: Unit) -> list[Diagnostic]:
-    if shelf.parsed(unit.root.with_suffix(".test.scn")) is None:
+    if (test_file := shelf.tests_of(unit.root)) is None:
         return []
     found: dict[Diagnostic, None] = {}
     for analysis in every_branch(shelf, unit):
@@ -84,7 +84,7 @@ def _in_tests(shelf: Shelf, unit: Unit) -> list[Diagnostic]:
             found.update(dict.fromkeys(analysis.diagnostics))
             continue
         paths = list(analysis.files)
-        tests = paths[paths.index(unit.root.with_suffix(".test.scn")) :]
+        tests = paths[paths.index(Path(test_file.file.path)) :]
         if analysis.setup == AS_WRITTEN or any(map(analysis.applies, analysis.linked.tests)):
             errors = analysis.check(tests).diagnostics
             found.update(dict.fromkeys(one for one in errors if Path(one.place.file) in tests))

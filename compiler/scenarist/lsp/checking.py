@@ -61,9 +61,7 @@ class Checking:
 
     def touch(self, path: Path) -> None:
         """The file has changed, in the editor or on disk."""
-        self._current = {
-            unit: read for unit, read in self._current.items() if path not in read and path.suffix != ".csv"
-        }
+        self._current = {unit: read for unit, read in self._current.items() if path not in read}
         self._edits.value += 1
         if self._task:
             self._task.cancel()
