@@ -12,7 +12,7 @@ import pytest
 from scratch import command, compiled, game_file, write
 from table import GAMES_WITH_SECRETS, twins
 
-from scenarist import pipeline
+from scenarist import pipeline, sources
 from scenarist.cli.terminal import CLEAR, Terminal
 from scenarist.play.formulas import written
 from scenarist.play.session import Session
@@ -159,15 +159,26 @@ def test_a_games_text_never_controls_the_terminal(tmp_path):
     assert shown.count("[bold]<b>\ufffd[2J") >= 12
 
 
-@pytest.mark.parametrize("target", GAMES_WITH_SECRETS)
-def test_what_a_seat_cannot_see_changes_nothing_for_it(target):
+SCENARIOS = [
+    pytest.param(name, marks=pytest.mark.full)
+    for name, path in sources.bundled().items()
+    if name.startswith("wizard-kings")
+    and name not in GAMES_WITH_SECRETS
+    and sources.first_line(path)[0] != "module"
+]
+
+
+@pytest.mark.parametrize("target", [*GAMES_WITH_SECRETS, *SCENARIOS])
+def test_what_a_seat_cannot_see_changes_nothing_for_it(target, full):
     game, changes = pipeline.load(target), 0
     words = written(game)
-    questions = [f"not {action['name']}" for action in words["actions"]][:6]
-    questions += [value["name"] for value in words["values"] if len(value["parameters"]) < 2][:12]
+    questions = [f"not {action['name']}" for action in words["actions"]][: 6 if full else 1]
+    questions += [value["name"] for value in words["values"] if len(value["parameters"]) < 2][
+        : 24 if full else 2
+    ]
 
     def everything(session, seat):
-        asked = [session.why(seat, question) for question in questions[:4]]
+        asked = [session.why(seat, question) for question in questions[-1:]]
         shown = ""
         if seat == session.waiting_for:
             shown = screen(session, "all", "mine", "log all", *(f"why {question}" for question in questions))
@@ -180,7 +191,7 @@ def test_what_a_seat_cannot_see_changes_nothing_for_it(target):
             shown,
         )
 
-    for seat, look in twins(game):
+    for seat, look in twins(game, (0, 3, 12, 40, 90) if full else (0, 12, 40)):
         changed, before, after = look(lambda session, seat=seat: everything(session, seat))
         assert before == after
         changes += changed

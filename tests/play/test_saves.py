@@ -44,7 +44,9 @@ def test_reloading_changes_no_roll_and_no_move_of_a_bot(tmp_path, engine):
     assert len(set(rolls)) == len(rolls) == 8
 
 
-@pytest.mark.parametrize("target", ["drakon", "wizard-kings/booty-raid"])
+@pytest.mark.parametrize(
+    "target", ["castle-quest", pytest.param("wizard-kings/booty-raid", marks=pytest.mark.full)]
+)
 def test_a_game_with_pieces_and_secrets_goes_on_alike(target):
     game = pipeline.load(target)
     straight = played(game, 25, people=game.seats[:1])

@@ -36,9 +36,13 @@ field Side.hand: list of 1..9 up to 9, seen by it
 var steps: 0..999
 window turn
 action walk during turn: steps += 1
-action throw during turn: log "{roll(dice: 1, sides: 1000000)}"
+action throw during turn:
+  let thrown = roll(dice: 1, sides: 1000000)
+  log "{thrown}"
 action lift during turn: reveal coin
-action pick during turn: actor.hand += [take(deck)]
+action pick during turn:
+  require any(deck)
+  actor.hand += [take(deck)]
 action peek during turn: log "It is {safe + 0}." to actor
 procedure play:
   repeat:
@@ -167,7 +171,7 @@ def test_a_hint_is_legal_and_changes_nothing():
 
 def test_auto_plays_one_phase(tmp_path):
     session = Session.start(
-        compiled(tmp_path, UNDOING.replace("pick during turn:", "pick during turn:\n  require any(deck)\n ")),
+        compiled(tmp_path, UNDOING),
         ["red"],
         seed=2,
     )

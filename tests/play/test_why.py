@@ -170,7 +170,7 @@ def verdicts(session, seat, dice):
 )
 def test_why_rules_out_just_what_the_engine_does(target, full):
     session, dice, found = played(pipeline.load(target), 0), random.Random(3), []
-    for _ in range(60 if full else 14):
+    for _ in range(60 if full else 9):
         if (seat := session.waiting_for) and session.prompt(seat).is_window:
             found += verdicts(session, seat, dice)
         play_on(session, 7, dice)

@@ -150,8 +150,13 @@ class Prose:
                 return f"every {part.table.name.lower()}"
             case m.Read() | m.Call():
                 name, about = _named(part)
-                if len(about) == 1 and isinstance(about[0], m.Local) and not name.endswith((" of", " in")):
-                    return f"{self.words(about[0])}'s {name}"
+                if (
+                    len(about) == 1
+                    and isinstance(about[0], m.Local | m.Const)
+                    and not name.endswith((" of", " in"))
+                ):
+                    owner = self.words(about[0])
+                    return f"the {name} of {owner}" if owner.endswith("s") else f"{owner}'s {name}"
                 joiner = "" if name.endswith((" of", " in", " at")) else " of"
                 return (
                     f"the {name}{joiner} {listing([self.words(one) for one in about])}"

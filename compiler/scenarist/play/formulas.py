@@ -11,7 +11,7 @@ import json
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from scenarist.compiled.game import Game
@@ -42,9 +42,12 @@ class Unworkable(Exception):
 FAILURES = (Unworkable, ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 
+_parsed = lru_cache(maxsize=2)(json.loads)
+
+
 def written(game: Game) -> dict[str, Any]:
     try:
-        found: dict[str, Any] = json.loads(game.data["formulas"])
+        found: dict[str, Any] = _parsed(game.data["formulas"])
     except FAILURES:
         message, hint = "This compiled game has lost its rules in words.", "Compile it again from its source."
         raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None

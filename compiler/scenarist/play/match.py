@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import BY_BOT, SUGGEST, Slot, Tag
+from scenarist.compiled.memory import BY_BOT, QUEUE_ENTRIES, SUGGEST, Slot, Tag
 from scenarist.diagnostics import UsageError
 from scenarist.play import narration, views
 from scenarist.play.bots import RANDOM, Bot, default_bot, take_seats
@@ -94,7 +94,10 @@ class Match:
 
     def _run(self, export: str, outcomes: list[int] | None, *arguments: int) -> None:
         machine = self.machine
-        queue = machine[Slot.QUEUE_NEXT] = machine.layout["queue"]
+        # More than the queue holds go at the far end of the log.
+        is_long = outcomes is not None and len(outcomes) > QUEUE_ENTRIES
+        queue = machine.layout["size"] - 8 * len(outcomes or []) if is_long else machine.layout["queue"]
+        machine[Slot.QUEUE_NEXT] = queue
         machine[Slot.QUEUE_END] = 0 if outcomes is None else queue + 8 * len(outcomes)
         for place, outcome in enumerate(outcomes or []):
             machine[queue + 8 * place] = outcome

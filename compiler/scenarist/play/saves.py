@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from scenarist.compiled.game import FORMAT, Game
-from scenarist.compiled.memory import HEADER_END, QUEUE_ENTRIES, Slot, Tag
+from scenarist.compiled.memory import HEADER_END, Slot, Tag
 from scenarist.compiled.verify import damaged, parsed_json, validate, verified
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play import views
+from scenarist.play.bots import bots_for
 from scenarist.play.machine import Fault, Machine
 from scenarist.play.match import Match
 
@@ -74,8 +75,6 @@ def saved(match: Match, players: dict[str, str] | None = None, game_json: str | 
 
 def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> None:
     """Takes a step with these outcomes of chance, which must be exactly those that it needs."""
-    if len(rolls) > QUEUE_ENTRIES:
-        raise UsageError("Too many rolls follow one decision.")
     step(rolls)
     if match.machine[Slot.QUEUE_NEXT] != match.machine[Slot.QUEUE_END]:
         raise UsageError("A roll is left over.")
@@ -104,6 +103,12 @@ class Saved:
         found = cls(path, Game.from_data(verified(path, record["game"]), folders), record)
         if sorted(record["players"]) != sorted(found.game.seats):
             raise found.damaged("its players are not the game's seats")
+        try:
+            bots_for(
+                found.game, [f"{seat}={bot}" for seat, bot in record["players"].items() if bot != PERSON]
+            )
+        except UsageError:
+            raise found.damaged("it names a bot that cannot play it") from None
         if len(record["streams"]) != len(_stream_addresses(found.game)):
             raise found.damaged("its 'streams' is wrong")
         return found

@@ -1,8 +1,9 @@
 """What one seat sees of a game: the display, and every changing field that is not hidden from it."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
+from math import prod
 from typing import Any
 
 from scenarist.compiled.game import Game
@@ -86,15 +87,26 @@ def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
     tables = [machine.game.data["tables"][axis] for axis in stored["axes"]]
     if not tables:
         return _cell(machine, stored, 0, hidden)
-    found: dict[str, Any] = {}
-    for rows in product(*(rows_in_play(machine, table) for table in tables)):
-        cell, holder = 0, found
-        for depth, (row, table) in enumerate(zip(rows, tables, strict=True), 1):
-            cell, name = cell * (len(table["rows"]) + 1) + row, table["rows"][row - 1]
-            holder = holder.setdefault(
-                name, _cell(machine, stored, cell, hidden) if depth == len(rows) else {}
-            )
-    return found
+    axes = [[(row, table["rows"][row - 1]) for row in rows_in_play(machine, table)] for table in tables]
+    read = _reader(machine, stored, prod(len(table["rows"]) + 1 for table in tables), hidden)
+
+    def part(depth: int, cell: int) -> dict[str, Any]:
+        cell *= len(tables[depth]["rows"]) + 1
+        if depth + 1 < len(tables):
+            return {name: part(depth + 1, cell + row) for row, name in axes[depth]}
+        return {name: read(cell + row) for row, name in axes[depth]}
+
+    return part(0, 0)
+
+
+def _reader(machine: Machine, stored: dict[str, Any], cells: int, hidden: set[int]) -> Callable[[int], Any]:
+    """Most cells hold one figure, and a large board has thousands: those are read all at once."""
+    if stored["shape"] != "one" or hidden or stored["size"] not in (1, 2):
+        return lambda cell: _cell(machine, stored, cell, hidden)
+    data = machine.memory[stored["address"] :][: cells * stored["size"]]
+    figures = (data if stored["size"] == 1 else data.cast("h")).tolist()
+    names = {figure: name_of(machine.game, stored["holds"], figure) for figure in set(figures)}
+    return [names[figure] for figure in figures].__getitem__
 
 
 def rows_in_play(machine: Machine, table: dict[str, Any]) -> list[int]:
