@@ -3,10 +3,13 @@
 import pytest
 from scratch import compiled, errors
 
+from scenarist import pipeline
 from scenarist.balance.report import report
-from scenarist.play.batches import Job
+from scenarist.play.batches import Job, Player
 from scenarist.play.bots import bots_for
-from scenarist.play.simulation import simulate
+from scenarist.play.simulation import Ledger, simulate
+
+OTHER_GAMES = ("castle-quest", "drakon", "wraith-king", "crystal-of-power", "wizard-kings/total-war")
 
 BUSY = """
 table Kind: cat, dog, eel
@@ -127,6 +130,23 @@ def test_totals_do_not_depend_on_jobs_or_on_what_a_search_tried(tmp_path, bot):
     uses = {use["name"]: use for use in one["uses"]}
     assert uses["add"]["times"] + uses["rest"]["times"] == one["decisions"] == 1200
     assert one["figures"][0]["games"] == [200] * 3
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "wizard-kings/booty-raid",
+        *(pytest.param(name, marks=pytest.mark.full) for name in OTHER_GAMES),
+    ],
+)
+def test_nothing_that_one_game_leaves_in_an_engine_changes_the_counts_of_the_next(target):
+    game = pipeline.load(target)
+    job = Job(game, 1, "wasm", bots_for(game), 1000)
+    apart, together = Ledger(job), Ledger(job)
+    for number in range(6):
+        apart.add(Player(job).play(number, 1))
+    together.add(Player(job).play(0, 6))
+    assert apart.summary() == together.summary() and any(together.summary().totals)
 
 
 def test_a_ban_counts_in_the_games_where_it_held(tmp_path):

@@ -98,11 +98,16 @@ def test_the_line_of_a_yaml_file_is_the_one_that_was_written(tmp_path):
     assert change.old == lines[change.line - 1] and change.new == change.old.replace("80", "99") != change.old
 
 
-def test_a_base_games_option_is_set_in_the_scenario(tmp_path):
+@pytest.mark.parametrize("ending", [".scn", ".yaml"])
+def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
     odds_game(tmp_path, "budget")
     path = write(tmp_path, 'scenario "Mine" extends "scratch"\n', "mine.scn")
+    if ending == ".yaml":
+        command("convert", path, "-o", path := tmp_path / "other.yaml")
     (change,) = changes(path, Setup(), {"budget": 99, "walls": 0})
-    assert (change.file, change.line, change.old, change.new) == (str(path), 2, None, "set budget = 99")
+    assert (change.file, change.line, change.old) == (str(path), path.read_text().count("\n") + 1, None)
+    path.write_text(f"{path.read_text()}{change.new}\n")
+    assert "budget" not in pipeline.load(path).data["about"]["options"]
 
 
 @pytest.mark.parametrize(

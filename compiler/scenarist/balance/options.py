@@ -9,7 +9,7 @@ from scenarist.compiled.game import Game
 from scenarist.diagnostics import Report, UsageError, listing, suggest
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
-from scenarist.sources import Files
+from scenarist.sources import Files, is_yaml
 
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
 
@@ -67,7 +67,7 @@ def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
     assert target is not None
     linked = link(target, None, files, setup, Report())
     options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
-    end = len(target.file.text.rstrip().split("\n"))
+    end = len((target.file.written or target.file).text.rstrip().split("\n"))
     for name, value in values.items():
         span = options[name]["default"].span
         if linked.about["options"][name]["default"] == value:
@@ -80,5 +80,6 @@ def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
             )
         else:
             end += 1
-            made.append(Change(str(path), end, None, f"set {name} = {value}"))
+            line = f"- {{set: {name}, to: {value}}}" if is_yaml(str(path)) else f"set {name} = {value}"
+            made.append(Change(str(path), end, None, line))
     return made

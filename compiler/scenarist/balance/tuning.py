@@ -75,7 +75,7 @@ class Tuner:
 
     @property
     def trials(self) -> list[Trial]:
-        return [trial for _, trial in sorted(self._tried.items()) if trial.summary or trial.problem]
+        return [trial for _, trial in sorted(self._tried.items()) if trial.games or trial.diagnostic]
 
     @property
     def best(self) -> Trial | None:
@@ -109,6 +109,7 @@ class Tuner:
 
     def _points(self, origin: Point, most: int) -> Iterator[Point]:
         everything = product(*map(range, self._sizes))
+        yield origin
         # Words have no order, so nothing can be guessed of one from its neighbours.
         for axis, values in enumerate(self._choices.values()):
             last, centre = len(values) - 1, self._leading(origin)

@@ -102,7 +102,7 @@ def _against_the_game(game: Game, standing: Standing) -> str:
         feel = "an even contest"
     else:
         feel = f"{_degree(share, 0.5)}{'easy' if share.share > 0.5 else 'hard'}"
-    return f"it is {feel}: {who} {share} of {standing.games:,} finished games"
+    return f"the game is {feel}: {who} {share} of {standing.games:,} finished games"
 
 
 def _degree(share: Share, fair: float) -> str:
@@ -112,14 +112,16 @@ def _degree(share: Share, fair: float) -> str:
 
 def _between_teams(game: Game, standing: Standing) -> str:
     fair, shares = standing.fair, standing.shares
-    wins = f"of {standing.games:,} wins"
+    wins = f"of the {standing.games:,} wins"
     leader = standing.leader
     if standing.gap.high <= MARGIN:
-        return f"it is even: the largest share, for {team_title(game, leader)}, is {shares[leader]} {wins}"
+        return (
+            f"the game is even: the largest share, for {team_title(game, leader)}, is {shares[leader]} {wins}"
+        )
     last = min(shares, key=lambda team: shares[team].share)
     is_left_behind = len(shares) > 2 and fair - shares[last].high > max(shares[leader].low - fair, 0)
     team = last if is_left_behind or shares[leader].low <= fair else leader
     degree = {"very ": "heavily ", "a little ": "slightly ", "": ""}[_degree(shares[team], fair)]
     leaning = f"{degree}favours" if team == leader else f"is {degree}stacked against"
     equal = f", where an equal share is {percent(fair)}" if len(shares) > 2 else ""
-    return f"it {leaning} {team_title(game, team)}, with {shares[team]} {wins}{equal}"
+    return f"the game {leaning} {team_title(game, team)}, with {shares[team]} {wins}{equal}"
