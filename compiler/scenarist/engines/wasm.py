@@ -55,9 +55,9 @@ def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
 
 class Wasm:
     def __init__(self, game: Game) -> None:
-        # Tests run each function a few times, so compiling quickly matters more.
-        runtime = _runtime(optimize="testing" not in game.data)
         with _COMPILING:
+            # Tests run each function a few times, so compiling quickly matters more.
+            runtime = _runtime(optimize="testing" not in game.data)
             if game.fingerprint not in _MODULES:
                 if len(_MODULES) == _MOST_MODULES:
                     del _MODULES[next(iter(_MODULES))]
