@@ -140,8 +140,8 @@ def test_a_refusal_leaves_its_procedure_and_the_check_goes_on(tmp_path):
     ("step", "words"),
     [
         ("reserve = 1 / keep.guards", "The check 'broken' could not finish."),
-        ("repeat: red chooses n in 1..2", "The check 'broken' is still going"),
-        pytest.param("repeat: reserve = 1", "gone round", marks=pytest.mark.full),
+        ("repeat: offer idling to red", "The check 'broken' is still going"),
+        ("repeat: reserve = 1", "gone round 50,000 times"),
     ],
 )
 def test_a_broken_check_says_so_and_hides_no_other(tmp_path, step, words):
@@ -149,6 +149,8 @@ def test_a_broken_check_says_so_and_hides_no_other(tmp_path, step, words):
         check broken "Broken":
           warn "Early." advising "-"
           {step}
+        window idling
+        action idle during idling: nothing
         check sound "Sound": warn "Fine." advising "-"
     """
     found = {one.code: one for one in lint_scenario(tmp_path, check, "")}

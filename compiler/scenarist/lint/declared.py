@@ -140,6 +140,10 @@ class _Runner:
                 problem = Diagnostic("check", message, routine.span.place(), "Make sure that it can finish.")
         except Fault as fault:
             problem = replace(fault.diagnostic, seed=None)
+            if problem.code == "endless":
+                problem = replace(
+                    problem, message=f"This has gone round {checks.MOST_ROUNDS_CHECKED:,} times."
+                )
             if problem.code == "refused":
                 problem = replace(problem, code=code)
             elif check:

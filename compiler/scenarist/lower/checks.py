@@ -3,9 +3,12 @@
 from functools import partial
 
 from scenarist import model as m
-from scenarist.compiled.memory import Slot
+from scenarist.compiled.memory import MOST_ROUNDS, Slot
 from scenarist.lower import exports, routines
 from scenarist.lower.emitter import Emitter, Unit
+
+# Fewer than in play, since checks run on the slow engine.
+MOST_ROUNDS_CHECKED = 50_000
 
 
 def entries(program: m.Program) -> list[m.Routine]:
@@ -27,5 +30,5 @@ def _begin(code: Emitter) -> None:
 
 
 def _run(routine: m.Routine, code: Emitter) -> None:
-    code.store(Slot.FUEL, 0)
+    code.store(Slot.FUEL, MOST_ROUNDS - MOST_ROUNDS_CHECKED)
     routines.invoke(code, routine, [], None)

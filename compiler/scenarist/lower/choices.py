@@ -117,7 +117,9 @@ def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Valu
 
 def ask(code: Emitter, asked: m.Ask) -> Value:
     span, element = asked.span, asked.variable.type
-    chosen = code.bound[asked.variable]
+    # Under lint's checks, the dice make every choice and nobody listens.
+    checking = code.unit.program.checking
+    chosen, automatic = code.bound[asked.variable], asked.automatic or checking
     taken, side = code.local(0), code.local(scalars.scalar(code, asked.chooser))
     seat, index = code.local(secrets.seat_of(code, side)), code.local()
     with code.scope(), code.block() as done:
@@ -128,11 +130,11 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
             code.set(index, 0)
             is_forced = ir.op("==", ways, 1)
             code.leave_if(is_forced if asked.unless_obvious else 0, asking)
-            with code.when(1 if asked.automatic else ir.negated(seat)):
+            with code.when(1 if automatic else ir.negated(seat)):
                 code.leave_if(is_forced, asking)
                 code.set(index, chance.index_among(code, options, ways, element, span))
                 code.emit("break", asking)
-            if not asked.automatic:
+            if not automatic:
                 choice = register(code, asked.variable.name, code.unit.tag(element), span)
                 code.set(index, BY_BOT)
                 with code.when(host_decides(seat)):
@@ -155,6 +157,8 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
         code.set(taken, ir.op("<", index, ir.load(options)))
         with code.when(taken):
             code.set(chosen, containers.item(code, chance.FIGURES, options, index))
+        if checking:
+            return taken
         code.leave_if(is_forced if asked.unless_obvious else 0, done)
         with text.decision(code, side, asked.secret, span):
             with code.when(taken):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from typing import cast
 
 from scenarist import model as m
 from scenarist.compiled.memory import HEADER_END, STATE
@@ -194,8 +195,14 @@ class Layout:
             start = self.encoded(stored.type, stored.start)
             for indices in product(*(range(1, axis.size + 1) for axis in stored.axes)):
                 put(indices, start)
-        for indices, value in stored.cells.items():
-            put(indices, self.encoded(stored.type, value))
+        if size == 1 and len(stored.axes) == 2:
+            # Drawings fill thousands of such cells.
+            image, width = self.image, stored.axes[1].size + 1
+            for (row, key), value in stored.cells.items():
+                image[address + row * width + key] = cast(int, value)
+        else:
+            for indices, value in stored.cells.items():
+                put(indices, self.encoded(stored.type, value))
         if indexed:
             self._index(stored)
 

@@ -127,6 +127,8 @@ def figure(code: Emitter, kind: Type, value: Value, span: Span) -> None:
 
 
 def log(code: Emitter, call: m.Builtin) -> None:
+    if code.unit.program.checking:
+        return
     with code.when(ir.load(Slot.LISTENERS)):
         sides = scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else EVERYONE
         with telling(code, 0 if call.name == "trace" else sides):
