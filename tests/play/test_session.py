@@ -37,7 +37,7 @@ var steps: 0..999
 window turn
 action walk during turn: steps += 1
 action throw during turn:
-  let thrown = roll(dice: 1, sides: 1000000)
+  let thrown = roll(dice: 1, sides: 100000)
   log "{thrown}"
 action lift during turn: reveal coin
 action pick during turn:
