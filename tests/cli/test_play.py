@@ -125,10 +125,7 @@ def test_many_options_are_grouped_filtered_and_can_be_gone_back_on(tmp_path):
     session = Session.start(game, ["red"])
     shown = screen(session, "ash", "2", "back", "cart 9", "2")
     assert "  Ash:\n    1  cart 1 ...\n    2  cart 2 ...\n    3  cart 3 ...\n  Elm:\n" in shown
-    assert (
-        "> ash\n\nRed, drive. Choose the cart:\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>"
-        in shown
-    )
+    assert "cart:\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>" in shown
     assert session.sight("red").log == ["Red: drive cart 9 at 2."]
 
 

@@ -19,7 +19,8 @@ _SHORTEST_SHARED_START = 12
 
 def heading(prompt: Prompt, side: str) -> str:
     if not prompt.is_window:
-        return f"{side}, choose{'' if prompt.name == 'agreement' else f' the {in_words(prompt.name)}'}:"
+        what = {"agreement": "", "another": " another"}.get(prompt.name, f" the {in_words(prompt.name)}")
+        return f"{side}, choose{what}:"
     if not prompt.chosen:
         return f"{side}, {in_words(prompt.name)}:"
     action, *parts = (_with_place(option.label, option) for option in prompt.chosen)

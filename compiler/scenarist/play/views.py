@@ -1,5 +1,6 @@
 """What one seat sees of a game: the display, and every changing field that is not hidden from it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -70,17 +71,16 @@ def is_hidden(value: Any) -> bool:
 
 
 def place_field(game: Game, table: int) -> int | None:
-    """The field that says where a piece is: `at`, or else its first that holds a row of the largest table."""
-    tables = game.data["tables"]
-    sizes = {
-        number: len(tables[stored["holds"] - Tag.TABLES]["rows"])
-        for number, stored in enumerate(game.data["fields"])
-        if stored["axes"] == [table]
-        and stored["shape"] == "one"
-        and stored["holds"] not in (Tag.TABLES + table, *range(Tag.TABLES + 1))
-    }
-    named = [number for number in sizes if game.data["fields"][number]["name"].endswith(".at")]
-    return max(named or sizes, key=sizes.__getitem__) if sizes and "in_play" in tables[table] else None
+    """The field that says where a piece is: `at`, or else its first that holds a cell of a grid."""
+    tables, found = game.data["tables"], None
+    for number, stored in enumerate(game.data["fields"] if "in_play" in tables[table] else []):
+        if stored["axes"] == [table] and stored["shape"] == "one" and stored["holds"] >= Tag.TABLES:
+            if stored["name"].endswith(".at"):
+                return number
+            rows = tables[stored["holds"] - Tag.TABLES]["rows"]
+            if found is None and rows and all(re.fullmatch(r"[a-z]+\d+", row) for row in (rows[0], rows[-1])):
+                found = number
+    return found
 
 
 def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
