@@ -59,6 +59,7 @@ def offered(folder, text):
         ('rule r "R":\n  after capture(town):\n    capture(§', {"town", "khara"}, {"Ogre"}),
         ("victory:\n  after §", {"game_turn"}, {"firepower"}),
         ('variant late "L":\n  value x = khara.§', {"worth"}, {"steps"}),
+        ('display:\n  put "x" when v§', {"viewer"}, {"game_over"}),
         ("set §", {"turn_limit"}, {"capture", "firepower"}),
         ("field §", {"City", "Block"}, {"Goblin"}),
         ('use "§', {"decks", "wizard-kings/moons-of-tarkune"}, {"drakon"}),

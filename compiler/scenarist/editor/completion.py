@@ -33,6 +33,7 @@ _NAMED_AFTER = {
     r"needs": ("variant",),
     r"extend": ("table",),
 }
+_IN_TESTS = {"deciding": "Side or none", "game_over": "yes/no", "dice_left": "number"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class _Probe(Notes):
     def name(self, scope: Scope, word: Word, hint: Type | None) -> None:
         if word == MARKER and self.context is None:
             names = {name: written(one.type) if one else "" for name, one in scope.names.items()}
+            names |= {"viewer": "Side or none"} if scope.in_display or scope.describing else {}
+            names |= _IN_TESTS if scope.in_test else {}
             self.context = names, table_of(hint)
 
     def missed(self, word: Word, known: Iterable[str]) -> None:

@@ -29,6 +29,7 @@ _IN_RECORDS = {
     ("forces", "sides"): ("thing", "row"),
     ("drawing", "of"): ("table", "row"),
     **{(kind, "on"): ("call", "choice") for kind in ("decide", "tactic", "pass_tactic")},
+    **{(kind, "during"): ("row", "call", "rule") for kind in ("tactic", "pass_tactic")},
     ("check", "after"): ("call",),
     ("extension", "name"): ("table",),
     ("describe", "name"): ("table",),

@@ -142,4 +142,4 @@ def _standalone(base: Analysis) -> str:
                         end += len(moved) - len(name.span.text)
                 copies.append(textwrap.dedent(text[text.index("\n", declared.span.start) : end]).strip())
     heading = "# The base game says this only when it is played alone, so here it is yours to change."
-    return "\n".join([heading, *copies, ""]) if copies else ""
+    return "\n".join([heading, *copies, "\n"]) if copies else ""
