@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.forms.meaning import require_same
 from scenarist.forms.spacing import spaced_tokens
-from scenarist.syntax.layout import Line, comments, logical_lines
+from scenarist.syntax.layout import Line, cell_bounds, comments, is_rule, logical_lines
 from scenarist.syntax.parser import Parsed, is_yaml, parse_file
 
 _STEP = 2
@@ -111,21 +111,12 @@ def _align_tables(lines: list[_Printed]) -> None:
             if not lines[line.parent].code.startswith("drawing of"):
                 tables.setdefault(line.parent, []).append(line)
     for table in tables.values():
-        rows = [_cells(line.code) for line in table]
-        filled = [row for row in rows if not _is_rule(row)] or rows
+        rows = [[line.code[start:end].strip() for start, end in cell_bounds(line.code)] for line in table]
+        filled = [row for row in rows if not is_rule(row)] or rows
         widths = [max(map(cell_len, column)) for column in itertools.zip_longest(*filled, fillvalue="")]
         for line, row in zip(table, rows, strict=True):
-            cells = ["-" * max(width, 1) for width in widths] if _is_rule(row) else row
+            cells = ["-" * max(width, 1) for width in widths] if is_rule(row) else row
             line.code = "| " + " | ".join(map(_padded, cells, widths)) + " |"
-
-
-def _cells(row: str) -> list[str]:
-    bars = [found.start() for found in re.finditer(r'"[^"]*"|\|', row) if found[0] == "|"]
-    return [row[left + 1 : right].strip() for left, right in itertools.pairwise(bars)]
-
-
-def _is_rule(cells: list[str]) -> bool:
-    return all(re.fullmatch(r":?-+:?", cell) for cell in cells)
 
 
 def _padded(text: str, width: int) -> str:

@@ -7,7 +7,16 @@ from functools import cache
 from scenarist.diagnostics import SourceFile
 from scenarist.forms.yaml_scalars import flow, scalar
 from scenarist.syntax.cells import one_line
-from scenarist.syntax.layout import Comment, Line, blocks, comments, logical_lines, masked
+from scenarist.syntax.layout import (
+    Comment,
+    Line,
+    blocks,
+    cell_bounds,
+    comments,
+    is_rule,
+    logical_lines,
+    masked,
+)
 from scenarist.syntax.remarks import with_remarks
 from scenarist.syntax.traced import Traced, join
 from scenarist.syntax.yaml_forms import Form, Slot, groups
@@ -71,9 +80,7 @@ def _pattern(form: Form) -> re.Pattern[str]:
 
     def part(piece: str | Slot, before: str | Slot) -> str:
         if isinstance(piece, Slot):
-            anything = (
-                "x*" if before == "(" or str(before).endswith("(") else "[^:]+?" if form.holds else ".+?"
-            )
+            anything = "x*" if str(before).endswith("(") else "[^:]+?" if form.holds else ".+?"
             return f"({piece.key if piece.style == 'flag' else _PATTERNS.get(piece.style, anything)})"
         signs = {"=": "(?<![=!<>])=(?!=)", "wins": r"\bwins?\b", "choose": r"chooses?\b"}
         words = [
@@ -249,8 +256,7 @@ def _inside(key: str, style: str, items: list[_Item], is_inline: bool) -> list[T
 
 
 def _cells(row: Traced) -> list[Traced]:
-    bars = [found.start() for found in re.finditer(r'"[^"]*"|\|', row.text) if found[0] == "|"]
-    return [row[left + 1 : right].strip() for left, right in zip(bars, bars[1:], strict=False)]  # noqa: RUF007
+    return [row[start:end].strip() for start, end in cell_bounds(row.text)]
 
 
 def _slots(row: Traced) -> Traced:
@@ -261,7 +267,7 @@ def _table(items: list[_Item]) -> list[Traced]:
     heading, rows = _cells(items[0].code), []
     for item in items[1:]:
         cells = _cells(item.code)
-        if not all(re.fullmatch(r":?-+:?", cell.text) for cell in cells):
+        if not is_rule(cell.text for cell in cells):
             pairs = [
                 join([n.text, ": ", _cell(cell)]) for n, cell in zip(heading, cells, strict=True) if cell
             ]

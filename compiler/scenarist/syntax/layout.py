@@ -5,7 +5,7 @@ Every character keeps its offset, so spans point into the file as its author wro
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -95,6 +95,17 @@ def goes_on(before: str, after: str) -> bool:
     code = _without_comment(before)[1].rstrip()
     in_brackets = sum(map(code.count, "([")) > sum(map(code.count, ")]"))
     return in_brackets or code.endswith((",", "=")) or bool(_CONTINUES.match(f" {after}"))
+
+
+def cell_bounds(row: str) -> list[tuple[int, int]]:
+    """Where each cell of a row starts and ends. A bar inside quotes is text."""
+    bars = [found.start() for found in re.finditer(r'"[^"]*"|\|', row) if found[0] == "|"]
+    return [(left + 1, right) for left, right in itertools.pairwise(bars)]
+
+
+def is_rule(cells: Iterable[str]) -> bool:
+    """Whether a row is the line under a Markdown table's heading."""
+    return all(re.fullmatch(r":?-+:?", cell) for cell in cells)
 
 
 def masked(code: str) -> str:
