@@ -257,7 +257,7 @@ def neighbours(path: Path) -> list[Path]:
     found = []
     for folder in {path.parent, path.parent.parent}:
         with suppress(OSError):
-            found += [folder / name for name in os.listdir(folder) if name.endswith((".scn", ".yaml"))]
+            found += [folder / name for name in os.listdir(folder) if name.endswith(ENDINGS)]
     return sorted(found)
 
 

@@ -57,7 +57,8 @@ def test_the_formatter_mends_a_word_processors_signs():
 @pytest.mark.parametrize("name", ["हाथी", "ช้าง", "فِيل", "יָם", "象", "слон", "e\u0301le\u0301phant"])
 def test_names_may_be_in_any_script(tmp_path, name):
     composed = unicodedata.normalize("NFC", name)
-    body = f'table T(n: 0..3):\n  | name | n |\n  | {composed} | 2 |\nprocedure play:\n  log "{{{name}.n}}"\n  draw "x"'
+    body = f"table T(n: 0..3):\n  | name | n |\n  | {composed} | 2 |\n"
+    body += f'procedure play:\n  log "{{{name}.n}}"\n  draw "x"'
     assert log_of(game_file(tmp_path, body)) == ["2"]
 
 

@@ -202,3 +202,14 @@ def test_damaged_yaml_gives_diagnostics_inside_the_file(data):
     text = text[:start] + insert + text[start + data.draw(st.integers(0, 30)) :]
     for found in parse_file(SourceFile("damaged.yaml", text)).diagnostics:
         assert 1 <= found.place.line <= text.count("\n") + 1 and found.hint
+
+
+def test_lint_sees_what_a_yaml_test_file_uses(tmp_path):
+    path = game(tmp_path, "- const: spare\n  is: 1")
+
+    def unused():
+        return [found.place.line for found in pipeline.lint(path) if "'spare'" in found.message]
+
+    assert unused() == [4]
+    write(tmp_path, "declarations:\n  - {test: T, do: expect spare == 1}", "scratch.test.yaml")
+    assert unused() == []

@@ -108,6 +108,9 @@ class Project:
         known = [path.name for path in folder.glob("*.[cCtT][sS][vV]")]
         raise Refused(f"There is no file '{name}'.", suggest(name, known, "Put it beside this file."))
 
+    def holds(self, path: Path) -> bool:
+        return self._shelf.real(path).startswith(self._roots)
+
     def allows(self, name: str, path: Path, endings: tuple[str, ...] = ENDINGS) -> bool:
         """False if the path is out of bounds and nothing is there; if something is, that is refused."""
         real = self._shelf.real(path)

@@ -15,9 +15,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from scenarist import sources
-from scenarist.diagnostics import ScenarioError
+from scenarist.diagnostics import ScenarioError, SourceFile
+from scenarist.link.lookup import Project
 from scenarist.lint.context import Context
 from scenarist.syntax.encoding import decoded
+from scenarist.syntax.parser import is_yaml
+from scenarist.syntax.tidy import tidied
 
 _PROSE = re.compile(r'"[^"\n]*"|#.*')
 # Where a name is given a meaning, or has it changed, without being needed.
@@ -84,14 +87,17 @@ class Vocabulary:
         while pending:
             if (path := pending.pop()) not in found:
                 found[path] = self._words(path)
-                pending += _parts(path, found[path])
+                pending += filter(Project(context.files, path).holds, _parts(path, found[path]))
         return [words for path, words in found.items() if path not in linked]
 
     def _words(self, path: Path) -> Words:
         with suppress(ScenarioError):
             data = sources.read_bytes(path)
             self._context.files.digests[str(path)] = sources.digest(data)
-            return words_in(decoded(str(path), data or b""))
+            file = SourceFile(str(path), decoded(str(path), data or b""))
+            is_ours = is_yaml(path.name) and "declarations" in file.text
+            parsed = self._context.files.parsed(path) if is_ours else None
+            return words_in((parsed.file if parsed else tidied(file)).text)
         return words_in("")
 
 
@@ -100,8 +106,9 @@ def _needs(words: Words, stems: set[str]) -> bool:
 
 
 def _parts(path: Path, words: Words) -> Iterator[Path]:
-    if words.used and not path.name.endswith(".test.scn"):
-        yield path.with_suffix(".test.scn")
+    if words.used and not sources.is_test_file(path):
+        yield from sources.test_files(path)
     for how, name in words.imports:
         if how != "extends":
-            yield Path(os.path.abspath(path.parent / f"{name.removesuffix('.scn')}.scn"))
+            for ending in ("",) if name.endswith(sources.ENDINGS) else sources.ENDINGS:
+                yield Path(os.path.abspath(path.parent / f"{name}{ending}"))

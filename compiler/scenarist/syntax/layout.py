@@ -15,7 +15,8 @@ from scenarist.syntax.tidy import TAB
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
 _ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
 _CONTINUES = re.compile(
-    r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|(secretly +)?during|advising|about)\b(?!\s*:)"
+    r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|"
+    r"(secretly +)?during|advising|about)\b(?!\s*:)"
 )
 _OPENS_DECLARATIONS = re.compile(r"\s*(variant|when|standalone)\b.*:\s*$")
 
