@@ -86,6 +86,7 @@ def test_a_figure_is_its_base_and_each_modifier_that_applied(skirmish):
         ("not march Goblin to marsh", 'forbidden by rule no_swimming "Goblins keep out of the marsh"'),
         ("not march goblin in hill to hill", "`to != man.at` is no"),
         ("not march Goblin wood", "march Goblin, Wood: nothing forbids it (in Hill)"),
+        ("not march Goblin in wood", "I cannot find those in this game. Ask: why march MAN TO"),
         ("not march Troll", "it requires `not man.tired`"),
         ("not march stranger", "`man.owner == actor` is no: Blue is compared with Red"),
         ("not pass", 'forbidden by rule hurry "Red must act"'),

@@ -119,7 +119,7 @@ class Prose:
 
     def _any(self, things: m.Expr, holds: bool) -> str:
         if not isinstance(things, m.Query) or things.where is None or things.each is not None:
-            return f"there are {'some' if holds else 'no'} {self.words(things)}"
+            return f"there are {'some' if holds else 'no'} {self.words(things).removeprefix('the ')}"
         query, test = things, things.where
         is_every = False
         if isinstance(things.source, m.Query) and things.source.each is not None:
@@ -147,9 +147,15 @@ class Prose:
             case m.Local():
                 return self._names.get(part.variable, f"the {in_words(part.variable.name)}")
             case m.Everything():
-                return f"every {part.table.name.lower()}"
+                return f"the {part.table.name.lower()}s"
             case m.Read() | m.Call():
                 name, about = _named(part)
+                if about and all(isinstance(one.type, Number) for one in about):
+                    figures = listing([self.words(one) for one in about])
+                    if name.startswith("with "):
+                        is_all = figures == f"the number of {name[5:]}"
+                        return f"those with {'all the' if is_all else figures} {name[5:]}"
+                    return f"the {name} ({figures})"
                 if (
                     len(about) == 1
                     and isinstance(about[0], m.Local | m.Const)
@@ -188,7 +194,7 @@ class Prose:
         if isinstance(things, m.Query) and things.each is None:
             return f"{article} {self._among(things.variable, things.source, things.where)}"
         if not isinstance(things, m.Ranked) or things.sort:
-            return f"{article} of {self.words(things).removeprefix('the ')}"
+            return f"{article.replace('one', 'only one')} of {self.words(things)}"
         source, where = things.source, None
         if isinstance(source, m.Query) and source.variable is things.variable:
             source, where = source.source, source.where

@@ -96,10 +96,11 @@ class Why:
         if not words or not parameters:
             return
         for length in range(1, len(words) + 1):
+            tag = parameters[0]["holds"]
+            found = self._matches(tag, words[:length])
+            # In "Ogre in Olom", the place is the piece's own if such pieces stand anywhere.
             is_placed = any(word in _PLACING for word in words[length : length + 1])
-            if is_placed and self._matches(parameters[0]["holds"], words[: length + 2]):
-                continue
-            if found := self._matches(parameters[0]["holds"], words[:length]):
+            if found and not (is_placed and all(self.knowledge.place(tag, row) for row in found)):
                 yield from ([found, *rest] for rest in self._readings(parameters[1:], words[length:]))
         if words[0] in _FILLERS + _PLACING:
             yield from self._readings(parameters, words[1:])
