@@ -4,8 +4,9 @@ import re
 from textwrap import dedent
 
 import pytest
-from scratch import compiled, findings
+from scratch import compiled, findings, write
 
+from scenarist import pipeline, sources
 from scenarist.play.match import Match
 
 CODES = ("secret-in-text", "secret-in-field", "secret-in-options")
@@ -203,3 +204,19 @@ def test_openly_shows_a_hidden_field_and_leaves_it_hidden(tmp_path):
           draw "over"
     """
     assert Match(compiled(tmp_path, body), listeners=("blue",)).log("blue") == ["? 7 ? Red 1"]
+
+
+@pytest.mark.parametrize(
+    ("game", "file", "written", "planted", "line"),
+    [
+        ("castle-quest", "deck.scn", '{card}." to side', '{card}."', "draws {card}"),
+        ("wizard-kings", "booty-raid.scn", "reveal city.treasure", "nothing", "booty += city.treasure"),
+        ("wizard-kings", "raid.scn", "or none, seen by raider\nfield", "or none\nfield", "vanguard = leader"),
+    ],
+)
+def test_a_leak_in_a_bundled_game_is_found(game, file, written, planted, line, tmp_path):
+    folder = sources.locate(game).parent
+    for source in folder.glob("*.scn") if game == "castle-quest" else [folder / file]:
+        write(tmp_path, source.read_text().replace(written, planted), source.name)
+    target = tmp_path / (f"{game}.scn" if game == "castle-quest" else file)
+    assert any(line in one.place.excerpt for one in pipeline.lint(target) if one.code in CODES)

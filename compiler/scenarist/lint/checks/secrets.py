@@ -95,7 +95,7 @@ SECRET_IN_OPTIONS = Code(
 def check(context: Context) -> Iterator[Diagnostic]:
     if not (context.is_first or _may_add_leaks(context)):
         return
-    found: dict[tuple[Span, str], Diagnostic] = {}
+    found: dict[object, Diagnostic] = {}
     for leak in sorted(leaks(context.program), key=_order):
         secret = leak.secret
         assert isinstance(secret, Secret)
@@ -104,7 +104,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
         # A scenario can hide what its base game tells.
         span = span or next(filter(context.owns, declared), None)
         if span is not None:
-            found.setdefault((span, leak.outlet.kind), _diagnostic(leak, secret, span))
+            found.setdefault((span.file, span.line, leak.outlet.kind), _diagnostic(leak, secret, span))
     yield from found.values()
 
 

@@ -55,7 +55,7 @@ class Sight:
                     self.openings[stored].update(self._ways(part.condition, to_all))
             elif isinstance(part, m.Call) and (part.routine.clauses or not formula(part.routine)):
                 # Too involved to follow, so anything that it reads may open the secret.
-                inside = [*part.routine.body, *(clause.when for clause in part.routine.clauses)]
+                inside: list[m.Part] = [*part.routine.body, *(clause.when for clause in part.routine.clauses)]
                 for read in self._reads(*inside):
                     self.switches.setdefault(read, None)
                     self.openings[stored].add(frozenset([read]))
