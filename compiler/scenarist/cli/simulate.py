@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -89,9 +90,18 @@ def simulate(
             output.diagnostic(one)
         for path in filter(None, (html, csv)):
             output.say(f"Wrote {path}.")
-    if summary.trouble:
-        output.say(output.text("error", "bold red"), f": {summary.trouble}", errors=True)
-    raise typer.Exit(1 if summary.trouble else 130 if summary.interrupted else bool(summary.faults))
+    leave(summary.interrupted, summary.trouble, failed=bool(summary.faults))
+
+
+def leave(interrupted: bool, trouble: str | None, failed: bool) -> NoReturn:
+    if trouble:
+        output.say(output.text("error", "bold red"), f": {trouble}", errors=True)
+    elif interrupted:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        # An ordinary exit would wait for the threads, which may be in the middle of a long game.
+        os._exit(130)
+    raise typer.Exit(bool(trouble) or failed)
 
 
 def _settings(target: str, setup: Setup, job: Job) -> str:

@@ -76,12 +76,8 @@ def tune(
         output.as_json(found)
     else:
         _show(written.title, tuner, found, changes)
-    if tuner.trouble:
-        output.say(output.text("error", "bold red"), f": {tuner.trouble}", errors=True)
-    is_flawed = (
-        best is None or tuner.trouble or any(trial.summary and trial.summary.faults for trial in tuner.trials)
-    )
-    raise typer.Exit(130 if tuner.interrupted and not tuner.trouble else bool(is_flawed))
+    faulted = any(trial.summary and trial.summary.faults for trial in tuner.trials)
+    simulate.leave(tuner.interrupted, tuner.trouble, failed=best is None or faulted)
 
 
 def _named(values: dict[str, Value]) -> str:

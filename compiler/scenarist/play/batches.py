@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from threading import Event, Thread
-from typing import Any, Protocol
+from threading import Event
+from typing import Any, Protocol, TypeVar
 
 from scenarist.compiled.game import Game, game_seed
 from scenarist.compiled.memory import LOG_BYTES, Slot
@@ -22,7 +22,7 @@ from scenarist.play.tally import take_totals
 # The first word in the record of a game that faulted.
 FAULTED = -1
 _ROOM = LOG_BYTES // 4
-_GRACE_SECONDS = 0.3
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -103,38 +103,33 @@ class Threads:
 
     def __init__(self, job: Job, size: int) -> None:
         self.size = size if job.engine == "wasm" else 1
-        self._waiting: SimpleQueue[tuple[Future[Batch], int, int] | None] = SimpleQueue()
-        self._stop = Event()
-        # Unlike an executor's threads, daemons let the program end in the middle of a long game.
-        self._threads = [Thread(target=self._work, args=[Player(job)], daemon=True) for _ in range(self.size)]
-        for thread in self._threads:
-            thread.start()
+        self._pool, self._stop = ThreadPoolExecutor(self.size), Event()
+        self._idle: SimpleQueue[Player] = SimpleQueue()
+        try:
+            # Making machine code can take seconds, and this thread must stay free for Ctrl-C.
+            for _ in range(self.size):
+                self._idle.put(self.result(self._pool.submit(Player, job)))
+        except BaseException:
+            self.close()
+            raise
 
-    def _work(self, player: Player) -> None:
-        while (task := self._waiting.get()) and not self._stop.is_set():
-            future, first, games = task
-            try:
-                future.set_result(player.play(first, games, self._stop.is_set))
-            except Exception as problem:
-                future.set_exception(problem)
+    def _play(self, first: int, games: int) -> Batch:
+        player = self._idle.get()
+        try:
+            return player.play(first, games, self._stop.is_set)
+        finally:
+            self._idle.put(player)
 
     def submit(self, first: int, games: int) -> Future[Batch]:
-        future: Future[Batch] = Future()
-        self._waiting.put((future, first, games))
-        return future
+        return self._pool.submit(self._play, first, games)
 
-    def result(self, ticket: Future[Batch]) -> Batch:
-        while True:
-            # The signal may go to another thread, and then this one sees it only when it wakes.
-            try:
-                return ticket.result(self.batch_seconds * 2)
-            except TimeoutError:
-                continue
+    def result(self, ticket: Future[T]) -> T:
+        # The signal may go to another thread, and then this one sees it only when it wakes.
+        while not wait([ticket], 2 * self.batch_seconds).done:
+            pass
+        return ticket.result()
 
     def close(self) -> None:
+        """Does not wait for a game that is under way."""
         self._stop.set()
-        for _ in self._threads:
-            self._waiting.put(None)
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for thread in self._threads:
-            thread.join(max(0.0, deadline - time.monotonic()))
+        self._pool.shutdown(wait=False, cancel_futures=True)
