@@ -41,14 +41,36 @@ def run_checks(program: m.Program, header: Span, engine: str = "python") -> list
 
 
 def _can_report(body: list[m.Statement]) -> bool:
-    """Many checks are switched off by a constant, and then need no lowering."""
+    """Lowering is most of the cost, and many checks have nothing to look at in a given scenario."""
     for step in body:
-        if isinstance(step, m.If) and isinstance(step.condition, m.Const):
-            if _can_report(step.then if step.condition.value else step.otherwise):
+        match step:
+            case m.If(condition=m.Const(value=holds)):
+                live = step.then if holds else step.otherwise
+            case m.If():
+                live = step.then + step.otherwise
+            case m.For():
+                live = [] if _is_empty(step.source) else step.body
+            case _ if any(map(_may_complain, m.walk(step))):
                 return True
-        elif not (isinstance(step, m.For) and isinstance(step.source, m.Const) and not step.source.value):
+            case _:
+                live = []
+        heads = [part for part in m.children(step) if isinstance(part, m.Expr)]
+        if _can_report(live) or any(map(_may_complain, m.walk(*heads))):
             return True
     return False
+
+
+def _may_complain(part: m.Part) -> bool:
+    is_procedure = isinstance(part, m.Call) and part.routine.kind != "value"
+    return is_procedure or (isinstance(part, m.Builtin) and part.name == "refuse")
+
+
+def _is_empty(things: m.Expr | None) -> bool:
+    if isinstance(things, m.Query):
+        return _is_empty(things.source) or _is_empty(things.where)
+    if isinstance(things, m.Everything):
+        return things.table.size == 0
+    return isinstance(things, m.Const) and not things.value
 
 
 @contextmanager
@@ -56,21 +78,18 @@ def _woven(program: m.Program) -> Iterator[None]:
     """Weaving changes the tree, which the other lint checks share."""
     bodies = [(routine, routine.body) for routine in program.routines]
     requirements = [(action, action.requirements) for action in program.actions]
-    triggers = [(c.body[0], c.body[0].then) for c in program.settle.clauses if _is_trigger(c)]  # type: ignore[attr-defined]
+    firings = [clause.body[0] for clause in program.settle.clauses if clause.kind == "whenever"]
+    triggers = [(firing, firing.then) for firing in firings if isinstance(firing, m.If)]
     try:
         weave(program, trace=False)
         yield
     finally:
-        for part, name, before in (
-            *((routine, "body", body) for routine, body in bodies),
-            *((action, "requirements", needs) for action, needs in requirements),
-            *((trigger, "then", steps) for trigger, steps in triggers),
-        ):
-            setattr(part, name, before)
-
-
-def _is_trigger(clause: m.Clause) -> bool:
-    return clause.kind == "whenever"
+        for routine, body in bodies:
+            routine.body = body
+        for action, needs in requirements:
+            action.requirements = needs
+        for trigger, steps in triggers:
+            trigger.then = steps
 
 
 class _Runner:
