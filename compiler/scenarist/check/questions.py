@@ -9,11 +9,11 @@ from scenarist.check import calls
 from scenarist.check.endings import exits
 from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import Span, error
-from scenarist.syntax.tree import Node, Word
+from scenarist.syntax.tree import Node, Record, Word
 from scenarist.types import NUMBER, SetOf, Table, table_of
 
 _OF_TABLES = ("declared", "mentioned", "objectives")
-NAMES = (*_OF_TABLES, "threshold", "changed")
+NAMES = (*_OF_TABLES, "threshold", "changed", "changed_here")
 
 
 class Questions:
@@ -33,8 +33,11 @@ class Questions:
             rows = {"declared": self._declared, "mentioned": self._mentioned, "objectives": self._objectives}
             return m.Const(SetOf(table), node.span, tuple(sorted(set(rows[asked](table)))))
         meanings = self._meanings(name)
-        if asked == "changed":
-            return build.truth(self._is_changed(name, meanings), node.span)
+        if asked != "threshold":
+            changes = self._changes(name, meanings)
+            return build.truth(
+                any(asked == "changed" or span.file in self._own for span in changes), node.span
+            )
         figure, span = max(self._thresholds(meanings), key=lambda one: one[0], default=(0, node.span))
         return m.Const(NUMBER, span, figure)
 
@@ -46,17 +49,17 @@ class Questions:
         known = [known for group in groups for known in group]
         raise symbols.unknown(name, f"Nothing is called '{name}'.", known, "Name a value or a variable.")
 
-    def _is_changed(self, name: str, meanings: list[object]) -> bool:
-        by_rule = any(isinstance(meaning, m.Routine) and meaning.clauses for meaning in meanings)
-        return by_rule or name in self._set_or_replaced
+    def _changes(self, name: str, meanings: list[object]) -> list[Span]:
+        clauses = [c.span for meaning in meanings if isinstance(meaning, m.Routine) for c in meaning.clauses]
+        return clauses + [declared.span for declared in self._rewrites if declared.get("name") == name]
 
     @cached_property
-    def _set_or_replaced(self) -> set[str]:
-        return {
-            declared.get("name", "")
+    def _rewrites(self) -> list[Record]:
+        return [
+            declared
             for declared in self._symbols.linked.written
             if "replaces" in declared or (declared["kind"] == "setting" and "field" not in declared)
-        }
+        ]
 
     def _declared(self, table: Table) -> Iterable[int]:
         return [row for row, span in enumerate(table.row_spans, 1) if span.file in self._own]
@@ -77,9 +80,7 @@ class Questions:
         for routine in symbols.routines:
             parts += [step for step in routine.body if step.span.file in self._own]
             for clause in routine.clauses:
-                if clause.span.file in self._own and (
-                    not isinstance(clause.when, m.Const) or clause.when.value
-                ):
+                if clause.span.file in self._own and not _is_no(clause.when):
                     parts += [clause.when, clause.value, *clause.body]
         for routine, action in symbols.actions.items():
             parts += [*action.domains, *action.requirements] if routine.span.file in self._own else []
