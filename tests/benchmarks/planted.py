@@ -1,6 +1,6 @@
 """Plants faults in copies of the bundled games' files, one at a time, and counts those that lint finds.
 
-    python tests/benchmarks/planted.py [--faults 520] [--seed 1] [--only TEXT] [--jobs N]
+    python tests/benchmarks/planted.py [--faults 520] [--seed 1] [--only TEXT] [--minutes N] [--jobs N]
 
 A hit is a new diagnostic, with a code that fits the fault, which names a planted line. Only the checks
 that have such a code are run, since the others cannot change the verdict.
@@ -12,6 +12,8 @@ import multiprocessing
 import os
 import random
 import sys
+import time
+import traceback
 from collections import Counter, defaultdict
 from itertools import zip_longest
 from pathlib import Path
@@ -82,7 +84,11 @@ def verdict(number):
     (text, lines), codes = fault.planted(), KINDS[kind][1]
     files, checks = FilesWithCopy(fault.file.path, text), checks_for(codes)
     gc.collect(0)
-    said = findings(game.path, files, Setup(), only_first=True, checks=checks)
+    try:
+        said = findings(game.path, files, Setup(), only_first=True, checks=checks)
+    except Exception:
+        traceback.print_exc()
+        return "missed", []
     fitting = [one for one in said if one.code in codes]
     fitting = [
         one for one in fitting if not any((one.code, one.message) in game.said_already(c) for c in checks)
@@ -120,8 +126,10 @@ def main():
     parser.add_argument("--faults", type=int, default=520)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="plant only the kinds whose name holds this")
+    parser.add_argument("--minutes", type=float, default=60, help="stop early, and report so far")
     parser.add_argument("--jobs", type=int)
     given, tally, planted = parser.parse_args(), defaultdict(Counter), 0
+    deadline = time.monotonic() + 60 * given.minutes
     gc.disable()
     TRIALS.extend(trials(list(compiling()), random.Random(given.seed), given.only))
     gc.freeze()
@@ -134,7 +142,7 @@ def main():
             if result in ("missed", "botched"):
                 tell(result, kind, fault, said)
             print(f"{planted} planted", end="\r", file=sys.stderr)
-            if planted == given.faults:
+            if planted == given.faults or time.monotonic() > deadline:
                 break
     report(tally)
 

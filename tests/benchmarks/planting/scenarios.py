@@ -218,7 +218,9 @@ def cut_off(game, rng):
 def one_way(game, rng):
     for table in game.declared("extension"):
         for row in (row for row in table["rows"] if "links" in row and table["name"] == "Region"):
-            here, there = row["name"].span.text, re.findall(r"\w+", row["links"].span.text)[0]
+            if not (links := re.findall(r"\w+", row["links"].span.text)):
+                continue
+            here, there = row["name"].span.text, links[0]
             text = f'rule cliff "A cliff":\n  {HERE}modify neighbours(place) - {there} when place == {here}'
             fault = inserted_after(table.span, text)
             yield Fault(
