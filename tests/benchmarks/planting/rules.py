@@ -27,7 +27,11 @@ def beyond_range(game, rng):
     for node in game.written("comparison"):
         left, sign, right = node.parts
         meaning = game.meaning.get(left)
-        is_bounded = isinstance(meaning, Read) or (isinstance(meaning, Builtin) and meaning.name == "roll")
+        is_bounded = isinstance(meaning, Builtin) and meaning.name == "roll"
+        if isinstance(meaning, Read):
+            # A range that ends at a constant may be meant to grow, so a figure past it is no fault.
+            name = meaning.field.span
+            is_bounded = re.match(r"(\[.*?\])?: -?\d+\.\.\d+(?! *[-+*])", name.file.text[name.end :])
         if (
             is_bounded
             and right.kind == "number"

@@ -204,8 +204,9 @@ def unknown_symbol(game, rng):
 @plants("boards", "a place cut off", "check-cut-off", "check-maps-joined", "check-regions-joined")
 def cut_off(game, rng):
     for table in game.declared("extension"):
-        linked = [row for row in table["rows"] if "links" in row]
-        for row in linked:
+        tables = [other for other in game.declared("extension") if other.span.file is table.span.file]
+        linked = [row for other in tables for row in other["rows"] if "links" in row]
+        for row in (row for row in table["rows"] if "links" in row):
             name, edits = row["name"].span.text, [(row["links"].span, HERE)]
             for other in linked:
                 names = re.findall(r"\w+", other["links"].span.text)

@@ -152,7 +152,7 @@ class _Reader:
             if node.kind in _TESTS:
                 self._judge(node, self._after(node, facts))
             elif node.kind in ("both", "either"):
-                self._judge(node, ())
+                self._judge(node, () if self._formulas.changes(node) else facts)
 
     def _excuse(self, since: int) -> None:
         self.found[since:] = [one for one in self.found[since:] if one.code != ALWAYS_TRUE.name]

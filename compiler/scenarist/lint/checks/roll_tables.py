@@ -56,6 +56,7 @@ REPEATED_FACE = Code(
           else if die in 4..6: blue wins "rally"
     """,
 )
+_EXITS = ("return", "break", "skip", "cancel", "win", "draw", "loss")
 _MOST_LOOK_UPS = 5000
 
 
@@ -115,7 +116,10 @@ class RollTables:
             last = faces[0].term if faces else None
         for tests in runs:
             if len(tests) > 2:
-                self._cases(tests, has_else=block.parts[-1].kind != "if", is_chain=False)
+                # If the cases leave the block, what follows them is for the other faces.
+                steps = [step for step in block.parts if step.kind == "if" and step.parts[0] in tests]
+                leave = all(step.parts[1].parts[-1].kind in _EXITS for step in steps)
+                self._cases(tests, has_else=leave and steps[-1] is not block.parts[-1], is_chain=False)
 
     def _cases(self, tests: list[Node], has_else: bool, is_chain: bool) -> None:
         cases = [found for test in tests if (found := self._faces(test))]
