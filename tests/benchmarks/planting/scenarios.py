@@ -163,7 +163,7 @@ def clash(game, rng):
                 and line.span.line > moment.span.line
             ):
                 other = rng.choice([side for side in game.sides if side != winner.span.text])
-                when = line["when"].parts[0] if line["when"].kind == "both" else line["when"]
+                when = line["when"]
                 yield inserted_after(
                     line.span, f'{other} win "a rival claim" when {" ".join(when.span.text.split())}'
                 )
@@ -263,7 +263,7 @@ def leaks(game, rng, steps):
         ]
         body = "".join(f"    {line}\n" for line in lines)
         yield Fault(
-            [(end, f'var rumour: yes/no\nrule gossip "Word spreads":\n  after {rng.choice(hooks)}:\n{body}')]
+            [(end, f'var rumour: yes/no\nrule gossip "Word spreads":\n  before {rng.choice(hooks)}:\n{body}')]
         )
 
 
