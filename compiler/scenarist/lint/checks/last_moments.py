@@ -127,6 +127,8 @@ def _rivals(lines: list[Exit]) -> Iterator[tuple[int, Exit, Exit]]:
 
 def _is_tie_break(line: Exit, first: Exit, second: Exit) -> bool:
     """Whether an earlier line may have dealt with the case in which both hold."""
+    if words_of(first.guards[-1]) == words_of(second.guards[-1]):
+        return False  # Then the second can never decide a game, whatever came before.
     earlier, one, other = (_test(each.guards[-1]) for each in (line, first, second))
     if not earlier or not one or not other or one.measure != other.measure:
         return True
