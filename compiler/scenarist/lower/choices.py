@@ -106,6 +106,45 @@ def distinct_options(code: Emitter, things: m.Expr) -> Value:
     return options
 
 
+class _Menu:
+    """The options of a choice. A set is turned into a list only for somebody who will read it."""
+
+    def __init__(self, code: Emitter, asked: m.Ask) -> None:
+        self._code, self._asked, kind = code, asked, asked.options.type
+        self._set = kind if isinstance(kind, SetOf) and code.unit.program.optimize else None
+        if self._set is None:
+            self.figures = distinct_options(code, asked.options)
+            self._many = ir.load(self.figures)
+        else:
+            self.figures = code.space(size_of(ListOf(NUMBER, self._set.most)))
+            self._members = groups.address(code, asked.options)
+            self._many = containers.length(code, self._set, self._members)
+        self.ways = code.local(ir.op("-", self._many, -asked.may_pass))
+
+    def draw_if_unread(self, seat: Value, is_obvious: Value, answered: int) -> None:
+        """For the random bot, leaves a list of just the option that it takes; or of none, for a pass."""
+        code = self._code
+        if self._set is None:
+            return
+        with code.scope(), code.block() as read:
+            is_advised = ir.has_bit(ir.load(Slot.ADVISED), seat) if self._asked.tactics else 0
+            for reason in (ir.negated(seat), is_obvious, host_decides(seat), is_advised):
+                code.leave_if(reason, read)
+            index = code.local(("random", bot_stream(code, seat), self.ways))
+            code.store(self.figures, ir.op("<", index, self._many))
+            with code.when(ir.load(self.figures) if self._asked.may_pass else 1):
+                drawn = containers.item(code, self._set, self._members, index)
+                code.store(containers.slot(chance.FIGURES, self.figures, 0), drawn, 4)
+            code.emit("break", answered)
+
+    def list_all(self) -> None:
+        code = self._code
+        if self._set is not None:
+            code.store(self.figures, 0)
+            with code.scope(), containers.members(code, self._set, self._members) as row:
+                containers.append(code, ListOf(NUMBER, self._set.most), self.figures, row, self._asked.span)
+
+
 def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
     at_random = probing.in_choice(code, asked, seat, ways, ("random", bot_stream(code, seat), ways))
     if not asked.tactics:
@@ -124,35 +163,40 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
     seat, index = code.local(secrets.seat_of(code, side)), code.local()
     with code.scope(), code.block() as done:
         with code.loop() as asking:
-            options = distinct_options(code, asked.options)
-            ways = code.local(ir.op("-", ir.load(options), -asked.may_pass))
+            menu = _Menu(code, asked)
+            options, ways = menu.figures, menu.ways
             code.leave_if(ir.negated(ways), done)
             code.set(index, 0)
             is_forced = ir.op("==", ways, 1)
-            code.leave_if(is_forced if asked.unless_obvious else 0, asking)
-            with code.when(1 if automatic else ir.negated(seat)):
-                code.leave_if(is_forced, asking)
-                code.set(index, chance.index_among(code, options, ways, element, span))
-                code.emit("break", asking)
-            if not automatic:
-                choice = register(code, asked.variable.name, code.unit.tag(element), span)
-                code.set(index, BY_BOT)
-                with code.when(host_decides(seat)):
-                    code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
-                    wording.options(code, asked, index, options, seat)
-                    with code.when(ir.op("==", index, AGAIN)):
-                        code.emit("again", asking)
-                with code.scope(), code.when(ir.op("<", index, 0)):
+            is_obvious = is_forced if asked.unless_obvious else 0
+            with code.block() as answered:
+                if not automatic:
+                    choice = register(code, asked.variable.name, code.unit.tag(element), span)
+                    menu.draw_if_unread(seat, is_obvious, answered)
+                menu.list_all()
+                code.leave_if(is_obvious, asking)
+                with code.when(1 if automatic else ir.negated(seat)):
+                    code.leave_if(is_forced, asking)
+                    code.set(index, chance.index_among(code, options, ways, element, span))
+                    code.emit("break", asking)
+                if not automatic:
+                    code.set(index, BY_BOT)
+                    with code.when(host_decides(seat)):
+                        code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
+                        wording.options(code, asked, index, options, seat)
+                        with code.when(ir.op("==", index, AGAIN)):
+                            code.emit("again", asking)
+                    code.leave_if(ir.op(">=", index, 0), answered)
                     only_suggests = code.local(ir.op("==", index, SUGGEST))
                     code.set(index, _by_bot(code, asked, side, seat, options, ways))
                     with code.when(only_suggests):
                         code.store(Slot.SUGGESTED, index)
                         code.emit("again", asking)
+            if not automatic:
                 with deciding(code, choice, seat), code.when(ir.op("<", index, ir.load(options))):
-                    text.entry(
-                        code, code.unit.tag(element), containers.item(code, chance.FIGURES, options, index)
-                    )
-                code.emit("break", asking)
+                    answer = containers.item(code, chance.FIGURES, options, index)
+                    text.entry(code, code.unit.tag(element), answer)
+            code.emit("break", asking)
         code.bound[asked.variable] = chosen
         code.set(taken, ir.op("<", index, ir.load(options)))
         with code.when(taken):
