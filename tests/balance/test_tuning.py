@@ -101,7 +101,7 @@ def test_the_line_of_a_yaml_file_is_the_one_that_was_written(tmp_path):
 @pytest.mark.parametrize("ending", [".scn", ".yaml"])
 def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
     odds_game(tmp_path, "budget")
-    path = write(tmp_path, 'scenario "Mine" extends "scratch"\n', "mine.scn")
+    path = write(tmp_path, 'scenario "Mine" extends "scratch"\nconst tax = 1\n', "mine.scn")
     if ending == ".yaml":
         command("convert", path, "-o", path := tmp_path / "other.yaml")
     (change,) = changes(path, Setup(), {"budget": 99, "walls": 0})

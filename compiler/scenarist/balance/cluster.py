@@ -8,6 +8,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
@@ -19,7 +20,7 @@ from scenarist.play.batches import Batch, Job, Player, WorkersLost
 CONNECT_SECONDS = 5
 # How long to wait with no worker at all, at the start or after the last has gone.
 PATIENCE_SECONDS = 30
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.01
 _on_this_thread = threading.local()
 
 
@@ -86,7 +87,7 @@ class _Workers:
         except WorkersLost:
             raise
         except Exception as problem:
-            if self._client.status != "running" or isinstance(problem, OSError):
+            if self._client.status != "running" or isinstance(problem, OSError | CancelledError):
                 raise WorkersLost(f"The scheduler at {self._address} has stopped answering.") from None
             reason = str(problem).strip().partition("\n")[0] or type(problem).__name__
             hint = "The scheduler and each worker need this version of scenarist."
@@ -116,11 +117,12 @@ class _Workers:
 
     def result(self, ticket: Any) -> Batch:
         with self._watching():
-            while True:
-                with suppress(TimeoutError):
-                    batch: Batch = ticket.result(timeout=_POLL_SECONDS)
-                    return batch
+            # Polling `result` would not do: a timeout in the middle of a fetch spoils the next one.
+            while not ticket.done():
+                time.sleep(_POLL_SECONDS)
                 self._count_threads()
+            batch: Batch = ticket.result(timeout=2 * PATIENCE_SECONDS)
+            return batch
 
     def close(self) -> None:
         """Dask drops the batches that nobody holds a ticket for."""

@@ -11,6 +11,7 @@ from scenarist.link.linker import link
 from scenarist.link.setup import Setup
 from scenarist.sources import Files, is_yaml
 
+_YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
 
 
@@ -62,12 +63,13 @@ class Change:
 
 def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
     """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
-    files, made = Files(), []
+    files, made, settings = Files(), [], []
     target = files.parsed(path)
     assert target is not None
     linked = link(target, None, files, setup, Report())
     options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
-    end = len((target.file.written or target.file).text.rstrip().split("\n"))
+    text = (target.file.written or target.file).text
+    end, listed = len(text.rstrip().split("\n")), _YAML_LIST.search(text)
     for name, value in values.items():
         span = options[name]["default"].span
         if linked.about["options"][name]["default"] == value:
@@ -79,7 +81,11 @@ def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
                 Change(place.file, place.line, place.excerpt.rstrip(), f"{before}{value}{after}".rstrip())
             )
         else:
-            end += 1
-            line = f"- {{set: {name}, to: {value}}}" if is_yaml(str(path)) else f"set {name} = {value}"
-            made.append(Change(str(path), end, None, line))
-    return made
+            settings.append((name, value))
+    lines = [f"set {name} = {value}" for name, value in settings]
+    if lines and is_yaml(str(path)):
+        lines = [] if listed else ["declarations:"]
+        lines += [
+            f"{listed[1] if listed else '  '}- {{set: {name}, to: {value}}}" for name, value in settings
+        ]
+    return made + [Change(str(path), number, None, line) for number, line in enumerate(lines, end + 1)]
