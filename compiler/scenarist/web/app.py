@@ -17,8 +17,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from scenarist.diagnostics import ScenarioError
-from scenarist.play.session import Refused
+from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.web import replies
 from scenarist.web.guard import Guard
 from scenarist.web.table import Seat, Table
@@ -43,7 +42,7 @@ class Site:
             Route("/seat/{key}/{deed}", self._act, methods=["POST"]),
             Mount("/page", StaticFiles(directory=str(_PAGE))),
         ]
-        handlers: dict[Any, Any] = {Refused: _refused, ScenarioError: _broken, 404: _unknown}
+        handlers: dict[Any, Any] = {UsageError: _refused, ScenarioError: _broken, 404: _unknown}
         self.app = Guard(Starlette(routes=routes, exception_handlers=handlers), host)
 
     async def work(self, job: Callable[[], T], changes: bool = False) -> T:
@@ -99,13 +98,14 @@ class Site:
         deeds: dict[str, Callable[[Seat], replies.Json]] = {
             "options": lambda seat: table.options(seat, token, parts),
             "hint": lambda seat: table.hint(seat, token),
+            "why": lambda seat: table.why(seat, token, " ".join(map(str, parts))),
             "choose": lambda seat: table.choose(seat, token, parts),
             "undo": lambda seat: table.undo(seat, token),
             "auto": lambda seat: table.auto(seat, token),
         }
         if deed not in deeds:
             raise HTTPException(404)
-        changes = deed not in ("options", "hint")
+        changes = deed not in ("options", "hint", "why")
         return JSONResponse(await self.work(lambda: deeds[deed](self._seat(request)), changes))
 
 
@@ -123,7 +123,7 @@ async def _order(request: Request) -> tuple[str, list[Any]]:
     raise HTTPException(400, 'Send JSON like {"token": "...", "parts": [...]}.')
 
 
-def _refused(_: Request, refusal: Refused) -> Response:
+def _refused(_: Request, refusal: UsageError) -> Response:
     return Response(json.dumps({"refusal": str(refusal)}), 409, media_type="application/json")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from scenarist.compiled.game import Game
 from scenarist.diagnostics import Diagnostic
+from scenarist.play.formulas import written
 from scenarist.play.machine import Fault, Machine
 from scenarist.play.narration import verdict
 from scenarist.play.prompts import Option, Prompt, in_words
@@ -25,7 +26,7 @@ _LONGEST_ROW = 6
 
 
 def drawn(machine: Machine, viewer: int) -> Drawn:
-    """An error in a look or a display spoils the picture, not the game."""
+    """An error in a look spoils the picture, not the game."""
     try:
         return scene_of(machine, viewer), []
     except Fault as fault:
@@ -141,24 +142,28 @@ def problem(found: Diagnostic) -> Json:
 
 
 def rules(game: Game) -> Json:
-    about = game.data["about"]
+    about, told = game.data["about"], written(game)
     settings = [f"{o['description'] or in_words(name)}: {o['value']}" for name, o in about["options"].items()]
     settings += [v["description"] or in_words(name) for name, v in about["variants"].items() if v["on"]]
-    listed = {
-        kind: [
-            f"{in_words(rule['name']).capitalize()}: {rule['description']}"
-            for rule in reversed(about["rules"])
-            if rule["description"] and (rule["kind"] == "spell") == (kind == "spell")
+
+    def listed(kind: str, own: bool) -> list[str]:
+        return [
+            f"{in_words(rule['name'])}: {rule['description']}"
+            for rule in about["rules"]
+            if rule["description"] and (rule["kind"], rule["name"] in told["own rules"]) == (kind, own)
         ]
-        for kind in ("rule", "spell")
-    }
-    endings = dict.fromkeys(ending["label"] for ending in game.data["endings"])
+
     sections = {
+        "Victory": [
+            f"{end['moment']}{', if ' * bool(end['condition'])}{end['condition']}: "
+            f"{end['result']} ({end['label']})"
+            for end in told["victory"]
+        ],
+        "Rules": listed("rule", own=True),
         "Set-up": settings,
-        "Endings": list(endings),
-        "Rules": listed["rule"],
-        "Spells": listed["spell"],
+        "Spells": listed("spell", own=True) + listed("spell", own=False),
         "Rulings": about["rulings"],
+        "Standing rules": listed("rule", own=False),
     }
     return {
         "title": game.title,

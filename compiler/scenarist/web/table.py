@@ -65,7 +65,7 @@ class Table:
             state |= {"notice": self._notice, "is_over": session.waiting_for is None}
             if seat is not None:
                 state |= {"token": session.token(seat), "prompt": self._opening(seat)}
-                state["undo_refusal"] = session.undo_refusal(seat)
+                state["undo_refusal"] = self._undo_refusal(seat)
             state["version"] = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]
             self._states[seat] = state
         return self._states[seat]
@@ -98,13 +98,25 @@ class Table:
     def hint(self, seat: Seat, token: str) -> Json:
         return replies.prompt(self._drawn(seat)[0], self.session.hint(self._player(seat, token)))
 
+    def why(self, seat: Seat, token: str, question: str) -> Json:
+        reasons = self.session.why(self._player(seat, token), question)
+        return {"lines": [line for reason in reasons for line in reason.lines()]}
+
     def choose(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
         self.session.choose(self._player(seat, token), parts)
         return self._changed(seat)
 
     def undo(self, seat: Seat, token: str) -> Json:
-        self.session.undo(self._player(seat, token))
+        player = self._player(seat, token)
+        if refusal := self._undo_refusal(player):
+            raise Refused(refusal)
+        self.session.undo(player)
         return self._changed(seat)
+
+    def _undo_refusal(self, seat: str) -> str | None:
+        """A finished game shows its secrets, so only one who plays alone may go back into it."""
+        is_settled = self.session.waiting_for is None and len(self.session.people) > 1
+        return "The game is over." if is_settled else self.session.undo_refusal(seat)
 
     def auto(self, seat: Seat, token: str) -> Json:
         self.session.auto(self._player(seat, token))
@@ -117,7 +129,6 @@ class Table:
     def review(self, seat: Seat, step: int, sees_all: bool) -> Json:
         """A step beyond the last is the last."""
         session = self.session
-        # One who plays alone may undo an ending, but has nobody to cheat.
         if session.waiting_for is not None:
             raise Refused("A game can be stepped through once it is over.")
         viewer = SPECTATOR if sees_all else seat

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scenarist import pipeline, sources
 from scenarist.compiled.game import Game
+from scenarist.diagnostics import ScenarioError
 from scenarist.link.setup import Setup
 from scenarist.play.session import Refused, Session
 
@@ -31,8 +32,8 @@ class Sources:
 
 def _digest(path: str) -> str | None:
     try:
-        return sources.digest(Path(path).read_bytes())
-    except OSError:
+        return sources.digest(sources.read_bytes(Path(path)))
+    except ScenarioError:
         return None
 
 

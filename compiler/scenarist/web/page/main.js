@@ -98,9 +98,9 @@ async function follow() {
       // The reply to a choice may have overtaken this one.
       if (fresh && known === state?.version) await show(fresh);
     } catch (problem) {
-      if (problem instanceof Refusal) toast(problem.message);
-      else if (problem instanceof NoSeat) return showProblems([{ message: problem.message }]);
-      else showProblems([{ message: "The server cannot be reached.", hint: "This page will keep trying." }]);
+      const isTold = problem instanceof Refusal || problem instanceof NoSeat;
+      showProblems([{ message: isTold ? problem.message : "The server cannot be reached. This page will keep trying." }]);
+      if (problem instanceof NoSeat) return;
       isLost = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
     }
@@ -127,12 +127,27 @@ byId("undo").onclick = () => act("undo");
 byId("auto").onclick = () => act("auto");
 byId("hint").onclick = () => attempt(async () => chooser.advise(await ask("hint", { token: state.token })));
 byId("open-rules").onclick = () => attempt(async () => showRules(await ask("rules")));
-byId("close-rules").onclick = () => byId("rules").close();
+for (const button of document.querySelectorAll(".close")) button.onclick = () => button.parentNode.close();
+
+async function explain() {
+  const asked = ask("why", { token: state.token, parts: [byId("question").value] });
+  byId("reasons").textContent = await asked.then(({ lines }) => lines.join("\n"), (problem) => problem.message);
+}
+
+byId("open-why").onclick = () => {
+  byId("why").showModal();
+  explain();
+};
+byId("why-form").onsubmit = (event) => {
+  event.preventDefault();
+  explain();
+};
 
 const KEYS = {
   u: () => byId("undo").click(),
   h: () => byId("hint").click(),
   r: () => byId("open-rules").click(),
+  w: () => state.seat && byId("open-why").click(),
   "/": () => byId("filter")?.focus(),
   Escape: () => chooser.back(),
 };
@@ -142,7 +157,7 @@ addEventListener("keydown", (event) => {
   document.body.classList.add("by-keyboard");
   if (event.repeat && event.target.closest(".option") && event.key === "Enter") event.preventDefault();
   const isTyping = event.target.id === "filter" && event.key !== "Escape";
-  if (!KEYS[event.key] || isTyping || event.ctrlKey || event.metaKey || event.altKey || byId("rules").open) return;
+  if (!KEYS[event.key] || isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   KEYS[event.key]();
 });

@@ -1,0 +1,233 @@
+"""People play by clicking, in chromium."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+from scratch import write
+from serving import CHROMIUM, chromium, served
+
+pytestmark = pytest.mark.xdist_group("browser")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        stop = pytest.fail if os.environ.get("SCENARIST_NEEDS_BROWSER") else pytest.skip
+        stop("There is no chromium on PATH. On Debian: apt-get install chromium")
+    with chromium() as running:
+        yield running
+
+
+@contextmanager
+def opened(browser, link, width=1280, height=800, **settings):
+    """Afterwards, requires that the page had no error and asked nothing of any other server."""
+    viewport, trouble = {"width": width, "height": height}, []
+    with browser.new_context(viewport=viewport, reduced_motion="reduce", **settings) as context:
+        page, server = context.new_page(), link.partition("/seat/")[0]
+        page.on("pageerror", trouble.append)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith(server) or trouble.append(request.url))
+        page.goto(link)
+        page.wait_for_selector("body[data-version]")
+        yield page
+        assert trouble == []
+
+
+def settled(page):
+    page.wait_for_selector('body:not([aria-busy="true"])')
+
+
+def click(page, target):
+    """Where a person would: whatever lies on top gets the click."""
+    (page.locator(target).first if isinstance(target, str) else target).click(force=True)
+    settled(page)
+
+
+def press(page, words):
+    page.locator("#decision").get_by_role("button", name=words).first.click()
+    settled(page)
+
+
+def log(page):
+    return page.locator("#log li").all_text_contents()
+
+
+def reloaded(page):
+    """Requires that the page comes back as it was."""
+    before = [page.locator(part).inner_text() for part in ("#prompt", "#log", "#felt")]
+    page.reload()
+    for part, text in zip(("#prompt", "#log", "#felt"), before, strict=True):
+        expect(page.locator(part)).to_have_text(text, use_inner_text=True)
+
+
+def whoever_is_asked(pages):
+    """Gives the page whose move it is, or None once the game is over."""
+    while True:
+        for page in pages:
+            if page.locator("#review").is_visible():
+                return None
+            if page.locator("#status.yours").count():
+                return page
+        pages[0].wait_for_timeout(20)
+
+
+def finish(pages):
+    while page := whoever_is_asked(pages):
+        press(page, "Auto")
+    for page in pages:
+        expect(page.locator("#prompt")).to_contain_text(":")
+
+
+def test_two_people_play_booty_raid(browser, tmp_path, full):
+    with (
+        served(tmp_path, "wizard-kings/booty-raid", "--seed", 3, seats=2) as (_, links),
+        opened(browser, links["orcs"]) as orcs,
+        opened(browser, links["amazons"]) as amazons,
+    ):
+        while (
+            "Movement" not in (page := whoever_is_asked([orcs, amazons])).locator("#prompt h2").inner_text()
+        ):
+            press(page, "Auto")
+        other = orcs if page is amazons else amazons
+        expect(other.locator("#status")).to_contain_text("Waiting for")
+        expect(orcs.locator("#board")).to_contain_text("Goblin")
+        expect(amazons.locator("#board")).not_to_contain_text("Goblin")
+
+        press(page, "Move")
+        click(page, ".piece.offered")
+        expect(page.locator(".piece.picked")).to_have_count(1)
+        reloaded(page)
+        board = other.locator("#board").inner_html()
+        click(page, ".place.offered")
+        if page.locator("#back").count():
+            click(page, ".option")
+        expect(other.locator("#log li").last).to_contain_text("move a block from")
+        assert other.locator("#board").inner_html() != board
+        assert "a block" not in log(page)[-1]
+
+        press(page, "Undo")
+        expect(other.locator("#log li").last).not_to_contain_text("move a block from")
+        assert other.locator("#board").inner_html() == board
+        if full:
+            finish([orcs, amazons])
+
+
+def test_drakon_is_played_by_clicking_on_a_phone(browser, tmp_path, full):
+    with (
+        served(tmp_path, "drakon", "--seed", 3, "--bot", "blue=random") as (_, links),
+        opened(browser, links["red"], 390, 800, has_touch=True) as page,
+    ):
+        for turn in range(3):
+            page.locator("#dock .offered").first.tap()
+            expect(page.locator("#prompt h2")).to_contain_text("spot?")
+            if turn == 1:
+                reloaded(page)
+            click(page, ".place.offered")
+            if page.locator("#back").count():
+                expect(page.locator(".option svg.tile").first).to_be_visible()
+                page.locator(".option").first.tap()
+                settled(page)
+        expect(page.locator("#log li", has_text="Red: place")).to_have_count(3)
+        click(page, '.place.offered[data-things^="Tile:"]')
+        expect(page.locator("#log")).to_contain_text("Red: move to")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        if full:
+            finish([page])
+
+
+def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path):
+    with (
+        served(tmp_path, "castle-quest", "--seed", 3, "--bot", "blue=mcts:20") as (_, links),
+        opened(browser, links["red"]) as page,
+    ):
+        press(page, "Plan")
+        card = page.locator('.held.offered[title^="Base"]').first
+        name = card.get_attribute("title")
+        reloaded(page)
+        click(page, card)
+        assert log(page)[-1] == f"Red: lay down {name}."
+        expect(page.locator('.held[data-things^="Power:"]').last).to_be_visible()
+        while whoever_is_asked([page]):
+            click(page, page.locator(".option").last)
+        expect(page.locator("#prompt")).to_have_text("A win for Blue: castle destroyed.")
+
+        expect(page.locator("#step-count")).to_contain_text("Step")
+        whole = len(log(page))
+        page.locator("#step").fill("0")
+        expect(page.locator("#step-count")).to_contain_text("Step 0 of")
+        expect(page.locator(".score dd")).to_have_text(["10 of 10"] * 2)
+        page.get_by_label("One step on").click()
+        expect(page.locator("#step-count")).to_contain_text("Step 1 of")
+        assert len(log(page)) < whole and "Blue draws" not in page.locator("#log").inner_text()
+        page.get_by_label("Show secrets").check()
+        expect(page.locator("#log")).to_contain_text("Blue draws")
+
+
+def test_the_keyboard_is_enough(browser, tmp_path):
+    with (
+        served(tmp_path, "classics/breakthrough", "--seed", 1, "--bot", "white=random") as (_, links),
+        opened(browser, links["black"]) as page,
+    ):
+        expect(page.locator("#prompt h2")).to_contain_text("pawn?")
+        page.locator(".option").first.focus()
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        expect(page.locator(".option:focus")).to_have_text("Move b2 to a3")
+        page.keyboard.press("Escape")
+        expect(page.locator(".option:focus")).to_have_text("a2")
+        page.keyboard.press("Enter")
+        expect(page.locator(".option:focus")).to_have_text("Move a2 to a3")
+        page.keyboard.press("Enter")
+        expect(page.locator("#log li").first).to_have_text("Black: move a2 to a3.")
+        settled(page)
+        page.keyboard.press("u")
+        expect(page.locator("#log li")).to_have_count(0)
+        settled(page)
+        page.keyboard.press("h")
+        expect(page.locator(".advice:focus")).to_contain_text("Hint: move")
+
+        def box():
+            return [float(figure) for figure in page.locator("#board svg").get_attribute("viewBox").split()]
+
+        whole = box()
+        page.locator("#board").press("+")
+        near = box()
+        page.keyboard.press("ArrowRight")
+        assert near[2] < whole[2] and box()[0] > near[0]
+        page.mouse.move(600, 400)
+        page.mouse.down()
+        page.mouse.move(600, 300, steps=4)
+        page.mouse.up()
+        assert box()[1] > near[1]
+        page.keyboard.press("0")
+        assert box() == whole
+
+
+def test_markup_in_a_game_shows_as_text_and_a_double_click_counts_once(browser, tmp_path):
+    markup = "<img src=x onerror=alert(1)></svg>&amp;"
+    source = f"""
+        game "{markup}"
+        about "{markup}"
+        sides red
+        table Place(title: text):
+          | name | title |
+          | here | "{markup}" |
+        describe side: Side as "{markup}"
+        look of here: column: 1, row: 1, label: here, badge: here
+        look: figure "{markup}": here, pile "{markup}": here
+        rule odd "{markup}":
+          before play: log "{markup}"
+        procedure play:
+          repeat: red chooses place in Place saying "go to {{place}}"
+    """
+    with served(tmp_path, write(tmp_path, source)) as (_, links), opened(browser, links["red"]) as page:
+        page.locator(".option").dblclick(delay=100)
+        settled(page)
+        assert log(page) == [markup, f"{markup}: go to {markup}."]
+        page.get_by_role("button", name="Rules").click()
+        for part in ("#title", "#status", "#prompt", "#panels", "#board", "#rules"):
+            expect(page.locator(part)).to_contain_text(markup)
+        assert (page.locator("img").count(), markup in page.title()) == (0, True)
