@@ -23,7 +23,6 @@ piece Man up to 4:
   pay: 1..9, seen by it.owner
 field Side.hand: list of Role up to 3, seen by it
 field Side.known: set of Role, seen by it
-var fallen: Man or none
 procedure set_up:
   new Man(owner: red, at: a1, role: {role}, pay: {pay})
   red.hand = [{role}, {role}]

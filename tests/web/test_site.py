@@ -6,6 +6,7 @@ from starlette.testclient import TestClient
 from table import GAMES_WITH_SECRETS, played, twins
 
 from scenarist import pipeline
+from scenarist.play.saves import set_streams, streams_of
 from scenarist.web.app import Site
 from scenarist.web.table import Table
 
@@ -29,6 +30,11 @@ def seats():
 
 
 def all_replies(session, seat):
+    # A new deal also changes the dice to come, but the whims of a seat's own bot are no secret from it.
+    machine = session._match.machine
+    streams = streams_of(machine)
+    streams[session.game.sides.index(seat) + 1] = 1
+    set_streams(machine, streams)
     client = seated(session)[seat]
     state = client.get("state")
     replies = [client.get(""), state, client.get("rules"), client.get("review/0?all"), act(client, "why")]
@@ -41,7 +47,7 @@ def all_replies(session, seat):
 @pytest.mark.parametrize("name", GAMES_WITH_SECRETS)
 def test_replies_stay_the_same_when_only_secrets_change(name, full):
     changes = 0
-    for seat, look in twins(pipeline.load(name), (0, 3, 12, 40, 150) if full else (0, 40)):
+    for seat, look in twins(pipeline.load(name), (0, 3, 12, 40, 150) if full else (0, 12)):
         changed, before, after = look(lambda session, seat=seat: all_replies(session, seat))
         assert before == after
         changes += changed

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from scenarist import look_words
+from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
-from scenarist.play.machine import Machine
+from scenarist.play.narration import Entry
 from scenarist.play.views import View
 from scenarist.scene.arrange import arrange_network
 from scenarist.scene.model import Figure, Pile, Scene, Thing, thing_id
@@ -18,8 +20,8 @@ _LARGEST_GRID = 900
 _MACHINERY = ("actor", "Side.player")
 
 
-def fill_in(scene: Scene, machine: Machine, view: View) -> None:
-    game = _Defaults(scene, machine.game.data, view)
+def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], str]) -> None:
+    game = _Defaults(scene, compiled.data, view, name)
     game.colour_sides()
     arrange_network(scene)
     if not scene.places:
@@ -37,8 +39,8 @@ def in_words(name: str) -> str:
 
 
 class _Defaults:
-    def __init__(self, scene: Scene, data: dict[str, Any], view: View) -> None:
-        self._scene, self._tables = scene, data["tables"]
+    def __init__(self, scene: Scene, data: dict[str, Any], view: View, name: Callable[[Entry], str]) -> None:
+        self._scene, self._tables, self._name = scene, data["tables"], name
         self._fields = [
             (stored, view.fields[stored["name"]])
             for stored in data["fields"]
@@ -49,7 +51,8 @@ class _Defaults:
     def _thing(self, table: dict[str, Any], row: str) -> Thing:
         name = thing_id(table["name"], row)
         thing = self._scene.things.setdefault(name, Thing(name))
-        thing.name = thing.name or table["titles"][table["rows"].index(row)]
+        if not thing.name:
+            thing.name = self._name((Tag.TABLES + self._tables.index(table), table["rows"].index(row) + 1))
         return thing
 
     def _held(self, stored: dict[str, Any]) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ therefore tell the viewer nothing that its view does not.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import prod
 from typing import Any
 
@@ -17,6 +17,7 @@ from scenarist.compiled.memory import Tag
 from scenarist.play import narration, views
 from scenarist.play.machine import Machine
 from scenarist.play.narration import Entry
+from scenarist.play.prompts import described
 from scenarist.scene import defaults
 from scenarist.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
 
@@ -27,20 +28,20 @@ _NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pi
 
 def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
     """The viewer is a seat's number, or 0 for one who sees all. Raises `Fault` if a look has an error."""
-    view = views.view(machine, viewer)
-    scene = _Reader(machine.game, _run_looks(machine, viewer) if looks else []).scene
-    scene.text = view.board
-    defaults.fill_in(scene, machine, view)
-    return scene
+    view, before = views.view(machine, viewer), machine.snapshot()
 
+    def name(entry: Entry) -> str:
+        return described(machine, *entry, viewer)
 
-def _run_looks(machine: Machine, viewer: int) -> list[Entry]:
-    before = machine.snapshot()
     try:
         machine.inspect("view", viewer)
         _blank_secrets(machine, machine.take_log())
-        machine.inspect("look", viewer)
-        return machine.take_log()
+        if looks:
+            machine.inspect("look", viewer)
+        scene = _Reader(machine.game, machine.take_log(), name).scene
+        scene.text = view.board
+        defaults.fill_in(scene, machine.game, view, name)
+        return scene
     finally:
         machine.take_log()
         machine.restore(before)
@@ -87,8 +88,8 @@ def _blank(machine: Machine, stored: dict[str, Any], cell: int, keep_count: bool
 
 
 class _Reader:
-    def __init__(self, game: Game, entries: list[Entry]) -> None:
-        self._game, self.scene = game, Scene()
+    def __init__(self, game: Game, entries: list[Entry], name: Callable[[Entry], str]) -> None:
+        self._game, self._name, self.scene = game, name, Scene()
         self._hints: dict[str, list[Hint]] = defaultdict(list)
         subject, hints = "table", list[Hint]()
         for tag, value in entries:
@@ -117,7 +118,7 @@ class _Reader:
     def _mention(self, entry: Entry) -> str:
         """A row with no look of its own still has a name to show."""
         thing = self._thing(self._id(entry))
-        thing.name = thing.name or narration.shown(self._game, *entry)
+        thing.name = thing.name or self._name(entry)
         return thing.id
 
     def _angle(self, entry: Entry) -> float:

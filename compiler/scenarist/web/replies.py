@@ -30,7 +30,6 @@ def drawn(machine: Machine, viewer: int) -> Drawn:
     try:
         return scene_of(machine, viewer), []
     except Fault as fault:
-        machine.take_log()
         return scene_of(machine, viewer, looks=False), [fault.diagnostic]
 
 
