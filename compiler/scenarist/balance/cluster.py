@@ -121,7 +121,12 @@ class _Workers:
             while not ticket.done():
                 time.sleep(_POLL_SECONDS)
                 self._count_threads()
-            batch: Batch = ticket.result(timeout=2 * PATIENCE_SECONDS)
+            try:
+                batch: Batch = ticket.result(timeout=PATIENCE_SECONDS + 1)
+            except TimeoutError:
+                # The last worker may have died with the batch.
+                self._count_threads()
+                raise
             return batch
 
     def close(self) -> None:

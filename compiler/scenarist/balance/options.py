@@ -9,7 +9,8 @@ from scenarist.compiled.game import Game
 from scenarist.diagnostics import Report, UsageError, listing, suggest
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
-from scenarist.sources import Files, is_yaml
+from scenarist.sources import Files
+from scenarist.syntax.parser import is_yaml
 
 _YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
