@@ -39,7 +39,8 @@ spell doom "Doom":
   during: combat
   effect: mend(caster)
 victory:
-  after game_turn: orcs win "rich" when city_gold(orcs) >= 21  # enough-cities: 21 gold of cities, but the whole board has 20
+  after game_turn:
+    orcs win "rich" when city_gold(orcs) >= 21  # enough-cities: 21 gold of cities, but the whole board has 20
   after game_turn when last_turn: amazons win "time"
 """
 BOARD = """

@@ -161,8 +161,10 @@ def test_a_broken_check_says_so_and_hides_no_other(tmp_path, step, words):
 def test_questions_about_the_text(tmp_path):
     check = """
         extend Fort: gate, tower
+        set reserve = 2
         check asks "Asks":
-          warn "{declared(Fort)}; {mentioned(Fort)}; {objectives(Fort)}; {changed(pay)}; {changed(turn_limit)}"
+          warn "{declared(Fort)}; {mentioned(Fort)}; {objectives(Fort)}" advising "-"
+          warn "{changed(pay)}; {changed(reserve)}; {changed_here(reserve)}; {changed_here(turn_limit)}"
             advising "-"
           warn "{threshold(reserve)}" about threshold(reserve) advising "-"
     """
@@ -173,8 +175,8 @@ def test_questions_about_the_text(tmp_path):
         victory:
           after prepare: Side win "held" when tower.guards > 0 and reserve > 6
     """
-    about, threshold = lint_scenario(tmp_path, check, scenario)
-    assert about.message == "Hut; Gate and Tower; Tower; no; yes"
+    rows, changes, threshold = lint_scenario(tmp_path, check, scenario)
+    assert (rows.message, changes.message) == ("Hut; Gate and Tower; Tower", "no; yes; no; yes")
     assert (threshold.message, threshold.place.line) == ("7", 7)
 
 
@@ -223,3 +225,10 @@ def test_the_library_checks_its_boards(tmp_path, library, body, code, words):
     game = f'use "{library}"\n{board.get(library, "")}\nprocedure play:\n  draw "time"\n'
     assert not findings(tmp_path, game, f"check-{code}")
     assert words in findings(tmp_path, game + body, f"check-{code}")[0].message
+
+
+def test_castle_quest_checks_its_deck(tmp_path):
+    path = tmp_path / "more.scn"
+    path.write_text('scenario "More" extends "castle-quest"\nset root_x.copies = 4\n')
+    (one,) = pipeline.lint(path)
+    assert (one.code, one.place.line) == ("check-deck-size", 2) and "58 cards" in one.message
