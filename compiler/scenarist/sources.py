@@ -110,7 +110,7 @@ class Files:
             data = read_bytes(path)
             self.digests[str(path)] = digest(data)
             file = None if data is None else SourceFile(str(path), decoded(str(path), data))
-            self._filled[declared.span, path] = file and with_rows(declared, file)
+            self._filled[declared.span, path] = None if file is None else with_rows(declared, file)
         return self._filled[declared.span, path]
 
     def names_in(self, folder: Path) -> list[str]:

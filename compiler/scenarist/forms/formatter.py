@@ -127,9 +127,9 @@ def _align_figures(lines: list[_Printed]) -> None:
     """The rows of a table of results, such as `40..60: amazons win`."""
     for is_row, group in itertools.groupby(lines, lambda line: bool(_FIGURES.match(line.code))):
         if is_row:
-            rows = [(line, *line.code.split(" ", 1)) for line in group]
-            width = max(len(figures) for _, figures, _ in rows)
-            for line, figures, rest in rows:
+            rows = [(line, line.code.partition(" ")) for line in group]
+            width = max(len(figures) for _, (figures, _, _) in rows)
+            for line, (figures, _, rest) in rows:
                 line.code = f"{figures:{width}} {rest}"
 
 

@@ -181,7 +181,9 @@ def _list(key: str, entries: list[tuple[Traced | None, Traced]], is_text: bool =
         return [join([key, ": ", scalar(entries[0][1], is_text)])]
     if all(name is None and " " not in value.text for name, value in entries):
         return [join([key, ": [", join([flow(value, is_text) for _, value in entries], ", "), "]"])]
-    lines = [join(["- ", *([name, ": "] if name else []), scalar(value, is_text)]) for name, value in entries]
+    lines = [
+        join(["- ", join([name, ": "]) if name else "", scalar(value, is_text)]) for name, value in entries
+    ]
     return [Traced.at(f"{key}:"), *_indented(lines)]
 
 

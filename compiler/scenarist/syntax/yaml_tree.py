@@ -148,7 +148,8 @@ class Tree:
         return Scalar(span, Traced(value, origins), style)
 
     def _mapping(self, span: Span, inner: list[Value]) -> Mapping:
-        made, merged = Mapping(span), []
+        made = Mapping(span)
+        merged: list[Value] = []
         for key, value in zip(inner[::2], inner[1::2], strict=True):
             if not isinstance(key, Scalar):
                 hint = "If this is text that starts with a brace or a bracket, put it in quotes."
