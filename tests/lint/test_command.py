@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from scratch import command, findings, game_file, write
 
 from scenarist import pipeline
 from scenarist.cli.github import annotation
 from scenarist.diagnostics import Diagnostic, Place
 from scenarist.link.setup import Setup
-from scratch import command, findings, game_file, write
 
 ALLOW = "# lint: allow unused because it is on offer"
 CODES = ("unused", "idle-allow", "bad-allow")
@@ -93,7 +93,8 @@ def test_an_annotation_escapes_what_github_would_read(monkeypatch):
     monkeypatch.setenv("GITHUB_WORKSPACE", "/repo")
     found = Diagnostic("unused", "100%\n::error::x", Place("/repo/a,b:c.scn", 2, 3), "Hint.", severity="note")
     assert annotation(found) == (
-        "::notice file=a%2Cb%3Ac.scn,line=2,col=3,endColumn=4,title=scenarist unused::100%25%0A::error::x%0AHint."
+        "::notice file=a%2Cb%3Ac.scn,line=2,col=3,endColumn=4,title=scenarist unused"
+        "::100%25%0A::error::x%0AHint."
     )
 
 

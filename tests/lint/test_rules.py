@@ -1,12 +1,12 @@
-"""The checks of rules. A line that ends in `#! CODE` must be reported under that code, and no other may be."""
+"""Checks of rules. A line with `#! CODE` must be reported under that code; no other may be."""
 
 import re
 from textwrap import dedent
 
 import pytest
+from scratch import game_file, write
 
 from scenarist import pipeline
-from scratch import game_file, write
 
 CONDITIONS = ("never-true", "always-true")
 STATE = """

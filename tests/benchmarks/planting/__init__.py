@@ -1,1 +1,1 @@
-"""Ways to plant faults. Each is a function from a game and a random generator to the faults that it could plant."""
+"""Ways to plant faults. Each takes a game and a random generator, and yields the faults it could plant."""

@@ -165,9 +165,8 @@ def self_dependence(game, rng):
                 other
                 and isinstance(other.result, Number)
                 and node.span.text == call_of(routine).replace(routine.name, other.name, 1)
-            ):
-                if [p.type for p in other.parameters] == [p.type for p in routine.parameters]:
-                    yield inserted_after(declared.span, rule(f"modify {node.span.text} + {call_of(routine)}"))
+            ) and [p.type for p in other.parameters] == [p.type for p in routine.parameters]:
+                yield inserted_after(declared.span, rule(f"modify {node.span.text} + {call_of(routine)}"))
 
 
 @plants(

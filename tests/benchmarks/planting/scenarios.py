@@ -175,10 +175,10 @@ def clash(game, rng):
 def threshold(game, rng):
     for _, moment in moments(game):
         for node in (node for line in moment["endings"] if "when" in line for node in line["when"].walk()):
-            if node.kind == "comparison" and node.parts[1] in (">=", ">") and node.parts[2].kind == "number":
-                if int(node.parts[2].span.text) > 1 and node.parts[0].span.text != "turn":
-                    for factor in (100, 1000):
-                        yield changed(node.parts[2].span, str(int(node.parts[2].span.text) * factor))
+            is_least = node.kind == "comparison" and node.parts[1] in (">=", ">")
+            figure = int(node.parts[2].span.text) if is_least and node.parts[2].kind == "number" else 0
+            if figure > 1 and node.parts[0].span.text != "turn":
+                yield from (changed(node.parts[2].span, str(figure * factor)) for factor in (100, 1000))
 
 
 @plants("boards", "a ragged row", "drawing", "table")
