@@ -168,7 +168,7 @@ class _Drawing:
 
     def _signs(self, place: Thing, plot: Plot, colour: str, is_occupied: bool) -> None:
         add, (x, y), ink = self._layers["signs"].append, plot.centre, ink_on(colour)
-        owner = self._scene.things.get(place.owner)
+        paint, owner = self._layers["borders"].append, self._scene.things.get(place.owner)
         foot = y + plot.height / 2 - {"tile": 26, "land": 18, "island": 22, "circle": 26}.get(plot.shape, 15)
         if place.label:
             shade, fill = (mixed(colour, ink, 0.8), mixed(colour, LIGHT, 0.65 if is_light(colour) else 0.1))
@@ -183,17 +183,18 @@ class _Drawing:
                 room = plot.width - (36 if plot.shape == "tile" else 18)
                 add(lettering(place.label, (x, foot), 12.5, room, ink, lines=2, halo=colour))
         else:
-            add(icon(place.icon, (x, y), 46, mixed(colour, ink, 0.36), mixed(colour, ink, 0.12), 1.1))
+            paint(icon(place.icon, (x, y), 46, mixed(colour, ink, 0.36), mixed(colour, ink, 0.12), 1.1))
             if owner:
                 inner = moved((-x, -y), _stroke(plot.outline, owner.colour, 6))
                 add(moved(plot.centre, inner, scale=0.88))
         if plot.shape in ("square", "hexagon", "pointed hexagon") and not place.label:
             spot = (x - 36, y + 40) if plot.shape == "square" else (x, y + 40)
-            add(lettering(place.name, spot, 10, 40, mixed(colour, ink, 0.45)))
+            paint(lettering(place.name, spot, 10, 40, mixed(colour, ink, 0.45)))
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))
+        is_crowded = is_occupied and plot.shape in ("hexagon", "island", "circle")
         for number, words in enumerate(place.badges):
-            spot = x + plot.width * 0.14, y - plot.height / 2 + 11 + 16 * number
+            spot = x + plot.width * 0.14, y - plot.height / 2 + (0 if is_crowded else 11) + 16 * number
             self._layers["badges"].append(pieces.pill(words, spot, 10.5, "#f6e3a1", plot.width * 0.64))
 
     def _contents(self, place: Thing) -> list[tuple[str, list[Thing]]]:
