@@ -79,7 +79,7 @@ def test_a_mistake_in_a_sheet_is_pointed_out(tmp_path):
             "for every side, that side's coins are 0",
             "Draw",
         ),
-        ('draw "x" when not any(side in Side where side.ready)', "for no side, that side is ready", "Draw"),
+        ('draw "x" when not any(side in Side where side.ready)', "no side is ready", "Draw"),
         (
             'nobody wins "x" when not (red.ready or blue.coins < 2)',
             "Red is not ready and Blue's coins are at least 2",

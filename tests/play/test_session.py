@@ -30,7 +30,7 @@ procedure play:
 
 UNDOING = """
 var deck: list of 1..9 up to 9 = [1, 2, 3, 4, 5, 6, 7, 8, 9], hidden
-var coin: 0..9 = 3, hidden
+var coin: 0..9, hidden
 var safe: 0..9, hidden
 field Side.hand: list of 1..9 up to 9, seen by it
 var steps: 0..999
@@ -45,6 +45,8 @@ action pick during turn:
   actor.hand += [take(deck)]
 action peek during turn: log "It is {safe + 0}." to actor
 procedure play:
+  coin = roll(d6)
+  safe = roll(d6)
   repeat:
     for side in Side: offer turn to side until pass
 """

@@ -68,12 +68,12 @@ def _origins(linked: Linked) -> dict[str, Any]:
         by, rulings = ([str(n["text"]) for n in notes if n["topic"] == topic] for topic in ("by", "ruling"))
         sources.append({"title": str(header["title"]), "by": by, "rulings": rulings})
     rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
-    rulings = {
+    by_rule = {
         str(rule["name"]): [str(ruling) for ruling in rule["rulings"]]
         for rule in linked.written
         if rule["kind"] == "rule" and rule.get("rulings")
     }
-    return {"own rules": rules, "rulings": rulings, "sources": sources}
+    return {"own rules": rules, "rulings": by_rule, "sources": sources}
 
 
 def _has_secrets(program: m.Program, steps: list[m.Part]) -> bool:
@@ -181,7 +181,7 @@ class _Writer:
         }
 
     def _nodes(self, *parts: m.Expr | None) -> list[Node | None]:
-        return [part and self._node(part) for part in parts]
+        return [None if part is None else self._node(part) for part in parts]
 
     def _node(self, part: m.Expr) -> Node:
         is_set = isinstance(part.type, SetOf)

@@ -128,7 +128,10 @@ class Prose:
         among = self._among(query.variable, query.source, query.where if query is not things else None)
         if is_every:
             return f"for {'some' if holds else 'every'} {among}, {self.words(test, not holds)}"
-        return f"for {'some' if holds else 'no'} {among}, {self.words(test)}"
+        claim, subject = self.words(test), f"{self._names[query.variable]} "
+        if claim.startswith(subject) and subject not in claim[1:] and " where " not in among:
+            return f"{'some' if holds else 'no'} {among} {claim.removeprefix(subject)}"
+        return f"for {'some' if holds else 'no'} {among}, {claim}"
 
     def _among(self, variable: m.Variable, source: m.Expr, where: m.Expr | None = None) -> str:
         name = in_words(variable.name)
@@ -197,7 +200,8 @@ class Prose:
             return f"{article.replace('one', 'only one')} of {self.words(things)}"
         source, where = things.source, None
         if isinstance(source, m.Query) and source.variable is things.variable:
-            source, where = source.source, source.where
+            where = source.where
+            source = source.source
         among = self._among(things.variable, source, where)
         return f"{article} {among} with {', then '.join(self._rank(rank) for rank in things.ranks)}"
 
