@@ -113,6 +113,8 @@ class Prose:
         subject, denial = self.words(about[0]), "" if holds else " not"
         if first in _VERBS:
             return f"{subject} {first}{denial} {rest}".rstrip()
+        if " is " in name:
+            return f"{subject}'s {name.replace(' is ', f' is{denial} ', 1)}"
         if first.endswith("s") and not first.endswith("ss"):
             return f"{subject} {name}" if holds else f"it is not so that {subject} {name}"
         return f"{subject} is{denial} {name}"
