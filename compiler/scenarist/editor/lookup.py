@@ -50,7 +50,9 @@ def file_named_at(shelf: Shelf, path: Path, offset: int) -> Span | None:
         return None
     root = unit_of(shelf, path).root
     whole = linked_with(shelf, Unit(root), Setup()).files
-    bases = [other for other, found in whole.items() if (header_of(found) or {}).get("form") in _BASES]
+    bases = [
+        other for other, found in whole.items() if (first := header_of(found)) and first["form"] in _BASES
+    ]
     with suppress(Refused):
         return Span(Project(shelf, root).find(name, path, bases[::-1], "extends" in declared).file, 0, 0)
     return None
