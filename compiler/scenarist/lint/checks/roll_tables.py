@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from scenarist.check.constants import constant
 from scenarist.diagnostics import Diagnostic, ScenarioError, Span
@@ -126,11 +127,14 @@ class RollTables:
         if len(cases) < len(tests) or len({roll.term for roll, _ in cases}) > 1:
             return
         faces, taken = cases[0][0].possible, dict[Node, Figures]()
-        for test, (_, asked) in zip(tests, cases, strict=True):
-            # `<= 2`, then `<= 4`, means what is left; and steps that are not chained may add up.
-            is_open = bool(asked) and (asked.low == -FAR or asked.high == FAR)
+        wanted = [asked for _, asked in cases]
+        overlaps = any(one & other & faces for one, other in combinations(wanted, 2))
+        if not is_chain and overlaps and any(map(_is_open, wanted)):
+            return  # Steps such as `>= 2` and `>= 4` add up.
+        for test, asked in zip(tests, wanted, strict=True):
             for earlier, theirs in taken.items():
-                if (twice := asked & theirs & faces) and not is_open and (is_chain or theirs.size < FAR):
+                # In a chain, `<= 4` after `<= 2` means what is left.
+                if (twice := asked & theirs & faces) and not _is_open(asked):
                     message = f"A roll of {twice} already has a result."
                     first = ("The first is here.", earlier.span)
                     self.found.append(REPEATED_FACE.at(test.span, message, "Give each face once.", first))
@@ -233,6 +237,10 @@ class RollTables:
             if node.kind in ("assign", "change")
         )
         return {target.field for target in targets if isinstance(target, Read)}
+
+
+def _is_open(asked: Figures) -> bool:
+    return bool(asked) and (asked.low == -FAR or asked.high == FAR)
 
 
 def _start(stored: Field, indices: tuple[int, ...]) -> Constant:
