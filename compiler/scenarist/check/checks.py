@@ -56,8 +56,9 @@ def complaint(scope: Scope, node: Node) -> m.Statement:
     arguments = [expressions.shown(scope, words)]
     with scope.pure("'about'"):
         arguments += [_subject(scope, thing) for thing in (about.parts if about else ())]
-    severity = None if not scope.in_check else "warning" if node.kind == "warn" else "error"
-    detail = m.Complaint(str(advice), severity)
+    detail = m.Complaint(
+        str(advice), None if not scope.in_check else "warning" if node.kind == "warn" else "error"
+    )
     return m.Perform(node.span, build.command("refuse", node.span, *arguments, detail=detail))
 
 

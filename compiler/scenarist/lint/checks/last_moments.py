@@ -75,8 +75,8 @@ def check(context: Context) -> Iterator[Diagnostic]:
     for moment, lines in measures.moments.items():
         together[lines[0].routine, "" if isinstance(moment.when, m.Const) else words_of(moment.when)] += lines
     for (routine, _), lines in together.items():
+        assert lines[-1].clause is not None
         moment = lines[-1].clause
-        assert moment is not None
         if not context.owns(moment.span) or any(line.measure for line in lines):
             continue
         is_alone = sum(home is routine and bool(when) for home, when in together) == 1
