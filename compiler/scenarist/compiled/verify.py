@@ -37,7 +37,9 @@ class _Flaw(Exception):
 
 
 def damaged(path: Path, what: str, flaw: str) -> ScenarioError:
-    hint = f"Make one with 'scenarist {'run --save' if what == 'saved game' else 'compile'}'."
+    hint = "Make one with 'scenarist compile'."
+    if what == "saved game":
+        hint = "The file is left as it is. Use another copy, or start anew with 'scenarist play'."
     return ScenarioError(
         Diagnostic("damaged", f"This is not a whole {what}: {flaw}.", Place(str(path)), hint)
     )
@@ -67,7 +69,7 @@ def validate(path: Path, data: Any, schema_name: str) -> None:
 
 def verified(path: Path, data: Any) -> dict[str, Any]:
     if isinstance(data, dict) and "decisions" in data:
-        raise UsageError(f"'{path}' is a saved game. Open it with 'scenarist replay'.")
+        raise UsageError(f"'{path}' is a saved game. Open it with 'play --resume' or 'replay'.")
     validate(path, data, "game")
     try:
         _check_memory(data)
