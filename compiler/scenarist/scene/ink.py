@@ -87,6 +87,7 @@ def lettering(
         letters += 1 + letters // 8
     size = min(size, room / max(0.1, *(width_of(row, 1) for row in rows)))
     top = at[1] + size * (0.35 - 0.54 * (len(rows) - 1))
+    outline: dict[str, str | float]
     outline = {"stroke": halo, "stroke_width": size / 4, "paint_order": "stroke"} if halo else {}
     return "".join(
         element("text", plain(row), x=at[0], y=top + 1.08 * size * n, font_size=size, fill=colour, **outline)
