@@ -104,10 +104,13 @@ PURSES = """
 field Side.purse: 0..9, seen by it
 field Side.hand: list of 1..3 up to 3, seen by it
 value wealth(side: Side) = side.purse
+value is_rich(side: Side) = openly(side.purse > 4)
+value rumour(side: Side) = openly(side.purse)
 procedure play:
   red.purse = 3
   blue.purse = 5
   blue.hand = [1, 1]
+  if is_rich(blue): log "Blue is rich."
   red chooses bid in 0..9
   draw "over"
 strategy:
@@ -119,6 +122,7 @@ strategy:
     [
         ("bid == wealth(me)", 3),
         ("bid == count(blue.hand)", 2),
+        ("bid == (7 if is_rich(blue) else 0)", 7),
         ("bid == (wealth(blue) if me sees blue.purse else 1)", 1),
     ],
 )
@@ -128,7 +132,14 @@ def test_a_strategy_reads_what_its_side_sees(tmp_path, test, wanted):
 
 @pytest.mark.parametrize(
     "test",
-    ["bid == blue.purse", "bid == wealth(blue)", "bid in blue.hand", "any(s in Side where s.purse == bid)"],
+    [
+        "bid == blue.purse",
+        "bid == wealth(blue)",
+        "bid in blue.hand",
+        "any(s in Side where s.purse == bid)",
+        "bid == openly(blue.purse)",
+        "bid == rumour(blue)",
+    ],
 )
 def test_a_strategy_cannot_read_a_secret(tmp_path, test):
     with pytest.raises(Fault) as caught:

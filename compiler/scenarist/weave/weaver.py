@@ -46,7 +46,7 @@ def weave(program: Program, trace: bool) -> None:
             routine.body = _modified(routine)
         elif routine.clauses:
             routine.body = _hooked(routine, trace)
-    sight.restrict(program.tactics)
+    sight.restrict(program)
 
 
 def _of_kind(routine: Routine, *kinds: str) -> list[Clause]:
