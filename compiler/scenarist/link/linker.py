@@ -284,7 +284,7 @@ class _Merger:
         for declared in self._kept.values():
             with report.recovering():
                 match declared["kind"]:
-                    case "side" | "sides" | "note":
+                    case "side" | "sides" | "note" | "language":
                         pass
                     case "windows":
                         out.append(sugar.windows(declared))

@@ -20,6 +20,7 @@ _PATTERN = ("on", "names")
 # The key that each part of a grammar rule gets.
 _KEYS: dict[str, tuple[str, ...]] = {
     "header": ("form", "title", "extends"),
+    "language": ("version",),
     "note": ("topic", "text"),
     "import": ("how", "source"),
     "setting": ("name", "field", "to"),

@@ -8,6 +8,7 @@ from scenarist.syntax.layout import Line, blocks, doubtful_tab, joined, logical_
 from scenarist.syntax.tidy import tidied
 from scenarist.syntax.tree import Record
 
+LANGUAGE = 1
 _MOST_ERRORS_IN_A_DECLARATION = 10
 
 
@@ -30,11 +31,22 @@ def parse_file(written: SourceFile) -> Parsed:
     """The result's `file` is the plain text that was parsed; lines and columns count in `written`."""
     report = Report()
     parsed = _from_yaml(written, report) if is_yaml(written.path) else _from_text(written, report)
+    if newer := _newer(parsed.file):
+        return Parsed(parsed.file, diagnostics=list(newer.diagnostics), is_readable=False)
     parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
     parsed.diagnostics = (
         [_in_yaml(d) for d in report.diagnostics] if is_yaml(written.path) else report.diagnostics
     )
     return parsed
+
+
+def _newer(file: SourceFile) -> ScenarioError | None:
+    """Anything else in such a file may mean something new, so this is all that is said of it."""
+    line = re.search(r"^language +([0-9]{1,9})\b", file.text, re.MULTILINE)
+    if line is None or int(line[1]) <= LANGUAGE:
+        return None
+    message = f"This file is in language {line[1]}, and this version of scenarist reads up to {LANGUAGE}."
+    return error("newer", Span(file, *line.span()), message, "Install a newer scenarist.")
 
 
 def _from_text(written: SourceFile, report: Report) -> Parsed:

@@ -93,6 +93,7 @@ def groups() -> dict[str, list[Form]]:
             for word in ("game", "scenario", "module")
         ],
         "declarations": [
+            Form("language", "language {language}"),
             *notes,
             Form("import", "use {use:text}"),
             Form("import", "include {include:text}"),

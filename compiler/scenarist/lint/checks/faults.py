@@ -202,8 +202,8 @@ DAMAGED = _mishap(
 )
 NEWER = _mishap(
     "newer",
-    finds="A compiled or saved game was written by a newer scenarist.",
-    why="This release does not know its format. Upgrade, or compile the source with this release.",
+    finds="A source file, a compiled game or a saved game was written for a newer scenarist.",
+    why="This release does not know its format. Upgrade it.",
 )
 USAGE = _mishap(
     "usage",
