@@ -209,7 +209,13 @@ def test_openly_shows_a_hidden_field_and_leaves_it_hidden(tmp_path):
 @pytest.mark.parametrize(
     ("game", "file", "written", "planted", "line"),
     [
-        ("castle-quest", "deck.scn", '{card}." to side', '{card}."', "draws {card}"),
+        (
+            "castle-quest",
+            "castle-quest.scn",
+            "{count(side.hand)} card(s)",
+            "{first(side.hand)}",
+            "first(side.hand)",
+        ),
         ("wizard-kings", "booty-raid.scn", "reveal city.treasure", "nothing", "booty += city.treasure"),
         ("wizard-kings", "raid.scn", "or none, seen by raider\nfield", "or none\nfield", "vanguard = leader"),
     ],
