@@ -105,7 +105,8 @@ def _size(routine: m.Routine) -> int:
 
 
 def _salt(number: int) -> int:
-    return ir.mix(number + 1)
+    # Mixed twice: a seed is mixed once, and one that cancelled a salt would give the key of an empty entry.
+    return ir.mix(ir.mix(number + 1))
 
 
 def recalled(code: Emitter, routine: m.Routine, arguments: list[Value], into: Value, span: Span) -> Value:
