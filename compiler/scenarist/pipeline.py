@@ -1,5 +1,6 @@
 """Runs the stages in order, from a target to a compiled game, and caches the result."""
 
+import functools
 import gc
 import os
 from collections.abc import Callable, Iterator
@@ -83,6 +84,7 @@ def _compiled(
     weave(program, trace)
     program.optimize = optimize
 
+    @functools.cache
     def recorded(file: str) -> str:
         """A name that does not depend on where the sources or this package are."""
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")

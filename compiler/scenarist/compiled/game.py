@@ -47,13 +47,19 @@ class Game:
         return hashlib.sha256(repr(engine_sees).encode()).hexdigest()
 
     @cached_property
-    def image(self) -> bytes:
-        """Memory, as it starts, up to the stack."""
-        image = bytearray(self.data["memory"]["stack"])
-        for address, text in self.data["memory"]["data"]:
-            run = base64.b64decode(text)
-            image[address : address + len(run)] = run
-        return bytes(image)
+    def runs(self) -> list[tuple[int, bytes]]:
+        """Memory as it starts: the address and bytes of each stretch that is not zero."""
+        return [(address, base64.b64decode(text)) for address, text in self.data["memory"]["data"]]
+
+    @cached_property
+    def first_state(self) -> bytes:
+        """Memory as it starts, up to the end of the world."""
+        end = self.data["memory"]["world_end"]
+        image = bytearray(end)
+        for address, run in self.runs:
+            if address < end:
+                image[address : address + len(run)] = run
+        return bytes(image[:end])
 
     @cached_property
     def sides(self) -> list[str]:
@@ -89,4 +95,4 @@ def game_seed(seed: int, number: int) -> int:
 
 
 def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, separators=(",", ":"), check_circular=False)

@@ -193,8 +193,9 @@ class Layout:
 
         if stored.start:
             start = self.encoded(stored.type, stored.start)
-            for indices in product(*(range(1, axis.size + 1) for axis in stored.axes)):
-                put(indices, start)
+            *outer, inner = [range(1, axis.size + 1) for axis in stored.axes] or [range(1)]
+            for indices in product(*outer):
+                put((*indices, 1)[: len(stored.axes)], start.ljust(size, b"\0") * len(inner))
         if size == 1 and len(stored.axes) == 2:
             # Drawings fill thousands of such cells.
             image, width = self.image, stored.axes[1].size + 1

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from scenarist import model as m
@@ -15,6 +15,7 @@ from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import item_size, size_of
 from scenarist.types import TEXT, Collection, ListOf, SetOf, Table
 
+_EMPTY_PAGE = bytes(4096)
 _ROOM_FOR_RECURSION = 4 * 2**20
 LARGEST_MEMORY = 512 * 2**20
 
@@ -127,6 +128,16 @@ def _tests(unit: Unit) -> dict[str, Any]:
     }
 
 
+def _runs(image: bytearray) -> Iterator[tuple[int, bytes]]:
+    """The stretches that are not zero. Most of an image is empty caches, skipped a page at a time."""
+    for start in range(0, len(image), len(_EMPTY_PAGE)):
+        if not image.startswith(_EMPTY_PAGE, start):
+            page = image[start : start + len(_EMPTY_PAGE)]
+            yield from (
+                (start + run.start(), run[0]) for run in re.finditer(rb"[^\0](?:\0{0,32}[^\0])*+", page)
+            )
+
+
 def _memory(unit: Unit) -> dict[str, Any]:
     layout, functions = unit.layout, unit.functions
     # No chain of calls without recursion is longer than all the functions together.
@@ -151,7 +162,6 @@ def _memory(unit: Unit) -> dict[str, Any]:
         (Slot.LOG_LIMIT, log + LOG_BYTES),
     ):
         layout.image[at : at + 8] = value.to_bytes(8, "little")
-    runs = re.finditer(rb"[^\0](?:\0{0,32}[^\0])*+", layout.image)
     return {
         "size": log + LOG_BYTES,
         "world": layout.world,
@@ -159,5 +169,5 @@ def _memory(unit: Unit) -> dict[str, Any]:
         "stack": stack,
         "queue": queue,
         "log": log,
-        "data": [[run.start(), base64.b64encode(run[0]).decode()] for run in runs],
+        "data": [[start, base64.b64encode(run).decode()] for start, run in _runs(layout.image)],
     }

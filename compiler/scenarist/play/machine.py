@@ -29,10 +29,16 @@ class Machine:
         self.memory = self._engine.memory
         self._slots = self.memory.cast("q")
         self.seed: int | None = None
-        self.reset()
+        # New memory is zero already, and pages that are never touched cost nothing.
+        self._load()
 
     def reset(self) -> None:
-        self.memory[: len(self.game.image)] = self.game.image
+        self.memory[: self.layout["stack"]] = bytes(self.layout["stack"])
+        self._load()
+
+    def _load(self) -> None:
+        for address, run in self.game.runs:
+            self.memory[address : address + len(run)] = run
 
     def __getitem__(self, address: int) -> int:
         return self._slots[address // 8]

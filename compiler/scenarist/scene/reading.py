@@ -83,7 +83,7 @@ def _blank(machine: Machine, stored: dict[str, Any], cell: int, keep_count: bool
     elif stored["holds"] >= Tag.TABLES and machine.game.data["tables"][stored["holds"] - Tag.TABLES]["rows"]:
         blank = (1).to_bytes(size, "little")
     else:
-        blank = machine.game.image[at : at + size]
+        blank = machine.game.first_state[at : at + size]
     machine.memory[at : at + size] = blank.ljust(size, b"\0")
 
 
