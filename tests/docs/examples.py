@@ -31,9 +31,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NOTE = re.compile(
-    r"(?P<verb>file|add to|edit) (?P<file>\S+)|example|not run: .+|slow|(slow, )?figures vary|"
-)
+NOTE = re.compile(r"(?P<verb>file|add to|edit) (?P<file>\S+)|example|not run: .+|slow|(slow, )?figures vary|")
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,9 @@ def check_game(path, allowed=()):
     played = scenarist.simulate(path, GAMES_PLAYED, seed=1, max_decisions=DECISIONS)
     assert not played.faults, played.diagnostics
     if pipeline.test_plan(path)[0]:
-        failed = [f"{test.name}: {test.failure.message}" for test in suite.run_tests(path).tests if not test.ok]
+        failed = [
+            f"{test.name}: {test.failure.message}" for test in suite.run_tests(path).tests if not test.ok
+        ]
         assert not failed, "\n".join(failed)
 
 

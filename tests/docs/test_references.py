@@ -41,7 +41,9 @@ def test_every_name_of_the_library_is_there(module):
     assert absent(re.findall(declared, module.read_text(encoding="utf-8"), re.M), page("library")) == []
 
 
-@pytest.mark.parametrize(("schema", "name"), [("save", "formats"), ("spell", "language"), ("forces", "language")])
+@pytest.mark.parametrize(
+    ("schema", "name"), [("save", "formats"), ("spell", "language"), ("forces", "language")]
+)
 def test_every_key_is_there(schema, name):
     keys = json.loads((ROOT / "schemas" / f"{schema}.schema.json").read_text(encoding="utf-8"))["properties"]
     # These hold what the text form says without a key.
@@ -64,7 +66,9 @@ def test_the_site_builds_strictly_and_asks_no_other_server(tmp_path):
     call = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     done = subprocess.run(call, cwd=ROOT, capture_output=True, text=True, timeout=300, check=False)
     assert done.returncode == 0, done.stderr
-    outside = r"""<(?:script|link|img)[^>]*(?:src|href)=["'](?:https?:)?//|(?:url\(|@import )["']?(?:https?:)?//"""
+    outside = (
+        r"""<(?:script|link|img)[^>]*(?:src|href)=["'](?:https?:)?//|(?:url\(|@import )["']?(?:https?:)?//"""
+    )
     files = [*tmp_path.rglob("*.html"), *tmp_path.rglob("*.css")]
     assert tmp_path / "cookbook.html" in files
     assert [path.name for path in files if re.search(outside, path.read_text(encoding="utf-8"))] == []
