@@ -16,7 +16,7 @@ from scenarist.diagnostics import Span
 from scenarist.lower import containers, routines
 from scenarist.lower.effects import THIS_GAME, parts_of
 from scenarist.lower.emitter import Emitter, Unit
-from scenarist.lower.layout import indexed_test, size_of
+from scenarist.lower.layout import cells_of, indexed_test, rounded, size_of
 from scenarist.types import TEXT, Collection, Table, is_single
 
 # Costs are rough counts of steps.
@@ -162,6 +162,15 @@ def note_group(code: Emitter, target: m.Expr | m.Field, at: Value) -> None:
     if stored in code.unit.stamped:
         with code.scope(), code.counting(0, size_of(stored.type) // 8 - 1) as word:
             note_write(code, stored, at, ir.load(ir.at(at, word, 8)))
+
+
+def note_field(code: Emitter, stored: m.Field) -> None:
+    """After the host has changed any of its cells. The new stamp owes nothing to what they held."""
+    if stored in code.unit.stamped:
+        at, words = code.layout.fields[stored], rounded(size_of(stored.type) * cells_of(stored)) // 8
+        code.store(code.layout.stamps[stored], _salt(at))
+        with code.scope(), code.counting(0, words - 1) as word:
+            note_write(code, stored, ir.load(ir.at(at, word, 8)))
 
 
 def note_piece(code: Emitter, table: Table, touched: list[object], piece: Value, is_new: bool) -> None:

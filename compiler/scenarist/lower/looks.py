@@ -2,17 +2,19 @@
 
 from scenarist import model as m
 from scenarist.compiled.memory import Slot, Tag
-from scenarist.lower import groups, routines, scalars, storage, text
+from scenarist.lower import caches, groups, routines, scalars, storage, text
 from scenarist.lower.emitter import Emitter
 from scenarist.types import TEXT, Collection
 
 
 def export(code: Emitter) -> None:
     """(seat) logs every look. The host has first blanked the cells that the seat cannot see."""
-    for stored in code.layout.indexes:
-        if stored.seen_by is not None and code.layout.fields[stored] < code.layout.world_end:
-            with code.scope():
-                storage.reindex(code, stored)
+    for stored, at in code.layout.fields.items():
+        if stored.seen_by is not None and at < code.layout.world_end:
+            caches.note_field(code, stored)
+            if stored in code.layout.indexes:
+                with code.scope():
+                    storage.reindex(code, stored)
     code.store(Slot.VIEWER, code.parameters[0])
     for look in code.unit.program.looks:
         routines.invoke(code, look, [], None)
