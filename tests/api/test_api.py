@@ -16,11 +16,6 @@ import scenarist
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("example", re.findall(r"```python\n(.*?)```", PAGE, re.S), ids=lambda _: "example")
-def test_the_examples_run(example):
-    exec(example, {})
-
-
 def test_every_public_name_is_documented():
     for name in scenarist.__all__:
         assert getattr(scenarist, name).__name__ == name and name in PAGE

@@ -51,6 +51,10 @@ class Block:
         return NOTE.fullmatch(self.note)["file"]
 
     @property
+    def is_slow(self):
+        return self.language == "sh" or self.note.startswith("slow")
+
+    @property
     def text(self):
         """What is shown, within what is hidden."""
         gap = re.search(r"^( *)\.\.\.\n", self.hidden, re.M)

@@ -77,13 +77,12 @@ def follow(blocks, folder, full):
             continue
         elif block.language == "python":
             exec(block.shown, {})
-        elif block.language in ("console", "sh"):
-            if full or (block.language == "console" and "slow" not in block.note):
-                for command in filter(_arguments, commands_in(block)):
-                    _run(command, block, folder)
+        elif block.language in ("console", "sh") and (full or not block.is_slow):
+            for command in filter(_arguments, commands_in(block)):
+                _run(command, block, folder)
     for path in sorted({folder / block.file for block in blocks if block.file}):
         if path.name.endswith(".test.scn"):
-            assert sources.tested_by(path).is_file()
+            assert Path(sources.tested_by(path)).is_file()
         else:
             check_game(path)
 
@@ -122,5 +121,5 @@ def _run(command, block, folder):
     told = f"line {block.line}: {command.line}\n{printed}"
     missing = missing_line(command.output, printed, "figures vary" in block.note)
     assert missing is None, f"'{missing}' was not printed. {told}"
-    shows_failure = any(line.startswith("error[") for line in command.output)
+    shows_failure = any(line.startswith(("error[", "No test needs")) for line in command.output)
     assert process.returncode == int(shows_failure), told

@@ -9,6 +9,8 @@ import pytest
 from examples import ROOT
 from following import COMMANDS
 
+LIBRARY_INTERNALS = {"copies_in_sight", "hex_gap", "last_hex_x", "last_hex_y", "Letter"}
+
 
 def page(*names):
     return "\n".join((ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in names)
@@ -38,7 +40,8 @@ def test_every_word_of_the_grammar_is_there():
 @pytest.mark.parametrize("module", sorted((ROOT / "dsl" / "library").glob("*.scn")), ids=lambda p: p.stem)
 def test_every_name_of_the_library_is_there(module):
     declared = r"^(?:value|procedure|const|var|table|piece|grid) (\w+)"
-    assert absent(re.findall(declared, module.read_text(encoding="utf-8"), re.M), page("library")) == []
+    names = set(re.findall(declared, module.read_text(encoding="utf-8"), re.M))
+    assert absent(names - LIBRARY_INTERNALS, page("library")) == []
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ class Terminal:
         board = self._session.sight(self._seat).view.board
         if board and board != self._board:
             say(f"\n{board}")
-        elif not board:
+        elif not board and any(facts for _, facts in self._session.belongings(self._seat)):
             self._mine()
         self._board = board
         self._tell_news()
