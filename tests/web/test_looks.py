@@ -85,6 +85,24 @@ look of side in Side:
     assert own.things["Side:red"].piles[0] == Pile("Hand", ("Role:guard", "Role:guard"))
 
 
+def test_indexes_and_kept_values_tell_a_look_no_secret(tmp_path):
+    body = """
+table Role: guard, spy
+piece Man up to 20:
+  role: Role, hidden
+  pay: 1..9, hidden
+value payroll gives number = sum(a.pay * b.pay for a in Man for b in Man)
+var bill: number, hidden
+procedure set_up:
+  repeat 2: new Man(role: spy, pay: 7)
+  bill = payroll
+look:
+  figure "Spies": count(man in Man where man.role == spy)
+  figure "Payroll": payroll
+"""
+    assert scene(tmp_path, body, 1).table.figures == [Figure("Spies", "0"), Figure("Payroll", "4")]
+
+
 def test_a_removed_piece_keeps_its_secret(tmp_path):
     body = """
 piece Man up to 2:

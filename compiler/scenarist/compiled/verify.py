@@ -29,6 +29,7 @@ _EXPORTS = {
     "guess": 3,
     "search": 4,
     "conclude": 2,
+    "edited": 2,
 }
 
 

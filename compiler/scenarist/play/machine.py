@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 
 from scenarist.compiled.game import Game
@@ -71,6 +72,11 @@ class Machine:
             self._engine.call(export, frame, *arguments)
         except Trap:
             raise self._fault() from None
+
+    def edited(self) -> None:
+        """Call this after writing to fields directly."""
+        world = self.memory[self.layout["world"] : self.layout["world_end"]]
+        self.inspect("edited", int.from_bytes(hashlib.blake2b(world, digest_size=8).digest(), signed=True))
 
     def snapshot(self) -> Snapshot:
         stack = self.layout["stack"]
