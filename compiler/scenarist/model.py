@@ -204,6 +204,8 @@ class Program:
     switches: list[str] = field(default_factory=list)
     looks: list[Routine] = field(default_factory=list)
     sheets: list[Routine] = field(default_factory=list)
+    # Text over each routine's parameters. It is put into words, and never run.
+    phrases: dict[Routine, Expr] = field(default_factory=dict)
     # Yes/no values without parameters. Each one's name is its text.
     invariants: list[Routine] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

@@ -9,6 +9,7 @@ from scratch import command, compiled, errors, write
 from scenarist import pipeline, sources
 from scenarist.diagnostics import ScenarioError
 from scenarist.play.formulas import written
+from scenarist.play.narration import ending_line
 from scenarist.sheet.contents import contents
 from scenarist.sheet.page import page
 
@@ -98,6 +99,48 @@ def test_endings_are_put_into_words(tmp_path, line, condition, result):
         compiled(tmp_path, f"{fields}procedure play: settle()\nvictory:\n  whenever: {line}")
     )["victory"]
     assert (ending["moment"], ending["condition"], ending["result"]) == ("At any time", condition, result)
+
+
+PHRASED = """
+const goal = 7
+field Side.coins: 0..9
+var thief: Side or none
+value rich(side: Side) = side.coins >= goal
+value purse(side: Side) = side.coins
+procedure earn(side: Side): side.coins += 1
+procedure play: earn(red)
+describe earn(who) as "{who} earns a coin"
+describe rich(who) as "{who} is worth {goal} coins"
+describe purse(who) as "what is in {purse(who)}"
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ('earn(s): s wins "x" when rich(s)', "that side is worth 7 coins: Win for that side"),
+        ('earn when not rich(red): draw "x"', "Red is not worth 7 coins: Draw"),
+        ('earn: draw "x" when purse(red) > 1', "what is in Red's purse is more than 1: Draw"),
+        ('earn: draw "x" when thief != none', "there is a thief: Draw"),
+    ],
+)
+def test_an_ending_is_told_in_the_authors_phrases(tmp_path, line, said):
+    (ending,) = written(compiled(tmp_path, f"{PHRASED}victory:\n  after {line}"))["victory"]
+    assert ending["condition"]
+    assert ending_line(**ending) == f"When a side earns a coin, if {said} (x)"
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ('describe ern as "x"', "unknown-name"),
+        ('describe play as "{nobody_here}"', "unknown-name"),
+        ('describe play(side) as "x"', "call"),
+        ('describe earn as "x"', "duplicate"),
+    ],
+)
+def test_a_mistake_in_a_phrase_is_pointed_out(tmp_path, line, code):
+    assert [found.code for found in errors(tmp_path, PHRASED + line)] == [code]
 
 
 def test_a_games_text_stays_text(tmp_path):

@@ -15,7 +15,7 @@ from scenarist.check.tracks import track
 from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, error
 from scenarist.link.linker import Linked
-from scenarist.model import Call, Const, Field, Program, Read, Routine, Test
+from scenarist.model import Call, Const, Expr, Field, Program, Read, Routine, Test
 from scenarist.syntax.tree import Node, Record
 from scenarist.types import TRUTH, Ref, Table
 
@@ -41,6 +41,7 @@ def check(
     describers: dict[Table, Routine] = {}
     display, sheets = None, []
     tracks, guesses = [], []
+    phrases: dict[Routine, Expr] = {}
     invariants: list[Routine] = []
     wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
     for declared in wanted:
@@ -52,6 +53,8 @@ def check(
                     rules.victory(declared)
                 case "describe":
                     describers.update([routines.describer(declared)])
+                case "phrase":
+                    phrases.update([rules.phrase(declared)])
                 case "invariant":
                     invariants.append(invariant(symbols, declared))
                 case "guess":
@@ -103,6 +106,7 @@ def check(
         [linked.mutants[span] for span in symbols.switches],
         invariants=invariants,
         sheets=sheets,
+        phrases=phrases,
         checks=checks,
         own=linked.own,
         mentions=symbols.mentions,

@@ -105,6 +105,11 @@ class Rules:
         routine = self._target(declared, _STEPS)
         return routine, self._scope(declared, routine)
 
+    def phrase(self, declared: Record) -> tuple[Routine, Expr]:
+        """How a value, procedure or action reads in an ending."""
+        routine = self._target(declared, ("value", *_STEPS))
+        return routine, expressions.shown(self._scope(declared, routine), declared["as"])
+
     def _applies(self, scope: Scope, rule: Record, clause: Record) -> Expr:
         """The clause's `when`, with the row that it is about and the switches of a build for tests."""
         symbols, span = self._symbols, clause.span

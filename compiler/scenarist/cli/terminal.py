@@ -11,7 +11,7 @@ from scenarist.cli import menus, output
 from scenarist.cli.output import say
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.formulas import written
-from scenarist.play.narration import Answer, verdict
+from scenarist.play.narration import Answer, ending_line, verdict
 from scenarist.play.prompts import Prompt
 from scenarist.play.savefile import SaveFile
 from scenarist.play.session import Session
@@ -270,7 +270,7 @@ class Terminal:
         sections = {
             "Rules": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "rule"],
             "Spells": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "spell"],
-            "Victory": [_ending(**ending) for ending in told["victory"]],
+            "Victory": [ending_line(**ending) for ending in told["victory"]],
             "Rulings": about["rulings"],
         }
         for heading, lines in sections.items():
@@ -294,11 +294,6 @@ class Terminal:
         elif self._session.file:
             self._session.save_as(self._session.file)
         say(f"Saved in {self._session.file.path}." if self._session.file else "Say 'save FILE'.")
-
-
-def _ending(moment: str, condition: str, result: str, label: str) -> str:
-    joiner = " and " if ", if " in moment else ", if "
-    return f"{moment}{joiner * bool(condition)}{condition}: {result} ({label})"
 
 
 def _discard_typing() -> None:

@@ -186,6 +186,8 @@ def _key(declared: Record) -> tuple[str, str] | None:
             return kind, ".".join(declared[part] for part in ("name", "field") if part in declared)
         case "describe":
             return kind, declared["name"]
+        case "phrase":
+            return kind, declared["on"]
         case "display" | "board":
             return kind, ""
     return ("rule", declared["name"]) if kind in _RULES and "name" in declared else None

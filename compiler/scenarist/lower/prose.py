@@ -1,13 +1,14 @@
 """Puts a game's endings and spells into plain words, for its sheet and for `rules`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from scenarist import model as m
 from scenarist.build import in_words
 from scenarist.check.endings import Exit, exits
 from scenarist.diagnostics import listing
-from scenarist.types import TRUTH, Number, Table, table_of
+from scenarist.types import TEXT, TRUTH, Number, Table, table_of
 
 _SIGNS = {
     **{"==": "is", "!=": "is not", "<": "is less than", "<=": "is at most"},
@@ -25,6 +26,7 @@ class Prose:
         self._program = program
         self._titles = {stored.table: stored.cells for stored in program.fields if stored.name == "title"}
         self._names: dict[m.Variable, str] = {}
+        self._phrases = dict(program.phrases)
 
     def victory(self) -> list[dict[str, str]]:
         """In the order in which they are written."""
@@ -33,7 +35,8 @@ class Prose:
             exits(self._program.routines),
             key=lambda one: (files.index(one.span.file) if one.span.file in files else 0, one.span.start),
         )
-        return [self._ending(one) for one in found]
+        lines = Counter(one.clause for one in found)
+        return [self._ending(one, is_alone=lines[one.clause] == 1) for one in found]
 
     def spells(self) -> dict[str, dict[str, str]]:
         """What each spell's keys say."""
@@ -45,20 +48,42 @@ class Prose:
                     found.setdefault(clause.rule, {})[key] = self.words(clause.value)
         return found
 
-    def _ending(self, one: Exit) -> dict[str, str]:
+    def _ending(self, one: Exit, is_alone: bool) -> dict[str, str]:
         how, clause, guards = one.ending, one.clause, list(one.guards)
+        moment = self._moment(one)
         if measure := one.measure:
             self._names[measure.variable] = self.words(measure.value)
-        moment = "During" if clause is None else "Before" if clause.kind == "before" else "After"
-        moment = (
-            "At any time" if one.routine is self._program.settle else f"{moment} {in_words(one.routine.name)}"
-        )
-        if clause is not None and (gate := self._all([guards.pop(0)])):
+        # A condition that several lines share is said once, above them.
+        if clause is not None and not is_alone and (gate := self._all([guards.pop(0)])):
             moment += f", if {gate}"
         result = {"draw": "Draw", "loss": "Nobody wins"}.get(how.outcome)
         if result is None and one.winners is not None:
             result = f"{_GRADES[how.grade]} for {self.words(one.winners)}"
         return {"moment": moment, "condition": self._all(guards), "result": result or "", "label": how.label}
+
+    def _moment(self, one: Exit) -> str:
+        routine, clause = one.routine, one.clause
+        if routine is self._program.settle:
+            return "At any time"
+        if clause is None or routine not in self._program.phrases:
+            word = "During" if clause is None else "Before" if clause.kind == "before" else "After"
+            return f"{word} {in_words(routine.name)}"
+        nouns = {parameter: _noun(parameter) for parameter in routine.parameters}
+        said = self._phrase(routine, [_one(noun) for noun in nouns.values()])
+        named = m.mentions(self._program.phrases[routine])
+        self._names |= {parameter: f"that {noun}" for parameter, noun in nouns.items() if parameter in named}
+        return f"{'Just before' if clause.kind == 'before' else 'When'} {said}"
+
+    def _phrase(self, routine: m.Routine, arguments: list[str]) -> str:
+        """The author's own words for it. A phrase that names its own value gets the plain name."""
+        text, outer = self._phrases.pop(routine), self._names
+        self._names = outer | dict(zip(routine.parameters, arguments, strict=False))
+        parts = text.arguments if isinstance(text, m.Builtin) else [text]
+        said = "".join(
+            str(p.value) if isinstance(p, m.Const) and p.type == TEXT else self.words(p) for p in parts
+        )
+        self._phrases[routine], self._names = text, outer
+        return said
 
     def _all(self, tests: Iterable[m.Expr]) -> str:
         parts = [part for test in tests for part in m.conjuncts(test) if not isinstance(part, m.Const)]
@@ -85,6 +110,17 @@ class Prose:
                     for side in (part.left, part.right)
                 ]
                 return f" {joiner} ".join(sides)
+            case m.Call() if part.routine in self._phrases:
+                said = self._phrase(part.routine, [self.words(one) for one in part.arguments])
+                return said if holds else _denied(said)
+            case m.Binary(operator="==" | "!=", left=m.Read() | m.Call() as left) if _is_none(part.right):
+                name, about = _named(left)
+                said = _one(name) if (part.operator == "!=") == holds else f"no {name}"
+                return (
+                    f"{listing([self.words(one) for one in about])} has {said}"
+                    if about
+                    else f"there is {said}"
+                )
             case m.Binary() if part.operator in _SIGNS:
                 sign = part.operator if holds else _OPPOSITES[part.operator]
                 left = self._inside(part.left, *("+-" if sign in "*/" else ()))
@@ -180,6 +216,9 @@ class Prose:
                 return self._best(part)
             case m.Builtin(name="range"):
                 return " to ".join(map(self.words, part.arguments))
+            case m.Builtin(name="sum", arguments=[m.Query(each=m.Expr() as each) as things]):
+                among = self._among(things.variable, things.source, things.where)
+                return f"the total (for every {among}) of {self.words(each)}"
             case m.Builtin(name="count"):
                 things = part.arguments[0]
                 if isinstance(things, m.Query) and things.each is None:
@@ -244,6 +283,26 @@ class Prose:
             name if table.kind == "grid" or table.name == "Window" else name[0].upper() + name[1:]
         )
         return str(self._titles.get(table, {}).get((row,)) or plain)
+
+
+def _noun(parameter: m.Variable) -> str:
+    table = table_of(parameter.type)
+    return table.name.lower() if table and len(parameter.name) <= 2 else in_words(parameter.name)
+
+
+def _one(noun: str) -> str:
+    return f"an {noun}" if re.match("[aeio]|u(?!ni|s)", noun) else f"a {noun}"
+
+
+def _denied(claim: str) -> str:
+    """Only a claim with one verb can safely take a 'not' inside."""
+    if claim.count(" is ") == 1 and not re.search(r"\b(and|or|no|not|every|all|some|has)\b", claim):
+        return claim.replace(" is ", " is not ")
+    return f"it is not so that {claim}"
+
+
+def _is_none(part: m.Expr) -> bool:
+    return part.span.text == "none"
 
 
 def _named(part: m.Call | m.Read) -> tuple[str, list[m.Expr]]:

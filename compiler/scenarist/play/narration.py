@@ -128,3 +128,9 @@ def _span(figures: set[int]) -> list[int]:
 def _centred(words: str, width: int) -> str:
     spare = width - cell_len(words)
     return " " * (spare // 2) + words + " " * (spare - spare // 2)
+
+
+def ending_line(moment: str, condition: str, result: str, label: str) -> str:
+    """One of a game's victory conditions."""
+    joiner = " and " if ", if " in moment else ", if "
+    return f"{moment}{joiner * bool(condition)}{condition}: {result}" + f" ({label})" * bool(label)

@@ -49,6 +49,7 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "script": _ROUTINE,
     "action": ("name", "choices", "secretly", "during", "saying", "body"),
     "describe": ("as", "name", "body"),
+    "phrase": (*_PATTERN, "as"),
     "display": ("body",),
     "sheet": ("name", "heading", "for", "body"),
     "look": ("of", "body"),
