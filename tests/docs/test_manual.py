@@ -8,6 +8,8 @@ from following import check_alone, check_form, follow, is_alone
 BLOCKS = {p.stem: blocks_in(p.read_text(encoding="utf-8")) for p in PAGES if p.name != "codes.md"}
 # Their commands are benchmarks, so they are parsed but not run.
 MEASUREMENTS = ("performance", "limits")
+# Each builds a Wizard Kings scenario, which is slow to compile. Their small examples are in the quick run.
+SLOW_PAGES = ("language", "wizard-kings")
 
 
 def case(page, block):
@@ -30,7 +32,12 @@ def test_example(block, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in BLOCKS if page not in MEASUREMENTS and not all(map(is_alone, BLOCKS[page]))]
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.full] if page in SLOW_PAGES else [])
+        for page in BLOCKS
+        if page not in MEASUREMENTS and not all(map(is_alone, BLOCKS[page]))
+    ],
 )
 def test_page(page, tmp_path, full):
     follow(BLOCKS[page], tmp_path, full)

@@ -62,7 +62,7 @@ def test_every_package_is_in_the_architecture():
 def test_the_readme_lists_every_page():
     linked = set(re.findall(r"\]\((docs/[^)#]+)", (ROOT / "README.md").read_text(encoding="utf-8")))
     assert [link for link in linked if not (ROOT / link).is_file()] == []
-    assert {f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md")} - linked == {"docs/index.md"}
+    assert {f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md")} <= linked
 
 
 def test_the_site_builds_strictly_and_asks_no_other_server(tmp_path):
