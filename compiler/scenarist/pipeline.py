@@ -106,7 +106,7 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False, opt
     from scenarist.compiled.verify import parsed_json, verified
 
     data = parsed_json(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b"", "compiled game")
-    return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS)
+    return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS, is_foreign=True)
 
 
 def load_through(files: Files, path: Path, setup: Setup) -> Game:

@@ -4,7 +4,6 @@ import errno
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
@@ -12,8 +11,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
+from scenarist import drafts
 from scenarist.cache import cached
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile, Span, UsageError, suggest
+from scenarist.limits import LARGEST_COMPILED_FILE as LARGEST_COMPILED_FILE
+from scenarist.limits import LARGEST_FILE
 from scenarist.link.lookup import ENDINGS as ENDINGS
 from scenarist.link.lookup import MARKER, Project, Refused, is_too_wide
 from scenarist.syntax.encoding import decoded
@@ -22,8 +24,6 @@ from scenarist.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.syntax.tidy import tidied
 from scenarist.syntax.tree import Record
 
-LARGEST_FILE = 4_000_000
-LARGEST_COMPILED_FILE = 100_000_000
 GAMES = Path(str(files("scenarist.scenarios"))).resolve()
 _DSL = Path(str(files("scenarist.dsl"))).resolve()
 BUNDLED_FOLDERS = {"scenarios": str(GAMES), "dsl": str(_DSL)}
@@ -49,7 +49,8 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes | None:
             path, f"This file cannot be read: {problem.strerror}.", "Check its permissions."
         ) from None
     if len(data) > largest:
-        raise unreadable(path, "This file is too large.", f"The most is {largest:,} bytes.")
+        hint = f"The most is {largest:,} bytes."
+        raise ScenarioError(Diagnostic("limit", "This file is too large.", Place(str(path)), hint))
     return data
 
 
@@ -283,22 +284,14 @@ def write_source(path: Path, text: str) -> None:
 @contextmanager
 def _replacing(path: Path) -> Iterator[TextIO]:
     """Leaves the old file or the new one, never a part. Links and permissions stay as they are."""
-    is_device, real = os.path.exists(path) and not os.path.isfile(path), Path(os.path.realpath(path))
-    draft = path if is_device else real.with_name(f".{real.name[:50]}.{os.getpid()}.tmp")
+    real = Path(os.path.realpath(path))
     try:
         if os.path.isfile(real) and not os.access(real, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            if not is_device and os.path.exists(real):
-                shutil.copymode(real, draft)
+        is_device = os.path.exists(path) and not os.path.isfile(path)
+        with path.open("w", encoding="utf-8", newline="\n") if is_device else drafts.replacing(real) as file:
             yield file
-        if not is_device:
-            draft.replace(real)
     except OSError as problem:
         raise unreadable(
             path, f"This file cannot be written: {problem.strerror}.", "Choose another place."
         ) from None
-    finally:
-        if not is_device:
-            with suppress(OSError):
-                draft.unlink()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scenarist.diagnostics import Span
+from scenarist.limits import LONGEST_LIST as LONGEST_LIST
 
 LARGEST = 1_000_000_000
-LONGEST_LIST = 10_000
 # A removed piece's number is not given out again until this many more have been removed.
 RESTING_PIECES = 16
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from scenarist.check import queries, strategies
+from scenarist.check import constants, queries, sizes, strategies
 from scenarist.check.checks import declared_checks
 from scenarist.check.data import Data
 from scenarist.check.invariants import invariant
@@ -26,6 +26,8 @@ def check(
     """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
     symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
     declarations = [d for d in linked.declarations if tests is not None or d["kind"] != "script"]
+    sizes.require_within_limits(declarations)
+    constants.begin_game()
     _survey(symbols, declarations)
     symbols.strategy = strategies.lines_of(declarations)
     modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}

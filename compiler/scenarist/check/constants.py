@@ -2,9 +2,12 @@
 
 import operator
 from collections.abc import Callable
+from contextvars import ContextVar
+from math import prod
 from typing import Any
 
 from scenarist.diagnostics import ScenarioError, error
+from scenarist.limits import MOST_CONSTANT_STEPS
 from scenarist.link.setup import OPERATORS
 from scenarist.model import (
     Binary,
@@ -46,6 +49,22 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "cast": lambda value: value,
     "abs": abs,
 }
+
+
+# Steps spent inside queries and on long lists, in one game. The rest is no more than its text.
+_spent = ContextVar("spent", default=0)
+_MEMBERS_A_STEP = 16
+
+
+def begin_game() -> None:
+    _spent.set(0)
+
+
+def _spend(steps: int, expression: Expr) -> None:
+    _spent.set(spent := _spent.get() + steps)
+    if steps and spent > MOST_CONSTANT_STEPS:
+        message = f"Working out this game's constants takes more than {MOST_CONSTANT_STEPS:,} steps."
+        raise error("limit", expression.span, message, "Make this a 'value', which is worked out in play.")
 
 
 class _Unknown(Exception):
@@ -98,6 +117,7 @@ def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | N
         return expression.value
     if type(expression) is Local and expression.variable in given:
         return given[expression.variable]
+    _spend(bool(given), expression)
 
     def of(part: Expr) -> Any:
         return part.value if type(part) is Const else _value(part, given, starts)
@@ -112,6 +132,7 @@ def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | N
                 raise error("range", expression.span, "This divides by zero.", "Divide by another figure.")
             return int(_OPERATORS[sign](left, right))
         case Everything() if expression.table.kind != "piece":
+            _spend(expression.table.size // _MEMBERS_A_STEP, expression)
             return tuple(range(1, expression.table.size + 1))
         case Read() if starts is not None:
             indices = tuple(of(index) for index in expression.indices)
@@ -119,13 +140,17 @@ def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | N
         case Conditional():
             return of(expression.then if of(expression.condition) else expression.otherwise)
         case Convert():
-            return converted(expression, of(expression.value))
+            value = of(expression.value)
+            _spend(len(value) // _MEMBERS_A_STEP if isinstance(value, tuple) else 0, expression)
+            return converted(expression, value)
         case Query():
             found: list[int] = []
             for item in of(expression.source):
+                _spend(1, expression)
                 bound = {**given, expression.variable: item}
                 if expression.where is None or _value(expression.where, bound, starts):
                     result = item if expression.each is None else _value(expression.each, bound, starts)
+                    _spend(len(result) // _MEMBERS_A_STEP if expression.flatten else 0, expression)
                     found += result if expression.flatten else [int(result)]
             return _shaped(expression.type, tuple(found))
         case Builtin():
@@ -134,12 +159,16 @@ def _value(expression: Expr, given: dict[Variable, Constant], starts: Starts | N
 
 
 def _builtin(call: Builtin, values: list[Any]) -> Any:
+    lengths = [len(value) for value in values if isinstance(value, tuple)]
+    if lengths and call.name not in ("count", "any", "first", "last", "nth"):
+        _spend((prod(lengths) // 8 if call.name == "without" else sum(lengths)) // _MEMBERS_A_STEP, call)
     match call.name:
         case "lookup":
             grid = table_of(call.type)
             assert grid is not None
             return grid.points.get((values[0], values[1]), 0)
         case "range" if values[1] - values[0] < LONGEST_LIST:
+            _spend(max(0, values[1] - values[0]) // _MEMBERS_A_STEP, call)
             return tuple(range(values[0], values[1] + 1))
         case "without":
             left = list(values[0])

@@ -12,13 +12,11 @@ from scenarist.check.convert import coerce
 from scenarist.check.scope import pure_scope
 from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import Span, error, suggest
+from scenarist.limits import MOST_CELLS, MOST_ROWS, MOST_SIDES
 from scenarist.model import Const, Constant, Field, Window
 from scenarist.syntax.tree import Node, Record, Word, word
-from scenarist.types import EMPTY, NONE, TRUTH, ListOf, Number, Ref, Table, Type, widened
+from scenarist.types import EMPTY, NONE, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, widened
 
-MOST_ROWS = 20_000
-MOST_SIDES = 30
-MOST_CELLS = 2_000_000
 _FLAGS = ("hidden", "clamped", "drawn", "implied")
 
 
@@ -30,6 +28,7 @@ class Data:
         self._cells: dict[tuple[Table, str], dict[int, Node]] = defaultdict(dict)
         self._numbers: dict[int, tuple[Table, int]] = {}
         self._columns: list[tuple[Table, Word]] = []
+        self._values = 0
         self.traits: list[tuple[Field, Node]] = []
 
     def declare(self, declarations: list[Record]) -> None:
@@ -217,9 +216,13 @@ class Data:
         cells, stored.start = 1, 0
         for axis in stored.axes:
             cells *= symbols.sized(axis).size + 1
-        if cells * (kind.most + 1 if isinstance(kind, ListOf) else 1) > MOST_CELLS:
-            message = f"'{stored.name}' would hold more than {MOST_CELLS:,} values."
+        if isinstance(kind, SetOf):
+            cells *= symbols.sized(kind.table).size // 64 + 1
+        cells *= kind.most + 1 if isinstance(kind, ListOf) else 1
+        if self._values + cells > MOST_CELLS:
+            message = f"With '{stored.name}', the game would hold more than {MOST_CELLS:,} values."
             raise error("limit", stored.span, message, "Use smaller tables, lists or fewer keys.")
+        self._values += cells
 
         def known(node: Node) -> Constant:
             return type_syntax.known(symbols, node, kind, f"'{stored.title}'").value

@@ -9,6 +9,7 @@ from scenarist.check.convert import coerce, mismatch
 from scenarist.check.scope import Scope, pure_scope
 from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import error
+from scenarist.limits import MOST_ARGUMENTS
 from scenarist.model import Action, Const, Everything, Expr, Field, Return, Routine, Test, Variable
 from scenarist.syntax.tree import Node, Record
 from scenarist.types import (
@@ -26,8 +27,6 @@ from scenarist.types import (
     is_single,
     widened,
 )
-
-MOST_ACTION_PARAMETERS = 8
 
 
 class Routines:
@@ -123,7 +122,7 @@ class Routines:
         with scope.pure("The options of an action"):
             for choice in declared.get("choices", []):
                 variable, domain = self._parameter(scope, choice)
-                if len(routine.parameters) == MOST_ACTION_PARAMETERS:
+                if len(routine.parameters) == MOST_ARGUMENTS:
                     hint = "Ask for the rest with 'choose' inside it."
                     raise error("limit", choice.span, "This action has too many parameters.", hint)
                 routine.parameters.append(variable)

@@ -1,25 +1,65 @@
 """The command line. Only this package prints."""
 
+import errno
 import os
 import sys
+from contextlib import suppress
 
 import typer
 
-from scenarist.cli import output
+from scenarist.cli import interrupts, output
 from scenarist.cli.commands import app
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.nesting import with_room
 
+_NO_OUTLET = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NONSENSE = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
 
 def main() -> None:
+    interrupts.watch()
+    for name in ("stdout", "stderr"):
+        # The shell may have closed it.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     try:
         status = with_room(lambda: _run(as_json="--json" in sys.argv))
         sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes standard output once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as problem:
+        _give_up_output(problem)
         status = 1
+    except KeyboardInterrupt:
+        status = 130
     sys.exit(status)
+
+
+def _give_up_output(problem: OSError) -> None:
+    if not isinstance(problem, BrokenPipeError):
+        with suppress(OSError):
+            output.wrong_call(f"The output cannot be written: {problem.strerror}.", as_json=False)
+            sys.stderr.flush()
+    # Python flushes both once more on its way out.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _unforeseen(problem: Exception) -> Diagnostic:
+    from scenarist.compiled.verify import OPENED, damaged
+
+    # A file's code can put any figure in any field, and no check before it runs can tell.
+    if OPENED and isinstance(problem, _NONSENSE):
+        return damaged(OPENED[-1], "compiled game", "what its code does makes no sense").diagnostics[0]
+    message = f"scenarist itself has failed: {type(problem).__name__}: {problem}"
+    hint = "Please report this with your files. SCENARIST_DEBUG=1 shows where it happened."
+    return Diagnostic("internal", message, Place("scenarist"), hint)
 
 
 def _run(as_json: bool) -> int:
@@ -35,12 +75,10 @@ def _run(as_json: bool) -> int:
         said = problem.format_message().replace("Value error, ", "").replace("Input should", "it should")
         output.wrong_call(f"{said}{'' if said[-1] in '.?' else '.'} See 'scenarist --help'.", as_json)
         return 2
-    except BrokenPipeError:
-        raise
     except Exception as problem:
-        if os.environ.get("SCENARIST_DEBUG"):
+        if os.environ.get("SCENARIST_DEBUG") or (
+            isinstance(problem, OSError) and problem.errno in _NO_OUTLET
+        ):
             raise
-        message = f"scenarist itself has failed: {type(problem).__name__}: {problem}"
-        hint = "Please report this with your files. SCENARIST_DEBUG=1 shows where it happened."
-        output.failure([Diagnostic("internal", message, Place("scenarist"), hint)], as_json)
+        output.failure([_unforeseen(problem)], as_json)
         return 1

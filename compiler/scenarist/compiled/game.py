@@ -23,11 +23,13 @@ class Game:
     code: str
     # The folders that the first part of each recorded file name stands for.
     folders: dict[str, str] = field(default_factory=dict)
+    # Read from a compiled or saved file, so its code may be anything that the verifier lets by.
+    is_foreign: bool = False
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], folders: dict[str, str]) -> Game:
+    def from_data(cls, data: dict[str, Any], folders: dict[str, str], is_foreign: bool = False) -> Game:
         tables = {key: value for key, value in data.items() if key != "functions"}
-        return cls(json.loads(_compact(tables)), _compact(data["functions"]), folders)
+        return cls(json.loads(_compact(tables)), _compact(data["functions"]), folders, is_foreign)
 
     def to_json(self) -> str:
         return f'{_compact(self.data)[:-1]},"functions":{self.code}}}\n'

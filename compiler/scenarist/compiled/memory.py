@@ -6,6 +6,8 @@ the log. The state of a game is everything from `STATE` to the world's end, and 
 
 from enum import IntEnum
 
+from scenarist import limits
+
 
 class Slot(IntEnum):
     # Set by the host, or read by it; no part of the state.
@@ -38,6 +40,7 @@ class Slot(IntEnum):
     ADVISED = 216  # A bit for each seat whose built-in bot follows the game's strategy.
     SUGGESTED = 224  # The index of the option that the built-in bot would take.
     GUESSER = 232  # The seat that has guessed at the secrets, until the game goes on.
+    WORK = 240  # Steps since the last decision. A remembered value saves some, so it is no part of the state.
 
     UNWINDING = 256
     ENDING = 264
@@ -57,16 +60,13 @@ class Slot(IntEnum):
 
 
 STATE = 256
-MOST_ARGUMENTS = 8
-HEADER_END = Slot.ARGUMENTS + 8 * MOST_ARGUMENTS
+HEADER_END = Slot.ARGUMENTS + 8 * limits.MOST_ARGUMENTS
 
 PAUSING, ENDED, REWINDING = 1, 2, 3
 # Ask again; let the seat's built-in bot decide; have it fill SUGGESTED and ARGUMENTS, and ask again.
 AGAIN, BY_BOT, SUGGEST = -1, -2, -3
 # Logs how the options of a `choose`, or the pass of a window, would read; then asks again.
 IN_WORDS = -4
-MOST_ROUNDS = 1_000_000
-DEEPEST_CALL = 400
 LOG_BYTES = 8 * 2**20
 QUEUE_ENTRIES = 4096
 

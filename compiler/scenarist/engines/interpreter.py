@@ -8,7 +8,9 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
+from scenarist import limits
 from scenarist.compiled.game import Game
+from scenarist.compiled.guard import Register, runnable
 from scenarist.compiled.ir import BINARY, GOLDEN, MASK, UNARY, mix, signed
 from scenarist.compiled.memory import Slot
 from scenarist.engines import Trap
@@ -20,19 +22,31 @@ Runner = Callable[[Locals], int | None]
 
 _SET, _BREAK_IF, _BREAK_UNLESS, _OTHER = range(4)
 _FORMATS = {1: "B", 2: "h", 4: "i", 8: "q"}
+# In all open calls together. WebAssembly's stack holds fewer.
+_MOST_LOCALS = 2**22
+# Code from our compiler never overflows. In any other, a number could grow until it fills the memory.
+_WRAPPING: dict[str, Callable[[int, int], int]] = {
+    **BINARY,
+    "+": lambda left, right: signed(left + right),
+    "-": lambda left, right: signed(left - right),
+    "*": lambda left, right: signed(left * right),
+}
 
 
 class Interpreter:
     def __init__(self, game: Game) -> None:
         self.memory = memoryview(bytearray(game.data["memory"]["size"]))
         self._cells = {size: self.memory.cast(form) for size, form in _FORMATS.items()}  # type: ignore[call-overload]
-        self._exports, self._functions = game.data["exports"], game.functions
+        self._functions, self._exports = with_room(lambda: runnable(game, limits.MOST_WORK_INTERPRETED))
+        self._binary = _WRAPPING if game.is_foreign else BINARY
+        self._registers, self._locals = [0] * len(Register), 0
         self._bodies: list[Runner | None] = [None] * len(self._functions)
 
     def call(self, export: str, *arguments: int) -> int:
+        self._locals = 0
         try:
             return with_room(lambda: self._invoke(self._exports[export], list(arguments)))
-        except (IndexError, ValueError, ZeroDivisionError, RecursionError) as problem:
+        except (IndexError, ValueError, ArithmeticError, RecursionError) as problem:
             raise Trap from problem
 
     def _invoke(self, number: int, variables: Locals) -> int:
@@ -40,7 +54,11 @@ class Interpreter:
         if body is None:
             body = self._bodies[number] = self._steps(function["body"])
         variables += [0] * (function["locals"] + 1 - len(variables))
+        self._locals += len(variables)
+        if self._locals > _MOST_LOCALS:
+            raise RecursionError
         body(variables)
+        self._locals -= len(variables)
         return variables[-1]
 
     def _value(self, node: Any) -> Getter:
@@ -59,6 +77,9 @@ class Interpreter:
                 return lambda v: invoke(number, [argument(v) for argument in arguments])
             case ["random", stream, ways]:
                 return self._random(self._value(stream), self._value(ways))
+            case ["register", number]:
+                registers = self._registers
+                return lambda v: registers[number]
             case [sign, operand]:
                 change, inner = UNARY[sign], self._value(operand)
                 return lambda v: change(inner(v))
@@ -66,7 +87,7 @@ class Interpreter:
                 word, place = self._value(bits), self._value(number)
                 return lambda v: word(v) >> (place(v) & 63) & 1
         sign, left, right = node
-        combine, first = BINARY[sign], self._value(left)
+        combine, first = self._binary[sign], self._value(left)
         if isinstance(right, int) and isinstance(left, list) and left[0] == "get":
             number = left[1]
             return lambda v: combine(v[number], right)
@@ -142,6 +163,9 @@ class Interpreter:
             case ["return", source]:
                 value = self._value(source)
                 return lambda v: v.__setitem__(-1, value(v)) or 0
+            case ["keep", number, source]:
+                registers, value = self._registers, self._value(source)
+                return lambda v: registers.__setitem__(number, value(v))
             case ["fault", site, source]:
                 return self._fault(site, self._value(source))
         return (

@@ -11,44 +11,58 @@ from weakref import WeakSet
 import wasmtime
 
 from scenarist import cache as disk
+from scenarist import limits
 from scenarist.compiled.game import Game
+from scenarist.compiled.guard import runnable
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.engines import Trap
 from scenarist.engines.wat import module_text
+from scenarist.nesting import with_room
 
-_MODULES: dict[str, wasmtime.Module] = {}
+_MODULES: dict[tuple[str, bool], wasmtime.Module] = {}
 _MOST_MODULES = 16
 _OPEN: WeakSet[Any] = WeakSet()
 T = TypeVar("T")
-_COMPILING = Lock()
+_COMPILING, _NOTING = Lock(), Lock()
 
 
-def _closed_at_exit(thing: T) -> T:
-    """What wasmtime frees after its own module has been torn down prints a traceback."""
-    _OPEN.add(thing)
+def _kept_at_exit(thing: T) -> T:
+    with _NOTING:
+        _OPEN.add(thing)
     return thing
 
 
 @atexit.register
-def _close_all() -> None:
-    for thing in list(_OPEN):
-        thing.close()
+def _free_nothing() -> None:
+    """Another thread may still be inside an engine, and wasmtime cannot free once its module is torn down."""
+    with _NOTING:
+        for thing in _OPEN:
+            thing.close = lambda: None
 
 
 @cache
 def _runtime(optimize: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.cranelift_opt_level = "speed" if optimize else "none"
-    return _closed_at_exit(wasmtime.Engine(config))
+    return _kept_at_exit(wasmtime.Engine(config))
 
 
 def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
-    key = ("machine code", game.fingerprint, platform.machine(), wasmtime.__file__)
+    # Honest code stops itself well before this, though the two counts differ.
+    allowance = 3 * limits.MOST_WORK if game.is_foreign else 0
+    key = ("machine code", game.fingerprint, allowance, platform.machine())
     if (saved := disk.read(key)) is not None:
         # wasmtime refuses code from another version of itself or another processor.
         with suppress(wasmtime.WasmtimeError):
             return wasmtime.Module.deserialize(runtime, saved)
-    text = module_text(game.functions, game.data["exports"], game.data["memory"]["size"])
-    module = wasmtime.Module(runtime, text)
+    try:
+        functions, exports = with_room(lambda: runnable(game, allowance))
+        module = wasmtime.Module(runtime, module_text(functions, exports, game.data["memory"]["size"]))
+    except wasmtime.WasmtimeError:
+        if not game.is_foreign:
+            raise
+        message, hint = "This compiled game's code cannot be run.", "Compile it again from its source."
+        raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None
     disk.write(key, bytes(module.serialize()))
     return module
 
@@ -58,14 +72,15 @@ class Wasm:
         with _COMPILING:
             # Tests run each function a few times, so compiling quickly matters more.
             runtime = _runtime(optimize="testing" not in game.data)
-            if game.fingerprint not in _MODULES:
+            key = game.fingerprint, game.is_foreign
+            if key not in _MODULES:
                 if len(_MODULES) == _MOST_MODULES:
                     del _MODULES[next(iter(_MODULES))]
-                _MODULES[game.fingerprint] = _closed_at_exit(_module(game, runtime))
-            module = _MODULES[game.fingerprint]
-        self._store = _closed_at_exit(wasmtime.Store(runtime))
+                _MODULES[key] = _kept_at_exit(_module(game, runtime))
+            module = _MODULES[key]
+        self._store = _kept_at_exit(wasmtime.Store(runtime))
         exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
-        self._functions = {name: exported[f"f{number}"] for name, number in game.data["exports"].items()}
+        self._functions = {name: exported[str(place)] for place, name in enumerate(game.data["exports"])}
         self.memory = memoryview(exported["memory"].get_buffer_ptr(self._store)).cast("B")
 
     def call(self, export: str, *arguments: int) -> int:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scenarist.compiled.guard import Register
 from scenarist.compiled.ir import GOLDEN, MIXERS
 from scenarist.compiled.memory import Slot
 
@@ -54,15 +55,17 @@ _SUPPORT = f"""
 
 
 def module_text(functions: list[dict[str, Any]], exports: dict[str, int], memory_size: int) -> str:
+    """Each export is named for its place among them."""
     pages = -(-memory_size // 65536)
     out = [f'(module (memory (export "memory") {pages} {pages})', _SUPPORT]
+    out += ["(global (mut i64) (i64.const 0))"] * len(Register)
     for number, function in enumerate(functions):
         parameters, others = function["parameters"], function["locals"] - function["parameters"]
         out.append(f"\n(func $f{number} (param{' i64' * parameters}) (result i64) (local{' i64' * others})")
         out.append("(local $t i64) (local $a i32)")
         _steps(function["body"], out)
         out.append("i64.const 0)")
-    out += [f'(export "f{number}" (func $f{number}))' for number in sorted(set(exports.values()))]
+    out += [f'(export "{place}" (func $f{number}))' for place, number in enumerate(exports.values())]
     return " ".join(out) + ")"
 
 
@@ -87,6 +90,8 @@ def _value(node: Any, out: list[str]) -> None:
         for argument in node[2:]:
             _value(argument, out)
         out.append(f"call $f{node[1]:d}")
+    elif kind == "register":
+        out.append(f"global.get {node[1]:d}")
     elif kind == "random":
         _value(node[2], out)
         _address(node[1], out)
@@ -152,6 +157,9 @@ def _steps(nodes: list[Any], out: list[str]) -> None:
                 out.append(f"br $l{label:d} end end" if kind == "loop" else "end")
             case ["break" | "again" as kind, label]:
                 out.append(f"br ${'b' if kind == 'break' else 'l'}{label:d}")
+            case ["keep", register, value]:
+                _value(value, out)
+                out.append(f"global.set {register:d}")
             case ["return", value]:
                 _value(value, out)
                 out.append("return")

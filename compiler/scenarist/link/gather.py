@@ -8,14 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from scenarist.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
+from scenarist.limits import DEEPEST_IMPORT
 from scenarist.link.lookup import Project, Refused, require_relative
 from scenarist.link.lookup import Shelf as Shelf
 from scenarist.link.lookup import header_of as header_of
 from scenarist.link.setup import Settings, Setup
 from scenarist.syntax.parser import Parsed, is_yaml
 from scenarist.syntax.tree import Record, Word
-
-_DEEPEST_IMPORT = 40
 
 
 @dataclass
@@ -206,8 +205,10 @@ class Gatherer:
             loop = " needs ".join(opened.stem for opened in circle)
             self._refuse(name, f"These files need each other: {loop}.", "Break the circle.")
             return None
-        if len(self._open) > _DEEPEST_IMPORT:
-            self._refuse(name, "Too many files lead to this one.", "Shorten the chain.")
+        if len(self._open) > DEEPEST_IMPORT:
+            self._refuse(
+                name, "Too many files lead to this one.", f"The most is {DEEPEST_IMPORT}. Shorten the chain."
+            )
             return None
         if not parsed.is_readable:
             self._found.complete = False

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenarist.diagnostics import UsageError, error, listing, suggest
+from scenarist.limits import MOST_OPTION_VALUES
 from scenarist.syntax.tree import Node, Record, Word, word
 
 Figure = int | str
-_MOST_VALUES = 100_000
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv},
     **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
@@ -77,7 +77,10 @@ class Settings:
         if node.span.text == "yes/no":
             return ["no", "yes"]
         values = self.figure(node) if node.kind in ("range", "list") else None
-        if not values or len(values) > _MOST_VALUES or len({type(value) for value in values}) > 1:
+        if values and values[MOST_OPTION_VALUES:]:
+            hint = f"The most is {MOST_OPTION_VALUES:,}."
+            raise error("limit", node.span, "This option has too many values.", hint)
+        if not values or len({type(value) for value in values}) > 1:
             hint = "Give a range such as 2..6, a list such as [short, long], or yes/no."
             raise error("option", node.span, "These are not values that an option can have.", hint)
         return [_spelt(value) for value in values]

@@ -11,6 +11,7 @@ from scenarist import model as m
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Slot, Tag
 from scenarist.diagnostics import Diagnostic, Place, Span
+from scenarist.limits import MOST_ROUNDS_CHECKED
 from scenarist.lower import checks
 from scenarist.lower.lowering import lower
 from scenarist.play import narration
@@ -160,9 +161,7 @@ class _Runner:
         except Fault as fault:
             problem = replace(fault.diagnostic, seed=None)
             if problem.code == "endless":
-                problem = replace(
-                    problem, message=f"This has gone round {checks.MOST_ROUNDS_CHECKED:,} times."
-                )
+                problem = replace(problem, message=f"This has gone round {MOST_ROUNDS_CHECKED:,} times.")
             if problem.code == "refused":
                 problem = replace(problem, code=code)
             elif check:

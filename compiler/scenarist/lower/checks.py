@@ -3,12 +3,10 @@
 from functools import partial
 
 from scenarist import model as m
-from scenarist.compiled.memory import MOST_ROUNDS, Slot
+from scenarist.compiled.memory import Slot
+from scenarist.limits import MOST_ROUNDS, MOST_ROUNDS_CHECKED
 from scenarist.lower import exports, routines
 from scenarist.lower.emitter import Emitter, Unit
-
-# Fewer than in play, since checks run on the slow engine.
-MOST_ROUNDS_CHECKED = 50_000
 
 
 def entries(program: m.Program) -> list[m.Routine]:

@@ -41,7 +41,7 @@ def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
     probing.decided(code, choice)
     tally.decision_made(code, seat)
     code.bump(Slot.DECISIONS)
-    code.store(Slot.FUEL, 0)
+    code.refuel()
     with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):
         text.entry(code, Tag.DECISION, choice)
         text.entry(code, Tag.TABLES, seat)
@@ -162,7 +162,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
     taken, side = code.local(0), code.local(scalars.scalar(code, asked.chooser))
     seat, index = code.local(secrets.seat_of(code, side)), code.local()
     with code.scope(), code.block() as done:
-        with code.loop() as asking:
+        with code.loop(1) as asking:
             menu = _Menu(code, asked)
             options, ways = menu.figures, menu.ways
             code.leave_if(ir.negated(ways), done)

@@ -80,7 +80,7 @@ def item(code: Emitter, kind: Collection, address: Value, index: Value) -> Value
     address, left, base = code.pin(address), code.local(index), code.local(0)
     bits = code.local(ir.load(address))
     if words(kind.table) > 1:
-        with code.loop() as found:
+        with code.loop(words(kind.table)) as found:
             code.leave_if(ir.op("<", left, ir.unary("ones", bits)), found)
             code.set(left, ir.op("-", left, ir.unary("ones", bits)))
             code.increase(base, 64)
@@ -100,12 +100,12 @@ def item(code: Emitter, kind: Collection, address: Value, index: Value) -> Value
 def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
     address = code.pin(address)
     if isinstance(kind, ListOf):
-        with code.counting(0, ir.op("-", ir.load(address), 1)) as index:
+        with code.counting(0, ir.op("-", ir.load(address), 1), kind.most or None) as index:
             yield code.local(item(code, kind, address, index))
         return
     bits, many = code.local(ir.load(address)), words(kind.table)
     base = code.local(0) if many > 1 else 0
-    with code.loop() as label:
+    with code.loop(kind.most + many) as label:
         with code.when(ir.negated(bits)):
             code.leave_if(ir.op(">=", base, 64 * (many - 1)), label)
             if many > 1:
@@ -138,7 +138,7 @@ def append(
 
 def delete_at(code: Emitter, kind: ListOf, address: Value, index: Value) -> None:
     last = code.local(ir.op("-", ir.load(address), 1))
-    with code.counting(index, ir.op("-", last, 1)) as place:
+    with code.counting(index, ir.op("-", last, 1), kind.most) as place:
         following = ir.add(slot(kind, address, place), item_size(kind))
         code.store(slot(kind, address, place), ir.load(following, item_size(kind)), item_size(kind))
     code.store(slot(kind, address, last), 0, item_size(kind))

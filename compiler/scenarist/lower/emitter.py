@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import FRAME, Step, Value
-from scenarist.compiled.memory import MOST_ROUNDS, Slot, Tag
-from scenarist.diagnostics import SourceFile, Span
+from scenarist.compiled.memory import Slot, Tag
+from scenarist.diagnostics import SourceFile, Span, error
+from scenarist.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
 from scenarist.lower import pauses
 from scenarist.lower.effects import Analysis
 from scenarist.lower.layout import Layout, rounded
@@ -32,6 +33,8 @@ class Problem:
 
 
 CALL = Problem("", "", "")
+# In place of the most rounds of a loop that uses fuel in each.
+FUELLED = -1
 _ENDLESS = Problem(
     "endless",
     f"This has gone round {MOST_ROUNDS:,} times with no decision.",
@@ -47,6 +50,8 @@ class Function:
     locals: int = 0
     frame: int = 0
     body: list[Step] = field(default_factory=list)
+    # By each loop's label: its most rounds, if that is known, and where it is in the sources.
+    loops: dict[int, tuple[int | None, tuple[Span, ...]]] = field(default_factory=dict)
 
 
 class Unit:
@@ -66,6 +71,7 @@ class Unit:
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.sizes: dict[m.Routine, int] = {}
         self.caches: dict[m.Routine, Cache] = {}
+        self.steps_emitted = 0
         self.stamped: set[object] = set()
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
@@ -112,6 +118,11 @@ class Unit:
     def ending(self, ending: m.Ending) -> int:
         return self.endings.setdefault(ending, len(self.endings) + 1)
 
+    def site(self, problem: Problem, spans: Sequence[Span], frame: int = 0) -> int:
+        text = self.layout.string
+        row = (text(problem.code), text(problem.message), text(problem.hint), frame, *map(self.place, spans))
+        return self.sites.setdefault(row, len(self.sites))
+
     def place(self, span: Span) -> int:
         if span not in self._place_numbers:
             labels = self._labels.get(span.file, [])
@@ -132,6 +143,9 @@ class Emitter:
         self.bound: dict[m.Variable, Value] = {}
         # The calls of the values that are being inlined, innermost first.
         self.inlined: tuple[Span, ...] = ()
+        # The statement or query that is being lowered, and the calls that it is inlined in.
+        self._at: tuple[Span, ...] = ()
+        self._emitted_before = unit.steps_emitted
         self.jumps: dict[str, int] = {}
         self.routine: m.Routine | None = None
         self.in_test = False
@@ -152,7 +166,18 @@ class Emitter:
     def parameters(self) -> list[Value]:
         return [("get", number) for number in range(1, self._function.parameters)]
 
+    def reach(self, span: Span) -> None:
+        """Notes where in the sources the next steps come from, and refuses code that has grown too large."""
+        self._at, total = (span, *self.inlined), self.unit.steps_emitted
+        if total - self._emitted_before > LARGEST_ROUTINE:
+            hint = f"The most is {LARGEST_ROUTINE:,} steps. Move parts of it into procedures or values."
+            raise error("limit", span, f"'{self._function.name}' is too long, with its rules.", hint)
+        if total > LARGEST_CODE:
+            hint = f"The most is {LARGEST_CODE:,} steps. Put what repeats into a procedure or a table."
+            raise error("limit", span, "This game compiles to too much code.", hint)
+
     def emit(self, *step: Any) -> None:
+        self.unit.steps_emitted += 1
         self.steps.append(step)
 
     def local(self, value: Value = None) -> Value:
@@ -177,7 +202,7 @@ class Emitter:
         self.set(local, ir.op("+", local, by))
 
     def store(self, address: Value, value: Value, size: int = 8) -> None:
-        self.steps.append(ir.store(address, value, size))
+        self.emit(*ir.store(address, value, size))
 
     def bump(self, address: Value, by: Value = 1) -> None:
         self.store(address, ir.op("+", ir.load(address), by))
@@ -213,8 +238,12 @@ class Emitter:
             yield label
         self.emit(kind, label, body)
 
-    def loop(self) -> Any:
-        return self.block("loop")
+    @contextmanager
+    def loop(self, rounds: int | None = None) -> Iterator[int]:
+        """`rounds` is the most that it goes round between two decisions. Without it, its work is counted."""
+        with self.block("loop") as label:
+            self._function.loops[label] = rounds, self._at
+            yield label
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
@@ -226,9 +255,11 @@ class Emitter:
             self.steps += body
 
     @contextmanager
-    def counting(self, first: Value, last: Value) -> Iterator[Value]:
+    def counting(self, first: Value, last: Value, rounds: int | None = None) -> Iterator[Value]:
+        if rounds is None and isinstance(first, int) and isinstance(last, int):
+            rounds = max(0, last - first + 1)
         last, counter = self.pin(last), self.local(ir.op("-", first, 1))
-        with self.loop() as label:
+        with self.loop(rounds) as label:
             self.leave_if(ir.op(">=", counter, last), label)
             self.increase(counter)
             yield counter
@@ -248,19 +279,19 @@ class Emitter:
             self.emit("return", value)
 
     def site(self, problem: Problem, span: Span | None) -> int:
-        text, spans = self.layout.string, ([span] if span else []) + list(self.inlined)
-        row = (
-            text(problem.code),
-            text(problem.message),
-            text(problem.hint),
-            self._top if problem is CALL else 0,
-        )
-        return self.unit.sites.setdefault((*row, *map(self.unit.place, spans)), len(self.unit.sites))
+        spans = ([span] if span else []) + list(self.inlined)
+        return self.unit.site(problem, spans, self._top if problem is CALL else 0)
 
     def fault_if(self, condition: Value, problem: Problem, span: Span | None, value: Value = 0) -> None:
         if condition != 0:
             with self.when(condition):
                 self.emit("fault", self.site(problem, span), value)
+
+    def refuel(self) -> None:
+        self.store(Slot.FUEL, 0)
+        # One allowance has to last for the whole of a check.
+        if not self.unit.program.checking:
+            self.store(Slot.WORK, 0)
 
     def use_fuel(self, span: Span) -> None:
         self.bump(Slot.FUEL)

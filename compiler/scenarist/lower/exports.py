@@ -47,6 +47,7 @@ def set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
     code.store(Slot.VIEWER, 0)
+    code.store(Slot.WORK, 0)
     code.store(layout.this_game, ir.unary("mix", seed))
     chance.seed_streams(code, seed)
 
@@ -79,7 +80,7 @@ def _playouts(code: Emitter) -> None:
     """(seed, first game, number of games, results) writes each game's ending and winners."""
     seed, first, games, results = code.parameters
     base = code.local(ir.unary("mix", seed))
-    with code.counting(0, ir.op("-", games, 1)) as game:
+    with code.counting(0, ir.op("-", games, 1), rounds=1) as game:
         code.store(Slot.PLAYED, game)
         set_up(
             code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11))

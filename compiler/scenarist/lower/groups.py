@@ -11,7 +11,7 @@ from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.lower import containers, routines, scalars, search, storage
-from scenarist.lower.emitter import Emitter
+from scenarist.lower.emitter import FUELLED, Emitter
 from scenarist.lower.layout import indexed_test, item_size, size_of
 from scenarist.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
 
@@ -34,6 +34,7 @@ def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
 
 def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> None:
     """Emits `visit` once, in a loop over the members. `loosely` allows repeats and any order."""
+    code.reach(things.span)
     kind = kind_of(things)
     match things:
         case m.Call() if routines.inlines(code.unit, things.routine):
@@ -46,8 +47,9 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
             _each_of_query(code, things, visit, loosely)
         case m.Builtin(name="range"):
             low, high = scalars.operands(code, things.arguments)
-            with code.counting(low, high if isinstance(high, int) else code.local(high)) as figure:
-                if kind.most >= LONGEST_LIST:
+            rounds = FUELLED if kind.most >= LONGEST_LIST else kind.most
+            with code.counting(low, high if isinstance(high, int) else code.local(high), rounds) as figure:
+                if rounds == FUELLED:
                     code.use_fuel(things.span)
                 visit(figure)
         case m.Builtin(name="single"):

@@ -50,7 +50,7 @@ def guess(code: Emitter) -> None:
     (seat, seed), unit = code.parameters, code.unit
     chance.seed_streams(code, seed)
     code.store(Slot.GUESSER, seat)
-    code.store(Slot.FUEL, 0)
+    code.refuel()
     # Which numbers were lately given out or taken back tells what others did in private.
     for pool in code.layout.pools.values():
         code.clear(pool.resting, pool.end - pool.resting)

@@ -14,6 +14,8 @@ from typing import cast
 from scenarist import model as m
 from scenarist.compiled.memory import HEADER_END, STATE
 from scenarist.compiled.tally import Shape
+from scenarist.diagnostics import ScenarioError, error
+from scenarist.limits import LARGEST_MEMORY
 from scenarist.lower.effects import Analysis, Revealed, parts_of
 from scenarist.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 
@@ -110,7 +112,7 @@ class Layout:
     PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
 
     def __init__(self, program: m.Program, analysis: Analysis) -> None:
-        self.image = bytearray(HEADER_END)
+        self.image, self._stored = bytearray(HEADER_END), program.fields
         self.strings: dict[str, int] = {"": 0}
         self.fields: dict[m.Field, int] = {}
         self.indexes: dict[m.Field, int] = {}
@@ -159,8 +161,15 @@ class Layout:
 
     def reserve(self, size: int) -> int:
         address = len(self.image)
+        if address + size > LARGEST_MEMORY:
+            raise self.too_large()
         self.image += bytes(rounded(size))
         return address
+
+    def too_large(self) -> ScenarioError:
+        largest = max(self._stored, key=lambda stored: size_of(stored.type) * cells_of(stored))
+        hint = f"The most is {LARGEST_MEMORY:,} bytes. Use smaller tables and lists."
+        return error("limit", largest.span, "This game needs too much memory.", hint)
 
     def constant(self, data: bytes) -> int:
         if data not in self._constants:

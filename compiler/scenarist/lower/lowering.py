@@ -7,9 +7,9 @@ from typing import Any
 
 from scenarist import model as m
 from scenarist.compiled.game import FORMAT
-from scenarist.compiled.memory import DEEPEST_CALL, LOG_BYTES, QUEUE_ENTRIES, Slot
-from scenarist.diagnostics import error
-from scenarist.lower import caches, checks, exports, probing, tally, testing
+from scenarist.compiled.memory import LOG_BYTES, QUEUE_ENTRIES, Slot
+from scenarist.limits import DEEPEST_CALL, LARGEST_MEMORY
+from scenarist.lower import caches, checks, exports, probing, tally, testing, work
 from scenarist.lower.effects import Analysis, Callee
 from scenarist.lower.emitter import Emitter, Unit
 from scenarist.lower.layout import item_size, size_of
@@ -17,7 +17,6 @@ from scenarist.types import TEXT, Collection, ListOf, SetOf, Table
 
 _EMPTY_PAGE = bytes(4096)
 _ROOM_FOR_RECURSION = 4 * 2**20
-LARGEST_MEMORY = 512 * 2**20
 
 
 def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]:
@@ -41,6 +40,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         Emitter(unit, resume).finish()
         unit.build_from(built)
     unit.fill_late_tables()
+    functions = work.counted_functions(unit)
     about = {
         **program.about,
         "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]],
@@ -64,10 +64,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "places": list(unit.places),
         "sites": list(unit.sites),
         "exports": unit.exported,
-        "functions": [
-            {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body}
-            for f in unit.functions
-        ],
+        "functions": functions,
     }
 
 
@@ -150,10 +147,7 @@ def _memory(unit: Unit) -> dict[str, Any]:
     queue = stack + stack_size * (3 if unit.testing else 2)
     log = queue + 8 * QUEUE_ENTRIES
     if log + LOG_BYTES > LARGEST_MEMORY:
-        largest = max(unit.program.fields, key=lambda stored: size_of(stored.type))
-        raise error(
-            "limit", largest.span, "This game needs too much memory.", "Use smaller tables and lists."
-        )
+        raise layout.too_large()
     for at, value in (
         (size_at, stack_size),
         (Slot.STACK, stack),

@@ -138,13 +138,14 @@ def _random_below(code: Emitter, ways: Value) -> Value:
 
 
 def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[[Value], None]) -> None:
+    code.reach(things.span)
     kind, is_drawn = groups.kind_of(things), ir.op("==", mode, DRAW)
     if not isinstance(kind, SetOf):
-        _in_list_order(code, choices.distinct_options(code, things), is_drawn, attempt)
+        _in_list_order(code, choices.distinct_options(code, things), kind.most, is_drawn, attempt)
         return
     left = groups.snapshot(code, things)
     ways, index = containers.length(code, kind, left), code.local(0)
-    with code.loop() as trying:
+    with code.loop(kind.most) as trying:
         code.leave_if(ir.negated(ways), trying)
         with code.when(is_drawn):
             code.set(index, _random_below(code, ways))
@@ -154,9 +155,11 @@ def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[
         code.increase(ways, -1)
 
 
-def _in_list_order(code: Emitter, figures: Value, is_drawn: Value, attempt: Callable[[Value], None]) -> None:
+def _in_list_order(
+    code: Emitter, figures: Value, most: int, is_drawn: Value, attempt: Callable[[Value], None]
+) -> None:
     kind = chance.FIGURES
-    with code.counting(0, ir.op("-", ir.load(figures), 1)) as tried:
+    with code.counting(0, ir.op("-", ir.load(figures), 1), most) as tried:
         index = code.local(tried)
         with code.when(is_drawn):
             code.increase(index, _random_below(code, code.pin(ir.op("-", ir.load(figures), tried))))
@@ -237,7 +240,7 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
     kind = ListOf(NUMBER, len(window.actions) + 1)
     options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
     reply = code.local(BY_BOT)
-    with code.loop() as asking:
+    with code.loop(1) as asking:
         may_pass = _may_pass(code, window)
         with code.when(ir.either(seat, choices.host_decides(seat), 0)):
             # Listing them again would overwrite the arguments of a suggestion.
@@ -299,7 +302,7 @@ def _at_random(
     code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
     tries_pass = probing.in_window(code, window, seat, may_pass, attempt)
     code.store(untried, ir.op("+", len(window.actions), tries_pass))
-    _in_list_order(code, untried, 1, attempt)
+    _in_list_order(code, untried, kind.most, 1, attempt)
     code.set(taken, 0)
 
 

@@ -8,8 +8,9 @@ from math import prod
 from scenarist import model as m
 from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
-from scenarist.compiled.memory import DEEPEST_CALL, Slot
+from scenarist.compiled.memory import Slot
 from scenarist.diagnostics import Span
+from scenarist.limits import DEEPEST_CALL
 from scenarist.lower import caches, containers, scalars, statements, testing
 from scenarist.lower.emitter import Emitter, Problem, Unit
 from scenarist.lower.layout import size_of
@@ -20,7 +21,11 @@ _LARGEST_INLINED = 20
 _LARGEST_INLINED_QUERY = 50
 _SMALLEST_REMEMBERED = 7
 _LARGEST_MEMO = 2**21
-_TOO_DEEP = Problem("too-deep", "Calls are nested too deeply here.", "Make sure that the calling can stop.")
+_TOO_DEEP = Problem(
+    "too-deep",
+    "Calls are nested too deeply here.",
+    f"The most is {DEEPEST_CALL}. Make sure that the calling can stop.",
+)
 
 Visit = Callable[[Value], None]
 

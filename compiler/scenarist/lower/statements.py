@@ -19,7 +19,7 @@ from scenarist.lower import (
     testing,
     text,
 )
-from scenarist.lower.emitter import CALL, Emitter, Problem
+from scenarist.lower.emitter import CALL, FUELLED, Emitter, Problem
 from scenarist.lower.layout import size_of
 from scenarist.types import TEXT, Collection, Ref
 
@@ -28,6 +28,7 @@ def block(code: Emitter, body: list[m.Statement]) -> None:
     outer = code.on_resuming
     with code.scope():
         for step in body:
+            code.reach(step.span)
             if code.in_test:
                 code.store(Slot.TEST_STEP, code.site(CALL, step.span))
             if isinstance(step, m.Let):
@@ -70,7 +71,7 @@ def _statement(code: Emitter, step: m.Statement) -> None:
         case m.For():
             _for(code, step)
         case m.Loop():
-            with code.loop() as loop:
+            with code.loop(FUELLED) as loop:
                 code.use_fuel(step.span)
                 _round(code, step.body, loop)
         case m.Section():

@@ -16,7 +16,6 @@ from scenarist.lower.emitter import Emitter
 _VISITS, _SCORE, _ROOT = 8, 16, 24
 # How much is spent on options that look worse, and the strategy's share of that.
 _CURIOSITY, _TRUST = 9000, 9000
-_LONGEST_ROLLOUT = 3000
 _PASS, _NO_FAVOURITE = 2**31, -1
 
 
@@ -68,11 +67,11 @@ def simulate(code: Emitter) -> None:
         with code.loop() as descending:
             code.leave_if(ir.negated(ir.load(Slot.WAITING)), descending)
             code.leave_if(ir.load(_note(code, Note.GROWN)), descending)
-            code.leave_if(ir.op(">=", ir.load(Slot.DECISIONS), _LONGEST_ROLLOUT), descending)
+            code.leave_if(ir.op(">=", ir.load(Slot.DECISIONS), tree.LONGEST_ROLLOUT), descending)
             reply = code.helper(_answer, area, 0)
             code.leave_if(ir.op("<", reply, 0), descending)
             _reply(code, reply)
-        code.store(Slot.STOP_AT, _LONGEST_ROLLOUT)
+        code.store(Slot.STOP_AT, tree.LONGEST_ROLLOUT)
         with code.when(ir.load(Slot.WAITING)):
             _reply(code, BY_BOT)
         code.bump(_note(code, Note.WORK), ir.load(Slot.DECISIONS))

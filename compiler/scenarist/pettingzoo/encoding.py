@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from scenarist.api import Part
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import MOST_ARGUMENTS, Tag
+from scenarist.compiled.memory import Tag
+from scenarist.limits import MOST_ARGUMENTS
 from scenarist.play.narration import PASS
 
 ABSENT, SEEN, HIDDEN = 0, 1, 2

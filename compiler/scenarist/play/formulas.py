@@ -87,7 +87,12 @@ class Formulas:
 
     def __call__(self, node: Node, slots: Slots) -> Any:
         self._tick()
-        return getattr(self, f"_of_{node[0].replace(' ', '_')}")(slots, *node[2:])
+        result = getattr(self, f"_of_{node[0].replace(' ', '_')}")(slots, *node[2:])
+        if isinstance(result, list | tuple):
+            self._steps += len(result) // 4
+        elif isinstance(result, int) and abs(result) >= 2**63:
+            raise Unworkable
+        return result
 
     def _tick(self) -> None:
         self._steps += 1
@@ -116,7 +121,7 @@ class Formulas:
                     found.result = -(-undivided // divisor) if upward else undivided // divisor
                 else:
                     sign = {"at least": "max", "at most": "min"}.get(kind, kind)
-                    found.result = _BINARY[sign](found.result, amount)
+                    found.result = _BINARY[sign](found.result + 0, amount + 0)
                 found.applied.append((clause, amount, found.result))
         return found
 
@@ -413,7 +418,9 @@ class Formulas:
 def _changed(members: list[int], sign: str, others: list[int], is_set: bool) -> list[int]:
     if is_set:
         return sorted(set(members) | set(others) if sign == "+" else set(members) - set(others))
-    if len(members) + len(others) > _MOST_STEPS:
+    if len(members) + len(others) > _MOST_STEPS or (
+        sign == "-" and len(members) * len(others) > 20 * _MOST_STEPS
+    ):
         raise Unworkable
     changed = members + others if sign == "+" else list(members)
     for other in others if sign == "-" else []:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import DEEPEST_CALL, STATE, Slot, Tag
+from scenarist.compiled.memory import STATE, Slot, Tag
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.engines import Trap, start_engine
-from scenarist.play import narration
+from scenarist.limits import DEEPEST_CALL, LONGEST_LOG
+from scenarist.play import narration, referee
 
 Snapshot = tuple[bytes, bytes]
 _MOST_LINKS = 12
@@ -32,6 +35,8 @@ class Machine:
         self.seed: int | None = None
         # New memory is zero already, and pages that are never touched cost nothing.
         self._load()
+        # For the referee: answers in a row that were not counted.
+        self.idle_calls = 0
 
     def reset(self) -> None:
         self.memory[: self.layout["stack"]] = bytes(self.layout["stack"])
@@ -49,6 +54,8 @@ class Machine:
 
     def figures(self, address: int) -> list[int]:
         """A list of options."""
+        if self.game.is_foreign and not referee.is_list(self, address):
+            raise self.damaged()
         return self.memory[address + 8 : address + 8 + 4 * self[address]].cast("i").tolist()
 
     def run(self, export: str, *arguments: int) -> None:
@@ -67,11 +74,23 @@ class Machine:
             self[Slot.FUEL], self[Slot.DEPTH] = kept
 
     def call(self, export: str, frame: int, *arguments: int) -> None:
-        self[frame] = self[Slot.FAULT_SITE] = 0
+        self[frame] = self[Slot.FAULT_SITE] = self[Slot.WORK] = 0
+        watching = referee.Referee(self, export, arguments) if self.game.is_foreign else None
+        faulted = False
         try:
             self._engine.call(export, frame, *arguments)
         except Trap:
-            raise self._fault() from None
+            faulted = True
+        if watching and not watching.approves(faulted):
+            raise self.damaged()
+        if faulted:
+            raise self._fault()
+
+    def damaged(self) -> ScenarioError:
+        """No fault of one game: nothing more of this code can be believed, so its memory starts afresh."""
+        self.reset()
+        self[Slot.LOG_END] = self.layout["log"]
+        return ScenarioError(narration.damage(self.game))
 
     def edited(self) -> None:
         """Call this after writing to fields directly."""
@@ -92,7 +111,21 @@ class Machine:
         """The entries since the last call."""
         figures = self.memory[self.layout["log"] : self[Slot.LOG_END]].cast("i").tolist()
         self[Slot.LOG_END] = self.layout["log"]
-        return list(zip(figures[::2], figures[1::2], strict=True))
+        entries = list(zip(figures[::2], figures[1::2], strict=True))
+        if self.game.is_foreign and not referee.are_known(self, entries):
+            raise self.damaged()
+        if len(entries) * self._longest_text > LONGEST_LOG and self._length(entries) > LONGEST_LOG:
+            message = f"More than {LONGEST_LOG:,} characters are logged between two decisions."
+            raise Fault(Diagnostic("limit", message, Place(self.game.title), "Log less.", seed=self.seed))
+        return entries
+
+    @cached_property
+    def _longest_text(self) -> int:
+        titles = (title for table in self.game.data["tables"] for title in table["titles"])
+        return max(map(len, (*self.game.data["strings"], *titles)))
+
+    def _length(self, entries: list[tuple[int, int]]) -> int:
+        return sum(len(narration.shown(self.game, *entry)) * n for entry, n in Counter(entries).items())
 
     def take_last_line(self, state_of_play: Callable[[], str] = str) -> str:
         """Takes the message of a fault off the end of the log."""
@@ -101,15 +134,12 @@ class Machine:
         self[Slot.LOG_END] += 8 * start
         return next(narration.events(self.game, entries[start:], state_of_play)).text.strip()
 
-    def _fault(self) -> Fault:
+    def _fault(self) -> ScenarioError:
         """What the fault's slots say, with the chain of calls that the frames record."""
         game, site = self.game, self[Slot.FAULT_SITE]
         sites, strings = game.data["sites"], game.data["strings"]
         if not 0 < site < len(sites):
-            message = "The compiled game did something that no compiled game should."
-            return Fault(
-                Diagnostic("damaged", message, Place(game.title), "Compile it again from its source.")
-            )
+            return self.damaged() if game.is_foreign else Fault(narration.damage(game))
         code, message, hint, _, *places = sites[site]
         frame, value = self[Slot.FAULT_FRAME], self[Slot.FAULT_VALUE]
         said = strings[message].replace("{value}", str(value))

@@ -11,7 +11,8 @@ from rich.cells import cell_len
 
 from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
-from scenarist.diagnostics import listing
+from scenarist.diagnostics import Diagnostic, Place, ScenarioError, listing
+from scenarist.limits import LONGEST_LOG
 
 if TYPE_CHECKING:
     from scenarist.play.match import Result
@@ -35,6 +36,20 @@ class Event:
 
 
 def events(game: Game, entries: list[Entry], state_of_play: Callable[[], str] = str) -> Iterator[Event]:
+    try:
+        yield from _events(game, entries, state_of_play)
+    except (LookupError, ValueError):
+        if not game.is_foreign:
+            raise
+        raise ScenarioError(damage(game)) from None
+
+
+def damage(game: Game) -> Diagnostic:
+    message = "The compiled game did something that no compiled game should, or would not stop."
+    return Diagnostic("damaged", message, Place(game.title), "Compile it again from its source.")
+
+
+def _events(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) -> Iterator[Event]:
     for (tag, value), body in _split(entries, _STARTS):
         if tag == Tag.LINE:
             yield Event(tag, value, _text(game, body, state_of_play))
@@ -115,6 +130,8 @@ def _board(game: Game, entries: list[Entry]) -> str:
     widths = dict.fromkeys(columns, 0)
     for (column, _), words in spots.items():
         widths[column] = max(widths[column], cell_len(words))
+    if len(rows) * (len(columns) + sum(widths.values())) > LONGEST_LOG:
+        return "\n".join(["(This board is too large to draw.)", *below])
     lines = [" ".join(_centred(spots.get((x, y), ""), widths[x]) for x in columns).rstrip() for y in rows]
     return "\n".join(lines + below)
 

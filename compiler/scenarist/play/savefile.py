@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-import tempfile
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_dir
 
+from scenarist import drafts
 from scenarist.compiled.game import FORMAT
+from scenarist.compiled.verify import parsed_json
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.play.saves import PERSON
 
 
 def check_replaceable(path: Path, data: bytes) -> None:
     """A game between bots can be played again from its seed. Nothing else may be written over."""
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        record = json.loads(data)
+    with suppress(ValueError, LookupError, TypeError, AttributeError, ScenarioError):
+        record = parsed_json(path, data, "saved game")
         if record["format"] == FORMAT and PERSON not in record["players"].values():
             return
     raise UsageError(f"'{path}' holds something other than a game between bots. Give another name.")
@@ -70,28 +70,12 @@ class SaveFile:
     def write(self, text: str) -> None:
         if self._stamp() not in (None, self._known):
             raise self._problem("Something else has written this file, so it is left as it is.")
-        folder, draft = self._real.parent, None
         try:
-            handle, draft = tempfile.mkstemp(".tmp", f".{self._real.name[:100]}.", folder)
-            with open(handle, "w", encoding="utf-8", newline="\n") as file:
+            with drafts.replacing(self._real, 0o600) as file:
                 file.write(text)
-                file.flush()
-                os.fsync(handle)
-            os.replace(draft, self._real)
         except OSError as problem:
             raise self._problem(f"The game cannot be saved here: {problem.strerror}.") from None
-        finally:
-            if draft:
-                with suppress(OSError):
-                    os.unlink(draft)
         self._known = self._stamp()
-        # The new name is safe only once the folder is on the disk too. Windows cannot open a folder.
-        with suppress(OSError):
-            handle = os.open(folder, os.O_RDONLY)
-            try:
-                os.fsync(handle)
-            finally:
-                os.close(handle)
 
     def _problem(self, message: str) -> ScenarioError:
         return ScenarioError(Diagnostic("file", message, Place(str(self.path)), "Save it in another place."))

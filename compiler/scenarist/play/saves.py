@@ -100,7 +100,7 @@ class Saved:
         if isinstance(record, dict) and "functions" in record:
             raise UsageError(f"'{path}' is a compiled game, not a saved one. Start it with 'scenarist play'.")
         validate(path, record, "save")
-        found = cls(path, Game.from_data(verified(path, record["game"]), folders), record)
+        found = cls(path, Game.from_data(verified(path, record["game"]), folders, is_foreign=True), record)
         if sorted(record["players"]) != sorted(found.game.seats):
             raise found.damaged("its players are not the game's seats")
         try:

@@ -14,10 +14,10 @@ from lark.lexer import PatternRE, TerminalDef
 
 from scenarist.cache import cached
 from scenarist.diagnostics import SourceFile, Span, error
+from scenarist.limits import DEEPEST_NESTING
 from scenarist.syntax.messages import explain
 from scenarist.syntax.tree import Node, word
 
-DEEPEST = 150
 # The blocks that hold the vowel signs and accents of living scripts, which `\w` leaves out.
 _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u0610-\u109f\u1780-\u17d3\u3099\u309a"
 
@@ -117,8 +117,9 @@ def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: in
     meta = tree.meta
     start, end = (0, 0) if meta.empty else (meta.start_pos, meta.end_pos or length)
     span = Span(file, offset + start, offset + end)
-    if depth > DEEPEST:
-        raise error("limit", span, "This is nested too deeply.", "Give its parts names of their own.")
+    if depth > DEEPEST_NESTING:
+        hint = f"The most is {DEEPEST_NESTING} levels. Give its parts names of their own."
+        raise error("limit", span, "This is nested too deeply.", hint)
     if tree.data == "text":
         return Node("text", _template(span), span)
     parts: list[Any] = []

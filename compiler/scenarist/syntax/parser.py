@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from scenarist.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span, error
+from scenarist.limits import DEEPEST_NESTING, MOST_DECLARATIONS
 from scenarist.syntax.layout import Line, blocks, doubtful_tab, joined, logical_lines
 from scenarist.syntax.tidy import tidied
 from scenarist.syntax.tree import Record
@@ -33,7 +34,12 @@ def parse_file(written: SourceFile) -> Parsed:
     parsed = _from_yaml(written, report) if is_yaml(written.path) else _from_text(written, report)
     if newer := _newer(parsed.file):
         return Parsed(parsed.file, diagnostics=list(newer.diagnostics), is_readable=False)
-    parsed.declarations = _declarations(logical_lines(parsed.file), parsed, report)
+    lines = logical_lines(parsed.file)
+    if excess := _excess(lines, parsed.file):
+        report.add(excess)
+        parsed.is_readable = False
+    else:
+        parsed.declarations = _declarations(lines, parsed, report)
     parsed.diagnostics = (
         [_in_yaml(d) for d in report.diagnostics] if is_yaml(written.path) else report.diagnostics
     )
@@ -47,6 +53,28 @@ def _newer(file: SourceFile) -> ScenarioError | None:
         return None
     message = f"This file is in language {line[1]}, and this version of scenarist reads up to {LANGUAGE}."
     return error("newer", Span(file, *line.span()), message, "Install a newer scenarist.")
+
+
+def _excess(lines: list[Line], file: SourceFile) -> ScenarioError | None:
+    """Found before anything is parsed, which takes far longer."""
+
+    def refusal(line: Line, message: str, most: int) -> ScenarioError:
+        start = line.start + line.margin
+        return error("limit", Span(file, start, start + 1), message, f"The most is {most:,}.")
+
+    margins: list[int] = []
+    for line in lines:
+        while margins and margins[-1] >= line.margin:
+            margins.pop()
+        margins.append(line.margin)
+        if len(margins) > DEEPEST_NESTING:
+            return refusal(line, "This is nested too deeply.", DEEPEST_NESTING)
+    outermost = [line for line in lines if not line.margin]
+    if len(outermost) > MOST_DECLARATIONS:
+        return refusal(
+            outermost[MOST_DECLARATIONS], "This file has too many declarations.", MOST_DECLARATIONS
+        )
+    return None
 
 
 def _from_text(written: SourceFile, report: Report) -> Parsed:

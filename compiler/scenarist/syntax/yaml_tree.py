@@ -13,12 +13,10 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from scenarist.diagnostics import ScenarioError, SourceFile, Span, error
+from scenarist.limits import DEEPEST_YAML, MOST_REPEATED_BY_ALIASES
 from scenarist.syntax.layout import Comment
 from scenarist.syntax.tidy import DASHES, INVISIBLE, SPACES, plain_name
 from scenarist.syntax.traced import Traced, join
-
-DEEPEST = 60
-MOST_REPEATED = 250_000
 
 _GAP = f"[ \\t{SPACES}{INVISIBLE}]"
 _LEAD = re.compile(f"(?m)^{_GAP}*(?:[-{DASHES}]{_GAP}+)*(?:\\w(?:\\w|{_GAP}\\w)*{_GAP}*:{_GAP}+)?|{_GAP}+$")
@@ -100,8 +98,8 @@ class Tree:
         if event.tag is not None:
             hint = "Remove it. If the ! is part of the value, put the value in quotes."
             raise error("syntax", span, "A YAML tag has no meaning in a scenario.", hint)
-        if depth > DEEPEST:
-            raise error("limit", span, "This is nested too deeply.", f"The most is {DEEPEST} levels.")
+        if depth > DEEPEST_YAML:
+            raise error("limit", span, "This is nested too deeply.", f"The most is {DEEPEST_YAML} levels.")
         self._size += 10
         made: Value
         if isinstance(event, events.ScalarEvent):
@@ -122,8 +120,8 @@ class Tree:
             raise error("syntax", span, f"There is no anchor '{name}' for this alias.", hint)
         value, size = self._anchors[name]
         self._size, self._repeated = self._size + size, self._repeated + size
-        if self._repeated > MOST_REPEATED:
-            hint = f"They may repeat about {MOST_REPEATED:,} characters in all. Use a 'const' instead."
+        if self._repeated > MOST_REPEATED_BY_ALIASES:
+            hint = f"They may repeat about {MOST_REPEATED_BY_ALIASES:,} characters. Use a 'const' instead."
             raise error("limit", span, "The aliases of this file repeat too much.", hint)
         return value
 

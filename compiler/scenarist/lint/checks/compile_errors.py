@@ -205,8 +205,8 @@ LIMIT = _error(
     "limit",
     finds="Something is too large or too deep.",
     why="""
-        Tables, grids, nesting, and the log between two decisions all have limits. The message gives the
-        figure.
+        Files, tables, grids, nesting, and the work and the log between two decisions all have limits. The
+        message gives the figure.
     """,
     bad="grid Cell(column: 1..1000, row: 1..1000)",
     repaired="grid Cell(column: 1..100, row: 1..100)",

@@ -193,7 +193,7 @@ TEST = _fault(
 FILE = _mishap(
     "file",
     finds="A file cannot be read or written.",
-    why="It is not text, or is too large, or its permissions forbid it. Save source files as UTF-8.",
+    why="It is not text, or the disk is full, or its permissions forbid it. Save source files as UTF-8.",
 )
 DAMAGED = _mishap(
     "damaged",
