@@ -42,4 +42,5 @@ nav:
       - python.md
       - formats.md
       - performance.md
+      - limits.md
       - architecture.md

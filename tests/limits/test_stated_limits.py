@@ -210,7 +210,11 @@ def test_each_decision_has_its_own_allowance(tmp_path, monkeypatch):
 
 def test_a_check_that_would_take_for_ever(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_WORK_CHECKED", 100_000)
-    body = SLOW_START + SLOW["loops"].replace("procedure play", 'check slow "Slow"') + '\n  warn "Done."'
+    body = (
+        SLOW_START
+        + SLOW["loops"].replace("procedure play", 'check slow "Slow"')
+        + '\n  warn "Done." advising "None."'
+    )
     (found,) = findings(tmp_path, body, "check")
     assert found.message == "The check 'slow' could not finish. This takes more than 100,000 steps."
     assert found.place.line == 11
