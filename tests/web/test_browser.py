@@ -172,7 +172,8 @@ def test_the_keyboard_is_enough(browser, tmp_path):
         opened(browser, links["black"]) as page,
     ):
         expect(page.locator("#prompt h2")).to_contain_text("pawn?")
-        page.locator(".option").first.focus()
+        page.keyboard.press("ArrowDown")
+        expect(page.locator(".option:focus")).to_have_text("a2")
         page.keyboard.press("ArrowDown")
         page.keyboard.press("Enter")
         expect(page.locator(".option:focus")).to_have_text("Move b2 to a3")
@@ -204,6 +205,29 @@ def test_the_keyboard_is_enough(browser, tmp_path):
         assert box()[1] > near[1]
         page.keyboard.press("0")
         assert box() == whole
+
+
+def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
+    source = """
+        game "Crowd"
+        sides red
+        grid Cell(x: 1..12, y: 1..12)
+        piece Man up to 6:
+          rank: 1..6
+        look of cell in Cell: column: cell.x, row: cell.y
+        look of man in Man: shape: "block", in: Cell(2, 9), symbol: man.rank
+        procedure play:
+          for rank in 1..6: new Man(rank: rank)
+          repeat: red chooses man in Man
+    """
+    with served(tmp_path, write(tmp_path, source)) as (_, links), opened(browser, links["red"]) as page:
+        page.locator("#board .piece").first.hover(force=True)
+        expect(page.locator("#close-up b")).to_have_text("b9")
+        assert sorted(page.locator("#close-up svg text").all_text_contents()) == list("123456")
+        page.locator("#board .place").first.hover(force=True)
+        expect(page.locator("#close-up")).to_be_hidden()
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("#close-up svg")).to_have_count(6)
 
 
 def test_markup_in_a_game_shows_as_text_and_a_double_click_counts_once(browser, tmp_path):

@@ -189,7 +189,12 @@ class _Drawing:
                 add(moved(plot.centre, inner, scale=0.88))
         if plot.shape in ("square", "hexagon", "pointed hexagon") and not place.label:
             spot = (x - 36, y + 40) if plot.shape == "square" else (x, y + 40)
-            paint(lettering(place.name, spot, 10, 40, mixed(colour, ink, 0.45)))
+            # Options name these places, so a road must not hide the name.
+            add(
+                lettering(
+                    place.name, spot, 12, 44, mixed(colour, ink, 0.66), halo=colour if place.marks else None
+                )
+            )
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))
         is_crowded = is_occupied and plot.shape in ("hexagon", "island", "circle")
@@ -225,7 +230,7 @@ class _Drawing:
             for across in range(1, count + 1)
         )
         rows = ceil(count / columns)
-        columns = ceil(count / rows)
+        columns, drawn = ceil(count / rows), []
         for number, (markup, things) in enumerate(contents):
             row, column = divmod(number, columns)
             x = plot.centre[0] + size * (column - (min(columns, count - row * columns) - 1) / 2)
@@ -234,4 +239,5 @@ class _Drawing:
                 markup += pieces.pill(f"\u00d7{len(things)}", (24, 34), 30, DARK)
             names = "|".join(dict.fromkeys(thing.id for thing in things))
             group = element("g", pieces.tooltip(things[0]), markup, class_="piece", data_things=names)
-            self._layers["pieces"].append(moved((x, y), group, scale=size / 100))
+            drawn.append(moved((x, y), group, scale=size / 100))
+        self._layers["pieces"].append(element("g", *drawn, data_place=place.id))

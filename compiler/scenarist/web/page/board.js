@@ -1,5 +1,6 @@
 // The board: showing it, and zooming and panning by mouse, touch and keyboard.
 
+import { closeUp } from "./close-up.js";
 import { byId, picture } from "./dom.js";
 
 const frame = byId("board");
@@ -75,6 +76,7 @@ export function showBoard(markup) {
   if (markup === shown) return;
   const before = piecesNow();
   shown = markup;
+  closeUp(null);
   frame.replaceChildren(...(markup ? [picture(markup)] : []));
   const box = frame.firstChild?.viewBox.baseVal;
   whole = box ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;

@@ -1,5 +1,6 @@
 // Builds an answer a part at a time, from buttons and from clicks on pieces, places and cards.
 
+import { closeUp, pieceOf } from "./close-up.js";
 import { byId, capital, make, mark, picture, thingsOf } from "./dom.js";
 import { ask } from "./server.js";
 
@@ -123,8 +124,12 @@ export class Chooser {
     made.classList.toggle("leads-on", !option.saying);
     made.classList.toggle("pass", option.answer === "pass");
     made.onclick = () => this.pick(option.steps ?? [option]);
-    made.onpointerenter = made.onfocus = () => mark("pointed", [...option.things, ...(option.starts ?? []).flatMap((start) => start.things)]);
-    made.onpointerleave = made.onblur = () => mark("pointed", []);
+    const point = (things, own) => () => {
+      mark("pointed", things);
+      closeUp(pieceOf(own));
+    };
+    made.onpointerenter = made.onfocus = point([...option.things, ...(option.starts ?? []).flatMap((start) => start.things)], option.things);
+    made.onpointerleave = made.onblur = point([], []);
     return made;
   }
 
@@ -174,11 +179,13 @@ export class Chooser {
   }
 }
 
-// The arrow keys walk the options.
-byId("prompt").addEventListener("keydown", (event) => {
+// The arrow keys walk the options, from wherever nothing else has a use for them.
+addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
   const stops = [...byId("prompt").querySelectorAll("input, .option:not([hidden])")];
-  stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus();
+  const isFree = event.target.matches("body, #prompt *, #helps button, #open-rules");
+  if (!step || !isFree || !stops.length || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  const place = stops.indexOf(document.activeElement);
+  stops.at(place < 0 ? Math.min(step, 0) : (place + step) % stops.length).focus();
 });

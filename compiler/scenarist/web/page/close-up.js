@@ -1,0 +1,35 @@
+// Shows the pieces of one place at a size that can be read, while it is pointed at.
+
+import { byId, make, thingsOf } from "./dom.js";
+
+const [board, tray] = [byId("board"), byId("close-up")];
+// A piece that is at least this many pixels wide can be read where it stands.
+const LEGIBLE = 44;
+
+export const pieceOf = (things) =>
+  [...board.querySelectorAll("[data-things]")].find((element) => thingsOf(element).some((thing) => things.includes(thing)));
+
+// The copy is only a picture: it must not be taken for the piece itself.
+function enlarged(piece) {
+  const made = board.firstChild.cloneNode(false);
+  made.removeAttribute("class");
+  made.setAttribute("viewBox", "-56 -54 112 124");
+  made.append(...piece.cloneNode(true).children);
+  return made;
+}
+
+// `element` is a piece, a place or nothing.
+export function closeUp(element) {
+  const id = element?.closest("[data-place]")?.dataset.place ?? element?.dataset.things;
+  const group = [...board.querySelectorAll("[data-place]")].find((one) => one.dataset.place === id);
+  const pieces = [...(group?.querySelectorAll(".piece") ?? [])];
+  if (!pieces.length || pieces[0].getBoundingClientRect().width >= LEGIBLE) return tray.replaceChildren();
+  const name = [...board.querySelectorAll(".place")].find((place) => place.dataset.things === id).textContent;
+  tray.replaceChildren(make("b", {}, name.split("\n")[0]), ...pieces.map(enlarged));
+  const whole = board.getBoundingClientRect();
+  tray.classList.toggle("low", group.getBoundingClientRect().top < whole.top + tray.offsetHeight + 20);
+}
+
+board.addEventListener("pointerover", (event) => closeUp(event.target.closest("[data-things]")));
+// A finger leaves as soon as it has tapped, so its close-up stays until the next tap.
+board.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && closeUp(null));
