@@ -9,7 +9,7 @@ from scratch import command, compiled, errors, write
 from scenarist import pipeline, sources
 from scenarist.diagnostics import ScenarioError
 from scenarist.play.formulas import written
-from scenarist.play.narration import ending_line
+from scenarist.play.narration import ending_lines
 from scenarist.sheet.contents import contents
 from scenarist.sheet.page import page
 
@@ -127,7 +127,17 @@ describe purse(who) as "what is in {purse(who)}"
 def test_an_ending_is_told_in_the_authors_phrases(tmp_path, line, said):
     (ending,) = written(compiled(tmp_path, f"{PHRASED}victory:\n  after {line}"))["victory"]
     assert ending["condition"]
-    assert ending_line(**ending) == f"When a side earns a coin, if {said} (x)"
+    assert ending_lines([ending]) == [f"When a side earns a coin, if {said} (x)"]
+
+
+def test_endings_that_share_a_moment_are_told_in_order(tmp_path):
+    victory = 'victory:\n  after earn when rich(red):\n    red wins "a" when rich(blue)\n    draw "b"'
+    (told,) = ending_lines(written(compiled(tmp_path, PHRASED + victory))["victory"])
+    assert told.split("\n") == [
+        "When a side earns a coin, if Red is worth 7 coins:",
+        "  if Blue is worth 7 coins: Win for Red (a)",
+        "  otherwise: Draw (b)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,9 @@ def _groups(options: Numbered) -> dict[str, Numbered]:
     has_places = any(option.place for _, option in options)
     for number, option in options:
         first = option.label.split()[0] if option.table and " " in option.label.strip() else ""
+        first = first if first.isalpha() else ""
         groups[(option.place or "") if has_places else first].append((number, option))
-    return groups if has_places or 3 * len(groups) <= len(options) else {"": options}
+    return groups if has_places or 1 < len(groups) <= len(options) // 3 else {"": options}
 
 
 def _shared_start(wordings: list[str]) -> str:

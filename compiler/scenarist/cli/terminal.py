@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from scenarist.cli import menus, output
 from scenarist.cli.output import say
 from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.play.formulas import written
-from scenarist.play.narration import Answer, ending_line, verdict
+from scenarist.play.narration import Answer, ending_lines, verdict
 from scenarist.play.prompts import Prompt
 from scenarist.play.savefile import SaveFile
 from scenarist.play.session import Session
@@ -268,9 +269,9 @@ class Terminal:
         about, told = game.data["about"], written(game)
         rules = [rule for rule in about["rules"] if words or rule["name"] in told["own rules"]]
         sections = {
+            "Victory": ending_lines(told["victory"]),
             "Rules": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "rule"],
             "Spells": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "spell"],
-            "Victory": [ending_line(**ending) for ending in told["victory"]],
             "Rulings": about["rulings"],
         }
         for heading, lines in sections.items():
@@ -282,7 +283,7 @@ class Terminal:
         for heading, lines in sections.items():
             if lines:
                 say(heading, style="bold")
-                say("\n".join(f"  {line}" for line in lines))
+                say(textwrap.indent("\n".join(lines), "  "))
         if not any(sections.values()):
             say("No rule has those words.")
         elif len(rules) < len(about["rules"]):

@@ -16,6 +16,7 @@ _SIGNS = {
 }
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _VERBS = ("is", "has", "can", "may", "must")
+_PREPOSITIONS = (" of", " in", " at", " after", " before", " to")
 _GRADES = {"decisively": "Decisive win", "marginally": "Marginal win", None: "Win"}
 _LONGEST_SPELLED_OUT = 6
 _MOST_NAMED = 8
@@ -174,7 +175,7 @@ class Prose:
     def _among(self, variable: m.Variable, source: m.Expr, where: m.Expr | None = None) -> str:
         name = in_words(variable.name)
         if isinstance(source, m.Everything):
-            name = source.table.name.lower()
+            name = "other " * (name == "other") + source.table.name.lower()
         elif len(name) <= 2 and (table := table_of(variable.type)):
             name = table.name.lower()
         self._names[variable] = f"that {name}"
@@ -200,11 +201,11 @@ class Prose:
                 if (
                     len(about) == 1
                     and isinstance(about[0], m.Local | m.Const)
-                    and not name.endswith((" of", " in"))
+                    and not name.endswith(_PREPOSITIONS)
                 ):
                     owner = self.words(about[0])
                     return f"the {name} of {owner}" if owner.endswith("s") else f"{owner}'s {name}"
-                joiner = "" if name.endswith((" of", " in", " at")) else " of"
+                joiner = "" if name.endswith(_PREPOSITIONS) else " of"
                 return (
                     f"the {name}{joiner} {listing([self.words(one) for one in about])}"
                     if about

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -147,7 +148,16 @@ def _centred(words: str, width: int) -> str:
     return " " * (spare // 2) + words + " " * (spare - spare // 2)
 
 
-def ending_line(moment: str, condition: str, result: str, label: str) -> str:
-    """One of a game's victory conditions."""
-    joiner = " and " if ", if " in moment else ", if "
-    return f"{moment}{joiner * bool(condition)}{condition}: {result}" + f" ({label})" * bool(label)
+def ending_lines(victory: list[dict[str, str]]) -> list[str]:
+    """A game's victory conditions. A moment is said once, above the endings that share it."""
+    lines = []
+    for moment, group in groupby(victory, lambda ending: ending["moment"]):
+        said = []
+        for place, ending in enumerate(group):
+            test = f"if {ending['condition']}" if ending["condition"] else "otherwise" * bool(place)
+            said.append((test, ending["result"] + f" ({ending['label']})" * bool(ending["label"])))
+        if len(said) == 1:
+            lines.append(f"{moment}{', ' * bool(said[0][0])}{said[0][0]}: {said[0][1]}")
+        else:
+            lines.append(f"{moment}:" + "".join(f"\n  {test}{': ' * bool(test)}{end}" for test, end in said))
+    return lines

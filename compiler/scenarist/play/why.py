@@ -41,6 +41,7 @@ class Why:
         self._game, waiting = machine.game, machine[Slot.WAITING]
         is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
         self._choice = self._game.data["choices"][waiting - 1] if is_asked else None
+        self._is_asked = is_asked
         self._may_pass = is_asked and machine[Slot.MAY_PASS]
         self._offered = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
         self.knowledge = Knowledge(machine, seat)
@@ -57,6 +58,10 @@ class Why:
             return self._topics()
         if words == ["pass"] and self._window:
             return self._passing()
+        if words == ["pass"] and self._is_asked:
+            return [
+                Reason("pass: nothing forbids it" if self._may_pass else "pass: this choice must be made")
+            ]
         offered = [action for action in self._actions if self._window in action["windows"]]
         known = (
             [*offered, *self._actions, *self._values]

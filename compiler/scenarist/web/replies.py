@@ -11,7 +11,7 @@ from scenarist.compiled.game import Game
 from scenarist.diagnostics import Diagnostic
 from scenarist.play.formulas import written
 from scenarist.play.machine import Fault, Machine
-from scenarist.play.narration import ending_line, verdict
+from scenarist.play.narration import ending_lines, verdict
 from scenarist.play.prompts import Option, Prompt, in_words
 from scenarist.play.sights import Sight
 from scenarist.scene import svg
@@ -153,7 +153,7 @@ def rules(game: Game) -> Json:
         ]
 
     sections = {
-        "Victory": [ending_line(**ending) for ending in told["victory"]],
+        "Victory": ending_lines(told["victory"]),
         "Rules": listed("rule", own=True),
         "Set-up": settings,
         "Spells": listed("spell", own=True) + listed("spell", own=False),
