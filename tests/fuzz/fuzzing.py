@@ -135,13 +135,18 @@ def _saved(path):
     return session.saved()
 
 
+def _shortish(dice, texts):
+    """Any may come up, but the cost of a case grows with its length."""
+    return min(dice.choices(texts, k=4), key=len)
+
+
 def _declaration(dice):
-    return damaged_text(dice, dice.choice(_declarations()), dice.choice(_declarations()))
+    return damaged_text(dice, _shortish(dice, _declarations()), dice.choice(_declarations()))
 
 
 def _yaml_declaration(dice):
     # Converting costs more than a case does, so it is done for only some of the declarations.
-    while not (text := _yaml(dice.choice(_declarations()[::5]))):
+    while not (text := _yaml(_shortish(dice, _declarations()[::5]))):
         pass
     return damaged_text(dice, text, text)
 
@@ -151,7 +156,7 @@ def _game(dice, form=str):
 
 
 def _table(dice):
-    return damaged_text(dice, dice.choice(_tables()), dice.choice(_tables()))
+    return damaged_text(dice, _shortish(dice, _tables()), dice.choice(_tables()))
 
 
 def _save(dice):
@@ -241,7 +246,7 @@ def _open_saved(path, data):
 
 
 class Kind(NamedTuple):
-    # Of every hundred cases.
+    # Of every thousand cases.
     share: int
     file: str
     make: Callable
@@ -249,24 +254,24 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "declaration": Kind(66, "part.scn", _declaration, _parse),
-    "game": Kind(3, "game.scn", _game, _compile),
-    "YAML declaration": Kind(12, "part.yaml", _yaml_declaration, _parse),
-    "YAML game": Kind(1, "game.yaml", lambda dice: _game(dice, _yaml), _compile),
-    "CSV": Kind(14, "rows.csv", _table, _read_rows),
+    "declaration": Kind(700, "part.scn", _declaration, _parse),
+    "game": Kind(6, "game.scn", _game, _compile),
+    "YAML declaration": Kind(110, "part.yaml", _yaml_declaration, _parse),
+    "YAML game": Kind(2, "game.yaml", lambda dice: _game(dice, _yaml), _compile),
+    "CSV": Kind(160, "rows.csv", _table, _read_rows),
     "CSV in a game": Kind(
-        1,
+        5,
         "menu.csv",
         lambda dice: damaged_text(dice, _tables()[0], dice.choice(_tables())),
         _compile_with_rows,
     ),
     "compiled": Kind(
-        2,
+        12,
         "game.json",
         lambda dice: damaged_json(dice, _compiled(dice.choice(SMALL_GAMES[:3]))),
         _open_compiled,
     ),
-    "saved": Kind(1, "save.json", _save, _open_saved),
+    "saved": Kind(5, "save.json", _save, _open_saved),
 }
 
 

@@ -5,6 +5,7 @@ file that failed at each line of the product, with its traceback.
 """
 
 import argparse
+import gc
 import json
 import os
 import shutil
@@ -43,7 +44,7 @@ def sweep(folder, cases, scratch):
     while sum(stages.total() for stages in counts.values()) < cases:
         for kind, stages in counts.items():
             started = time.process_time()
-            for number in range(stages.total(), stages.total() + 5 * KINDS[kind].share):
+            for number in range(stages.total(), stages.total() + KINDS[kind].share):
                 data = case(kind, number)
                 try:
                     stages[attempt(kind, data, scratch)] += 1
@@ -52,6 +53,9 @@ def sweep(folder, cases, scratch):
                     keep(folder, kind, data, problem)
             seconds[kind] += time.process_time() - started
         progress.write_text(json.dumps({"counts": counts, "CPU seconds": seconds}))
+        # Else the parser and the samples are searched for garbage again and again.
+        gc.collect()
+        gc.freeze()
         shutil.rmtree(scratch / "cache", ignore_errors=True)
     for kind, stages in counts.items():
         print(f"{kind}: {stages.total():,} in {seconds[kind]:.0f} s of CPU: {dict(stages)}")

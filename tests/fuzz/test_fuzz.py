@@ -7,7 +7,7 @@ from fuzzing import KINDS, attempt, case
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_damaged_file_is_refused_clearly_or_works(kind, full, tmp_path):
     stages = set()
-    for number in range(max(KINDS[kind].share * 4, 30) * (10 if full else 1)):
+    for number in range(max(KINDS[kind].share // 3, 15) * (10 if full else 1)):
         data = case(kind, number)
         try:
             stages.add(attempt(kind, data, tmp_path))

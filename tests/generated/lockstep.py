@@ -1,0 +1,144 @@
+"""Plays one game on both engines and in both builds at once, and requires that nothing tells them apart."""
+
+from collections import Counter
+from random import Random
+
+from scenarist import pipeline
+from scenarist.compiled.memory import Slot, Tag
+from scenarist.play.bots import RANDOM, bots_for
+from scenarist.play.formulas import FAILURES, Formulas
+from scenarist.play.guessing import guess
+from scenarist.play.knowledge import Hidden, Knowledge
+from scenarist.play.machine import Fault
+from scenarist.play.match import Match
+from scenarist.scene.reading import scene_of
+
+GAMES, DECISIONS = 3, 40
+
+
+class Faulted(Exception):
+    """All three have met the same fault."""
+
+
+def _outcome(work, match):
+    try:
+        return work(match)
+    except Fault as fault:
+        return fault.diagnostic
+
+
+class Lockstep:
+    """The twin differs from the leader in its engine, and the plain one in having no optimizations."""
+
+    def __init__(self, path, twin_decisions=6):
+        """The Python engine is slow, so the twin leaves each game after so many decisions."""
+        fast, plain = (pipeline.load(path, optimize=optimize) for optimize in (True, False))
+        listeners = (None, "blue")
+        self.matches = [
+            Match(game, 0, engine, listeners, started=False, bots=bots_for(game, ["strategy"]))
+            for game, engine in ((fast, "wasm"), (fast, "python"), (plain, "wasm"))
+        ]
+        self.leader, self.twin, self.plain = self.matches
+        self.seen, self._twin_decisions = Counter(), twin_decisions
+
+    def play(self):
+        # The same engines play every game, so that what they keep from one meets the next.
+        for number in range(GAMES):
+            self.matches = [self.leader, self.twin, self.plain]
+            for match in self.matches:
+                match.seed = number // 2
+            try:
+                self._game(Random(number), is_advised=number == 1)
+            except Faulted as fault:
+                self.seen[f"fault {fault}"] += 1
+        return self.seen
+
+    def _game(self, dice, is_advised):
+        self.leader.events.clear()
+        # The twin catches up, so that even unused parts of the stack must stay the same.
+        end = self.leader.machine.layout["queue"]
+        self.twin.machine.memory[:end] = self.leader.machine.memory[:end]
+        self._step(lambda match, rolls: match.restart(rolls))
+        while self.leader.question and self.leader.decisions < DECISIONS:
+            if self.leader.decisions >= self._twin_decisions:
+                self.matches = [self.leader, self.plain]
+            if dice.random() < 0.25:
+                dice.choice((self._look, self._wander))(dice)
+            if self.twin not in self.matches and dice.random() < 0.05:
+                self._explain()
+            self._decide(dice, is_advised)
+        self.seen["endings"] += self._all(lambda match: match.result) is not None
+        for line in self.leader.log():
+            if " falls short by " in line and (is_advised or line.startswith("Robot")):
+                assert line.endswith(" by 0"), line
+                self.seen["contests"] += 1
+
+    def _agree(self, outcomes):
+        for other in outcomes[1:]:
+            assert other == outcomes[0], f"{outcomes[0]}\nbut\n{other}"
+        assert all(match.machine.snapshot() == self.leader.machine.snapshot() for match in self.matches[1:-1])
+        if code := getattr(outcomes[0], "code", None):
+            raise Faulted(code)
+        return outcomes[0]
+
+    def _all(self, work):
+        return self._agree([_outcome(work, match) for match in self.matches])
+
+    def _step(self, work):
+        """Builds may draw random numbers differently, so the plain one is given the leader's rolls."""
+        start = len(self.leader.events)
+        outcomes = [_outcome(lambda match: work(match, None), match) for match in self.matches[:-1]]
+        rolls = [event.value for event in self.leader.events[start:] if event.tag == Tag.ROLL]
+        outcomes.append(_outcome(lambda match: work(match, rolls), self.plain))
+        for other in self.matches[1:]:
+            for ours, theirs in zip(self.leader.events[start:], other.events[start:], strict=False):
+                assert ours == theirs, f"{ours}\nbut\n{theirs}"
+        self._agree(outcomes)
+        self._all(lambda match: (len(match.events), match.question))
+
+    def _decide(self, dice, is_advised):
+        bot = None if is_advised else RANDOM
+        advice = self._agree([_outcome(lambda match: match.advice(bot), m) for m in self.matches[:-1]])
+        parts = []
+        while options := self._all(lambda match: match.options(*parts)):
+            parts.append(advice[len(parts)] if is_advised else dice.choice(options))
+        self._step(lambda match, rolls: match.choose(*parts, outcomes=rolls))
+        self.seen["decisions"] += 1
+
+    def _look(self, dice):
+        """A scene is worked out with the secrets blanked, which must not mix with the truth."""
+        seat = dice.choice((0, 1, 2))
+        self._all(lambda match: scene_of(match.machine, seat))
+        self._all(lambda match: match.view())
+
+    def _explain(self):
+        """`why` works values out by itself."""
+        shown, before = self._all(lambda match: match.view().board).split(), self.leader.snapshot()
+        formulas = Formulas(Knowledge(self.leader.machine, 0))
+        values = {value["name"]: value for value in formulas.data["values"]}
+        for number, figure in enumerate(shown):
+            try:
+                found = formulas.working(values[f"probe{number}"], []).result
+            except Hidden:
+                # It does not say what another side sees.
+                continue
+            except FAILURES as problem:
+                found = problem
+            assert str(found) == figure, f"probe{number} is {figure}, but `why` finds {found!r}"
+            self.seen["explanations"] += 1
+        self.leader.restore(before)
+
+    def _wander(self, dice):
+        """As a search does: guesses at the secrets, plays on, and comes back."""
+        before, seed = [match.snapshot() for match in self.matches], dice.randrange(3)
+        try:
+            self._all(lambda match: guess(match.machine, match.question.seat, seed))
+            self._all(lambda match: match.view())
+            for _ in range(3):
+                if self.leader.machine[Slot.WAITING]:
+                    self._decide(dice, is_advised=False)
+        except Faulted:
+            pass
+        for match, snapshot in zip(self.matches, before, strict=True):
+            match.restore(snapshot)
+        self.seen["guesses"] += 1

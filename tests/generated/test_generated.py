@@ -1,0 +1,32 @@
+"""Games that Hypothesis writes. A failure prints the game, shrunk if the run is the full one."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from generator import games
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from lockstep import DECISIONS, Lockstep
+
+
+@pytest.mark.parametrize("batch", range(3))
+def test_engines_builds_and_explanations_agree(batch, full):
+    seen = Counter()
+
+    @seed(batch)
+    @settings(
+        max_examples=100 if full else 8,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate, Phase.shrink] if full else [Phase.generate],
+    )
+    @given(games())
+    def agree(text):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "generated.scn")).write_text(text, encoding="utf-8")
+            seen.update(Lockstep(path, DECISIONS // 2 if full else 6).play())
+
+    agree()
+    assert all(seen[what] for what in ("decisions", "guesses", "contests", "explanations")), seen
