@@ -2,8 +2,10 @@
 
     python tests/benchmarks/planted.py [--faults 520] [--seed 1] [--only TEXT] [--minutes N] [--jobs N]
 
-A hit is a new diagnostic, with a code that fits the fault, which names a planted line. Only the checks
-that have such a code are run, since the others cannot change the verdict.
+The bundled games pass `lint --strict`, so whatever lint says of a copy is new.
+A hit is a diagnostic, with a code that fits the fault, whose main line is a planted line. One that names
+it only as a related line is counted apart, as a miss. Only the checks that have a fitting code are run,
+since the others cannot change the verdict.
 """
 
 import argparse
@@ -11,21 +13,27 @@ import gc
 import multiprocessing
 import os
 import random
+import re
 import sys
 import time
 import traceback
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+import planting.boards
+import planting.forces
 import planting.rules
-import planting.scenarios  # noqa: F401  # registers its planters
+import planting.secrets
+import planting.victory  # noqa: F401  # each registers its planters
 from planting.game import KINDS, Game
 
 from scenarist import sources
 from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.link.setup import Setup
 from scenarist.lint.code import Code
+from scenarist.lint.declared import code_of, run_checks
 from scenarist.lint.registry import all_checks, code_called
 from scenarist.lint.runner import findings
 from scenarist.nesting import with_room
@@ -59,7 +67,7 @@ def trials(games, rng, only):
     of_kinds = []
     for kind, (planter, _) in KINDS.items():
         places = []
-        for game in games if only in " ".join(kind) else []:
+        for game in games if re.search(only, " ".join(kind)) else []:
             faults = list(planter(game, rng))
             rng.shuffle(faults)
             places += [(turn + rng.random(), kind, game, fault) for turn, fault in enumerate(faults)]
@@ -68,8 +76,12 @@ def trials(games, rng, only):
 
 
 def checks_for(codes):
-    wanted = {code_called(name) for name in codes}
-    return [
+    def declared(context):
+        fitting = [check for check in context.program.checks if code_of(check) in codes]
+        return run_checks(replace(context.program, checks=fitting), context.linked.header.span)
+
+    wanted = {code_called(name) for name in codes if not name.startswith("check-")}
+    return [declared] * any(name.startswith("check-") for name in codes) + [
         check
         for check in all_checks()
         if any(
@@ -90,9 +102,6 @@ def verdict(number):
         traceback.print_exc()
         return "missed", []
     fitting = [one for one in said if one.code in codes]
-    fitting = [
-        one for one in fitting if not any((one.code, one.message) in game.said_already(c) for c in checks)
-    ]
     if any((one.place.file, one.place.line) in lines for one in fitting):
         return "at", said
     if any((at.file, at.line) in lines for one in fitting for _, at in one.related):
@@ -103,21 +112,23 @@ def verdict(number):
 def tell(result, kind, fault, said):
     span, new = fault.edits[0]
     where = f"{Path(span.file.path).relative_to(sources.GAMES)}:{span.line}"
-    print(f"{result}: {kind[1]}, {where}: {span.text[:60]!r} -> {new.replace(chr(0), '')[:200]!r}")
+    print(
+        f"{result}: {kind[1]}, {where}: {span.text[:60]!r} -> {new.replace(chr(0), '')[:200]!r}", flush=True
+    )
     for one in said[:2]:
         print(f"    lint said {one.code} at {Path(one.place.file).name}:{one.place.line}: {one.message}")
 
 
 def report(tally):
-    print("\n| group | fault | planted | found | of which by a related line |\n|---|---|---:|---:|---:|")
+    print("\n| group | fault | planted | found | only as a related line |\n|---|---|---:|---:|---:|")
     total = sum(tally.values(), Counter())
     for (group, kind), counts in [
         *((kind, tally[kind]) for kind in KINDS if kind in tally),
         (("", "all"), total),
     ]:
-        hits = counts["at"] + counts["related"]
-        print(f"| {group} | {kind} | {hits + counts['missed']} | {hits} | {counts['related']} |")
-    rate, seconds = hits / max(hits + total["missed"], 1), sum(os.times()[:4])
+        planted = counts.total() - counts["botched"]
+        print(f"| {group} | {kind} | {planted} | {counts['at']} | {counts['related']} |")
+    rate, seconds = total["at"] / max(planted, 1), sum(os.times()[:4])
     print(f"\n{rate:.1%} found; {total['botched']} botched and not counted; {seconds:.0f} s of CPU.")
 
 
@@ -125,7 +136,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=520)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", default="", help="plant only the kinds whose name holds this")
+    parser.add_argument("--only", default="", help="plant only the kinds whose name matches this pattern")
     parser.add_argument("--minutes", type=float, default=60, help="stop early, and report so far")
     parser.add_argument("--jobs", type=int)
     given, tally, planted = parser.parse_args(), defaultdict(Counter), 0
@@ -139,7 +150,7 @@ def main():
         ):
             tally[kind][result] += 1
             planted += result != "botched"
-            if result in ("missed", "botched"):
+            if result != "at":
                 tell(result, kind, fault, said)
             print(f"{planted} planted", end="\r", file=sys.stderr)
             if planted == given.faults or time.monotonic() > deadline:

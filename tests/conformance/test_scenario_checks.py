@@ -43,6 +43,47 @@ victory:
     orcs win "rich" when city_gold(orcs) >= 21  # enough-cities: 21 gold of cities, but the whole board has 20
   after game_turn when last_turn: amazons win "time"
 """
+SPREAD = """
+board:
+  | map_03 | map_05 | map_01 |
+side orcs(army: Orcs, home: map_05)
+side amazons(army: Amazons, home: map_03)
+side elves(army: Elves, home: map_01)
+set turn_limit = 9
+forces orcs:
+  | type   | count |
+  | Goblin | 4     |
+  | Orc    | 3     |
+  deploy in: first(home_cities(orcs))  # force-spread: 7 blocks deploy in one hex, which holds 6
+forces amazons:
+  | kind   | cost | count |
+  | wizard | 2    | 1     |
+  | castle | 2    | 2     |
+  total: 20  # force-total: the blocks cost 24
+  deploy in: [salahn, qadesh]
+  at least: 2  # force-spread: it takes 4 blocks to fill these places, and the side has 3
+forces elves:
+  | type   | count |
+  | Glader | 5     |
+  deploy in: [ardyn, zard]
+  at least: 3  # force-spread: asks for 3 blocks where 2 may stand
+  at most: 3 if hex == ardyn else 2
+  arrives: 10  # force-in-time: arrives on turn 10, and the last turn is 9
+victory:
+  after game_turn when last_turn: Side win "time"
+"""
+SORTS = """
+board:
+  | map_03 | map_05 |
+side orcs(army: Orcs, home: map_05)
+side amazons(army: Amazons, home: map_03)
+forces orcs:
+  | kind   | steps | count |
+  | castle | 5     | 1     |  # row-sorts: No block of this sort has 5 steps
+  | wizard | 2     | 4     |  # row-sorts: asks for 4 blocks, but the roster has 3
+rule fanfare "A fanfare":
+  before muster: log "Trumpets."
+"""
 BOARD = """
 board:
   | map_01 |                   |
@@ -68,7 +109,9 @@ def checked(folder, body):
 
 
 @pytest.mark.parametrize(
-    "body", [FORCES, pytest.param(BOARD, marks=pytest.mark.full)], ids=["forces", "board"]
+    "body",
+    [FORCES, SPREAD, *(pytest.param(body, marks=pytest.mark.full) for body in (SORTS, BOARD))],
+    ids=["forces", "spread", "sorts", "board"],
 )
 def test_each_fault_is_found_at_its_line(tmp_path, body):
     lines = enumerate(body.splitlines(), 1)

@@ -1,7 +1,9 @@
 """Tables of results, sides that cannot win, and endings that clash or may not come."""
 
 import pytest
-from scratch import findings
+from scratch import findings, game_file, write
+
+from scenarist import pipeline
 
 CODES = (
     "result-gap",
@@ -32,6 +34,7 @@ procedure round:
 victory:
 """
 RED, BLUE = 'red wins "r"', 'blue wins "b"'
+LEADER = 'only(s in Side preferring highest s.score) wins "l"'
 
 
 @pytest.mark.parametrize(
@@ -52,6 +55,10 @@ RED, BLUE = 'red wins "r"', 'blue wins "b"'
         ("", ['only(s in Side where s.score > 9) wins "s"'], {}),
         ("when last_turn", [f"{RED} when lead > 0", f"{BLUE} when lead < 0"], {"open-end": "lead is 0."}),
         ("when last_turn", [f"{RED} when lead > 0", f"{BLUE} when lead <= 0"], {}),
+        ("when last_turn", [LEADER], {"open-end": "if there is a tie"}),
+        ("when last_turn", [LEADER, 'draw "d"'], {}),
+        ("when last_turn", [LEADER.replace("s.score", "s.score, then lowest position(s)")], {}),
+        ("when turn >= 5", [LEADER], {}),
         ("when turn >= 5", [f"{RED} when lead > 0", f"{BLUE} when lead < 0"], {}),
         ("", [f"{RED} when lead >= 3", f"{BLUE} when lead <= 3"], {"endings-clash": "when lead is 3."}),
         ("", ['draw "d" when lead == 3', f"{RED} when lead >= 3", f"{BLUE} when lead <= 3"], {}),
@@ -76,3 +83,27 @@ def test_endings_after_a_procedure_that_never_runs(tmp_path):
     body = f'{GAME}  after tally: Side win "all"\nprocedure tally: loot = 0\n'
     (one,) = findings(tmp_path, body, *CODES)
     assert (one.code, one.place.excerpt.strip()) == ("cannot-end", 'after tally: Side win "all"')
+
+
+@pytest.mark.parametrize(("rounds", "expected"), [(4, ["open-end"]), (5, [])])
+def test_the_best_of_an_odd_number_cannot_tie(tmp_path, rounds, expected):
+    game = GAME.replace("for side in Side: side.score += roll(d6)", "let s = random(Side)\n  s.score += 1")
+    body = f"{game}  after round when turn == {rounds}: {LEADER}\n"
+    assert [one.code for one in findings(tmp_path, body, *CODES)] == expected
+
+
+@pytest.mark.parametrize(
+    ("more", "lines"),
+    [
+        ("", [2]),
+        ('victory early:\n  after round when turn < limit: Side win "early" when loot > 50', [2]),
+        ('victory time:\n  after round: draw "time" when last_turn', []),
+        ('victory time:\n  after round: draw "time" when turn == 9', []),
+        ('rule dusk "Dusk":\n  after round when last_turn: lead = 10', []),
+    ],
+)
+def test_a_last_turn_that_is_set_and_ends_nothing(tmp_path, more, lines):
+    game = GAME.replace("turn >= 5", "turn >= limit\nconst limit = 5")
+    base = game_file(tmp_path, f'{game}  after round: Side win "far" when lead > 9\n')
+    path = write(tmp_path, f'scenario "Long" extends "{base.stem}"\nset limit = 9\n{more}\n', "long.scn")
+    assert [one.place.line for one in pipeline.lint(path) if one.code in CODES] == lines

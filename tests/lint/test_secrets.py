@@ -66,7 +66,36 @@ CASES = {
     "a rule may act on a secret": """
         procedure play:
           if plan > 4: score += 1
-          for man in Man where man.kind == spy: log "{man} is caught."
+          for man in Man where man.kind == spy:
+            log "{man} is caught."
+            remove man
+    """,
+    "a condition that only picks a line tells its secret": """
+        procedure play:
+          if plan > 4: log "Large."  # text
+          if plan > 4: log "Large." to red
+          if plan > 4: log "It is {openly(plan)}."
+          for man in Man where man.kind == spy: log "{man} is a spy."  # text
+          for man in Man where man.kind == spy: log "{man} is a spy." to man.owner
+    """,
+    "a private block keeps only the secrets of its own side": """
+        field Side.tally: number
+        procedure play:
+          simultaneously for side in Side:
+            for own in Man where own.owner == side:
+              log "{own.kind.cost * 2}"
+              side.tally += own.kind.cost
+            for man in Man: log "{man.kind.cost * 2}"  # text
+            for man in Man: side.tally += man.kind.cost  # field
+            log "{plan + 1}"  # text
+            if side == red: log "{plan + 1}"
+    """,
+    "a row of a table that has owners": """
+        table Road: high, low
+        field Road.keeper: Side or none
+        field Side.road: Road or none, seen by red
+        procedure play:
+          for spy in Side: spy chooses bet in 1..2 where bet == 1 or red.road == first(Road)  # options
     """,
     "the size of a list is public": """
         procedure play:

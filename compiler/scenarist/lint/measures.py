@@ -100,6 +100,10 @@ class Measures:
             pending += new
         return False
 
+    def is_clock(self, stored: m.Field) -> bool:
+        """Whether it only ever goes up by one."""
+        return bool(self.changes[stored]) and all(map(_is_tick, self.changes[stored]))
+
     def is_deadline(self, condition: m.Expr, routine: m.Routine) -> bool:
         """`turn == 10`, or a value such as `last_turn`. A bare `turn >= 10` may well mean "from then on"."""
         signs: tuple[str, ...] = ("==",)

@@ -1,12 +1,12 @@
 """A game to plant faults in, and a planted fault."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from scenarist.check.checker import check
 from scenarist.diagnostics import Report, Span
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
-from scenarist.lint.context import Context
 from scenarist.lint.meanings import Meanings
 from scenarist.lint.written import roots
 from scenarist.sources import Files
@@ -31,7 +31,7 @@ class Fault:
     """Edits of one file: each a span and its new text."""
 
     edits: list
-    # Where a fault is an omission, the lines that show it.
+    # Where a fault is an omission, the lines that show it. Where it is a clash, the other line.
     shown_at: tuple = ()
 
     @property
@@ -66,14 +66,18 @@ def whole_lines(span):
     )
 
 
-def inserted_after(span, text):
+def inserted_after(span, text, clashes_with=None):
     """New lines under the last line of `span`, indented like its first."""
     lines = whole_lines(span)
     margin = " " * (len(lines.text) - len(lines.text.lstrip(" ")))
     new = "".join(f"{margin}{line}\n" for line in text.split("\n"))
-    return Fault(
-        [(Span(span.file, lines.end, lines.end), new if HERE in new else new.replace("\n", HERE + "\n"))]
-    )
+    new = new if HERE in new else new.replace("\n", HERE + "\n")
+    return Fault([(Span(span.file, lines.end, lines.end), new)], (clashes_with,) if clashes_with else ())
+
+
+def appended(game, text, *shown_at):
+    file = game.linked.header.span.file
+    return Fault([(Span(file, len(file.text), len(file.text)), f"{text}\n")], shown_at)
 
 
 class Game:
@@ -85,20 +89,13 @@ class Game:
         self.linked = link(files.parsed(path), None, files, Setup(), report)
         self.program = check(self.linked, None, report, meanings)
         self.meaning = meanings.of
-        self.found = {}
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]
-        self.context = Context(path, files, Setup(), True, self.linked, self.program, meanings, self.own)
         self.rules = [
             declared for declared in self.own if declared["kind"] not in ("check", "look", "strategy")
         ]
         self.nodes = [node for root in roots(self.rules) for node in root.walk()]
         self.routines = {routine.span: routine for routine in self.program.routines}
         self.sides = self.program.tables["Side"].rows
-
-    def said_already(self, check):
-        if check not in self.found:
-            self.found[check] = {(one.code, one.message) for one in check(self.context)}
-        return self.found[check]
 
     def declared(self, *kinds):
         return [declared for declared in self.own if declared["kind"] in kinds]
@@ -110,6 +107,16 @@ class Game:
         return [
             (d, self.routines[d["name"].span]) for d in self.declared(kind) if d["name"].span in self.routines
         ]
+
+    def cell(self, table, row, column):
+        """A figure of a table, as the game starts."""
+        rows = self.program.tables[table]
+        stored = next(f for f in self.program.fields if f.table is rows and f.name == column)
+        return stored.cells.get((rows.rows.index(row) + 1,), stored.start or 0)
+
+    @cached_property
+    def text(self):
+        return "".join(sorted(file.text for file in self.linked.own))
 
     def type_of(self, node):
         return self.meaning[node].type if node in self.meaning else None

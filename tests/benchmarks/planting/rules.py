@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 from itertools import pairwise
 
-from planting.game import HERE, Fault, changed, inserted_after, plants, whole_lines
+from planting.game import HERE, Fault, appended, changed, inserted_after, plants, whole_lines
 from scenarist.diagnostics import Span
 from scenarist.model import Builtin, Const, Everything, Read
 from scenarist.types import TRUTH, Number
@@ -106,9 +106,10 @@ def shadow(game, rng):
             )
             if clause.get("operator") == "=":
                 by = " ".join(clause["by"].span.text.split())
-                yield inserted_after(declared.span, rule(f"modify {head} = {by}{wider or ' when yes'}"))
+                later = rule(f"modify {head} = {by}{wider or ' when yes'}")
+                yield inserted_after(declared.span, later, clause.span)
             elif clause["kind"] == "forbid" and wider:
-                yield inserted_after(declared.span, rule(f"forbid {head}{wider}"))
+                yield inserted_after(declared.span, rule(f"forbid {head}{wider}"), clause.span)
 
 
 @plants("rules", "two that replace the same thing", "replaced-twice", "shadowed", "said-twice")
@@ -121,7 +122,7 @@ def replaced_twice(game, rng):
         for clause in declared.get("clauses", []) if declared["kind"] == "rule" else []:
             if clause.get("moment") == "instead of" and not re.search(r"return .", clause.span.text):
                 yield inserted_after(
-                    declared.span, rule(f'instead of {clause["on"]}: log "Nothing happens."')
+                    declared.span, rule(f'instead of {clause["on"]}: log "Nothing happens."'), clause.span
                 )
 
 
@@ -175,9 +176,20 @@ def self_dependence(game, rng):
 def useless_spell(game, rng):
     for spell in game.declared("spell"):
         if "cost" in spell["keys"] and "Block" in game.program.tables:
-            yield changed(spell["keys"]["cost"].span, str(rng.randint(8, 9)))
+            yield changed(spell["keys"]["cost"].span, str(rng.choice([5, 6, 8, 10])))
         if "caster" in spell["keys"]:
             yield changed(spell["keys"]["caster"].span, "[]")
+    # A new spell that costs a caster's last step, or whose caster's army is not in the scenario.
+    if "UnitType" in game.program.tables and game.linked.header["form"] == "scenario":
+        text = 'spell omen "An omen":\n  {}\n  {}\n  during: movement\n  effect: log "An omen."'
+        if not re.search(r"max_steps|casting_cost|spell_cost", game.text):
+            yield appended(game, text.format("caster: wizards", f"{HERE}cost: 4"))
+        if all(game.cell("Side", side, "army") for side in game.sides) and "stock" not in game.text:
+            armies = {game.cell("Side", side, "army") for side in game.sides}
+            types = game.program.tables["UnitType"].rows
+            absent = [t for t in types if game.cell("UnitType", t, "army") not in {0, *armies}]
+            caster = rng.choice([name for name in absent if name not in game.text])
+            yield appended(game, text.format(f"{HERE}caster: {caster}", "cost: 1"))
 
 
 def roll_table(rng, shift):
@@ -187,6 +199,8 @@ def roll_table(rng, shift):
     runs = [[start, end - 1] for start, end in pairwise(starts)]
     wrong = rng.choice([n for n, (a, b) in enumerate(runs) if (b > a if shift < 0 else b < high)])
     runs[wrong][1] += shift
+    # A face that is given twice is a clash of two lines.
+    blamed = (wrong, wrong + 1) if shift > 0 else (wrong,)
     style = rng.choice(["die in {0}..{1}", "die >= {0} and die <= {1}", "list"])
     chain = rng.choice(["else if", "else if", "if"])
     lines = [f"let die = roll({dice})"]
@@ -198,7 +212,7 @@ def roll_table(rng, shift):
             if style == "list"
             else style.format(a, b)
         )
-        lines.append(f'{HERE * (place == wrong)}{chain if place else "if"} {test}: log "Omen {place + 1}."')
+        lines.append(f'{HERE * (place in blamed)}{chain if place else "if"} {test}: log "Omen {place + 1}."')
     return "\n".join(lines)
 
 

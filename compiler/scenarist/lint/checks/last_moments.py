@@ -33,7 +33,8 @@ OPEN_END = Code(
     "open-end",
     "warning",
     finds="The last turn can pass with no ending that holds.",
-    why="The game then runs on past the turn at which it was meant to be over.",
+    why="""The game then runs on past the turn at which it was meant to be over. If a tie is meant to play
+        on, write the moment as `turn >= 10`, which is read as "from then on".""",
     bad=f"""{_RACE}            red wins "ahead" when red.score > blue.score
             blue wins "ahead" when blue.score > red.score
     """,
@@ -70,6 +71,7 @@ class _Test(NamedTuple):
 
 def check(context: Context) -> Iterator[Diagnostic]:
     measures = context.shared(Measures)
+    yield from _idle_limits(context, measures)
     # The lines that are tested together: after one procedure, and under the same `when`.
     together: dict[tuple[m.Routine, str], list[Exit]] = defaultdict(list)
     for moment, lines in measures.moments.items():
@@ -80,12 +82,78 @@ def check(context: Context) -> Iterator[Diagnostic]:
         if not context.owns(moment.span) or any(line.measure for line in lines):
             continue
         is_alone = sum(home is routine and bool(when) for home, when in together) == 1
-        is_open = is_alone and all(_is_conditional(line) for line in lines + together.get((routine, ""), []))
-        if is_open and measures.is_deadline(moment.when, routine):
-            yield from _open_end(moment, lines, together.get((routine, ""), []))
+        others = together.get((routine, ""), [])
+        may_fail = all(_is_conditional(line) or _can_tie(line) for line in lines + others)
+        is_due = is_alone and may_fail and measures.is_deadline(moment.when, routine)
+        if is_due and not _is_best_of(measures, moment, lines):
+            yield from _open_end(moment, lines, others)
         for index, first, second in _rivals(lines):
             if not any(_is_tie_break(line, first, second) for line in lines[:index]):
                 yield from _clash(measures, first, second)
+
+
+def _idle_limits(context: Context, measures: Measures) -> Iterator[Diagnostic]:
+    """A scenario sets the figure in a value such as `last_turn`, but nothing that could end the game asks."""
+    settings = {str(d["name"]): d for d in context.new if d["kind"] == "setting" and "field" not in d}
+    is_scenario = context.linked.header["form"] == "scenario"
+    for value in context.program.routines if settings and is_scenario else []:
+        match value:
+            case m.Routine(
+                parameters=[], body=[m.Return(value=m.Binary(left=m.Read(indices=[]) as clock) as test)]
+            ) if words_of(test.right) in settings and measures.is_clock(clock.field):
+                limit = words_of(test.right)
+                asks = (_asks_time(one, value, limit) for one in _heeded(context.program, measures, value))
+                if not any(asks) and not any(_is_timed(line, clock.field) for line in measures.exits):
+                    message = f"'{limit}' is set, but no ending comes with it, so the game may never end."
+                    hint = f"Add an ending 'when {value.name}', or remove this line."
+                    yield OPEN_END.at(settings[limit].span, message, hint)
+
+
+def _heeded(program: m.Program, measures: Measures, deadline: m.Routine) -> Iterator[m.Part]:
+    """The parts of the endings' conditions, and then those of all else that may lead to one."""
+    yield from m.walk(*(guard for line in measures.exits for guard in line.guards))
+    for routine in program.routines:
+        if routine is not deadline:
+            yield from m.walk(*routine.body)
+        for clause in routine.clauses:
+            yield from m.walk(clause.when, *clause.body, *filter(None, [clause.value]))
+
+
+def _asks_time(part: m.Part, deadline: m.Routine, limit: str) -> bool:
+    if isinstance(part, m.Binary) and part.operator in _MIRRORED:
+        is_sooner = part.operator == "<" and words_of(part.right) == limit
+        return not is_sooner and limit in part.span.text
+    return isinstance(part, m.Call) and part.routine is deadline
+
+
+def _is_timed(line: Exit, clock: m.Field) -> bool:
+    tests = (part for part in m.walk(*line.guards) if isinstance(part, m.Binary))
+    return any(
+        test.operator in ("==", ">=", ">") and isinstance(test.left, m.Read) and test.left.field is clock
+        for test in tests
+    )
+
+
+def _can_tie(line: Exit) -> bool:
+    """`only(side in Side preferring highest side.gold) wins`. A second rank may be a sure tie-break."""
+    winners = line.winners and unconverted(line.winners)
+    while isinstance(winners, m.Builtin) and winners.name in ("single", "list") and winners.arguments:
+        winners = unconverted(winners.arguments[0])
+    if not isinstance(winners, m.Builtin) or winners.name != "only":
+        return False
+    best = unconverted(winners.arguments[0])
+    return isinstance(best, m.Ranked) and len(best.ranks) == 1 and "position(" not in best.span.text
+
+
+def _is_best_of(measures: Measures, moment: m.Clause, lines: list[Exit]) -> bool:
+    """Sides that score one at a time, over an odd number of rounds, may be unable to tie."""
+    when = moment.when.routine.body if isinstance(moment.when, m.Call) else [moment.when]
+    rounds = [part.value for part in m.walk(*when) if isinstance(part, m.Const)]
+    parts = list(m.walk(*(part for line in lines for part in (line.guards[-1], *line.command.arguments))))
+    scores = [part.field for part in parts if isinstance(part, m.Read)]
+    is_plain = bool(scores) and not any(isinstance(part, m.Call) for part in parts)
+    is_odd = any(isinstance(figure, int) and figure % 2 for figure in rounds)
+    return is_odd and is_plain and all(measures.is_clock(score) and score.table for score in scores)
 
 
 def _is_conditional(line: Exit) -> bool:
@@ -101,6 +169,11 @@ def _outcome(line: Exit) -> object:
 
 def _open_end(moment: m.Clause, lines: list[Exit], others: list[Exit]) -> Iterator[Diagnostic]:
     hint = "End the list with a line that has no 'when', such as a draw."
+    if any(map(_can_tie, lines + others)):
+        # A line with a `when` may be there to settle the tie.
+        if len(lines) == 1 and _can_tie(lines[0]):
+            yield OPEN_END.at(moment.span, "The game does not end here if there is a tie for the lead.", hint)
+        return
     tests = [_test(line.guards[-1]) for line in lines]
     if all(tests) and len({test.measure for test in tests if test}) == 1 and (first := tests[0]):
         left = _possible(lines[0].guards[-1])

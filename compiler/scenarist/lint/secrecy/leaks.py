@@ -122,7 +122,8 @@ def _ties(name: Term, owners: Sides, audience: Sides) -> bool:
     names = {root for side in owners for root in roots(side)}
     if name in names or any(root[0] == "each" for root in names):
         return name in names
-    return any(name in roots(side) for side in audience)
+    # Inside a private block, everyone turns out to be just its side.
+    return any(side == EVERYONE or name in roots(side) for side in audience)
 
 
 def outsiders(secret: Secret, outlet: Outlet) -> Sides:

@@ -242,6 +242,8 @@ class _Steps(Values):
         ways = []
         for known, body in ((holds, step.then), (fails, step.otherwise)):
             self.facts, self.held, self.names = before | known, dict(held), dict(names)
+            if _only_tells(step.then + step.otherwise):
+                self._betrayed(taint, body)
             if self._block(body):
                 ways.append((self.facts, self.held, self.names))
         self.facts, self.held, self.names = ways[0] if ways else (before, held, names)
@@ -249,6 +251,13 @@ class _Steps(Values):
             self.facts = joined([way[0] for way in ways]) - (holds - before)
             self._merge(*ways[1][1:])
         return bool(ways)
+
+    def _betrayed(self, tested: Taint, body: list[m.Statement]) -> None:
+        """Lines that are logged only if a secret is so, where nothing else happens, tell that secret."""
+        for line in _logs(body) if tested else []:
+            to = self.sight.audience(line.arguments[1], self.name) if line.arguments[1:] else ALL
+            if not any(isinstance(part, m.Openly) for part in m.walk(line)):
+                self.tell(picking(tested), Outlet(line.span, "text", to))
 
     def _picks(self, taint: Taint, condition: m.Expr) -> None:
         self._tested |= taint
@@ -267,6 +276,9 @@ class _Steps(Values):
         if isinstance(step, m.For):
             taint = self.bind(step.variable, step.source).taint
             self._picks(taint - contents(taint), step.source)
+            if _only_tells(step.body):
+                picks = [one for one in taint if one.picks and isinstance(one, Secret)]
+                self._betrayed(frozenset(picks), step.body)
         self._block(step.body)
         if not isinstance(step, m.Section):
             self._merge(held, names)
@@ -283,7 +295,7 @@ class _Steps(Values):
         self.facts = updated(before, changes)
 
     def _private(self, block: m.Private) -> None:
-        """Only the side hears its log, and what it changes in public is shown at the end on purpose."""
+        """Only the side hears its log, and what it makes public of its own secrets is shown on purpose."""
         outer, before, self.summary.leaks = self.summary.leaks, self.facts, set()
         if block.variable is not None:
             self.bind(block.variable, block.sides)
@@ -293,8 +305,9 @@ class _Steps(Values):
         for secret, outlet, span, facts in inner:
             if outlet.kind == "options":
                 outer.add(Leak(secret, outlet, span, facts))
-            elif outlet.kind == "text" and isinstance(secret, Secret) and not secret.owners:
-                self.tell(frozenset([secret]), outlet._replace(audience=frozenset([side])), span)
+            elif isinstance(secret, Secret) and _is_foreign(secret, side):
+                heard = outlet._replace(audience=frozenset([side])) if outlet.kind == "text" else outlet
+                self.tell(frozenset([secret]), heard, span)
         self.facts = updated(before, lasting(self.facts - before))
 
     def _assign(self, step: m.Assign) -> None:
@@ -370,6 +383,28 @@ class _Steps(Values):
         elif name == "reset" and command.detail in self.sight.switches:
             self.facts = updated(self.facts, frozenset([("closed", command.detail)]))
         return name not in ("fault", "refuse")
+
+
+def _logs(body: list[m.Statement]) -> list[m.Builtin]:
+    steps = [one for step in body for one in (step.body if isinstance(step, m.Section) else [step])]
+    effects = [step.effect for step in steps if isinstance(step, m.Perform)]
+    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.name == "log"]
+    return logs if len(logs) == len(steps) else []
+
+
+def _only_tells(body: list[m.Statement]) -> bool:
+    return bool(_logs(body))
+
+
+def _is_foreign(secret: Secret, side: Term) -> bool:
+    """Whether it is surely not the side's own: it is nobody's, or anyone's, or that of one named side."""
+    if not secret.owners:
+        return True
+    if secret.tied or side in secret.knowers:
+        return False
+    names = {root for owner in secret.owners for root in roots(owner)}
+    is_anyones = any(root[0] == "each" for root in names - roots(side))
+    return is_anyones or (side[0] == "each" and all(owner[0] == "row" for owner in secret.owners))
 
 
 def _bare(value: m.Expr) -> m.Expr:

@@ -256,7 +256,7 @@ class Values:
             and kind.table in self.sight.owned_tables
         ):
             # `block.force == force` may be a way to ask whose the block is.
-            is_open = not isinstance(pair.right, m.Const)
+            is_open = all(map(_varies, (pair.left, pair.right)))
             taint = frozenset(
                 s._replace(tied=True) if is_open and isinstance(s, Secret) else s for s in taint
             )
@@ -371,6 +371,10 @@ def _passed(passed: Passed, arguments: dict[m.Variable, Value]) -> Taint:
         taint = once_played(taint)
     # A procedure that is handed a secret choice may act on it.
     return picking(frozenset(one for one in taint if not is_choice(one))) if passed.picks else taint
+
+
+def _varies(value: m.Expr) -> bool:
+    return any(isinstance(part, m.Local | m.Read | m.Call) for part in m.walk(value))
 
 
 def _naming_piece(piece: Taint) -> Taint:
