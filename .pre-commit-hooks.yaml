@@ -6,5 +6,5 @@
   entry: scenarist lint
   args: ["."]
   language: python
-  files: \.(scn|yaml|csv)$
+  files: \.(scn|ya?ml|csv|tsv)$
   pass_filenames: false
