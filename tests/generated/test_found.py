@@ -1,4 +1,4 @@
-"""One small game for each kind of fault that generated games have found."""
+"""One small game for each kind of fault that has been found in the optimizations and private blocks."""
 
 from scratch import compiled
 
@@ -30,3 +30,39 @@ def test_a_kept_value_carries_no_secret_into_a_look_and_no_blank_out_of_it(tmp_p
     match.choose(1)
     assert match.log()[-1] == "36"
     assert (label(1), label(2)) == ("36", "0")
+
+
+def test_an_index_does_not_work_out_its_key_when_no_piece_is_in_play(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        piece Man up to 12:
+          owner: Side
+        var chief: Man or none
+        procedure play:
+          log "{count(man in Man where man.owner == chief.owner)}"
+          chief = new Man(owner: red)
+          log "{count(man in Man where man.owner == chief.owner)}"
+          draw "over"
+        """,
+    )
+    assert Match(game).log()[:2] == ["0", "1"]
+
+
+def test_a_piece_made_in_private_inherits_nothing_from_an_old_one(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        piece Man up to 2
+        field Side.hates[Man]: yes/no
+        procedure play:
+          repeat 200:
+            let man = new Man()
+            red.hates[man] = yes
+            remove man
+          simultaneously for side in Side: new Man()
+          log "{count(red.hates[man] for man in Man)} of {count(Man)}"
+          draw "over"
+        """,
+    )
+    assert Match(game).log()[0] == "0 of 2"

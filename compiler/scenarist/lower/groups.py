@@ -12,7 +12,7 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.lower import containers, routines, scalars, search, storage
 from scenarist.lower.emitter import FUELLED, Emitter
-from scenarist.lower.layout import indexed_test, item_size, size_of
+from scenarist.lower.layout import indexed_test, is_safe, item_size, size_of
 from scenarist.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
 
 Visit = Callable[[Value], None]
@@ -29,7 +29,14 @@ def _index_of(code: Emitter, query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] |
 
 
 def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
-    return storage.bucket(code, stored, scalars.scalar(code, key))
+    table = stored.axes[0]
+    if table not in code.layout.pools or is_safe(key):
+        return storage.bucket(code, stored, scalars.scalar(code, key))
+    # With no piece in play the test is never made, so its key must not fault.
+    row = code.local(0)
+    with code.when(containers.length(code, SetOf(table), code.layout.pools[table].alive)):
+        code.set(row, scalars.scalar(code, key))
+    return storage.bucket(code, stored, row)
 
 
 def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> None:

@@ -70,17 +70,17 @@ def indexed_test(query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
                 and read.indices[0].variable is query.variable
                 and query.variable not in m.mentions(key)
                 # The key is worked out first, so no earlier test may be guarding it.
-                and (_is_safe(key) or (place == 0 and not any(isinstance(p, m.Builtin) for p in m.walk(key))))
+                and (is_safe(key) or (place == 0 and not any(isinstance(p, m.Builtin) for p in m.walk(key))))
                 and read.field.type.table.size * size_of(query.source.type) <= _LARGEST_INDEX
             ):
                 found.append((read.field.type.table.size, read.field, key, test))
     return max(found, key=lambda entry: entry[0])[1:] if found else None
 
 
-def _is_safe(key: m.Expr) -> bool:
+def is_safe(key: m.Expr) -> bool:
     if isinstance(key, m.Read):
         known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
-        return known and not key.guarded and all(_is_safe(index) for index in key.indices)
+        return known and not key.guarded and all(is_safe(index) for index in key.indices)
     return isinstance(key, m.Local | m.Const)
 
 

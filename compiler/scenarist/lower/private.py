@@ -71,6 +71,12 @@ def lower(code: Emitter, block: m.Private) -> None:
             code.set(waiting, ir.without(ir.either(ir.load(forgotten), everyone, waiting), ir.bit(side)))
             code.store(forgotten, 0)
         written = code.unit.analysis.of(*block.body).writes
+        # A new piece also clears what the fields that it is a key of remember about its number.
+        written |= {
+            stored
+            for stored, at in layout.fields.items()
+            if at < layout.world_end and not written.isdisjoint(stored.keys)
+        }
         with containers.members(code, kind, sides) as side:
             _join(code, block, written, code.local(ir.at(copies, ir.op("-", side, 1), size)), entry)
         for stored in layout.indexes:
