@@ -1,4 +1,4 @@
-"""Damaged copies of bundled files, each taken as far as it goes. A refusal is fine; a traceback or a hang is not.
+"""Damaged copies of bundled files, each taken as far as it goes. None may give a traceback or a hang.
 
 A case is made from its kind and number alone. Each kind gives the last stage that the case passed.
 """

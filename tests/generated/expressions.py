@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
-# A type is one of these, or a shape and a table: ("row", "Cell"), ("maybe", ...), ("set", ...), ("list", ...).
+# A type is one of these, or a shape and a table: ("row", "Cell"). Other shapes are "maybe", "set" and "list".
 NUMBER, TRUTH, NUMBERS = ("number", None), ("truth", None), ("numbers", None)
 # Nested queries multiply. These bound the rounds of one, and the steps of a call made inside it.
 _MOST_ROUNDS, _MOST_STEPS = 100, 600

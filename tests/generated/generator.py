@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from expressions import NUMBER, NUMBERS, TRUTH, Field, Scope, Value
+from expressions import NUMBER, TRUTH, Field, Scope, Value
 from hypothesis import strategies
 from statements import Powers, Statements, indented
 

@@ -5,6 +5,7 @@ from random import Random
 
 from scenarist import pipeline
 from scenarist.compiled.memory import Slot, Tag
+from scenarist.diagnostics import Diagnostic
 from scenarist.play.bots import RANDOM, bots_for
 from scenarist.play.formulas import FAILURES, Formulas
 from scenarist.play.guessing import guess
@@ -17,7 +18,7 @@ GAMES, DECISIONS = 3, 40
 
 
 class Faulted(Exception):
-    """All three have met the same fault."""
+    """A fault has ended the game."""
 
 
 def _outcome(work, match):
@@ -25,6 +26,13 @@ def _outcome(work, match):
         return work(match)
     except Fault as fault:
         return fault.diagnostic
+
+
+def _is_skippable(outcome):
+    """An optimized query skips members that cannot matter, and so their faults. It may never add one."""
+    return isinstance(outcome, Diagnostic) and (
+        outcome.code in ("none", "empty") or "divides by zero" in outcome.message
+    )
 
 
 class Lockstep:
@@ -74,6 +82,9 @@ class Lockstep:
                 self.seen["contests"] += 1
 
     def _agree(self, outcomes):
+        if len(outcomes) == len(self.matches) and outcomes[-1] != outcomes[0] and _is_skippable(outcomes[-1]):
+            self._agree(outcomes[:-1])
+            raise Faulted("skipped")
         for other in outcomes[1:]:
             assert other == outcomes[0], f"{outcomes[0]}\nbut\n{other}"
         assert all(match.machine.snapshot() == self.leader.machine.snapshot() for match in self.matches[1:-1])

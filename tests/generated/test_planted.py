@@ -1,0 +1,27 @@
+"""The generated games must notice a fault that is planted in the compiler."""
+
+from random import Random
+
+import pytest
+from generator import Generator
+from lockstep import Lockstep
+
+from scenarist.lower import caches, preferences, storage
+
+PLANTED = {
+    "a changed set or list keeps its stamp": (caches, "note_group", lambda *_: None),
+    "a join keeps its stamps": (caches, "note_join", lambda *_: None),
+    "a new piece is in no index": (storage, "_enter_index", lambda *_: None),
+    "a loser is never dropped": (preferences._Contest, "_compare", lambda *_: None),
+}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("fault", PLANTED)
+def test_a_planted_fault_is_found(fault, tmp_path, monkeypatch):
+    monkeypatch.setattr(*PLANTED[fault])
+    with pytest.raises(AssertionError):
+        for seed in range(30):
+            path = tmp_path / f"game{seed}.scn"
+            path.write_text(Generator(Random(seed).randrange).game(), encoding="utf-8")
+            Lockstep(path, twin_decisions=0).play()
