@@ -226,6 +226,12 @@ class Expressions:
         def number():
             return self.number(scope)
 
+        def divisor():
+            return "(turn - 2)" if self.is_rash() else self.pick(("2", "3", "-2", "(turn + 1)"))
+
+        def default():
+            return "" if self.is_rash() else ", default: 1"
+
         def route():
             search = self._search(scope)
             return (
@@ -243,9 +249,7 @@ class Expressions:
             lambda: self.plain(NUMBER, scope),
             lambda: f"({number()} {self.pick('+-')} {number()})",
             lambda: f"({number()} mod 9 * ({number()} mod 7 - 2))",
-            lambda: (
-                f"({number()} {self.pick(('/', 'mod'))} {'(turn - 2)' if self.is_rash() else self.pick(('2', '3', '-2', '(turn + 1)'))})"
-            ),
+            lambda: f"({number()} {self.pick(('/', 'mod'))} {divisor()})",
             lambda: f"{self.pick(('min', 'max'))}({number()}, {number()})",
             lambda: f"abs({number()})",
             lambda: self._either(NUMBER, scope),
@@ -253,9 +257,7 @@ class Expressions:
             lambda: f"count({self.query(self.table(scope), scope)[0]})",
             lambda: f"(sum({self._for_each(NUMBER, scope)}) mod 97)",
             lambda: f"(sum({self.of(NUMBERS, scope)}) mod 97)",
-            lambda: (
-                f"{self.pick(('min', 'max'))}({self.of(NUMBERS, scope)}{'' if self.is_rash() else ', default: 1'})"
-            ),
+            lambda: f"{self.pick(('min', 'max'))}({self.of(NUMBERS, scope)}{default()})",
             route,
             position,
             lambda: (
@@ -327,15 +329,16 @@ class Expressions:
     def _set(self, table, scope):
         kind = ("set", table)
 
+        def some():
+            return self.of((self.pick(("set", "maybe")), table), scope)
+
         def query():
             return self.sizes[table] * scope.rounds <= _MOST_ROUNDS and f"({self.query(table, scope)[0]})"
 
         return [
             query,
             query,
-            lambda: (
-                f"({self.of(kind, scope)} {self.pick('+-')} {self.of((self.pick(('set', 'maybe')), table), scope)})"
-            ),
+            lambda: f"({self.of(kind, scope)} {self.pick('+-')} {some()})",
             lambda: self._either(kind, scope),
             lambda: table == "Cell" and (search := self._search(scope)) and f"reachable({search})",
         ]

@@ -56,7 +56,7 @@ class Generator(Statements):
             ),
             "var turn: 0..9",
             "var alarms: 0..9, clamped",
-            "value around(cell: Cell) = other in Cell where abs(other.x - cell.x) + abs(other.y - cell.y) == 1",
+            "value around(cell: Cell) = to in Cell where abs(to.x - cell.x) + abs(to.y - cell.y) == 1",
         ]
 
     def _type(self):
@@ -81,7 +81,8 @@ class Generator(Statements):
                     (f", seen by {viewers}", ", hidden", f", seen by everyone if turn == 2 else {viewers}")
                 )
             if self.one_in(5):
-                spelled += f", reset {self.pick(('after', 'before'))} {self.pick(('take_turn', 'procedure0', 'action0'))}"
+                spelled += f", reset {self.pick(('after', 'before'))} "
+                spelled += self.pick(("take_turn", "procedure0", "action0"))
             elif number > 1 and self.one_in(5):
                 self.settled.add(field.name)
             name = f"field {table}.{field.name}" if table else f"var {field.name}"
@@ -217,7 +218,7 @@ class Generator(Statements):
     def _procedures(self):
         lines = [
             "var weight: 0..1",
-            "value ballast gives number = 0 if weight == 0 else sum(weight * n * k for n in 1..12 for k in 1..12)",
+            "value ballast = 0 if weight == 0 else sum(weight * n * k for n in 1..12 for k in 1..12)",
         ]
         for number in range(2 + self.below(2)):
             name, (scope, parameters) = f"procedure{number}", self._parameters(may_be_many=True)

@@ -115,9 +115,8 @@ class Statements(Expressions):
         return indented(f"if {'turn > 0' if self.is_rash() else 'count(Man) < 5'}", lines)
 
     def _remove(self, scope, _):
-        return [
-            f"remove {self.local(('row', 'Man'), scope) or self.of((self.pick(('maybe', 'set')), 'Man'), scope)}"
-        ]
+        men = self.local(("row", "Man"), scope) or self.of((self.pick(("maybe", "set")), "Man"), scope)
+        return [f"remove {men}"]
 
     def _show(self, scope, _):
         secrets = [field for field in self.reachable_fields(scope) if field.is_secret]
