@@ -34,6 +34,8 @@ _SIGNS = [
         "---\n",
         "null",
         "%YAML 1.1\n",
+        "%YAML 1.3\n---\n",
+        "\\UFFFFFFFF",
         "sep=",
         "\\x",
         "\\U",

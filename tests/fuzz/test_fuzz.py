@@ -3,6 +3,9 @@
 import pytest
 from fuzzing import KINDS, attempt, case
 
+from scenarist.diagnostics import SourceFile
+from scenarist.syntax.parser import parse_file
+
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_damaged_file_is_refused_clearly_or_works(kind, full, tmp_path):
@@ -15,3 +18,16 @@ def test_a_damaged_file_is_refused_clearly_or_works(kind, full, tmp_path):
             problem.add_note(f"Case {number}: {data[:2000]!r}")
             raise
     assert "refused" in stages and len(stages) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "message"),
+    [
+        ('game: x\nabout: "a \\UFFFFFFFF"\n', (2, 11), "This escape stands for no character."),
+        ('game: x\nabout: "\\U00110000"\n', (2, 9), "This escape stands for no character."),
+        ("%YAML 1.3\n---\ngame: x\n", (1, 1), "This version of YAML is unknown."),
+    ],
+)
+def test_what_the_yaml_library_does_not_explain_is_pointed_at(text, place, message):
+    (found,) = parse_file(SourceFile("game.yaml", text)).diagnostics
+    assert ((found.place.line, found.place.column), found.message) == (place, message)

@@ -6,6 +6,7 @@ A scalar stays the text that was written. YAML's own guesses at types (`no`, `01
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,12 +60,30 @@ class Tree:
         self.problems: list[ScenarioError] = []
         self.root: Value | None = None
         try:
-            self._events = YAML(typ="safe", pure=True).parse(self._source.text)
+            self._events = self._parsed()
             for event in self._events:
                 if isinstance(event, events.DocumentStartEvent):
                     self._document(event)
         except YAMLError as problem:
             raise self._explained(problem) from None
+
+    def _parsed(self) -> Iterator[Any]:
+        """ruamel.yaml lets Python's own errors out for an escape past Unicode and for an unknown version."""
+        at = 0
+        try:
+            for event in YAML(typ="safe", pure=True).parse(self._source.text):
+                at = event.end_mark.index
+                yield event
+        except (AssertionError, OverflowError, ValueError):
+            escape = re.compile(r"\\U(?!000|0010)[0-9a-fA-F]{8}").search(self._source.text, at)
+            version = re.compile(r"(?m)^%YAML(?! +1\.[12]\b).*").search(self._source.text, at)
+            message = (
+                "This version of YAML is unknown." if version else "This escape stands for no character."
+            )
+            found = version or escape
+            raise error(
+                "syntax", self._span(*found.span() if found else (at, at)), message, "Remove it."
+            ) from None
 
     def remarks(self) -> list[Comment]:
         """The comments between the scalars, and the blank lines as empty ones."""
