@@ -190,3 +190,16 @@ def test_every_bundled_game_has_a_sheet(name):
     assert gathered.victory
     assert gathered.about["title"] in unescape(page(gathered))
     assert (gathered.board and gathered.sections) or not name.startswith("wizard-kings")
+
+
+@pytest.mark.parametrize(
+    ("target", "heading", "row"),
+    [
+        ("crystal-of-power", "Peoples", ["Barbarians", "4", "6", "4"]),
+        # Its players choose their armies, so the sheet needs them all.
+        ("wizard-kings/sleeping-wyvern", "Blocks", ["Goblin", "Orcs", "1", "4"]),
+    ],
+)
+def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
+    (section,) = [one for one in contents(pipeline.load(target)).sections if one.heading == heading]
+    assert row in [cells[:4] for cells in section.parts[0]]
