@@ -92,7 +92,8 @@ def _too_few(game: Game, summary: Summary, standing: Standing) -> str:
     team = max(standing.shares, key=lambda team: standing.shares[team].share)
     share = standing.shares[team]
     spread = f"anywhere from {percent(share.low)} to {percent(share.high)}"
-    return f"{sample}: the share of {team_title(game, team)} could be {spread}; {advice}"
+    whole = "finished games" if standing.is_against_the_game else "wins"
+    return f"{sample}: the share of all {whole} for {team_title(game, team)} could be {spread}; {advice}"
 
 
 def _against_the_game(game: Game, standing: Standing) -> str:

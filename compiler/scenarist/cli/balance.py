@@ -3,11 +3,13 @@
 from math import ceil
 from textwrap import fill
 
-from scenarist.balance import wording
+from scenarist.balance import heat, wording
 from scenarist.balance.report import Data
 from scenarist.balance.shares import percent
 from scenarist.cli.output import plural, say, table
 from scenarist.compiled.game import Game
+from scenarist.play.batches import Job
+from scenarist.scene.model import Scene
 
 _WIDTH = 100
 _MOST_MOMENTS = 10
@@ -23,7 +25,8 @@ def _paragraph(words: str, indent: str = "  ", style: str = "") -> None:
     say(lines, style=style)
 
 
-def show(game: Game, report: Data, settings: str) -> None:
+def show(job: Job, report: Data, settings: str) -> None:
+    game = job.game
     games, stopped = report["games"], ", stopped early" if report["interrupted"] else ""
     say(f"{game.title}: {plural(games, 'game')}, seed {report['seed']}{stopped}\n", style="bold")
     say(report["verdict"]["sentence"], style="bold")
@@ -55,8 +58,9 @@ def show(game: Game, report: Data, settings: str) -> None:
     for figure in report["figures"]:
         _figure(game, figure)
     _uses(report)
+    scene = heat.scene_at_start(job) if report["counts"] and not report["interrupted"] else Scene()
     for count in report["counts"]:
-        _count(count, games - report["faults"])
+        _count(count, scene, games - report["faults"])
     if report["examples"]:
         _heading("Games to look at")
         seeds = [
@@ -92,8 +96,8 @@ def _uses(report: Data) -> None:
             _paragraph(f"Never: {', '.join(use['name'] for use in unused)}.")
 
 
-def _count(count: Data, games: int) -> None:
-    rows = wording.counted(count)
+def _count(count: Data, scene: Scene, games: int) -> None:
+    rows = heat.labelled(scene, count)
     if rows:
         _heading(f"{count['title']}: the share of games, and times a game")
         shown = rows if count["pieces"] else rows[:_MOST_ROWS]

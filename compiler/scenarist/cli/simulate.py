@@ -85,7 +85,7 @@ def simulate(
     if as_json:
         output.as_json(found)
     else:
-        show(game, found, settings)
+        show(job, found, settings)
         for one in summary.diagnostics:
             output.diagnostic(one)
         for path in filter(None, (html, csv)):
