@@ -78,7 +78,7 @@ def test_simulate_counts_an_automatons_wins_apart(tmp_path):
 
 def test_lint_of_a_folder_passes_over_parts_but_not_strays(tmp_path):
     game_file(tmp_path, 'include "scratch/part"')
-    write(tmp_path, "const a = 1\n", "scratch/part.scn")
+    write(tmp_path, 'about "A part."\n', "scratch/part.scn")
     assert answer("lint", "scratch", ".", folder=tmp_path) == {"diagnostics": []}
     write(tmp_path, "const b = 1\n", "stray.scn")
     assert [one["code"] for one in answer("lint", tmp_path, status=1)["diagnostics"]] == ["header"]
@@ -135,3 +135,9 @@ def test_an_authors_text_stays_text(tmp_path):
     shown = command("run", path).stdout
     assert "[bold]A\ufffd[31m :smile:" in shown
     assert "A draw: [/x]." in shown
+
+
+def test_an_option_may_go_in_steps(tmp_path):
+    path = game_file(tmp_path, "option purse: 50..70 by 10 = 60")
+    assert answer("info", path)["options"]["purse"]["values"] == [50, 60, 70]
+    assert command("run", path, "--option", "purse=55").returncode == 2

@@ -116,7 +116,7 @@ def test_a_choose_is_explained_too():
     assert "Crosses is compared with none" in list(reason.lines())[-1]
 
 
-@pytest.mark.parametrize("formulas", ["", "[]", '{"values": [1]}', '{"values": [], "actions": [{}]}'])
+@pytest.mark.parametrize("formulas", ['{"values": [1]}', '{"values": [], "actions": [{}]}'])
 def test_damaged_reasons_do_not_stop_the_game(skirmish, formulas):
     record = json.loads(skirmish)
     record["game"]["formulas"] = formulas

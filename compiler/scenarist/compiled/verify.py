@@ -37,7 +37,6 @@ _EXPORTS = {
     "guess": 3,
     "search": 4,
     "conclude": 2,
-    "edited": 2,
 }
 
 

@@ -76,7 +76,7 @@ class Settings:
         node = option["values"]
         if node.span.text == "yes/no":
             return ["no", "yes"]
-        values = self.figure(node) if node.kind in ("range", "list") else None
+        values = self.figure(node) if node.kind in ("range", "stepped", "list") else None
         if values and values[MOST_OPTION_VALUES:]:
             hint = f"The most is {MOST_OPTION_VALUES:,}."
             raise error("limit", node.span, "This option has too many values.", hint)
@@ -141,6 +141,8 @@ class Settings:
                 return [self._figure(item) for item in items]
             case "range", (low, high):
                 return range(self._figure(low), self._figure(high) + 1)
+            case "stepped", (low, high, step):
+                return range(self._figure(low), self._figure(high) + 1, self._figure(step))
             case "signed", (sign, inner):
                 return OPERATORS[sign](0, self._figure(inner))
             case "negation", (inner,):

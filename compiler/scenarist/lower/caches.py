@@ -186,14 +186,6 @@ def note_reset(code: Emitter, changed: object) -> None:
         code.store(code.layout.stamps[changed], 0)
 
 
-def note_edit(code: Emitter, digest: Value) -> None:
-    stamps = list(code.layout.stamps.values())
-    with code.counting(0, len(stamps) - 1 if code.unit.stamped else -1) as number:
-        code.store(
-            ir.at(stamps[0] if stamps else 0, number, 8), ir.unary("mix", ir.op("xor", digest, number))
-        )
-
-
 def note_join(code: Emitter, own: Value, entry: Value) -> None:
     """When the changes in one copy of the world are brought into the world."""
     stamps = list(code.layout.stamps.values())

@@ -8,7 +8,6 @@ from scenarist.compiled import ir
 from scenarist.compiled.ir import Value
 from scenarist.compiled.memory import REWINDING, STATE, Slot, Tag
 from scenarist.lower import (
-    caches,
     chance,
     guessing,
     looks,
@@ -16,7 +15,6 @@ from scenarist.lower import (
     probing,
     routines,
     secrets,
-    storage,
     tally,
     text,
     tree_search,
@@ -38,7 +36,7 @@ def declare(unit: Unit) -> dict[str, int]:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
         wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
         wanted |= {"guess": (2, guessing.guess), "search": (3, tree_search.simulate)}
-        wanted |= {"conclude": (1, tree_search.conclude), "edited": (1, _edited)}
+        wanted |= {"conclude": (1, tree_search.conclude)}
         wanted |= {"tally": (0, tally.close_game)}
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 
@@ -105,15 +103,6 @@ def _view(code: Emitter) -> None:
         routines.invoke(code, display, [], None)
         code.store(Slot.VIEWER, 0)
     secrets.list_hidden(code, seat)
-
-
-def _edited(code: Emitter) -> None:
-    """(hash of the world) makes indexes and caches true again, after the host has written to fields."""
-    for stored in code.layout.indexes:
-        if code.layout.fields[stored] < code.layout.world_end:
-            with code.scope():
-                storage.reindex(code, stored)
-    caches.note_edit(code, code.parameters[0])
 
 
 def _describe(code: Emitter) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
@@ -91,11 +90,6 @@ class Machine:
         self.reset()
         self[Slot.LOG_END] = self.layout["log"]
         return ScenarioError(narration.damage(self.game))
-
-    def edited(self) -> None:
-        """Call this after writing to fields directly."""
-        world = self.memory[self.layout["world"] : self.layout["world_end"]]
-        self.inspect("edited", int.from_bytes(hashlib.blake2b(world, digest_size=8).digest(), signed=True))
 
     def snapshot(self) -> Snapshot:
         stack = self.layout["stack"]

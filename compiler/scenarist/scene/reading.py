@@ -56,7 +56,6 @@ def _blank_secrets(machine: Machine, entries: list[Entry]) -> None:
                 _blank(machine, stored, cell, keep_count=False)
         elif tag == Tag.SECRET_CELL:
             _blank(machine, stored, value, keep_count=True)
-    machine.edited()
 
 
 def _cells_out_of_play(machine: Machine, stored: dict[str, Any]) -> Iterator[int]:
