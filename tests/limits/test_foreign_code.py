@@ -103,7 +103,7 @@ def test_code_cannot_keep_the_host_calling_it(tmp_path, export, steps, bot):
 
 
 def test_honest_code_gives_the_same_games_however_long_a_call_takes(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_WORK_INTERPRETED", 10_000)
+    monkeypatch.setattr(limits, "MOST_WORK_INTERPRETED", 20_000)
     games = [pipeline.load("classics/tic-tac-toe"), pipeline.load(tampered(tmp_path, "start", []))]
     for bot, count in (("random", 60), ("mcts:8", 1)):
         ours, theirs = (simulate(game, count, 1, "python", bots=bots_for(game, [bot])) for game in games)

@@ -12,6 +12,9 @@ from scenarist.compiled.game import Game
 from scenarist.compiled.ir import FRAME, Step, Value
 from scenarist.compiled.memory import Slot
 
+# What the counting itself takes.
+_COUNTING = 16
+
 
 class Register(IntEnum):
     LEFT = 0
@@ -38,7 +41,7 @@ class _Counter:
         return None
 
     def spend(self, work: Value) -> list[Step]:
-        return [_keep(Register.LEFT, ("-", _read(Register.LEFT), work))]
+        return [_keep(Register.LEFT, ("-", _read(Register.LEFT), ir.op("+", work, _COUNTING)))]
 
     def check(self, function: int, label: int | None) -> list[Step]:
         return [("if", ("<", _read(Register.LEFT), 0), [_keep(Register.LEFT, ("call", self._renewal, 0))])]

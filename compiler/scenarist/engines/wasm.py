@@ -49,7 +49,7 @@ def _runtime(optimize: bool) -> wasmtime.Engine:
 
 def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
     # Honest code stops itself well before this, though the two counts differ.
-    allowance = 3 * limits.MOST_WORK if game.is_foreign else 0
+    allowance = 5 * limits.MOST_WORK if game.is_foreign else 0
     key = ("machine code", game.fingerprint, allowance, platform.machine())
     if (saved := disk.read(key)) is not None:
         # wasmtime refuses code from another version of itself or another processor.

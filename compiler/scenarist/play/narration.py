@@ -47,7 +47,8 @@ def events(game: Game, entries: list[Entry], state_of_play: Callable[[], str] = 
 
 def damage(game: Game) -> Diagnostic:
     message = "The compiled game did something that no compiled game should, or would not stop."
-    return Diagnostic("damaged", message, Place(game.title), "Compile it again from its source.")
+    hint = "Compile it again from its source. If it is only slow, leave out --engine python."
+    return Diagnostic("damaged", message, Place(game.title), hint)
 
 
 def _events(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) -> Iterator[Event]:
