@@ -8,3 +8,5 @@
   language: python
   files: \.(scn|ya?ml|csv|tsv)$
   pass_filenames: false
+  # Without this, pre-commit hides the warnings of a run that passes.
+  verbose: true
