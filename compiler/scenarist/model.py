@@ -57,6 +57,8 @@ class Routine:
     result: Type | None = None
     body: list[Statement] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
+    # The modifiers of strategies, which apply only where a strategy reads this value.
+    beliefs: list[Clause] = field(default_factory=list)
 
     @property
     def parts(self) -> list[Part]:

@@ -122,7 +122,6 @@ strategy:
     [
         ("bid == wealth(me)", 3),
         ("bid == count(blue.hand)", 2),
-        ("bid == (7 if is_rich(blue) else 0)", 7),
         ("bid == (wealth(blue) if me sees blue.purse else 1)", 1),
     ],
 )
@@ -135,6 +134,7 @@ def test_a_strategy_reads_what_its_side_sees(tmp_path, test, wanted):
     [
         "bid == blue.purse",
         "bid == wealth(blue)",
+        "bid == (7 if is_rich(blue) else 0)",
         "bid in blue.hand",
         "any(s in Side where s.purse == bid)",
         "bid == openly(blue.purse)",
@@ -186,7 +186,20 @@ strategy:
     assert game.data["about"]["rules"] == []
 
 
-def test_a_strategy_cannot_change_the_rules(tmp_path):
-    body = MARKET.replace("ware.price * amount", "bill(ware)") + "value bill(ware: Ware) = ware.price\n"
-    (found,) = errors(tmp_path, body + "strategy:\n  modify bill(ware) = 0\n")
-    assert found.message == "A strategy cannot modify 'bill', since the rules use it."
+def test_a_strategys_modifiers_leave_the_rules_alone(tmp_path):
+    body = (
+        MARKET.replace("ware.price * amount", "bill(ware) * amount")
+        + """
+value bill(ware: Ware) = ware.price
+strategy:
+  modify bill(ware) = 0 when ware == silk
+  choose buy(w, n): prefer lowest bill(w), then highest n
+"""
+    )
+    assert answers(compiled(tmp_path, body))[0] == ("buy", "silk", 1)
+
+
+def test_a_strategy_may_assume_what_it_cannot_see(tmp_path):
+    lines = "  modify wealth(side) = 8 when not (viewer sees side.purse)\n"
+    lines += "  choose bid when bid == wealth(blue) - wealth(me)"
+    assert answers(compiled(tmp_path, PURSES + lines)) == [(5,)]

@@ -70,7 +70,6 @@ def check(
     for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
         with report.recovering():
             rules.tactic(line)
-    strategies.require_rules_untouched(symbols, declarations)
     for guess in guesses:
         with report.recovering():
             strategies.require_quiet(guess)

@@ -155,7 +155,7 @@ class Rules:
                 raise self._symbols.unknown(
                     clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."
                 )
-        routine.clauses.append(made)
+        (routine.beliefs if "steers" in rule else routine.clauses).append(made)
 
     @staticmethod
     def _hook_body(scope: Scope, routine: Routine, clause: Clause, body: Node) -> None:

@@ -116,19 +116,3 @@ def require_quiet(guessing: m.Routine) -> None:
             message = f"A guess cannot {'end the game' if is_ending else 'ask a side'}."
             hint = "It only fills in what is hidden."
             raise error("impure", part.span, message, hint, ("The guess is here.", guessing.span))
-
-
-def require_rules_untouched(symbols: Symbols, declarations: list[Record]) -> None:
-    """A strategy may modify only values that the game itself never reads."""
-    lines = {line.span for rule in declarations if "steers" in rule for line in rule["clauses"]}
-    steered = {r: c.span for r in symbols.routines for c in r.clauses if c.span in lines}
-    if not steered:
-        return
-    played = [part for r in symbols.routines if r.kind in ("procedure", "action") for part in r.parts]
-    played += [part for action in symbols.actions.values() for part in action.domains + action.requirements]
-    for part in _reached(played):
-        if isinstance(part, m.Call) and part.routine in steered:
-            message = f"A strategy cannot modify '{part.routine.name}', since the rules use it."
-            used = ("They use it here.", part.span)
-            hint = "To change the game, move this line into a rule."
-            symbols.report.add(error("misplaced", steered.pop(part.routine), message, hint, used))

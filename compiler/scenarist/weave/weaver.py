@@ -41,12 +41,15 @@ def weave(program: Program, trace: bool) -> None:
     for action in program.actions:
         bans = [build.negation(ban) for ban in _bans(action.routine)]
         action.requirements = [part for whole in action.requirements + bans for part in conjuncts(whole)]
+    believed = {
+        r: _modified(replace(r, clauses=r.clauses + r.beliefs)) for r in program.routines if r.beliefs
+    }
     for routine in program.routines:
         if routine.clauses and routine.kind == "value":
             routine.body = _modified(routine)
         elif routine.clauses:
             routine.body = _hooked(routine, trace)
-    sight.restrict(program)
+    sight.restrict(program.tactics, believed)
 
 
 def _of_kind(routine: Routine, *kinds: str) -> list[Clause]:
@@ -66,7 +69,7 @@ def _bans(routine: Routine) -> list[Expr]:
 
 
 def _copy(routine: Routine, span: Span, body: list[Statement]) -> Routine:
-    return replace(routine, span=span, body=body, clauses=[])
+    return replace(routine, span=span, body=body, clauses=[], beliefs=[])
 
 
 def _hooked(routine: Routine, trace: bool) -> list[Statement]:
