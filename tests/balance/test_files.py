@@ -14,7 +14,7 @@ from scratch import command, write
 
 HOSTILE = """
 game "<script>alert(1)</script>"
-about "<img src=x>"
+about "<img src=x>\x1b"
 use "squares"
 grid Square(column: 1..3, row: 1..2)
 side red(sign: "R")
@@ -82,7 +82,7 @@ def test_the_csv_has_each_game_in_order_and_no_formula(written):
 def test_the_page_stands_alone_and_keeps_text_as_text(written):
     folder, found = written
     page = (folder / "r.html").read_text()
-    assert not re.search(r"<(script|img|link|u)\b|</td><i>|, <b>|url\(|href=", page)
+    assert not re.search(r"<(script|img|link|u)\b|</td><i>|, <b>|url\(|href=|\x1b", page)
     assert "&lt;script&gt;" in page and "&lt;u&gt;Gold" in page and found["verdict"]["sentence"] in page
     # Only the three squares of the first row are ever visited.
     assert page.count('fill="#c1121f"') == 3

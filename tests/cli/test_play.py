@@ -156,6 +156,25 @@ def test_a_games_text_never_controls_the_terminal(tmp_path):
     assert shown.count("[bold]<b>\ufffd[2J") >= 12
 
 
+PURSES = """
+var pot: 0..9
+field Side.gold: 0..9
+field Side.stash: 0..9, seen by it
+procedure play:
+  pot = 4
+  for side in Side: side.gold = 3
+  red.stash = 5
+  blue.stash = 7
+  repeat: red chooses side in Side
+"""
+
+
+def test_a_game_without_a_display_shows_all_that_the_seat_sees(tmp_path):
+    shown = screen(Session.start(compiled(tmp_path, PURSES), people=["red"]), "why not pass").splitlines()
+    assert shown[1:4] == ["The game  pot: 4", "Red  gold: 3; stash: 5", "Blue  gold: 3"]
+    assert "pass: this choice must be made" in shown
+
+
 SCENARIOS = [
     pytest.param(name, marks=pytest.mark.full)
     for name, path in sources.bundled().items()

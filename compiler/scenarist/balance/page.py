@@ -14,7 +14,7 @@ from scenarist.balance.shares import percent, title_of
 from scenarist.balance.verdict import bots_in_words
 from scenarist.compiled.game import Game
 from scenarist.play.batches import Job
-from scenarist.scene.ink import DARK, is_light, mixed
+from scenarist.scene.ink import DARK, is_light, mixed, printable
 from scenarist.scene.model import Scene, thing_id
 
 _COLOURS = ("#2f6db5", "#d9622b", "#2e8b57", "#8a4fb0", "#b08900", "#c23b75", "#1c8c99", "#6b6b6b")
@@ -28,7 +28,7 @@ def page_of(job: Job, report: Data, settings: str) -> str:
     )
     environment.filters.update(percent=percent, figure="{:,}".format)
     template = (files("scenarist.balance") / "report.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
+    page = environment.from_string(template).render(
         game=game,
         report=report,
         settings=settings,
@@ -43,6 +43,7 @@ def page_of(job: Job, report: Data, settings: str) -> str:
         charts=charts,
         wording=wording,
     )
+    return printable(page)
 
 
 def _colours(game: Game, scene: Scene) -> dict[str, str]:

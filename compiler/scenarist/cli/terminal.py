@@ -139,8 +139,8 @@ class Terminal:
         board = self._session.sight(self._seat).view.board
         if board and board != self._board:
             say(f"\n{board}")
-        elif not board and any(facts for _, facts in self._session.belongings(self._seat)):
-            self._mine()
+        elif not board and any(facts for _, facts in self._session.everything(self._seat)):
+            self._everything()
         self._board = board
         self._tell_news()
         if problem := self._session.unsaved:
@@ -201,7 +201,7 @@ class Terminal:
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
             "": lambda: self._menu(prompt),
             "all": lambda: self._menu(prompt, options),
-            "board": lambda: say(self._board) if self._board else self._mine(),
+            "board": lambda: say(self._board) if self._board else self._everything(),
             "mine": self._mine,
             **{"undo": self._undo, "hint": self._hint, "auto": self._auto},
         }
@@ -251,8 +251,11 @@ class Terminal:
         return True
 
     def _mine(self) -> None:
-        for name, facts in self._session.belongings(self._seat):
-            say(output.text(name, "bold"), f"  {'; '.join(facts)}".rstrip())
+        _list(self._session.belongings(self._seat))
+
+    def _everything(self) -> None:
+        print()
+        _list(self._session.everything(self._seat))
 
     def _log(self, count: str) -> None:
         if count and not re.fullmatch("[1-9][0-9]{0,8}|all", count):
@@ -295,6 +298,11 @@ class Terminal:
         elif self._session.file:
             self._session.save_as(self._session.file)
         say(f"Saved in {self._session.file.path}." if self._session.file else "Say 'save FILE'.")
+
+
+def _list(things: list[tuple[str, list[str]]]) -> None:
+    for name, facts in things:
+        say(output.text(name, "bold"), f"  {'; '.join(facts)}".rstrip())
 
 
 def _discard_typing() -> None:

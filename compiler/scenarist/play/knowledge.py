@@ -112,6 +112,17 @@ class Knowledge:
                 )
         return found
 
+    def everything(self) -> list[tuple[str, list[str]]]:
+        """The variables, and every side and piece: the board of a game that has no `display`."""
+        found = [("The game", facts)] if (facts := self.facts(None)) else []
+        found += [(self.name(Tag.TABLES, side), self.facts(0, side)) for side in self.rows(0)]
+        for number, table in enumerate(self._tables):
+            found += sorted(
+                (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
+                for piece in (self.rows(number) if "in_play" in table else [])
+            )
+        return found
+
     def belongings(self) -> list[tuple[str, list[str]]]:
         """The seat's sides and pieces, each with its facts. A piece is the first side's that it names."""
         sides = self.sides

@@ -144,6 +144,10 @@ class Session:
         """The seat's sides and pieces, each with what its fields hold."""
         return self.inspect(seat, lambda machine, number: Knowledge(machine, number).belongings())
 
+    def everything(self, seat: str) -> list[tuple[str, list[str]]]:
+        """The same for all that the seat sees, whoever's it is."""
+        return self.inspect(seat, lambda machine, number: Knowledge(machine, number).everything())
+
     def why(self, seat: str, question: str) -> list[Reason]:
         """Which rules made a figure or forbid a move, as far as the seat can know."""
         return self.inspect(seat, lambda machine, number: answer(machine, number, question))

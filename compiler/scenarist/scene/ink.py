@@ -18,16 +18,20 @@ FONT = "Helvetica, Arial, 'Liberation Sans', Roboto, sans-serif"
 # These fonts are alike in width, so that words can be fitted without measuring them.
 _LETTER_WIDTH = 0.59
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-# XML cannot hold these at all.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# XML cannot hold most of these, and the rest would reorder the text around them.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def figure(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
+def printable(words: str) -> str:
+    return _CONTROLS.sub("\ufffd", words)
+
+
 def plain(words: str) -> str:
-    return escape(_CONTROLS.sub("\ufffd", words))
+    return escape(printable(words))
 
 
 def element(name: str, *children: str, **attributes: str | float | None) -> str:

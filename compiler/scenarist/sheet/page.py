@@ -6,9 +6,9 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from scenarist.scene.ink import printable
 from scenarist.sheet.contents import Contents
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDEST_NARROW_TABLE = 4
 # Millimetres for each unit of the drawing, so that a board of three tiles does not fill the page.
 _LARGEST_SCALE = 0.2
@@ -26,8 +26,8 @@ def page(contents: Contents) -> str:
     box = re.search(r'viewBox="\S+ \S+ (\S+)', contents.board)
     width = round(float(box[1]) * _LARGEST_SCALE) if box else 0
     # The renderer has escaped the drawing's text itself.
-    return _CONTROLS.sub(
-        "\ufffd", template.render({**vars(contents), "board": Markup(contents.board), "board_width": width})
+    return printable(
+        template.render({**vars(contents), "board": Markup(contents.board), "board_width": width})
     )
 
 
