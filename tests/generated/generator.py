@@ -338,6 +338,8 @@ class Generator(Statements):
         turn += self.block(Scope().with_name("side", ("row", "Side")), powers)
         rounds = [
             "turn += 1",
+            # Written in every round, so that the optimizer counts the ballast as dear.
+            "weight = 0",
             "for side in Side: take_turn(side)",
             *self._private(Scope(depth=2), powers),
             "probe()",
@@ -348,7 +350,6 @@ class Generator(Statements):
             *indented(
                 "procedure play",
                 [
-                    "weight = 0",
                     "probe()",
                     *start,
                     *indented("for man in Man", writes),

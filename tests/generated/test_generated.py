@@ -29,4 +29,5 @@ def test_engines_builds_and_explanations_agree(batch, full):
             seen.update(Lockstep(path, DECISIONS // 2 if full else 6).play())
 
     agree()
+    print(dict(seen))
     assert all(seen[what] for what in ("decisions", "guesses", "contests", "explanations")), seen
