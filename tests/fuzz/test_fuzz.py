@@ -31,3 +31,9 @@ def test_a_damaged_file_is_refused_clearly_or_works(kind, full, tmp_path):
 def test_what_the_yaml_library_does_not_explain_is_pointed_at(text, place, message):
     (found,) = parse_file(SourceFile("game.yaml", text)).diagnostics
     assert ((found.place.line, found.place.column), found.message) == (place, message)
+
+
+@pytest.mark.parametrize("heading", ["names", "keys"])
+def test_a_table_whose_heading_lacks_a_name_is_refused(heading):
+    (found,) = parse_file(SourceFile("game.scn", f"table Dish:\n  | {heading} |\n  | soup |\n")).diagnostics
+    assert found.message == "This row needs its 'name'."

@@ -99,7 +99,9 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
                 if key not in known
             ]
         case "required":
-            unknown = [key for key in instance if key not in known]
+            # A misspelt key gets a message of its own, but only where unknown keys are refused.
+            is_closed = schema.get("additionalProperties") is False
+            unknown = [key for key in instance if is_closed and key not in known]
             return [
                 said(span, f"This {title} needs its '{key}'.", known.get(key, {}).get("description", hint))
                 for key in limit
