@@ -203,3 +203,18 @@ def test_every_bundled_game_has_a_sheet(name):
 def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
     (section,) = [one for one in contents(pipeline.load(target)).sections if one.heading == heading]
     assert row in [cells[:4] for cells in section.parts[0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("raid", "Arrives on turn 1 or turn 3"),
+        ("if-an-orc-dies", "Enters by any one edge"),
+        pytest.param("revolt", "Deploys in the Rebel home", marks=pytest.mark.full),
+        pytest.param("book-of-dominion", "Its places follow from the choices", marks=pytest.mark.full),
+    ],
+)
+def test_a_sheet_leaves_open_what_players_will_choose(name, words):
+    html = page(contents(pipeline.load(f"wizard-kings/{name}")))
+    assert words in html
+    assert "Cleric" in html
