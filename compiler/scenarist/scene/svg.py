@@ -236,7 +236,9 @@ class _Drawing:
             x = plot.centre[0] + size * (column - (min(columns, count - row * columns) - 1) / 2)
             y = plot.centre[1] + size * (row - (rows - 1) / 2) - 9 * bool(place.label)
             if len(things) > 1:
-                markup += pieces.pill(f"\u00d7{len(things)}", (24, 34), 30, DARK)
+                markup += element(
+                    "g", pieces.pill(f"\u00d7{len(things)}", (24, 34), 30, DARK), class_="copies"
+                )
             names = "|".join(dict.fromkeys(thing.id for thing in things))
             group = element("g", pieces.tooltip(things[0]), markup, class_="piece", data_things=names)
             drawn.append(moved((x, y), group, scale=size / 100))

@@ -23,7 +23,7 @@ export function closeUp(element) {
   const id = element?.closest("[data-place]")?.dataset.place ?? element?.dataset.things;
   const group = [...board.querySelectorAll("[data-place]")].find((one) => one.dataset.place === id);
   const pieces = [...(group?.querySelectorAll(".piece") ?? [])];
-  if (!pieces.length || pieces[0].getBoundingClientRect().width >= LEGIBLE) return tray.replaceChildren();
+  if (pieces.length < 2 || pieces[0].getBoundingClientRect().width >= LEGIBLE) return tray.replaceChildren();
   const name = [...board.querySelectorAll(".place")].find((place) => place.dataset.things === id).textContent;
   tray.replaceChildren(make("b", {}, name.split("\n")[0]), ...pieces.map(enlarged));
   const whole = board.getBoundingClientRect();
