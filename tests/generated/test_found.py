@@ -1,7 +1,10 @@
-"""One small game for each kind of fault that has been found in the optimizations and private blocks."""
+"""One small game for each kind of fault in the ground that the generated games cover."""
 
+import pytest
 from scratch import compiled
 
+from scenarist.play.formulas import Formulas
+from scenarist.play.knowledge import Hidden, Knowledge
 from scenarist.play.match import Match
 from scenarist.scene.reading import scene_of
 
@@ -66,3 +69,21 @@ def test_a_piece_made_in_private_inherits_nothing_from_an_old_one(tmp_path):
         """,
     )
     assert Match(game).log()[0] == "0 of 2"
+
+
+def test_a_spectator_does_not_lend_its_sight_to_a_side_with_no_player(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        side robot played by nobody
+        var gold: 0..9, hidden
+        value is_known = robot sees gold
+        procedure play:
+          gold = 1
+          red chooses one in 1..2
+          draw "over"
+        """,
+    )
+    formulas = Formulas(Knowledge(Match(game).machine, 0))
+    with pytest.raises(Hidden):
+        formulas.working(next(value for value in formulas.data["values"] if value["name"] == "is_known"), [])

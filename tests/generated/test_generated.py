@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from lockstep import DECISIONS, Lockstep
 
 
-@pytest.mark.parametrize("batch", range(3))
+@pytest.mark.parametrize("batch", [0, 1, pytest.param(2, marks=pytest.mark.full)])
 def test_engines_builds_and_explanations_agree(batch, full):
     seen = Counter()
 

@@ -227,7 +227,8 @@ class Formulas:
         watcher, knowledge = self(side, slots), self.knowledge
         if not watcher or knowledge.field_numbers[read[2]] not in knowledge.hidden:
             return True
-        if watcher not in knowledge.sides:
+        # A spectator and a side with no player both have seat 0, but only the first sees all.
+        if not knowledge.seat or watcher not in knowledge.sides:
             raise Hidden
         rows = [["constant", "", self(index, slots)] for index in read[4]]
         try:
