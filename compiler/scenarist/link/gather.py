@@ -216,7 +216,11 @@ class Gatherer:
 
     def _with_rows(self, declared: Record) -> Iterator[Record]:
         try:
-            yield self._project.with_rows(declared)
+            filled = self._project.with_rows(declared)
+            # Else a warning about one of its rows would be left to a lint that nobody can run.
+            if declared.span.file in self._found.own:
+                self._found.own.update(row.span.file for row in filled["rows"])
+            yield filled
         except Refused as refusal:
             self._refuse(declared["from"], *refusal.args)
         except ScenarioError as problem:
