@@ -163,6 +163,10 @@ class State:
             match.restart()
             self._keep(match)
 
+    def __repr__(self) -> str:
+        stage = f"{self.seat} to answer {self.question}" if self.seat else "over"
+        return f"<scenarist.State {self._game.title!r}, seed {self.seed}, {stage}>"
+
     def _keep(self, match: Match) -> None:
         self._snapshot, self._decisions = match.machine.snapshot(), match.decisions
         self._question, self._result = match.question, match.result
@@ -216,11 +220,11 @@ class State:
         with self._on_engine() as match:
             return match.options(*parts) if self._question else []
 
-    def apply(self, option: Part | Iterable[Part]) -> None:
+    def apply(self, option: Part | Iterable[Part], *more: Part) -> None:
         """Gives an answer, and plays on to the next decision. After an error, nothing has changed."""
         parts = option if isinstance(option, Iterable) and not isinstance(option, str) else [option]
         with self._on_engine() as match:
-            match.choose(*parts)
+            match.choose(*parts, *more)
             self._keep(match)
 
     def clone(self) -> State:

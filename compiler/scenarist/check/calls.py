@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from scenarist.check import expressions, functions, names, questions
+from scenarist.check import expressions, functions, habits, names, questions
 from scenarist.check.constants import fold
 from scenarist.check.scope import Scope, all_of
 from scenarist.diagnostics import error, listing, suggest
@@ -53,8 +53,10 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
         return names.name(scope, name, hint)
     if names.is_known(scope, name):
         raise error("call", node.span, f"'{name}' cannot be called.", "Leave out the brackets.")
-    known = [*symbols.callables, *functions.NAMES]
-    raise symbols.unknown(name, f"There is no value or procedure '{name}'.", known, "Declare it first.")
+    habit = habits.for_call(name)
+    known = [*symbols.callables, *([] if habit else functions.NAMES)]
+    message = f"There is no value or procedure '{name}'."
+    raise symbols.unknown(name, message, known, habit or "Declare it first.")
 
 
 def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:

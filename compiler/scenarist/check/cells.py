@@ -8,7 +8,7 @@ from scenarist.check.symbols import Symbols
 from scenarist.diagnostics import ScenarioError, Span, error
 from scenarist.model import Constant, Field
 from scenarist.syntax.tree import Node, Word, word
-from scenarist.types import TEXT, TRUTH, ListOf, Number, SetOf
+from scenarist.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
 
 _TRUTHS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
 _WHOLE = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:\s[0-9]{3})+)(?:[.,]00?)?")
@@ -19,11 +19,22 @@ def column_called(column: Word, fields: Collection[str]) -> Word:
     if column in fields:
         return column
 
-    def bare(name: str) -> str:
-        return name.replace("_", "").casefold()
-
-    alike = [name for name in fields if bare(name) == bare(column)]
+    alike = [name for name in fields if _bare(name) == _bare(column)]
     return word(alike[0], column.span) if len(alike) == 1 else column
+
+
+def _bare(name: str) -> str:
+    return re.sub("[_ ]", "", name).casefold()
+
+
+def _row_in_words(symbols: Symbols, cell: Node, stored: Field) -> Node:
+    """A row may be written as the log shows it, with spaces: Sea wolf."""
+    words = Span(cell.span.file, cell.span.start + 1, cell.span.end - 1)
+    if cell.kind != "text" or not isinstance(stored.type, Ref) or not re.fullmatch(r"[\w ]+", words.text):
+        return cell
+    alike = [name for name in symbols.sized(stored.type.table).rows if _bare(name) == _bare(words.text)]
+    name = alike[0] if len(alike) == 1 else words.text.replace(" ", "_")
+    return Node("name", (word(name, words),), words)
 
 
 def content(symbols: Symbols, cell: Node, stored: Field) -> Constant:
@@ -33,7 +44,7 @@ def content(symbols: Symbols, cell: Node, stored: Field) -> Constant:
         if not any(is_code):
             return cell.span.text
     elif cell.kind == "text" and cell.span.text[1:-1].strip():
-        cell = _unquoted(cell, stored)
+        cell = _row_in_words(symbols, _unquoted(cell, stored), stored)
     if kind == TRUTH and cell.kind == "name" and not _is_constant(symbols, cell):
         truth = _TRUTHS.get(cell.parts[0].lower())
         cell = Node(truth, (), cell.span) if truth else cell

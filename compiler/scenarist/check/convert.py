@@ -112,6 +112,8 @@ def mismatch(value: Expr, wanted: str, target: str) -> ScenarioError:
         hint = "Pick one with first(...), only(...) or a choice."
     elif isinstance(have, Collection) and wanted == str(Number()):
         hint = "Use count(...) for how many there are."
+    elif have == TEXT and target == "'+'":
+        hint = 'To join texts, put the parts in braces: "{side} has {side.gold} gold"'
     return error("type", value.span, f"This is {have}, but {target} needs {wanted}.", hint)
 
 

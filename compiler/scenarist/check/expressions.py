@@ -95,6 +95,7 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
             denial.span = span
             return denial
         case "both" | "either":
+            _refuse_bare_figure(node)
             left, right = all_of(*(partial(condition, scope, part) for part in parts))
             joined = (build.both if node.kind == "both" else build.either)(left, right)
             joined.span = span
@@ -269,6 +270,19 @@ def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> 
             ends = [pick(ours.low, theirs.low), pick(ours.high, theirs.high)]
     result = fold(Binary(Number(min(ends), max(ends)), span, str(sign), left, right))
     return coerce(scope.symbols, result, NUMBER, "a product") if sign == "*" else result
+
+
+def _refuse_bare_figure(node: Node) -> None:
+    """English says "if the die is 1 or 2"."""
+    left, right = node.parts
+    if (
+        node.kind == "either"
+        and left.kind == "comparison"
+        and left.parts[1] == "=="
+        and right.kind == "number"
+    ):
+        hint = f"Write: {left.parts[0].span.text} in [{left.parts[2].span.text}, {right.span.text}]"
+        raise error("type", right.span, "This is a number, but 'or' needs a whole condition.", hint)
 
 
 def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:

@@ -1,7 +1,7 @@
 """Resolves a name, a field or a key."""
 
 from scenarist.build import local
-from scenarist.check import expressions
+from scenarist.check import expressions, habits
 from scenarist.check.constants import fold
 from scenarist.check.convert import implied, mismatch
 from scenarist.check.scope import Scope
@@ -85,6 +85,20 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
     raise _unknown(scope, word, wanted)
 
 
+def require_declared(scope: Scope, word: Word) -> None:
+    """Giving a name a figure does not declare it, as it does in some languages."""
+    symbols = scope.symbols
+    if is_known(scope, word) or word in symbols.tables or word in symbols.callables or word[-1].isdigit():
+        return
+    symbols.watcher.name(scope, word, None)
+    hint = f"Start with 'let {word} = ...' for a name in this block, or declare a 'var {word}' that lasts."
+    owners = [table.name for table, fields in symbols.fields.items() if table and word in fields]
+    if owners:
+        hint = f"It is a field of {owners[0]}. Say whose, as in {owners[0].lower()}.{word}"
+    known = [*scope.names, *symbols.fields[None]]
+    raise symbols.unknown(word, f"Nothing is called '{word}'.", known, hint)
+
+
 def _row(scope: Scope, table: Table, number: int, span: Span) -> Const:
     if span.file in scope.symbols.linked.own and not scope.in_check:
         scope.symbols.mentions.setdefault((table, number), span)
@@ -109,7 +123,7 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     if any(grid.kind == "grid" and not grid.rows for grid in symbols.sizes) and word[-1].isdigit():
         return ScenarioError()
     things = [*scope.names, *symbols.constants, *symbols.figures, *symbols.fields[None], *symbols.tables]
-    hint = {"true": "Write 'yes'.", "false": "Write 'no'.", "null": "Write 'none'."}.get(word.lower())
+    hint = None if wanted and wanted.kind == "grid" and word[-1].isdigit() else habits.for_name(word)
     message = f"There is no {wanted.name} called '{word}'." if wanted else f"Nothing is called '{word}'."
     if word.capitalize() in symbols.tables and word.islower():
         example = "'actor', which is the side that is acting" if word == "side" else "one by its name"
@@ -135,6 +149,9 @@ def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
             raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)
     having = [table for table in possible_rows(scope, owner) if word in symbols.fields[table]]
     row = expressions.expression(scope, owner, Ref(having[0]) if len(having) == 1 else None)
+    if isinstance(row.type, Collection):
+        message = f"This is {row.type}, but '.{word}' needs one row or piece."
+        raise error("type", row.span, message, habits.for_field_of_many(owner.span.text, word))
     if not isinstance(row.type, Ref):
         raise mismatch(row, "one row or piece", f"'.{word}'")
     table = row.type.table
@@ -165,6 +182,8 @@ def index(scope: Scope, node: Node) -> Expr:
         items = expressions.expression(scope, base)
     if not isinstance(items.type, Collection) or len(keys) > 1:
         raise mismatch(items, "a list or set, and one position", "'[...]'")
+    if keys[0].span.text == "0":
+        raise error("range", keys[0].span, "There is no position 0.", "The first is at position 1.")
     place = expressions.typed(scope, keys[0], Number(), "a position")
     return fold(Builtin(items.type.element, node.span, "nth", [items, place]))
 

@@ -1,7 +1,7 @@
 """Checks a block. An error ends the check of one statement only."""
 
 from scenarist import build
-from scenarist.check import checks, choices, expressions, queries, testing, type_syntax
+from scenarist.check import checks, choices, expressions, names, queries, testing, type_syntax
 from scenarist.check.convert import coerce, mismatch
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import ScenarioError, Span, error, suggest
@@ -134,6 +134,8 @@ def _let(scope: Scope, node: Node) -> Statement:
 
 
 def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) -> Statement:
+    if place.kind == "name":
+        names.require_declared(scope, place.parts[0])
     target = expressions.expression(scope, place)
     if isinstance(target, Read):
         scope.may(f"change '{target.field.name}'", span)

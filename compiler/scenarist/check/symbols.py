@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from scenarist.check import habits
 from scenarist.check.watcher import Watcher
 from scenarist.diagnostics import Report, ScenarioError, Span, error, suggest
 from scenarist.link.linker import Linked
@@ -14,6 +15,8 @@ from scenarist.syntax.tree import Record, Word
 from scenarist.types import TRUTH, Table
 
 T = TypeVar("T")
+
+_NO_FIELDS = "It has no fields. Declare one, as in: field {0}.{1}: 0..10"
 
 
 class Lazy(Generic[T]):
@@ -86,9 +89,8 @@ class Symbols:
     def table(self, name: Word) -> Table:
         if name not in self.tables:
             hint = "The game must declare it with 'table', 'grid' or 'piece', or use a type such as 0..10."
-            problem = self.unknown(
-                name, f"There is no table '{name}'.", [*self.tables, "number", "text"], hint
-            )
+            known = [*self.tables, "number", "text"]
+            problem = self.unknown(name, f"There is no table '{name}'.", known, habits.for_type(name) or hint)
             self.linked.lost_names.add(name)
             raise problem
         self.watcher.found(name, "table")
@@ -102,7 +104,7 @@ class Symbols:
     def field(self, table: Table, name: Word) -> Field:
         fields = self.fields[table]
         if name not in fields:
-            hint = f"Its fields are {', '.join(fields)}." if fields else "It has no fields."
+            hint = f"Its fields are {', '.join(fields)}." if fields else _NO_FIELDS.format(table.name, name)
             if name in self.callables:
                 raise error(
                     "unknown-name", name.span, f"'{name}' is not a field.", f"Write {name}(...) to use it."

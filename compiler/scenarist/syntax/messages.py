@@ -5,6 +5,7 @@ import re
 from lark import Lark, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from scenarist.diagnostics import ScenarioError, SourceFile, Span, closest, error, listing
+from scenarist.syntax.slips import slip_at
 
 _IN_WORDS = {
     "NAME": "a name",
@@ -29,9 +30,19 @@ def explain(
     def at(start: int, width: int, message: str, hint: str) -> ScenarioError:
         return error("syntax", Span(file, offset + start, offset + start + width), message, hint)
 
+    def slipped(start: int, width: int, better: str | None, hint: str, usual: str) -> ScenarioError:
+        # The parser may have stopped a word or two after the one that the message blames.
+        blamed = re.search(r"'(\w+)'", better or "")
+        earlier = re.compile(rf"\b{blamed[1]}\b") if blamed else None
+        if earlier and (found := list(earlier.finditer(text, text.rfind("\n", 0, start) + 1, start + width))):
+            start, width = found[-1].start(), len(found[-1][0])
+        return at(start, width, better or usual, hint)
+
     position = problem.pos_in_stream or 0
     if isinstance(problem, UnexpectedCharacters):
-        return at(position, 1, *_stray(text[position:]))
+        message, hint = _stray(text[position:])
+        better, hint = slip_at(text, position) or (None, hint)
+        return at(position, 1, better or message, hint)
     assert isinstance(problem, UnexpectedToken)
     token, accepted = problem.token, set(problem.accepts or problem.expected)
     if token.type == "_INDENT" or (token.type == "_DEDENT" and "_INDENT" not in accepted):
@@ -47,17 +58,24 @@ def explain(
     opening = re.compile(r"\s*(\w+)").match(text, line_start)
     if opening and not text[opening.end() : position].strip() and opening.end() <= position:
         meant = opening[1] not in _STATEMENTS and closest(opening[1], _STATEMENTS)
-        if meant:
+        if meant and not slip_at(text, position):
             message = f"No line starts with '{opening[1]}'."
             return at(opening.start(1), len(opening[1]), message, f"Did you mean '{meant}'?")
     if token.type in ("_NL", "$END"):
         end = len(text[: position if token.type == "_NL" else None].rstrip())
+        if habit := slip_at(text, end):
+            return slipped(end - 1, 1, *habit, "This line ends too soon.")
         if "COLON" in accepted:
             return at(end - 1, 1, "This line needs a ':' at its end.", "A colon opens the block below it.")
         return at(max(end - 1, 0), 1, "This line ends too soon.", hint)
 
     found = re.compile(r'\w+|"[^"\n]*"|\S').match(text, position)
     written = found[0] if found else str(token)
+    if habit := slip_at(text, position):
+        return slipped(position, len(written), *habit, f"'{written}' does not belong here.")
+    if file.text[:offset].rstrip(" ").endswith("|") and re.fullmatch(r"\w+( +\w+)+", text):
+        hint = f'Write a name as {"_".join(text.split())}, or words to show as "{text}".'
+        return at(0, len(text), "This cell holds several words.", hint)
     meant = closest(written, [word.strip("'") for word in _keywords(accepted, parser)])
     if meant and written.isalpha() and not _common_slip(text, position):
         hint = f"Did you mean '{meant}'?"

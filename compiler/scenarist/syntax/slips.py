@@ -1,0 +1,144 @@
+"""What newcomers write out of habit, from English or another language, and how it is said here."""
+
+import re
+from typing import NamedTuple
+
+
+class Slip(NamedTuple):
+    # Matched from the start of the faulty line, with `@` where the parser stopped.
+    pattern: str
+    hint: str
+    # Where the parser's own complaint would blame the wrong word.
+    message: str | None = None
+
+
+# The patterns backtrack, and a slip is rarely in a longer line.
+_LONGEST_LINE = 300
+# A statement starts a line, or follows the colon of one.
+_STEP = r"(?:.*: *)?"
+_TYPE = "'{0}' must say what it can hold."
+_WINNERS = "The winners need brackets round them."
+
+_SLIPS = (
+    # Declarations.
+    Slip(r"var (\w+) *@(?:=|$)", "Write, for example: var {0}: 0..20, or var {0}: yes/no = yes", _TYPE),
+    Slip(r"field \w+\.(\w+) *@(?:=|$)", "Put a colon and a type after it, as in: {0}: 0..20", _TYPE),
+    Slip(r'option (\w+) *(?:"" *)?@=', "Write, for example: option {0}: 1..5 = 3", _TYPE),
+    Slip(
+        r"(?:procedure|value|script|table) \w+\((?:.*, *)?(\w+) *@[,)]",
+        "Write, for example: {0}: Side",
+        _TYPE,
+    ),
+    Slip(
+        r"field (\w+) *@:",
+        "Write 'field Side.{0}' for one to each side, or 'var {0}' for one in all.",
+        "A field belongs to a table.",
+    ),
+    Slip(r"const (\w+) *: *(-?\d+) *@$", "Write: const {0} = {1}", "A constant takes '=', not ':'."),
+    Slip(
+        r"(?:var|field|option) [^=]*: *(\d+) *(?:- *(\d+) *@|@to (\d+))",
+        "Write {0}..{1}{2}",
+        "A range takes two dots.",
+    ),
+    Slip(
+        r"piece (\w+) *@", "Write, for example: piece {0} up to 20", "A piece must say how many there can be."
+    ),
+    Slip(
+        r"action (?!.*during).*@(?::|saying\b)",
+        "Add 'during turn' before this, and declare: window turn",
+        "An action must say in which window it is offered.",
+    ),
+    Slip(r"(use|include) +@([\w/-]+) *$", 'Write: {0} "{1}"'),
+    Slip(r"@players\b", "Name the players, as in: sides red, blue"),
+    Slip(r"@(?:def|function)\b", "Write 'procedure' for steps, or 'value' for something that is worked out."),
+    # Statements.
+    Slip(r"(elif|elsif|elseif) +@", "Write 'else if'.", "No line starts with '{0}'."),
+    Slip(r"@otherwise\b", "After an 'if', write 'else'. 'otherwise' follows a choice or an offer."),
+    Slip(r"for +(each|every|all) +@(\w+)", "Leave out '{0}': for {1} in ...", "'{0}' does not belong here."),
+    Slip(r"for (\w+) +@(?:from|of)\b", "Write 'in', as in: for {0} in 1..3"),
+    Slip(r"repeat .*@times\b", "Leave it out, as in: repeat 3:"),
+    Slip(
+        r"(?:repeat +)?until +@",
+        "Write 'while not ...:', or 'repeat:' with a 'break' inside.",
+        "A loop takes no 'until'.",
+    ),
+    Slip(r"(?:else +)?(?:if|while|for) .*@(?:then|do)\b", "Write ':' in its place."),
+    Slip(
+        r"(var|const) +@(\w+)",
+        "Write 'let {1} = ...' here, or move the line to the margin.",
+        "A '{0}' cannot be declared among steps.",
+    ),
+    Slip(_STEP + r"set +@([\w.]+)", "Leave out 'set': {0} = ...", "'set' cannot stand among steps."),
+    Slip(_STEP + r"([\w.]+) *@([-+])\2 *$", "Write: {0} {1}= 1"),
+    Slip(_STEP + r"([\w.]+) *@([*/])=", "Write: {0} = {0} {1} ..."),
+    Slip(_STEP + r"([\w.]+)\.(?:add|append|push)@\((\w*)", "Write: {0} += {1}"),
+    Slip(_STEP + r"([\w.]+)\.remove@\((\w*)", "Write: {0} -= {1}"),
+    Slip(r".*chooses? +(\w+) +@(?:from|of|among)\b", "Write 'in': chooses {0} in ..."),
+    Slip(
+        r".*chooses? +(an?|one|the) +@(\w+)",
+        "Leave out '{0}': chooses {1} in ...",
+        "'{0}' does not belong here.",
+    ),
+    Slip(
+        r"choose +(highest|lowest) +@",
+        "Name the action or choice first, as in: choose buy(ware): prefer {0} ...",
+    ),
+    # Endings.
+    Slip(
+        r".*?([\w.]+) +@loses?\b",
+        'Write (everyone - {0}) win "label", or nobody wins "label".',
+        "An ending names the winners, not the losers.",
+    ),
+    Slip(r'.*\b(?:wins?|draw)\b[\w ]*"" *@if\b', "An ending's condition starts with 'when'."),
+    Slip(_STEP + r'(\w+) +@(in\b.*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
+    Slip(_STEP + r'(\w+) +@([-+].*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
+    # Expressions.
+    Slip(r".*\broll +@(\d*d\d+)", "Write roll({0}), with its brackets."),
+    Slip(r".*?([\w.]+) +@is +empty\b", "Write: not any({0})"),
+    Slip(r".*?([\w.]+) +@is +not +empty\b", "Write: any({0})"),
+    Slip(r".*@is +not\b", "Write '!=' to say that two things differ."),
+    Slip(r".*@(?:is|equals)\b", "Write '==' to compare two things. A yes/no field is a condition by itself."),
+    Slip(r".*[<>]=? *([\w.]+) *@([<>]=?)", "Compare two things at a time: ... {0} and {0} {1} ..."),
+    Slip(r".*@%", "Write 'mod' for a remainder. For a percentage, multiply and then divide by 100."),
+    Slip(r".*@&", "Write 'and'."),
+    Slip(r".*\S *@\|\|", "Write 'or'."),
+    Slip(r".*@!(?!=)", "Write 'not'."),
+    Slip(r".*?(\w+)@['\u2019]s +(\w+)", "Write {0}.{1}", "A field follows a dot."),
+)
+
+# These are told by the declaration that the line stands in.
+_INSIDE = {
+    "victory": Slip(
+        r'@(?!after|whenever|ruling).*\b(?:wins?|draw)\b[\w ]*""',
+        "Put it under 'after NAME:', which names a procedure or action, or under 'whenever:'.",
+        "This ending does not say when it is tested.",
+    ),
+    "rule": Slip(
+        r"(?!before|after|instead|modify|forbid|allow|whenever|decide|ruling)"
+        r"(?:let +)?\w+ *@(?:\.\w|[-+]?=|\(|\"\")",
+        "Put it under 'before NAME:' or 'after NAME:', or use 'modify' or 'forbid'.",
+        "This step does not say when it happens.",
+    ),
+}
+
+
+def slip_at(text: str, position: int) -> tuple[str | None, str] | None:
+    """A message, if the usual one would mislead, and a hint. `text` is one whole declaration."""
+    start = text.rfind("\n", 0, position) + 1
+    before, after = text[start:position], text[position:].partition("\n")[0]
+    if len(before) + len(after) > _LONGEST_LINE:
+        return None
+    line = "@".join(re.sub(r'"[^"]*"', '""', part).replace("@", "") for part in (before, after)).strip()
+    slips = list(_SLIPS)
+    inside = _INSIDE.get(re.split(r"\W", text.lstrip().removeprefix("replace "), maxsplit=1)[0])
+    if inside and start and _margin(before) == _margin(text.partition("\n")[2].lstrip("\n")):
+        slips.insert(0, inside)
+    for slip in slips:
+        if found := re.match(slip.pattern, line):
+            words = found.groups("")
+            return slip.message and slip.message.format(*words), slip.hint.format(*words)
+    return None
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))

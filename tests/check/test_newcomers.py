@@ -1,0 +1,125 @@
+"""What a newcomer writes out of habit gets a hint, and what the hint says to write compiles."""
+
+import pytest
+from scratch import errors, write
+
+from scenarist import pipeline
+
+BOX = """\
+field Side.gold: 0..20
+table Card(cost: 1..3): ace, king
+var deck: list of Card up to 9
+"""
+
+# What was written, the word that is pointed at, a part of the hint, and the mended line.
+STEPS = [
+    ("if yes: nothing\nelif no: nothing", "elif", "'else if'", "if yes: nothing\nelse if no: nothing"),
+    ("if yes: nothing\notherwise: nothing", "otherwise", "write 'else'", "if yes: nothing\nelse: nothing"),
+    ("for each side in Side: nothing", "each", "for side in", "for side in Side: nothing"),
+    ("for n from 1 to 3: nothing", "from", "for n in 1..3", "for n in 1..3: nothing"),
+    ("repeat 3 times: nothing", "times", "repeat 3:", "repeat 3: nothing"),
+    ("repeat until red.gold > 3: nothing", "until", "while not", "while not red.gold > 3: nothing"),
+    ("if yes then nothing", "then", "':'", "if yes: nothing"),
+    ("var n = 0", "var", "let n =", "let n = 0"),
+    ("n = 0", "n", "let n =", "let n = 0"),
+    ("gold = 0", "gold", "side.gold", "red.gold = 0"),
+    ("set red.gold = 1", "set", "red.gold = ", "red.gold = 1"),
+    ("red.gold++", "+", "red.gold += 1", "red.gold += 1"),
+    ("red.gold *= 2", "*", "red.gold = red.gold *", "red.gold = red.gold * 2"),
+    ("red's gold += 1", "'", "red.gold", "red.gold += 1"),
+    ("deck.add(ace)", "(", "deck += ace", "deck += ace"),
+    ("deck.remove(ace)", "(", "deck -= ace", "deck -= ace"),
+    ("shuffle(deck)", "shuffle", "no brackets", "shuffle deck"),
+    ("red chooses card from deck", "from", "card in", "red chooses card in deck"),
+    ("red chooses a card in deck", "a ", "chooses card in", "red chooses card in deck"),
+    ('red loses "broke"', "loses", "(everyone - red) win", '(everyone - red) win "broke"'),
+    ('everyone - red win "left"', "-", "(everyone - red) win", '(everyone - red) win "left"'),
+    ("red.gold = d6", "d6", "roll(d6)", "red.gold = roll(d6)"),
+    ("red.gold = roll 2d6", "2d6", "roll(2d6)", "red.gold = roll(2d6)"),
+    ("red.gold = len(deck)", "len", "count(", "red.gold = count(deck)"),
+    ("red.gold = deck.size", "deck", "count(deck)", "red.gold = count(deck)"),
+    ("let n = sum(deck.cost)", "deck", "one.cost for one in deck", "let n = sum(one.cost for one in deck)"),
+    ("let top = deck[0]", "0", "position 1", "let top = deck[1]"),
+    ("let n = red.gold % 2", "%", "'mod'", "let n = red.gold mod 2"),
+    ("if deck is empty: nothing", "is", "not any(deck)", "if not any(deck): nothing"),
+    ("if red.gold is 3: nothing", "is", "'=='", "if red.gold == 3: nothing"),
+    ("if red.gold is not 3: nothing", "is", "'!='", "if red.gold != 3: nothing"),
+    ("if yes && no: nothing", "&", "'and'", "if yes and no: nothing"),
+    ("if yes || no: nothing", "|", "'or'", "if yes or no: nothing"),
+    ("if !yes: nothing", "!", "'not'", "if not yes: nothing"),
+    ("if red.gold == 1 or 2: nothing", "2", "red.gold in [1, 2]", "if red.gold in [1, 2]: nothing"),
+    ("let b = 1 < red.gold < 5", "< 5", "red.gold and red.gold <", "let b = 1 < red.gold and red.gold < 5"),
+    ("for side in Side: continue", "continue", "'skip'", "for side in Side: skip"),
+    ('log "gold: " + red.gold', '"gold', "in braces", 'log "gold: {red.gold}"'),
+]
+RICHEST = "side in Side preferring highest side.gold"
+DECLARATIONS = [
+    ("var turn = 0", "turn", "var turn: 0..20", "var turn: 0..20"),
+    ("var done: bool", "bool", "yes/no", "var done: yes/no"),
+    ("var n: 1-6", "6", "1..6", "var n: 1..6"),
+    ("var n: 1 to 6", "to", "1..6", "var n: 1..6"),
+    ("const most: 3", "3", "const most = 3", "const most = 3"),
+    ("option n = 3", "n = 3", "option n: 1..5", "option n: 1..5 = 3"),
+    ("field fame: 0..3", ":", "field Side.fame", "field Side.fame: 0..3"),
+    ("piece Pawn:\n  owner: Side", ":", "piece Pawn up to", "piece Pawn up to 20:\n  owner: Side"),
+    ("procedure pay(side): nothing", "side", "side: Side", "procedure pay(side: Side): nothing"),
+    ("action buy: nothing", ":", "during turn", "window turn\naction buy during turn: nothing"),
+    ("use dice", "dice", 'use "dice"', 'use "dice"'),
+    ("table Pet:\n  | name |\n  | Big Dog |", "Big Dog", "Big_Dog", "table Pet:\n  | name |\n  | Big_Dog |"),
+    ('rule tax "x":\n  red.gold = 0', ".", "'after NAME:'", 'rule tax "x":\n  after play: red.gold = 0'),
+    ('victory:\n  red wins "x"', "red", "'whenever:'", 'victory:\n  whenever: red wins "x"'),
+    (
+        'victory:\n  whenever: red wins "x" if yes',
+        "if",
+        "'when'",
+        'victory:\n  whenever: red wins "x" when yes',
+    ),
+    (
+        f'victory:\n  after play:\n    {RICHEST} wins "x"',
+        "in Side",
+        f"({RICHEST}) wins",
+        f'victory:\n  after play:\n    ({RICHEST}) wins "x"',
+    ),
+]
+
+
+def in_a_procedure(steps):
+    return "procedure go:\n  " + steps.replace("\n", "\n  ")
+
+
+CASES = DECLARATIONS + [(in_a_procedure(bad), *told, in_a_procedure(good)) for bad, *told, good in STEPS]
+
+
+@pytest.mark.parametrize(("written", "blamed", "hint", "mended"), CASES, ids=[case[0] for case in CASES])
+def test_a_habit_is_met_with_the_way_to_say_it(tmp_path, written, blamed, hint, mended):
+    found = errors(tmp_path, BOX + written)[0]
+    assert hint in found.hint
+    assert found.place.excerpt[found.place.column - 1 :].startswith(blamed)
+    assert errors(tmp_path, BOX + mended) == []
+
+
+PACK = """\
+game "Pack"
+sides red, blue
+table Beast: Sea_wolf, Bear
+table Den(beast: Beast, guards: 0..9): rows from "dens.csv"
+procedure play: draw "over"
+check guarded "Every sea wolf's den has a guard":
+  for den in Den where den.beast == Sea_wolf and den.guards == 0:
+    warn "{den} has no guard." about den.guards advising "Give it one."
+"""
+
+
+def dens(folder, rows):
+    write(folder, "name,beast,guards\n" + rows, "dens.csv")
+    return [one for one in pipeline.lint(write(folder, PACK)) if one.code != "unused"]
+
+
+def test_a_check_warns_about_a_row_of_a_spreadsheet(tmp_path):
+    (found,) = dens(tmp_path, "cave,Bear,0\ncove,Sea_wolf,0\n")
+    assert (found.code, found.place.excerpt, found.place.line) == ("check-guarded", "cove,Sea_wolf,0", 3)
+
+
+def test_a_spreadsheet_may_name_a_row_as_the_log_shows_it(tmp_path):
+    assert [one.message for one in dens(tmp_path, "cove,Sea Wolf,0\n")] == ["Cove has no guard."]
+    assert [one.hint for one in dens(tmp_path, "cove,Sea wolfe,1\n")] == ["Did you mean 'Sea_wolf'?"]
