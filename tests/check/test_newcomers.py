@@ -1,9 +1,9 @@
 """What a newcomer writes out of habit gets a hint, and what the hint says to write compiles."""
 
 import pytest
-from scratch import errors, write
+from scratch import errors, game_file, write
 
-from scenarist import pipeline
+from scenarist import pipeline, suite
 
 BOX = """\
 field Side.gold: 0..20
@@ -49,11 +49,33 @@ STEPS = [
     ("if !yes: nothing", "!", "'not'", "if not yes: nothing"),
     ("if red.gold == 1 or 2: nothing", "2", "red.gold in [1, 2]", "if red.gold in [1, 2]: nothing"),
     ("let b = 1 < red.gold < 5", "< 5", "red.gold and red.gold <", "let b = 1 < red.gold and red.gold < 5"),
+    ("if red.gold => 3: nothing", "=>", "'>='", "if red.gold >= 3: nothing"),
+    ("if red.gold <> 3: nothing", ">", "'!='", "if red.gold != 3: nothing"),
+    ("let n = if yes then 2 else 3", "if", "2 if CONDITION else 3", "let n = 2 if yes else 3"),
+    ("let n = 2 x 3", "x", "*", "let n = 2 * 3"),
+    ("let n = highest s.gold for s in Side", "highest", "max(", "let n = max(s.gold for s in Side)"),
+    ("red draws ace", "draws", "take(deck)", "take(deck)"),
+    ("end game", "end", 'draw "label"', 'draw "label"'),
     ("for side in Side: continue", "continue", "'skip'", "for side in Side: skip"),
     ('log "gold: " + red.gold', '"gold', "in braces", 'log "gold: {red.gold}"'),
 ]
 RICHEST = "side in Side preferring highest side.gold"
+BUY = "window w\naction buy(card: Card) during w: nothing\n"
+TACTIC = BUY + "strategy:\n  choose buy(card): prefer highest card.cost"
+RULE = BUY + 'rule r "x":\n  after buy: red.gold += 1'
 DECLARATIONS = [
+    (TACTIC.replace("choose ", ""), "buy", "choose buy(", TACTIC),
+    (TACTIC.replace(": prefer", " prefer"), "prefer", "colon", TACTIC),
+    (TACTIC.replace("choose buy(card): ", ""), "prefer", "what is chosen", TACTIC),
+    (TACTIC.replace("highest", "most"), "most", "'highest'", TACTIC),
+    (RULE.replace("rule r", "rule"), '"x"', "name first", RULE),
+    (RULE.replace("after buy", "after w"), "w", "a window", RULE),
+    (RULE.replace("after buy: red.gold += 1", "modify gold + 1"), "gold", "a field", RULE),
+    (RULE.replace("after buy", "when red.gold < 3"), "when", "'whenever", RULE),
+    (BUY + "procedure go: offer buy to red", "buy", "'during'", BUY + "procedure go: offer w to red"),
+    (BUY.replace("w: ", "w when yes: "), "when", "require", BUY.replace("nothing", "require yes")),
+    ("const best = ace, king", ",", "[ace, king]", "const best = [ace, king]"),
+    ("table Suit = hearts, spades", "=", "table Suit:", "table Suit: hearts, spades"),
     ("var turn = 0", "turn", "var turn: 0..20", "var turn: 0..20"),
     ("var done: bool", "bool", "yes/no", "var done: yes/no"),
     ("var n: 1-6", "6", "1..6", "var n: 1..6"),
@@ -96,6 +118,24 @@ def test_a_habit_is_met_with_the_way_to_say_it(tmp_path, written, blamed, hint, 
     assert hint in found.hint
     assert found.place.excerpt[found.place.column - 1 :].startswith(blamed)
     assert errors(tmp_path, BOX + mended) == []
+
+
+def test_a_failed_answer_says_what_to_look_at(tmp_path):
+    tests = """
+procedure play: offer w to red
+window w
+action bid(n: 1..3) during w: nothing
+test "not started":
+  red chooses bid(1)
+  expect yes
+test "too high":
+  play()
+  red chooses bid(4)
+  expect yes
+"""
+    early, high = (test.failure.hint for test in suite.run_tests(game_file(tmp_path, tests)).tests)
+    assert "Call play()" in early
+    assert "'require' lines" in high
 
 
 PACK = """\

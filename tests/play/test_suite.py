@@ -54,7 +54,7 @@ test "two threes win":
         ("expect red cannot choose add(_)", "'add(_)' is offered."),
         ("expect blue cannot choose pass", "This is no choice for Blue."),
         ("expect options are [1]", "The options differ."),
-        ('expect red wins "eight"', "The game is asking red"),
+        ('expect red wins "eight"', "This ending has not come. The game is asking red"),
         ('expect log says "hello"', "The log never says 'hello'."),
         ("skip until total == 3", 'The game has ended in a win for blue: "red gave up".'),
     ],

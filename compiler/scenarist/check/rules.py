@@ -59,6 +59,10 @@ class Rules:
         if not found:
             known = [*symbols.callables, *symbols.figures]
             hint = "A constant is changed with 'set'." if name in symbols.constants else "Check the spelling."
+            if name in symbols.windows:
+                hint = "That is a window. Name one of its actions, or the procedure that offers it."
+            elif any(name in fields for fields in symbols.fields.values()):
+                hint = "That is a field or a variable. Change it with a step, under 'after NAME:'."
             raise symbols.unknown(name, f"There is no {listing(kinds, 'or')} '{name}'.", known, hint)
         for routine in found:
             if routine.kind in kinds:

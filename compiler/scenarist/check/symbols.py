@@ -120,6 +120,8 @@ class Symbols:
     def window(self, name: Word) -> Window:
         if name not in self.windows:
             hint = f"Declare it with: window {name}"
+            if name in self.callables:
+                hint = "That is no window. An action is offered through the window after its 'during'."
             raise self.unknown(name, f"There is no window '{name}'.", self.windows, hint)
         self.watcher.found(name, "row", self.tables["Window"])
         return self.windows[name]

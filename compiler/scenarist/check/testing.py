@@ -59,7 +59,14 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
             sides = (
                 [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")] if winners else []
             )
-            return [_require(Builtin(TRUTH, span, "ended", sides, how), span, _state(span))]
+            return [
+                _require(
+                    Builtin(TRUTH, span, "ended", sides, how),
+                    span,
+                    "This ending has not come. ",
+                    _state(span),
+                )
+            ]
         case "expect_offered":
             offered, wanted = _offered(scope, parts[2]), parts[1] == "can choose"
             complaint = f"'{parts[2].span.text}' is {'not ' if wanted else ''}offered. "

@@ -1,5 +1,6 @@
 """Runs the tests of a build for tests, with or without one of its rules switched off."""
 
+import re
 from dataclasses import dataclass, replace
 
 from scenarist.compiled.game import Game
@@ -12,6 +13,7 @@ from scenarist.play.match import result_of
 _SEED = 1
 _MOST_OPTIONS_SHOWN = 30
 _MOST_LINES_SHOWN = 8
+_IDLE = "The game has not ended, and nobody is being asked."
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,15 @@ class Outcome:
     @property
     def ok(self) -> bool:
         return self.failure is None
+
+
+def _advice(said: str) -> str:
+    if said.endswith(_IDLE):
+        return "A test starts with nothing played. Call play(), or a procedure that gets this far, first."
+    refused = re.match(r"'(\w+)\(.*' is not offered\. The game is asking [^:]*:(.*)", said)
+    if refused and refused[1] in re.findall(r"\w+", refused[2]):
+        return "The action is open, but not with these. See its parameters, 'require' lines and any 'forbid'."
+    return "Mend the rule, or the test."
 
 
 class Bench:
@@ -54,7 +65,7 @@ class Bench:
                 return found
             state = self._state_of_play()
             said = machine.take_last_line(lambda: state)
-            found = replace(found, message=said, hint="Mend the rule, or the test.")
+            found = replace(found, message=said, hint=_advice(said))
             return self._unmet_log_check(machine.take_log()) or found
         return self._unmet_log_check(machine.take_log()) if listens else None
 
@@ -89,7 +100,7 @@ class Bench:
                 f'The game has ended in {how}{f", {result.grade}" if result.grade else ""}: "{result.label}".'
             )
         if not machine[Slot.WAITING]:
-            return "The game has not ended, and nobody is being asked."
+            return _IDLE
         choice = game.data["choices"][machine[Slot.WAITING] - 1]
         figures = machine.figures(machine[Slot.OPTIONS])
         options = [self._option(choice["options"], figure) for figure in figures[:_MOST_OPTIONS_SHOWN]]

@@ -17,6 +17,8 @@ _LONGEST_LINE = 300
 # A statement starts a line, or follows the colon of one.
 _STEP = r"(?:.*: *)?"
 _TYPE = "'{0}' must say what it can hold."
+_OUT_OF_PLACE = "'{0}' does not belong here."
+_NO_LINE = "No line starts with '{0}'."
 _WINNERS = "The winners need brackets round them."
 
 _SLIPS = (
@@ -51,10 +53,32 @@ _SLIPS = (
     Slip(r"(use|include) +@([\w/-]+) *$", 'Write: {0} "{1}"'),
     Slip(r"@players\b", "Name the players, as in: sides red, blue"),
     Slip(r"@(?:def|function)\b", "Write 'procedure' for steps, or 'value' for something that is worked out."),
+    Slip(r"test +@\w", 'Say in quotes what it shows, as in: test "a tie rolls again":'),
+    Slip(r'(rule|spell) +@""', 'Give it a one-word name first, as in: {0} high_walls "...":'),
+    Slip(r"action .*@(?:when|if)\b", "Put the condition on the action's first line inside: require ..."),
+    Slip(r"(?:const|set|var) .*= *(\w+) *@, *(\w+)", "Put a list in square brackets: [{0}, {1}]"),
+    Slip(r"table (\w+) *@=", "Write a colon: table {0}: ..."),
+    Slip(r"(sides|window) *@[:=]", "Leave it out: the names follow '{0}' directly."),
+    Slip(r"choose .*@prefer\b", "Put a colon before 'prefer'."),
+    Slip(
+        r".*\bprefer(?:ring)? +(most|least|fewest|max|min|best) +@",
+        "Write 'highest' or 'lowest'.",
+        _OUT_OF_PLACE,
+    ),
     # Statements.
-    Slip(r"(elif|elsif|elseif) +@", "Write 'else if'.", "No line starts with '{0}'."),
+    Slip(_STEP + r"(assert) +@", "Write 'expect' in a test, or declare an 'invariant'.", _NO_LINE),
+    Slip(
+        _STEP + r"(end|stop) +@(?:the +)?game\b",
+        'Say how it ends: red wins "label", or draw "label".',
+        _NO_LINE,
+    ),
+    Slip(
+        _STEP + r"([\w.]+) +@draws\b",
+        'Write take(deck) for the top card; or with use "decks", draw_card({0}, deck).',
+    ),
+    Slip(r"(elif|elsif|elseif) +@", "Write 'else if'.", _NO_LINE),
     Slip(r"@otherwise\b", "After an 'if', write 'else'. 'otherwise' follows a choice or an offer."),
-    Slip(r"for +(each|every|all) +@(\w+)", "Leave out '{0}': for {1} in ...", "'{0}' does not belong here."),
+    Slip(r"for +(each|every|all) +@(\w+)", "Leave out '{0}': for {1} in ...", _OUT_OF_PLACE),
     Slip(r"for (\w+) +@(?:from|of)\b", "Write 'in', as in: for {0} in 1..3"),
     Slip(r"repeat .*@times\b", "Leave it out, as in: repeat 3:"),
     Slip(
@@ -77,7 +101,7 @@ _SLIPS = (
     Slip(
         r".*chooses? +(an?|one|the) +@(\w+)",
         "Leave out '{0}': chooses {1} in ...",
-        "'{0}' does not belong here.",
+        _OUT_OF_PLACE,
     ),
     Slip(
         r"choose +(highest|lowest) +@",
@@ -93,6 +117,16 @@ _SLIPS = (
     Slip(_STEP + r'(\w+) +@(in\b.*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
     Slip(_STEP + r'(\w+) +@([-+].*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
     # Expressions.
+    Slip(r".*(?:@=>|=@>)", "Write '>=', with the '=' last."),
+    Slip(r".*(?:@=<|=@<)", "Write '<=', with the '=' last."),
+    Slip(r".*<@>", "Write '!=' to say that two things differ."),
+    Slip(r".*= *(if) +@", "The figure comes first: 2 if CONDITION else 3", _OUT_OF_PLACE),
+    Slip(r".*[\w)] +@[x\u00d7] +[\w(]", "Write * to multiply."),
+    Slip(
+        r".*[=(] *(highest|lowest) +@",
+        "Write max(...) or min(...) for the figure, or 'side in Side preferring {0} ...' for who has it.",
+        _OUT_OF_PLACE,
+    ),
     Slip(r".*\broll +@(\d*d\d+)", "Write roll({0}), with its brackets."),
     Slip(r".*?([\w.]+) +@is +empty\b", "Write: not any({0})"),
     Slip(r".*?([\w.]+) +@is +not +empty\b", "Write: any({0})"),
@@ -108,17 +142,28 @@ _SLIPS = (
 
 # These are told by the declaration that the line stands in.
 _INSIDE = {
-    "victory": Slip(
-        r'@(?!after|whenever|ruling).*\b(?:wins?|draw)\b[\w ]*""',
-        "Put it under 'after NAME:', which names a procedure or action, or under 'whenever:'.",
-        "This ending does not say when it is tested.",
-    ),
-    "rule": Slip(
-        r"(?!before|after|instead|modify|forbid|allow|whenever|decide|ruling)"
-        r"(?:let +)?\w+ *@(?:\.\w|[-+]?=|\(|\"\")",
-        "Put it under 'before NAME:' or 'after NAME:', or use 'modify' or 'forbid'.",
-        "This step does not say when it happens.",
-    ),
+    "victory": [
+        Slip(
+            r'@(?!after|whenever|ruling).*\b(?:wins?|draw)\b[\w ]*""',
+            "Put it under 'after NAME:', which names a procedure or action, or under 'whenever:'.",
+            "This ending does not say when it is tested.",
+        )
+    ],
+    "rule": [
+        Slip(
+            r"(when|if) .*@", "Write 'whenever CONDITION:', or 'after NAME when CONDITION:'.", _OUT_OF_PLACE
+        ),
+        Slip(
+            r"(?!before|after|instead|modify|forbid|allow|whenever|decide|ruling)"
+            r'(?:let +)?\w+ *@(?:\.\w|[-+]?=|\(|"")',
+            "Put it under 'before NAME:' or 'after NAME:', or use 'modify' or 'forbid'.",
+            "This step does not say when it happens.",
+        ),
+    ],
+    "strategy": [
+        Slip(r"@prefer\b", "Say first what is chosen, as in: choose buy(ware): prefer ..."),
+        Slip(r"@(\w+)\(", "Write: choose {0}(...)"),
+    ],
 }
 
 
@@ -132,7 +177,7 @@ def slip_at(text: str, position: int) -> tuple[str | None, str] | None:
     slips = list(_SLIPS)
     inside = _INSIDE.get(re.split(r"\W", text.lstrip().removeprefix("replace "), maxsplit=1)[0])
     if inside and start and _margin(before) == _margin(text.partition("\n")[2].lstrip("\n")):
-        slips.insert(0, inside)
+        slips = inside + slips
     for slip in slips:
         if found := re.match(slip.pattern, line):
             words = found.groups("")
