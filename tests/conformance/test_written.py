@@ -30,8 +30,9 @@ def test_passes(path, name):
 
 @each(TARGETS)
 def test_target_is_sound(path):
-    """It has no error, and its tests cover only ids that a checklist has."""
-    assert not told(*(found for found in pipeline.lint(path) if found.severity == "error"))
+    """It has no error, passes its game's checks, and its tests cover only ids that a checklist has."""
+    found = pipeline.lint(path)
+    assert not told(*(one for one in found if one.severity == "error" or one.code.startswith("check-")))
     covered = {covers for _, ids, _ in pipeline.test_plan(path)[0] for covers in ids}
     assert covered - checklists().keys() == set()
 
