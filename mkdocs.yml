@@ -33,6 +33,7 @@ nav:
       - Tests: testing.md
       - bots.md
       - balance.md
+      - bundled-balance.md
   - Play:
       - playing.md
       - catalogue.md
@@ -43,4 +44,5 @@ nav:
       - formats.md
       - performance.md
       - limits.md
+      - compatibility.md
       - architecture.md

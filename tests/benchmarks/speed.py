@@ -18,12 +18,15 @@ import time
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 from typing import Any
 
 import pyspiel
 
 from scenarist import pipeline
+from scenarist.link.setup import Setup
+from scenarist.play.bots import bots_for
+from scenarist.play.match import Match
 from scenarist.play.simulation import simulate
 
 PEERS = {
@@ -41,6 +44,13 @@ SCENARIO = "wizard-kings/booty-raid"
 REPEATS = 3
 SEED = 1
 GAMES_FOR_LENGTH = 2000
+DECISIONS_FOR_COST = 3000
+SIZES = (
+    (SCENARIO, None),
+    ("wizard-kings/total-war", 2),
+    ("wizard-kings/total-war", 4),
+    ("wizard-kings/total-war", 7),
+)
 
 
 def best_rate(play: Callable[[int], object], seconds: float) -> tuple[float, int]:
@@ -59,14 +69,30 @@ def best_rate(play: Callable[[int], object], seconds: float) -> tuple[float, int
     return max(games / spent(games) for _ in range(REPEATS)), games
 
 
-def our_rates(target: str, seconds: float) -> tuple[float, float]:
+def our_rates(target: str, seconds: float, bot: str = "random") -> tuple[float, float]:
     """Games and decisions per CPU second."""
     game = pipeline.load(target)
-    rate, games = best_rate(lambda games: simulate(game, games, SEED), seconds)
-    summary = simulate(game, games, SEED)
+    bots = bots_for(game, [bot])
+    rate, games = best_rate(lambda games: simulate(game, games, SEED, bots=bots), seconds)
+    summary = simulate(game, games, SEED, bots=bots)
     if summary.faults or summary.unfinished:
         sys.exit(f"Some games of {target} faulted or did not end.")
     return rate, rate * summary.decisions / games
+
+
+def size_and_cost(target: str, players: int | None, bot: str) -> tuple[int, float, float]:
+    """The hexes, the mean number of blocks in play, and the CPU microseconds for a decision."""
+    game = pipeline.load(target, Setup(options=(("players", str(players)),) if players else ()))
+    bots, blocks = bots_for(game, [bot]), []
+    match = Match(game, SEED, listeners=(), bots=bots)
+    while match.question and match.decisions < DECISIONS_FOR_COST:
+        if match.decisions % 100 == 0:
+            blocks.append(len(match.view().fields["Block.at"]))
+        match.choose_by_bot()
+    hexes = sum(terrain is not None for terrain in match.view().fields["Hex.terrain"].values())
+    start = time.process_time()
+    summary = simulate(game, 20, SEED, max_decisions=DECISIONS_FOR_COST, bots=bots)
+    return hexes, mean(blocks), (time.process_time() - start) / summary.decisions * 1e6
 
 
 def peer_length(game: Any) -> float:
@@ -141,19 +167,25 @@ def main() -> None:
             classics[name] |= {"open_spiel": theirs, "ratio": ours / theirs}
             beside = f"{theirs:>12,.0f}{ours / theirs:>8.2f}"
         print(f"{name:<20}{ours:>12,.0f}{beside}", flush=True)
-    mean = geometric_mean(row["ratio"] for row in classics.values() if "ratio" in row)
-    print(f"{'geometric mean':<44}{mean:>8.2f}")
+    ratio = geometric_mean(row["ratio"] for row in classics.values() if "ratio" in row)
+    print(f"{'geometric mean':<44}{ratio:>8.2f}")
 
-    games, decisions = our_rates(SCENARIO, 4 * arguments.seconds)
-    print(f"\n{SCENARIO}: {games:,.0f} games and {decisions:,.0f} decisions a second", flush=True)
+    rates = {bot: our_rates(SCENARIO, 4 * arguments.seconds, bot) for bot in ("random", "strategy")}
+    for bot, (games, decisions) in rates.items():
+        print(f"{SCENARIO}, {bot}: {games:,.0f} games and {decisions:,.0f} decisions a second", flush=True)
+    for target, players in SIZES:
+        for bot in rates:
+            hexes, blocks, cost = size_and_cost(target, players, bot)
+            size = f"{players or 2} players, {hexes} hexes, {blocks:.0f} blocks"
+            print(f"{target}, {size}, {bot}: {cost:.1f} microseconds a decision", flush=True)
     commands = {"lint": start_up(["lint", SCENARIO]), "run": start_up(["run", SCENARIO, "--seed", str(SEED)])}
     for command, states in commands.items():
         for state, spent in states.items():
             print(f"{command}, {state}: {spent['wall']:.2f} s wall, {spent['cpu']:.2f} s CPU")
 
     if arguments.json:
-        scenario = {"games": games, "decisions": decisions, **commands}
-        results = {"versions": versions, "classics": classics, "geometric_mean": mean, SCENARIO: scenario}
+        scenario = {**rates, **commands}
+        results = {"versions": versions, "classics": classics, "geometric_mean": ratio, SCENARIO: scenario}
         arguments.json.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
 
 

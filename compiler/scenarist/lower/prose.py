@@ -114,8 +114,8 @@ class Prose:
             case m.Call() if part.routine in self._phrases:
                 said = self._phrase(part.routine, [self.words(one) for one in part.arguments])
                 return said if holds else _denied(said)
-            case m.Binary(operator="==" | "!=", left=m.Read() | m.Call() as left) if _is_none(part.right):
-                name, about = _named(left)
+            case m.Binary(operator="==" | "!=", left=m.Read() | m.Call() as subject) if _is_none(part.right):
+                name, about = _named(subject)
                 said = _one(name) if (part.operator == "!=") == holds else f"no {name}"
                 return (
                     f"{listing([self.words(one) for one in about])} has {said}"
@@ -217,8 +217,8 @@ class Prose:
                 return self._best(part)
             case m.Builtin(name="range"):
                 return " to ".join(map(self.words, part.arguments))
-            case m.Builtin(name="sum", arguments=[m.Query(each=m.Expr() as each) as things]):
-                among = self._among(things.variable, things.source, things.where)
+            case m.Builtin(name="sum", arguments=[m.Query(each=m.Expr() as each) as summed]):
+                among = self._among(summed.variable, summed.source, summed.where)
                 return f"the total (for every {among}) of {self.words(each)}"
             case m.Builtin(name="count"):
                 things = part.arguments[0]
