@@ -112,7 +112,7 @@ def check(
         own=linked.own,
         mentions=symbols.mentions,
         tracks=tracks,
-        tactics=symbols.tactics,
+        tactics=symbols.tactics if tests is None else [],
         guesses=guesses,
         looks=drawn if tests is None else [],
     )

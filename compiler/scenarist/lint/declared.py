@@ -82,7 +82,7 @@ def _woven(program: m.Program) -> Iterator[None]:
     firings = [clause.body[0] for clause in program.settle.clauses if clause.kind == "whenever"]
     triggers = [(firing, firing.then) for firing in firings if isinstance(firing, m.If)]
     try:
-        weave(program, trace=False)
+        weave(replace(program, tactics=[]), trace=False)
         yield
     finally:
         for routine, body in bodies:
@@ -96,7 +96,7 @@ def _woven(program: m.Program) -> Iterator[None]:
 class _Runner:
     def __init__(self, program: m.Program, wanted: list[m.Check], header: Place, engine: str) -> None:
         self._own, self._header = {file.path for file in program.own}, header
-        build = replace(program, checks=wanted, checking=True)
+        build = replace(program, checks=wanted, checking=True, tactics=[])
         self._routines = checks.entries(build)
         with _woven(program):
             data = lower(build, str)

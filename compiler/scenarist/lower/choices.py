@@ -147,7 +147,7 @@ class _Menu:
 
 def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
     at_random = probing.in_choice(code, asked, seat, ways, ("random", bot_stream(code, seat), ways))
-    if not asked.tactics:
+    if not (asked.tactics and code.unit.program.tactics):
         return at_random
     verdict = preferences.in_choice(code, asked, side, seat, options)
     passes = ir.op("==", verdict, preferences.NOTHING_FITS) if asked.may_pass else 0

@@ -261,7 +261,7 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 code.emit("again", asking)
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
         with code.scope(), code.block() as picked:
-            if window.tactics:
+            if window.tactics and code.unit.program.tactics:
                 verdict = preferences.in_window(code, window, side, seat, may_pass)
                 code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
                 code.leave_if(taken, picked)
