@@ -36,21 +36,12 @@ if TYPE_CHECKING:
     )
 
 
-class _Package(ModuleType):
+def __getattr__(name: str) -> object:
     """Loads the API when it is first used, so that the command line does not pay for it."""
-
-    def __getattr__(self, name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'scenarist' has no attribute '{name}'")
-        return getattr(import_module("scenarist.api"), name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the subpackage `lint` must not hide the function.
-        if name not in __all__ or not isinstance(value, ModuleType):
-            super().__setattr__(name, value)
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *__all__})
+    if name not in __all__:
+        raise AttributeError(f"module 'scenarist' has no attribute '{name}'")
+    return getattr(import_module("scenarist.api"), name)
 
 
-sys.modules[__name__].__class__ = _Package
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -124,7 +124,7 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
     """
 
     def found(files: Files) -> list[Diagnostic]:
-        from scenarist.lint.runner import findings
+        from scenarist.linter.runner import findings
 
         return findings(path, files, setup, only_errors)
 

@@ -15,10 +15,10 @@ from scenarist.compiled.probe import Probe
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError, SourceFile
 from scenarist.link.linker import Linked
 from scenarist.link.setup import Setup
-from scenarist.lint.checks.played import MAY_NOT_END, NEVER_ENDS, NEVER_SEEN, NEVER_WON
-from scenarist.lint.code import Code
-from scenarist.lint.runner import in_order
-from scenarist.lint.suppressions import unsilenced
+from scenarist.linter.checks.played import MAY_NOT_END, NEVER_ENDS, NEVER_SEEN, NEVER_WON
+from scenarist.linter.code import Code
+from scenarist.linter.runner import in_order
+from scenarist.linter.suppressions import unsilenced
 from scenarist.play import shrinking
 from scenarist.play.explorer import Explorer, Findings, Mishap
 from scenarist.play.savefile import SaveFile

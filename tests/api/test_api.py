@@ -27,7 +27,7 @@ def test_importing_is_lazy_and_lint_stays_a_function():
     code = """
 import sys, scenarist, scenarist.cli
 assert "scenarist.api" not in sys.modules
-import scenarist.lint.runner
+import scenarist.linter.runner
 assert callable(scenarist.lint)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

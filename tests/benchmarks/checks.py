@@ -16,7 +16,7 @@ from scenarist.diagnostics import Report
 from scenarist.engines import ENGINES
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
-from scenarist.lint.declared import run_checks
+from scenarist.linter.declared import run_checks
 
 
 def main(slugs):

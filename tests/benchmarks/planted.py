@@ -32,10 +32,10 @@ from planting.game import KINDS, Game
 from scenarist import sources
 from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.link.setup import Setup
-from scenarist.lint.code import Code
-from scenarist.lint.declared import code_of, run_checks
-from scenarist.lint.registry import all_checks, code_called
-from scenarist.lint.runner import findings
+from scenarist.linter.code import Code
+from scenarist.linter.declared import code_of, run_checks
+from scenarist.linter.registry import all_checks, code_called
+from scenarist.linter.runner import findings
 from scenarist.nesting import with_room
 from scenarist.syntax.parser import parse_file
 

@@ -12,7 +12,7 @@ from examples import NOTE, ROOT, commands_in, missing_line
 import scenarist
 from scenarist import pipeline, sources, suite
 from scenarist.cli.commands import app
-from scenarist.lint.code import whole
+from scenarist.linter.code import whole
 
 COMMANDS = typer.main.get_command(app).commands
 GAMES_PLAYED = 10

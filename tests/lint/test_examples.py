@@ -8,9 +8,9 @@ import pytest
 import scenarist
 from scenarist import pipeline
 from scenarist.diagnostics import ScenarioError
-from scenarist.lint import reference
-from scenarist.lint.code import whole
-from scenarist.lint.registry import all_codes
+from scenarist.linter import reference
+from scenarist.linter.code import whole
+from scenarist.linter.registry import all_codes
 from scenarist.play.match import Match
 from scenarist.suite import run_tests
 
@@ -63,4 +63,4 @@ def test_every_code_in_the_compiler_is_explained():
 
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[2] / "docs" / "codes.md"
-    assert page.read_text() == reference.page(), "run: python -m scenarist.lint.reference docs/codes.md"
+    assert page.read_text() == reference.page(), "run: python -m scenarist.linter.reference docs/codes.md"

@@ -9,8 +9,8 @@ from scratch import command, game_file, write
 from scenarist import pipeline, sources
 from scenarist.diagnostics import ScenarioError
 from scenarist.link.setup import Setup
-from scenarist.lint.code import whole
-from scenarist.lint.registry import all_codes
+from scenarist.linter.code import whole
+from scenarist.linter.registry import all_codes
 from scenarist.play.saves import replayed
 from scenarist.playtest import playtest
 from scenarist.suite import run_tests

@@ -16,7 +16,7 @@ def explain(
     as_json: flags.Json = False,
 ) -> None:
     """Explain a diagnostic's code, with a wrong and a repaired example. Without one, list them all."""
-    from scenarist.lint.registry import all_codes, code_called
+    from scenarist.linter.registry import all_codes, code_called
 
     if code is None:
         codes = all_codes().values()

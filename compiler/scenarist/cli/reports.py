@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say
-from scenarist.compiled.game import Game
 from scenarist.compiled.memory import Tag
 from scenarist.play import narration
 from scenarist.play.match import Match, seat_number
@@ -16,10 +15,6 @@ if TYPE_CHECKING:
     from scenarist.suite import Verdict
 
 _MOST_REPEATS = 5
-
-
-def _title_of(game: Game, side: str) -> str:
-    return str(game.data["tables"][0]["titles"][game.sides.index(side)])
 
 
 def story(match: Match, seat: str | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scenarist.diagnostics import Diagnostic
-from scenarist.lint.checks.comments import BAD_ALLOW, IDLE_ALLOW
+from scenarist.linter.checks.comments import BAD_ALLOW, IDLE_ALLOW
 from scenarist.syntax.parser import Parsed
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scenarist.diagnostics import Span
-from scenarist.link.linker import _key as family_of
+from scenarist.link.linker import family_of
 from scenarist.syntax.tree import Node, Record, Word
 from scenarist.types import TRUTH, ListOf, Number, Ref, SetOf, Type
 

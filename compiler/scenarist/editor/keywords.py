@@ -8,7 +8,7 @@ from typing import Any
 from lark import UnexpectedInput
 from lark.lexer import TerminalDef
 
-from scenarist.syntax.grammar import _Misaligned, _parser
+from scenarist.syntax.grammar import Misaligned, lark_parser
 from scenarist.syntax.schema import registry
 
 # No token holds this, so the parser stops there.
@@ -30,7 +30,7 @@ def _phrases(terminal: TerminalDef) -> list[str]:
 
 @cache
 def _by_terminal() -> dict[str, list[str]]:
-    return {terminal.name: _phrases(terminal) for terminal in _parser().terminals}
+    return {terminal.name: _phrases(terminal) for terminal in lark_parser().terminals}
 
 
 def all_keywords() -> list[str]:
@@ -39,13 +39,13 @@ def all_keywords() -> list[str]:
 
 def keywords_after(code: str) -> list[str]:
     """The keywords that may follow the start of a declaration."""
-    parser: Any = _parser().parse_interactive(code + _STOP, start="declaration")
+    parser: Any = lark_parser().parse_interactive(code + _STOP, start="declaration")
     try:
         parser.exhaust_lexer()
     except UnexpectedInput as problem:
         if problem.pos_in_stream != len(code):
             return []
-    except _Misaligned:
+    except Misaligned:
         return []
     return sorted({phrase for name in parser.accepts() for phrase in _by_terminal().get(name, [])})
 

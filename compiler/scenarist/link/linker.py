@@ -167,7 +167,7 @@ def _about(
     }
 
 
-def _key(declared: Record) -> tuple[str, str] | None:
+def family_of(declared: Record) -> tuple[str, str] | None:
     """The family of names that a declaration belongs to, and its name there."""
     match kind := declared["kind"]:
         case "const" | "option" | "var":
@@ -206,7 +206,7 @@ class _Merger:
                 self._drop(name)
         elif declared["kind"] == "setting" and "field" not in declared:
             self._set(declared["name"], declared["to"])
-        elif (key := _key(declared)) is None:
+        elif (key := family_of(declared)) is None:
             self._kept["unnamed", f"{len(self._kept)} {id(declared)}"] = declared
         else:
             self._define(key, declared)

@@ -11,7 +11,7 @@ from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.editor.analysis import every_branch
 from scenarist.editor.projects import Unit
 from scenarist.editor.shelf import Shelf
-from scenarist.lint.runner import findings
+from scenarist.linter.runner import findings
 from scenarist.nesting import with_room
 from scenarist.pipeline import AS_WRITTEN
 from scenarist.syntax.parser import Parsed

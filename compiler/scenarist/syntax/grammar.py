@@ -42,7 +42,7 @@ _SOFT = frozenset(
 )
 
 
-class _Misaligned(Exception):
+class Misaligned(Exception):
     def __init__(self, position: int) -> None:
         self.position = position
 
@@ -59,7 +59,7 @@ class _Indentation(Indenter):
         try:
             yield from super().handle_NL(token)
         except DedentError:
-            raise _Misaligned(token.end_pos or 0) from None
+            raise Misaligned(token.end_pos or 0) from None
 
 
 def _whole_words(terminal: TerminalDef) -> None:
@@ -74,7 +74,7 @@ def _whole_words(terminal: TerminalDef) -> None:
 
 
 @cache
-def _parser() -> Lark:
+def lark_parser() -> Lark:
     def build() -> bytes:
         parser = Lark(
             (files("scenarist.dsl") / "scenarist.lark").read_text(encoding="utf-8"),
@@ -94,10 +94,10 @@ def _parser() -> Lark:
 def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
     """Parses `text`, which stands at `offset` in `file`, as the grammar's rule `start`."""
     try:
-        tree = _parser().parse(text, start=start)
+        tree = lark_parser().parse(text, start=start)
     except UnexpectedInput as problem:
-        raise explain(problem, _parser(), file, offset, text) from None
-    except _Misaligned as problem:
+        raise explain(problem, lark_parser(), file, offset, text) from None
+    except Misaligned as problem:
         at = offset + problem.position
         raise error(
             "syntax",
@@ -110,7 +110,7 @@ def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
 
 def tokens(text: str) -> list[Token]:
     """The words and signs of a declaration that has no error, each with the kind that it has there."""
-    return list(_parser().parse_interactive(text, start="declaration").iter_parse())
+    return list(lark_parser().parse_interactive(text, start="declaration").iter_parse())
 
 
 def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: int) -> Node:

@@ -7,8 +7,8 @@ from scenarist.check.checker import check
 from scenarist.diagnostics import Report, Span
 from scenarist.link.linker import link
 from scenarist.link.setup import Setup
-from scenarist.lint.meanings import Meanings
-from scenarist.lint.written import roots
+from scenarist.linter.meanings import Meanings
+from scenarist.linter.written import roots
 from scenarist.sources import Files
 
 KINDS = {}

@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from scenarist.diagnostics import Diagnostic
+from scenarist.linter.code import Code
+from scenarist.linter.context import Context
+from scenarist.linter.words import words_in
+from scenarist.linter.written import companions
+from scenarist.syntax.parser import Parsed
+from scenarist.syntax.tree import Record
+
+REPLACED_TWICE = Code(
+    "replaced-twice",
+    "warning",
+    finds="Two lines set or replace the same thing.",
+    why="""
+        Only the later one counts, so a change to the earlier one does nothing. It is reported within one
+        file and its parts, and between two modules that know nothing of each other. A scenario, variant or
+        `when` block may overrule what it builds on.
+    """,
+    bad="""
+        const turn_limit = 10
+        set turn_limit = 8
+        set turn_limit = 12
+    """,
+    repaired="""
+        const turn_limit = 10
+        set turn_limit = 12
+    """,
+)
+Thing = tuple[str, str]
+
+
+def check(context: Context) -> Iterator[Diagnostic]:
+    for group in context.shared(companions):
+        seen: dict[Thing, Record] = {}
+        for declared in group:
+            if thing := _replaced(declared):
+                if earlier := seen.get(thing):
+                    message = f"{thing[1]} is {'set' if declared['kind'] == 'setting' else 'given'} twice."
+                    first = ("This one has no effect.", earlier.span)
+                    yield REPLACED_TWICE.at(declared.span, message, "Remove one of the two.", first)
+                seen[thing] = declared
+    yield from _between_modules(context)
+
+
+def _replaced(declared: Record) -> Thing | None:
+    """The family and the name of what a declaration takes the place of."""
+    kind = declared["kind"]
+    if kind in ("display", "board"):
+        return kind, f"The {kind}"
+    if kind != "setting" and "replaces" not in declared:
+        return None
+    is_thing = kind in ("setting", "var", "option") or (kind == "value" and not declared.get("parameters"))
+    name = ".".join(declared[key] for key in ("table", "name", "field") if key in declared)
+    return "thing" if is_thing else kind, f"'{name or ', '.join(declared['sides'])}'"
+
+
+def _between_modules(context: Context) -> Iterator[Diagnostic]:
+    files = context.linked.files
+    own = [
+        declared for parsed in files if parsed.file in context.linked.own for declared in parsed.declarations
+    ]
+    uses = {Path(d["source"]).stem: d for d in own if d["kind"] == "import" and d["how"] == "use"}
+    settled = {_replaced(declared) for declared in own}
+    seen: dict[Thing, tuple[Parsed, Record]] = {}
+    for module in (
+        parsed for parsed in files if _stem(parsed) in uses and parsed.file not in context.linked.own
+    ):
+        builds_on = {Path(name).stem for _, name in words_in(module.file.text).imports}
+        for thing, part in _replacements(module):
+            other, earlier = seen.get(thing, (module, part))
+            if other is not module and _stem(other) not in builds_on and thing not in settled:
+                message = (
+                    f"'{_stem(other)}' and '{_stem(module)}' both replace {thing[1].replace('The', 'the')}."
+                )
+                notes = ("This one has no effect.", earlier.span), ("This one applies.", part.span)
+                hint = "Use only one of them, or say in this file what it should be."
+                yield REPLACED_TWICE.at(uses[_stem(module)].span, message, hint, *notes)
+            seen[thing] = module, part
+
+
+def _stem(parsed: Parsed) -> str:
+    return Path(parsed.file.path).stem
+
+
+def _replacements(module: Parsed) -> Iterator[tuple[Thing, Record]]:
+    for declared in module.declarations:
+        if thing := _replaced(declared):
+            yield thing, declared
+        for clause in declared.get("clauses", []):
+            always_replaces = clause.get("moment") == "instead of" and "when" not in clause
+            if always_replaces and all(node.kind != "proceed" for node in clause["body"].walk()):
+                yield ("procedure", f"'{clause['on']}'"), clause

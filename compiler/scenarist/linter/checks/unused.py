@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+
+from scenarist.diagnostics import Diagnostic
+from scenarist.linter.code import Code
+from scenarist.linter.context import Context
+from scenarist.linter.words import Vocabulary
+from scenarist.linter.written import new_nodes
+from scenarist.model import Local
+from scenarist.syntax.tree import Record, Word
+
+UNUSED = Code(
+    "unused",
+    "warning",
+    finds="Something is declared and never used.",
+    why="""
+        The rule that needed it may be missing, or may use another name by mistake. A name counts as used
+        if any set-up mentions it, or a test, or a scenario or module in the same folder or the one above.
+        Setting it, or attaching a rule to it, is no use. A module that extends no game is a library, whose
+        names are all on offer.
+    """,
+    bad="""
+        const turn_limit = 8
+        procedure play:
+          repeat 8: log "A turn passes."
+          draw "time"
+    """,
+    repaired="""
+        const turn_limit = 8
+        procedure play:
+          repeat turn_limit: log "A turn passes."
+          draw "time"
+    """,
+)
+_NOUNS = {"const": "constant", "var": "variable"} | {
+    kind: kind for kind in ("option", "value", "procedure", "table", "grid", "piece")
+}
+# What the language itself calls or reads.
+_IMPLICIT = ("play", ".title", ".sign")
+
+
+def check(context: Context) -> Iterator[Diagnostic]:
+    words = context.shared(Vocabulary)
+    for declared in [] if words.is_library else context.new:
+        if "replaces" not in declared:
+            yield from _declaration(declared, words)
+    for parsed in context.linked.files if context.is_first else []:
+        for declared in parsed.declarations if parsed.file in context.linked.own else []:
+            is_bare = declared["kind"] == "variant" and not (declared["declarations"] or "needs" in declared)
+            if is_bare and not words.is_used(declared["name"]):
+                yield _unused(declared["name"], "The variant '{}' changes nothing.")
+    yield from _locals(context)
+
+
+def _unused(name: Word, message: str) -> Diagnostic:
+    return UNUSED.at(name.span, message.format(name), "Use it, or remove it.")
+
+
+def _declaration(declared: Record, words: Vocabulary) -> Iterator[Diagnostic]:
+    kind = declared["kind"]
+    if kind in _NOUNS and declared["name"] not in _IMPLICIT:
+        rows = [row["name"].span.text for row in declared.get("rows", [])]
+        names = [declared["name"], *rows]
+        if not any(words.is_used(name, besides=declared.span.text) for name in names):
+            verb = "called" if kind == "procedure" else "used"
+            yield _unused(declared["name"], f"The {_NOUNS[kind]} '{{}}' is never {verb}.")
+            return
+    for name in declared["names"] if kind == "windows" else []:
+        if not words.is_used(name):
+            yield _unused(name, "The window '{}' is never offered, so its actions cannot be taken.")
+    fields = {"field": [declared], "table": declared.get("columns"), "piece": declared.get("fields")}.get(
+        kind
+    )
+    for field in fields or []:
+        is_implied = any(trait.span.text == "implied" for trait in field.get("traits", []))
+        name = f".{field['name']}"
+        if not is_implied and name not in _IMPLICIT and not words.is_used(name):
+            yield _unused(
+                field["name"], f"The {'column' if kind == 'table' else 'field'} '{{}}' is never read."
+            )
+
+
+def _locals(context: Context) -> Iterator[Diagnostic]:
+    nodes, meanings = context.shared(new_nodes), context.meanings
+    targets = {node.parts[0] for node in nodes if node.kind in ("assign", "change")}
+    read = {
+        meanings.named_at.get(meaning.variable)
+        for node in nodes
+        if node.kind == "name" and node not in targets and isinstance(meaning := meanings.of.get(node), Local)
+    }
+    offered = {node.parts[0] for node in nodes if node.kind == "offer"}
+    for node in nodes:
+        is_checked = node.kind == "let" and node.parts[2] in meanings.of
+        if is_checked and node.parts[0].span not in read and node.parts[0] not in offered:
+            yield _unused(node.parts[0], "The name '{}' is never read.")

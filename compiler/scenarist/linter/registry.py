@@ -1,0 +1,36 @@
+"""Finds the checks and the codes."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from scenarist.diagnostics import Diagnostic
+from scenarist.linter import checks
+from scenarist.linter.code import Code
+from scenarist.linter.context import Context
+
+Check = Callable[[Context], Iterable[Diagnostic]]
+
+
+def _modules(package: ModuleType) -> list[ModuleType]:
+    return [import_module(f"{package.__name__}.{one.name}") for one in pkgutil.iter_modules(package.__path__)]
+
+
+@cache
+def all_checks() -> list[Check]:
+    return [module.check for module in _modules(checks) if hasattr(module, "check")]
+
+
+@cache
+def all_codes() -> dict[str, Code]:
+    found = {code for module in _modules(checks) for code in vars(module).values() if isinstance(code, Code)}
+    codes = {code.name: code for code in sorted(found, key=lambda code: code.name)}
+    assert len(codes) == len(found), "two codes have one name"
+    return codes
+
+
+def code_called(name: str) -> Code | None:
+    """Each of a game's own checks has a code, `check-NAME`, and all share one explanation."""
+    return all_codes().get("check" if name.startswith("check-") and name not in all_codes() else name)

@@ -1,0 +1,167 @@
+"""A secret that a value holds, a place where it is told, and whether the two make a leak."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from scenarist.diagnostics import Span
+from scenarist.linter.secrecy.terms import (
+    ANY_ROW,
+    EVERYONE,
+    NO_FACTS,
+    VIEWER,
+    Facts,
+    Renaming,
+    Term,
+    roots,
+)
+from scenarist.model import Field, Variable
+
+Sides = frozenset[Term]
+NOBODY: Sides = frozenset()
+
+
+class Secret(NamedTuple):
+    # Where it was read or chosen.
+    span: Span
+    # A hidden field, or the name of a secret choice.
+    source: Field | str
+    row: Term
+    # Those who see it by right; all who are known to see it; and those known not to be its owner.
+    owners: Sides
+    knowers: Sides
+    strangers: Sides = NOBODY
+    # It may lie open once all the fields of one of these groups have been tested or set.
+    openings: frozenset[frozenset[Field]] = frozenset()
+    # Whether a condition on the way may have made its owner the one who is told.
+    tied: bool = False
+    # Whether it only picked the value among others, and is not in it.
+    picks: bool = False
+
+
+class Passed(NamedTuple):
+    """Whatever secrets a caller passes: those that picked the argument, or those that are in it."""
+
+    parameter: Variable
+    picked_argument: bool
+    picks: bool
+    # Once it has left a hidden list, it is still secret only if it was chosen in secret.
+    is_played: bool = False
+
+
+Taint = frozenset[Secret | Passed]
+CLEAN: Taint = frozenset()
+
+
+class Outlet(NamedTuple):
+    span: Span
+    kind: Literal["text", "options", "field"]
+    audience: Sides
+    field: Field | None = None
+
+
+class Leak(NamedTuple):
+    secret: Secret | Passed
+    outlet: Outlet
+    # The outlet, or the call that hands the secret toward it.
+    span: Span
+    # For a secret that is not known yet: what holds at the outlet.
+    facts: Facts = NO_FACTS
+
+
+def picking(taint: Taint) -> Taint:
+    return frozenset(one if one.picks else one._replace(picks=True) for one in taint) if taint else taint
+
+
+def contents(taint: Taint) -> Taint:
+    return frozenset(one for one in taint if not one.picks) if taint else taint
+
+
+def is_choice(one: Secret | Passed) -> bool:
+    return isinstance(one, Secret) and isinstance(one.source, str)
+
+
+def once_played(taint: Taint) -> Taint:
+    """What is left of these secrets when the thing has been taken out of its hidden list."""
+    passed = [one._replace(is_played=True) for one in taint if isinstance(one, Passed)]
+    return frozenset([*passed, *filter(is_choice, taint)])
+
+
+def renamed(secret: Secret, names: Renaming) -> Secret:
+    span, source, row, owners, knowers, strangers, *rest = secret
+    return Secret._make((span, source, names[row], *map(names.sides, (owners, knowers, strangers)), *rest))
+
+
+def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | None:
+    """The secret where these facts hold, or None if it may be no secret there."""
+    if not facts:
+        return secret
+    knowers, strangers, openings, tied = secret.knowers, secret.strangers, secret.openings, secret.tied
+    pairs = []
+    for kind, field, *terms in facts:
+        if kind in ("tested", "opened"):
+            if any(field in group for group in openings):
+                openings = frozenset(group - {field} for group in openings)
+        elif kind == "shown":
+            if field in (None, secret.source) and terms[0] in (secret.row, ANY_ROW):
+                knowers |= {terms[1]}
+        elif kind == "tied":
+            tied = tied or _ties(terms[0], secret.owners, audience)
+        elif kind in ("same", "differs"):
+            pairs += [(kind, terms[0], terms[1]), (kind, terms[1], terms[0])]
+    while more := {b for kind, a, b in pairs if kind == "same" and a in knowers and b not in knowers}:
+        knowers |= more
+    if EVERYONE in knowers or frozenset() in openings:
+        return None
+    strangers |= {b for kind, a, b in pairs if kind == "differs" and a in knowers}
+    return Secret(*secret[:4], knowers, strangers, openings, tied, secret.picks)
+
+
+def _ties(name: Term, owners: Sides, audience: Sides) -> bool:
+    """A test of who is told settles nothing about a row that may be anyone's."""
+    names = {root for side in owners for root in roots(side)}
+    if name in names or any(root[0] == "each" for root in names):
+        return name in names
+    # Inside a private block, everyone turns out to be just its side.
+    return any(side == EVERYONE or name in roots(side) for side in audience)
+
+
+def outsiders(secret: Secret, outlet: Outlet) -> Sides:
+    """Those of the audience who are not known to see the secret."""
+    if outlet.kind == "text" and VIEWER in secret.knowers:
+        return NOBODY
+    return outlet.audience - secret.knowers
+
+
+def is_certain(secret: Secret, outlet: Outlet, seats: Sides) -> bool:
+    """Whether some seat is surely told what it cannot see."""
+    if secret.owners and (len(seats) < 2 or seats <= secret.knowers):
+        return False
+    for side in outsiders(secret, outlet):
+        if side[0] == "row" and side not in seats:
+            continue
+        if side == EVERYONE or not secret.knowers:
+            return True
+        if len(secret.owners) == 1 and (
+            side in secret.strangers or any(_differ(side, known, seats) for known in secret.knowers)
+        ):
+            return True
+        if side in seats and secret.knowers <= seats:
+            return True
+        if not secret.tied and all(_unrelated(side, known, seats) for known in secret.knowers):
+            return True
+    return False
+
+
+def _differ(one: Term, other: Term, seats: Sides) -> bool:
+    return (one in seats and other in seats) or one == ("other than", other) or other == ("other than", one)
+
+
+def _unrelated(told: Term, owner: Term, seats: Sides) -> bool:
+    """Whether nothing could keep the two sides the same, if no condition does."""
+    ours, theirs = roots(told), roots(owner)
+    if "some" in (told[0], owner[0]):
+        return False
+    if ours & theirs:
+        return owner[0] == "call" and owner[2:] == (told,)
+    return any(root[0] == "each" for root in ours | theirs) or (owner in seats and told[0] == "name")

@@ -1,0 +1,181 @@
+"""What a game's `seen by` lines say: whose each secret is, and what may lay it open."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from scenarist import model as m
+from scenarist.linter.secrecy.leaks import NOBODY, Sides
+from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term
+from scenarist.types import TRUTH, Collection, Ref, SetOf, table_of
+
+Naming = Callable[[m.Variable], Term]
+_NEIGHBOURS = ("side_after", "side_before")
+_DEEPEST_VALUE = 6
+
+
+def formula(routine: m.Routine) -> m.Expr | None:
+    """The one expression that a value is, if it is."""
+    only = routine.body[0] if routine.kind == "value" and len(routine.body) == 1 else None
+    return only.value if isinstance(only, m.Return) else None
+
+
+class Sight:
+    def __init__(self, program: m.Program) -> None:
+        self._program, self.sides = program, program.tables["Side"]
+        self.side_type, self.set_of_sides, self.actor = Ref(self.sides), SetOf(self.sides), program.actor
+        rows = range(1, self.sides.size + 1)
+        self.seats: Sides = frozenset(
+            ("row", self.sides, row) for row in rows if program.player.cells.get((row,)) == row
+        )
+        # In terms of MEMBER, the row that has the field.
+        self.owners: dict[m.Field, Sides] = {}
+        self.openings: dict[m.Field, set[frozenset[m.Field]]] = defaultdict(set)
+        # The fields of those groups. For some it is known whether `yes` opens or closes.
+        self.switches: dict[m.Field, bool | None] = {}
+        # The tables whose rows belong to a side, and the fields that may tell whose a row is.
+        self.owned_tables = {f.table for f in program.fields if table_of(f.type) is self.sides and f.table}
+        whose = {self.sides, *self.owned_tables}
+        self.owner_fields = {f for f in program.fields if f.table and table_of(f.type) in whose}
+        for stored in program.fields:
+            if stored.seen_by is not None and (watchers := formula(stored.seen_by)) is not None:
+                self._study(stored, watchers)
+        for routine in program.routines if self.owners else []:
+            for body in [routine.body, *(clause.body for clause in routine.clauses)]:
+                self._note_flags(body)
+
+    def _study(self, stored: m.Field, watchers: m.Expr) -> None:
+        owners = self.audience(watchers, lambda _: MEMBER)
+        if EVERYONE in owners:
+            return
+        self.owners[stored] = owners
+        for part in self._expanded(watchers):
+            if isinstance(part, m.Conditional):
+                to_all = EVERYONE in self.audience(part.then, lambda _: MEMBER)
+                if to_all or EVERYONE in self.audience(part.otherwise, lambda _: MEMBER):
+                    self.openings[stored].update(self._ways(part.condition, to_all))
+            elif isinstance(part, m.Call) and (part.routine.clauses or not formula(part.routine)):
+                # Too involved to follow, so anything that it reads may open the secret.
+                inside: list[m.Part] = [*part.routine.body, *(clause.when for clause in part.routine.clauses)]
+                for read in self._reads(*inside):
+                    self.switches.setdefault(read, None)
+                    self.openings[stored].add(frozenset([read]))
+
+    def _expanded(self, *parts: m.Part, depth: int = 0) -> Iterator[m.Part]:
+        for part in m.walk(*parts):
+            yield part
+            if isinstance(part, m.Call) and depth < _DEEPEST_VALUE:
+                yield from self._expanded(*part.routine.body, depth=depth + 1)
+
+    def _reads(self, *parts: m.Part) -> frozenset[m.Field]:
+        return frozenset(part.field for part in self._expanded(*parts) if isinstance(part, m.Read))
+
+    def _ways(self, condition: m.Expr, holds: bool, depth: int = 0) -> list[frozenset[m.Field]]:
+        """For each way in which the condition can hold, or fail, the fields that decide it."""
+        match condition:
+            case m.Binary(operator="and" | "or"):
+                left, right = (self._ways(part, holds, depth) for part in (condition.left, condition.right))
+                is_either = (condition.operator == "or") == holds
+                return left + right if is_either else [a | b for a in left for b in right][:32]
+            case m.Builtin(name="not"):
+                return self._ways(condition.arguments[0], not holds, depth)
+            case m.Call() if depth < _DEEPEST_VALUE and (inner := formula(condition.routine)):
+                return self._ways(inner, holds, depth + 1)
+            case m.Read():
+                self.switches[condition.field] = holds
+            case m.Binary(operator="==" | "!=", left=m.Read() as read, right=m.Const(value=0)):
+                self.switches[read.field] = (condition.operator == "!=") == holds
+        fields = self._reads(condition)
+        for stored in fields:
+            self.switches.setdefault(stored, None)
+        return [fields]
+
+    def _note_flags(self, body: list[m.Statement]) -> None:
+        """A yes/no field that is set beside a `reveal` is taken to record it."""
+        flags, revealed = [], []
+        for step in body:
+            if isinstance(step, m.If):
+                self._note_flags(step.then)
+                self._note_flags(step.otherwise)
+            elif isinstance(step, m.For | m.Loop | m.Section | m.Private):
+                self._note_flags(step.body)
+            elif isinstance(step, m.Assign) and isinstance(step.target, m.Read) and step.target.type == TRUTH:
+                flags.append(step.target.field)
+            elif isinstance(step, m.Perform) and isinstance(step.effect, m.Builtin):
+                shown = step.effect.arguments[:1] if step.effect.name == "reveal" else []
+                revealed += [read.field for read in shown if isinstance(read, m.Read)]
+        for stored in revealed:
+            for flag in flags:
+                self.switches.setdefault(flag, None)
+                self.openings[stored].add(frozenset([flag]))
+
+    def is_side(self, value: m.Expr) -> bool:
+        return isinstance(value.type, Ref) and value.type.table is self.sides
+
+    def term(self, value: m.Expr, name: Naming, depth: int = 0) -> Term:
+        if isinstance(value, m.Local):
+            return name(value.variable)
+        match value:
+            case m.Read() if value.field is self.actor:
+                return ACTOR
+            case m.Read() if value.field is self._program.player:
+                return self.term(value.indices[0], name, depth)
+            case m.Read():
+                return ("read", value.field, *[self.term(index, name, depth) for index in value.indices])
+            case m.Const() if isinstance(value.type, Ref) and isinstance(value.value, int):
+                return self._row(value.type, value.value)
+            case m.Convert():
+                return self.term(value.value, name, depth)
+            case m.Builtin(name="viewer"):
+                return VIEWER
+            case m.Call() if value.routine.kind == "value" and isinstance(value.type, Ref):
+                routine, rows = value.routine, [self.term(one, name, depth) for one in value.arguments]
+                if routine.name in _NEIGHBOURS and len(rows) == 1:
+                    return ("other than", rows[0])
+                inner = None if routine.clauses or depth > _DEEPEST_VALUE else formula(routine)
+                found = inner and self.term(inner, self._passing(routine, rows), depth + 1)
+                return found if found and found[0] != "unknown" else ("call", routine, *rows)
+        return ("unknown", value)
+
+    def _row(self, kind: Ref, row: int) -> Term:
+        """A side that another plays sees what that one sees."""
+        seat = self._program.player.cells.get((row,)) if kind.table is self.sides else None
+        return ("row", kind.table, seat or row)
+
+    @staticmethod
+    def _passing(routine: m.Routine, rows: list[Term]) -> Naming:
+        names = dict(zip(routine.parameters, rows, strict=True))
+        return lambda variable: names.get(variable, ("name", variable))
+
+    def audience(self, sides: m.Expr, name: Naming, depth: int = 0) -> Sides:
+        """The sides of a set. Of one that is everyone only at times, those of the other times."""
+        if not isinstance(sides.type, Collection):
+            return frozenset([self.term(sides, name)])
+        match sides:
+            case m.Everything():
+                return frozenset([EVERYONE])
+            case m.Const(value=tuple(rows)):
+                listed = frozenset(self._row(self.side_type, row) for row in rows)
+                return frozenset([EVERYONE]) if len(set(rows)) == self.sides.size else listed
+            case m.Convert():
+                return self.audience(sides.value, name, depth)
+            case m.Builtin(name="single" | "list" | "join"):
+                return NOBODY.union(*(self.audience(part, name, depth) for part in sides.arguments))
+            case m.Builtin(name="without"):
+                whole, left_out = (self.audience(part, name, depth) for part in sides.arguments)
+                if EVERYONE in whole and len(left_out) == 1:
+                    return frozenset(("other than", side) for side in left_out)
+            case m.Conditional():
+                one, other = (self.audience(part, name, depth) for part in (sides.then, sides.otherwise))
+                return other if EVERYONE in one else one if EVERYONE in other else one | other
+            case m.Call():
+                terms = [self.term(argument, name) for argument in sides.arguments]
+                if depth < _DEEPEST_VALUE and (inner := formula(sides.routine)):
+                    found = self.audience(inner, self._passing(sides.routine, terms), depth + 1)
+                    if all(side[0] != "some" for side in found):
+                        return found
+                return frozenset([("some", sides.routine, *terms)])
+            case m.Read():
+                return frozenset(
+                    [("some", sides.field, *[self.term(index, name) for index in sides.indices])]
+                )
+        return frozenset([("some", sides)])

@@ -1,0 +1,415 @@
+"""Walks statements, rules and windows, and gathers the leaks that reach the top."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from scenarist import model as m
+from scenarist.diagnostics import Span
+from scenarist.linter.secrecy.leaks import (
+    CLEAN,
+    Leak,
+    Outlet,
+    Passed,
+    Secret,
+    Sides,
+    Taint,
+    contents,
+    is_certain,
+    once_played,
+    picking,
+)
+from scenarist.linter.secrecy.sight import Sight
+from scenarist.linter.secrecy.terms import (
+    ACTOR,
+    ANY_ROW,
+    DRAWN,
+    EVERYONE,
+    NO_FACTS,
+    Facts,
+    Renaming,
+    Term,
+    about_row,
+    joined,
+    lasting,
+    roots,
+    updated,
+)
+from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value, Values
+from scenarist.types import NOTHING, Collection, Ref
+
+ALL: Sides = frozenset([EVERYONE])
+_HOOKS = ("reset before", "before", "instead of", "after", "ending", "reset after", "whenever")
+
+
+def leaks(program: m.Program) -> list[Leak]:
+    sight = Sight(program)
+    summaries: dict[object, Summary] = {}
+
+    def summary_of(callee: m.Routine | m.Window, secret: tuple[m.Variable, ...] = ()) -> Summary:
+        if (key := (callee, secret)) not in summaries:
+            # What calls itself adds nothing the second time round.
+            summaries[key] = Summary()
+            walk = _Steps(sight, summary_of, is_display=callee is program.display)
+            summaries[key] = (
+                walk.window(callee) if isinstance(callee, m.Window) else walk.routine(callee, secret)
+            )
+        return summaries[key]
+
+    top = _Steps(sight, summary_of, is_display=False)
+    for root in (program.play, program.settle, program.display):
+        top.summary.leaks |= summary_of(root).leaks if root else set()
+    for describer in program.describers.values():
+        top.tell(summary_of(describer).result.taint, Outlet(describer.span, "text", ALL))
+    return [
+        leak
+        for leak in top.summary.leaks
+        if isinstance(leak.secret, Secret) and is_certain(leak.secret, leak.outlet, sight.seats)
+    ]
+
+
+class _Steps(Values):
+    def __init__(self, sight: Sight, summary_of: Summaries, is_display: bool):
+        super().__init__(sight, summary_of)
+        self._is_display = is_display
+        self._results: list[Value] = []
+        self._exits: list[Facts] = []
+        # The secrets that its conditions test. They pick the result of a value.
+        self._tested: Taint = CLEAN
+
+    def routine(self, routine: m.Routine, secret: tuple[m.Variable, ...]) -> Summary:
+        for parameter in secret:
+            passed = [Passed(parameter, picks, picks) for picks in (False, True)]
+            self.held[parameter] = Value(frozenset(passed))
+        if routine.kind == "value":
+            self._value_routine(routine)
+        else:
+            self._procedure(routine)
+        summary, results = self.summary, self._results
+        if results:
+            abouts = [result.about for result in results]
+            about = frozenset.intersection(*abouts) | {DRAWN for about in abouts if DRAWN in about}
+            summary.result = Value(CLEAN.union(*(result.taint for result in results)), about)
+        summary.reads = frozenset(one for one in self.read if isinstance(one, m.Field))
+        return summary
+
+    def _value_routine(self, routine: m.Routine) -> None:
+        self._block(routine.body)
+        for clause in routine.clauses:
+            self.facts = NO_FACTS
+            taint, self.facts, _ = self.test(clause.when)
+            self._tested |= taint
+            if clause.value is not None:
+                self._results.append(self.result_of(clause.value))
+        if self._tested and self._results:
+            self._results[0] = Value(self._results[0].taint | picking(self._tested), self._results[0].about)
+
+    def _procedure(self, routine: m.Routine) -> None:
+        rules = {kind: [clause for clause in routine.clauses if clause.kind == kind] for kind in _HOOKS}
+        for clause in rules["reset before"] + rules["before"]:
+            self._rule(clause)
+        entry = self.facts
+        for clause in rules["instead of"]:
+            self._rule(clause)
+            self.facts = entry
+        self._exits = []
+        if self._block(routine.body):
+            self._exits.append(self.facts)
+        self.facts = updated(entry, lasting(joined(self._exits or [entry])))
+        for clause in rules["whenever"] + rules["after"] + rules["reset after"]:
+            self._rule(clause)
+        self.summary.changes = lasting(self.facts)
+
+    def _rule(self, clause: m.Clause) -> None:
+        self._step(m.If(clause.span, clause.when, [m.Section(clause.span, clause.body)]))
+
+    def window(self, window: m.Window) -> Summary:
+        actor: Sides = frozenset([ACTOR])
+        for action in window.actions:
+            self.facts, routine = NO_FACTS, action.routine
+            for parameter, domain in zip(routine.parameters, action.domains, strict=True):
+                if isinstance(domain.type, Collection):
+                    self._choose(parameter, domain, ACTOR, routine.name if action.secret else None)
+                else:
+                    self._let(parameter, domain)
+            bans = [clause.when for clause in routine.clauses if clause.kind == "forbid"]
+            for condition in action.requirements + bans:
+                holds = self._require(condition, condition.span)
+                self.facts |= NO_FACTS if condition in bans else holds
+            assert action.saying is not None
+            self._say(action.saying, actor if action.secret else ALL)
+            arguments: list[m.Expr] = [m.Local(p.type, routine.span, p) for p in routine.parameters]
+            self.value(m.Call(NOTHING, routine.span, routine, arguments))
+            self.summary.changes |= {(*f[:2], ANY_ROW, f[3]) for f in self.facts if f[0] == "shown" and f[1]}
+        if isinstance(window.may_pass, m.Call):
+            self._passing(window.may_pass)
+        return self.summary
+
+    def _passing(self, may_pass: m.Call) -> None:
+        """The rules on whether the actor may pass, less those that name another window."""
+        (side, window), this = may_pass.routine.parameters, self.term(may_pass.arguments[1])
+        self.names.update({side: ACTOR, window: this})
+        for clause in may_pass.routine.clauses:
+            tests = [test for test in m.conjuncts(clause.when) if isinstance(test, m.Binary)]
+            pairs = [(self.term(test.left), self.term(test.right)) for test in tests if test.operator == "=="]
+            if not any(one == this != other and other[0] == "row" for one, other in pairs):
+                self.facts = NO_FACTS
+                self._require(clause.when, clause.span)
+
+    def _require(self, condition: m.Expr, span: Span) -> Facts:
+        taint, holds, _ = self.test(condition)
+        self.tell(taint, Outlet(span, "options", frozenset([ACTOR])), facts=holds & {("tied", None, ACTOR)})
+        return holds
+
+    def _choose(self, variable: m.Variable, options: m.Expr, side: Term, secret: str | None) -> None:
+        """What is chosen openly is no secret any more, wherever it came from."""
+        chooser: Sides = frozenset([side])
+        before = self.facts
+        taint = self.bind(variable, options).taint
+        after, self.facts = self.facts, before | (self.facts & {("tied", None, side)})
+        self.tell(taint, Outlet(options.span, "options", chooser))
+        self.facts = after
+        chosen = [Secret(options.span, secret, ANY_ROW, chooser, chooser)] if secret else []
+        self.held[variable] = Value(frozenset(chosen))
+
+    def _say(self, text: m.Expr, audience: Sides) -> None:
+        self.tell(self.shown(text), Outlet(text.span, "text", audience))
+
+    def effect(self, effect: m.Expr) -> Value:
+        match effect:
+            case m.Ask() if effect.automatic:
+                self.held[effect.variable] = PLAIN
+            case m.Ask():
+                side, before = self.term(effect.chooser), self.facts
+                self._choose(effect.variable, effect.options, side, effect.variable.name * effect.secret)
+                self._say(effect.saying, frozenset([side]) if effect.secret else ALL)
+                learned, self.facts = self.facts - before, before
+                return Value(about=learned)
+            case m.Offer():
+                summary, names = self.summary_of(effect.window, ()), Renaming({ACTOR: self.term(effect.side)})
+                self.inherit(summary, names, {}, effect.span)
+                self.facts = updated(self.facts, names.facts(summary.changes))
+            case m.New():
+                for stored, value in zip(effect.fields, effect.values, strict=True):
+                    taint = self.value(value).taint
+                    if stored.seen_by is None:
+                        self.tell(taint, Outlet(value.span, "field", ALL, stored))
+        return PLAIN
+
+    def _block(self, body: list[m.Statement]) -> bool:
+        """Gives whether the end can be reached."""
+        return all(self._step(step) for step in body)
+
+    def _step(self, step: m.Statement) -> bool:
+        match step:
+            case m.Let():
+                self._let(step.variable, step.value)
+            case m.Assign():
+                self._assign(step)
+            case m.If():
+                return self._if(step)
+            case m.Perform(effect=m.Builtin() as command):
+                return self._command(command)
+            case m.Perform():
+                self.value(step.effect)
+            case m.Return():
+                self._results += [self.result_of(step.value)] if step.value else []
+                self._exits.append(self.facts)
+                return False
+            case m.Jump():
+                return False
+            case m.For() | m.Loop() | m.Section():
+                self._repeated(step)
+            case m.Private():
+                self._private(step)
+        return True
+
+    def _let(self, variable: m.Variable, value: m.Expr) -> None:
+        start = len(self.read)
+        held = self.held[variable] = self.value(value)
+        self.facts |= {fact for fact in self.learned(start) if fact[0] == "tested"}
+        if isinstance(variable.type, Ref):
+            term = self.term(value)
+            self.names[variable] = ("name", variable) if term[0] == "unknown" else term
+            self.facts |= about_row(held.about - {DRAWN}, self.names[variable])
+
+    def _if(self, step: m.If) -> bool:
+        if isinstance(step.condition, m.Const):
+            return self._block(step.then if step.condition.value else step.otherwise)
+        taint, holds, fails = self.test(step.condition)
+        self._picks(taint, step.condition)
+        before, held, names = self.facts, self.held, self.names
+        ways = []
+        for known, body in ((holds, step.then), (fails, step.otherwise)):
+            self.facts, self.held, self.names = before | known, dict(held), dict(names)
+            if _only_tells(step.then + step.otherwise):
+                self._betrayed(taint, body)
+            if self._block(body):
+                ways.append((self.facts, self.held, self.names))
+        self.facts, self.held, self.names = ways[0] if ways else (before, held, names)
+        if len(ways) == 2:
+            self.facts = joined([way[0] for way in ways]) - (holds - before)
+            self._merge(*ways[1][1:])
+        return bool(ways)
+
+    def _betrayed(self, tested: Taint, body: list[m.Statement]) -> None:
+        """Lines that are logged only if a secret is so, where nothing else happens, tell that secret."""
+        for line in _logs(body) if tested else []:
+            to = self.sight.audience(line.arguments[1], self.name) if line.arguments[1:] else ALL
+            if not any(isinstance(part, m.Openly) for part in m.walk(line)):
+                self.tell(picking(tested), Outlet(line.span, "text", to))
+
+    def _picks(self, taint: Taint, condition: m.Expr) -> None:
+        self._tested |= taint
+        if self._is_display:
+            self.tell(taint, Outlet(condition.span, "text", ALL))
+
+    def _merge(self, held: dict[m.Variable, Value], names: dict[m.Variable, Term]) -> None:
+        for variable, theirs in held.items():
+            if (ours := self.held.get(variable, theirs)) is not theirs:
+                self.held[variable] = Value(ours.taint | theirs.taint, ours.about & theirs.about)
+                if self.names.get(variable) != names.get(variable):
+                    self.names[variable] = ("name", variable)
+
+    def _repeated(self, step: m.For | m.Loop | m.Section) -> None:
+        before, held, names = self.facts, dict(self.held), dict(self.names)
+        if isinstance(step, m.For):
+            taint = self.bind(step.variable, step.source).taint
+            self._picks(taint - contents(taint), step.source)
+            if _only_tells(step.body):
+                picks = [one for one in taint if one.picks and isinstance(one, Secret)]
+                self._betrayed(frozenset(picks), step.body)
+        self._block(step.body)
+        if not isinstance(step, m.Section):
+            self._merge(held, names)
+            # A secret may reach the top of the loop from its last round.
+            if any(self.held[variable].taint - was.taint for variable, was in held.items()):
+                self._block(step.body)
+                self._merge(held, names)
+        changes = lasting(self.facts - before)
+        if isinstance(step, m.For):
+            own = self.name(step.variable)
+            changes = frozenset(
+                (*f[:2], ANY_ROW, f[3]) if f[2:] and own in roots(f[2]) else f for f in changes
+            )
+        self.facts = updated(before, changes)
+
+    def _private(self, block: m.Private) -> None:
+        """Only the side hears its log, and what it makes public of its own secrets is shown on purpose."""
+        outer, before, self.summary.leaks = self.summary.leaks, self.facts, set()
+        if block.variable is not None:
+            self.bind(block.variable, block.sides)
+        side = self.term(block.sides) if block.variable is None else self.name(block.variable)
+        self._block(block.body)
+        inner, self.summary.leaks = self.summary.leaks, outer
+        for secret, outlet, span, facts in inner:
+            if outlet.kind == "options":
+                outer.add(Leak(secret, outlet, span, facts))
+            elif isinstance(secret, Secret) and _is_foreign(secret, side):
+                heard = outlet._replace(audience=frozenset([side])) if outlet.kind == "text" else outlet
+                self.tell(frozenset([secret]), heard, span)
+        self.facts = updated(before, lasting(self.facts - before))
+
+    def _assign(self, step: m.Assign) -> None:
+        target, value = step.target, self.value(step.value)
+        if isinstance(target, m.Local):
+            if step.operator == "=":
+                self._let(target.variable, step.value)
+            else:
+                self.held[target.variable] = Value(self.held.get(target.variable, PLAIN).taint | value.taint)
+            return
+        stored = target.field
+        if stored.seen_by is None:
+            taint = value.taint.union(*(self.value(index).taint for index in target.indices))
+            self.tell(contents(taint), Outlet(step.span, "field", ALL, stored))
+        elif stored in self.sight.owners:
+            self._hide(step, target)
+        if stored in self.sight.switches:
+            opens = self.sight.switches[stored]
+            closes = opens is not None and isinstance(step.value, m.Const) and bool(step.value.value) != opens
+            self.facts = updated(self.facts, frozenset([("closed" if closes else "opened", stored)]))
+        if self.sight.is_side(target):
+            self.facts |= {("same", None, self.term(target), self.term(step.value))}
+
+    def _hide(self, step: m.Assign, target: m.Read) -> None:
+        is_list, source = isinstance(target.type, Collection), _bare(step.value)
+        if is_list and step.operator == "-":
+            self.played(source)
+        elif is_list and step.operator == "=" and isinstance(source, m.Const):
+            self._retract(lambda leak: leak.outlet.kind == "field" and leak.secret[1] is target.field)
+        elif isinstance(source, m.Local) and (is_list or step.operator == "="):
+            value = self.value(source)
+            secrets = [one for one in value.taint if isinstance(one, Secret) and not one.picks]
+            if secrets or DRAWN in value.about:
+                # From now on it is that field's secret.
+                knew = {fact[2] for fact in value.about if fact[0] == "knew"}
+                secret = self.secret_in(target)
+                knowers = secret.knowers.union(knew, *(one.knowers for one in secrets))
+                self.held[source.variable] = Value(frozenset([secret._replace(knowers=knowers)]))
+
+    def played(self, card: m.Expr) -> None:
+        """What leaves a hidden list is being played, so it may be named: just before, too."""
+        card = _bare(card)
+        taint = self.value(card).taint
+        self.summary.plays |= {one.parameter for one in taint if isinstance(one, Passed)}
+        # A secret is known by where it was read, or by its parameter.
+        origins = {one[0] for one in taint}
+        self._retract(lambda leak: leak.outlet.kind != "options" and leak.secret[0] in origins)
+        if isinstance(card, m.Local):
+            secrets = [one for one in taint if isinstance(one, Secret)]
+            knew = [("knew", None, side) for secret in secrets for side in secret.knowers]
+            self.held[card.variable] = Value(once_played(taint), frozenset([DRAWN, *knew] if secrets else []))
+
+    def _retract(self, is_played: Callable[[Leak], bool]) -> None:
+        leaks = self.summary.leaks
+        for leak in list(filter(is_played, leaks)):
+            leaks.remove(leak)
+            leaks.update(leak._replace(secret=left) for left in once_played(frozenset([leak.secret])))
+
+    def _command(self, command: m.Builtin) -> bool:
+        name, arguments = command.name, command.arguments
+        audience = ALL
+        if name in ("log", "reveal") and arguments[1:]:
+            audience = self.sight.audience(arguments[1], self.name)
+        if name in ("log", "put"):
+            self._say(arguments[0], audience)
+            for axis in arguments[1:] if name == "put" else []:
+                self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL))
+        elif name == "reveal" and isinstance(read := arguments[0], m.Read):
+            shown = frozenset(("shown", read.field, self.row_of(read), side) for side in audience)
+            self.facts = updated(self.facts, shown)
+        elif name == "conceal" and isinstance(read := arguments[0], m.Read):
+            self.facts = updated(self.facts, frozenset([("closed", read.field)]))
+        elif name == "reset" and command.detail in self.sight.switches:
+            self.facts = updated(self.facts, frozenset([("closed", command.detail)]))
+        return name not in ("fault", "refuse")
+
+
+def _logs(body: list[m.Statement]) -> list[m.Builtin]:
+    steps = [one for step in body for one in (step.body if isinstance(step, m.Section) else [step])]
+    effects = [step.effect for step in steps if isinstance(step, m.Perform)]
+    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.name == "log"]
+    return logs if len(logs) == len(steps) else []
+
+
+def _only_tells(body: list[m.Statement]) -> bool:
+    return bool(_logs(body))
+
+
+def _is_foreign(secret: Secret, side: Term) -> bool:
+    """Whether it is surely not the side's own: it is nobody's, or anyone's, or that of one named side."""
+    if not secret.owners:
+        return True
+    if secret.tied or side in secret.knowers:
+        return False
+    names = {root for owner in secret.owners for root in roots(owner)}
+    is_anyones = any(root[0] == "each" for root in names - roots(side))
+    return is_anyones or (side[0] == "each" and all(owner[0] == "row" for owner in secret.owners))
+
+
+def _bare(value: m.Expr) -> m.Expr:
+    """One thing, without its conversion to a list of one."""
+    if isinstance(value, m.Convert) and not isinstance(value, m.Openly):
+        return _bare(value.value)
+    is_one = isinstance(value, m.Builtin) and value.name in ("single", "list") and len(value.arguments) == 1
+    return _bare(value.arguments[0]) if isinstance(value, m.Builtin) and is_one else value

@@ -1,0 +1,390 @@
+"""Works out which secrets an expression holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scenarist import model as m
+from scenarist.diagnostics import Span
+from scenarist.linter.secrecy.leaks import (
+    CLEAN,
+    Leak,
+    Outlet,
+    Passed,
+    Secret,
+    Taint,
+    contents,
+    given,
+    is_choice,
+    once_played,
+    outsiders,
+    picking,
+    renamed,
+)
+from scenarist.linter.secrecy.sight import Sight
+from scenarist.linter.secrecy.terms import (
+    ACTOR,
+    ANY_ROW,
+    DRAWN,
+    MEMBER,
+    NO_FACTS,
+    VIEWER,
+    WHOLE,
+    Facts,
+    Renaming,
+    Term,
+    about_row,
+    roots,
+    updated,
+)
+from scenarist.types import TEXT, TRUTH, Collection, Ref
+
+
+class Value(NamedTuple):
+    taint: Taint = CLEAN
+    # What is known of MEMBER: this value, or each of its members. For a condition, what follows from it.
+    about: Facts = NO_FACTS
+
+
+PLAIN = Value()
+
+
+@dataclass
+class Summary:
+    """What a routine or window does, in terms of its parameters."""
+
+    result: Value = PLAIN
+    leaks: set[Leak] = field(default_factory=set)
+    changes: Facts = NO_FACTS
+    # The switches and owners' fields that it reads.
+    reads: frozenset[m.Field] = frozenset()
+    # The parameters that it takes out of a hidden list.
+    plays: set[m.Variable] = field(default_factory=set)
+
+
+# The summary of a routine or window, given which of its parameters are passed secrets.
+Summaries = Callable[[m.Routine | m.Window, tuple[m.Variable, ...]], Summary]
+
+
+class Values:
+    """The state of a walk through one routine, and the part of the walk that deals with expressions."""
+
+    def __init__(self, sight: Sight, summary_of: Summaries) -> None:
+        self.sight, self.summary_of, self.summary = sight, summary_of, Summary()
+        self.facts: Facts = NO_FACTS
+        self.held: dict[m.Variable, Value] = {}
+        self.names: dict[m.Variable, Term] = {}
+        # The fields and names that have been read, in order.
+        self.read: list[m.Field | m.Variable | Term] = []
+
+    def name(self, variable: m.Variable) -> Term:
+        return self.names.get(variable) or ("name", variable)
+
+    def term(self, value: m.Expr) -> Term:
+        return self.sight.term(value, self.name)
+
+    def row_of(self, read: m.Read) -> Term:
+        return self.term(read.indices[0]) if read.indices else ANY_ROW
+
+    def secret_in(self, read: m.Read) -> Secret:
+        row, openings = self.row_of(read), frozenset(self.sight.openings.get(read.field, ()))
+        owners = Renaming({MEMBER: row}).sides(self.sight.owners[read.field])
+        return Secret(read.span, read.field, row, owners, owners, openings=openings)
+
+    def here(self, taint: Taint) -> Taint:
+        """Those of the secrets that are still secret at this point."""
+        if not taint or not self.facts:
+            return taint
+        left = [one if isinstance(one, Passed) else given(one, self.facts) for one in taint]
+        return frozenset([one for one in left if one is not None])
+
+    def tell(self, taint: Taint, outlet: Outlet, span: Span | None = None, facts: Facts = NO_FACTS) -> None:
+        facts |= self.facts
+        for one in taint:
+            if isinstance(one, Passed):
+                self.summary.leaks.add(Leak(one, outlet, span or outlet.span, facts))
+            elif (secret := given(one, facts, outlet.audience)) and outsiders(secret, outlet):
+                self.summary.leaks.add(Leak(secret, outlet, span or outlet.span))
+
+    def learned(self, start: int) -> Facts:
+        """What a condition may have settled, going by what has been read since `start`."""
+        read, sight = set(self.read[start:]), self.sight
+        facts: list[Term] = [("tested", stored) for stored in read if stored in sight.switches]
+        asks_whose = not read.isdisjoint(sight.owner_fields)
+        for one in read:
+            if isinstance(one, m.Variable) and (asks_whose or one.type == sight.side_type):
+                facts += [("tied", None, root) for root in roots(self.name(one))]
+        return frozenset(facts + [("tied", None, ACTOR)] * (ACTOR in read))
+
+    def bind(self, variable: m.Variable, source: m.Expr) -> Value:
+        """Lets the variable stand for each of the things, and gives their value."""
+        start = len(self.read)
+        things = self.value(source)
+        self.names[variable] = ("each" if WHOLE in things.about else "name", variable)
+        self.held[variable] = Value(contents(things.taint))
+        known = about_row(things.about - {WHOLE}, self.names[variable])
+        self.facts |= known | self.learned(start)
+        return things
+
+    def test(self, condition: m.Expr) -> tuple[Taint, Facts, Facts]:
+        """The secrets of a condition, and what is known if it holds and if it fails."""
+        if isinstance(condition, m.Binary) and condition.operator in ("and", "or"):
+            return self._both_or_either(condition)
+        if isinstance(condition, m.Builtin) and condition.name == "not":
+            taint, holds, fails = self.test(condition.arguments[0])
+            return taint, fails, holds
+        start = len(self.read)
+        value = self.value(condition)
+        holds = fails = self.learned(start)
+        if isinstance(condition, m.Binary) and self.sight.is_side(condition.left):
+            pair = (None, self.term(condition.left), self.term(condition.right))
+            same, differs = holds | {("same", *pair)}, holds | {("differs", *pair)}
+            holds, fails = {"==": (same, differs), "!=": (differs, same)}.get(
+                condition.operator, (holds, fails)
+            )
+        elif isinstance(condition, m.Builtin) and condition.name == "sees":
+            side, read = condition.arguments
+            assert isinstance(read, m.Read)
+            holds |= {("shown", None if read.indices else read.field, self.row_of(read), self.term(side))}
+        elif isinstance(condition, m.Call | m.Ask):
+            holds |= value.about
+        return value.taint, holds, fails
+
+    def _both_or_either(self, condition: m.Binary) -> tuple[Taint, Facts, Facts]:
+        before, is_both = self.facts, condition.operator == "and"
+        taint, holds, fails = self.test(condition.left)
+        self.facts |= holds if is_both else fails
+        more, also_holds, also_fails = self.test(condition.right)
+        # The left side counts only where the right does not settle the matter.
+        self.facts = also_holds if is_both else also_fails
+        taint, self.facts = self.here(taint), before
+        if is_both:
+            return taint | more, holds | also_holds, self._either(fails, also_fails)
+        return taint | more, self._either(holds, also_holds), fails | also_fails
+
+    def _either(self, one: Facts, other: Facts) -> Facts:
+        # The spectator sees everything, so that case settles nothing.
+        is_spectator = ("same", None, VIEWER, ("row", self.sight.sides, 0))
+        if is_spectator in one | other:
+            return other if is_spectator in one else one
+        return one & other | {fact for fact in one | other if fact[0] in ("tested", "tied")}
+
+    def shown(self, text: m.Expr) -> Taint:
+        """The secrets that a text gives away. A bare hidden field gives none: it shows as `?`."""
+        if isinstance(text, m.Read):
+            return self._looked_up(text, CLEAN.union(*map(self.shown, text.indices)))
+        if isinstance(text, m.Convert) and not isinstance(text, m.Openly):
+            return self.shown(text.value)
+        if isinstance(text, m.Conditional):
+            return self._conditional(text, lambda case: Value(self.shown(case))).taint
+        taint = self.value(text).taint
+        return (
+            _naming_piece(taint) if isinstance(text.type, Ref) and text.type.table.kind == "piece" else taint
+        )
+
+    def value(self, value: m.Expr) -> Value:
+        match value:
+            case m.Local():
+                self.read.append(value.variable)
+                held = self.held.get(value.variable, PLAIN)
+                return Value(self.here(held.taint), held.about) if held.taint else held
+            case m.Read():
+                return self._read(value)
+            case m.Const():
+                return Value(about=frozenset([WHOLE])) if isinstance(value.type, Collection) else PLAIN
+            case m.Call():
+                return self._call(value)
+            case m.Binary(operator="and" | "or"):
+                return Value(self._both_or_either(value)[0])
+            case m.Binary():
+                return self._binary(value)
+            case m.Builtin():
+                return self._builtin(value)
+            case m.Openly():
+                return Value(about=self.value(value.value).about - {DRAWN})
+            case m.Convert():
+                return self.value(value.value)
+            case m.Conditional():
+                return self._conditional(value, self.value)
+            case m.Everything():
+                return Value(about=frozenset([WHOLE]))
+            case m.Query() | m.Ranked():
+                return self._query(value)
+            case m.Search():
+                return Value(picking(CLEAN.union(*(self.value(p).taint for p in _operands(value)))))
+        return self.effect(value)
+
+    def effect(self, effect: m.Expr) -> Value:
+        """An expression that asks or changes something."""
+        raise NotImplementedError
+
+    def played(self, card: m.Expr) -> None:
+        """Notes that something leaves a hidden list."""
+        raise NotImplementedError
+
+    def _read(self, read: m.Read) -> Value:
+        stored, sight, taint = read.field, self.sight, CLEAN
+        for index in read.indices:
+            taint |= self.value(index).taint
+        taint = taint and self._looked_up(read, taint)
+        if stored in sight.switches or stored in sight.owner_fields:
+            self.read.append(stored)
+        elif stored is sight.actor:
+            self.read.append(ACTOR)
+        if stored in sight.owners:
+            taint |= self.here(frozenset([self.secret_in(read)]))
+        return Value(taint) if taint else PLAIN
+
+    def _looked_up(self, read: m.Read, rows: Taint) -> Taint:
+        """What a field tells of the secrets in its row."""
+        if self.sight.is_side(read):
+            # To learn whose the thing is, is not to learn which it is.
+            return CLEAN
+        if read.field.table is not None and read.field.table.kind == "piece":
+            return _naming_piece(rows)
+        return rows
+
+    def _binary(self, pair: m.Binary) -> Value:
+        taint = self.value(pair.left).taint | self.value(pair.right).taint
+        kind = pair.left.type
+        if (
+            taint
+            and pair.operator == "=="
+            and isinstance(kind, Ref)
+            and kind.table in self.sight.owned_tables
+        ):
+            # `block.force == force` may be a way to ask whose the block is.
+            is_open = all(map(_varies, (pair.left, pair.right)))
+            taint = frozenset(
+                s._replace(tied=True) if is_open and isinstance(s, Secret) else s for s in taint
+            )
+        return Value(taint) if taint else PLAIN
+
+    def _conditional(self, choice: m.Conditional, value_of: Callable[[m.Expr], Value]) -> Value:
+        taint, holds, fails = self.test(choice.condition)
+        before = self.facts
+        self.facts = before | holds
+        one = value_of(choice.then)
+        self.facts = before | fails
+        other = value_of(choice.otherwise)
+        self.facts = before
+        return Value(picking(taint) | one.taint | other.taint, one.about & other.about)
+
+    def _query(self, query: m.Query | m.Ranked) -> Value:
+        before = self.facts
+        taint, about = self.bind(query.variable, query.source)
+        if isinstance(query, m.Ranked):
+            taint = taint.union(*(picking(self.value(rank).taint) for rank in query.ranks))
+        elif query.where is not None:
+            tested, holds, _ = self.test(query.where)
+            own = self.name(query.variable)
+            taint |= picking(tested)
+            about |= Renaming({own: MEMBER}).facts(fact for fact in holds if _concerns(fact, own))
+            self.facts |= holds
+        if isinstance(query, m.Query) and query.each is not None:
+            taint, about = taint - contents(taint) | self.value(query.each).taint, NO_FACTS
+        self.facts = before
+        return Value(taint, about)
+
+    def _builtin(self, call: m.Builtin) -> Value:
+        name = call.name
+        if name == "text":
+            return Value(CLEAN.union(*map(self.shown, call.arguments)))
+        if name == "sees":
+            return PLAIN
+        if name in ("take", "roll"):
+            return Value(about=frozenset([DRAWN]))
+        values = [self.value(argument) for argument in call.arguments]
+        taint = CLEAN.union(*[value.taint for value in values])
+        is_empty = name == "same" and any(isinstance(a, m.Const) and not a.value for a in call.arguments)
+        if name in ("count", "any") or is_empty:
+            return Value(taint - contents(taint))
+        if name in ("range", "single"):
+            return Value(taint | picking(taint))
+        if name == "without":
+            left_out = call.arguments[1]
+            sides = self.sight.audience(left_out, self.name) if call.type == self.sight.set_of_sides else ()
+            known = {("differs", None, MEMBER, side) for side in sides}
+            return Value(values[0].taint | picking(taint), values[0].about | known)
+        if name in ("first", "last", "only", "random", "nth"):
+            return Value(taint, values[0].about - {WHOLE} | ({DRAWN} if name == "random" else set()))
+        return Value(taint)
+
+    def _call(self, call: m.Call) -> Value:
+        routine, start, before = call.routine, len(self.read), self.facts
+        arguments = dict(zip(routine.parameters, map(self.value, call.arguments), strict=True))
+        summary = self.summary_of(routine, tuple([p for p, value in arguments.items() if value.taint]))
+        result = summary.result
+        if result == PLAIN and not (summary.leaks or summary.changes or summary.plays):
+            self.read += summary.reads
+            return PLAIN
+        names = Renaming(
+            (("name", parameter), self.term(argument))
+            for parameter, argument in zip(routine.parameters, call.arguments, strict=True)
+            if isinstance(parameter.type, Ref)
+        )
+        self.facts |= {fact for fact in self.learned(start) if fact[0] == "tested"}
+        self.read += summary.reads
+        self.inherit(summary, names, arguments, None if routine.kind == "action" else call.span)
+        taint: set[Secret | Passed] = set()
+        for one in result.taint:
+            if isinstance(one, Passed):
+                taint |= _passed(one, arguments)
+            elif secret := given(renamed(one, names), self.facts):
+                taint.add(secret)
+        self.facts = updated(before, names.facts(summary.changes))
+        for parameter, argument in zip(routine.parameters, call.arguments, strict=True):
+            if parameter in summary.plays:
+                self.played(argument)
+        return Value(frozenset(taint), names.facts(result.about))
+
+    def inherit(
+        self, summary: Summary, names: Renaming, arguments: dict[m.Variable, Value], span: Span | None
+    ) -> None:
+        """Takes on the leaks of what is called."""
+        for secret, outlet, where, facts in list(summary.leaks):
+            if isinstance(secret, Secret):
+                taint, facts = frozenset[Secret | Passed]([renamed(secret, names)]), NO_FACTS
+            elif taint := _passed(secret, arguments):
+                where, facts = span or where, names.facts(facts)
+            else:
+                continue
+            self.tell(taint, outlet._replace(audience=names.sides(outlet.audience)), where, facts)
+
+    def result_of(self, value: m.Expr) -> Value:
+        if value.type == TEXT:
+            return Value(self.shown(value))
+        if value.type == TRUTH:
+            taint, holds, _ = self.test(value)
+            return Value(taint, frozenset(fact for fact in holds if fact[0] in ("same", "differs", "shown")))
+        return self.value(value)
+
+
+def _passed(passed: Passed, arguments: dict[m.Variable, Value]) -> Taint:
+    taint = arguments.get(passed.parameter, PLAIN).taint
+    if not taint:
+        return taint
+    taint = frozenset(one for one in taint if one.picks == passed.picked_argument)
+    if passed.is_played:
+        taint = once_played(taint)
+    # A procedure that is handed a secret choice may act on it.
+    return picking(frozenset(one for one in taint if not is_choice(one))) if passed.picks else taint
+
+
+def _varies(value: m.Expr) -> bool:
+    return any(isinstance(part, m.Local | m.Read | m.Call) for part in m.walk(value))
+
+
+def _naming_piece(piece: Taint) -> Taint:
+    """To name a piece that was passed, or to read its fields, is to act on it."""
+    return frozenset(one._replace(picks=True) if isinstance(one, Passed) else one for one in piece)
+
+
+def _concerns(fact: Term, row: Term) -> bool:
+    return any(row in roots(term) for term in fact[2:])
+
+
+def _operands(search: m.Search) -> list[m.Expr]:
+    return [part for part in m.children(search) if isinstance(part, m.Expr)]
