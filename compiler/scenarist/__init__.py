@@ -3,9 +3,7 @@
 The names in `__all__`, `scenarist.pettingzoo` and the command line are public. Other modules are not.
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 __all__ = [
