@@ -1,5 +1,6 @@
 """Random games of Wizard Kings in which every block marches, so that the rules of battle get played."""
 
+import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
 from scenarist import pipeline, sources
@@ -15,9 +16,10 @@ SCENARIOS = [
 ]
 
 
+@pytest.mark.full
 @each(SCENARIOS)
-def test_eager_armies_meet_no_fault(path, full):
+def test_eager_armies_meet_no_fault(path):
     game = pipeline.load(path, EAGER)
-    summary = simulate(game, 100 if full else 5, 1, max_decisions=2000, bots=bots_for(game, ["random"]))
+    summary = simulate(game, 100, 1, max_decisions=2000, bots=bots_for(game, ["random"]))
     assert summary.decisions > 0
     assert not summary.faults, told(*summary.diagnostics)

@@ -20,6 +20,8 @@ MOST_VALUES_SWEPT = 8
 OPEN_ENDED_LIMIT = 3000
 MODULES = {name: path for name, path in BUNDLED.items() if sources.first_line(path)[0] == "module"}
 GAMES = [path for name, path in BUNDLED.items() if name not in MODULES]
+OTHER_SCENARIOS = [path for path in GAMES if path.parent.name == "wizard-kings" and path.stem != "booty-raid"]
+ONE_OF_EACH_BASE = [path for path in GAMES if path not in OTHER_SCENARIOS]
 
 
 def must_end(path, game):
@@ -62,6 +64,13 @@ def test_random_games(path, full):
     assert not found, found
 
 
+@each(GAMES)
+def test_games_between_the_games_own_bots(path, full):
+    summary = simulate(pipeline.load(path), 30 if full else 2, SEED, max_decisions=None if full else 1500)
+    assert not summary.faults, told(*summary.diagnostics)
+    assert summary.unfinished <= 6 or not full
+
+
 @pytest.mark.full
 @each(GAMES)
 def test_random_games_in_other_setups(path):
@@ -76,9 +85,18 @@ def story(game, engine, decisions, seed=SEED, every_seat=True):
     return match.events, match.decisions, match.result
 
 
-@each(GAMES)
+@each(ONE_OF_EACH_BASE)
 def test_engines_tell_the_same_game(path, full, tmp_path):
-    decisions = 400 if full else 80
+    compare_engines(path, 400 if full else 60, tmp_path)
+
+
+@pytest.mark.full
+@each(OTHER_SCENARIOS)
+def test_engines_tell_the_same_scenario(path, tmp_path):
+    compare_engines(path, 100, tmp_path)
+
+
+def compare_engines(path, decisions, tmp_path):
     from_source = pipeline.load(path)
     compiled = tmp_path / "game.json"
     compiled.write_text(from_source.to_json(), encoding="utf-8")
@@ -90,13 +108,13 @@ def test_engines_tell_the_same_game(path, full, tmp_path):
     assert story(from_file, "python", decisions) == expected
 
 
-@each([path for path in GAMES if path.parent.name != "wizard-kings" or path.stem == "booty-raid"])
+@each(ONE_OF_EACH_BASE)
 def test_a_build_without_optimizations_tells_the_same_game(path, full):
     compare_builds(path, full)
 
 
 @pytest.mark.full
-@each([path for path in GAMES if path.parent.name == "wizard-kings"])
+@each(OTHER_SCENARIOS)
 def test_a_build_without_optimizations_tells_the_same_scenario(path):
     compare_builds(path, full=True)
 

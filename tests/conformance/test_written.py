@@ -5,7 +5,7 @@ import re
 import pytest
 from catalogue import FOLDERS, TARGETS, case, checklists, each, outcomes, told
 
-from scenarist import pipeline
+from scenarist import pipeline, sources
 from scenarist.diagnostics import ScenarioError
 
 
@@ -30,9 +30,11 @@ def test_passes(path, name):
 
 @each(TARGETS)
 def test_target_is_sound(path):
-    """It has no error, passes its game's checks, and its tests cover only ids that a checklist has."""
+    """It passes `lint --strict`, and its tests cover only ids that a checklist has."""
     found = pipeline.lint(path)
-    assert not told(*(one for one in found if one.severity == "error" or one.code.startswith("check-")))
+    # The games that are written for tests do odd things on purpose.
+    failing = ("error", "warning") if path.is_relative_to(sources.GAMES) else ("error",)
+    assert not told(*(one for one in found if one.severity in failing))
     covered = {covers for _, ids, _ in pipeline.test_plan(path)[0] for covers in ids}
     assert covered - checklists().keys() == set()
 

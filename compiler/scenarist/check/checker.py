@@ -19,13 +19,15 @@ from scenarist.model import Call, Const, Expr, Field, Program, Read, Routine, Te
 from scenarist.syntax.tree import Node, Record
 from scenarist.types import TRUTH, Ref, Table
 
+_NOT_TESTED = ("look", "sheet", "phrase", "check", "strategy", "guess", "track")
+
 
 def check(
     linked: Linked, tests: list[Record] | None, report: Report, watcher: Watcher | None = None
 ) -> Program:
     """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
     symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
-    declarations = [d for d in linked.declarations if tests is not None or d["kind"] != "script"]
+    declarations = [d for d in linked.declarations if _is_needed(d, linked, testing=tests is not None)]
     sizes.require_within_limits(declarations)
     constants.begin_game()
     _survey(symbols, declarations)
@@ -82,6 +84,8 @@ def check(
     checks = declared_checks(symbols, wanted)
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
     play, drawn = _play(symbols), looks(symbols, wanted)
+    symbols.callables["may_pass"].get()
+    routines.check_bodies()
     report.stop_if_failed()
 
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
@@ -116,6 +120,13 @@ def check(
         guesses=guesses,
         looks=drawn if tests is None else [],
     )
+
+
+def _is_needed(declared: Record, linked: Linked, testing: bool) -> bool:
+    """A scenario is built again for each set-up that its tests use, so those builds are kept small."""
+    if not testing:
+        return bool(declared["kind"] != "script")
+    return declared.span.file in linked.own or not (declared["kind"] in _NOT_TESTED or "steers" in declared)
 
 
 def _survey(symbols: Symbols, declarations: list[Record]) -> None:

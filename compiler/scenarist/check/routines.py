@@ -34,22 +34,29 @@ class Routines:
         self._symbols, self._modified = symbols, modified
         self.checked: list[Routine] = []
         self._bodies: list[Callable[[], None]] = []
+        # In a build for tests, a base game's values are checked only if something uses them.
+        self._on_demand: set[object] = set()
 
     def declare(self, declared: Record) -> None:
         symbols, name = self._symbols, declared["name"]
         is_figure = declared["kind"] == "value" and not declared.get("parameters")
         signature = self._action if declared["kind"] == "action" else self._signature
-        (symbols.figures if is_figure else symbols.callables)[name] = symbols.lazy(
-            name, partial(signature, declared)
-        )
+        lazy = symbols.lazy(name, partial(signature, declared))
+        (symbols.figures if is_figure else symbols.callables)[name] = lazy
+        if symbols.testing and declared["kind"] == "value" and declared.span.file not in symbols.linked.own:
+            self._on_demand.add(lazy)
 
     def complete(self) -> None:
         symbols = self._symbols
         for lazy in [*symbols.figures.values(), *symbols.callables.values()]:
-            with symbols.report.recovering():
-                lazy.get()
+            if lazy not in self._on_demand:
+                with symbols.report.recovering():
+                    lazy.get()
+        self.check_bodies()
+
+    def check_bodies(self) -> None:
         while self._bodies:
-            with symbols.report.recovering():
+            with self._symbols.report.recovering():
                 self._bodies.pop()()
 
     def _routine(self, declared: Record) -> Routine:
