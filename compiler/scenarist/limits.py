@@ -33,5 +33,5 @@ LONGEST_LOG = 20_000_000
 
 # On the slow engine: in one of lint's checks, and between two decisions of a compiled or saved file
 MOST_ROUNDS_CHECKED = 50_000
-MOST_WORK_CHECKED = 20_000_000
+MOST_WORK_CHECKED = 100_000_000
 MOST_WORK_INTERPRETED = 200_000_000

@@ -197,7 +197,7 @@ def test_every_bundled_game_has_a_sheet(name):
     [
         ("crystal-of-power", "Peoples", ["Barbarians", "4", "6", "4"]),
         # Its players choose their armies, so the sheet needs them all.
-        ("wizard-kings/sleeping-wyvern", "Blocks", ["Goblin", "Orcs", "1", "4"]),
+        pytest.param("wizard-kings/sleeping-wyvern", "Blocks", ["Goblin", "Orcs", "1", "4"], marks=pytest.mark.full),
     ],
 )
 def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
@@ -209,7 +209,7 @@ def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
     ("name", "words"),
     [
         ("raid", "Arrives on turn 1 or turn 3"),
-        ("if-an-orc-dies", "Enters by any one edge"),
+        pytest.param("if-an-orc-dies", "Enters by any one edge", marks=pytest.mark.full),
         pytest.param("revolt", "Deploys in the Rebel home", marks=pytest.mark.full),
         pytest.param("book-of-dominion", "Its places follow from the choices", marks=pytest.mark.full),
     ],

@@ -23,7 +23,7 @@ def test_a_game_told_step_by_step_is_the_one_that_was_simulated(name):
     matches = [Match(game, game_seed(9, number)) for number in range(5)]
     for match in matches:
         while match.question:
-            match.choose_at_random()
+            match.choose_by_bot()
     summary = simulate(game, 5, seed=9)
     assert summary.decisions == sum(match.decisions for match in matches)
     assert summary.wins == {seat: sum(seat in m.result.winners for m in matches) for seat in game.seats}

@@ -10,7 +10,7 @@ from scenarist.diagnostics import ScenarioError, UsageError
 from scenarist.forms.convert import converted
 from scenarist.suite import run_tests
 
-QUICK = ("classics/othello", "classics/kuhn-poker", "wizard-kings/sleeping-wyvern")
+QUICK = ("classics/othello", "classics/kuhn-poker")
 
 
 def convert(target, output):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from lockstep import DECISIONS, Lockstep
 
 
-@pytest.mark.parametrize("batch", [0, 1, pytest.param(2, marks=pytest.mark.full)])
+@pytest.mark.parametrize("batch", [0, *(pytest.param(n, marks=pytest.mark.full) for n in (1, 2))])
 def test_engines_builds_and_explanations_agree(batch, full):
     seen = Counter()
 
