@@ -197,7 +197,9 @@ def test_every_bundled_game_has_a_sheet(name):
     [
         ("crystal-of-power", "Peoples", ["Barbarians", "4", "6", "4"]),
         # Its players choose their armies, so the sheet needs them all.
-        pytest.param("wizard-kings/sleeping-wyvern", "Blocks", ["Goblin", "Orcs", "1", "4"], marks=pytest.mark.full),
+        pytest.param(
+            "wizard-kings/sleeping-wyvern", "Blocks", ["Goblin", "Orcs", "1", "4"], marks=pytest.mark.full
+        ),
     ],
 )
 def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):

@@ -1,6 +1,7 @@
 """People play by clicking, in chromium."""
 
 import os
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -161,9 +162,10 @@ def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path
         expect(page.locator(".score dd")).to_have_text(["10 of 10"] * 2)
         page.get_by_label("One step on").click()
         expect(page.locator("#step-count")).to_contain_text("Step 1 of")
-        assert len(log(page)) < whole and "Blue draws 6 cards" in page.locator("#log").inner_text()
+        named_card = re.compile("Blue draws [A-Z]")
+        assert len(log(page)) < whole and not named_card.search(page.locator("#log").inner_text())
         page.get_by_label("Show secrets").check()
-        expect(page.locator("#log")).not_to_contain_text("Blue draws 6 cards")
+        expect(page.locator("#log")).to_contain_text(named_card)
 
 
 def test_the_keyboard_is_enough(browser, tmp_path):
