@@ -61,6 +61,7 @@ def offered(folder, text):
         ('variant late "L":\n  value x = khara.§', {"worth"}, {"steps"}),
         ('display:\n  put "x" when v§', {"viewer"}, {"game_over"}),
         ("set §", {"turn_limit"}, {"capture", "firepower"}),
+        ("drop §", {"pinning", "move", "blocks_sheet"}, {"firepower"}),
         ("field §", {"City", "Block"}, {"Goblin"}),
         ('use "§', {"decks", "wizard-kings/moons-of-tarkune"}, {"drakon"}),
         ("§", {"rule", "forces", "drawing of"}, {"Goblin", "let"}),

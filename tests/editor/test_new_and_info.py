@@ -99,6 +99,7 @@ rule sale "All is cheap":
 rule gone "Dropped":
   after pay: nothing
 drop gone
+sheet prices "Prices": put "Ask."
 """
 
 
@@ -110,7 +111,7 @@ def test_info_shows_what_a_game_offers(tmp_path):
     assert by_name["constants"]["purse"]["signature"] == "const purse = 5  # set to 7"
     assert by_name["windows"]["market"]["actions"] == ["buy"]
     assert by_name["values"]["price"]["rules"] == ["sale"]
-    assert list(by_name["rules"]) == ["sale"]
+    assert list(by_name["rules"]) == ["sale", "prices"]
     assert by_name["procedures"]["pay"] == {
         "name": "pay",
         "signature": "procedure pay(beast: Beast)",

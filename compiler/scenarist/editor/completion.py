@@ -12,7 +12,7 @@ from scenarist.check import functions
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.editor.analysis import Analysis, Notes, analysis_at
-from scenarist.editor.glossary import Symbol, written
+from scenarist.editor.glossary import RULE_KINDS, Symbol, written
 from scenarist.editor.keywords import keys_of, keywords_after
 from scenarist.editor.lookup import described
 from scenarist.editor.repairs import MARKER, arguments_so_far, repaired, still_open, without_calls
@@ -28,7 +28,7 @@ _NAMED_AFTER = {
     r"modify": ("value",),
     r"forbid|allow": ("action", "value", "procedure"),
     r"set": ("const", "option", "var", "value"),
-    r"drop": ("rule", "spell", "forces", "victory", "invariant", "check", "strategy", "action"),
+    r"drop": (*RULE_KINDS, "action"),
     r"despite": ("rule", "spell"),
     r"needs": ("variant",),
     r"extend": ("table",),

@@ -13,6 +13,8 @@ from scenarist.link.linker import family_of
 from scenarist.syntax.tree import Node, Record, Word
 from scenarist.types import TRUTH, ListOf, Number, Ref, SetOf, Type
 
+# The kinds of declaration that share their names with rules, and that `drop` removes.
+RULE_KINDS = ("rule", "spell", "forces", "victory", "invariant", "check", "sheet", "strategy")
 _LONGEST_BODY = 100
 _TRAILING_COMMENT = re.compile(r'(?:"[^"]*"|[^"#])*#(.*[^|\s])\s*$')
 _ROWS_OF = {"side": "Side", "sides": "Side", "windows": "Window", "spell": "Spell"}

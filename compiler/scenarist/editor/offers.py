@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scenarist.editor.analysis import linked_with
-from scenarist.editor.glossary import Definition, definitions
+from scenarist.editor.glossary import RULE_KINDS, Definition, definitions
 from scenarist.editor.lookup import signature
 from scenarist.editor.projects import Unit
 from scenarist.editor.shelf import Shelf
@@ -22,10 +22,7 @@ SECTIONS = {
     "procedures": (("procedure",), "call them, or attach 'before', 'after' and 'instead of' in a rule"),
     "windows": (("window",), "add an action 'during' them"),
     "actions": (("action",), "attach 'forbid', 'before', 'after', 'instead of' and 'decide' in a rule"),
-    "rules": (
-        ("rule", "spell", "forces", "victory", "invariant", "check", "strategy"),
-        "'drop' or 'replace' them",
-    ),
+    "rules": (RULE_KINDS, "'drop' or 'replace' them"),
 }
 
 
