@@ -79,13 +79,12 @@ def without_calls(before: str, kept: Collection[str]) -> str:
 
 def _guesses(lines: list[str], own: int, column: int) -> Iterator[str]:
     line, before = lines[own], lines[own][:column]
+    closers = "".join(_CLOSERS.get(mark, "") for mark, _ in reversed(still_open(before)))
     yield line
     if before.lstrip().startswith("|"):
         heading = next(other for other in lines if other.lstrip().startswith("|"))
-        closers = "".join(_CLOSERS.get(mark, "") for mark, _ in reversed(still_open(before)))
         yield before + closers + " |" * max(1, heading.count("|") - before.count("|"))
         return
-    closers = "".join(_CLOSERS.get(mark, "") for mark, _ in reversed(still_open(before)))
     for middle in ("", " else 0") if re.search(r"\S +if ", before) else ("",):
         whole = before + middle + closers
         yield from (whole, f"{whole}:")
