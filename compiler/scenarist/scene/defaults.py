@@ -33,8 +33,8 @@ def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], st
         game.list_fields()
 
 
-def in_words(name: str) -> str:
-    words = name.rpartition(".")[2].replace("_", " ")
+def _title(field: str) -> str:
+    words = field.rpartition(".")[2].replace("_", " ")
     return words[:1].upper() + words[1:]
 
 
@@ -125,7 +125,7 @@ class _Defaults:
             elif other is not None and other.id != piece.inside and not piece.label:
                 piece.label = other.name
             elif other is None or other.id != piece.inside:
-                piece.notes += [f"{in_words(stored['name'])}: {self._words(stored, value)}"] * bool(value)
+                piece.notes += [f"{_title(stored['name'])}: {self._words(stored, value)}"] * bool(value)
 
     def mark_places(self) -> None:
         for table in self._tables:
@@ -134,18 +134,18 @@ class _Defaults:
                     place, held = self._scene.things.get(thing_id(table["name"], row)), self._held(stored)
                     if place is None or not place.is_place or not value:
                         continue
-                    place.notes.append(f"{in_words(stored['name'])}: {self._words(stored, value)}")
+                    place.notes.append(f"{_title(stored['name'])}: {self._words(stored, value)}")
                     if held is not None and isinstance(value, str):
                         token = self._thing(held, value)
                         place.tokens.append((token.id, "" if held is self._tables[0] else token.name))
                     else:
-                        words = in_words(stored["name"]) if value is True else self._words(stored, value)
+                        words = _title(stored["name"]) if value is True else self._words(stored, value)
                         place.badges.append(words)
 
     def list_fields(self) -> None:
         """Variables go on the table, and a side's fields in its panel. Other small tables follow them."""
         for stored, cells in self._fields:
-            axes, title = [self._tables[axis] for axis in stored["axes"]], in_words(stored["name"])
+            axes, title = [self._tables[axis] for axis in stored["axes"]], _title(stored["name"])
             if not axes:
                 self._list(self._scene.table, title, stored, cells)
             elif len(axes) == 1 and "in_play" not in axes[0]:
