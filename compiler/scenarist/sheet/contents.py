@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
 from scenarist.compiled.game import Game
-from scenarist.compiled.memory import Slot, Tag
+from scenarist.compiled.memory import Tag
 from scenarist.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.play import sights
 from scenarist.play.formulas import FAILURES, Formulas, Words, written
@@ -15,14 +15,10 @@ from scenarist.play.knowledge import Knowledge
 from scenarist.play.machine import Machine
 from scenarist.play.match import Match
 from scenarist.scene import svg
-from scenarist.scene.model import Scene, Thing
-from scenarist.scene.reading import scene_of
+from scenarist.sheet.board import first_of, laid
 
 # Set-ups that are compared, to learn what is left to chance or choice.
 _SAMPLES = 4
-_LONGEST_SET_UP = 200
-# A board that no choice has added to by then is whole.
-_QUIET_CHOICES = 24
 
 
 @dataclass
@@ -53,13 +49,11 @@ def contents(game: Game, seed: int = 0) -> Contents:
     for match.seed in range(seed, seed + _SAMPLES):
         match.restart()
         drafts.append(sights.inspect(match, None, _sections))
-        boards.append(_laid(match))
+        boards.append(laid(match))
     sections, named = drafts[0]
     for section in sections:
         section.varies = any(section not in others for others, _ in drafts)
-    # Pieces belong on the map only if they always start there.
-    if len(set(map(_likeness, boards))) > 1:
-        boards = [_bare(board) for board in boards]
+    board, board_varies = first_of(boards)
     own, rules = set(words["own rules"]), game.data["about"]["rules"]
     special = [
         {**rule, "rulings": words["rulings"].get(rule["name"], [])}
@@ -68,8 +62,8 @@ def contents(game: Game, seed: int = 0) -> Contents:
     ]
     return Contents(
         game.data["about"],
-        svg.board(boards[0], title=f"The board of {game.title}"),
-        len(set(map(_likeness, boards))) > 1,
+        svg.board(board, title=f"The board of {game.title}"),
+        board_varies,
         sections,
         special,
         [
@@ -129,55 +123,3 @@ def _cells(pieces: Words) -> list[str]:
         cells[-1] += first
         cells += others
     return [cell.strip() for cell in (cells[1:] if cells[-1].strip() else cells[1:-1])]
-
-
-def _laid(match: Match) -> Scene:
-    """The board once it is whole: bots make the choices that come before play."""
-    best, is_private = scene_of(match.machine), match.machine[Slot.MUTED]
-    while match.question and match.decisions < _LONGEST_SET_UP and not (best.places and _is_window(match)):
-        match.choose_by_bot()
-        if len((scene := scene_of(match.machine)).places) > len(best.places):
-            best, is_private = scene, match.machine[Slot.MUTED]
-        elif match.decisions > _QUIET_CHOICES and best.places:
-            break
-    # While sides set up unseen, only one side's pieces would show.
-    return _bare(best) if is_private else best
-
-
-def _bare(scene: Scene) -> Scene:
-    things = {
-        name: replace(thing, shown=thing.shown and not thing.inside, tokens=[], badges=[])
-        for name, thing in scene.things.items()
-    }
-    return replace(scene, things=things)
-
-
-def _likeness(scene: Scene) -> str:
-    """The same for two boards that differ only in their pieces' numbers."""
-
-    def spot(thing: Thing) -> object:
-        holder = scene.things.get(thing.inside, thing)
-        return holder.column, holder.row
-
-    return repr(
-        sorted(
-            repr(
-                (
-                    spot(t),
-                    t.name,
-                    t.colour,
-                    t.icon,
-                    t.turn,
-                    t.tokens,
-                    t.badges,
-                    [(m.kind, m.angle) for m in t.marks],
-                )
-            )
-            for t in scene.things.values()
-            if t.is_place or (t.shown and t.inside)
-        )
-    )
-
-
-def _is_window(match: Match) -> bool:
-    return bool(match.game.data["choices"][match.machine[Slot.WAITING] - 1]["options"] == Tag.ACTION)
