@@ -52,7 +52,7 @@ def counting():
 
 
 def jobs():
-    print("Speed with two jobs over one (best of 3)")
+    print("Speed with two jobs over one (the median of 15 pairs)")
     for target, bot in (
         ("classics/tic-tac-toe", "random"),
         (SCENARIO, "random"),
@@ -61,10 +61,8 @@ def jobs():
         game = pipeline.load(target)
         bots = bots_for(game, [bot])
         games = games_in(2, game, bots)
-        one, two = (
-            min(simulate(game, games, 1, jobs=n, bots=bots).seconds for _ in range(3)) for n in (1, 2)
-        )
-        print(f"  {target:26} {bot:10} {one / two:.2f}")
+        pairs = [[simulate(game, games, 1, jobs=n, bots=bots).seconds for n in (1, 2)] for _ in range(15)]
+        print(f"  {target:26} {bot:10} {median(one / two for one, two in pairs):.2f}")
 
 
 def memory():

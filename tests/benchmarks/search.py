@@ -1,6 +1,6 @@
 """Sets the bot `mcts` beside OpenSpiel's C++ search at connect four: simulations a second, and a match.
 
-    python tests/benchmarks/search.py [--games 400] [--simulations 1000]
+    python tests/benchmarks/search.py [--games 400] [--simulations 1000] [--seed 0]
 
 Both run on one thread and are timed in CPU time, over all their moves in the match. OpenSpiel's bot has the
 settings of its own example: one random rollout, an exploration constant of 2, and its solver on.
@@ -20,12 +20,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--simulations", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0, help="that of the first game")
     arguments = parser.parse_args()
     ours, theirs = pipeline.load("classics/connect-four"), pyspiel.load_game("connect_four")
     match, bot = Match(ours, listeners=(), started=False), Bot("mcts", arguments.simulations)
     results = {1: 0, 0: 0, -1: 0}
     seconds, simulations = {"scenarist": 0.0, "OpenSpiel": 0.0}, {"scenarist": 0, "OpenSpiel": 0}
-    for number in range(arguments.games):
+    for number in range(arguments.seed, arguments.seed + arguments.games):
         evaluator = pyspiel.RandomRolloutEvaluator(1, number)
         rival = pyspiel.MCTSBot(theirs, evaluator, 2.0, arguments.simulations, 1000, True, number, False)
         state, our_player, match.seed = theirs.new_initial_state(), number % 2, number

@@ -15,7 +15,7 @@ from scenarist.lower.emitter import Emitter
 # After a node's key. The score counts a win as 2 and a draw as 1; the root is 16 times that of the visits.
 _VISITS, _SCORE, _ROOT = 8, 16, 24
 # How much is spent on options that look worse, and the strategy's share of that.
-_CURIOSITY, _TRUST = 9000, 9000
+_CURIOSITY, _TRUST = 6000, 9000
 _PASS, _NO_FAVOURITE = 2**31, -1
 
 
@@ -180,7 +180,11 @@ def _select(code: Emitter) -> None:
         visits, is_favourite = ir.load(ir.add(node, _VISITS)), ir.op("==", index, favourite)
         # The mean score, as if there had been one draw more; and a bonus that fades with each visit.
         hope = ir.op("+", bonus, ir.op("*", is_favourite, ir.op("*", root, _TRUST)))
-        total = ir.op("+", ir.op("<<", ir.op("+", ir.load(ir.add(node, _SCORE)), 1), 15), hope)
+        score = ir.load(ir.add(node, _SCORE))
+        total = ir.op("+", ir.op("<<", ir.op("+", score, 1), 15), hope)
+        # An answer that has won every time is tried again at once, so that a sure win is never passed over.
+        unbeaten = ir.op("and", ir.op("!=", visits, 0), ir.op("==", score, ir.op("*", visits, 2)))
+        total = ir.op("+", total, ir.op("<<", unbeaten, 58))
         final = ir.op("+", ir.op("*", visits, 2), is_favourite)
         worth = code.local(ir.either(is_final, final, ir.op("u/", total, ir.op("+", visits, 1))))
         with code.when(ir.op(">", worth, best_worth)):
