@@ -74,7 +74,9 @@ class Simulation:
     games: int
     seed: int
     wins: dict[str, int]
+    automaton_wins: dict[str, int]
     draws: int
+    losses: int
     unfinished: int
     faults: int
     endings: dict[str, int]
@@ -322,7 +324,9 @@ def simulate(
         found.games,
         seed,
         dict(found.wins),
+        dict(found.automaton_wins),
         found.draws,
+        found.losses,
         found.unfinished,
         found.faults,
         dict(found.endings),

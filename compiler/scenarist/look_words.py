@@ -41,7 +41,6 @@ COLOURS = {
     "brown": "#80583a",
     "black": "#2b2a2e",
     "grey": "#8b8d92",
-    "gray": "#8b8d92",
     "white": "#f7f4ec",
     "gold": "#d6a327",
     "cream": "#f2e8cf",

@@ -77,6 +77,26 @@ def test_a_cluster_gives_the_same_totals_and_outlives_a_worker(start, tmp_path, 
         assert "stopped answering" in simulate(game, 10, 7, jobs=spread).trouble
 
 
+@pytest.mark.full
+def test_a_scheduler_that_stops_is_told_without_a_traceback(start, tmp_path):
+    scheduler = start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+    address = address_of(scheduler, tmp_path / "scheduler.json")
+    start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", ".")
+    (rows := tmp_path / "rows").mkdir()
+    call = [sys.executable, "-m", "scenarist", "simulate", "classics/pig", "--games", str(10**12)]
+    call += ["--scheduler", address, "--csv", rows / "games.csv"]
+    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while process.poll() is None and not any(file.stat().st_size for file in rows.iterdir()):
+                time.sleep(0.1)
+            scheduler.terminate()
+            complaint = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 1 and "stopped answering" in complaint
+    assert len(complaint.strip().splitlines()) == 1, complaint
+
+
 def test_an_address_that_does_not_answer(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)

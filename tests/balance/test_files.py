@@ -136,3 +136,18 @@ def test_ctrl_c_reports_the_games_so_far(tmp_path, bot):
     assert process.returncode == 130 and found["interrupted"]
     assert len((tmp_path / "r.csv").read_text().splitlines()) == found["games"] + 1
     assert sum(found["wins"].values()) + found["draws"] == found["games"] >= (bot == "random")
+
+
+def test_ctrl_c_while_the_command_is_still_loading():
+    script = """
+import sys
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == "typer":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Interrupting())
+from scenarist.__main__ import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (130, "")

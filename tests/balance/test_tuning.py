@@ -36,7 +36,7 @@ def tuned(path, *vary):
         game = pipeline.load(path, Setup(tuple((name, str(value)) for name, value in values.items())))
         return Job(game, 1, "wasm", bots_for(game), None)
 
-    tuner = Tuner(choices(pipeline.load(path), list(vary)), job_for, 2000)
+    tuner = Tuner(choices(path, Setup(), pipeline.load(path), list(vary)), job_for, 2000)
     tuner.run({"budget": 80, "walls": 0, "mood": "calm"})
     return tuner
 
@@ -108,6 +108,8 @@ def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
     assert (change.file, change.line, change.old) == (str(path), path.read_text().count("\n") + 1, None)
     path.write_text(f"{path.read_text()}{change.new}\n")
     assert "budget" not in pipeline.load(path).data["about"]["options"]
+    with pytest.raises(UsageError, match=f"fixes the option 'budget', at {path.name}:{change.line}"):
+        choices(path, Setup(), pipeline.load(path), ["budget"])
 
 
 @pytest.mark.parametrize(
@@ -122,4 +124,4 @@ def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
 )
 def test_a_wrong_range_is_explained(tmp_path, vary, said):
     with pytest.raises(UsageError, match=said):
-        choices(pipeline.load(odds_game(tmp_path, "500")), [vary])
+        choices(path := odds_game(tmp_path, "500"), Setup(), pipeline.load(path), [vary])

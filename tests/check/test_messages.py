@@ -31,6 +31,11 @@ CASES = {
     "misspelt field": "field Side.gold: 0..9\nprocedure go: red.gld = 1",
     "misspelt column": "table T(cost: 0..3):\n  | name | cots |\n  | x | 1 |",
     "misspelt hook": 'procedure capture: nothing\nrule a "x":\n  after captur: nothing',
+    "seen by twice": "var a: 0..9, seen by red, seen by blue",
+    "hidden and seen": "var a: 0..9, hidden, seen by blue",
+    "trait twice": "var a: 0..9, clamped, clamped",
+    "comparison as a step": "var a: 0..9\nprocedure go:\n  a == 1",
+    "option with a bad default": "option a: 2..20 = 30\nvalue b = a + 1",
     "defined twice": "const a = 1\nconst a = 2",
     "cell out of range": "table T(a: 0..3):\n  | name | a |\n  | x | 4 |",
     "cell missing": "table T(side: Side):\n  | name | side |\n  | x | |",
@@ -97,7 +102,7 @@ def test_one_run_reports_every_independent_error(tmp_path):
         """
         const a = 1 +
         procedure go:
-          let = 3
+          let x 3
           log "fine"
           if yes
             nothing

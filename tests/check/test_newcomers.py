@@ -163,3 +163,15 @@ def test_a_check_warns_about_a_row_of_a_spreadsheet(tmp_path):
 def test_a_spreadsheet_may_name_a_row_as_the_log_shows_it(tmp_path):
     assert [one.message for one in dens(tmp_path, "cove,Sea Wolf,0\n")] == ["Cove has no guard."]
     assert [one.hint for one in dens(tmp_path, "cove,Sea wolfe,1\n")] == ["Did you mean 'Sea_wolf'?"]
+
+
+@pytest.mark.parametrize("name", ["new", "break", "return", "if", "else", "whenever", "let", "repeat"])
+def test_a_word_that_starts_a_statement_can_name_a_variable(tmp_path, name):
+    text = f'var {name}: 0..9\ntest "t":\n  {name} = 1\n  {name} += 2\n  expect 3 == {name}'
+    assert [test.ok for test in suite.run_tests(game_file(tmp_path, text)).tests] == [True]
+
+
+@pytest.mark.parametrize("text", ["var yes: 0..9", "const none = 1", "value twice(pass: number) = 2"])
+def test_a_word_of_expressions_is_refused_as_a_name(tmp_path, text):
+    (found,) = errors(tmp_path, text)
+    assert found.message.endswith("is a word of the language.")

@@ -141,3 +141,30 @@ side orcs(army: Orcs, home: map_05)
     moat = 'rule moat "Moat":\n  after lay_board:\n    for way in Direction: set_border(lorien, way, river)\n'
     (one,) = checked(tmp_path, start + drawn + moat)
     assert one.code == "check-cut-off" and "Lorien" in one.place.excerpt and "TTT" in one.place.excerpt
+
+
+def test_checks_keep_quiet_where_a_rule_changes_what_they_would_judge(tmp_path):
+    body = """
+board:
+  | map_03 | map_05 |
+side orcs(army: Orcs, home: map_05)
+side amazons(army: Amazons, home: map_03)
+set turn_limit = 9
+spell doom "Doom":
+  caster: Necrom
+  cost: 4
+  during: combat
+  effect: mend(caster)
+victory:
+  after game_turn:
+    orcs win "gold" when city_gold(orcs) >= 40
+    amazons win "time" when last_turn
+"""
+    rule = """rule later "Things change on the second turn":
+  after game_turn when turn == 2: place_block(orcs, Necrom, 4, khara)
+  modify spell_cost(spell, caster) - 2 when turn > 2
+  modify city_worth(city) * 3 when turn > 2
+"""
+    codes = {one.code for one in checked(tmp_path, body)}
+    assert codes == {"check-spell-casters", "check-spell-prices", "check-enough-cities"}
+    assert not checked(tmp_path, body + rule)

@@ -115,7 +115,7 @@ def test_info_shows_what_a_game_offers(tmp_path):
     assert by_name["procedures"]["pay"] == {
         "name": "pay",
         "signature": "procedure pay(beast: Beast)",
-        "about": "Takes the price from the buyer.",
+        "description": "Takes the price from the buyer.",
         "file": str(file),
         "line": 13,
         "rules": [],

@@ -38,7 +38,7 @@ CASES = {
     "holder = Side[zero]": ("range", "There is no member at position 0."),
     "zero = max(s.gold for s in few)": ("empty", "There are no numbers here to pick from."),
     "repeat 2: new Man()": ("range", "There are already 1 of Man in play."),
-    "while zero == 0: nothing": ("endless", "This has gone round 1,000,000 times with no decision."),
+    "while zero == 0: nothing": ("endless-loop", "This has gone round 1,000,000 times with no decision."),
     "red chooses other in few": ("no-option", "There is no option for the choice of other."),
     "offer empty to red": ("no-option", "No action is legal in the window 'empty'."),
     "simultaneously for s in Side: holder = s": ("conflict", "Two sides gave 'holder' different values"),
@@ -71,7 +71,7 @@ def test_endless_calls_are_a_fault(tmp_path, engine):
 def test_a_trigger_that_never_settles_is_named(tmp_path):
     body = 'procedure play: settle()\nrule echo "It stays true":\n  whenever yes: log "again"'
     found = fault_of(compiled(tmp_path, body), "wasm", 1)
-    assert (found.code, found.place.line, found.related[0][0]) == ("endless", 5, "in rule echo")
+    assert (found.code, found.place.line, found.related[0][0]) == ("endless-loop", 5, "in rule echo")
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -49,12 +49,12 @@ ERRATA = {
     "neutral-buffer-zone": [NO_LAST_TURN],
     "raid": [
         NO_DEFENCE,
-        ("open-end", "when last_turn", "when points is at most 9"),
-        ("open-end", "when last_turn", "when points is at most 11"),
+        ("last-turn-gap", "when last_turn", "when points is at most 9"),
+        ("last-turn-gap", "when last_turn", "when points is at most 11"),
         NO_LAST_TURN,
     ],
     "revolt": [NO_LAST_TURN],
-    "surprise-attack": [NO_DEFENCE, ("open-end", "when last_turn", "city_gold(attacker) is at most 9")],
+    "surprise-attack": [NO_DEFENCE, ("last-turn-gap", "when last_turn", "city_gold(attacker) is at most 9")],
     "total-war": [("missing-entry", "set undead_farms.armies", "no entry for Feudals")],
     "wizard-run": [
         ("check-on-board", "deploy in:", "no map 3 on this board, which has map 1, map 4 and map 2"),

@@ -154,7 +154,7 @@ def test_calls_rounds_and_options(tmp_path):
     options = 'procedure play:\n  red chooses n in 1..{}\n  draw "over"'
     for body, most, fault in (
         (calls, limits.DEEPEST_CALL, "too-deep"),
-        (rounds, limits.MOST_ROUNDS, "endless"),
+        (rounds, limits.MOST_ROUNDS, "endless-loop"),
         (options, limits.LONGEST_LIST, "range"),
     ):
         assert ending(compiled(tmp_path, body.format(most))) is None

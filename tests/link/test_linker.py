@@ -1,5 +1,5 @@
 import pytest
-from scratch import game_file, write
+from scratch import compiled, game_file, write
 
 from scenarist import pipeline
 from scenarist.diagnostics import UsageError
@@ -85,6 +85,14 @@ def test_rules_can_be_dropped_replaced_and_left_out(scenario):
     changes = 'drop base_says\nreplace rule module_says "Otherwise":\n  after step: log "replaced"\n'
     scenario.write_text(scenario.read_text() + changes)
     assert told(scenario, without=("scenario_says",))[1:] == ["replaced"]
+
+
+def test_a_track_can_be_dropped(tmp_path):
+    tracked = "var gold: 0..9\ntrack gold after play\n"
+    kept, dropped = (
+        compiled(tmp_path, tracked + line).data["tally"]["figures"] for line in ("", "drop gold")
+    )
+    assert ([figure["name"] for figure in kept], dropped) == (["gold"], [])
 
 
 def test_a_module_added_to_a_base_game_comes_after_it(scenario):

@@ -44,7 +44,7 @@ def replay(found):
     "code", [code for code in all_codes().values() if code.found_by == "lint --play"], ids=lambda c: c.name
 )
 def test_play_tells_the_bad_example_from_the_repaired(code, tmp_path):
-    bad, repaired = (played(write(tmp_path, whole(text)), games=40) for text in (code.bad, code.repaired))
+    bad, repaired = (played(write(tmp_path, whole(text)), games=40) for text in (code.wrong, code.repaired))
     assert (code.name, code.severity) in [(one.code, one.severity) for one in bad]
     assert not [one for one in repaired if one.code == code.name or one.severity == "error"]
 

@@ -29,6 +29,7 @@ def test_a_comment_speaks_for_its_line_or_for_the_next_declaration(tmp_path):
         const e = "{ALLOW}"
         table F(g: 1..2 = 1,  {ALLOW}
           h: 1..2 = 1)
+        const i = 1  # For later. {ALLOW}
     """
     assert said(tmp_path, body) == [(4, "unused"), (9, "unused")]
 
@@ -100,7 +101,13 @@ def test_an_annotation_escapes_what_github_would_read(monkeypatch):
 
 def test_explain():
     answer = json.loads(command("explain", "warning[never-true]", "--json").stdout)
-    assert answer["code"] == "never-true" and answer["bad"] != answer["repaired"]
-    assert "Repaired:" in command("explain", "check-row-value").stdout
+    assert answer["code"] == "never-true" and answer["wrong"] != answer["repaired"]
+    assert "Repaired:" in command("explain", "never-true").stdout
+    finds = [
+        json.loads(command("explain", code, "--json").stdout)["finds"]
+        for code in ("check-row-value", "check-on-bord")
+    ]
+    assert finds[0].endswith("A row's value is what its blocks cost.")
+    assert finds[1].endswith("Did you mean 'check-on-board'?")
     wrong = command("explain", "never-ture")
     assert wrong.returncode == 2 and "Did you mean 'never-true'?" in wrong.stderr

@@ -154,8 +154,8 @@ def test_a_broken_check_says_so_and_hides_no_other(tmp_path, step, words):
         check sound "Sound": warn "Fine." advising "-"
     """
     found = {one.code: one for one in lint_scenario(tmp_path, check, "")}
-    assert set(found) == {"check", "check-broken", "check-sound"}
-    assert words in found["check"].message
+    assert set(found) == {"broken-check", "check-broken", "check-sound"}
+    assert words in found["broken-check"].message
 
 
 def test_questions_about_the_text(tmp_path):
@@ -163,7 +163,7 @@ def test_questions_about_the_text(tmp_path):
         extend Fort: gate, tower
         set reserve = 2
         check asks "Asks":
-          warn "{declared(Fort)}; {mentioned(Fort)}; {objectives(Fort)}" advising "-"
+          warn "{declared(Fort)}; {mentioned(Fort)}; {named_in_endings(Fort)}" advising "-"
           warn "{changed(pay)}; {changed(reserve)}; {changed_here(reserve)}; {changed_here(turn_limit)}"
             advising "-"
           warn "{threshold(reserve)}" about threshold(reserve) advising "-"

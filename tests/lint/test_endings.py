@@ -11,7 +11,7 @@ CODES = (
     "out-of-reach",
     "cannot-win",
     "cannot-end",
-    "open-end",
+    "last-turn-gap",
     "endings-clash",
 )
 GAME = """
@@ -53,9 +53,13 @@ LEADER = 'only(s in Side preferring highest s.score) wins "l"'
         ("", [f"{RED} when loot >= goal", f"{BLUE} when lead > 9"], {"out-of-reach": "at least 70"}),
         ("", [f"{RED} when lead > 9", 'draw "d" when last_turn'], {"cannot-win": "'blue'"}),
         ("", ['only(s in Side where s.score > 9) wins "s"'], {}),
-        ("when last_turn", [f"{RED} when lead > 0", f"{BLUE} when lead < 0"], {"open-end": "lead is 0."}),
+        (
+            "when last_turn",
+            [f"{RED} when lead > 0", f"{BLUE} when lead < 0"],
+            {"last-turn-gap": "lead is 0."},
+        ),
         ("when last_turn", [f"{RED} when lead > 0", f"{BLUE} when lead <= 0"], {}),
-        ("when last_turn", [LEADER], {"open-end": "if there is a tie"}),
+        ("when last_turn", [LEADER], {"last-turn-gap": "if there is a tie"}),
         ("when last_turn", [LEADER, 'draw "d"'], {}),
         ("when last_turn", [LEADER.replace("s.score", "s.score, then lowest position(s)")], {}),
         ("when turn >= 5", [LEADER], {}),
@@ -85,7 +89,7 @@ def test_endings_after_a_procedure_that_never_runs(tmp_path):
     assert (one.code, one.place.excerpt.strip()) == ("cannot-end", 'after tally: Side win "all"')
 
 
-@pytest.mark.parametrize(("rounds", "expected"), [(4, ["open-end"]), (5, [])])
+@pytest.mark.parametrize(("rounds", "expected"), [(4, ["last-turn-gap"]), (5, [])])
 def test_the_best_of_an_odd_number_cannot_tie(tmp_path, rounds, expected):
     game = GAME.replace("for side in Side: side.score += roll(d6)", "let s = random(Side)\n  s.score += 1")
     body = f"{game}  after round when turn == {rounds}: {LEADER}\n"

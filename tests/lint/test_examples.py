@@ -32,7 +32,7 @@ def test_lint_tells_the_bad_example_from_the_repaired(code, tmp_path):
     def shown(one):
         return one.code == code.name or (code.name == "check" and one.code.startswith("check-"))
 
-    assert code.severity in [one.severity for one in pipeline.lint(saved(tmp_path, code.bad)) if shown(one)]
+    assert code.severity in [one.severity for one in pipeline.lint(saved(tmp_path, code.wrong)) if shown(one)]
     left = pipeline.lint(saved(tmp_path, code.repaired))
     assert not [one for one in left if shown(one) or one.severity == "error"]
 
@@ -40,14 +40,14 @@ def test_lint_tells_the_bad_example_from_the_repaired(code, tmp_path):
 @found_by("run")
 def test_only_the_bad_example_faults(code, tmp_path):
     with pytest.raises(ScenarioError) as problem:
-        Match(pipeline.load(saved(tmp_path, code.bad)), 1).play_out()
+        Match(pipeline.load(saved(tmp_path, code.wrong)), 1).play_out()
     assert [one.code for one in problem.value.diagnostics] == [code.name]
     Match(pipeline.load(saved(tmp_path, code.repaired)), 1).play_out()
 
 
 @found_by("test")
 def test_only_the_bad_example_fails_its_test(code, tmp_path):
-    (outcome,) = run_tests(saved(tmp_path, code.bad)).tests
+    (outcome,) = run_tests(saved(tmp_path, code.wrong)).tests
     assert outcome.failure.code == code.name
     (outcome,) = run_tests(saved(tmp_path, code.repaired)).tests
     assert outcome.ok

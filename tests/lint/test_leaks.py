@@ -41,6 +41,14 @@ CASES = {
           score = copy * 2  # field
           score = openly(copy)
     """,
+    "every row may be revealed by name": """
+        field Side.bid: 0..5, seen by it
+        procedure play:
+          reveal red.bid
+          for side in Side: log "{2 * side.bid}"  # text
+          reveal blue.bid
+          for side in Side: log "{2 * side.bid}"
+    """,
     "values, parameters and results": """
         value doubled = plan * 2
         value size gives text = "large" if plan > 4 else "small"

@@ -357,3 +357,17 @@ def test_libraries_and_base_games_are_not_blamed(tmp_path, header):
     write(tmp_path, base, "base.scn")
     offer = "const offered = 1\n" * header.startswith("module")
     assert_marked(write(tmp_path, f"{header}\n{offer}"), ["unused", *CONDITIONS])
+
+
+def test_a_counter_that_never_moves_is_found_beside_a_constant_but_not_an_option(tmp_path):
+    body = """
+        const last_round = 12
+        option target: 0..9 = 3
+        var round: 0..12
+        procedure play:
+          if round == last_round: red wins "time"  #! never-true
+          if round == target: blue wins "target"
+          draw "over"
+    """
+    (found,) = assert_marked(game_file(tmp_path, body), CONDITIONS)
+    assert "nothing ever changes 'round'" in found.message

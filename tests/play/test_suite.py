@@ -74,7 +74,7 @@ test "t":
   skip until total == 1
   expect total == 1
 """
-    assert verdict(tmp_path, tests).tests[0].failure.code == "endless"
+    assert verdict(tmp_path, tests).tests[0].failure.code == "endless-loop"
 
 
 def test_a_test_must_expect_something(tmp_path):

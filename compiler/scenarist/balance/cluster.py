@@ -45,7 +45,8 @@ def connected(address: str) -> Iterator[Cluster]:
     if not address.strip():
         raise UsageError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     # What goes wrong is told in our own words.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     connect: Any = Client
     try:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)

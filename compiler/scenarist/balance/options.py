@@ -7,7 +7,7 @@ from pathlib import Path
 from scenarist.balance.tuning import Value
 from scenarist.compiled.game import Game
 from scenarist.diagnostics import Report, UsageError, listing, suggest
-from scenarist.link.linker import link
+from scenarist.link.linker import Linked, link
 from scenarist.link.setup import Setup
 from scenarist.sources import Files
 from scenarist.syntax.parser import is_yaml
@@ -16,12 +16,16 @@ _YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
 
 
-def choices(game: Game, asked: list[str]) -> dict[str, list[Value]]:
+def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str, list[Value]]:
     """Reads `NAME=LOW..HIGH`, `NAME=A,B,C`, or a bare `NAME` for all its values."""
     options, found = game.data["about"]["options"], {}
     for words in asked:
         name, equals, wanted = (part.strip() for part in words.partition("="))
         if name not in options:
+            if line := _line_that_fixes(path, setup, name):
+                raise UsageError(
+                    f"A 'set' line fixes the option '{name}', at {line}. Take it out to tune it."
+                )
             have = f"It has {listing(list(options))}." if options else "It has none."
             declare = f"To tune a figure, declare it like this: option {name or 'budget'}: 80..140 = 100"
             raise UsageError(
@@ -32,6 +36,23 @@ def choices(game: Game, asked: list[str]) -> dict[str, list[Value]]:
         declared: list[Value] = options[name]["values"]
         found[name] = _among(name, wanted, declared) if equals else declared
     return found
+
+
+def _linked(path: Path, setup: Setup) -> Linked:
+    files = Files()
+    target = files.parsed(path)
+    assert target is not None
+    return link(target, None, files, setup, Report())
+
+
+def _line_that_fixes(path: Path, setup: Setup, name: str) -> str | None:
+    named = {
+        d["kind"]: d.span for d in _linked(path, setup).written if d.get("name") == name and "field" not in d
+    }
+    if "option" not in named or "setting" not in named:
+        return None
+    place = named["setting"].place()
+    return f"{Path(place.file).name}:{place.line}"
 
 
 def _among(name: str, wanted: str, declared: list[Value]) -> list[Value]:
@@ -64,12 +85,9 @@ class Change:
 
 def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
     """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
-    files, made, settings = Files(), [], []
-    target = files.parsed(path)
-    assert target is not None
-    linked = link(target, None, files, setup, Report())
+    linked, made, settings = _linked(path, setup), [], []
     options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
-    text = (target.file.written or target.file).text
+    text = (linked.header.span.file.written or linked.header.span.file).text
     end, listed = len(text.rstrip().split("\n")), _YAML_LIST.search(text)
     for name, value in values.items():
         span = options[name]["default"].span

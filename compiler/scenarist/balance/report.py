@@ -31,10 +31,7 @@ def report(job: Job, summary: Summary) -> Data:
         "seed": job.seed,
         "seats": game.seats,
         "bots": {seat: str(bot) for seat, bot in job.bots.items()},
-        **{key: getattr(summary, key) for key in (*_TOTALS, "seconds", "interrupted")},
-        "losses": sum(
-            a.games for a in summary.courses if a.course.result and a.course.result.outcome == "loss"
-        ),
+        **{key: getattr(summary, key) for key in (*_TOTALS, "losses", "seconds", "interrupted")},
         "max_decisions": job.limit,
         "verdict": asdict(verdict(job, summary)),
         "shares": {side: asdict(wilson(count, summary.games)) for side, count in wins.items()},
@@ -160,7 +157,7 @@ def _examples(courses: list[Alike]) -> dict[str, Data]:
         picked = {"typical": _at_fraction(by_size[0], 0.5)}
         picked |= {"shortest": _at_fraction(finished, 0), "longest": _at_fraction(finished, 1)}
     if len(by_size) > 1:
-        picked["rarest ending"] = by_size[-1][0]
+        picked["rarest_ending"] = by_size[-1][0]
     if unfinished := next((alike for alike in courses if not alike.course.result), None):
         picked["unfinished"] = unfinished
     return {

@@ -10,7 +10,7 @@ from scenarist.compiled.tally import Shape
 from scenarist.play.batches import FAULTED, Batch, Job
 from scenarist.play.simulation import course_of
 
-_COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first", "decisions")
+_COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first_player", "decisions")
 
 
 def _inert(text: str) -> str:

@@ -91,7 +91,7 @@ class Data:
 
     def _piece(self, table: Table, declared: Record) -> None:
         limit = Number(1, MOST_ROWS)
-        table.most = type_syntax.known_number(self._symbols, declared["most"], "a number of pieces", limit)
+        table.most = type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit)
 
     def _grid(self, table: Table, declared: Record) -> None:
         symbols, columns = self._symbols, declared["columns"]
@@ -178,7 +178,7 @@ class Data:
     def _add_field(self, table: Table | None, declared: Record) -> None:
         symbols, name = self._symbols, declared["name"]
         fields = symbols.fields[table]
-        if name in fields and "replaces" not in declared:
+        if name in fields and "replace" not in declared:
             first = ("The first is here.", fields[name].name.span)
             raise error("duplicate", name.span, f"The field '{name}' is defined twice.", "Rename one.", first)
         fields[name] = symbols.lazy(name, partial(self._field, table, declared))
@@ -190,8 +190,10 @@ class Data:
         keys = tuple(symbols.sized(symbols.table(key)) for key in declared.get("keys", []))
         stored = Field(str(name), name.span, table, keys, type_syntax.resolve(symbols, declared["type"]))
         symbols.contents[stored] = symbols.lazy(name, partial(self._fill, stored, declared))
+        earlier: dict[str, Node] = {}
         for trait in declared.get("traits", []):
             with symbols.report.recovering():
+                _require_new(trait, earlier)
                 self._trait(stored, trait)
         return stored
 
@@ -301,3 +303,12 @@ class Data:
 
 def _letters(index: int) -> str:
     return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
+
+
+def _require_new(trait: Node, earlier: dict[str, Node]) -> None:
+    is_secrecy = trait.kind == "seen_by" or trait.span.text == "hidden"
+    first = earlier.setdefault("secrecy" if is_secrecy else " ".join(trait.span.text.split()), trait)
+    if first is not trait:
+        message = "This says twice who sees it." if is_secrecy else f"'{trait.span.text}' is given twice."
+        hint = "Keep one. For several sides, write: seen by [red, blue]" if is_secrecy else "Keep one."
+        raise error("duplicate", trait.span, message, hint, ("The first is here.", first.span))

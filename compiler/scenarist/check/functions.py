@@ -219,7 +219,7 @@ def _search(scope: Scope, node: Node, hint: Type | None) -> Expr:
             step, steps = queries.binding(scope, given["step"])
         else:
             steps, kind = _things(scope, given["step"], places, "step")
-            step = scope.declare("there", kind.element)
+            step = Variable("there", kind.element)
         to = expressions.expression(scope, given["to"]) if "to" in given else build.local(step, steps.span)
         to = coerce(scope.symbols, to, Ref(table, optional=True), "where a step leads")
         cost = None

@@ -12,4 +12,6 @@ def invariant(symbols: Symbols, declared: Record) -> Routine:
     """A yes/no value without parameters, whose name is the invariant's text."""
     condition = declared["holds"]
     holds = expressions.condition(pure_scope(symbols, "An invariant"), condition)
-    return Routine(str(declared["text"]), declared.span, "value", [], TRUTH, [Return(condition.span, holds)])
+    return Routine(
+        str(declared["description"]), declared.span, "value", [], TRUTH, [Return(condition.span, holds)]
+    )

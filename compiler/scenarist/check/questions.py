@@ -12,8 +12,8 @@ from scenarist.diagnostics import Span, error
 from scenarist.syntax.tree import Node, Record, Word
 from scenarist.types import NUMBER, SetOf, Table, table_of
 
-_OF_TABLES = ("declared", "mentioned", "objectives")
-NAMES = (*_OF_TABLES, "threshold", "changed", "changed_here")
+_OF_TABLES = ("declared", "mentioned", "named_in_endings")
+NAMES = (*_OF_TABLES, "threshold", "changed", "changed_here", "called_here")
 
 
 class Questions:
@@ -30,14 +30,21 @@ class Questions:
         name = argument.parts[0]
         if asked in _OF_TABLES:
             table = self._symbols.sized(self._symbols.table(name))
-            rows = {"declared": self._declared, "mentioned": self._mentioned, "objectives": self._objectives}
+            rows = {
+                "declared": self._declared,
+                "mentioned": self._mentioned,
+                "named_in_endings": self._in_endings,
+            }
             return m.Const(SetOf(table), node.span, tuple(sorted(set(rows[asked](table)))))
         meanings = self._meanings(name)
-        if asked != "threshold":
-            changes = self._changes(name, meanings)
-            return build.truth(
-                any(asked == "changed" or span.file in self._own for span in changes), node.span
-            )
+        if asked == "changed":
+            return build.truth(bool(self._changes(name, meanings)), node.span)
+        if asked == "changed_here":
+            changes = set(self._changes(name, meanings)) - self._keys
+            return build.truth(any(span.file in self._own for span in changes), node.span)
+        if asked == "called_here":
+            called = (part.routine for part in self._own_parts if isinstance(part, m.Call))
+            return build.truth(any(routine in meanings for routine in called), node.span)
         figure, span = max(self._thresholds(meanings), key=lambda one: one[0], default=(0, node.span))
         return m.Const(NUMBER, span, figure)
 
@@ -58,15 +65,21 @@ class Questions:
         return [
             declared
             for declared in self._symbols.linked.written
-            if "replaces" in declared or (declared["kind"] == "setting" and "field" not in declared)
+            if "replace" in declared or (declared["kind"] == "setting" and "field" not in declared)
         ]
+
+    @cached_property
+    def _keys(self) -> set[Span]:
+        """Where the keys of spells and forces stand. Each is a clause, though the author wrote no rule."""
+        declarations = self._symbols.linked.declarations
+        return {c.span for declared in declarations for c in declared.get("clauses", []) if "key" in c}
 
     def _declared(self, table: Table) -> Iterable[int]:
         return [row for row, span in enumerate(table.row_spans, 1) if span.file in self._own]
 
     def _mentioned(self, table: Table) -> Iterable[int]:
         """Leaves out a row named only where this set-up never looks, as in `a if variant else b`."""
-        used = {row for constant in self._own_constants for row in _rows(constant, table)}
+        used = {row for part in self._own_parts for row in _rows(part, table)}
         for stored in self._symbols.contents:
             if table_of(stored.type) is table:
                 cells = [stored.cells[at] for at, span in stored.written.items() if span.file in self._own]
@@ -75,7 +88,7 @@ class Questions:
         return [row for row in used if (table, row) in self._symbols.mentions]
 
     @cached_property
-    def _own_constants(self) -> list[m.Const]:
+    def _own_parts(self) -> list[m.Part]:
         symbols, parts = self._symbols, list[m.Part | None]()
         for routine in symbols.routines:
             parts += [step for step in routine.body if step.span.file in self._own]
@@ -84,7 +97,7 @@ class Questions:
                     parts += [clause.when, clause.value, *clause.body]
         for routine, action in symbols.actions.items():
             parts += [*action.domains, *action.requirements] if routine.span.file in self._own else []
-        return [part for part in _live(parts) if isinstance(part, m.Const)]
+        return list(_live(parts))
 
     @cached_property
     def _ending_parts(self) -> list[tuple[m.Part, Span]]:
@@ -107,7 +120,7 @@ class Questions:
             gather([*one.guards, one.winners, one.measure], one.span)
         return parts
 
-    def _objectives(self, table: Table) -> Iterator[int]:
+    def _in_endings(self, table: Table) -> Iterator[int]:
         for part, span in self._ending_parts:
             for row in _rows(part, table):
                 if span.file in self._own and span.text == table.rows[row - 1]:

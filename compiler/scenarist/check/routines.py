@@ -182,10 +182,10 @@ class Routines:
 
     def describer(self, declared: Record) -> tuple[Table, Routine]:
         symbols = self._symbols
-        table, scope = symbols.table(declared["name"]), pure_scope(symbols, "A description")
+        table, scope = symbols.table(declared["type"]), pure_scope(symbols, "A description")
         scope.describing = table
-        subject = scope.declare(declared["as"], Ref(table))
-        body = Return(declared.span, expressions.shown(scope, declared["body"]))
+        subject = scope.declare(declared["name"], Ref(table))
+        body = Return(declared.span, expressions.shown(scope, declared["as"]))
         return table, Routine(f"describe {table.name}", declared.span, "value", [subject], TEXT, [body])
 
     def display(self, declared: Record) -> Routine:

@@ -147,7 +147,7 @@ class Rules:
             made.kind, scope.clause = str(clause["moment"]), made
             self._hook_body(scope, routine, made, clause["body"])
         elif kind == "modify":
-            made.kind = str(clause["operator"]) + (" up" if clause.get("rounding") == "rounded up" else "")
+            made.kind = str(clause["operator"]) + (" up" if clause.get("rounded") == "rounded up" else "")
             with scope.pure("A modifier"):
                 made.value = self._amount(scope, routine, clause)
         elif routine.result not in ((TRUTH,) if routine.kind == "value" else (None,)):
@@ -274,7 +274,7 @@ class Rules:
                 outcome, span = line["outcome"], line.span
                 holds = [self._symbols.switch(span)]
                 if measure is not None:
-                    holds.append(self._in_range(scope, build.local(measure, span), line["range"]))
+                    holds.append(self._in_range(scope, build.local(measure, span), line["figures"]))
                 holds.append(expressions.pure_condition(scope, line.get("when"), span))
                 grade = str(outcome["grade"]) if "grade" in outcome else None
                 how = Ending(outcome["kind"], str(outcome["label"]), grade)
@@ -282,7 +282,7 @@ class Rules:
                     If(
                         span,
                         build.both(*holds),
-                        [statements.ending(scope, outcome.get("winners"), how, span)],
+                        [statements.ending(scope, outcome.get("winner"), how, span)],
                     )
                 )
         return steps

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from scenarist.diagnostics import Report, ScenarioError, Span, error
 from scenarist.model import Clause, Expr, Routine, Variable
-from scenarist.syntax.tree import Node
+from scenarist.syntax.tree import RESERVED, Node, Word, reserved
 from scenarist.types import Table, Type
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class Scope:
         return self.symbols.report
 
     def declare(self, name: str, kind: Type, writable: bool = False) -> Variable:
+        if name in RESERVED and isinstance(name, Word):
+            raise reserved(name)
         variable = Variable(str(name), kind, writable)
         self.symbols.watcher.local(self, name, variable)
         self.names[name] = variable

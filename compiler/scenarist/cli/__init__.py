@@ -36,8 +36,6 @@ def main() -> None:
     except OSError as problem:
         _give_up_output(problem)
         status = 1
-    except KeyboardInterrupt:
-        status = 130
     sys.exit(status)
 
 

@@ -64,7 +64,12 @@ def show(job: Job, report: Data, settings: str) -> None:
     if report["examples"]:
         _heading("Games to look at")
         seeds = [
-            (name, example["seed"], plural(example["decisions"], "decision"), example["ending"] or "")
+            (
+                name.replace("_", " "),
+                example["seed"],
+                plural(example["decisions"], "decision"),
+                example["ending"] or "",
+            )
             for name, example in report["examples"].items()
         ]
         table(seeds, indent="  ", right=(1, 2))

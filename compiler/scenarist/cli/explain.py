@@ -1,14 +1,24 @@
 """The `explain` command."""
 
+from __future__ import annotations
+
+import re
 import textwrap
-from typing import Annotated
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scenarist import sources
 from scenarist.cli import flags, output
 from scenarist.diagnostics import UsageError, suggest
 
+if TYPE_CHECKING:
+    from scenarist.linter.code import Code
+
 _WIDTH = 100
+_CHECK = re.compile(r'^ *check (\w+) "(.*?)"', re.MULTILINE)
 
 
 def explain(
@@ -31,13 +41,15 @@ def explain(
     if found is None:
         hint = suggest(name, all_codes(), "'scenarist explain' lists them.")
         raise UsageError(f"There is no code '{code}'. {hint}")
+    if name.startswith("check-"):
+        found = _with_bundled_words(found)
     if as_json:
         output.as_json(found.to_json())
         return
     output.say(textwrap.fill(f"{found.severity}[{found.name}]: {found.finds}", _WIDTH), style="bold")
     output.say("\n", textwrap.fill(found.why, _WIDTH))
     for title, style, example in (
-        ("Wrong", "bold red", found.bad),
+        ("Wrong", "bold red", found.wrong),
         ("Repaired", "bold green", found.repaired),
     ):
         if example:
@@ -45,3 +57,16 @@ def explain(
             output.say(textwrap.indent(example, "    "))
     if found.severity != "error" and found.name not in ("idle-allow", "bad-allow"):
         output.say(f"\nWhere it is meant, say so on that line or above it:  # lint: allow {name} because ...")
+
+
+def _with_bundled_words(code: Code) -> Code:
+    wants = {
+        f"check-{name.replace('_', '-')}": description
+        for folder in sources.BUNDLED_FOLDERS.values()
+        for path in sources.files_in(Path(folder))
+        for name, description in _CHECK.findall(path.read_text(encoding="utf-8"))
+    }
+    if code.name in wants:
+        return replace(code, finds=f"{code.finds} It wants this to hold: {wants[code.name]}.")
+    hint = suggest(code.name, wants, "It may be in a game of your own.")
+    return replace(code, finds=f"{code.finds} No bundled game has one of that name. {hint}")

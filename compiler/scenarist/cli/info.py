@@ -110,9 +110,13 @@ def _details(sections: dict[str, list[Offer]], rows: dict[str, list[Offer]], is_
             file = one.file
             say(f"  {'  ' * is_section}{one.signature}")
             margin = " " * (8 if is_section else 6)
-            _paragraph(one.about, margin)
-            if not is_section and any(row.about for row in rows.get(one.name, [])) and section == "tables":
-                table(((row.name, row.about) for row in rows[one.name]), indent=margin)
+            _paragraph(one.description, margin)
+            if (
+                not is_section
+                and any(row.description for row in rows.get(one.name, []))
+                and section == "tables"
+            ):
+                table(((row.name, row.description) for row in rows[one.name]), indent=margin)
             elif one.members:
                 said = f"{_MEMBERS.get(section, 'rules that attach to it')}: {', '.join(one.members)}"
                 _paragraph(said, margin, _MOST_LINES_OF_ROWS if is_section else None)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from scenarist import pipeline, sources
 from scenarist.cli import flags, output, simulate
-from scenarist.diagnostics import Diagnostic, Place, UsageError
+from scenarist.diagnostics import Place, UsageError
 from scenarist.link.setup import Setup
 
 if TYPE_CHECKING:
@@ -42,6 +41,7 @@ def tune(
 ) -> None:
     """Find the values of options that bring the sides closest to even."""
     from scenarist.balance import options
+    from scenarist.balance.tuned import findings, named
     from scenarist.balance.tuning import Tuner
     from scenarist.play.batches import Job
     from scenarist.play.match import require_playable
@@ -51,7 +51,7 @@ def tune(
         raise UsageError("A compiled game's options are fixed. Name its source file.")
     written, chosen_seed = pipeline.load(path, setup), flags.seed_or_any(seed)
     require_playable(written)
-    choices = options.choices(written, vary)
+    choices = options.choices(path, setup, written, vary)
     if both := [name for name, _ in setup.options if name in choices]:
         raise UsageError(f"'{both[0]}' has both --option and --vary. Keep one.")
 
@@ -64,14 +64,14 @@ def tune(
 
     def tell(values: dict[str, Value], games: int) -> None:
         if not games:
-            output.say(f"Trying {_named(values)}", style="dim", errors=True)
+            output.say(f"Trying {named(values)}", style="dim", errors=True)
 
     with simulate.workers(jobs, scheduler) as spread:
         tuner = Tuner(choices, job_for, games, spread, tell)
         tuner.run({name: written.data["about"]["options"][name]["value"] for name in choices}, tries)
     best = tuner.best
     changes = options.changes(path, set_up(best.values), best.values) if best else []
-    found = {"seed": chosen_seed, **_findings(tuner, changes)}
+    found = {"seed": chosen_seed, **findings(tuner, changes)}
     if as_json:
         output.as_json(found)
     else:
@@ -80,70 +80,9 @@ def tune(
     simulate.leave(tuner.interrupted, tuner.trouble, failed=best is None or faulted)
 
 
-def _named(values: dict[str, Value]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
-
-
-def _trial(trial: Trial) -> dict[str, Any]:
-    summary, shares = trial.summary, trial.standing.shares if trial.standing else {}
-    return {
-        "values": trial.values,
-        "games": trial.games,
-        **{key: getattr(summary, key, 0) for key in ("draws", "unfinished", "faults")},
-        "wins": summary.wins if summary else {},
-        "shares": [{"seats": list(team), **asdict(share)} for team, share in shares.items()],
-        "gap": None if trial.problem else trial.gap.share,
-        "problem": trial.problem,
-    }
-
-
-def _findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
-    from scenarist.balance.shares import MARGIN
-    from scenarist.balance.verdict import verdict
-
-    best, fresh, confirmed, even = tuner.best, tuner.confirmation, None, None
-    if fresh and fresh.ledger and fresh.summary:
-        job = fresh.ledger.job
-        judged = verdict(job, fresh.summary)
-        bots = {seat: str(bot) for seat, bot in job.bots.items()}
-        confirmed = {**_trial(fresh), "seed": job.seed, "bots": bots, "verdict": asdict(judged)}
-        even = {"even": True, "uneven": False}.get(judged.kind)
-    if best is None:
-        said = "No value could be judged."
-    elif confirmed is None:
-        said = f"Stopped early. The closest so far, not confirmed, is {_named(best.values)}."
-    elif even is False and fresh and fresh.gap.share <= MARGIN:
-        said, even = f"The closest to even is {_named(best.values)}, though it still leans a little.", None
-    elif even is False:
-        among = "No value" if tuner.tried_all else f"None of the {len(tuner.trials)} values that were tried"
-        said = f"{among} is even. The closest is {_named(best.values)}."
-    else:
-        said = f"The closest to even is {_named(best.values)}."
-    return {
-        "best": best.values if best else {},
-        "even": even,
-        "answer": said,
-        "confirmation": confirmed,
-        "changes": [asdict(change) for change in changes],
-        "trials": [_trial(trial) for trial in tuner.trials],
-        "interrupted": tuner.interrupted,
-        "diagnostics": [one.to_json() for one in _problems(tuner)],
-    }
-
-
-def _problems(tuner: Tuner) -> list[Diagnostic]:
-    """Each different one, with the first values that showed it."""
-    found: dict[object, Diagnostic] = {}
-    for trial in tuner.trials:
-        if one := trial.diagnostic:
-            found.setdefault(
-                (one.code, one.place), replace(one, hint=f"{one.hint} (With {_named(trial.values)}.)")
-            )
-    return list(found.values())
-
-
 def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]) -> None:
     from scenarist.balance.shares import team_title
+    from scenarist.balance.tuned import named, problems
 
     def result(trial: Trial) -> str:
         if trial.problem or not trial.standing or not trial.ledger:
@@ -154,9 +93,9 @@ def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]
 
     best, total = tuner.best, sum(trial.games for trial in tuner.trials)
     output.say(f"{title}: {output.plural(total, 'game')}, seed {found['seed']}\n", style="bold")
-    rows = [(">" * (t is best), _named(t.values), f"{t.games:,}", result(t)) for t in tuner.trials]
+    rows = [(">" * (t is best), named(t.values), f"{t.games:,}", result(t)) for t in tuner.trials]
     output.table([("", "values", "games", "share of the wins (95% interval)"), *rows], right=(2,))
-    output.say(f"\n{found['answer']}", style="bold")
+    output.say(f"\n{found['sentence']}", style="bold")
     if confirmed := found["confirmation"]:
         judged = confirmed["verdict"]
         output.say(f"Played again on {confirmed['games']:,} fresh seeds. {judged['sentence']}")
@@ -170,5 +109,5 @@ def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]
         output.say(f"  + {change.new}", style="green")
     if best and not changes:
         output.say("\nThe game has that already, so there is no line to change.")
-    for one in _problems(tuner):
+    for one in problems(tuner):
         output.diagnostic(one)

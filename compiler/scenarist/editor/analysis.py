@@ -25,7 +25,7 @@ from scenarist.syntax.tree import Record, Word
 from scenarist.types import Table, Type
 
 # The checker declares these itself.
-_UNWRITTEN = ("here", "there", "it")
+_UNWRITTEN = ("here", "it")
 _NEVER_LISTED = ("header", "import", "variant", "condition", "standalone")
 
 

@@ -12,11 +12,12 @@ from scenarist.check import functions
 from scenarist.check.scope import Scope
 from scenarist.diagnostics import ScenarioError, SourceFile
 from scenarist.editor.analysis import Analysis, Notes, analysis_at
-from scenarist.editor.glossary import RULE_KINDS, Symbol, written
+from scenarist.editor.glossary import Symbol, written
 from scenarist.editor.keywords import keys_of, keywords_after
 from scenarist.editor.lookup import described
 from scenarist.editor.repairs import MARKER, arguments_so_far, repaired, still_open, without_calls
 from scenarist.editor.shelf import Shelf
+from scenarist.link.linker import RULE_KINDS
 from scenarist.sources import bundled, first_line
 from scenarist.syntax.layout import Line, blocks, joined, logical_lines
 from scenarist.syntax.tree import Word

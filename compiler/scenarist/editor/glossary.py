@@ -14,7 +14,6 @@ from scenarist.syntax.tree import Node, Record, Word
 from scenarist.types import TRUTH, ListOf, Number, Ref, SetOf, Type
 
 # The kinds of declaration that share their names with rules, and that `drop` removes.
-RULE_KINDS = ("rule", "spell", "forces", "victory", "invariant", "check", "sheet", "strategy")
 _LONGEST_BODY = 100
 _TRAILING_COMMENT = re.compile(r'(?:"[^"]*"|[^"#])*#(.*[^|\s])\s*$')
 _ROWS_OF = {"side": "Side", "sides": "Side", "windows": "Window", "spell": "Spell"}
@@ -61,8 +60,8 @@ class Definition:
             )
         if self.kind in ("const", "var", "field", "side", "grid"):
             return one_line(span.text)
-        if "most" in record:
-            return f"{self.kind} {self.word} up to {record['most'].span.text}"
+        if "up to" in record:
+            return f"{self.kind} {self.word} up to {record['up to'].span.text}"
         body = record.get("saying") or record.get("body")
         if not isinstance(body, Node):
             return f"{self.kind} {self.word}"

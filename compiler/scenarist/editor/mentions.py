@@ -32,7 +32,7 @@ _IN_RECORDS = {
     **{(kind, "during"): ("row", "call", "rule") for kind in ("tactic", "pass_tactic")},
     ("check", "after"): ("call",),
     ("extension", "name"): ("table",),
-    ("describe", "name"): ("table",),
+    ("describe", "type"): ("table",),
 }
 _UNDER_KEYS = {
     "despite": ("rule",),

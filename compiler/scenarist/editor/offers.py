@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scenarist.editor.analysis import linked_with
-from scenarist.editor.glossary import RULE_KINDS, Definition, definitions
+from scenarist.editor.glossary import Definition, definitions
 from scenarist.editor.lookup import signature
 from scenarist.editor.projects import Unit
 from scenarist.editor.shelf import Shelf
+from scenarist.link.linker import RULE_KINDS
 from scenarist.link.setup import Setup
 from scenarist.syntax.tree import Record
 
@@ -30,7 +31,7 @@ SECTIONS = {
 class Offer:
     name: str
     signature: str
-    about: str
+    description: str
     file: str
     line: int
     # A table's rows, a window's actions, or the rules that attach to a routine.

@@ -15,8 +15,9 @@ from scenarist.editor.lookup import Meaning, meaning_at
 from scenarist.editor.mentions import Mentions
 from scenarist.editor.projects import Unit, roots_in
 from scenarist.editor.shelf import Shelf, is_bundled
+from scenarist.syntax.tree import RESERVED
 
-_RESERVED = ("not", "new", "none", "yes", "no", "pass", "highest", "lowest", "_")
+_RESERVED = (*RESERVED, "highest", "lowest", "_")
 _BY_THE_LANGUAGE = {("field", "title"), ("field", "sign"), ("call", "play")}
 
 

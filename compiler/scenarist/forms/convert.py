@@ -130,14 +130,14 @@ class _Conversion:
                         "import", name.span, f"These files need each other: {loop}.", "Break the circle."
                     )
                 yield _in_place_of("include", name.span, f"# From {name}\n{self._whole(part, to, bases)}")
-            if "from" in declared:
-                yield _in_place_of("rows", declared["from"].span, self._rows(declared))
+            if "rows from" in declared:
+                yield _in_place_of("rows", declared["rows from"].span, self._rows(declared))
 
     def _rows(self, declared: Record) -> str:
         try:
             rows = self._project.with_rows(declared)["rows"]
         except Refused as refusal:
-            raise error("import", declared["from"].span, *refusal.args) from None
+            raise error("import", declared["rows from"].span, *refusal.args) from None
         return str(rows[0].span.file.text) if rows else "| name |"
 
     def _renamed(self, needed: Parsed, name: str, to: Path, bases: list[Path] | None) -> str:

@@ -153,7 +153,7 @@ def _form(form: Form, document: dict[str, Any]) -> dict[str, Any]:
     words = _KEYS | own | {lead: f"{document['title'].capitalize()}. {document['description']}"}
     styles = {slot.key: slot.style for slot in form.slots} | form.holds
     keys = {key: {**_style(style), "description": words[key]} for key, style in styles.items()}
-    if "replaces" in known:
+    if "replace" in known:
         keys["replace"] = {"type": "boolean", "description": "Whether it takes the place of an earlier one."}
     return {
         "title": lead,

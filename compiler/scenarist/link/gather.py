@@ -143,7 +143,7 @@ class Gatherer:
                 case "test":
                     self._check_modules(declared)
                     yield declared
-                case "table" | "extension" | "forces" if "from" in declared:
+                case "table" | "extension" | "forces" if "rows from" in declared:
                     yield from self._with_rows(declared)
                 case _:
                     yield declared
@@ -222,7 +222,7 @@ class Gatherer:
                 self._found.own.update(row.span.file for row in filled["rows"])
             yield filled
         except Refused as refusal:
-            self._refuse(declared["from"], *refusal.args)
+            self._refuse(declared["rows from"], *refusal.args)
         except ScenarioError as problem:
             self._fail(problem)
 

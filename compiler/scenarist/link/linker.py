@@ -14,10 +14,11 @@ from scenarist.link.gather import Gathered, Gatherer, Shelf, header_of
 from scenarist.link.mutants import mutants
 from scenarist.link.setup import Settings, Setup
 from scenarist.syntax.parser import Parsed
-from scenarist.syntax.tree import Node, Record, Word, record, word
+from scenarist.syntax.tree import RESERVED, Node, Record, Word, record, reserved, word
 
 _MOST_PASSES = 8
-_RULES = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
+_MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess", "invariant", "look", "sheet")
+RULE_KINDS = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
 
 
 @dataclass
@@ -69,8 +70,9 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
         elif declared["kind"] != "script" or is_own:
             with report.recovering():
                 merger.add(declared)
-        if "name" in declared or declared["kind"] in ("forces", "victory", "display", "board"):
-            name = declared.get("name") or " ".join(declared.get("sides", []))
+        if "name" in declared or declared["kind"] in _MAY_BE_UNNAMED:
+            name = declared["type"] if declared["kind"] == "describe" else declared.get("name")
+            name = name or " ".join(declared.get("sides", []))
             linked.labels.append((declared.span, f"{declared['kind']} {name}".strip()))
     linked.about = _about(header, found, settings, merger, report)
     values = {name: option["values"] for name, option in linked.about["options"].items()}
@@ -185,12 +187,12 @@ def family_of(declared: Record) -> tuple[str, str] | None:
         case "track":
             return kind, ".".join(declared[part] for part in ("name", "field") if part in declared)
         case "describe":
-            return kind, declared["name"]
+            return kind, declared["type"]
         case "phrase":
             return kind, declared["on"]
         case "display" | "board":
             return kind, ""
-    return ("rule", declared["name"]) if kind in _RULES and "name" in declared else None
+    return ("rule", declared["name"]) if kind in RULE_KINDS and "name" in declared else None
 
 
 class _Merger:
@@ -214,7 +216,9 @@ class _Merger:
     def _define(self, key: tuple[str, str], declared: Record) -> None:
         earlier, name = self._kept.get(key), key[1]
         span = declared["name"].span if "name" in declared else declared.span
-        if earlier is not None and name and "replaces" not in declared:
+        if key[0] == "thing" and name in RESERVED:
+            raise reserved(declared["name"])
+        if earlier is not None and name and "replace" not in declared:
             how = "'set'" if earlier["kind"] == "const" else "'replace'"
             hint = f"Choose another name, or use {how} to change the first."
             hint = "Choose another name, or use 'extend' to add rows." if key[0] == "table" else hint
@@ -226,18 +230,21 @@ class _Merger:
             self._linked.rule_names.add(name)
         if declared["kind"] == "spell":
             self._spells[name] = declared
-        if earlier is None and "replaces" in declared:
+        if earlier is None and "replace" in declared:
             raise self._unknown(word(name, span), key[0], "to replace", "Remove the word 'replace'.")
 
     def _drop(self, name: Word) -> None:
         action = self._kept.get(("call", name))
         if ("rule", name) in self._kept:
             del self._kept["rule", name]
+        elif ("track", name) in self._kept:
+            del self._kept["track", name]
         elif action is not None and action["kind"] == "action":
             # It stays known, so that rules may still name it, but is in no window.
             self._kept["call", name] = record(action.span, **{**action, "during": []})
         elif name not in self._linked.rule_names:
-            raise self._unknown(name, "rule", "to drop", "Name a rule, spell, force, victory or action.")
+            hint = "Name a rule, spell, force, victory, action, check, invariant, sheet, strategy or track."
+            raise self._unknown(name, "rule", "to drop", hint)
 
     def _set(self, name: Word, value: Node) -> None:
         earlier = self._kept.get(("thing", name))
@@ -299,7 +306,10 @@ class _Merger:
                     case "board":
                         out += sugar.board(declared)
                     case "option":
+                        # Lost until it has a value, so that a bad default is reported only once.
+                        self._linked.lost_names.add(declared["name"])
                         chosen = {"kind": "const", "is": self._settings.as_node(declared)}
+                        self._linked.lost_names.remove(declared["name"])
                         out.append(record(declared.span, **{**declared, **chosen}))
                     case _:
                         out.append(declared)

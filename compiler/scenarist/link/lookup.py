@@ -97,7 +97,7 @@ class Project:
 
     def with_rows(self, declared: Record) -> Record:
         """The table or force, with the rows of the file that it names."""
-        name, folder = declared["from"], Path(declared.span.file.path).parent
+        name, folder = declared["rows from"], Path(declared.span.file.path).parent
         require_relative(name)
         if not name.lower().endswith(TABLE_ENDINGS):
             raise Refused(f"'{name}' is not a table file.", "Save the sheet as CSV, with .csv at its end.")

@@ -49,10 +49,10 @@ def _qualified(table: str, name: Word) -> Node:
 def sides(declared: Record, settings: Settings) -> Record:
     if declared["kind"] == "sides":
         names = declared["names"]
-        most = settings.figure(declared["most"]) if "most" in declared else len(names)
+        most = settings.figure(declared["up to"]) if "up to" in declared else len(names)
         if not isinstance(most, int) or most > len(names):
             message = f"This asks for {most} sides, but names only {len(names)}."
-            raise error("sides", declared["most"].span, message, "Name enough sides for the most players.")
+            raise error("sides", declared["up to"].span, message, "Name enough sides for the most players.")
         rows = [_row(name, player=_qualified("Side", name)) for name in names[: max(most, 0)]]
         return _extension("Side", declared.span, rows)
     player = declared.get("played by", declared["name"])

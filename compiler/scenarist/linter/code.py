@@ -16,7 +16,7 @@ class Code:
     finds: str
     why: str
     # Source text. `whole` adds the parts of a game that an example leaves out.
-    bad: str
+    wrong: str
     repaired: str
     # The command that shows it.
     found_by: Literal["compile", "lint", "lint --play", "run", "test", "any command"] = "lint"
@@ -24,7 +24,7 @@ class Code:
     def __post_init__(self) -> None:
         for prose in ("finds", "why"):
             object.__setattr__(self, prose, " ".join(getattr(self, prose).split()))
-        for example in ("bad", "repaired"):
+        for example in ("wrong", "repaired"):
             object.__setattr__(self, example, dedent(getattr(self, example)).strip("\n").rstrip())
 
     def at(self, span: Span, message: str, hint: str, *related: tuple[str, Span]) -> Diagnostic:

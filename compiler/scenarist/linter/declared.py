@@ -157,16 +157,18 @@ class _Runner:
             self._machine.run(f"run {self._routines.index(routine)}")
             if self._machine[Slot.WAITING]:
                 message = f"{name} is still going after {_MOST_DECISIONS:,} random decisions."
-                problem = Diagnostic("check", message, routine.span.place(), "Make sure that it can finish.")
+                problem = Diagnostic(
+                    "broken-check", message, routine.span.place(), "Make sure that it can finish."
+                )
         except Fault as fault:
             problem = replace(fault.diagnostic, seed=None)
-            if problem.code == "endless":
+            if problem.code == "endless-loop":
                 problem = replace(problem, message=f"This has gone round {MOST_ROUNDS_CHECKED:,} times.")
             if problem.code == "refused":
                 problem = replace(problem, code=code)
             elif check:
                 problem = replace(
-                    problem, code="check", message=f"{name} could not finish. {problem.message}"
+                    problem, code="broken-check", message=f"{name} could not finish. {problem.message}"
                 )
         wants = ((f"check {routine.name}: {check.description}", routine.span.place()),) if check else ()
         reported = [(site, replace(one, code=code, related=wants)) for site, one in self._reported()]

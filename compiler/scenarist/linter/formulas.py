@@ -112,7 +112,10 @@ class Formulas:
         if self.ranges.literal(left) is not None and self.ranges.literal(right) is None:
             left, sign, right = right, _MIRRORED[sign], left
         is_alike = self._alike(left, right)
-        if is_alike and (figure := self.ranges.literal(right)) is not None:
+        figure = self.ranges.literal(right)
+        if figure is None and self.ranges.unchanging(left):
+            figure = self.ranges.plain_constant(right)
+        if is_alike and figure is not None:
             return self._atom(left, compared(sign, figure))
         if not is_alike and sign not in ("==", "!="):
             return None

@@ -45,6 +45,15 @@ class Ranges:
         is_row = node.kind == "attribute" or (node.kind == "name" and node.parts[0] not in self._constants)
         return meaning.value if is_row or node.kind in ("number", "yes", "no", "none") else None
 
+    def plain_constant(self, node: Node) -> int | None:
+        """The figure of a constant that is spelt out, and is no option."""
+        if (node := bare(node)).kind != "name" or not isinstance(self.meaning.get(node), Const):
+            return None
+        for declared in self._context.linked.declarations:
+            if declared["kind"] == "const" and declared["name"] == node.parts[0] and "values" not in declared:
+                return self.literal(declared["is"])
+        return None
+
     def source(self, node: Node) -> Node:
         """What a local name that never changes was given; or else the expression itself."""
         node = bare(node)

@@ -41,7 +41,9 @@ def page() -> str:
 
 def _entry(code: Code) -> str:
     examples = (
-        f"\nWrong:\n\n```\n{code.bad}\n```\n\nRepaired:\n\n```\n{code.repaired}\n```\n" if code.bad else ""
+        f"\nWrong:\n\n```\n{code.wrong}\n```\n\nRepaired:\n\n```\n{code.repaired}\n```\n"
+        if code.wrong
+        else ""
     )
     return f"### {code.name}\n\n{code.finds} {code.why}\n{examples}"
 

@@ -32,5 +32,10 @@ def all_codes() -> dict[str, Code]:
 
 
 def code_called(name: str) -> Code | None:
-    """Each of a game's own checks has a code, `check-NAME`, and all share one explanation."""
-    return all_codes().get("check" if name.startswith("check-") and name not in all_codes() else name)
+    """Each of a game's own checks has a code, `check-NAME`."""
+    if not name.startswith("check-"):
+        return all_codes().get(name)
+    check = name.removeprefix("check-").replace("-", "_")
+    why = f"""The game that you extend knows this about its own rules. Its hint says what to change.
+        'scenarist info TARGET {check}' shows where the check is, and 'drop {check}' removes it."""
+    return Code(name, "warning", f"This comes from a game's own 'check {check}'.", why, "", "")

@@ -12,7 +12,7 @@ from scenarist.linter.checks.comments import BAD_ALLOW, IDLE_ALLOW
 from scenarist.linter.registry import all_codes, code_called
 from scenarist.syntax.layout import logical_lines
 
-_COMMENT = re.compile(r'"[^"\n]*"|(?P<comment># *lint *:.*)|#.*', re.I)
+_COMMENT = re.compile(r'"[^"\n]*"|(?:#.*?)??(?P<comment># *lint *:.*)|#.*', re.I)
 _ALLOW = re.compile(r"# *lint *: *allow\b(?P<codes>.*?)(\bbecause\b(?P<reason>.*))?$", re.I)
 _FORM = "Write: # lint: allow CODE because REASON"
 
@@ -35,7 +35,7 @@ def _read(file: SourceFile) -> tuple[list[Allowance], list[Diagnostic]]:
     for found in _COMMENT.finditer(file.text) if "lint" in file.text.lower() else ():
         if not found["comment"]:
             continue
-        comment, parts = Span(file, *found.span()), _ALLOW.match(file.text, *found.span())
+        comment, parts = Span(file, *found.span()), _ALLOW.match(file.text, *found.span("comment"))
         names = list(re.compile(r"[^\s,]+").finditer(file.text, *parts.span("codes"))) if parts else []
         if not parts or not names:
             problems.append(BAD_ALLOW.at(comment, "This comment names no code to allow.", _FORM))
@@ -87,7 +87,7 @@ def faulty_comments(file: SourceFile, found: list[Diagnostic], is_complete: bool
             yield BAD_ALLOW.at(span, f"There is no code '{name}'.", hint)
         elif any(map(allowance.covers, found)):
             continue
-        elif code in (BAD_ALLOW, IDLE_ALLOW) or (code.severity == "error" and code.name == name):
+        elif code in (BAD_ALLOW, IDLE_ALLOW) or code.severity == "error":
             what = "an error" if code.severity == "error" else "about these comments"
             yield BAD_ALLOW.at(
                 span, f"'{name}' is {what}, and cannot be allowed.", "Mend it, and remove this."

@@ -17,9 +17,11 @@ _WRONG_OUTCOME = Problem(
     "wrong-outcome", "The record's outcome does not fit a roll of {value}.", "Play it anew."
 )
 _WRONG_DIE = Problem(
-    "test", "The test's next die does not fit a die of {value} sides.", "Check its 'dice' line."
+    "bad-test", "The test's next die does not fit a die of {value} sides.", "Check its 'dice' line."
 )
-_WRONG_DRAW = Problem("test", "What the test draws is not among the things here.", "Check its 'draws' line.")
+_WRONG_DRAW = Problem(
+    "bad-test", "What the test draws is not among the things here.", "Check its 'draws' line."
+)
 # Options and the things to draw from are lists of this shape, whatever they hold.
 FIGURES = ListOf(NUMBER, 0)
 

@@ -8,7 +8,7 @@ from scenarist.compiled.ir import Value
 from scenarist.diagnostics import Span
 from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import item_size, size_of, words
-from scenarist.types import Collection, ListOf, SetOf, Table
+from scenarist.types import LONGEST_LIST, Collection, ListOf, SetOf, Table
 
 _MOST_UNROLLED_WORDS = 4
 
@@ -131,6 +131,9 @@ def append(
     problem = Problem(
         "range", f"There is no room in {target}, which holds up to {kind.most}.", "Raise its 'up to'."
     )
+    if kind.most >= LONGEST_LIST:
+        hint = "That is the most for any list or choice. Narrow it, or choose in two steps."
+        problem = Problem("range", f"There are more than {kind.most:,} things in {target}.", hint)
     code.fault_if(ir.op(">=", count, kind.most), problem, span)
     code.store(slot(kind, address, count), value, item_size(kind))
     code.store(address, ir.op("+", count, 1))

@@ -36,7 +36,7 @@ CALL = Problem("", "", "")
 # In place of the most rounds of a loop that uses fuel in each.
 FUELLED = -1
 _ENDLESS = Problem(
-    "endless",
+    "endless-loop",
     f"This has gone round {MOST_ROUNDS:,} times with no decision.",
     "Make sure that the loop, or the rules that trigger each other, can stop.",
 )

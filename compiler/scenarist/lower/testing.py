@@ -13,8 +13,10 @@ from scenarist.lower import chance, choices, containers, invariants, offers, sca
 from scenarist.lower.emitter import CALL, Emitter, Problem
 
 FAILED = Problem("test-failed", "", "")
-_ENDLESS = Problem("endless", "This test plays on past the limit of decisions.", "Check what it waits for.")
-_TOO_MANY = Problem("test", "This test scripts too many outcomes.", f"The most is {QUEUE_ENTRIES}.")
+_ENDLESS = Problem(
+    "endless-loop", "This test plays on past the limit of decisions.", "Check what it waits for."
+)
+_TOO_MANY = Problem("bad-test", "This test scripts too many outcomes.", f"The most is {QUEUE_ENTRIES}.")
 
 
 def stack_size(code: Emitter) -> Value:

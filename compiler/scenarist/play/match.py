@@ -104,7 +104,7 @@ class Match:
         try:
             machine.run(export, *arguments)
         except Fault as fault:
-            if fault.diagnostic.code in ("endless", "limit"):
+            if fault.diagnostic.code in ("endless-loop", "limit"):
                 machine[Slot.LOG_END] = min(
                     machine[Slot.LOG_END], machine.layout["log"] + _LOG_KEPT_OF_A_LOOP
                 )

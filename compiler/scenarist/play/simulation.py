@@ -50,6 +50,8 @@ class Summary:
     # Wins by sides that nobody plays.
     automaton_wins: dict[str, int] = field(default_factory=dict)
     draws: int = 0
+    # Games that nobody wins.
+    losses: int = 0
     unfinished: int = 0
     faults: int = 0
     endings: dict[str, int] = field(default_factory=dict)
@@ -124,6 +126,7 @@ def _count(game: Game, summary: Summary, course: Course, games: int) -> None:
         return
     summary.endings[result.label] = summary.endings.get(result.label, 0) + games
     summary.draws += games if result.outcome == "draw" else 0
+    summary.losses += games if result.outcome == "loss" else 0
     for seat in result.winners:
         summary.wins[seat] += games
     for side in result.sides:

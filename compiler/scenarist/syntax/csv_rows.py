@@ -29,7 +29,7 @@ def with_rows(declared: Record, file: SourceFile) -> Record:
     made = rows_text(file, "count" if declared["kind"] == "forces" else "name").as_file(file)
     lines = [word(line[0], Span(made, *line.span())) for line in re.finditer(".+", made.text)]
     filled = record(declared.span, **{**declared, "rows": table_rows(lines)})
-    del filled["from"]
+    del filled["rows from"]
     validate(filled)
     return filled
 

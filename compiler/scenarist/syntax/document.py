@@ -34,13 +34,13 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "extension": ("name", "content"),
     "column": ("name", "type", "start"),
     "grid": ("name", "columns", "where"),
-    "piece": ("name", "most", "fields"),
+    "piece": ("name", "up to", "fields"),
     "member": _STORAGE,
     "var": _STORAGE,
     "field": ("table", *_STORAGE),
     "side": ("name", "fields", "played by"),
     "argument": ("name", "is"),
-    "sides": ("names", "most"),
+    "sides": ("names", "up to"),
     "windows": ("names",),
     "board": ("rows",),
     "drawing": ("of", "lines"),
@@ -48,20 +48,20 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "procedure": _ROUTINE,
     "script": _ROUTINE,
     "action": ("name", "choices", "secretly", "during", "saying", "body"),
-    "describe": ("as", "name", "body"),
+    "describe": ("name", "type", "as"),
     "phrase": (*_PATTERN, "as"),
     "display": ("body",),
     "sheet": ("name", "heading", "for", "body"),
     "look": ("of", "body"),
     "check": ("name", "description", "after", "body"),
-    "invariant": ("name", "text", "holds"),
+    "invariant": ("name", "description", "holds"),
     "rule": ("name", "description", "entries"),
     "spell": ("name", "description", "entries"),
     "forces": ("names", "sides", "description", "entries"),
     "hook": ("moment", *_PATTERN, "when", "body"),
     "forbid": (*_PATTERN, "when"),
     "allow": (*_PATTERN, "despite", "when"),
-    "modify": (*_PATTERN, "operator", "by", "rounding", "when"),
+    "modify": (*_PATTERN, "operator", "by", "rounded", "when"),
     "whenever": ("holds", "body"),
     "decide": (*_PATTERN, "for", "when", "prefer"),
     "strategy": ("name", "description", "tactics"),
@@ -71,8 +71,8 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "victory": ("name", "moments"),
     "moment": ("moment", *_PATTERN, "when", "by", "endings"),
     "any_moment": ("when", "by", "endings"),
-    "ending": ("range", "outcome", "when"),
-    "win": ("winners", "grade", "label"),
+    "ending": ("figures", "outcome", "when"),
+    "win": ("winner", "grade", "label"),
     "draw": ("label",),
     "loss": ("label",),
     "track": ("name", "field", "description", "moment", *_PATTERN, "when", "is"),
@@ -91,7 +91,7 @@ _CLAUSES = ("hook", "forbid", "allow", "modify", "whenever", "decide")
 def declaration(node: Node) -> Record:
     if node.kind == "replacement":
         made = declaration(node.parts[0])
-        made["replaces"] = True
+        made["replace"] = True
         return made
     entries = dict(zip(_KEYS[node.kind], map(_part, node.parts), strict=False))
     made = record(node.span, kind=node.kind, **entries)
@@ -156,7 +156,7 @@ def table_rows(lines: list[Word]) -> list[Record]:
 def _finish_table(table: Record) -> None:
     content = table.pop("content", [])
     if isinstance(content, Node):
-        table["rows"], table["from"] = [], content.parts[0]
+        table["rows"], table["rows from"] = [], content.parts[0]
     elif content and content[0].startswith("|"):
         table["rows"] = table_rows(content)
     else:
@@ -199,7 +199,7 @@ def _finish_entries(owner: Record) -> None:
     if sheets and (lines or len(sheets) > 1):
         raise error("duplicate", sheets[-1].span, "The rows are given twice.", "Keep one table or one file.")
     if sheets:
-        owner["from"] = sheets[0].parts[0]
+        owner["rows from"] = sheets[0].parts[0]
     if lines:
         owner["rows"] = table_rows(lines)
     if owner["kind"] != "rule":

@@ -23,22 +23,25 @@ _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u0610-\u109f\u1780-\u17d3\u309
 
 # A statement's first word is a name when it is called, indexed or assigned to.
 _SOFT = frozenset(
-    {"allow", "cancel", "conceal", "decide", "dice", "draws", "forbid", "given", "log", "modify"}
+    {"after", "allow", "before", "break", "cancel", "conceal", "decide", "dice", "draws", "forbid", "given"}
     | {
-        "new",
+        "let",
+        "log",
+        "modify",
+        "nothing",
         "offer",
+        "otherwise",
         "proceed",
         "put",
-        "remove",
         "refuse",
-        "warn",
+        "remove",
         "reveal",
-        "ruling",
-        "shuffle",
-        "skip",
-        "before",
-        "after",
     }
+    | {"ruling", "shuffle", "skip", "warn"}
+)
+# A bracket after one of these starts its expression.
+_BEFORE_AN_EXPRESSION = frozenset(
+    {"else", "expect", "for", "if", "repeat", "require", "return", "whenever", "while"}
 )
 
 
@@ -68,9 +71,16 @@ def _whole_words(terminal: TerminalDef) -> None:
     if terminal.name == "NAME":
         terminal.pattern = PatternRE(text.replace(r"\w*", rf"[\w{_MARKS}]*"))
     elif terminal.pattern.type == "str" and text[0].isalpha():
-        unless_a_name = r"(?![.(\[]| *[+-]?=)" if text in _SOFT else ""
-        terminal.pattern = PatternRE(text.replace(" ", " +") + r"\b" + unless_a_name)
+        terminal.pattern = PatternRE(text.replace(" ", " +") + r"\b" + _unless_a_name(text))
         terminal.priority = 2 if text.isalpha() else 3
+
+
+def _unless_a_name(keyword: str) -> str:
+    if keyword == "new":
+        return r"(?= +[^\W\d][^\s(]* *\()"
+    if keyword in _BEFORE_AN_EXPRESSION:
+        return r"(?!\.| *[+-]?=)"
+    return r"(?![.(\[]| *[+-]?=)" if keyword in _SOFT else ""
 
 
 @cache

@@ -22,6 +22,11 @@ _NO_LINE = "No line starts with '{0}'."
 _WINNERS = "The winners need brackets round them."
 
 _SLIPS = (
+    Slip(
+        _STEP + r"([\w.]+(?:\[.*\])?) *(?:@==|=@=)",
+        "Write '{0} = ...' to change it. '==' compares.",
+        "This compares, and does nothing.",
+    ),
     # Declarations.
     Slip(r"var (\w+) *@(?:=|$)", "Write, for example: var {0}: 0..20, or var {0}: yes/no = yes", _TYPE),
     Slip(r"field \w+\.(\w+) *@(?:=|$)", "Put a colon and a type after it, as in: {0}: 0..20", _TYPE),

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scenarist.diagnostics import Span
+from scenarist.diagnostics import ScenarioError, Span, error
+
+# In an expression, each of these is always the language's own word.
+RESERVED = ("yes", "no", "none", "not", "pass")
 
 
 class Word(str):
@@ -49,3 +52,7 @@ def record(span: Span, **entries: Any) -> Record:
     made = Record({key: value for key, value in entries.items() if value is not None})
     made.span = span
     return made
+
+
+def reserved(name: Word) -> ScenarioError:
+    return error("syntax", name.span, f"'{name}' is a word of the language.", "Choose another name.")

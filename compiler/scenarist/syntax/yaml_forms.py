@@ -130,7 +130,7 @@ def groups() -> dict[str, list[Form]]:
                 _DO,
             ),
             Form("describe", "describe {describe:name}: {type:name} as {as}"),
-            Form("phrase", "describe {phrase:name} as {as:text}"),
+            Form("phrase", "describe {describe:name} as {as:text}"),
             Form("display", "display", {"display": "steps"}),
             Form("sheet", "sheet< {name:name}> {sheet:text}< for {for}>", _DO),
             Form("look", "look< of {of}>", {"look": "steps"}),

@@ -126,7 +126,7 @@ def _counted(span: Span, firings: Variable) -> list[Statement]:
     too_many = Binary(TRUTH, span, ">", so_far, build.number(_MOST_FIRINGS, span))
     message = f"'whenever' rules have fired {_MOST_FIRINGS:,} times in a row."
     hint = "A 'whenever' runs until its condition fails. To act once when something happens, use 'after'."
-    fault = Perform(span, build.command("fault", span, detail=("endless", message, hint)))
+    fault = Perform(span, build.command("fault", span, detail=("endless-loop", message, hint)))
     return [Assign(span, so_far, "+", build.number(1, span)), If(span, too_many, [fault])]
 
 

@@ -117,7 +117,7 @@ def replaced_twice(game, rng):
     for declared in game.own:
         if declared["kind"] == "setting":
             yield inserted_after(declared.span, declared.span.text.strip())
-        elif "replaces" in declared and declared.span.column == len("replace ") + 1:
+        elif "replace" in declared and declared.span.column == len("replace ") + 1:
             yield inserted_after(declared.span, f"replace {declared.span.text.strip()}")
         for clause in declared.get("clauses", []) if declared["kind"] == "rule" else []:
             if clause.get("moment") == "instead of" and not re.search(r"return .", clause.span.text):
@@ -270,7 +270,7 @@ def orphan(game, rng):
     counts = words_in_folder(game.folder)
     for declared in game.declared("procedure", "const"):
         name = declared["name"]
-        for node in game.nodes if counts[name] == 2 and "replaces" not in declared else ():
+        for node in game.nodes if counts[name] == 2 and "replace" not in declared else ():
             if node.kind == "perform" and node.parts[0].kind == "call" and node.parts[0].parts[0] == name:
                 yield Fault([(node.span, "nothing")], (name.span,))
             elif node.kind == "name" and node.parts[0] == name and declared["kind"] == "const":

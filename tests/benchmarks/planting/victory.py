@@ -14,7 +14,7 @@ def results(game):
         if "by" in moment:
             yield (
                 moment,
-                [line for line in moment["endings"] if re.fullmatch(r"[\d.]+", line["range"].span.text)],
+                [line for line in moment["endings"] if re.fullmatch(r"[\d.]+", line["figures"].span.text)],
             )
 
 
@@ -25,7 +25,7 @@ def gap(game, rng):
             yield Fault(
                 [(whole_lines(line.span), "")], (moment.span, *(o.span for o in lines if o is not line))
             )
-            if ".." in (figures := line["range"].span).text:
+            if ".." in (figures := line["figures"].span).text:
                 # The heading speaks for the table, since the figure that is missing has no line.
                 yield Fault([(figures, HERE + rng.choice(figures.text.split("..")))], (moment.span,))
 
@@ -36,10 +36,12 @@ def overlap(game, rng):
         for line, other in (
             pair for n in range(len(lines) - 1) for pair in (lines[n : n + 2], lines[n : n + 2][::-1])
         ):
-            ours, theirs = ([int(end) for end in one["range"].span.text.split("..")] for one in (line, other))
+            ours, theirs = (
+                [int(end) for end in one["figures"].span.text.split("..")] for one in (line, other)
+            )
             ends = [*ours, min(theirs, key=lambda end: abs(end - ours[0]))]
-            yield Fault([(line["range"].span, f"{HERE}{min(ends)}..{max(ends)}")], (other.span,))
-            yield Fault([(line["range"].span, HERE + other["range"].span.text)], (other.span,))
+            yield Fault([(line["figures"].span, f"{HERE}{min(ends)}..{max(ends)}")], (other.span,))
+            yield Fault([(line["figures"].span, HERE + other["figures"].span.text)], (other.span,))
 
 
 def named_wins(game):
@@ -50,23 +52,23 @@ def named_wins(game):
 @plants("victory", "a side that can never win", "cannot-win")
 def never_wins(game, rng):
     wins = named_wins(game)
-    winners = {win["winners"].span.text for win in wins}
+    winners = {win["winner"].span.text for win in wins}
     if len(winners) == 2 and winners <= set(game.sides) and not game.written("win"):
         for loser, winner in (sorted(winners), sorted(winners)[::-1]):
-            edits = [
-                (win["winners"].span, HERE + winner) for win in wins if win["winners"].span.text == loser
-            ]
+            edits = [(win["winner"].span, HERE + winner) for win in wins if win["winner"].span.text == loser]
             declared = [d.span for d in game.declared("side", "sides") if loser in d.span.text.split("(")[0]]
             if len({span.file for span, _ in edits}) == 1:
                 shown_at = (*declared, *(victory.span for victory in game.declared("victory")))
                 yield Fault(edits, shown_at)
                 # Holding out is written as a draw.
-                lost = [win for win in wins if win["winners"].span.text == loser]
+                lost = [win for win in wins if win["winner"].span.text == loser]
                 draws = [(win.span, HERE + 'draw "' + win.span.text.split('"', 1)[1]) for win in lost]
                 yield Fault(draws, shown_at)
 
 
-@plants("victory", "no ending that must come", "open-end", "cannot-end", "check-last-turn-set", "cannot-win")
+@plants(
+    "victory", "no ending that must come", "last-turn-gap", "cannot-end", "check-last-turn-set", "cannot-win"
+)
 def open_end(game, rng):
     """`cannot-win` fits where the ending that is lost was a side's only way to win."""
     ends = [moment.span for _, moment in moments(game) if "last_turn" in moment.span.text]
@@ -97,7 +99,7 @@ def open_end(game, rng):
 def clash(game, rng):
     for _, moment in moments(game):
         for line in moment["endings"]:
-            winner = line["outcome"].get("winners")
+            winner = line["outcome"].get("winner")
             if (
                 "when" in line
                 and winner

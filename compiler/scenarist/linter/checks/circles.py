@@ -15,7 +15,7 @@ SELF_DEPENDENT = Code(
         that it modifies, so it cannot read it. A value may call itself for other arguments, if a condition
         ends that.
     """,
-    bad="""
+    wrong="""
         value income(side: Side) = 3
         rule boom "High incomes grow":
           modify income(side) + 1 when income(side) > 2
@@ -34,7 +34,7 @@ TRIGGER_CYCLE = Code(
     why="""
         A rule runs on every call of its procedure, the calls that rules make too. The game ends in a fault.
     """,
-    bad="""
+    wrong="""
         procedure hit(side: Side):
           log "{side} is hit."
         rule riposte "A hit is returned":

@@ -7,7 +7,7 @@ IDLE_ALLOW = Code(
     "warning",
     finds="A `# lint: allow` comment silences nothing.",
     why="What it excused has been mended or has moved. Left there, it would hide the next real mistake.",
-    bad="""
+    wrong="""
         const fare = 2  # lint: allow unused because scenarios read it
         procedure play:
           log "The fare is {fare}."
@@ -25,6 +25,6 @@ BAD_ALLOW = Code(
     "warning",
     finds="A `# lint:` comment names no code, gives no reason, or names a code that cannot be silenced.",
     why="It does not do what its author thinks. Errors cannot be silenced, and readers need the reason.",
-    bad="const fare = 2  # lint: allow unused",
+    wrong="const fare = 2  # lint: allow unused",
     repaired="const fare = 2  # lint: allow unused because scenarios read it",
 )

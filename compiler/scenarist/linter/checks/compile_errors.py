@@ -10,14 +10,14 @@ SYNTAX = _error(
     "syntax",
     finds="A line cannot be read.",
     why="A word, sign or colon is missing or out of place, or the line is not indented like its block.",
-    bad='procedure play\n  draw "time"',
+    wrong='procedure play\n  draw "time"',
     repaired='procedure play:\n  draw "time"',
 )
 TABLE = _error(
     "table",
     finds="The rows of a table or a board cannot be read.",
     why="The first row names the columns, and every other row needs one cell for each, even an empty one.",
-    bad="""
+    wrong="""
         table Troop(cost: 1..8, speed: 1..3 = 1):
           | name   | cost | speed |
           | Goblin | 1    |
@@ -35,7 +35,7 @@ DRAWING = _error(
         It needs one line for each row of the grid, all equally wide, with at most one mark of a kind in a
         place.
     """,
-    bad="""
+    wrong="""
         grid Cell(column: 1..3, row: 1..2)
         table Stone: X, O
         field Cell.stone: Stone or none, drawn
@@ -59,7 +59,7 @@ SCHEMA = _error(
         Each kind of declaration has a fixed form. A rule needs a description, which reports and sheets
         show.
     """,
-    bad='rule welcome:\n  before play: log "Welcome."',
+    wrong='rule welcome:\n  before play: log "Welcome."',
     repaired='rule welcome "The players are greeted":\n  before play: log "Welcome."',
 )
 HEADER = _error(
@@ -69,7 +69,7 @@ HEADER = _error(
         It is a `game`, a `scenario` that extends one, or a `module`. A file that is included has no such
         line.
     """,
-    bad='scenario "Short Pig"',
+    wrong='scenario "Short Pig"',
     repaired='scenario "Short Pig" extends "classics/pig"',
 )
 IMPORT = _error(
@@ -79,28 +79,28 @@ IMPORT = _error(
         A name is looked up beside the file, beside the games that it extends, among the bundled games and in
         the standard library. Files cannot need each other in a circle.
     """,
-    bad='use "dise"',
+    wrong='use "dise"',
     repaired='use "dice"',
 )
 UNKNOWN_NAME = _error(
     "unknown-name",
     finds="A name means nothing.",
     why="It is misspelt, or declared in a module that is not in use, or in a block that has ended.",
-    bad="table City: khara, koro\nvar capital: City = kord",
+    wrong="table City: khara, koro\nvar capital: City = kord",
     repaired="table City: khara, koro\nvar capital: City = koro",
 )
 AMBIGUOUS = _error(
     "ambiguous",
     finds="A name means more than one thing.",
     why="Two tables have a row of that name, and nothing around it tells which is meant.",
-    bad="table Terrain: clear, forest\ntable Hexside: river, forest\nconst cover = forest",
+    wrong="table Terrain: clear, forest\ntable Hexside: river, forest\nconst cover = forest",
     repaired="table Terrain: clear, forest\ntable Hexside: river, forest\nconst cover = Terrain.forest",
 )
 DUPLICATE = _error(
     "duplicate",
     finds="Something is defined twice.",
     why="To change what an earlier line or a base game defines, use `set`, `replace` or `extend`.",
-    bad="const turn_limit = 10\nconst turn_limit = 8",
+    wrong="const turn_limit = 10\nconst turn_limit = 8",
     repaired="const turn_limit = 10\nset turn_limit = 8",
 )
 TYPE = _error(
@@ -110,7 +110,7 @@ TYPE = _error(
         Numbers, conditions, rows of each table, sets and text are all different, and none stands for
         another.
     """,
-    bad="field Side.gold: 0..20\nvalue solvent(side: Side) gives yes/no = side.gold",
+    wrong="field Side.gold: 0..20\nvalue solvent(side: Side) gives yes/no = side.gold",
     repaired="field Side.gold: 0..20\nvalue solvent(side: Side) gives yes/no = side.gold > 0",
 )
 CALL = _error(
@@ -120,7 +120,7 @@ CALL = _error(
         It has too few or too many arguments, or lacks its brackets, or calls something that cannot be
         called.
     """,
-    bad="value price(steps: 1..4) = 2 * steps\nvalue dearest = price()",
+    wrong="value price(steps: 1..4) = 2 * steps\nvalue dearest = price()",
     repaired="value price(steps: 1..4) = 2 * steps\nvalue dearest = price(4)",
 )
 RANGE = _error(
@@ -130,7 +130,7 @@ RANGE = _error(
         Nothing wraps round. What can be seen before the game starts is an error, and the rest is a fault in
         play. Widen the range, test first, or declare the field `clamped`.
     """,
-    bad="field Side.gold: 0..20 = 25",
+    wrong="field Side.gold: 0..20 = 25",
     repaired="field Side.gold: 0..30 = 25",
 )
 MISSING = _error(
@@ -140,21 +140,21 @@ MISSING = _error(
         A game needs sides and a `play`, a variable needs a start, and a value must give a result every
         time.
     """,
-    bad="var leader: Side",
+    wrong="var leader: Side",
     repaired="var leader: Side = red",
 )
 IMPURE = _error(
     "impure",
     finds="Something rolls, asks or changes the game where it may only look.",
     why="Values, conditions and texts are worked out any number of times, so they must not do anything.",
-    bad="value damage = roll(d6)",
+    wrong="value damage = roll(d6)",
     repaired="procedure damage gives number:\n  return roll(d6)",
 )
 READ_ONLY = _error(
     "read-only",
     finds="Something is assigned to that cannot change.",
     why="Only variables, fields and names made with `let` change in play. A value is changed by `modify`.",
-    bad="const toll = 1\nprocedure raise_toll:\n  toll += 1",
+    wrong="const toll = 1\nprocedure raise_toll:\n  toll += 1",
     repaired="var toll: 1..9 = 1\nprocedure raise_toll:\n  toll += 1",
 )
 MISPLACED = _error(
@@ -164,7 +164,7 @@ MISPLACED = _error(
         `break` needs a loop, `require` the start of an action, `modify` a value, and `after` a procedure or
         action.
     """,
-    bad='value income = 1\nrule boom "Income rises":\n  after income: log "More gold."',
+    wrong='value income = 1\nrule boom "Income rises":\n  after income: log "More gold."',
     repaired='value income = 1\nrule boom "Income rises":\n  modify income + 1',
 )
 NOT_CONSTANT = _error(
@@ -174,7 +174,7 @@ NOT_CONSTANT = _error(
         Constants, cells, ranges and a top-level `when` can use figures, rows and other constants, but no
         value.
     """,
-    bad="value turns = 8\nconst half_time = turns / 2",
+    wrong="value turns = 8\nconst half_time = turns / 2",
     repaired="value turns = 8\nvalue half_time = turns / 2",
 )
 CYCLE = _error(
@@ -184,21 +184,21 @@ CYCLE = _error(
         There is nowhere to start working it out. A value that calls itself on purpose must say what it
         `gives`.
     """,
-    bad="const wage = upkeep + 1\nconst upkeep = wage - 1",
+    wrong="const wage = upkeep + 1\nconst upkeep = wage - 1",
     repaired="const wage = upkeep + 1\nconst upkeep = 2",
 )
 OPTION = _error(
     "option",
     finds="An option's values or its default are not possible.",
     why="Its values are a range, a list or `yes/no`, and the default is one of them.",
-    bad='option players "How many play": 2..4 = 5',
+    wrong='option players "How many play": 2..4 = 5',
     repaired='option players "How many play": 2..5 = 5',
 )
 SIDES = _error(
     "sides",
     finds="More sides are asked for than are named.",
     why="`up to` takes the first so many of the names, so there must be enough for the most players.",
-    bad="sides red, blue up to 3",
+    wrong="sides red, blue up to 3",
     repaired="sides red, blue, green up to 3",
 )
 LIMIT = _error(
@@ -208,6 +208,6 @@ LIMIT = _error(
         Files, tables, grids, nesting, and the work and the log between two decisions all have limits. The
         message gives the figure.
     """,
-    bad="grid Cell(column: 1..1000, row: 1..1000)",
+    wrong="grid Cell(column: 1..1000, row: 1..1000)",
     repaired="grid Cell(column: 1..100, row: 1..100)",
 )

@@ -3,12 +3,12 @@ from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 
 CHECK = Code(
-    "check",
+    "broken-check",
     "error",
     finds="""A game's own `check` could not finish. What such a check finds has the code `check-` and the
         check's name, with hyphens for underscores.""",
     why="A check that stops halfway may miss what it is there to find.",
-    bad="""
+    wrong="""
         table Fort(keeper: Side or none): east, west
         check kept "Every fort is kept by a player":
           for fort in Fort where fort.keeper.player == none:

@@ -18,7 +18,7 @@ ENDLESS_WHENEVER = Code(
         A `whenever` runs again and again until its condition fails, so its steps must make it fail. To act
         once when something happens, use `after`.
     """,
-    bad="""
+    wrong="""
         field Side.gold: 0..20 = 12
         rule tithe "The rich pay a tithe":
           whenever side in Side where side.gold > 10:

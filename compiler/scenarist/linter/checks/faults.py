@@ -6,13 +6,13 @@ from scenarist.linter.code import Code
 
 _fault = partial(Code, severity="error", found_by="run")
 # These come of a file's bytes or of the call, so no source text shows them.
-_mishap = partial(Code, severity="error", found_by="any command", bad="", repaired="")
+_mishap = partial(Code, severity="error", found_by="any command", wrong="", repaired="")
 
 NONE = _fault(
     "none",
     finds="In play, there is `none` where a row or piece is needed.",
     why="`none` has no fields, and fits only a type that says `or none`. Test for it first.",
-    bad="""
+    wrong="""
         var leader: Side or none
         field Side.gold: 0..9
         procedure play:
@@ -32,7 +32,7 @@ PEEKING = _fault(
     "peeking",
     finds="A strategy reads a field that its side cannot see.",
     why="A bot that looks at secrets says nothing true about balance. Test with `me sees` first.",
-    bad="""
+    wrong="""
         field Side.purse: 0..9, seen by it
         procedure play:
           red chooses bid in 0..9
@@ -53,7 +53,7 @@ EMPTY = _fault(
     "empty",
     finds="In play, a number is wanted from an empty list.",
     why="An empty list has no first, least or greatest number. Give a `default`, or test with `any` first.",
-    bad="""
+    wrong="""
         var bids: list of 0..9 up to 4
         procedure play:
           log "The best bid is {max(bids)}."
@@ -70,7 +70,7 @@ NO_OPTION = _fault(
     "no-option",
     finds="In play, a side must choose and has nothing to choose from.",
     why="The game is stuck. Say what happens then, with `may`, `or pass` or an `otherwise:` block.",
-    bad="""
+    wrong="""
         field Side.gold: 0..9
         procedure play:
           red chooses victim in Side where victim.gold > 0
@@ -87,17 +87,17 @@ NO_ENDING = _fault(
     "no-ending",
     finds="`play` came to its end, and no ending held.",
     why="Every game needs a result. Add an ending for whatever is left when the last turn is over.",
-    bad='procedure play:\n  if roll(d100) == 1: red wins "luck"',
+    wrong='procedure play:\n  if roll(d100) == 1: red wins "luck"',
     repaired='procedure play:\n  if roll(d100) == 1: red wins "luck"\n  draw "time"',
 )
 ENDLESS = _fault(
-    "endless",
+    "endless-loop",
     finds="""
         In play, loops went round a million times with no decision, or 5,000 `whenever` rules fired in a
         row.
     """,
     why="Nothing in the loop makes its condition fail.",
-    bad="""
+    wrong="""
         var turn: 0..9
         procedure play:
           while turn < 9: nothing
@@ -114,7 +114,7 @@ TOO_DEEP = _fault(
     "too-deep",
     finds="In play, calls are nested too deeply.",
     why="A procedure or value calls itself, perhaps through a rule, and does not stop. Use a loop for turns.",
-    bad="""
+    wrong="""
         procedure turn(number: number):
           if number == 0: draw "time"
           turn(number + 1)
@@ -131,7 +131,7 @@ REFUSED = _fault(
     "refused",
     finds="The game's own `refuse` statement has stopped it.",
     why="A base game refuses a scenario that it cannot play. The message and the hint are its author's.",
-    bad="""
+    wrong="""
         const budget = 0
         procedure play:
           if budget < 1: refuse "Nobody can buy a piece." advising "Raise the budget."
@@ -151,7 +151,7 @@ CONFLICT = _fault(
         The sides' changes are joined at the end, and neither comes first. Give each side a field of its
         own.
     """,
-    bad="""
+    wrong="""
         var bid: 0..9
         procedure play:
           simultaneously for side in Side: bid = position(side)
@@ -168,15 +168,15 @@ TEST_FAILED = _fault(
     "test-failed",
     finds="What a test expects did not happen.",
     why="Either the rule or the test is wrong. The message shows what was found.",
-    bad='value wage = 2\ntest "a wage is 3 gold":\n  expect wage == 3',
+    wrong='value wage = 2\ntest "a wage is 3 gold":\n  expect wage == 3',
     repaired='value wage = 3\ntest "a wage is 3 gold":\n  expect wage == 3',
     found_by="test",
 )
 TEST = _fault(
-    "test",
+    "bad-test",
     finds="A test's scripted dice, draws or answers do not fit the game.",
     why="A die cannot show that face, or the game asks for something else than the test gives.",
-    bad="""
+    wrong="""
         procedure attack gives number: return roll(d6)
         test "an attack can do 6":
           dice 7

@@ -22,7 +22,7 @@ NEVER_TRUE = Code(
         condition that was tested before it, or wait for a variable that nothing changes. A condition that
         only depends on an option, a variant or a constant is not reported, since a scenario may set those.
     """,
-    bad="""
+    wrong="""
         field Side.gold: 0..20
         value rich(side: Side) = side.gold > 20
     """,
@@ -39,7 +39,7 @@ ALWAYS_TRUE = Code(
     "warning",
     finds="A condition can never fail.",
     why="It decides nothing. Often `or` stands where `and` was meant, or a figure is off by one.",
-    bad="""
+    wrong="""
         table Terrain: clear, forest, swamp
         value open(ground: Terrain) = ground != forest or ground != swamp
     """,

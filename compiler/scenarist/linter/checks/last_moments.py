@@ -29,13 +29,13 @@ _SETTLED = f"""{_RACE}            red wins "ahead" when red.score > blue.score
             blue wins "ahead" when blue.score > red.score
             draw "level"
 """
-OPEN_END = Code(
-    "open-end",
+LAST_TURN_GAP = Code(
+    "last-turn-gap",
     "warning",
     finds="The last turn can pass with no ending that holds.",
     why="""The game then runs on past the turn at which it was meant to be over. If a tie is meant to play
         on, write the moment as `turn >= 10`, which is read as "from then on".""",
-    bad=f"""{_RACE}            red wins "ahead" when red.score > blue.score
+    wrong=f"""{_RACE}            red wins "ahead" when red.score > blue.score
             blue wins "ahead" when blue.score > red.score
     """,
     repaired=_SETTLED,
@@ -46,7 +46,7 @@ ENDINGS_CLASH = Code(
     finds="Two endings with different winners can hold together, and only their order decides.",
     why="""The first always takes such a game. A special case that stands before a general one is taken
         as meant, and so are endings that test different things.""",
-    bad=f"""{_RACE}            red wins "ahead" when red.score >= blue.score
+    wrong=f"""{_RACE}            red wins "ahead" when red.score >= blue.score
             blue wins "ahead" when blue.score >= red.score
     """,
     repaired=_SETTLED,
@@ -106,7 +106,7 @@ def _idle_limits(context: Context, measures: Measures) -> Iterator[Diagnostic]:
                 if not any(asks) and not any(_is_timed(line, clock.field) for line in measures.exits):
                     message = f"'{limit}' is set, but no ending comes with it, so the game may never end."
                     hint = f"Add an ending 'when {value.name}', or remove this line."
-                    yield OPEN_END.at(settings[limit].span, message, hint)
+                    yield LAST_TURN_GAP.at(settings[limit].span, message, hint)
 
 
 def _heeded(program: m.Program, measures: Measures, deadline: m.Routine) -> Iterator[m.Part]:
@@ -172,7 +172,9 @@ def _open_end(moment: m.Clause, lines: list[Exit], others: list[Exit]) -> Iterat
     if any(map(_can_tie, lines + others)):
         # A line with a `when` may be there to settle the tie.
         if len(lines) == 1 and _can_tie(lines[0]):
-            yield OPEN_END.at(moment.span, "The game does not end here if there is a tie for the lead.", hint)
+            yield LAST_TURN_GAP.at(
+                moment.span, "The game does not end here if there is a tie for the lead.", hint
+            )
         return
     tests = [_test(line.guards[-1]) for line in lines]
     if all(tests) and len({test.measure for test in tests if test}) == 1 and (first := tests[0]):
@@ -180,10 +182,10 @@ def _open_end(moment: m.Clause, lines: list[Exit], others: list[Exit]) -> Iterat
         for test in [*tests, *(_test(line.guards[-1]) for line in others)]:
             left -= test.wanted if test and test.measure == first.measure else Figures()
         if left:
-            yield OPEN_END.at(moment.span, f"The game does not end here when {first.said(left)}.", hint)
+            yield LAST_TURN_GAP.at(moment.span, f"The game does not end here when {first.said(left)}.", hint)
     elif len(lines) == 1 and not others:
         message = f"The game does not end here unless {words_of(lines[0].guards[-1])}."
-        yield OPEN_END.at(moment.span, message, hint)
+        yield LAST_TURN_GAP.at(moment.span, message, hint)
 
 
 def _rivals(lines: list[Exit]) -> Iterator[tuple[int, Exit, Exit]]:

@@ -22,7 +22,7 @@ MISSING_ENTRY = Code(
     "warning",
     finds="A table is looked up by a key that no row has, and the result is never tested for `none`.",
     why="The game stops with a fault as soon as that key comes up.",
-    bad=_FARMS % "orcs  ",
+    wrong=_FARMS % "orcs  ",
     repaired=_FARMS % "[orcs, feudals]",
 )
 

@@ -27,7 +27,7 @@ BROKEN_INVARIANT = _played(
     "error",
     finds="An `invariant` does not hold when a seat is to decide, or when the game ends.",
     why="A rule has done something that should be impossible. The last lines of the saved game show which.",
-    bad="""
+    wrong="""
         field Side.coins: 0..4 = 2
         invariant "No coin is lost": red.coins + blue.coins == 4
         procedure play:
@@ -53,7 +53,7 @@ NEVER_ENDS = _played(
         skilful play reaches one, and then simulations will say nothing until the game has a `strategy` or a
         last turn.
     """,
-    bad="""
+    wrong="""
         field Side.score: 0..9, clamped
         procedure play:
           repeat:
@@ -75,7 +75,7 @@ MAY_NOT_END = _played(
     "note",
     finds="Some games were still going at the limit of decisions.",
     why="There may be a position that nobody can win from. Give it an ending, or give the game a last turn.",
-    bad="""
+    wrong="""
         procedure play:
           red chooses arrows in 0..2
           repeat:
@@ -96,7 +96,7 @@ NEVER_SEEN = _played(
     "note",
     finds="An ending, rule, spell, action or choice came up in none of the games that were tried.",
     why="It may be impossible, or merely rare. Try more games, or write a test that sets up its position.",
-    bad=_race("action rest during racing:\n          require actor.steps == 3"),
+    wrong=_race("action rest during racing:\n          require actor.steps == 3"),
     repaired=_race("action rest during racing:\n          require actor.steps == 2"),
 )
 NEVER_WON = _played(
@@ -104,6 +104,6 @@ NEVER_WON = _played(
     "note",
     finds="A seat won none of the games that came to an end.",
     why="Its way to win may be closed, or too hard for bots that mostly play at random.",
-    bad=_race('rule lame "Blue tires": forbid run when actor == blue and blue.steps == 2'),
+    wrong=_race('rule lame "Blue tires": forbid run when actor == blue and blue.steps == 2'),
     repaired=_race('rule lame "Blue starts late": forbid run when actor == blue and red.steps == 0'),
 )

@@ -18,7 +18,7 @@ REPLACED_TWICE = Code(
         file and its parts, and between two modules that know nothing of each other. A scenario, variant or
         `when` block may overrule what it builds on.
     """,
-    bad="""
+    wrong="""
         const turn_limit = 10
         set turn_limit = 8
         set turn_limit = 12
@@ -49,7 +49,7 @@ def _replaced(declared: Record) -> Thing | None:
     kind = declared["kind"]
     if kind in ("display", "board"):
         return kind, f"The {kind}"
-    if kind != "setting" and "replaces" not in declared:
+    if kind != "setting" and "replace" not in declared:
         return None
     is_thing = kind in ("setting", "var", "option") or (kind == "value" and not declared.get("parameters"))
     name = ".".join(declared[key] for key in ("table", "name", "field") if key in declared)

@@ -24,7 +24,7 @@ RESULT_GAP = Code(
     finds="A table of results has no line for a figure that its measure can come to.",
     why="""A game that is due to end with that figure does not. A table that is tested again and again, with
         no `when`, may leave figures out: play then goes on.""",
-    bad=f"""{_RAID}            20..30: red wins "rich"
+    wrong=f"""{_RAID}            20..30: red wins "rich"
             10:     blue wins "poor"
     """,
     repaired=f"""{_RAID}            20..30: red wins "rich"
@@ -36,7 +36,7 @@ RESULT_OVERLAP = Code(
     "warning",
     finds="Two lines of a table of results cover the same figure.",
     why="Only the first of them counts, and a reader cannot tell whether that is meant.",
-    bad=f"""{_RAID}            20..30: red wins "rich"
+    wrong=f"""{_RAID}            20..30: red wins "rich"
             0..20:  blue wins "poor"
     """,
     repaired=RESULT_GAP.repaired,
@@ -46,7 +46,7 @@ OUT_OF_REACH = Code(
     "warning",
     finds="An ending asks for a figure that its measure can never come to.",
     why="The game cannot end that way.",
-    bad=f"""{_RAID}            40:    red wins "rich"
+    wrong=f"""{_RAID}            40:    red wins "rich"
             0..30: blue wins "poor"
     """,
     repaired=RESULT_GAP.repaired,

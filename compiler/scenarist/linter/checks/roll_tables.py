@@ -24,7 +24,7 @@ MISSING_FACE = Code(
         faces. A chain that covers under two thirds of the faces is taken to mean it; so is one that ends in
         `else: nothing`.
     """,
-    bad="""
+    wrong="""
         procedure play:
           let die = roll(d6)
           if die <= 2: red wins "rout"
@@ -44,7 +44,7 @@ REPEATED_FACE = Code(
     "warning",
     finds="A table of results for a roll has two for one face, or more results than there are faces.",
     why="One of the results comes up less often than it seems to, or never.",
-    bad="""
+    wrong="""
         procedure play:
           let die = roll(d6)
           if die in 1..3: red wins "rout"

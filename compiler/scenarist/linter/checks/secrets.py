@@ -21,7 +21,7 @@ SECRET_IN_TEXT = Code(
         first. If the figure is meant to be public while the field stays hidden, write `openly(...)` round
         it.
     """,
-    bad="""
+    wrong="""
         field Side.bid: 0..5, seen by it
         procedure play:
           red secretly chooses amount in 0..5
@@ -47,7 +47,7 @@ SECRET_IN_FIELD = Code(
         display shows it. Hide that field too, or `reveal` the secret first, or write `openly(...)` round
         it.
     """,
-    bad="""
+    wrong="""
         table Cave: north_cave, south_cave
         var lair: Cave or none
         procedure play:
@@ -72,7 +72,7 @@ SECRET_IN_OPTIONS = Code(
         A player learns the secret from what is offered and what is not. Offer everything that could be
         legal as far as the side knows, and test the secret once it has chosen.
     """,
-    bad="""
+    wrong="""
         table Cave: north_cave, south_cave
         field Cave.gold: 0..6, hidden
         procedure play:

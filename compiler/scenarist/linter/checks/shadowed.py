@@ -21,7 +21,7 @@ SHADOWED = Code(
         a special one that stands before it. A ban adds nothing to a wider ban, and an `allow` does nothing
         unless the rule that it names has a ban to lift.
     """,
-    bad="""
+    wrong="""
         value income(side: Side) = 1
         rule tribute "Red earns more":
           modify income(side) = 5 when side == red
@@ -41,7 +41,7 @@ SAID_TWICE = Code(
     "warning",
     finds="A rule has the same clause twice, or two rules are the same but for their names.",
     why="Both apply, so a bonus or a step is doubled. It usually comes of copying a rule to change it.",
-    bad="""
+    wrong="""
         value income(side: Side) = 1
         rule mines "Mines pay their owner":
           modify income(side) + 1 when side == red

@@ -18,7 +18,7 @@ UNUSED = Code(
         Setting it, or attaching a rule to it, is no use. A module that extends no game is a library, whose
         names are all on offer.
     """,
-    bad="""
+    wrong="""
         const turn_limit = 8
         procedure play:
           repeat 8: log "A turn passes."
@@ -41,7 +41,7 @@ _IMPLICIT = ("play", ".title", ".sign")
 def check(context: Context) -> Iterator[Diagnostic]:
     words = context.shared(Vocabulary)
     for declared in [] if words.is_library else context.new:
-        if "replaces" not in declared:
+        if "replace" not in declared:
             yield from _declaration(declared, words)
     for parsed in context.linked.files if context.is_first else []:
         for declared in parsed.declarations if parsed.file in context.linked.own else []:

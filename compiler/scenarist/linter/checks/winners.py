@@ -14,7 +14,7 @@ CANNOT_WIN = Code(
     "warning",
     finds="Some sides can win, but no ending makes this player a winner.",
     why="Printed scenarios often give only the attacker's goal, and leave the defender's win unsaid.",
-    bad="""
+    wrong="""
         procedure play:
           if roll(d6) > 3: red wins "breakthrough"
           draw "time"
@@ -30,7 +30,7 @@ CANNOT_END = Code(
     "warning",
     finds="A game has no ending, or has one that is tested after a procedure that never runs.",
     why="The game cannot end that way, and with no other ending it cannot end at all.",
-    bad="""
+    wrong="""
         procedure play:
           repeat: red chooses wait in 1..2
     """,

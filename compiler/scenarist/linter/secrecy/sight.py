@@ -122,7 +122,7 @@ class Sight:
             case m.Read():
                 return ("read", value.field, *[self.term(index, name, depth) for index in value.indices])
             case m.Const() if isinstance(value.type, Ref) and isinstance(value.value, int):
-                return self._row(value.type, value.value)
+                return self.row(value.type, value.value)
             case m.Convert():
                 return self.term(value.value, name, depth)
             case m.Builtin(name="viewer"):
@@ -136,7 +136,7 @@ class Sight:
                 return found if found and found[0] != "unknown" else ("call", routine, *rows)
         return ("unknown", value)
 
-    def _row(self, kind: Ref, row: int) -> Term:
+    def row(self, kind: Ref, row: int) -> Term:
         """A side that another plays sees what that one sees."""
         seat = self._program.player.cells.get((row,)) if kind.table is self.sides else None
         return ("row", kind.table, seat or row)
@@ -154,7 +154,7 @@ class Sight:
             case m.Everything():
                 return frozenset([EVERYONE])
             case m.Const(value=tuple(rows)):
-                listed = frozenset(self._row(self.side_type, row) for row in rows)
+                listed = frozenset(self.row(self.side_type, row) for row in rows)
                 return frozenset([EVERYONE]) if len(set(rows)) == self.sides.size else listed
             case m.Convert():
                 return self.audience(sides.value, name, depth)

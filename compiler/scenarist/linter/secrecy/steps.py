@@ -378,11 +378,22 @@ class _Steps(Values):
         elif name == "reveal" and isinstance(read := arguments[0], m.Read):
             shown = frozenset(("shown", read.field, self.row_of(read), side) for side in audience)
             self.facts = updated(self.facts, shown)
+            self.facts |= {
+                ("shown", read.field, ANY_ROW, side) for side in audience if self._all_shown(read.field, side)
+            }
         elif name == "conceal" and isinstance(read := arguments[0], m.Read):
             self.facts = updated(self.facts, frozenset([("closed", read.field)]))
         elif name == "reset" and command.detail in self.sight.switches:
             self.facts = updated(self.facts, frozenset([("closed", command.detail)]))
         return name not in ("fault", "refuse")
+
+    def _all_shown(self, stored: m.Field, side: Term) -> bool:
+        """Whether every row has been revealed by name."""
+        table = stored.table
+        return table is not None and all(
+            ("shown", stored, self.sight.row(Ref(table), row), side) in self.facts
+            for row in range(1, table.size + 1)
+        )
 
 
 def _logs(body: list[m.Statement]) -> list[m.Builtin]:

@@ -1,0 +1,72 @@
+"""The `run` and `replay` commands, which tell one game."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenarist import pipeline, sources
+from scenarist.cli import flags, output, reports
+from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.play.match import Match
+
+
+def run(
+    target: flags.Target,
+    view: flags.View = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game, for 'replay'.")] = None,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Tell which rule fired, and what it changed.")
+    ] = False,
+    option: flags.Options = None,
+    variant: flags.Variants = None,
+    use: flags.Modules = None,
+    without: flags.Without = None,
+    seed: flags.Seed = None,
+    bot: flags.Bots = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    max_decisions: flags.MaxDecisions = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play one game, and tell it."""
+    if save and (before := sources.read_bytes(save, sources.LARGEST_COMPILED_FILE)):
+        from scenarist.play.savefile import check_replaceable
+
+        check_replaceable(save, before)
+        output.say(f"This game will replace the one between bots in {save}.", errors=True)
+    game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
+    match = Match(
+        game,
+        flags.seed_or_any(seed),
+        engine.value,
+        listeners=(view, None) if save else (view,),
+        started=False,
+        bots=flags.bots(game, bot),
+    )
+    try:
+        match.play_out(max_decisions)
+    except ScenarioError:
+        if not as_json:
+            reports.story(match, view)
+        raise
+    finally:
+        if save:
+            from scenarist.play.saves import saved
+
+            sources.write_whole(save, saved(match))
+    reports.run(match, view, as_json)
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A game that 'play' or 'run --save' wrote.")],
+    view: flags.View = None,
+    engine: flags.Engine = flags.EngineName.wasm,
+    as_json: flags.Json = False,
+) -> None:
+    """Tell a saved game again."""
+    from scenarist.play.saves import replayed
+
+    data = sources.read_bytes(file, sources.LARGEST_COMPILED_FILE)
+    if data is None:
+        raise UsageError(f"There is no file '{file}'.")
+    reports.run(replayed(file, data, sources.BUNDLED_FOLDERS, engine.value, view), view, as_json)
