@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,12 @@ def answer(*arguments, status=0, folder=None):
     done = command(*arguments, "--json", folder=folder)
     assert done.returncode == status, done.stdout + done.stderr
     return json.loads(done.stdout)
+
+
+def test_version():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+    done = command("--version")
+    assert (done.returncode, done.stdout) == (0, f"scenarist {project['project']['version']}\n")
 
 
 def test_list():

@@ -1,7 +1,10 @@
 """The commands, in the order of the help."""
 
+from typing import Annotated
+
 import typer
 
+from scenarist.cli import output
 from scenarist.cli.compile import compile_game
 from scenarist.cli.convert import convert, schema
 from scenarist.cli.explain import explain
@@ -26,6 +29,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        output.say(f"scenarist {version('scenarist')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.command("list")(list_games)
 for authoring in (info, new, lint, explain, fmt, convert, schema, lsp):
     app.command()(authoring)
