@@ -15,8 +15,9 @@ forces orcs:
   | type   | steps | count | at   |
   | Goblin | 7     | 1     |      |  # force-fits: at most 4 steps, not 7
   | Troll  | 2     | 2     |      |
+  | Bowlyn | 2     | 1     |      |  # own-army: a Bowlyn is a block of the Amazons
   | Troll  | 2     | 2     |      |  # force-fits: only 3 Troll blocks, and this makes 4
-  pieces: 4  # force-size: lists 5 blocks, but may have only 4
+  pieces: 4  # force-size: lists 6 blocks, but may have only 4
   deploy in: [khara, zard]  # on-board: Zard is on map 1
 forces amazons:
   budget: 1  # force-fits: 1 gold cannot buy
