@@ -144,6 +144,13 @@ def test_undo_stops_at_a_roll_or_a_reveal_unless_alone(tmp_path, action, refusal
     assert "no choice" in alone.undo_refusal("red")
 
 
+def test_what_a_guess_rolls_or_logs_does_not_forbid_an_undo(tmp_path):
+    guessing = 'guess:\n  safe = roll(d6)\n  log "A guess."\n'
+    session = Session.start(compiled(tmp_path, UNDOING + guessing), ["red", "blue"])
+    session.choose("red", ["walk"])
+    assert session.undo_refusal("red") is None
+
+
 def test_undo_never_takes_back_another_persons_choice(tmp_path):
     session = Session.start(compiled(tmp_path, UNDOING), ["red", "blue"])
     session.choose("red", ["pass"])

@@ -7,5 +7,8 @@ from scenarist.play.machine import Machine
 
 def guess(machine: Machine, seat: str, seed: int) -> None:
     """Deals anew every field that the seat cannot see, and the dice to come."""
-    machine.inspect("guess", seat_number(machine.game, seat), seed)
-    machine[Slot.GUESSER] = 0
+    try:
+        machine.inspect("guess", seat_number(machine.game, seat), seed)
+    finally:
+        # What a `guess` block rolls or logs is no part of the game.
+        machine[Slot.GUESSER], machine[Slot.LOG_END] = 0, machine.layout["log"]
