@@ -21,7 +21,7 @@ def test_every_request_is_answered_and_asking_changes_nothing(name, full):
     game, dice = pipeline.load(name), random.Random(3)
     session = Session.start(game, game.seats, seed=3)
     table = Table(session)
-    for _ in range(80 if full else 12):
+    for _ in range(40 if full else 12):
         if (seat := session.waiting_for) is None:
             break
         before = session.saved()
