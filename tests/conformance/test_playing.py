@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from unittest.mock import patch
 
 import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
-from scenarist import pipeline, sources
+from scenarist import limits, pipeline, sources
 from scenarist.compiled.memory import Tag
 from scenarist.engines import ENGINES
 from scenarist.link.setup import Setup
@@ -120,7 +121,10 @@ def test_a_build_without_optimizations_tells_the_same_scenario(path):
 
 
 def compare_builds(path, full):
-    fast, plain = (pipeline.load(path, optimize=optimize) for optimize in (True, False))
+    fast = pipeline.load(path)
+    # With no values kept, a game that searches for every distance passes the limit on work.
+    with patch.object(limits, "MOST_WORK", 100 * limits.MOST_WORK):
+        plain = pipeline.load(path, optimize=False)
     assert fast.code != plain.code
     for bot in {"random", str(default_bot(fast))}:
         leader = Match(fast, bots=bots_for(fast, [bot]), started=False)
