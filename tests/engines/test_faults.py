@@ -8,6 +8,7 @@ from scenarist.play.match import Match
 from scenarist.play.simulation import simulate
 
 FRAME = """
+side ghost played by nobody
 var n: 0..20 by 10
 var zero: 0..1
 var holder: Side or none
@@ -34,6 +35,7 @@ CASES = {
     "n = 10 / zero": ("range", "This divides by zero."),
     "zero = (zero + 100000) * 100000": ("range", "10000000000 is out of range for a product"),
     "holder.gold = 1": ("none", "'holder' is none, so it has no 'gold'."),
+    "blue.player = ghost": ("sides", "This side has no seat of its own"),
     "few += Side": ("range", "There is no room in 'few', which holds up to 1."),
     "holder = Side[zero]": ("range", "There is no member at position 0."),
     "zero = max(s.gold for s in few)": ("empty", "There are no numbers here to pick from."),

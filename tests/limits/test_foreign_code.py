@@ -135,3 +135,10 @@ FLAWS = {
 def test_a_flaw_is_found_before_anything_runs(tmp_path, flaw):
     text = FLAWS[flaw](pipeline.load("classics/tic-tac-toe").to_json())
     assert [one.code for one in pipeline.lint(write(tmp_path, text, "game.json"))] == ["damaged"]
+
+
+def test_a_chooser_with_no_seat_is_refused(tmp_path):
+    game = json.loads(pipeline.load("classics/tic-tac-toe").to_json()) | {"players": [1, 1]}
+    with pytest.raises(ScenarioError) as caught:
+        Match(pipeline.load(write(tmp_path, json.dumps(game), "game.json"))).choose("a1")
+    assert caught.value.diagnostics[0].code == "damaged"

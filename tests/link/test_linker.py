@@ -1,5 +1,5 @@
 import pytest
-from scratch import compiled, game_file, write
+from scratch import compiled, errors, game_file, write
 
 from scenarist import pipeline
 from scenarist.diagnostics import UsageError
@@ -85,6 +85,11 @@ def test_rules_can_be_dropped_replaced_and_left_out(scenario):
     changes = 'drop base_says\nreplace rule module_says "Otherwise":\n  after step: log "replaced"\n'
     scenario.write_text(scenario.read_text() + changes)
     assert told(scenario, without=("scenario_says",))[1:] == ["replaced"]
+
+
+def test_only_a_seat_can_play_a_side(tmp_path):
+    (found,) = errors(tmp_path, "side ghost played by nobody\nside imp played by ghost")
+    assert (found.code, found.place.line) == ("sides", 4)
 
 
 def test_a_track_can_be_dropped(tmp_path):

@@ -290,6 +290,8 @@ class _Merger:
                     seats += [row["name"].parts[0] for row in out[-1]["rows"] if "played by" not in declared]
         rows = [row for table in out if table["name"] == "Side" for row in table["rows"]]
         self._settings.know_sides([row["name"].parts[0] for row in rows])
+        with report.recovering():
+            sugar.require_seated_players([one for one in self._kept.values() if one["kind"] == "side"])
         for declared in self._kept.values():
             with report.recovering():
                 match declared["kind"]:

@@ -12,6 +12,12 @@ from scenarist.lower.emitter import Emitter, Problem
 from scenarist.lower.layout import cells_of, rounded, size_of
 from scenarist.types import RESTING_PIECES, Collection, ListOf, Number, Ref, SetOf, Table, table_of
 
+_NOT_A_SEAT = Problem(
+    "sides",
+    "This side has no seat of its own, so it cannot play another.",
+    "Give a side that has no 'played by', or none. 'side.player' is the seat that plays a side.",
+)
+
 
 def cell(code: Emitter, read: m.Read) -> Value:
     """The number of the cell that is read, among the field's cells."""
@@ -97,10 +103,13 @@ def assign(code: Emitter, step: m.Assign) -> None:
         value = clamped(code, value, kind)
     elif step.operator != "=":
         value = scalars.checked(code, value, Number(-(2**62), 2**62), kind, name, step.span)
-    if isinstance(target, m.Read):
-        write(code, target.field, number, value)
-    else:
+    if not isinstance(target, m.Read):
         code.set(before, value)
+        return
+    if target.field is code.unit.program.player:
+        seats = sum(1 << side for (side,), player in target.field.cells.items() if player == side)
+        code.fault_if(ir.negated(ir.has_bit(seats | 1, value)), _NOT_A_SEAT, step.span)
+    write(code, target.field, number, value)
 
 
 def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) -> None:

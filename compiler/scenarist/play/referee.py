@@ -64,11 +64,12 @@ class Referee:
         if not waiting:
             return 0 < ending <= len(data["endings"])
         options, sides = machine[Slot.OPTIONS], len(data["players"])
+        seats = [side for side, player in enumerate(data["players"], 1) if player == side]
         if not (
             not ending
             and 0 < waiting <= len(data["choices"])
             and 0 < machine[Slot.CHOOSER] <= sides
-            and 0 < machine.memory[data["fields"][0]["address"] + machine[Slot.CHOOSER]] <= sides
+            and machine.memory[data["fields"][0]["address"] + machine[Slot.CHOOSER]] in seats
             and machine.layout["stack"] <= machine[Slot.STACK_TOP] <= machine.layout["queue"]
             and is_list(machine, options)
         ):

@@ -196,8 +196,11 @@ OPTION = _error(
 )
 SIDES = _error(
     "sides",
-    finds="More sides are asked for than are named.",
-    why="`up to` takes the first so many of the names, so there must be enough for the most players.",
+    finds="More sides are asked for than are named, or a side is played by one that has no seat.",
+    why="""
+        `up to` takes the first so many of the names, so there must be enough for the most players. Only a
+        seat, which is a side with no `played by`, can play another side.
+    """,
     wrong="sides red, blue up to 3",
     repaired="sides red, blue, green up to 3",
 )
