@@ -211,7 +211,8 @@ def test_what_a_seat_cannot_see_changes_nothing_for_it(target, full):
         changed, before, after = look(lambda session, seat=seat: everything(session, seat))
         assert before == after
         changes += changed
-    assert changes
+    # The only seat of this one plays against blocks that stand face up.
+    assert changes or target.endswith("island-of-the-dead")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -162,6 +162,20 @@ def guesses(game, field, many=40):
     return seen
 
 
+def test_a_guess_puts_nothing_in_sight(tmp_path):
+    source = """
+        side green
+        table Card: ace, king, queen, jack
+        field Card.holder: Side = blue, seen by it.holder
+        procedure play:
+          ace.holder = red
+          red chooses call in 1..2
+          draw "over"
+    """
+    holders = guesses(compiled(tmp_path, source), lambda fields: list(fields["Card.holder"].values()))
+    assert len(holders) > 1 and all(held.count("red") == 1 for held in holders)
+
+
 def test_a_guess_deals_the_rows_that_are_out_of_sight(tmp_path):
     hands = guesses(compiled(tmp_path, CARDS), lambda fields: fields["Side.hand"])
     assert hands == {

@@ -149,7 +149,18 @@ def _deal(code: Emitter) -> None:
             containers.append(code, kind, at, member, stored.span)
         caches.note_group(code, stored, at)
 
+    def keep_out_of_sight(stored: m.Field, cell: Value) -> None:
+        """Who sees a cell may hang on what it holds, as with a card's holder."""
+        if not isinstance(stored.type, Collection):
+            with code.block() as hidden, code.counting(1, _MOST_DEALS):
+                code.leave_if(
+                    ir.negated(secrets.sees_cell(code, stored, ir.load(Slot.GUESSER), cell)), hidden
+                )
+                deal(stored, cell)
+
     _each_unseen(code, deal)
+    # Only now, so that no true secret can sway how often the dice are thrown.
+    _each_unseen(code, keep_out_of_sight)
 
 
 def _mend_entries(code: Emitter) -> None:
