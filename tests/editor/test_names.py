@@ -212,7 +212,7 @@ def test_parsing_by_declaration_changes_nothing():
 
 
 def test_every_name_in_a_bundled_game_has_a_meaning(full):
-    for name in sources.bundled() if full else ["castle-quest", "wizard-kings/booty-raid"]:
+    for name in sources.bundled() if full else ["castle-quest", "wizard-kings/arrival"]:
         path = sources.locate(name)
         analysis = analysis_at(Shelf(), path, 0)
         assert not analysis.diagnostics

@@ -99,7 +99,7 @@ class Analysis:
         files = {parsed.file for parsed in chosen}
         # What `decide` or a strategy says of a choice is checked where the choice stands.
         decided = {
-            f" {clause['on']} in "
+            " agree" if clause["on"] == "agreement" else f" {clause['on']} in "
             for parsed in chosen
             for declared in flattened(parsed.declarations)
             for clause in (*declared.get("clauses", []), *declared.get("tactics", []))
