@@ -213,7 +213,7 @@ def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
         ("raid", "Arrives on turn 1 or turn 3"),
         pytest.param("if-an-orc-dies", "Enters by any one edge", marks=pytest.mark.full),
         pytest.param("revolt", "Deploys in the Rebel home", marks=pytest.mark.full),
-        pytest.param("book-of-dominion", "Its places follow from the choices", marks=pytest.mark.full),
+        pytest.param("book-of-dominion", "places that follow from the choices", marks=pytest.mark.full),
     ],
 )
 def test_a_sheet_leaves_open_what_players_will_choose(name, words):
