@@ -3,6 +3,7 @@
 import pytest
 from scratch import compiled
 
+from scenarist.compiled.memory import Tag
 from scenarist.play.formulas import Formulas
 from scenarist.play.knowledge import Hidden, Knowledge
 from scenarist.play.match import Match
@@ -87,3 +88,23 @@ def test_a_spectator_does_not_lend_its_sight_to_a_side_with_no_player(tmp_path):
     formulas = Formulas(Knowledge(Match(game).machine, 0))
     with pytest.raises(Hidden):
         formulas.working(next(value for value in formulas.data["values"] if value["name"] == "is_known"), [])
+
+
+def test_a_side_with_no_player_rolls_once_among_the_legal_options(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        side robot played by nobody
+        window turn
+        action pick(n in 1..50) during turn saying "pick {n}":
+          require n in [7, 30, 44]
+        procedure play:
+          offer turn to robot
+          draw "over"
+        """,
+    )
+    match = Match(game, started=False)
+    for roll, picked in enumerate((7, 30, 44)):
+        match.restart([roll])
+        assert match.log()[0] == f"Robot: pick {picked}."
+        assert [event.value for event in match.events if event.tag == Tag.ROLL] == [roll]

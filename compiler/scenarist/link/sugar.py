@@ -71,7 +71,7 @@ def sides(declared: Record, settings: Settings) -> Record:
 def require_seated_players(sides: list[Record]) -> None:
     seatless = {side["name"] for side in sides if side.get("played by", side["name"]) != side["name"]}
     for side in sides:
-        if (player := side.get("played by")) in seatless:
+        if (player := side.get("played by", "")) in seatless:
             message = f"'{player}' has no seat of its own, so it cannot play '{side['name']}'."
             raise error("sides", player.span, message, "Name a side that has no 'played by', or 'nobody'.")
 

@@ -34,6 +34,7 @@ from scenarist.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
 # Find the first whole action, find a random one, or list one parameter's options.
 FIRST, DRAW, LIST = 0, 1, 2
 _CHEAP_TEST = 12
+_LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
 
 
 def number_of(unit: Unit, action: m.Action) -> int:
@@ -94,9 +95,7 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                 with code.when(ir.op("!=", mode, LIST)):
                     code.store(argument_slot(place), value)
                     code.emit("return", 1)
-                containers.append(
-                    code, ListOf(NUMBER, 2 * LONGEST_LIST + 100), ir.load(Slot.LISTING), value, domain.span
-                )
+                containers.append(code, _LISTING, ir.load(Slot.LISTING), value, domain.span)
 
         if isinstance(domain.type, Collection):
             _in_any_order(code, domain, mode, attempt)
@@ -294,7 +293,7 @@ def _at_random(
         code.leave_if(ir.negated(number), picked)
         for action in window.actions:
             with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
-                code.leave_if(search(code, action, 0, DRAW, []), picked)
+                code.leave_if(_draw(code, action, seat), picked)
 
     kind = ListOf(NUMBER, len(window.actions) + 1)
     untried = code.space(size_of(kind))
@@ -304,6 +303,36 @@ def _at_random(
     code.store(untried, ir.op("+", len(window.actions), tries_pass))
     _in_list_order(code, untried, kind.most, 1, attempt)
     code.set(taken, 0)
+
+
+def _draw(code: Emitter, action: m.Action, seat: Value) -> Value:
+    """Whether the action is legal. Leaves random arguments in their slots."""
+    unit, player = code.unit, code.unit.program.player
+    is_manned = all(player.cells.get((side,)) for side in range(1, unit.sides.size + 1))
+    if is_manned and player not in unit.analysis.written:
+        return search(code, action, 0, DRAW, [])
+    by_dice = unit.function(("dice", action), f"roll {action.routine.name}", 0, partial(_roll_for, action))
+    is_legal = code.local(0)
+    with code.when(seat):
+        code.set(is_legal, search(code, action, 0, DRAW, []))
+    with code.when(ir.negated(seat)):
+        code.set(is_legal, code.call(by_dice, span=action.routine.span))
+    return is_legal
+
+
+def _roll_for(action: m.Action, code: Emitter) -> None:
+    """Rolls are on record, so they are among the legal options, whatever the search would try first."""
+    code.return_if(ir.negated(search(code, action, 0, FIRST, [])), 0)
+    listing, arguments = code.unit.area("listing", size_of(_LISTING)), list[Value]()
+    code.store(Slot.LISTING, listing)
+    for place in range(len(action.routine.parameters)):
+        code.store(listing, 0)
+        search(code, action, place, LIST, arguments)
+        index = _random_below(code, code.local(ir.load(listing)))
+        arguments.append(code.local(containers.item(code, _LISTING, listing, index)))
+    for place, argument in enumerate(arguments):
+        code.store(argument_slot(place), argument)
+    code.emit("return", 1)
 
 
 def _take(action: m.Action, code: Emitter) -> None:
