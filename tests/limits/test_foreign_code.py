@@ -119,6 +119,9 @@ def test_the_command_refuses_a_loop_and_nonsense_in_a_field(tmp_path, full):
         assert (done.returncode, done.stderr) == (1, "")
         assert json.loads(done.stdout)["diagnostics"][0]["code"] == "damaged"
         (tmp_path / "save.json").unlink(missing_ok=True)
+    with pytest.raises(ScenarioError) as caught:
+        Match(pipeline.load(tampered(tmp_path, "start", nonsense[-1:]))).view()
+    assert caught.value.diagnostics[0].code == "damaged"
 
 
 FLAWS = {

@@ -74,7 +74,10 @@ def name_of(game: Game, tag: int, value: int) -> Answer:
     if tag == Tag.ACTION:
         return str(game.data["actions"][value - 1]["name"])
     if tag >= Tag.TABLES:
-        return str(game.data["tables"][tag - Tag.TABLES]["rows"][value - 1]) if value else None
+        rows = game.data["tables"][tag - Tag.TABLES]["rows"]
+        if game.is_foreign and not 0 <= value <= len(rows):
+            raise ScenarioError(damage(game))
+        return str(rows[value - 1]) if value else None
     return bool(value) if tag == Tag.TRUTH else value
 
 
