@@ -5,11 +5,13 @@
 `jobs` is in wall time, so it needs a quiet machine.
 """
 
+import hashlib
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -51,8 +53,16 @@ def counting():
         print(f"  {target:26} {median(ours / theirs for ours, theirs in pairs):.3f}")
 
 
+def hashing_seconds(threads):
+    """Work that shares nothing, so its gain from a second thread is all that the machine can give."""
+    start = time.perf_counter()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(hashlib.sha3_256, [bytes(2**23)] * 16))
+    return time.perf_counter() - start
+
+
 def jobs():
-    print("Speed with two jobs over one (the median of 15 pairs)")
+    print("Speed with two jobs over one, and the same for hashing in between (medians of 15 pairs)")
     for target, bot in (
         ("classics/tic-tac-toe", "random"),
         (SCENARIO, "random"),
@@ -61,8 +71,12 @@ def jobs():
         game = pipeline.load(target)
         bots = bots_for(game, [bot])
         games = games_in(2, game, bots)
-        pairs = [[simulate(game, games, 1, jobs=n, bots=bots).seconds for n in (1, 2)] for _ in range(15)]
-        print(f"  {target:26} {bot:10} {median(one / two for one, two in pairs):.2f}")
+        gains, ceilings = [], []
+        for _ in range(15):
+            one, two = (simulate(game, games, 1, jobs=n, bots=bots).seconds for n in (1, 2))
+            gains.append(one / two)
+            ceilings.append(hashing_seconds(1) / hashing_seconds(2))
+        print(f"  {target:26} {bot:10} {median(gains):.2f}  {median(ceilings):.2f}")
 
 
 def memory():
