@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from scenarist import pipeline
-from scenarist.play.match import Match
+from scenarist.matches.match import Match
 
 SAMPLES = Path(__file__).parent / "forms" / "samples"
 

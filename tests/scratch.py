@@ -5,7 +5,7 @@ import sys
 from textwrap import dedent
 
 from scenarist import pipeline
-from scenarist.link.setup import Setup
+from scenarist.front.link.setup import Setup
 
 START = 'game "Scratch"\nsides red, blue\n'
 IDLE = 'procedure play: draw "over"\n'

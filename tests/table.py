@@ -2,9 +2,9 @@
 
 import random
 
-from scenarist.play.bots import bots_for
-from scenarist.play.guessing import guess
-from scenarist.play.session import Session
+from scenarist.bots.guessing import guess
+from scenarist.bots.seats import bots_for
+from scenarist.table.session import Session
 
 GAMES_WITH_SECRETS = (
     "castle-quest",

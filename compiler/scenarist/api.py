@@ -13,14 +13,15 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, Literal, NamedTuple, cast
 
-from scenarist import diagnostics, pipeline
-from scenarist.compiled import game as compiled
-from scenarist.compiled.memory import Tag
-from scenarist.link.setup import Setup
-from scenarist.nesting import with_room
-from scenarist.play.bots import bots_for, seat_number
-from scenarist.play.match import Match
-from scenarist.play.narration import Event
+from scenarist import pipeline
+from scenarist.bots.seats import bots_for, seat_number
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled import game as compiled
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.narration import Event
+from scenarist.support import diagnostics
+from scenarist.support.nesting import with_room
 
 Part = str | int | bool | None
 Target = str | os.PathLike[str]
@@ -306,7 +307,7 @@ def simulate(
     max_decisions: int | None = None,
 ) -> Simulation:
     """Plays many games. `bots` is one bot for all seats, or one for each seat that it names."""
-    from scenarist.play import simulation
+    from scenarist.balance import simulation
 
     played = (game if isinstance(game, Game) else load(game))._compiled
     named = [bots] if isinstance(bots, str) else [f"{seat}={bot}" for seat, bot in (bots or {}).items()]

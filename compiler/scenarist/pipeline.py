@@ -8,16 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from scenarist import cache, sources
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import Diagnostic, Report, ScenarioError, UsageError
-from scenarist.link.linker import Linked, link
-from scenarist.link.setup import Setup, setup_of
-from scenarist.nesting import with_room
-from scenarist.sources import Files
+from scenarist.front import sources
+from scenarist.front.link.linker import Linked, link
+from scenarist.front.link.setup import Setup, setup_of
+from scenarist.front.sources import Files
+from scenarist.runtime.compiled.game import Game
+from scenarist.support import cache
+from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
+from scenarist.support.nesting import with_room
 
 if TYPE_CHECKING:
-    from scenarist.model import Program
+    from scenarist.language.tree import Program
 
 T = TypeVar("T")
 AS_WRITTEN = Setup()
@@ -65,11 +66,11 @@ def _compiled(
     adapt: Adapter | None = None,
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
-    from scenarist.check.checker import check
-    from scenarist.lower.formulas import formulas
-    from scenarist.lower.lowering import lower
-    from scenarist.weave.tally import add_tally
-    from scenarist.weave.weaver import weave
+    from scenarist.codegen.lowering import lower
+    from scenarist.front.typecheck.checker import check
+    from scenarist.passes.tally import add_tally
+    from scenarist.passes.weave import weave
+    from scenarist.rulebook.formulas import formulas
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)
@@ -103,7 +104,7 @@ def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False, opt
         )
     if setup != AS_WRITTEN or trace:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
-    from scenarist.compiled.verify import parsed_json, verified
+    from scenarist.runtime.compiled.verify import parsed_json, verified
 
     data = parsed_json(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b"", "compiled game")
     return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS, is_foreign=True)
@@ -148,7 +149,7 @@ def _source(target: str | Path, purpose: str) -> Path:
 
 def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
     """The target's own declarations, as the schemas validate them."""
-    from scenarist.syntax.document import plain
+    from scenarist.front.syntax.document import plain
 
     path = _source(target, "document")
     if found := lint(path, setup, only_errors=True):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from scenarist.editor.keywords import all_keywords, keywords_after
+from scenarist.tools.editor.keywords import all_keywords, keywords_after
 
 FILE = Path(__file__).with_name("scenarist.tmLanguage.json")
 NAME = r"[[:alpha:]_]\w*"

@@ -11,8 +11,8 @@ import pytest
 
 from scenarist import pipeline
 from scenarist.balance import cluster
-from scenarist.diagnostics import UsageError
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.support.diagnostics import UsageError
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -4,10 +4,10 @@ import pytest
 from scratch import compiled, errors
 
 from scenarist import pipeline
+from scenarist.balance.batches import Job, Player
 from scenarist.balance.report import report
-from scenarist.play.batches import Job, Player
-from scenarist.play.bots import bots_for
-from scenarist.play.simulation import Ledger, simulate
+from scenarist.balance.simulation import Ledger, simulate
+from scenarist.bots.seats import bots_for
 
 OTHER_GAMES = ("castle-quest", "drakon", "wraith-king", "crystal-of-power", "wizard-kings/total-war")
 

@@ -6,12 +6,12 @@ import pytest
 from scratch import command, write
 
 from scenarist import pipeline
+from scenarist.balance.batches import Job
 from scenarist.balance.options import changes, choices
 from scenarist.balance.tuning import Tuner
-from scenarist.diagnostics import UsageError
-from scenarist.link.setup import Setup
-from scenarist.play.batches import Job
-from scenarist.play.bots import bots_for
+from scenarist.bots.seats import bots_for
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import UsageError
 
 
 def odds_game(folder, chance, sides="sides red, blue", otherwise="blue wins"):

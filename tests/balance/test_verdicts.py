@@ -6,12 +6,12 @@ import pytest
 from scratch import write
 
 from scenarist import pipeline
+from scenarist.balance.batches import Job
 from scenarist.balance.report import report
 from scenarist.balance.shares import percent, wilson
-from scenarist.play.batches import Job
-from scenarist.play.bots import bots_for
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+from scenarist.matches.match import Match
 
 TWO, FOUR = "sides red, blue", "sides red, blue, green, white"
 DRAGON = "\nside dragon played by nobody"

@@ -10,13 +10,13 @@ import sys
 import tempfile
 import time
 
-from scenarist import sources
-from scenarist.check.checker import check
-from scenarist.diagnostics import Report
-from scenarist.engines import ENGINES
-from scenarist.link.linker import link
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.linker import link
+from scenarist.front.link.setup import Setup
+from scenarist.front.typecheck.checker import check
 from scenarist.linter.declared import run_checks
+from scenarist.runtime.engines import ENGINES
+from scenarist.support.diagnostics import Report
 
 
 def main(slugs):

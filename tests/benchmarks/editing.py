@@ -15,7 +15,7 @@ from pathlib import Path
 from lsprotocol import types
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
-from scenarist import sources
+from scenarist.front import sources
 
 RULE = '\nrule measured "A rule that is being typed":\n  before play:\n    log "{%s}"\n'
 

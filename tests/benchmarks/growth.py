@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 from scenarist import pipeline
-from scenarist.compiled.memory import Slot
-from scenarist.play.bots import bots_for
-from scenarist.play.playouts import Playouts
+from scenarist.bots.seats import bots_for
+from scenarist.matches.playouts import Playouts
+from scenarist.runtime.compiled.memory import Slot
 
 # What Total War has for two players.
 MAPS, BLOCK_LIMIT, BLOCKS_IN_PLAY, RULES = 2, 124, 40, 57

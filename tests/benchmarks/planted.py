@@ -29,15 +29,15 @@ import planting.secrets
 import planting.victory  # noqa: F401  # each registers its planters
 from planting.game import KINDS, Game
 
-from scenarist import sources
-from scenarist.diagnostics import ScenarioError, SourceFile
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.front.syntax.parser import parse_file
 from scenarist.linter.code import Code
 from scenarist.linter.declared import code_of, run_checks
 from scenarist.linter.registry import all_checks, code_called
 from scenarist.linter.runner import findings
-from scenarist.nesting import with_room
-from scenarist.syntax.parser import parse_file
+from scenarist.support.diagnostics import ScenarioError, SourceFile
+from scenarist.support.nesting import with_room
 
 # One of these means that the planter wrote something that is no game, not the fault that it meant to.
 BOTCHED = ("syntax", "type", "call", "schema", "unknown-name", "misplaced", "impure", "missing", "ambiguous")

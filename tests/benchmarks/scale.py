@@ -16,12 +16,13 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from scenarist import pipeline, sources
-from scenarist.link.setup import Setup
-from scenarist.nesting import with_room
-from scenarist.play.batches import Job, Player
-from scenarist.play.bots import bots_for
-from scenarist.play.simulation import simulate
+from scenarist import pipeline
+from scenarist.balance.batches import Job, Player
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.support.nesting import with_room
 
 CLASSICS = ("tic-tac-toe", "connect-four", "breakthrough", "hex", "othello", "pig")
 SCENARIO = "wizard-kings/booty-raid"
@@ -46,7 +47,7 @@ def counting():
     print("CPU time of random games, with the tally over without it (the median of 61 pairs)")
     for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
         counted, path = pipeline.load(target), sources.locate(target)
-        with patch("scenarist.weave.tally.add_tally"):
+        with patch("scenarist.passes.tally.add_tally"):
             bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
         games = games_in(0.06, counted, bots_for(counted, ["random"]))
         pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(61)]

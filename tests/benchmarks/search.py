@@ -12,8 +12,8 @@ import time
 import pyspiel
 
 from scenarist import pipeline
-from scenarist.play.bots import Bot
-from scenarist.play.match import Match
+from scenarist.bots.seats import Bot
+from scenarist.matches.match import Match
 
 
 def main() -> None:

@@ -15,10 +15,10 @@ from pathlib import Path
 from statistics import median
 
 from scenarist import pipeline
-from scenarist.play.bots import bots_for
-from scenarist.play.savefile import SaveFile
-from scenarist.play.saves import Saved
-from scenarist.play.session import Session
+from scenarist.bots.seats import bots_for
+from scenarist.table.savefile import SaveFile
+from scenarist.table.saves import Saved
+from scenarist.table.session import Session
 
 TIMES = defaultdict(list)
 

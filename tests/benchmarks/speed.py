@@ -24,10 +24,10 @@ from typing import Any
 import pyspiel
 
 from scenarist import pipeline
-from scenarist.link.setup import Setup
-from scenarist.play.bots import bots_for
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
 
 PEERS = {
     "tic-tac-toe": "tic_tac_toe",

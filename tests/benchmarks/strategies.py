@@ -10,11 +10,12 @@ import argparse
 import os
 from collections import Counter
 
-from scenarist import pipeline, sources
-from scenarist.compiled.memory import Tag
-from scenarist.play.bots import bots_for, has_strategy
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist import pipeline
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for, has_strategy
+from scenarist.front import sources
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import Tag
 
 SEED = 1
 HEADINGS = ("game", "wins", "draws", "ended", "decisions", "acts", "against random")

@@ -3,7 +3,8 @@
 import pytest
 from scratch import errors, game_file, write
 
-from scenarist import pipeline, suite
+from scenarist import pipeline
+from scenarist.tools.tester import suite
 
 BOX = """\
 field Side.gold: 0..20

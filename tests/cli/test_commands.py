@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from scratch import command, game_file, write
 
-from scenarist import sources
+from scenarist.front import sources
 
 
 def answer(*arguments, status=0, folder=None):

@@ -1,7 +1,7 @@
 """Long lists of options in the terminal."""
 
 from scenarist.cli import menus
-from scenarist.play.prompts import Option
+from scenarist.table.prompts import Option
 
 
 def captions(labels):

@@ -12,10 +12,11 @@ import pytest
 from scratch import command, compiled, game_file, write
 from table import GAMES_WITH_SECRETS, twins
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli.terminal import CLEAR, Terminal
-from scenarist.play.formulas import written
-from scenarist.play.session import Session
+from scenarist.front import sources
+from scenarist.table.session import Session
+from scenarist.table.why.working import written
 
 WORDS = """
 table Word: apple, berry

@@ -14,9 +14,10 @@ from pathlib import Path
 from scratch import command
 from surface import PARTS
 
-from scenarist import pipeline, sources
-from scenarist.play.match import Match
-from scenarist.play.saves import record_of, saved
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.matches.match import Match
+from scenarist.table.saves import record_of, saved
 
 DECISIONS = 120
 BUNDLED = ("classics/kuhn-poker", "classics/othello", "wizard-kings/booty-raid")

@@ -8,8 +8,8 @@ from scratch import command
 
 import scenarist
 import scenarist.pettingzoo
-from scenarist import sources
 from scenarist.cli.commands import app
+from scenarist.front import sources
 from scenarist.linter.registry import all_codes
 
 PIG = "classics/pig"

@@ -8,10 +8,11 @@ import pytest
 from scratch import command, write
 from surface import PARTS
 
-from scenarist import pipeline, suite
-from scenarist.engines import ENGINES
-from scenarist.play.match import Match
-from scenarist.play.saves import Saved, feed, take
+from scenarist import pipeline
+from scenarist.matches.match import Match
+from scenarist.runtime.engines import ENGINES
+from scenarist.table.saves import Saved, feed, take
+from scenarist.tools.tester import suite
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 

@@ -3,8 +3,9 @@ import json
 import pytest
 from scratch import write
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import ScenarioError
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.support.diagnostics import ScenarioError
 
 
 def test_the_same_source_gives_the_same_bytes_from_any_folder(tmp_path):

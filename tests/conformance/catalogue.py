@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from scenarist import sources, suite
-from scenarist.diagnostics import ScenarioError
+from scenarist.front import sources
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.tools.tester import suite
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = (sources.GAMES, ROOT / "tests" / "games")

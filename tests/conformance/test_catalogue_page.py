@@ -1,6 +1,6 @@
 from catalogue import BUNDLED, ROOT, checklists
 
-from scenarist import sources
+from scenarist.front import sources
 
 
 def test_the_catalogue_lists_every_bundled_game_with_its_title():

@@ -3,7 +3,7 @@
 import pytest
 from catalogue import BUNDLED, checklists, each, outcomes
 
-from scenarist import suite
+from scenarist.tools.tester import suite
 
 # The classics have OpenSpiel for a checklist: see tests/oracles.
 WITH_CHECKLISTS = [path for path in BUNDLED.values() if path.parent.name != "classics"]

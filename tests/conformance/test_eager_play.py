@@ -3,10 +3,11 @@
 import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
-from scenarist import pipeline, sources
-from scenarist.link.setup import Setup
-from scenarist.play.bots import bots_for
-from scenarist.play.simulation import simulate
+from scenarist import pipeline
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
 
 EAGER = Setup(modules=(str(ROOT / "tests" / "games" / "eager.scn"),))
 SCENARIOS = [

@@ -7,13 +7,15 @@ from unittest.mock import patch
 import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
-from scenarist import limits, pipeline, sources
-from scenarist.compiled.memory import Tag
-from scenarist.engines import ENGINES
-from scenarist.link.setup import Setup
-from scenarist.play.bots import bots_for, default_bot
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist import pipeline
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for, default_bot
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.engines import ENGINES
+from scenarist.support import limits
 
 SEED = 1
 MOST_VALUES_SWEPT = 8

@@ -2,7 +2,8 @@
 
 import pytest
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
+from scenarist.front import sources
 
 # A line that ends in a comment is at fault. The comment is the check's name and a piece of its message.
 FORCES = """

@@ -3,9 +3,9 @@
 import pytest
 
 from scenarist import pipeline
-from scenarist.link.setup import Setup
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
+from scenarist.runtime.machine import Fault
 
 SCENARIO = """scenario "Mistake" extends "wizard-kings"
 board:

@@ -5,8 +5,9 @@ import re
 import pytest
 from catalogue import FOLDERS, TARGETS, case, checklists, each, outcomes, told
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import ScenarioError
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.support.diagnostics import ScenarioError
 
 
 def names_in(path):

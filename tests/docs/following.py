@@ -10,9 +10,11 @@ import typer
 from examples import NOTE, ROOT, commands_in, missing_line
 
 import scenarist
-from scenarist import pipeline, sources, suite
+from scenarist import pipeline
 from scenarist.cli.commands import app
+from scenarist.front import sources
 from scenarist.linter.code import whole
+from scenarist.tools.tester import suite
 
 COMMANDS = typer.main.get_command(app).commands
 GAMES_PLAYED = 10

@@ -6,17 +6,17 @@ from textwrap import dedent
 import pytest
 from scratch import IDLE, START, write
 
-from scenarist import sources
-from scenarist.diagnostics import SourceFile, UsageError
-from scenarist.editor.analysis import analysis_at
-from scenarist.editor.completion import suggestions
-from scenarist.editor.lookup import meaning_at
-from scenarist.editor.mentions import Mentions, parts_of
-from scenarist.editor.projects import Unit, unit_of
-from scenarist.editor.references import rename
-from scenarist.editor.shelf import Shelf, parse_text
-from scenarist.syntax.document import plain
-from scenarist.syntax.parser import parse_file
+from scenarist.front import sources
+from scenarist.front.syntax.document import plain
+from scenarist.front.syntax.parser import parse_file
+from scenarist.support.diagnostics import SourceFile, UsageError
+from scenarist.tools.editor.analysis import analysis_at
+from scenarist.tools.editor.completion import suggestions
+from scenarist.tools.editor.lookup import meaning_at
+from scenarist.tools.editor.mentions import Mentions, parts_of
+from scenarist.tools.editor.projects import Unit, unit_of
+from scenarist.tools.editor.references import rename
+from scenarist.tools.editor.shelf import Shelf, parse_text
 
 SCENARIO = """scenario "Raid" extends "wizard-kings"
 board:

@@ -5,12 +5,13 @@ import json
 import pytest
 from scratch import IDLE, START, command, write
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import UsageError
-from scenarist.editor.starter import create, starter
-from scenarist.forms.formatter import format_text
-from scenarist.play.match import Match
-from scenarist.suite import run_tests
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.matches.match import Match
+from scenarist.support.diagnostics import UsageError
+from scenarist.tools.editor.starter import create, starter
+from scenarist.tools.forms.formatter import format_text
+from scenarist.tools.tester.suite import run_tests
 
 QUICK = ("classics/kuhn-poker", "wizard-kings")
 BASES = [

@@ -5,7 +5,7 @@ import re
 import runpy
 from pathlib import Path
 
-from scenarist.editor.keywords import all_keywords
+from scenarist.tools.editor.keywords import all_keywords
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "editors" / "vscode"

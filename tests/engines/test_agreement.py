@@ -1,10 +1,10 @@
 import pytest
 
 from scenarist import pipeline
-from scenarist.compiled.game import game_seed
-from scenarist.engines import ENGINES
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.game import game_seed
+from scenarist.runtime.engines import ENGINES
 
 
 @pytest.mark.parametrize("name", ["castle-quest", "wizard-kings/booty-raid"])

@@ -1,11 +1,11 @@
 import pytest
 from scratch import compiled
 
-from scenarist.compiled.ir import GOLDEN, MASK, mix
-from scenarist.engines import ENGINES
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.ir import GOLDEN, MASK, mix
+from scenarist.runtime.engines import ENGINES
+from scenarist.runtime.machine import Fault
 
 FRAME = """
 side ghost played by nobody

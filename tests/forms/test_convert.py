@@ -5,10 +5,11 @@ import pytest
 from forms_support import SAMPLES, log_of
 from scratch import IDLE, START, command, write
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import ScenarioError, UsageError
-from scenarist.forms.convert import converted
-from scenarist.suite import run_tests
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.tools.forms.convert import converted
+from scenarist.tools.tester.suite import run_tests
 
 QUICK = ("classics/othello", "classics/kuhn-poker")
 

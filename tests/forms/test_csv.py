@@ -3,10 +3,10 @@ from forms_support import faults, log_of, pointed_at, sample
 from scratch import write
 
 from scenarist import pipeline
-from scenarist.diagnostics import SourceFile
-from scenarist.forms.meaning import meaning
-from scenarist.syntax.csv_rows import with_rows
-from scenarist.syntax.parser import parse_file
+from scenarist.front.syntax.csv_rows import with_rows
+from scenarist.front.syntax.parser import parse_file
+from scenarist.support.diagnostics import SourceFile
+from scenarist.tools.forms.meaning import meaning
 
 MENU = ["Crêpe, large: 2, yes, 2", "Éclair à la mode: -1, no, 0", "Tart: 3, no, 1"]
 PLAIN = sample("menu.csv")

@@ -7,10 +7,10 @@ import pytest
 from forms_support import sample
 from scratch import command, write
 
-from scenarist import sources
-from scenarist.diagnostics import ScenarioError, SourceFile
-from scenarist.forms import formatter
-from scenarist.forms.formatter import format_text, laid_out
+from scenarist.front import sources
+from scenarist.support.diagnostics import ScenarioError, SourceFile
+from scenarist.tools.forms import formatter
+from scenarist.tools.forms.formatter import format_text, laid_out
 
 MESSY = """
 

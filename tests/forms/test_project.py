@@ -5,8 +5,8 @@ from forms_support import faults
 from scratch import IDLE, START, write
 
 from scenarist import pipeline
-from scenarist.diagnostics import ScenarioError, UsageError
-from scenarist.link.setup import Setup
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import ScenarioError, UsageError
 
 SECRET = "swordfish"
 

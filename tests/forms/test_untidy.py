@@ -6,9 +6,9 @@ from forms_support import SAMPLES, faults, log_of, pointed_at, sample
 from scratch import game_file
 
 from scenarist import pipeline
-from scenarist.diagnostics import ScenarioError, SourceFile
-from scenarist.forms.formatter import format_text
-from scenarist.forms.yaml_writer import as_yaml
+from scenarist.support.diagnostics import ScenarioError, SourceFile
+from scenarist.tools.forms.formatter import format_text
+from scenarist.tools.forms.yaml_writer import as_yaml
 
 TEXT = sample("café.scn")
 FORMS = {"scn": TEXT, "yaml": as_yaml(SourceFile("", TEXT))}

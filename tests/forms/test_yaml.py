@@ -10,14 +10,14 @@ from ruamel.yaml import YAML
 from scratch import write
 
 from scenarist import pipeline
-from scenarist.diagnostics import SourceFile
-from scenarist.forms.formatter import laid_out
-from scenarist.forms.meaning import meaning, require_same
-from scenarist.forms.yaml_schema import SCHEMA_FILE, schema_text
-from scenarist.forms.yaml_writer import as_yaml
-from scenarist.suite import run_tests
-from scenarist.syntax.parser import parse_file
-from scenarist.syntax.yaml_forms import schema
+from scenarist.front.syntax.parser import parse_file
+from scenarist.front.syntax.yaml_forms import schema
+from scenarist.support.diagnostics import SourceFile
+from scenarist.tools.forms.formatter import laid_out
+from scenarist.tools.forms.meaning import meaning, require_same
+from scenarist.tools.forms.yaml_schema import SCHEMA_FILE, schema_text
+from scenarist.tools.forms.yaml_writer import as_yaml
+from scenarist.tools.tester.suite import run_tests
 
 START = """\
 game: Scratch

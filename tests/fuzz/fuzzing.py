@@ -13,18 +13,19 @@ from typing import NamedTuple
 
 from mutations import damaged_json, damaged_text
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import ScenarioError, SourceFile, UsageError
-from scenarist.forms.formatter import format_text
-from scenarist.forms.yaml_writer import as_yaml
-from scenarist.play.bots import bots_for
-from scenarist.play.saves import Saved
-from scenarist.play.session import Session
-from scenarist.scene.reading import scene_of
-from scenarist.scene.svg import board
-from scenarist.syntax.csv_rows import with_rows
-from scenarist.syntax.encoding import decoded
-from scenarist.syntax.parser import parse_file
+from scenarist import pipeline
+from scenarist.bots.seats import bots_for
+from scenarist.front import sources
+from scenarist.front.syntax.csv_rows import with_rows
+from scenarist.front.syntax.encoding import decoded
+from scenarist.front.syntax.parser import parse_file
+from scenarist.support.diagnostics import ScenarioError, SourceFile, UsageError
+from scenarist.table.saves import Saved
+from scenarist.table.scene.reading import scene_of
+from scenarist.table.scene.svg import board
+from scenarist.table.session import Session
+from scenarist.tools.forms.formatter import format_text
+from scenarist.tools.forms.yaml_writer import as_yaml
 
 TESTS = Path(__file__).parent.parent
 SAMPLES = TESTS / "forms" / "samples"

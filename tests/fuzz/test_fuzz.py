@@ -3,8 +3,8 @@
 import pytest
 from fuzzing import KINDS, attempt, case
 
-from scenarist.diagnostics import SourceFile
-from scenarist.syntax.parser import parse_file
+from scenarist.front.syntax.parser import parse_file
+from scenarist.support.diagnostics import SourceFile
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -4,15 +4,15 @@ from collections import Counter
 from random import Random
 
 from scenarist import pipeline
-from scenarist.compiled.memory import Slot, Tag
-from scenarist.diagnostics import Diagnostic
-from scenarist.play.bots import RANDOM, bots_for
-from scenarist.play.formulas import FAILURES, Formulas
-from scenarist.play.guessing import guess
-from scenarist.play.knowledge import Hidden, Knowledge
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
-from scenarist.scene.reading import scene_of
+from scenarist.bots.guessing import guess
+from scenarist.bots.seats import RANDOM, bots_for
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.runtime.machine import Fault
+from scenarist.support.diagnostics import Diagnostic
+from scenarist.table.scene.reading import scene_of
+from scenarist.table.why.working import FAILURES, Formulas
 
 GAMES, DECISIONS = 3, 40
 

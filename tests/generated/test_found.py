@@ -3,11 +3,11 @@
 import pytest
 from scratch import compiled
 
-from scenarist.compiled.memory import Tag
-from scenarist.play.formulas import Formulas
-from scenarist.play.knowledge import Hidden, Knowledge
-from scenarist.play.match import Match
-from scenarist.scene.reading import scene_of
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.table.scene.reading import scene_of
+from scenarist.table.why.working import Formulas
 
 
 def test_a_kept_value_carries_no_secret_into_a_look_and_no_blank_out_of_it(tmp_path):

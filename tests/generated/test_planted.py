@@ -6,7 +6,8 @@ import pytest
 from generator import Generator
 from lockstep import Lockstep
 
-from scenarist.lower import caches, preferences, storage
+from scenarist.codegen import caches, storage
+from scenarist.codegen.bots import preferences
 
 PLANTED = {
     "a changed set or list keeps its stamp": (caches, "note_group", lambda *_: None),

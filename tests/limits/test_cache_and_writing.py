@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 from scratch import game_file
 
-from scenarist import cache, pipeline, sources
-from scenarist.diagnostics import ScenarioError
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.support import cache
+from scenarist.support.diagnostics import ScenarioError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices, signals and modes")
 
@@ -152,8 +154,8 @@ ENDLESS += "      for c in 1..9999: v = 1"
 # With no limit, the game never comes back from the engine.
 UNLIMITED = """
 import os, threading, time
-from scenarist import limits
-from scenarist.engines import wasm
+from scenarist.support import limits
+from scenarist.runtime.engines import wasm
 limits.MOST_WORK = 2**62
 call, inside = wasm.Wasm.call, threading.Event()
 def noted(engine, *arguments):
@@ -176,7 +178,7 @@ def test_ctrl_c_works_inside_the_engine(tmp_path):
 def test_a_process_can_end_while_a_thread_is_inside_the_engine(tmp_path):
     script = f"""{UNLIMITED}
 from scenarist import pipeline
-from scenarist.play.match import Match
+from scenarist.matches.match import Match
 game = pipeline.load({str(game_file(tmp_path, ENDLESS))!r})
 threading.Thread(target=Match, args=[game], daemon=True).start()
 inside.wait()

@@ -5,13 +5,14 @@ import json
 import pytest
 from scratch import command, write
 
-from scenarist import limits, pipeline
-from scenarist.compiled.memory import Slot, Tag
-from scenarist.diagnostics import ScenarioError
-from scenarist.engines import ENGINES
-from scenarist.play.bots import bots_for
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist import pipeline
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.engines import ENGINES
+from scenarist.support import limits
+from scenarist.support.diagnostics import ScenarioError
 
 
 @pytest.fixture(autouse=True)

@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 from scratch import IDLE, START, compiled, errors, findings, game_file, write
 
-from scenarist import limits, pipeline
-from scenarist.diagnostics import ScenarioError
-from scenarist.engines import ENGINES
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
+from scenarist import pipeline
+from scenarist.matches.match import Match
+from scenarist.runtime.engines import ENGINES
+from scenarist.runtime.machine import Fault
+from scenarist.support import limits
+from scenarist.support.diagnostics import ScenarioError
 
 
 def lines(count, line):
@@ -108,7 +109,7 @@ def test_values_are_counted_over_all_fields(tmp_path):
 
 
 def test_constants_that_would_take_for_ever(tmp_path, monkeypatch):
-    monkeypatch.setattr("scenarist.check.constants.MOST_CONSTANT_STEPS", 10_000)
+    monkeypatch.setattr("scenarist.front.typecheck.constants.MOST_CONSTANT_STEPS", 10_000)
     body = "const c = sum(sum(sum(1 for a in 1..{0}) for b in 1..{0}) for d in 1..{0})"
     assert errors(tmp_path, body.format(18)) == []
     assert places(errors(tmp_path, body.format(1000))) == [("limit", 3)]
@@ -121,7 +122,7 @@ def test_constants_that_double(tmp_path):
 
 @pytest.mark.parametrize(("limit", "line"), [("LARGEST_ROUTINE", 55), ("LARGEST_CODE", None)])
 def test_too_much_code(tmp_path, monkeypatch, limit, line):
-    monkeypatch.setattr(f"scenarist.lower.emitter.{limit}", 50 if line else 400)
+    monkeypatch.setattr(f"scenarist.codegen.emitter.{limit}", 50 if line else 400)
     body = 'var v: 0..1\nprocedure play:\n{}  draw "over"'
     if line:
         assert compiled(tmp_path, body.format(lines(45, "  v = 1"))).title

@@ -2,9 +2,9 @@ import pytest
 from scratch import compiled, errors, game_file, write
 
 from scenarist import pipeline
-from scenarist.diagnostics import UsageError
-from scenarist.link.setup import Setup
-from scenarist.play.match import Match
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
+from scenarist.support.diagnostics import UsageError
 
 BASE = """
     game "Base"

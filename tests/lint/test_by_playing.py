@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 from scratch import command, game_file, write
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import ScenarioError
-from scenarist.link.setup import Setup
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
 from scenarist.linter.code import whole
 from scenarist.linter.registry import all_codes
-from scenarist.play.saves import replayed
-from scenarist.playtest import playtest
-from scenarist.suite import run_tests
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.saves import replayed
+from scenarist.tools.playtest.findings import playtest
+from scenarist.tools.tester.suite import run_tests
 
 # The random bot would have to go on 40 times running, where it passes half the time.
 TOWER = """

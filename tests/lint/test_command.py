@@ -7,8 +7,8 @@ from scratch import command, findings, game_file, write
 
 from scenarist import pipeline
 from scenarist.cli.github import annotation
-from scenarist.diagnostics import Diagnostic, Place
-from scenarist.link.setup import Setup
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import Diagnostic, Place
 
 ALLOW = "# lint: allow unused because it is on offer"
 CODES = ("unused", "idle-allow", "bad-allow")

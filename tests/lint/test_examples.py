@@ -7,12 +7,12 @@ import pytest
 
 import scenarist
 from scenarist import pipeline
-from scenarist.diagnostics import ScenarioError
 from scenarist.linter import reference
 from scenarist.linter.code import whole
 from scenarist.linter.registry import all_codes
-from scenarist.play.match import Match
-from scenarist.suite import run_tests
+from scenarist.matches.match import Match
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.tools.tester.suite import run_tests
 
 
 def found_by(*commands):

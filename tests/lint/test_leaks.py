@@ -6,8 +6,9 @@ from textwrap import dedent
 import pytest
 from scratch import compiled, findings, write
 
-from scenarist import pipeline, sources
-from scenarist.play.match import Match
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.matches.match import Match
 
 CODES = ("secret-in-text", "secret-in-field", "secret-in-options")
 WORLD = """

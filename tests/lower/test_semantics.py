@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scratch import game_file
 
-from scenarist.engines import ENGINES
-from scenarist.suite import run_tests
+from scenarist.runtime.engines import ENGINES
+from scenarist.tools.tester.suite import run_tests
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scenarist import pipeline
-from scenarist.link.setup import Setup
+from scenarist.front.link.setup import Setup
 
 ORACLES = json.loads(Path(__file__).with_name("oracles.json").read_text(encoding="utf-8"))["games"]
 

@@ -5,7 +5,7 @@ from math import sqrt
 import icepool
 
 from scenarist import pipeline
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
 
 # The order of fire is the archer (A), the guard (B, defending) and the rider (B, attacking).
 ONE_ROUND = """

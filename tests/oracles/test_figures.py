@@ -7,11 +7,11 @@ from statistics import fmean, pstdev
 
 from peers import ORACLES, each, load
 
-from scenarist.compiled.memory import Tag
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
-from scenarist.play.perft import perft, whole_answers
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.matches.match import Match
+from scenarist.matches.perft import perft, whole_answers
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.machine import Fault
 
 RESULTS = ("first", "second", "draw")
 RANDOM_PLAY = {name: oracle["random_play"] for name, oracle in ORACLES.items() if "random_play" in oracle}

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pyspiel
 from peers import ORACLES, each, load
 
-from scenarist.play.match import Match
+from scenarist.matches.match import Match
 
 
 def tic_tac_toe(state, action):

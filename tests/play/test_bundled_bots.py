@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 from scenarist import pipeline
-from scenarist.link.setup import Setup
-from scenarist.play.bots import bots_for
-from scenarist.play.guessing import guess
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.bots.guessing import guess
+from scenarist.bots.seats import bots_for
+from scenarist.front.link.setup import Setup
+from scenarist.matches.match import Match
 
 GAMES = ("castle-quest", "drakon", "wraith-king", "crystal-of-power")
 

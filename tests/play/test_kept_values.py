@@ -1,7 +1,7 @@
 """Results that the compiler keeps must not depend on the seed."""
 
 from scenarist import pipeline
-from scenarist.play.match import Match
+from scenarist.matches.match import Match
 
 GAME = """game "Kept"
 sides red, blue

@@ -7,11 +7,11 @@ from scratch import compiled, errors
 from table import GAMES_WITH_SECRETS
 
 from scenarist import pipeline
-from scenarist.compiled.memory import HEADER_END
-from scenarist.play.bots import RANDOM, Bot, bots_for
-from scenarist.play.guessing import guess
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.bots.guessing import guess
+from scenarist.bots.seats import RANDOM, Bot, bots_for
+from scenarist.matches.match import Match
+from scenarist.runtime.compiled.memory import HEADER_END
 
 
 def wins(game, games, *bots, **how):

@@ -10,11 +10,11 @@ from scratch import command, compiled, game_file
 from table import play_on, played
 
 from scenarist import pipeline
-from scenarist.diagnostics import ScenarioError
-from scenarist.play import saves
-from scenarist.play.savefile import SaveFile
-from scenarist.play.saves import Saved
-from scenarist.play.session import Session
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.table import saves
+from scenarist.table.savefile import SaveFile
+from scenarist.table.saves import Saved
+from scenarist.table.session import Session
 
 DICE = """
 var total: number

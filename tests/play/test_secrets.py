@@ -5,7 +5,7 @@ from collections import Counter
 from scratch import compiled
 
 from scenarist import pipeline
-from scenarist.play.match import Match
+from scenarist.matches.match import Match
 
 SECRETS = """
 table Kind: spy, tank

@@ -7,7 +7,7 @@ from scratch import compiled
 from table import play_on, played
 
 from scenarist import pipeline
-from scenarist.play.session import Refused, Session, Stale
+from scenarist.table.session import Refused, Session, Stale
 
 MARKET = """
 table Stall: north, south

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 from scratch import compiled, errors
 
-from scenarist.play.bots import RANDOM, Bot, bots_for
-from scenarist.play.machine import Fault
-from scenarist.play.match import Match
+from scenarist.bots.seats import RANDOM, Bot, bots_for
+from scenarist.matches.match import Match
+from scenarist.runtime.machine import Fault
 
 MARKET = """
 table Ware(price: 1..9, weight: 1..9):

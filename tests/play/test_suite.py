@@ -1,8 +1,8 @@
 import pytest
 from scratch import game_file
 
-from scenarist.diagnostics import ScenarioError
-from scenarist.suite import run_tests
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.tools.tester.suite import run_tests
 
 GAME = """
 window main

@@ -8,13 +8,13 @@ from scratch import compiled
 from table import play_on, played
 
 from scenarist import pipeline
-from scenarist.compiled.memory import Tag
-from scenarist.nesting import with_room
-from scenarist.play.knowledge import Hidden
-from scenarist.play.narration import name_of
-from scenarist.play.saves import Saved
-from scenarist.play.session import Session
-from scenarist.play.why import Why
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.knowledge import Hidden
+from scenarist.runtime.narration import name_of
+from scenarist.support.nesting import with_room
+from scenarist.table.saves import Saved
+from scenarist.table.session import Session
+from scenarist.table.why.answers import Why
 
 SKIRMISH = """
 table Area: hill, marsh, wood

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from scenarist import pipeline
-from scenarist.play.bots import bots_for
-from scenarist.play.guessing import guess
-from scenarist.play.match import Match
-from scenarist.play.simulation import simulate
+from scenarist.balance.simulation import simulate
+from scenarist.bots.guessing import guess
+from scenarist.bots.seats import bots_for
+from scenarist.matches.match import Match
 
 
 def played(name, games, *bots):

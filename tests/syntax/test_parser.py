@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 from scratch import IDLE, START, errors, game_file
 
-from scenarist import pipeline, sources
-from scenarist.diagnostics import SourceFile
-from scenarist.syntax.parser import parse_file
-from scenarist.syntax.schema import registry
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.front.syntax.parser import parse_file
+from scenarist.front.syntax.schema import registry
+from scenarist.support.diagnostics import SourceFile
 
 
 def test_keywords_are_whole_words_and_names_where_they_cannot_be_keywords(tmp_path):

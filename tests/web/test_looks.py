@@ -5,12 +5,14 @@ from xml.etree import ElementTree
 import pytest
 from scratch import compiled, errors
 
-from scenarist import look_words, pipeline, sources
-from scenarist.link.setup import Setup
-from scenarist.play.match import Match
-from scenarist.scene import svg
-from scenarist.scene.model import Figure, Pile, Scene, Thing
-from scenarist.scene.reading import scene_of
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.language import look_words
+from scenarist.matches.match import Match
+from scenarist.table.scene import svg
+from scenarist.table.scene.model import Figure, Pile, Scene, Thing
+from scenarist.table.scene.reading import scene_of
 
 WAITING = 'procedure play:\n  set_up()\n  red chooses side in Side\n  draw "over"\n'
 SPIES = """

@@ -6,7 +6,7 @@ from starlette.testclient import TestClient
 from table import GAMES_WITH_SECRETS, played, twins
 
 from scenarist import pipeline
-from scenarist.play.saves import set_streams, streams_of
+from scenarist.table.saves import set_streams, streams_of
 from scenarist.web.app import Site
 from scenarist.web.table import Table
 

@@ -5,9 +5,10 @@ import random
 import pytest
 from table import random_answer
 
-from scenarist import pipeline, sources
-from scenarist.play.saves import Saved
-from scenarist.play.session import Session
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.table.saves import Saved
+from scenarist.table.session import Session
 from scenarist.web.table import Table
 
 QUICK = "wizard-kings/booty-raid"

@@ -13,9 +13,9 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
-from scenarist.diagnostics import UsageError
-from scenarist.nesting import with_room
-from scenarist.play.batches import Batch, Job, Player, WorkersLost
+from scenarist.balance.batches import Batch, Job, Player, WorkersLost
+from scenarist.support.diagnostics import UsageError
+from scenarist.support.nesting import with_room
 
 CONNECT_SECONDS = 5
 # How long to wait with no worker at all, at the start or after the last has gone.

@@ -4,16 +4,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scenarist.balance import wording
+from scenarist.balance.batches import Job
 from scenarist.balance.report import Data
-from scenarist.compiled.memory import Slot
-from scenarist.diagnostics import ScenarioError
-from scenarist.play.batches import Job
-from scenarist.play.bots import bots_for
-from scenarist.play.playouts import Playouts
-from scenarist.scene import svg
-from scenarist.scene.ink import LIGHT, mixed
-from scenarist.scene.model import Scene, thing_id
-from scenarist.scene.reading import scene_of
+from scenarist.bots.seats import bots_for
+from scenarist.matches.playouts import Playouts
+from scenarist.runtime.compiled.memory import Slot
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.scene import svg
+from scenarist.table.scene.ink import LIGHT, mixed
+from scenarist.table.scene.model import Scene, thing_id
+from scenarist.table.scene.reading import scene_of
 
 COLOUR = "#c1121f"
 _DARKEST = 0.85

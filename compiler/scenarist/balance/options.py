@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scenarist.balance.tuning import Value
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import Report, UsageError, listing, suggest
-from scenarist.link.linker import Linked, link
-from scenarist.link.setup import Setup
-from scenarist.sources import Files
-from scenarist.syntax.parser import is_yaml
+from scenarist.front.link.linker import Linked, link
+from scenarist.front.link.setup import Setup
+from scenarist.front.sources import Files
+from scenarist.front.syntax.parser import is_yaml
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import Report, UsageError, listing, suggest
 
 _YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")

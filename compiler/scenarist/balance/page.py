@@ -9,13 +9,13 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from scenarist.balance import charts, heat, wording
+from scenarist.balance.batches import Job
 from scenarist.balance.report import Data
 from scenarist.balance.shares import percent, title_of
 from scenarist.balance.verdict import bots_in_words
-from scenarist.compiled.game import Game
-from scenarist.play.batches import Job
-from scenarist.scene.ink import DARK, is_light, mixed, printable
-from scenarist.scene.model import Scene, thing_id
+from scenarist.runtime.compiled.game import Game
+from scenarist.table.scene.ink import DARK, is_light, mixed, printable
+from scenarist.table.scene.model import Scene, thing_id
 
 _COLOURS = ("#2f6db5", "#d9622b", "#2e8b57", "#8a4fb0", "#b08900", "#c23b75", "#1c8c99", "#6b6b6b")
 _LEAST_DIFFERENCE = 70

@@ -9,13 +9,13 @@ from itertools import accumulate
 from math import ceil
 from typing import Any
 
+from scenarist.balance.batches import Job
 from scenarist.balance.shares import Standing, percent, title_of, wilson
+from scenarist.balance.simulation import Alike, Summary
 from scenarist.balance.verdict import FEWEST_GAMES, verdict
-from scenarist.compiled.game import Game
-from scenarist.compiled.tally import SAMPLES, Shape
-from scenarist.play import tally
-from scenarist.play.batches import Job
-from scenarist.play.simulation import Alike, Summary
+from scenarist.runtime.compiled.counters import SAMPLES, Shape
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.totals import counts, uses
 
 Data = dict[str, Any]
 _MOST_BARS = 30
@@ -129,12 +129,12 @@ def _uses(game: Game, summary: Summary) -> list[Data]:
             "file": use.place and use.place.file,
             "line": use.place and use.place.line,
         }
-        for use in tally.uses(game, summary.totals, summary.games - summary.faults)
+        for use in uses(game, summary.totals, summary.games - summary.faults)
     ]
 
 
 def _counts(game: Game, totals: list[int]) -> list[Data]:
-    counted, made = tally.counts(game, totals), []
+    counted, made = counts(game, totals), []
     for count in game.data["tally"]["counts"]:
         table = game.data["tables"][count["table"]]
         rows = {

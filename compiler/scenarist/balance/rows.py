@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import TextIO
 from unicodedata import normalize
 
-from scenarist.compiled.game import game_seed
-from scenarist.compiled.tally import Shape
-from scenarist.play.batches import FAULTED, Batch, Job
-from scenarist.play.simulation import course_of
+from scenarist.balance.batches import FAULTED, Batch, Job
+from scenarist.balance.simulation import course_of
+from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.game import game_seed
 
 _COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first_player", "decisions")
 

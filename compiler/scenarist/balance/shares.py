@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import listing
-from scenarist.play.simulation import Summary
+from scenarist.balance.simulation import Summary
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import listing
 
 # Shares within this of an equal one count as even.
 MARGIN = 0.05

@@ -7,7 +7,7 @@ from scenarist.balance.options import Change
 from scenarist.balance.shares import MARGIN
 from scenarist.balance.tuning import Trial, Tuner, Value
 from scenarist.balance.verdict import verdict
-from scenarist.diagnostics import Diagnostic
+from scenarist.support.diagnostics import Diagnostic
 
 
 def named(values: dict[str, Value]) -> str:

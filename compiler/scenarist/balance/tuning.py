@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from math import prod
 
+from scenarist.balance.batches import Job, Workers, WorkersLost
 from scenarist.balance.shares import MARGIN, Share, Standing
+from scenarist.balance.simulation import Ledger, Summary, play_up_to, workers_for
 from scenarist.balance.verdict import FEWEST_GAMES
-from scenarist.diagnostics import Diagnostic, ScenarioError
-from scenarist.play.batches import Job, Workers, WorkersLost
-from scenarist.play.simulation import Ledger, Summary, play_up_to, workers_for
+from scenarist.support.diagnostics import Diagnostic, ScenarioError
 
 Value = int | str
 # For each option, a position in its list of values.

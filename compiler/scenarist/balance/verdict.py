@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from scenarist.balance.batches import Job
 from scenarist.balance.shares import MARGIN, Share, Standing, percent, team_title, title_of
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import listing
-from scenarist.play.batches import Job
-from scenarist.play.bots import Bot
-from scenarist.play.simulation import Summary
+from scenarist.balance.simulation import Summary
+from scenarist.bots.seats import Bot
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import listing
 
 FEWEST_GAMES = 30
 _NOTABLE = 0.1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scenarist.balance.report import Data
 from scenarist.balance.shares import Share, percent, title_of, wilson
-from scenarist.compiled.game import Game
+from scenarist.runtime.compiled.game import Game
 
 # A mean over fewer of the games than this is mostly noise.
 _THINNEST = 0.1

@@ -9,8 +9,8 @@ import typer
 
 from scenarist.cli import interrupts, output
 from scenarist.cli.commands import app
-from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
-from scenarist.nesting import with_room
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.support.nesting import with_room
 
 _NO_OUTLET = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NONSENSE = (
@@ -50,7 +50,7 @@ def _give_up_output(problem: OSError) -> None:
 
 
 def _unforeseen(problem: Exception) -> Diagnostic:
-    from scenarist.compiled.verify import OPENED, damaged
+    from scenarist.runtime.compiled.verify import OPENED, damaged
 
     # A file's code can put any figure in any field, and no check before it runs can tell.
     if OPENED and isinstance(problem, _NONSENSE):

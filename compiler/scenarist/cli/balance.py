@@ -4,12 +4,12 @@ from math import ceil
 from textwrap import fill
 
 from scenarist.balance import heat, wording
+from scenarist.balance.batches import Job
 from scenarist.balance.report import Data
 from scenarist.balance.shares import percent
 from scenarist.cli.output import plural, say, table
-from scenarist.compiled.game import Game
-from scenarist.play.batches import Job
-from scenarist.scene.model import Scene
+from scenarist.runtime.compiled.game import Game
+from scenarist.table.scene.model import Scene
 
 _WIDTH = 100
 _MOST_MOMENTS = 10

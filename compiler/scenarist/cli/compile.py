@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.front import sources
 
 
 def compile_game(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from scenarist import sources
 from scenarist.cli import flags, output
+from scenarist.front import sources
 
 
 def convert(
@@ -15,7 +15,7 @@ def convert(
     as_json: flags.Json = False,
 ) -> None:
     """Write a source file in the other form, text or YAML."""
-    from scenarist.forms.convert import converted
+    from scenarist.tools.forms.convert import converted
 
     made = converted(target, file)
     # The file that was asked for comes last, so that it is never there without its parts.
@@ -37,7 +37,7 @@ def schema(
     as_json: flags.Json = False,
 ) -> None:
     """Print the JSON Schema that lets an editor complete the YAML form."""
-    from scenarist.forms.yaml_schema import schema_text
+    from scenarist.tools.forms.yaml_schema import schema_text
 
     if file is None:
         print(schema_text(), end="")

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenarist import sources
 from scenarist.cli import flags, output
-from scenarist.diagnostics import UsageError, suggest
+from scenarist.front import sources
+from scenarist.support.diagnostics import UsageError, suggest
 
 if TYPE_CHECKING:
     from scenarist.linter.code import Code

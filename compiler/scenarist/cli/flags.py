@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import UsageError
-from scenarist.link.lookup import ENDINGS
-from scenarist.link.setup import Setup
-from scenarist.play.bots import Bot, bots_for
+from scenarist.bots.seats import Bot, bots_for
+from scenarist.front.link.lookup import ENDINGS
+from scenarist.front.link.setup import Setup
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import UsageError
 
 
 class EngineName(StrEnum):

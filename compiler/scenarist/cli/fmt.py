@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from scenarist import cache, sources
 from scenarist.cli import flags, output
-from scenarist.diagnostics import Report, UsageError
+from scenarist.front import sources
+from scenarist.support import cache
+from scenarist.support.diagnostics import Report, UsageError
 
 
 def fmt(
@@ -59,8 +60,8 @@ def _files(path: Path) -> list[Path]:
 
 def _new_text(file: Path) -> str | None:
     """None if the file has the layout already."""
-    from scenarist.forms.formatter import format_text
-    from scenarist.syntax.encoding import decoded
+    from scenarist.front.syntax.encoding import decoded
+    from scenarist.tools.forms.formatter import format_text
 
     data, path = sources.read_bytes(file) or b"", os.path.abspath(file)
     text = cache.cached(

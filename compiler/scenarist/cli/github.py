@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from scenarist.cli import output
-from scenarist.diagnostics import Diagnostic
+from scenarist.support.diagnostics import Diagnostic
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 

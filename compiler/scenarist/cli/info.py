@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
 from scenarist.cli.output import say, table
-from scenarist.diagnostics import Place, UsageError, listing, suggest
+from scenarist.front import sources
+from scenarist.support.diagnostics import Place, UsageError, listing, suggest
 
 if TYPE_CHECKING:
-    from scenarist.editor.offers import Offer
+    from scenarist.tools.editor.offers import Offer
 
 _MOST_RULES_IN_A_SUMMARY = 25
 _MOST_LINES_OF_ROWS = 4
@@ -33,7 +34,7 @@ def info(
     as_json: flags.Json = False,
 ) -> None:
     """Show a game's seats, options, variants and rules, and what it offers to scenarios."""
-    from scenarist.editor.offers import offers
+    from scenarist.tools.editor.offers import offers
 
     setup, path = flags.setup(option, variant, use, without), sources.locate(target)
     game = pipeline.load(target, setup)
@@ -98,7 +99,7 @@ def _paragraph(words: str, indent: str, lines: int | None = None) -> None:
 
 
 def _details(sections: dict[str, list[Offer]], rows: dict[str, list[Offer]], is_section: bool) -> None:
-    from scenarist.editor.offers import SECTIONS
+    from scenarist.tools.editor.offers import SECTIONS
 
     for number, (section, found) in enumerate(sections.items()):
         use = f": {SECTIONS[section][1]}" if section in SECTIONS else ""

@@ -11,11 +11,12 @@ from typing import Annotated, Literal, NamedTuple
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
 from scenarist.cli.github import annotation
-from scenarist.diagnostics import Diagnostic, ScenarioError, UsageError, listing
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError, listing
 
 # A worker is slow to start, since it compiles the lexer again.
 _LEAST_TARGETS_A_JOB = 2
@@ -99,7 +100,7 @@ def _of_target(path: Path, setup: Setup, playing: _Playing | None) -> list[Diagn
         found = pipeline.lint(path, setup)
         if playing is None or any(one.severity == "error" for one in found):
             return found
-        from scenarist.playtest import playtest
+        from scenarist.tools.playtest.findings import playtest
 
         return found + playtest(path, setup, *playing)
     except ScenarioError as problem:

@@ -1,7 +1,7 @@
 """The `list` command."""
 
-from scenarist import sources
 from scenarist.cli import flags, output
+from scenarist.front import sources
 
 
 def list_games(as_json: flags.Json = False) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from scenarist.diagnostics import UsageError
+from scenarist.support.diagnostics import UsageError
 
 
 def lsp(
@@ -15,6 +15,6 @@ def lsp(
     """Run the language server. An editor starts this, and talks to it on standard input and output."""
     if find_spec("pygls") is None:
         raise UsageError("The language server needs pygls. Install it with: pip install 'scenarist[lsp]'")
-    from scenarist.lsp.server import serve
+    from scenarist.tools.lsp.server import serve
 
     serve()

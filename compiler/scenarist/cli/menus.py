@@ -8,8 +8,8 @@ from itertools import takewhile
 from rich.cells import cell_len
 
 from scenarist.cli.output import text
-from scenarist.play.narration import PASS
-from scenarist.play.prompts import Option, Prompt, in_words
+from scenarist.runtime.narration import PASS
+from scenarist.table.prompts import Option, Prompt, in_words
 
 Numbered = list[tuple[int, Option]]
 _FEW = 12

@@ -17,7 +17,7 @@ def new(
     as_json: flags.Json = False,
 ) -> None:
     """Start a game, or a scenario of one, with a test."""
-    from scenarist.editor.starter import create, starter
+    from scenarist.tools.editor.starter import create, starter
 
     files = starter(file, extends)
     create(files)

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from scenarist.diagnostics import Diagnostic, Place
+from scenarist.support.diagnostics import Diagnostic, Place
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}

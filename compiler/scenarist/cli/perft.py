@@ -19,7 +19,7 @@ def perft(
     as_json: flags.Json = False,
 ) -> None:
     """Count the sequences of decisions and rolls of each length."""
-    from scenarist.play.perft import perft as count
+    from scenarist.matches.perft import perft as count
 
     with output.progress("Counting", 1) as advance:
         counts = count(

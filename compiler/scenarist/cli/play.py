@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.front import sources
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import ScenarioError, UsageError
 
 if TYPE_CHECKING:
-    from scenarist.play.session import Session
+    from scenarist.table.session import Session
 
 
 def play(
@@ -37,10 +38,10 @@ def play(
     engine: flags.Engine = flags.EngineName.wasm,
 ) -> None:
     """Play a game in the terminal, against bots or each other."""
-    from scenarist.play.match import require_playable
-    from scenarist.play.savefile import SaveFile
-    from scenarist.play.saves import PERSON, Saved
-    from scenarist.play.session import Session
+    from scenarist.matches.match import require_playable
+    from scenarist.table.savefile import SaveFile
+    from scenarist.table.saves import PERSON, Saved
+    from scenarist.table.session import Session
 
     is_same_file = resume is not None and save is not None and resume.resolve() == save.resolve()
     file = SaveFile.new(save) if save and not is_same_file else None
@@ -103,7 +104,7 @@ def _play(session: Session) -> None:
 
 
 def _part(session: Session) -> None:
-    from scenarist.play.savefile import SaveFile
+    from scenarist.table.savefile import SaveFile
 
     if session.unsaved:
         output.say(f"{session.unsaved.place.file}: {session.unsaved.message}", style="yellow", errors=True)

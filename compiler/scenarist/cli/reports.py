@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say
-from scenarist.compiled.memory import Tag
-from scenarist.play import narration
-from scenarist.play.match import Match, seat_number
+from scenarist.matches.match import Match, seat_number
+from scenarist.runtime import narration
+from scenarist.runtime.compiled.memory import Tag
 
 if TYPE_CHECKING:
-    from scenarist.suite import Verdict
+    from scenarist.tools.tester.suite import Verdict
 
 _MOST_REPEATS = 5
 

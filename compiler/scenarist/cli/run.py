@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output, reports
-from scenarist.diagnostics import ScenarioError, UsageError
-from scenarist.play.match import Match
+from scenarist.front import sources
+from scenarist.matches.match import Match
+from scenarist.support.diagnostics import ScenarioError, UsageError
 
 
 def run(
@@ -30,7 +31,7 @@ def run(
 ) -> None:
     """Play one game, and tell it."""
     if save and (before := sources.read_bytes(save, sources.LARGEST_COMPILED_FILE)):
-        from scenarist.play.savefile import check_replaceable
+        from scenarist.table.savefile import check_replaceable
 
         check_replaceable(save, before)
         output.say(f"This game will replace the one between bots in {save}.", errors=True)
@@ -51,7 +52,7 @@ def run(
         raise
     finally:
         if save:
-            from scenarist.play.saves import saved
+            from scenarist.table.saves import saved
 
             sources.write_whole(save, saved(match))
     reports.run(match, view, as_json)
@@ -64,7 +65,7 @@ def replay(
     as_json: flags.Json = False,
 ) -> None:
     """Tell a saved game again."""
-    from scenarist.play.saves import replayed
+    from scenarist.table.saves import replayed
 
     data = sources.read_bytes(file, sources.LARGEST_COMPILED_FILE)
     if data is None:

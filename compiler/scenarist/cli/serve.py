@@ -14,14 +14,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
-from scenarist.diagnostics import Diagnostic, Place, ScenarioError, UsageError
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 
 if TYPE_CHECKING:
-    from scenarist.compiled.game import Game
-    from scenarist.play.session import Session
+    from scenarist.runtime.compiled.game import Game
+    from scenarist.table.session import Session
     from scenarist.web.app import Site
     from scenarist.web.table import Table
     from scenarist.web.watching import Sources
@@ -46,8 +47,8 @@ def serve(
     as_json: flags.Json = False,
 ) -> None:
     """Play in a browser. Each seat with no --bot gets a link of its own."""
-    from scenarist.play.match import require_playable
-    from scenarist.play.savefile import SaveFile
+    from scenarist.matches.match import require_playable
+    from scenarist.table.savefile import SaveFile
     from scenarist.web import server
     from scenarist.web.app import Site
     from scenarist.web.table import Table
@@ -87,7 +88,7 @@ def serve(
 
 
 def _started(bots: list[str], engine: str, game: Game, seed: int) -> Session:
-    from scenarist.play.session import Session
+    from scenarist.table.session import Session
 
     taken = {words.rpartition("=")[0].strip() for words in bots}
     people = [seat for seat in game.seats if not taken & {seat, ""}]
@@ -95,9 +96,9 @@ def _started(bots: list[str], engine: str, game: Game, seed: int) -> Session:
 
 
 def _resumed(path: Path, bots: list[str], engine: str, keeps_file: bool) -> Session:
-    from scenarist.play.savefile import SaveFile
-    from scenarist.play.saves import Saved
-    from scenarist.play.session import Session
+    from scenarist.table.savefile import SaveFile
+    from scenarist.table.saves import Saved
+    from scenarist.table.session import Session
 
     file, data = SaveFile(path), sources.read_bytes(path, sources.LARGEST_COMPILED_FILE)
     if data is None:

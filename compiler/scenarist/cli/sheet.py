@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.front import sources
 
 
 def sheet(
@@ -20,8 +21,8 @@ def sheet(
     as_json: flags.Json = False,
 ) -> None:
     """Write a scenario as a page to print for the real table."""
-    from scenarist.sheet.contents import contents
-    from scenarist.sheet.page import page
+    from scenarist.table.sheet.contents import contents
+    from scenarist.table.sheet.page import page
 
     game = pipeline.load(target, flags.setup(option, variant, use, without))
     sources.write_whole(file, page(contents(game, seed)))

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output
-from scenarist.diagnostics import UsageError
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import UsageError
 
 if TYPE_CHECKING:
-    from scenarist.play.batches import Job, Workers
+    from scenarist.balance.batches import Job, Workers
 
 Jobs = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
@@ -54,11 +55,11 @@ def simulate(
     as_json: flags.Json = False,
 ) -> None:
     """Play many games, and report who wins and why."""
+    from scenarist.balance import simulation
+    from scenarist.balance.batches import Job
     from scenarist.balance.report import report
     from scenarist.balance.rows import Rows
     from scenarist.cli.balance import show
-    from scenarist.play import simulation
-    from scenarist.play.batches import Job
 
     setup, named = flags.setup(option, variant, use, without), [sources.locate(target), html, csv]
     paths = [os.path.realpath(path) for path in named if path]

@@ -21,7 +21,7 @@ def test(
     as_json: flags.Json = False,
 ) -> None:
     """Run the target's own tests."""
-    from scenarist.suite import run_tests
+    from scenarist.tools.tester.suite import run_tests
 
     with output.progress("Testing", 1) as advance:
         verdict = run_tests(

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenarist import pipeline, sources
+from scenarist import pipeline
 from scenarist.cli import flags, output, simulate
-from scenarist.diagnostics import Place, UsageError
-from scenarist.link.setup import Setup
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.support.diagnostics import Place, UsageError
 
 if TYPE_CHECKING:
     from scenarist.balance.options import Change
@@ -41,10 +42,10 @@ def tune(
 ) -> None:
     """Find the values of options that bring the sides closest to even."""
     from scenarist.balance import options
+    from scenarist.balance.batches import Job
     from scenarist.balance.tuned import findings, named
     from scenarist.balance.tuning import Tuner
-    from scenarist.play.batches import Job
-    from scenarist.play.match import require_playable
+    from scenarist.matches.match import require_playable
 
     path, setup = sources.locate(target), flags.setup(option, variant, use, without)
     if path.suffix == ".json":

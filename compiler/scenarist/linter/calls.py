@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from scenarist import model as m
-from scenarist.lower.effects import Analysis, Effects
+from scenarist.analysis.effects import Analysis, Effects
+from scenarist.language import tree as m
 
 Guards = tuple[m.Expr | None, ...]
 

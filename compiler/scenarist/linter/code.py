@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from textwrap import dedent
 from typing import Literal
 
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.support.diagnostics import Diagnostic, Span
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scenarist.diagnostics import Span
-from scenarist.link.linker import Linked
-from scenarist.link.setup import Setup
+from scenarist.front.link.linker import Linked
+from scenarist.front.link.setup import Setup
+from scenarist.front.sources import Files
+from scenarist.front.syntax.nodes import Record
+from scenarist.language.tree import Program
 from scenarist.linter.meanings import Meanings
-from scenarist.model import Program
-from scenarist.sources import Files
-from scenarist.syntax.tree import Record
+from scenarist.support.diagnostics import Span
 
 T = TypeVar("T")
 

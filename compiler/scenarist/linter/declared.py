@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 
-from scenarist import model as m
-from scenarist.compiled.game import Game
-from scenarist.compiled.memory import Slot, Tag
-from scenarist.diagnostics import Diagnostic, Place, Span
-from scenarist.limits import MOST_ROUNDS_CHECKED
-from scenarist.lower import checks
-from scenarist.lower.lowering import lower
-from scenarist.play import narration
-from scenarist.play.machine import Fault, Machine
-from scenarist.weave.weaver import weave
+from scenarist.codegen import lint_build
+from scenarist.codegen.lowering import lower
+from scenarist.language import tree as m
+from scenarist.passes.weave import weave
+from scenarist.runtime import narration
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.support.diagnostics import Diagnostic, Place, Span
+from scenarist.support.limits import MOST_ROUNDS_CHECKED
 
 # Where set-up has choices or dice, a finding must come up in every one of this many set-ups.
 SET_UPS_TRIED = 16
@@ -97,7 +97,7 @@ class _Runner:
     def __init__(self, program: m.Program, wanted: list[m.Check], header: Place, engine: str) -> None:
         self._own, self._header = {file.path for file in program.own}, header
         build = replace(program, checks=wanted, checking=True, tactics=[])
-        self._routines = checks.entries(build)
+        self._routines = lint_build.entries(build)
         with _woven(program):
             data = lower(build, str)
         self._game = Game.from_data(data, {})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from scenarist.diagnostics import listing
+from scenarist.support.diagnostics import listing
 
 FAR = 2**70
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from scenarist.front.syntax.nodes import Node
+from scenarist.language.tree import Builtin, Call, Const, Local
+from scenarist.language.types import NONE, TRUTH, Number, Ref, table_of
 from scenarist.linter.context import Context
 from scenarist.linter.figures import ANY, Figures, between, compared, just
 from scenarist.linter.logic import NO, YES, Atom, Formula, Joined, negated
 from scenarist.linter.ranges import Ranges, difference
 from scenarist.linter.written import bare
-from scenarist.model import Builtin, Call, Const, Local
-from scenarist.syntax.tree import Node
-from scenarist.types import NONE, TRUTH, Number, Ref, table_of
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _CHANGES = frozenset(

@@ -4,11 +4,11 @@ The typed tree has its constants folded, so it cannot tell `if big_map` from `if
 know walk the text as written, and look each part up here.
 """
 
-from scenarist.check.scope import Scope
-from scenarist.check.watcher import Watcher
-from scenarist.diagnostics import Span
-from scenarist.model import Expr, Variable
-from scenarist.syntax.tree import Node, Word
+from scenarist.front.syntax.nodes import Node, Word
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language.tree import Expr, Variable
+from scenarist.support.diagnostics import Span
 
 
 class Meanings(Watcher):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import gcd
 
-from scenarist import model as m
-from scenarist.check.endings import Exit, exits
+from scenarist.front.typecheck.endings import Exit, exits
+from scenarist.language import tree as m
+from scenarist.language.types import LARGEST, Number, Ref
 from scenarist.linter.context import Context
-from scenarist.types import LARGEST, Number, Ref
 
 
 def unconverted(value: m.Expr) -> m.Expr:

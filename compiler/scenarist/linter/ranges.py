@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from scenarist.diagnostics import Span
+from scenarist.front.syntax.nodes import Node, Record
+from scenarist.language.tree import Builtin, Call, Const, Expr, Field, Local, Read, Variable
+from scenarist.language.types import TRUTH, Number, Ref, Type
 from scenarist.linter.context import Context
 from scenarist.linter.figures import ANY, FAR, Figures, between, just
 from scenarist.linter.words import Vocabulary
 from scenarist.linter.written import bare, new_nodes
-from scenarist.model import Builtin, Call, Const, Expr, Field, Local, Read, Variable
-from scenarist.syntax.tree import Node, Record
-from scenarist.types import TRUTH, Number, Ref, Type
+from scenarist.support.diagnostics import Span
 
 _MOST_STEPS_LISTED = 64
 

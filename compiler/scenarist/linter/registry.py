@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from scenarist.diagnostics import Diagnostic
 from scenarist.linter import checks
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
+from scenarist.support.diagnostics import Diagnostic
 
 Check = Callable[[Context], Iterable[Diagnostic]]
 

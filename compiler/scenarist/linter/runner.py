@@ -4,15 +4,15 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from scenarist.check.checker import check
-from scenarist.diagnostics import Diagnostic, Report, SourceFile, Span, UsageError
-from scenarist.link.linker import link
-from scenarist.link.setup import Setup
+from scenarist.front.link.linker import link
+from scenarist.front.link.setup import Setup
+from scenarist.front.sources import Files
+from scenarist.front.typecheck.checker import check
 from scenarist.linter.context import Context
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.registry import Check, all_checks
 from scenarist.linter.suppressions import faulty_comments, unsilenced
-from scenarist.sources import Files
+from scenarist.support.diagnostics import Diagnostic, Report, SourceFile, Span, UsageError
 
 
 def findings(

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scenarist.diagnostics import Diagnostic, SourceFile, Span, suggest
+from scenarist.front.syntax.layout import logical_lines
 from scenarist.linter.checks.comments import BAD_ALLOW, IDLE_ALLOW
 from scenarist.linter.registry import all_codes, code_called
-from scenarist.syntax.layout import logical_lines
+from scenarist.support.diagnostics import Diagnostic, SourceFile, Span, suggest
 
 _COMMENT = re.compile(r'"[^"\n]*"|(?:#.*?)??(?P<comment># *lint *:.*)|#.*', re.I)
 _ALLOW = re.compile(r"# *lint *: *allow\b(?P<codes>.*?)(\bbecause\b(?P<reason>.*))?$", re.I)

@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from scenarist import sources
-from scenarist.diagnostics import ScenarioError, SourceFile
-from scenarist.link.lookup import Project
+from scenarist.front import sources
+from scenarist.front.link.lookup import Project
+from scenarist.front.syntax.encoding import decoded
+from scenarist.front.syntax.parser import is_yaml
+from scenarist.front.syntax.tidy import tidied
 from scenarist.linter.context import Context
-from scenarist.syntax.encoding import decoded
-from scenarist.syntax.parser import is_yaml
-from scenarist.syntax.tidy import tidied
+from scenarist.support.diagnostics import ScenarioError, SourceFile
 
 _PROSE = re.compile(r'"[^"\n]*"|#.*')
 # Where a name is given a meaning, or has it changed, without being needed.

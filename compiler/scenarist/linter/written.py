@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scenarist.front.syntax.nodes import Node, Record
 from scenarist.linter.context import Context
-from scenarist.syntax.tree import Node, Record
 
 
 def roots(part: Any) -> Iterator[Node]:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenarist.api import Part
-from scenarist.compiled.game import Game
-from scenarist.compiled.memory import Tag
-from scenarist.limits import MOST_ARGUMENTS
-from scenarist.play.narration import PASS
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.narration import PASS
+from scenarist.support.limits import MOST_ARGUMENTS
 
 ABSENT, SEEN, HIDDEN = 0, 1, 2
 

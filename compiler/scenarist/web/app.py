@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from scenarist.diagnostics import ScenarioError, UsageError
+from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.web import replies
 from scenarist.web.guard import Guard
 from scenarist.web.table import Seat, Table

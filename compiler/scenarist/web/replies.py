@@ -7,16 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import Diagnostic
-from scenarist.play.formulas import written
-from scenarist.play.machine import Fault, Machine
-from scenarist.play.narration import ending_lines, verdict
-from scenarist.play.prompts import Option, Prompt, in_words
-from scenarist.play.sights import Sight
-from scenarist.scene import svg
-from scenarist.scene.model import Pile, Scene, Thing, thing_id
-from scenarist.scene.reading import scene_of
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import ending_lines, verdict
+from scenarist.support.diagnostics import Diagnostic
+from scenarist.table.prompts import Option, Prompt, in_words
+from scenarist.table.scene import svg
+from scenarist.table.scene.model import Pile, Scene, Thing, thing_id
+from scenarist.table.scene.reading import scene_of
+from scenarist.table.sights import Sight
+from scenarist.table.why.working import written
 
 Json = dict[str, Any]
 Drawn = tuple[Scene, list[Diagnostic]]

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 
 import uvicorn
 
-from scenarist.diagnostics import UsageError
+from scenarist.support.diagnostics import UsageError
 from scenarist.web.app import Site
 from scenarist.web.guard import is_every_address
 

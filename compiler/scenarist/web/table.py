@@ -7,10 +7,10 @@ import json
 import secrets
 from collections.abc import Sequence
 
-from scenarist.diagnostics import Diagnostic
-from scenarist.play.narration import Answer
-from scenarist.play.session import Refused, Session, Stale
-from scenarist.play.sights import Review
+from scenarist.runtime.narration import Answer
+from scenarist.support.diagnostics import Diagnostic
+from scenarist.table.session import Refused, Session, Stale
+from scenarist.table.sights import Review
 from scenarist.web import replies
 from scenarist.web.replies import Json
 

@@ -6,11 +6,12 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from scenarist import pipeline, sources
-from scenarist.compiled.game import Game
-from scenarist.diagnostics import ScenarioError
-from scenarist.link.setup import Setup
-from scenarist.play.session import Refused, Session
+from scenarist import pipeline
+from scenarist.front import sources
+from scenarist.front.link.setup import Setup
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.session import Refused, Session
 
 
 class Sources:

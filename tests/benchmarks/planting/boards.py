@@ -4,7 +4,7 @@ import re
 
 from planting.forces import with_key
 from planting.game import HERE, Fault, appended, changed, inserted_after, plants, whole_lines
-from scenarist.diagnostics import Span
+from scenarist.support.diagnostics import Span
 
 
 @plants("boards", "a ragged row", "drawing", "table")

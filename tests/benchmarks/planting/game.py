@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from scenarist.check.checker import check
-from scenarist.diagnostics import Report, Span
-from scenarist.link.linker import link
-from scenarist.link.setup import Setup
+from scenarist.front.link.linker import link
+from scenarist.front.link.setup import Setup
+from scenarist.front.sources import Files
+from scenarist.front.typecheck.checker import check
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.written import roots
-from scenarist.sources import Files
+from scenarist.support.diagnostics import Report, Span
 
 KINDS = {}
 # Put before each line that a planter is to blame for.

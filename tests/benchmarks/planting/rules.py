@@ -6,9 +6,9 @@ from functools import cache
 from itertools import pairwise
 
 from planting.game import HERE, Fault, appended, changed, inserted_after, plants, whole_lines
-from scenarist.diagnostics import Span
-from scenarist.model import Builtin, Const, Everything, Read
-from scenarist.types import TRUTH, Number
+from scenarist.language.tree import Builtin, Const, Everything, Read
+from scenarist.language.types import TRUTH, Number
+from scenarist.support.diagnostics import Span
 
 FIXED = ("never-true", "always-true")
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}

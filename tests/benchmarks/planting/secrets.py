@@ -1,8 +1,8 @@
 """Secrets that get out."""
 
 from planting.game import HERE, Fault, changed, plants
-from scenarist.diagnostics import Span
-from scenarist.types import TRUTH, Collection, Number, Ref, table_of
+from scenarist.language.types import TRUTH, Collection, Number, Ref, table_of
+from scenarist.support.diagnostics import Span
 
 SECRET = ("secret-in-text", "secret-in-field", "secret-in-options")
 

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.language.tree import Assign, Expr, Local, Routine, Variable, mentions, walk
 from scenarist.linter.calls import Site, effects, sites
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
-from scenarist.model import Assign, Expr, Local, Routine, Variable, mentions, walk
+from scenarist.support.diagnostics import Diagnostic, Span
 
 SELF_DEPENDENT = Code(
     "self-dependent",

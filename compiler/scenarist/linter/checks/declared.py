@@ -1,6 +1,6 @@
-from scenarist.diagnostics import Diagnostic
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
+from scenarist.support.diagnostics import Diagnostic
 
 CHECK = Code(
     "broken-check",

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.front.syntax.nodes import Record
+from scenarist.language.tree import Assign, Clause, If, Read, Section
 from scenarist.linter.calls import effects
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.figures import Figures, just
 from scenarist.linter.formulas import Formulas
 from scenarist.linter.logic import NO, YES, Atom, Formula, Joined, atoms, can_hold, implies
-from scenarist.model import Assign, Clause, If, Read, Section
-from scenarist.syntax.tree import Record
+from scenarist.support.diagnostics import Diagnostic, Span
 
 ENDLESS_WHENEVER = Code(
     "endless-whenever",

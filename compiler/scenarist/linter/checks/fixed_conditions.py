@@ -3,15 +3,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from scenarist.diagnostics import Diagnostic
+from scenarist.front.syntax.nodes import Node
+from scenarist.language.types import TRUTH, Number, Ref
 from scenarist.linter.checks.roll_tables import RollTables
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.formulas import Formulas
 from scenarist.linter.logic import Atom, Formula, atoms, can_hold, negated
 from scenarist.linter.written import bare
-from scenarist.syntax.tree import Node
-from scenarist.types import TRUTH, Number, Ref
+from scenarist.support.diagnostics import Diagnostic
 
 NEVER_TRUE = Code(
     "never-true",

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from scenarist import model as m
-from scenarist.check.endings import Exit
-from scenarist.diagnostics import Diagnostic
+from scenarist.front.typecheck.endings import Exit
+from scenarist.language import tree as m
+from scenarist.language.types import Number, Ref
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.figures import Figures, between, compared, just
 from scenarist.linter.measures import Measures, unconverted, words_of
-from scenarist.types import Number, Ref
+from scenarist.support.diagnostics import Diagnostic
 
 _RACE = """
         var turn: 0..10

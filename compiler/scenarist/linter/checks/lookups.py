@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from scenarist import model as m
-from scenarist.diagnostics import Diagnostic, listing
+from scenarist.language import tree as m
+from scenarist.language.types import table_of
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.measures import Measures, unconverted
-from scenarist.types import table_of
+from scenarist.support.diagnostics import Diagnostic, listing
 
 _FARMS = """
         table Army: elves, orcs, feudals

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from scenarist.diagnostics import Diagnostic
+from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.words import words_in
 from scenarist.linter.written import companions
-from scenarist.syntax.parser import Parsed
-from scenarist.syntax.tree import Record
+from scenarist.support.diagnostics import Diagnostic
 
 REPLACED_TWICE = Code(
     "replaced-twice",

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from scenarist import model as m
-from scenarist.check.endings import Exit
-from scenarist.diagnostics import Diagnostic, listing
+from scenarist.front.typecheck.endings import Exit
+from scenarist.language import tree as m
+from scenarist.language.types import LARGEST, Number, Ref, Type
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.figures import FAR, Figures, between, compared, just
 from scenarist.linter.measures import Measures, is_bounded, unconverted, words_of
-from scenarist.types import LARGEST, Number, Ref, Type
+from scenarist.support.diagnostics import Diagnostic, listing
 
 _RAID = """
         var loot: 0..30 by 10

@@ -3,16 +3,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
-from scenarist.check.constants import constant
-from scenarist.diagnostics import Diagnostic, ScenarioError, Span
+from scenarist.front.syntax.nodes import Node
+from scenarist.front.typecheck.constants import constant
+from scenarist.language.tree import Const, Constant, Everything, Field, Local, Query, Read, walk
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.figures import FAR, Figures, between, just
 from scenarist.linter.formulas import Formulas
 from scenarist.linter.logic import Atom, Formula, atoms
 from scenarist.linter.written import bare, new_nodes
-from scenarist.model import Const, Constant, Everything, Field, Local, Query, Read, walk
-from scenarist.syntax.tree import Node
+from scenarist.support.diagnostics import Diagnostic, ScenarioError, Span
 
 MISSING_FACE = Code(
     "missing-face",

@@ -1,13 +1,13 @@
 import re
 from collections.abc import Iterator
 
-from scenarist.build import in_words
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.language.make import in_words
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.secrecy.leaks import Leak, Secret
 from scenarist.linter.secrecy.steps import leaks
 from scenarist.linter.secrecy.terms import EVERYONE
+from scenarist.support.diagnostics import Diagnostic, Span
 
 _TELLING = {"secretly", "log", "choose", "chooses", "agree", "agrees", "action", "put", "describe"}
 

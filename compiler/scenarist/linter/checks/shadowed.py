@@ -3,14 +3,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.front.syntax.nodes import Record
+from scenarist.language.tree import Routine
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.formulas import Formulas
 from scenarist.linter.logic import Formula, Joined, can_hold, implies
 from scenarist.linter.written import companions
-from scenarist.model import Routine
-from scenarist.syntax.tree import Record
+from scenarist.support.diagnostics import Diagnostic, Span
 
 SHADOWED = Code(
     "shadowed",

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from scenarist.diagnostics import Diagnostic
+from scenarist.front.syntax.nodes import Record, Word
+from scenarist.language.tree import Local
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.words import Vocabulary
 from scenarist.linter.written import new_nodes
-from scenarist.model import Local
-from scenarist.syntax.tree import Record, Word
+from scenarist.support.diagnostics import Diagnostic
 
 UNUSED = Code(
     "unused",

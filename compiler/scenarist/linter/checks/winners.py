@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from scenarist import model as m
-from scenarist.check.endings import Exit
-from scenarist.diagnostics import Diagnostic, Span
+from scenarist.front.typecheck.endings import Exit
+from scenarist.language import tree as m
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.measures import Measures
+from scenarist.support.diagnostics import Diagnostic, Span
 
 CANNOT_WIN = Code(
     "cannot-win",

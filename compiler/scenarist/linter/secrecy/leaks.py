@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from scenarist.diagnostics import Span
+from scenarist.language.tree import Field, Variable
 from scenarist.linter.secrecy.terms import (
     ANY_ROW,
     EVERYONE,
@@ -15,7 +15,7 @@ from scenarist.linter.secrecy.terms import (
     Term,
     roots,
 )
-from scenarist.model import Field, Variable
+from scenarist.support.diagnostics import Span
 
 Sides = frozenset[Term]
 NOBODY: Sides = frozenset()

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from scenarist import model as m
+from scenarist.language import tree as m
+from scenarist.language.types import TRUTH, Collection, Ref, SetOf, table_of
 from scenarist.linter.secrecy.leaks import NOBODY, Sides
 from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term
-from scenarist.types import TRUTH, Collection, Ref, SetOf, table_of
 
 Naming = Callable[[m.Variable], Term]
 _NEIGHBOURS = ("side_after", "side_before")

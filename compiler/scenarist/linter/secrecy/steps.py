@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from scenarist import model as m
-from scenarist.diagnostics import Span
+from scenarist.language import tree as m
+from scenarist.language.types import NOTHING, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
     CLEAN,
     Leak,
@@ -36,7 +36,7 @@ from scenarist.linter.secrecy.terms import (
     updated,
 )
 from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value, Values
-from scenarist.types import NOTHING, Collection, Ref
+from scenarist.support.diagnostics import Span
 
 ALL: Sides = frozenset([EVERYONE])
 _HOOKS = ("reset before", "before", "instead of", "after", "ending", "reset after", "whenever")

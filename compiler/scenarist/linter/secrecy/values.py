@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scenarist import model as m
-from scenarist.diagnostics import Span
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, TRUTH, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
     CLEAN,
     Leak,
@@ -39,7 +39,7 @@ from scenarist.linter.secrecy.terms import (
     roots,
     updated,
 )
-from scenarist.types import TEXT, TRUTH, Collection, Ref
+from scenarist.support.diagnostics import Span
 
 
 class Value(NamedTuple):

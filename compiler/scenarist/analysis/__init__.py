@@ -1,0 +1,1 @@
+"""Facts about a typed tree. Nothing here changes one."""

@@ -1,0 +1,178 @@
+"""Finds what each routine may read, write and do, through everything that it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from scenarist.language import tree as m
+from scenarist.language.types import Ref, table_of
+
+Callee = m.Routine | m.Window
+# What a value reads if it must be worked out once in each game, for the tally to see its rules apply.
+THIS_GAME = object()
+_ROLLS = ("roll", "random", "shuffle")
+_VOLATILE = (
+    *("deciding", "game_over", "dice_left", "asked", "text", "fault", "ended"),
+    *("offered", "pass offered", "action offered", "option count"),
+)
+
+
+@dataclass
+class Effects:
+    # Fields; piece tables, for which pieces are in play; and local variables.
+    reads: set[object] = field(default_factory=set)
+    writes: set[object] = field(default_factory=set)
+    # Any of "pauses", "ends", "rolls", "reads log", "viewer" and "volatile": a result that no field explains.
+    does: set[str] = field(default_factory=set)
+
+    def absorb(self, other: Effects) -> None:
+        self.reads |= other.reads
+        self.writes |= other.writes
+        self.does |= other.does
+
+
+@dataclass(frozen=True)
+class Revealed:
+    field: m.Field
+
+
+def parts_of(callee: Callee) -> list[m.Part]:
+    if isinstance(callee, m.Routine):
+        return list(callee.body)
+    parts: list[m.Part | None] = [callee.may_pass]
+    for action in callee.actions:
+        parts += [*action.domains, *action.requirements, action.saying]
+    parts += [part for tactic in callee.tactics for part in tactic.parts]
+    for decide in callee.decides:
+        parts += [decide.applies, decide.when, *decide.ranks]
+    return [part for part in parts if part is not None]
+
+
+class Analysis:
+    def __init__(self, program: m.Program, roots: Iterable[Callee]) -> None:
+        self._program = program
+        self.reached: dict[Callee, Effects] = {}
+        self.recursive: set[Callee] = set()
+        self._calls: dict[Callee, list[Callee]] = {}
+        self._order: dict[Callee, int] = {}
+        self._open: list[Callee] = []
+        for root in roots:
+            if root not in self._order:
+                self._visit(root)
+        self.written = {written for effects in self.reached.values() for written in effects.writes}
+
+    def of(self, *parts: m.Part) -> Effects:
+        effects, callees = self._direct(parts)
+        for callee in callees:
+            effects.absorb(self.reached[callee])
+        return effects
+
+    def can_offer(self, action: m.Action) -> bool:
+        return any(window in self.reached for window in action.windows)
+
+    def is_static(self, routine: m.Routine) -> bool:
+        """Whether a value depends on nothing but its parameters."""
+        effects = self.reached[routine]
+        return not effects.does and effects.reads.isdisjoint(self.written)
+
+    def _visit(self, callee: Callee) -> int:
+        """Tarjan's algorithm: routines that call each other share their effects."""
+        lowest = self._order[callee] = len(self._order)
+        self._open.append(callee)
+        effects, callees = self._direct(parts_of(callee))
+        effects.reads = {read for read in effects.reads if not isinstance(read, m.Variable)}
+        effects.writes = {written for written in effects.writes if not isinstance(written, m.Variable)}
+        if isinstance(callee, m.Window):
+            callees += [self._program.settle, *(action.routine for action in callee.actions)]
+        self.reached[callee], self._calls[callee] = effects, callees
+        for called in callees:
+            if called not in self._order:
+                lowest = min(lowest, self._visit(called))
+            elif called in self._open:
+                lowest = min(lowest, self._order[called])
+            effects.absorb(self.reached[called])
+        if lowest == self._order[callee]:
+            start = self._open.index(callee)
+            circle, self._open = self._open[start:], self._open[:start]
+            for member in circle:
+                effects.absorb(self.reached[member])
+                self.reached[member] = effects
+            if len(circle) > 1 or callee in callees:
+                self.recursive.update(circle)
+        return lowest
+
+    def _direct(self, parts: Iterable[m.Part]) -> tuple[Effects, list[Callee]]:
+        effects, program = Effects(), self._program
+        callees: dict[Callee, None] = {}
+        for part in m.walk(*parts):
+            match part:
+                case m.Local():
+                    effects.reads.add(part.variable)
+                case m.Read():
+                    effects.reads.add(part.field)
+                    if part.guarded:
+                        effects.does.add("viewer")
+                        callees.update(self._sight(part.field, effects))
+                case m.Call():
+                    callees[part.routine] = None
+                case m.Builtin():
+                    self._builtin(part, effects)
+                    if part.name == "sees" and isinstance(read := part.arguments[1], m.Read):
+                        callees.update(self._sight(read.field, effects))
+                case m.Everything() if part.table.kind == "piece":
+                    effects.reads.add(part.table)
+                case m.Assign():
+                    effects.writes.add(_stored(part.target))
+                case m.New():
+                    effects.writes |= {part.table, *(f for f in program.fields if f.table is part.table)}
+                case m.Ask():
+                    effects.does |= {"rolls"} if part.automatic else {"pauses", "rolls"}
+                    _, advisers = self._direct(p for tactic in part.tactics for p in tactic.parts)
+                    callees.update(dict.fromkeys(advisers))
+                case m.Offer():
+                    effects.does |= {"pauses", "rolls"}
+                    effects.writes.add(program.actor)
+                    callees[part.window] = None
+                case m.Private():
+                    callees[program.settle] = None
+        return effects, list(callees)
+
+    def _sight(self, stored: m.Field, effects: Effects) -> dict[Callee, None]:
+        """What it takes to tell who sees a field."""
+        effects.reads |= {Revealed(stored), self._program.player}
+        return {stored.seen_by: None} if stored.seen_by else {}
+
+    def _builtin(self, call: m.Builtin, effects: Effects) -> None:
+        if call.name in _ROLLS:
+            effects.does.add("rolls")
+        elif call.name in _VOLATILE:
+            effects.does.add("volatile")
+        elif call.name == "viewer":
+            effects.does.add("viewer")
+        elif call.name == "applied":
+            effects.reads.add(THIS_GAME)
+        elif call.name == "end":
+            effects.does.add("ends")
+        elif call.name == "expect log":
+            effects.does.add("reads log")
+        if call.name in ("take", "shuffle"):
+            effects.writes.add(_stored(call.arguments[0]))
+        elif call.name in ("reveal", "conceal"):
+            assert isinstance(call.arguments[0], m.Read)
+            effects.writes.add(Revealed(call.arguments[0].field))
+        elif call.name == "reset":
+            effects.writes.add(call.detail)
+        elif call.name == "remove":
+            table = table_of(call.arguments[0].type)
+            effects.writes |= {table, *(f for f in self._program.fields if forgets(f, table))}
+
+
+def forgets(stored: m.Field, table: object) -> bool:
+    """Whether removing a piece of this table takes it out of the field."""
+    return table_of(stored.type) is table and not (isinstance(stored.type, Ref) and not stored.type.optional)
+
+
+def _stored(place: m.Expr) -> object:
+    assert isinstance(place, m.Read | m.Local)
+    return place.field if isinstance(place, m.Read) else place.variable

@@ -1,0 +1,1 @@
+"""The tree that the passes give in, the compiled game out."""

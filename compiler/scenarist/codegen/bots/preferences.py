@@ -1,0 +1,205 @@
+"""Lowers the search for a preferred answer: by `decide`, which binds a side, and by a bot's strategy."""
+
+from collections.abc import Callable
+from functools import partial
+
+from scenarist.codegen import chance, choices, containers, groups, offers, scalars
+from scenarist.codegen.emitter import Emitter
+from scenarist.language import tree as m
+from scenarist.language.types import Collection
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import Slot
+
+# What a strategy says when it has no line for this side, and when none of its lines fits.
+SILENT, NOTHING_FITS = -1, -2
+
+
+class _Contest:
+    """The best ranks so far, and how many answers share them. A loser drops out at its first low rank."""
+
+    def __init__(self, code: Emitter, ranks: list[m.Expr]) -> None:
+        self._code, self._ranks = code, ranks
+        self._figures, self._best = ([code.local(0) for _ in ranks] for _ in range(2))
+        self._is_set, self.ties = code.local(0), code.local(0)
+
+    def _compare(self, many: int, worse: int, better: int) -> None:
+        self._code.leave_if(ir.negated(self._is_set), better)
+        for figure, best in zip(self._figures[:many], self._best, strict=False):
+            self._code.leave_if(ir.op("<", figure, best), worse)
+            self._code.leave_if(ir.op(">", figure, best), better)
+
+    def rank(self, number: int, worse: int) -> None:
+        code = self._code
+        with code.scope():
+            code.set(self._figures[number], scalars.scalar(code, self._ranks[number]))
+        with code.block() as still_in:
+            self._compare(number + 1, worse, still_in)
+
+    def enter(self, worse: int) -> None:
+        code = self._code
+        with code.block() as counted:
+            with code.block() as better:
+                self._compare(len(self._ranks), worse, better)
+                code.increase(self.ties)
+                code.emit("break", counted)
+            for figure, best in zip(self._figures, self._best, strict=True):
+                code.set(best, figure)
+            code.set(self._is_set, 1)
+            code.set(self.ties, 1)
+
+    def wins_toss(self) -> Value:
+        """Whether the latest of those that tie takes the lead, which leaves each an equal chance."""
+        return ir.either(
+            ir.op("==", self.ties, 1), 1, ir.negated(("random", ir.load(Slot.STREAM), self.ties))
+        )
+
+
+def _cannot_fault(rank: m.Expr) -> bool:
+    return all(
+        isinstance(part, m.Local | m.Const)
+        or (isinstance(part, m.Builtin) and part.name == "cast")
+        or (isinstance(part, m.Binary) and part.operator in "+-")
+        for part in m.walk(rank)
+    )
+
+
+def _contenders(
+    code: Emitter, action: m.Action, when: m.Expr, ranks: list[m.Expr], visit: Callable[[_Contest], None]
+) -> _Contest:
+    """Visits each whole action that is the best so far. Tests and ranks come as early as they can."""
+    parameters, contest = action.routine.parameters, _Contest(code, ranks)
+    tests = offers.tests_by_place(action, action.requirements + m.conjuncts(when))
+    places = [0]
+    for rank in ranks:
+        places.append(max(places[-1], offers.place_of(action, rank)))
+
+    def bind(place: int, value: Value) -> None:
+        if place:
+            code.bound[parameters[place - 1]] = code.pin(value)
+        with code.block() as unfit:
+            due = [number for number, at in enumerate(places[1:]) if at == place]
+            while due and _cannot_fault(ranks[due[0]]):
+                contest.rank(due.pop(0), unfit)
+            for test in tests[place]:
+                scalars.branch(code, test, False, unfit)
+            for number in due:
+                contest.rank(number, unfit)
+            if place == len(parameters):
+                contest.enter(unfit)
+                visit(contest)
+            elif not isinstance((domain := action.domains[place]).type, Collection):
+                bind(place + 1, code.local(scalars.scalar(code, domain)))
+            elif choices.has_no_repeats(domain):
+                groups.each(code, domain, partial(bind, place + 1))
+            else:
+                with containers.members(
+                    code, chance.FIGURES, choices.distinct_options(code, domain)
+                ) as option:
+                    bind(place + 1, option)
+
+    bind(0, 0)
+    return contest
+
+
+def _keep_arguments(code: Emitter, action: m.Action) -> None:
+    for place, parameter in enumerate(action.routine.parameters):
+        code.store(offers.argument_slot(place), code.bound[parameter])
+
+
+def decide(clause: m.Decide, code: Emitter) -> None:
+    """(wanted) gives how many actions are best, and leaves the one of that number, from 1, in ARGUMENTS."""
+    (wanted,) = code.parameters
+
+    def keep(contest: _Contest) -> None:
+        with code.when(ir.op("<=", contest.ties, wanted)):
+            _keep_arguments(code, clause.action)
+
+    code.emit("return", _contenders(code, clause.action, clause.when, clause.ranks, keep).ties)
+
+
+def _follow(code: Emitter, tactics: list[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
+    """Tries the lines in order. The first two parameters are the side, and whether it may pass."""
+    me, verdict = code.parameters[0], code.local(SILENT)
+    for tactic in tactics:
+        with code.scope(), code.block() as inapt:
+            code.bound[tactic.me] = me
+            scalars.branch(code, tactic.applies, False, inapt)
+            code.set(verdict, NOTHING_FITS)
+            if tactic.passes:
+                code.leave_if(ir.negated(code.parameters[1]), inapt)
+                scalars.branch(code, tactic.when, False, inapt)
+                code.emit("return", NOTHING_FITS)
+            else:
+                attempt(tactic)
+    code.emit("return", verdict)
+
+
+def _best_action(tactic: m.Tactic, code: Emitter) -> None:
+    action, code.bound[tactic.me] = tactic.action, code.parameters[0]
+    assert action is not None
+
+    def keep(contest: _Contest) -> None:
+        with code.when(contest.wins_toss()):
+            _keep_arguments(code, action)
+
+    code.emit("return", _contenders(code, action, tactic.when, tactic.ranks, keep).ties)
+
+
+def _for_window(window: m.Window, code: Emitter) -> None:
+    def attempt(tactic: m.Tactic) -> None:
+        assert tactic.action is not None
+        name = f"strategy for {tactic.action.routine.name}, line {tactic.span.line}"
+        function = code.unit.function(tactic, name, 1, partial(_best_action, tactic))
+        found = code.call(function, code.parameters[0], span=tactic.span)
+        code.return_if(found, offers.number_of(code.unit, tactic.action))
+
+    _follow(code, window.tactics, attempt)
+
+
+def _for_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
+    _, _, options, *values = code.parameters
+    code.bound.update(zip(named, values, strict=True))
+
+    def attempt(tactic: m.Tactic) -> None:
+        contest, best = _Contest(code, tactic.ranks), code.local(0)
+        with code.counting(0, ir.op("-", ir.load(options), 1)) as index, code.block() as unfit:
+            code.bound[asked.variable] = code.local(containers.item(code, chance.FIGURES, options, index))
+            scalars.branch(code, tactic.when, False, unfit)
+            for number in range(len(tactic.ranks)):
+                contest.rank(number, unfit)
+            contest.enter(unfit)
+            code.set(best, ir.either(contest.wins_toss(), index, best))
+        code.return_if(contest.ties, best)
+
+    _follow(code, asked.tactics, attempt)
+
+
+def _consulted(code: Emitter, function: int, side: Value, seat: Value, *arguments: Value) -> Value:
+    verdict = code.local(SILENT)
+    with code.when(ir.has_bit(ir.load(Slot.ADVISED), seat)):
+        code.store(Slot.VIEWER, side)
+        code.store(Slot.STREAM, choices.bot_stream(code, seat))
+        code.set(verdict, code.call(function, side, *arguments))
+        code.store(Slot.VIEWER, 0)
+    return verdict
+
+
+def in_window(code: Emitter, window: m.Window, side: Value, seat: Value, may_pass: Value) -> Value:
+    """The number of the action that the strategy takes, with its arguments in place; or less than 0."""
+    name = f"strategy during {window.name}"
+    function = code.unit.function(("strategy", window), name, 2, partial(_for_window, window))
+    return _consulted(code, function, side, seat, may_pass)
+
+
+def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value) -> Value:
+    """The index of the option that the strategy takes, or less than 0."""
+    used = {variable for tactic in asked.tactics for part in tactic.parts for variable in m.mentions(part)}
+    named = [variable for variable in code.bound if variable in used and variable is not asked.variable]
+    name = f"strategy for {asked.variable.name}"
+    function = code.unit.function(
+        ("strategy", asked), name, 3 + len(named), partial(_for_choice, asked, named)
+    )
+    return _consulted(
+        code, function, side, seat, int(asked.may_pass), options, *(code.bound[v] for v in named)
+    )

@@ -1,0 +1,210 @@
+"""Lowers a Monte Carlo tree search over what one seat knows, which plays the host's part for the game.
+
+Each simulation guesses at the secrets, walks the tree one part of an answer at a time, and lets the
+built-in bots finish the game. A node stands for the answers that lead to it, whatever the dice and
+the secrets were. It is found by their hash, and holds its visits and its chooser's score.
+"""
+
+from scenarist.codegen import chance, choices, containers, secrets
+from scenarist.codegen.emitter import Emitter
+from scenarist.runtime.compiled import ir, search_notes
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, STATE, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.search_notes import Note
+
+# After a node's key. The score counts a win as 2 and a draw as 1; the root is 16 times that of the visits.
+_VISITS, _SCORE, _ROOT = 8, 16, 24
+# How much is spent on options that look worse, and the strategy's share of that.
+_CURIOSITY, _TRUST = 6000, 9000
+_PASS, _NO_FAVOURITE = 2**31, -1
+
+
+def _note(code: Emitter, note: int) -> Value:
+    return ir.add(code.parameters[0], note)
+
+
+def _beside_game(code: Emitter, export: str, frame: Value, *arguments: Value) -> None:
+    frame = code.pin(frame)
+    code.store(frame, 0)
+    code.local(("call", code.unit.exported[export], frame, *arguments))
+
+
+def _reply(code: Emitter, reply: Value) -> None:
+    code.store(Slot.REPLY, reply)
+    _beside_game(code, "resume", ir.load(Slot.STACK))
+
+
+def _at_root(code: Emitter) -> None:
+    state = code.layout.world_end - STATE
+    code.copy(STATE, _note(code, search_notes.ROOT), state)
+    stack = _note(code, search_notes.ROOT + state)
+    code.emit("copy", ir.load(Slot.STACK), stack, ir.load(_note(code, Note.STACK_BYTES)))
+    for note in (Note.KEY, Note.DEPTH, Note.GROWN):
+        code.store(_note(code, note), 0)
+    code.store(_note(code, Note.PARENT), _note(code, Note.FIRST_NODE))
+
+
+def _own_stream(code: Emitter) -> Value:
+    return ir.at(code.layout.bots, ir.load(_note(code, Note.SEAT)), 8)
+
+
+def simulate(code: Emitter) -> None:
+    """(area, simulations, work) goes on until it has done that much of either."""
+    area, simulations, work = code.parameters
+    with code.loop() as searching:
+        code.leave_if(ir.op(">=", ir.load(_note(code, Note.SIMULATIONS)), simulations), searching)
+        code.leave_if(ir.op(">=", ir.load(_note(code, Note.WORK)), work), searching)
+        code.bump(_note(code, Note.SIMULATIONS))
+        _at_root(code)
+        _visit(code, _note(code, Note.FIRST_NODE))
+        seed = ir.op(
+            "xor", ir.load(_own_stream(code)), ir.unary("mix", ir.load(_note(code, Note.SIMULATIONS)))
+        )
+        _beside_game(code, "guess", ir.load(Slot.STACK_TOP), ir.load(_note(code, Note.SEAT)), seed)
+        code.store(Slot.DECISIONS, 0)
+        code.store(Slot.STOP_AT, 0)
+        _reply(code, AGAIN)
+        with code.loop() as descending:
+            code.leave_if(ir.negated(ir.load(Slot.WAITING)), descending)
+            code.leave_if(ir.load(_note(code, Note.GROWN)), descending)
+            code.leave_if(ir.op(">=", ir.load(Slot.DECISIONS), search_notes.LONGEST_ROLLOUT), descending)
+            reply = code.helper(_answer, area, 0)
+            code.leave_if(ir.op("<", reply, 0), descending)
+            _reply(code, reply)
+        code.store(Slot.STOP_AT, search_notes.LONGEST_ROLLOUT)
+        with code.when(ir.load(Slot.WAITING)):
+            _reply(code, BY_BOT)
+        code.bump(_note(code, Note.WORK), ir.load(Slot.DECISIONS))
+        _give_scores(code)
+
+
+def _give_scores(code: Emitter) -> None:
+    """A game that nobody wins, or that goes on too long, is half a win for all; one that all lose is none."""
+    winners = code.helper(secrets.seats, ir.load(Slot.WINNERS))
+    undecided = code.local(ir.negated(ir.load(Slot.WINNERS)))
+    endings = code.unit.endings
+    all_lose = code.unit.late_flag(
+        "all lose", ir.load(Slot.ENDING), lambda: [e.outcome == "loss" for e in endings]
+    )
+    code.set(undecided, ir.op("and", undecided, ir.negated(all_lose)))
+    with code.counting(0, ir.op("-", ir.load(_note(code, Note.DEPTH)), 1)) as depth:
+        step = code.local(ir.at(_note(code, search_notes.PATH), depth, 16))
+        score = ir.op("+", undecided, ir.op("*", ir.has_bit(winners, ir.load(ir.add(step, 8))), 2))
+        code.bump(ir.add(code.local(ir.load(step)), _SCORE), score)
+
+
+def conclude(code: Emitter) -> None:
+    """(area) leaves the true game at the root, with the most visited answer in SUGGESTED and ARGUMENTS."""
+    _at_root(code)
+    code.store(Slot.STOP_AT, 0)
+    code.store(Slot.GUESSER, 0)
+    code.store(Slot.SUGGESTED, code.helper(_answer, code.parameters[0], 1))
+    code.local(("random", _own_stream(code), 1))
+
+
+def _answer(code: Emitter) -> None:
+    """(area, is final) gives the reply, with the arguments in place; or -1 if a guess left no way on."""
+    (area, is_final), unit = code.parameters, code.unit
+    favourite, advised = code.local(_NO_FAVOURITE), code.space(8 * 8)
+    if unit.program.tactics:
+        _reply(code, SUGGEST)
+        code.set(favourite, ir.load(Slot.SUGGESTED))
+        code.copy(advised, Slot.ARGUMENTS, 8 * 8)
+    key = _note(code, Note.KEY)
+    asked = ir.op("+", ir.op("<<", ir.load(Slot.WAITING), 8), ir.load(Slot.CHOOSER))
+    code.store(key, ir.unary("mix", ir.op("xor", ir.load(key), asked)))
+    options = code.local(ir.load(Slot.OPTIONS))
+    reply = code.helper(_select, area, is_final, options, ir.load(Slot.MAY_PASS), favourite)
+    code.return_if(ir.op(">=", reply, ir.load(options)), reply)
+    code.return_if(ir.negated(choices.is_waiting(code, "options", int(Tag.ACTION))), reply)
+    action = code.local(containers.item(code, chance.FIGURES, options, reply))
+    sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
+    follows, listing = code.local(ir.op("==", reply, favourite)), _note(code, search_notes.LISTING)
+    with code.counting(0, ir.op("-", ir.load(ir.add(sizes, action), 1), 1)) as place:
+        _beside_game(code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing)
+        code.return_if(ir.negated(ir.load(listing)), -1)
+        code.set(favourite, _NO_FAVOURITE)
+        with code.counting(0, ir.either(follows, ir.op("-", ir.load(listing), 1), -1)) as index:
+            option = containers.item(code, chance.FIGURES, listing, index)
+            code.set(
+                favourite, ir.either(ir.op("==", option, ir.load(ir.at(advised, place, 8))), index, favourite)
+            )
+        chosen = code.helper(_select, area, is_final, listing, 0, favourite)
+        code.set(follows, ir.op("==", chosen, favourite))
+        code.store(ir.at(Slot.ARGUMENTS, place, 8), containers.item(code, chance.FIGURES, listing, chosen))
+    code.emit("return", reply)
+
+
+def _node_for(code: Emitter, key: Value) -> Value:
+    """The entry that has this key, or the empty one where it belongs."""
+    place, node = code.local(key), code.local()
+    with code.loop() as probing:
+        slot = ir.op("and", ir.op(">>", place, 1), ir.load(_note(code, Note.NODE_MASK)))
+        code.set(node, ir.at(ir.load(_note(code, Note.NODES)), slot, search_notes.NODE_BYTES))
+        code.leave_if(ir.op("or", ir.op("==", ir.load(node), key), ir.negated(ir.load(node))), probing)
+        code.set(place, ir.op("+", ir.op(">>", ir.op("<<", place, 32), 32), 2))
+    return node
+
+
+def _visit(code: Emitter, node: Value) -> None:
+    """A visit counts at once, so that an answer whose game faults is not tried for ever."""
+    code.bump(ir.add(node, _VISITS))
+    with code.loop() as growing:
+        root = code.local(ir.op("+", ir.load(ir.add(node, _ROOT)), 1))
+        code.leave_if(
+            ir.op(">", ir.op("*", root, root), ir.op("*", ir.load(ir.add(node, _VISITS)), 256)), growing
+        )
+        code.store(ir.add(node, _ROOT), root)
+
+
+def _select(code: Emitter) -> None:
+    """(area, is final, options, may pass, favourite) gives an index, and steps down the tree."""
+    _, is_final, options, may_pass, favourite = code.parameters
+    many, seat = (
+        code.local(ir.op("+", ir.load(options), may_pass)),
+        secrets.seat_of(code, ir.load(Slot.CHOOSER)),
+    )
+    code.return_if(ir.op("==", many, 1), 0)
+    root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT)))
+    bonus = code.local(ir.op("u/", ir.op("*", root, _CURIOSITY), many))
+    best, best_worth, best_key, best_node = (code.local(-1) for _ in range(4))
+    index = code.local(("random", _own_stream(code), many))
+    with code.counting(1, many):
+        code.set(index, ir.either(ir.op("==", ir.op("+", index, 1), many), 0, ir.op("+", index, 1)))
+        is_option = ir.op("<", index, ir.load(options))
+        option = ir.either(is_option, containers.item(code, chance.FIGURES, options, index), _PASS)
+        key = code.local(
+            ir.op("or", ir.unary("mix", ir.op("xor", ir.load(_note(code, Note.KEY)), option)), 1)
+        )
+        node = _node_for(code, key)
+        visits, is_favourite = ir.load(ir.add(node, _VISITS)), ir.op("==", index, favourite)
+        # The mean score, as if there had been one draw more; and a bonus that fades with each visit.
+        hope = ir.op("+", bonus, ir.op("*", is_favourite, ir.op("*", root, _TRUST)))
+        score = ir.load(ir.add(node, _SCORE))
+        total = ir.op("+", ir.op("<<", ir.op("+", score, 1), 15), hope)
+        # An answer that has won every time is tried again at once, so that a sure win is never passed over.
+        unbeaten = ir.op("and", ir.op("!=", visits, 0), ir.op("==", score, ir.op("*", visits, 2)))
+        total = ir.op("+", total, ir.op("<<", unbeaten, 58))
+        final = ir.op("+", ir.op("*", visits, 2), is_favourite)
+        worth = code.local(ir.either(is_final, final, ir.op("u/", total, ir.op("+", visits, 1))))
+        with code.when(ir.op(">", worth, best_worth)):
+            for kept, value in ((best, index), (best_worth, worth), (best_key, key), (best_node, node)):
+                code.set(kept, value)
+    code.store(_note(code, Note.KEY), best_key)
+    code.return_if(is_final, best)
+    depth, used = code.local(ir.load(_note(code, Note.DEPTH))), _note(code, Note.NODES_USED)
+    is_new = code.local(ir.negated(ir.load(best_node)))
+    is_full = ir.op(">", ir.op("*", ir.load(used), 4), ir.op("*", ir.load(_note(code, Note.NODE_MASK)), 3))
+    with code.when(ir.op("or", ir.op("and", is_new, is_full), ir.op("==", depth, search_notes.MOST_DEPTH))):
+        code.store(_note(code, Note.GROWN), 1)
+        code.emit("return", best)
+    code.store(best_node, best_key)
+    code.bump(used, is_new)
+    code.bump(_note(code, Note.GROWN), is_new)
+    _visit(code, best_node)
+    code.store(_note(code, Note.PARENT), best_node)
+    step = code.local(ir.at(_note(code, search_notes.PATH), depth, 16))
+    code.store(step, best_node)
+    code.store(ir.add(step, 8), seat)
+    code.bump(_note(code, Note.DEPTH))
+    code.emit("return", best)

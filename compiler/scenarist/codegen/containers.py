@@ -1,0 +1,169 @@
+"""Sets and lists in memory: the operations on one whose address is known."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.layout import item_size, size_of, words
+from scenarist.language.types import LONGEST_LIST, Collection, ListOf, SetOf, Table
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.support.diagnostics import Span
+
+_MOST_UNROLLED_WORDS = 4
+
+
+def _word(table: Table, address: Value, row: Value) -> Value:
+    return address if words(table) == 1 else ir.at(address, ir.op(">>", row, 6), 8)
+
+
+def has(code: Emitter, table: Table, address: Value, row: Value) -> Value:
+    row = code.pin(row)
+    return ir.has_bit(ir.load(_word(table, address, row)), row)
+
+
+def include(code: Emitter, table: Table, address: Value, row: Value) -> None:
+    row = code.pin(row)
+    word = code.pin(_word(table, address, row))
+    code.store(word, ir.op("or", ir.load(word), ir.bit(row)))
+
+
+def exclude(code: Emitter, table: Table, address: Value, row: Value) -> None:
+    row = code.pin(row)
+    word = code.pin(_word(table, address, row))
+    code.store(word, ir.without(ir.load(word), ir.bit(row)))
+
+
+def by_words(code: Emitter, table: Table, step: Callable[[Value], None]) -> None:
+    """Runs `step` for the offset of each word of a set."""
+    if words(table) <= _MOST_UNROLLED_WORDS:
+        for number in range(words(table)):
+            step(8 * number)
+    else:
+        with code.counting(0, words(table) - 1) as number:
+            step(ir.op("*", number, 8))
+
+
+def combine(
+    code: Emitter, table: Table, to: Value, other: Value, how: Callable[[Value, Value], Value]
+) -> None:
+    to, other = code.pin(to), code.pin(other)
+    by_words(
+        code,
+        table,
+        lambda at: code.store(ir.add(to, at), how(ir.load(ir.add(to, at)), ir.load(ir.add(other, at)))),
+    )
+
+
+def union(ours: Value, theirs: Value) -> Value:
+    return ir.op("or", ours, theirs)
+
+
+def length(code: Emitter, kind: Collection, address: Value) -> Value:
+    if isinstance(kind, ListOf):
+        return ir.load(address)
+    address, total = code.pin(address), code.local(0)
+    by_words(
+        code, kind.table, lambda at: code.increase(total, ir.unary("ones", ir.load(ir.add(address, at))))
+    )
+    return total
+
+
+def slot(kind: ListOf, address: Value, index: Value) -> Value:
+    return ir.at(ir.add(address, 8), index, item_size(kind))
+
+
+def item(code: Emitter, kind: Collection, address: Value, index: Value) -> Value:
+    """The member at `index`, from 0, which must be there."""
+    if isinstance(kind, ListOf):
+        return ir.load(slot(kind, address, index), item_size(kind))
+    address, left, base = code.pin(address), code.local(index), code.local(0)
+    bits = code.local(ir.load(address))
+    if words(kind.table) > 1:
+        with code.loop(words(kind.table)) as found:
+            code.leave_if(ir.op("<", left, ir.unary("ones", bits)), found)
+            code.set(left, ir.op("-", left, ir.unary("ones", bits)))
+            code.increase(base, 64)
+            code.set(bits, ir.load(ir.add(address, ir.op(">>", base, 3))))
+    # Halving without branches beats dropping members one by one, which the processor mispredicts.
+    for width in (32, 16, 8, 4, 2, 1):
+        if width <= kind.table.size:
+            below = code.local(ir.unary("ones", ir.op("and", bits, (1 << width) - 1)))
+            passes = code.local(ir.op("-", 0, ir.op(">=", left, below)))
+            code.set(left, ir.op("-", left, ir.op("and", below, passes)))
+            code.set(bits, ir.op(">>", bits, ir.op("and", width, passes)))
+            code.increase(base, ir.op("and", width, passes))
+    return base
+
+
+@contextmanager
+def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
+    address = code.pin(address)
+    if isinstance(kind, ListOf):
+        with code.counting(0, ir.op("-", ir.load(address), 1), kind.most or None) as index:
+            yield code.local(item(code, kind, address, index))
+        return
+    bits, many = code.local(ir.load(address)), words(kind.table)
+    base = code.local(0) if many > 1 else 0
+    with code.loop(kind.most + many) as label:
+        with code.when(ir.negated(bits)):
+            code.leave_if(ir.op(">=", base, 64 * (many - 1)), label)
+            if many > 1:
+                code.increase(base, 64)
+                code.set(bits, ir.load(ir.add(address, ir.op(">>", base, 3))))
+                code.emit("again", label)
+        row = code.local(ir.op("+", ir.unary("lowest", bits), base) if many > 1 else ir.unary("lowest", bits))
+        code.set(bits, ir.unary("drop lowest", bits))
+        yield row
+
+
+def empty(code: Emitter, kind: Collection, address: Value) -> None:
+    code.clear(address, size_of(kind) if isinstance(kind, SetOf) else 8)
+
+
+def append(
+    code: Emitter, kind: Collection, address: Value, value: Value, span: Span, target: str = "this"
+) -> None:
+    if isinstance(kind, SetOf):
+        include(code, kind.table, address, value)
+        return
+    count = code.local(ir.load(address))
+    problem = Problem(
+        "range", f"There is no room in {target}, which holds up to {kind.most}.", "Raise its 'up to'."
+    )
+    if kind.most >= LONGEST_LIST:
+        hint = "That is the most for any list or choice. Narrow it, or choose in two steps."
+        problem = Problem("range", f"There are more than {kind.most:,} things in {target}.", hint)
+    code.fault_if(ir.op(">=", count, kind.most), problem, span)
+    code.store(slot(kind, address, count), value, item_size(kind))
+    code.store(address, ir.op("+", count, 1))
+
+
+def delete_at(code: Emitter, kind: ListOf, address: Value, index: Value) -> None:
+    last = code.local(ir.op("-", ir.load(address), 1))
+    with code.counting(index, ir.op("-", last, 1), kind.most) as place:
+        following = ir.add(slot(kind, address, place), item_size(kind))
+        code.store(slot(kind, address, place), ir.load(following, item_size(kind)), item_size(kind))
+    code.store(slot(kind, address, last), 0, item_size(kind))
+    code.store(address, last)
+
+
+def delete(code: Emitter, kind: Collection, address: Value, value: Value, every: bool = False) -> None:
+    if isinstance(kind, SetOf):
+        exclude(code, kind.table, address, value)
+        return
+    value, index = code.pin(value), code.local(0)
+    with code.loop() as label:
+        code.leave_if(ir.op(">=", index, ir.load(address)), label)
+        with code.when(ir.op("==", item(code, kind, address, index), value)):
+            delete_at(code, kind, address, index)
+            code.emit("again" if every else "break", label)
+        code.increase(index)
+
+
+def copy(code: Emitter, kind: Collection, to: Value, source: Value) -> None:
+    if isinstance(kind, SetOf):
+        code.copy(to, source, size_of(kind))
+    else:
+        source = code.pin(source)
+        code.emit("copy", to, source, ir.at(8, ir.load(source), item_size(kind)))

@@ -1,0 +1,336 @@
+"""Builds the IR of one function, and the tables that the whole compiled game shares."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from scenarist.analysis.effects import Analysis
+from scenarist.codegen import pauses
+from scenarist.codegen.layout import Layout, rounded
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, TRUTH, Ref, Type
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import FRAME, Step, Value
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.support.diagnostics import SourceFile, Span, error
+from scenarist.support.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
+
+if TYPE_CHECKING:
+    from scenarist.codegen.caches import Cache
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a fault says. `{value}` stands for the figure that caused it."""
+
+    code: str
+    message: str
+    hint: str
+
+
+CALL = Problem("", "", "")
+# In place of the most rounds of a loop that uses fuel in each.
+FUELLED = -1
+_ENDLESS = Problem(
+    "endless-loop",
+    f"This has gone round {MOST_ROUNDS:,} times with no decision.",
+    "Make sure that the loop, or the rules that trigger each other, can stop.",
+)
+
+
+@dataclass
+class Function:
+    name: str
+    parameters: int
+    build: Callable[[Emitter], None]
+    locals: int = 0
+    frame: int = 0
+    body: list[Step] = field(default_factory=list)
+    # By each loop's label: its most rounds, if that is known, and where it is in the sources.
+    loops: dict[int, tuple[int | None, tuple[Span, ...]]] = field(default_factory=dict)
+
+
+class Unit:
+    def __init__(self, program: m.Program, analysis: Analysis, file_name: Callable[[str], str]) -> None:
+        self.program, self.analysis = program, analysis
+        self.layout = Layout(program, analysis)
+        self.testing = program.tests is not None
+        self.sides = program.tables["Side"]
+        self.functions: list[Function] = []
+        self.sites: dict[tuple[Any, ...], int] = {(0, 0, 0, 0): 0}
+        self.places: dict[tuple[Any, ...], int] = {}
+        self.choices: list[dict[str, Any]] = []
+        self.endings: dict[m.Ending, int] = {}
+        self.log_checks: list[dict[str, Any]] = []
+        self.test_roots: dict[int, int] = {}
+        self.exported: dict[str, int] = {}
+        self._late_tables: dict[int, Callable[[], list[bool]]] = {}
+        self.sizes: dict[m.Routine, int] = {}
+        self.caches: dict[m.Routine, Cache] = {}
+        self.steps_emitted = 0
+        self.stamped: set[object] = set()
+        self._kept: dict[object, int] = {}
+        self._numbers: dict[object, int] = {}
+        self._place_numbers: dict[Span, int] = {}
+        self._file_name = file_name
+        self._tables = {table: number for number, table in enumerate(program.tables.values())}
+        self._labels: dict[SourceFile, list[tuple[int, int, str]]] = {}
+        for span, label in sorted(program.labels, key=lambda entry: entry[0].start):
+            self._labels.setdefault(span.file, []).append((span.start, span.end, label))
+
+    def function(self, key: object, name: str, parameters: int, build: Callable[[Emitter], None]) -> int:
+        """The number of the function for `key`. It is built later, once."""
+        if key not in self._numbers:
+            self._numbers[key] = len(self.functions)
+            self.functions.append(Function(name, parameters + 1, build))
+        return self._numbers[key]
+
+    def build_from(self, first: int) -> None:
+        while first < len(self.functions):
+            Emitter(self, self.functions[first]).finish()
+            first += 1
+
+    def area(self, key: object, size: int) -> int:
+        """Zeroed memory outside the state, reserved once for each key."""
+        if key not in self._kept:
+            self._kept[key] = self.layout.reserve(size)
+        return self._kept[key]
+
+    def late_flag(self, key: object, number: Value, flags: Callable[[], list[bool]]) -> Value:
+        """Looks up a choice's or an ending's number, from 1, in flags that are known only at the end."""
+        self._late_tables[pointer := self.area(key, 8)] = flags
+        return ir.load(ir.add(ir.load(pointer), number), 1)
+
+    def fill_late_tables(self) -> None:
+        for pointer, flags in self._late_tables.items():
+            table = self.layout.constant(bytes([False, *flags()]))
+            self.layout.image[pointer : pointer + 8] = table.to_bytes(8, "little")
+
+    def tag(self, kind: Type) -> int:
+        if isinstance(kind, Ref):
+            return Tag.TABLES + self._tables[kind.table]
+        return Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER
+
+    def ending(self, ending: m.Ending) -> int:
+        return self.endings.setdefault(ending, len(self.endings) + 1)
+
+    def site(self, problem: Problem, spans: Sequence[Span], frame: int = 0) -> int:
+        text = self.layout.string
+        row = (text(problem.code), text(problem.message), text(problem.hint), frame, *map(self.place, spans))
+        return self.sites.setdefault(row, len(self.sites))
+
+    def place(self, span: Span) -> int:
+        if span not in self._place_numbers:
+            labels = self._labels.get(span.file, [])
+            before = labels[: bisect_right(labels, span.start, key=lambda label: label[0])]
+            label = before[-1][2] if before and span.start < before[-1][1] else ""
+            place, text = span.place(), self.layout.string
+            file = text(self._file_name(place.file))
+            row = (file, place.line, place.column, place.width, text(place.excerpt), text(label))
+            self._place_numbers[span] = self.places.setdefault(row, len(self.places))
+        return self._place_numbers[span]
+
+
+class Emitter:
+    def __init__(self, unit: Unit, function: Function) -> None:
+        self.unit, self.layout, self._function = unit, unit.layout, function
+        self.steps: list[Step] = []
+        # A variable's value, or for a set or list, its address.
+        self.bound: dict[m.Variable, Value] = {}
+        # The calls of the values that are being inlined, innermost first.
+        self.inlined: tuple[Span, ...] = ()
+        # The statement or query that is being lowered, and the calls that it is inlined in.
+        self._at: tuple[Span, ...] = ()
+        self._emitted_before = unit.steps_emitted
+        self.jumps: dict[str, int] = {}
+        self.routine: m.Routine | None = None
+        self.in_test = False
+        # What to do before going on from a pause at this point.
+        self.on_resuming: list[Step] = []
+        self._locals = self._most_locals = function.parameters
+        # The first 8 bytes of a frame say which call made it.
+        self._top = self._most_top = 8
+        self._labels = 0
+
+    def finish(self) -> None:
+        function = self._function
+        function.build(self)
+        function.body, function.locals = pauses.resumable(self.steps, self._most_locals, self._labels + 1)
+        function.frame = self._most_top
+
+    @property
+    def parameters(self) -> list[Value]:
+        return [("get", number) for number in range(1, self._function.parameters)]
+
+    def reach(self, span: Span) -> None:
+        """Notes where in the sources the next steps come from, and refuses code that has grown too large."""
+        self._at, total = (span, *self.inlined), self.unit.steps_emitted
+        if total - self._emitted_before > LARGEST_ROUTINE:
+            hint = f"The most is {LARGEST_ROUTINE:,} steps. Move parts of it into procedures or values."
+            raise error("limit", span, f"'{self._function.name}' is too long, with its rules.", hint)
+        if total > LARGEST_CODE:
+            hint = f"The most is {LARGEST_CODE:,} steps. Put what repeats into a procedure or a table."
+            raise error("limit", span, "This game compiles to too much code.", hint)
+
+    def emit(self, *step: Any) -> None:
+        self.unit.steps_emitted += 1
+        self.steps.append(step)
+
+    def local(self, value: Value = None) -> Value:
+        made = ("get", self._locals)
+        self._locals += 1
+        self._most_locals = max(self._most_locals, self._locals)
+        if value is not None:
+            self.set(made, value)
+        return made
+
+    def pin(self, value: Value) -> Value:
+        """The value in a form that is cheap to use more than once."""
+        is_cheap = (
+            isinstance(value, int) or value[0] == "get" or (value[1] == FRAME and isinstance(value[-1], int))
+        )
+        return value if is_cheap else self.local(value)
+
+    def set(self, local: Value, value: Value) -> None:
+        self.emit("set", local[1], value)
+
+    def increase(self, local: Value, by: Value = 1) -> None:
+        self.set(local, ir.op("+", local, by))
+
+    def store(self, address: Value, value: Value, size: int = 8) -> None:
+        self.emit(*ir.store(address, value, size))
+
+    def bump(self, address: Value, by: Value = 1) -> None:
+        self.store(address, ir.op("+", ir.load(address), by))
+
+    def space(self, size: int) -> Value:
+        address = self.top
+        self._top += rounded(size)
+        self._most_top = max(self._most_top, self._top)
+        return address
+
+    @property
+    def top(self) -> Value:
+        return ir.add(FRAME, self._top)
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Locals and frame space that are taken inside are free again afterwards."""
+        before = self._locals, self._top
+        yield
+        self._locals, self._top = before
+
+    @contextmanager
+    def _nested(self) -> Iterator[list[Step]]:
+        outer, self.steps = self.steps, []
+        yield self.steps
+        self.steps = outer
+
+    @contextmanager
+    def block(self, kind: str = "block") -> Iterator[int]:
+        self._labels += 1
+        label = self._labels
+        with self._nested() as body:
+            yield label
+        self.emit(kind, label, body)
+
+    @contextmanager
+    def loop(self, rounds: int | None = None) -> Iterator[int]:
+        """`rounds` is the most that it goes round between two decisions. Without it, its work is counted."""
+        with self.block("loop") as label:
+            self._function.loops[label] = rounds, self._at
+            yield label
+
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        with self._nested() as body:
+            yield
+        if not isinstance(condition, int):
+            self.emit("if", condition, body)
+        elif condition:
+            self.steps += body
+
+    @contextmanager
+    def counting(self, first: Value, last: Value, rounds: int | None = None) -> Iterator[Value]:
+        if rounds is None and isinstance(first, int) and isinstance(last, int):
+            rounds = max(0, last - first + 1)
+        last, counter = self.pin(last), self.local(ir.op("-", first, 1))
+        with self.loop(rounds) as label:
+            self.leave_if(ir.op(">=", counter, last), label)
+            self.increase(counter)
+            yield counter
+
+    @contextmanager
+    def jumping(self, **labels: int) -> Iterator[None]:
+        before, self.jumps = self.jumps, {**self.jumps, **labels}
+        yield
+        self.jumps = before
+
+    def leave_if(self, condition: Value, label: int) -> None:
+        with self.when(condition):
+            self.emit("break", label)
+
+    def return_if(self, condition: Value, value: Value = 0) -> None:
+        with self.when(condition):
+            self.emit("return", value)
+
+    def site(self, problem: Problem, span: Span | None) -> int:
+        spans = ([span] if span else []) + list(self.inlined)
+        return self.unit.site(problem, spans, self._top if problem is CALL else 0)
+
+    def fault_if(self, condition: Value, problem: Problem, span: Span | None, value: Value = 0) -> None:
+        if condition != 0:
+            with self.when(condition):
+                self.emit("fault", self.site(problem, span), value)
+
+    def refuel(self) -> None:
+        self.store(Slot.FUEL, 0)
+        # One allowance has to last for the whole of a check.
+        if not self.unit.program.checking:
+            self.store(Slot.WORK, 0)
+
+    def use_fuel(self, span: Span) -> None:
+        self.bump(Slot.FUEL)
+        self.fault_if(ir.op(">", ir.load(Slot.FUEL), MOST_ROUNDS), _ENDLESS, span)
+
+    def call(self, function: int, *arguments: Value, span: Span | None = None, stops: str = "") -> Value:
+        """`stops` is "pauses" or "ends" if the callee may unwind the stack."""
+        result = self.local()
+        self.store(self.top, self.site(CALL, span))
+        step = ("set", result[1], ("call", function, self.top, *arguments))
+        self.steps.append(("pausing call", step, self.on_resuming) if stops == "pauses" else step)
+        if stops == "ends":
+            self.return_if(ir.load(Slot.UNWINDING))
+        return result
+
+    def helper(self, build: Callable[[Emitter], None], *arguments: Value, span: Span | None = None) -> Value:
+        """Calls the function that `build` writes."""
+        return self.call(
+            self.unit.function(build, build.__name__, len(arguments), build), *arguments, span=span
+        )
+
+    def named(self, kind: Type, value: Value, span: Span) -> m.Local:
+        """An expression for a value that is already worked out."""
+        variable = m.Variable("", kind)
+        self.bound[variable] = self.pin(value)
+        return m.Local(kind, span, variable)
+
+    def copy(self, to: Value, source: Value, size: int) -> None:
+        if size > 64:
+            self.emit("copy", to, source, size)
+            return
+        to, source = self.pin(to), self.pin(source)
+        for offset in range(0, size, 8):
+            self.store(ir.add(to, offset), ir.load(ir.add(source, offset)))
+
+    def clear(self, address: Value, size: int) -> None:
+        if size > 64:
+            self.emit("clear", address, size)
+            return
+        address = self.pin(address)
+        for offset in range(0, size, 8):
+            self.store(ir.add(address, offset), 0)

@@ -1,0 +1,129 @@
+"""The functions that the host calls. Each takes the address of a free frame first."""
+
+from collections.abc import Callable
+from functools import partial
+
+from scenarist.codegen import chance, counting, looks, offers, previews, routines, secrets, text
+from scenarist.codegen.bots import probing, redealing, tree_search
+from scenarist.codegen.emitter import Emitter, Problem, Unit
+from scenarist.language import tree as m
+from scenarist.language.types import Ref
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import REWINDING, STATE, Slot, Tag
+
+_NO_ENDING = Problem(
+    "no-ending", "'play' has finished, but the game has no ending.", "Add a victory for this case."
+)
+
+
+def declare(unit: Unit) -> dict[str, int]:
+    wanted: dict[str, tuple[int, Callable[[Emitter], None]]] = {"describe": (3, _describe)}
+    if unit.program.tests is not None:
+        wanted |= {f"test {n}": (1, partial(_test, test)) for n, test in enumerate(unit.program.tests)}
+    elif unit.program.play is not None:
+        wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
+        wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
+        wanted |= {"guess": (2, redealing.guess), "search": (3, tree_search.simulate)}
+        wanted |= {"conclude": (1, tree_search.conclude)}
+        wanted |= {"tally": (0, counting.close_game)}
+    return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
+
+
+def set_up(code: Emitter, seed: Value) -> None:
+    layout = code.layout
+    code.copy(STATE, layout.start, layout.world_end - STATE)
+    code.store(Slot.VIEWER, 0)
+    code.store(Slot.WORK, 0)
+    code.store(layout.this_game, ir.unary("mix", seed))
+    chance.seed_streams(code, seed)
+
+
+def _root(code: Emitter) -> None:
+    play = code.unit.program.play
+    assert play is not None
+    routines.invoke(code, play, [], None)
+    code.fault_if(1, _NO_ENDING, play.span)
+
+
+def _play(code: Emitter) -> None:
+    code.helper(_root)
+    code.store(Slot.UNWINDING, 0)
+    probing.at_end(code)
+
+
+def _start(code: Emitter) -> None:
+    """(seed) plays from the beginning to the first pause or the end."""
+    set_up(code, code.parameters[0])
+    _play(code)
+
+
+def _resume(code: Emitter) -> None:
+    code.store(Slot.UNWINDING, REWINDING)
+    _play(code)
+
+
+def _playouts(code: Emitter) -> None:
+    """(seed, first game, number of games, results) writes each game's ending and winners."""
+    seed, first, games, results = code.parameters
+    base = code.local(ir.unary("mix", seed))
+    with code.counting(0, ir.op("-", games, 1), rounds=1) as game:
+        code.store(Slot.PLAYED, game)
+        set_up(
+            code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11))
+        )
+        _play(code)
+        code.store(
+            ir.at(results, game, 8), ir.op("or", ir.op("<<", ir.load(Slot.ENDING), 32), ir.load(Slot.WINNERS))
+        )
+        code.bump(Slot.PLAYED_DECISIONS, ir.load(Slot.DECISIONS))
+        counting.close_game(code)
+
+
+def _view(code: Emitter) -> None:
+    """(seat) turns the world into the one that the seat sees, and logs its display and hidden cells."""
+    (seat,), layout = code.parameters, code.layout
+    private = code.local(ir.either(seat, ir.load(ir.at(layout.views, seat, 8)), 0))
+    with code.when(private):
+        code.copy(layout.world, private, layout.world_end - layout.world)
+    if (display := code.unit.program.display) is not None:
+        code.store(Slot.VIEWER, seat)
+        text.entry(code, Tag.BOARD, seat)
+        routines.invoke(code, display, [], None)
+        code.store(Slot.VIEWER, 0)
+    secrets.list_hidden(code, seat)
+
+
+def _describe(code: Emitter) -> None:
+    """(tag, value, viewer) logs a line that names the value, or says the action."""
+    tag, value, viewer = code.parameters
+    code.store(Slot.VIEWER, viewer)
+    text.entry(code, Tag.LINE, viewer)
+    with code.block() as done:
+        previews.action(code, tag, value, done)
+        for table in code.unit.program.describers:
+            with code.scope(), code.when(ir.op("==", tag, code.unit.tag(Ref(table)))):
+                text.figure(code, Ref(table), value, table.span)
+                code.emit("break", done)
+        code.helper(text.append, tag, value)
+    code.store(Slot.VIEWER, 0)
+
+
+def _parameter(code: Emitter) -> None:
+    """(action, place, list) lists a parameter's options, given the earlier ones in ARGUMENTS."""
+    number, wanted, listing = code.parameters
+    code.store(Slot.LISTING, listing)
+    code.store(listing, 0)
+    for action in code.unit.program.actions:
+        if not code.unit.analysis.can_offer(action):
+            continue
+        with code.when(ir.op("==", number, offers.number_of(code.unit, action))):
+            for place in range(len(action.routine.parameters)):
+                with code.scope(), code.when(ir.op("==", wanted, place)):
+                    earlier = [ir.load(offers.argument_slot(before)) for before in range(place)]
+                    offers.search(code, action, place, offers.LIST, earlier)
+
+
+def _test(test: m.Test, code: Emitter) -> None:
+    set_up(code, code.parameters[0])
+    routines.invoke(code, test.routine, [], None)

@@ -1,0 +1,226 @@
+"""Decides where everything lives in memory, and writes its starting values.
+
+A set is a bitset in which row n is bit n. A list is an 8-byte length and its members. A field is
+an array by row number, with a spare place for `none`. What is never written stays out of the state.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import cast
+
+from scenarist.analysis.effects import Analysis, Revealed, parts_of
+from scenarist.language import tree as m
+from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
+from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.memory import HEADER_END, STATE
+from scenarist.support.diagnostics import ScenarioError, error
+from scenarist.support.limits import LARGEST_MEMORY
+
+_SMALLEST_INDEXED_TABLE = 9
+_LARGEST_INDEX = 2**18
+
+
+def words(table: Table) -> int:
+    return table.size // 64 + 1
+
+
+def item_size(kind: ListOf) -> int:
+    return 4 if isinstance(kind.element, Number) else 2
+
+
+def size_of(kind: Type) -> int:
+    match kind:
+        case SetOf(table):
+            return 8 * words(table)
+        case ListOf(_, most):
+            return 8 + rounded(most * item_size(kind))
+        case Ref(table):
+            return 1 if table.size < 256 else 2
+        case Number(low, high):
+            return 1 if low >= 0 and high < 256 else 2 if low >= -(2**15) and high < 2**15 else 4
+    return 1 if kind == TRUTH else 4
+
+
+def rounded(size: int) -> int:
+    return (size + 7) // 8 * 8
+
+
+def cells_of(stored: m.Field) -> int:
+    return prod(axis.size + 1 for axis in stored.axes)
+
+
+def indexed_test(query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
+    """A test `x.field == key` that an index can answer, with its field and key."""
+    if not isinstance(query.source, m.Everything) or query.source.table.size < _SMALLEST_INDEXED_TABLE:
+        return None
+    found = []
+    for place, test in enumerate(m.conjuncts(query.where)):
+        if not isinstance(test, m.Binary) or test.operator != "==":
+            continue
+        for read, key in ((test.left, test.right), (test.right, test.left)):
+            if (
+                isinstance(read, m.Read)
+                and isinstance(read.field.type, Ref)
+                and len(read.indices) == 1
+                and not read.guarded
+                and isinstance(read.indices[0], m.Local)
+                and read.indices[0].variable is query.variable
+                and query.variable not in m.mentions(key)
+                # The key is worked out first, so no earlier test may be guarding it.
+                and (is_safe(key) or (place == 0 and not any(isinstance(p, m.Builtin) for p in m.walk(key))))
+                and read.field.type.table.size * size_of(query.source.type) <= _LARGEST_INDEX
+            ):
+                found.append((read.field.type.table.size, read.field, key, test))
+    return max(found, key=lambda entry: entry[0])[1:] if found else None
+
+
+def is_safe(key: m.Expr) -> bool:
+    if isinstance(key, m.Read):
+        known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
+        return known and not key.guarded and all(is_safe(index) for index in key.indices)
+    return isinstance(key, m.Local | m.Const)
+
+
+def _tally_shape(program: m.Program) -> Shape:
+    sides, counters = program.tables["Side"].size, len(program.counters or ())
+    tracks = program.tracks if program.counters is not None else []
+    rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
+    lines = [sides if track.kind == "sides" else 1 for track in tracks if track.kind in ("figure", "sides")]
+    return Shape(sides, counters, counters + rows, lines)
+
+
+@dataclass
+class Pool:
+    """Which numbers of a piece table are in play, and which may not be given out yet."""
+
+    alive: int = 0
+    resting: int = 0
+    removed: int = 0
+    turn: int = 0
+    latest: int = 0
+    reserved: int = 0
+    # All from `resting` to here is about numbers that are not in play.
+    end: int = 0
+
+
+class Layout:
+    # An open private block has a record in its frame: the address of the one around it, whether a guess has
+    # thrown away what other sides did in it, and the world as it was at entry.
+    PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
+
+    def __init__(self, program: m.Program, analysis: Analysis) -> None:
+        self.image, self._stored = bytearray(HEADER_END), program.fields
+        self.strings: dict[str, int] = {"": 0}
+        self.fields: dict[m.Field, int] = {}
+        self.indexes: dict[m.Field, int] = {}
+        self.revealed: dict[m.Field, int] = {}
+        self._constants: dict[bytes, int] = {}
+        sides = program.tables["Side"].size + 1
+        self.bots, self.views = self.reserve(8 * sides), self.reserve(8 * sides)
+        self.shape = _tally_shape(program)
+        self.tally = self.reserve(4 * self.shape.size)
+        # The address of the innermost open private block.
+        self.private = self.reserve(8)
+        self.this_game = self.reserve(8)
+        # These stay outside the world, so that sides who act at once never get the same number.
+        self.pools = {
+            table: Pool(
+                resting=self.reserve(8 * words(table)),
+                removed=self.reserve(8 * RESTING_PIECES),
+                turn=self.reserve(8),
+                latest=self.reserve(8),
+                reserved=self.reserve(8 * words(table)),
+                end=self.reserve(0),
+            )
+            for table in program.tables.values()
+            if table.kind == "piece"
+        }
+        parts = (part for callee in analysis.reached for part in m.walk(*parts_of(callee)))
+        indexed = {test[0] for part in parts if isinstance(part, m.Query) and (test := indexed_test(part))}
+
+        indexed = indexed if program.optimize else set()
+        self.world = len(self.image)
+        for table, pool in self.pools.items():
+            pool.alive = self.reserve(8 * words(table))
+        for stored in program.fields:
+            if stored in analysis.written or stored.table in self.pools:
+                self._place(stored, stored in indexed)
+            if stored.seen_by is not None and Revealed(stored) in analysis.written:
+                self.revealed[stored] = self.reserve(4 * cells_of(stored))
+        changing = [*self.pools, *self.fields, *map(Revealed, self.revealed)]
+        self.stamps: dict[object, int] = {changed: self.reserve(8) for changed in changing}
+        self.world_end = len(self.image)
+        self.start = self.reserve(self.world_end - STATE)
+        self.image[self.start :] = self.image[STATE : self.world_end]
+        for stored in program.fields:
+            if stored not in self.fields:
+                self._place(stored, stored in indexed)
+
+    def reserve(self, size: int) -> int:
+        address = len(self.image)
+        if address + size > LARGEST_MEMORY:
+            raise self.too_large()
+        self.image += bytes(rounded(size))
+        return address
+
+    def too_large(self) -> ScenarioError:
+        largest = max(self._stored, key=lambda stored: size_of(stored.type) * cells_of(stored))
+        hint = f"The most is {LARGEST_MEMORY:,} bytes. Use smaller tables and lists."
+        return error("limit", largest.span, "This game needs too much memory.", hint)
+
+    def constant(self, data: bytes) -> int:
+        if data not in self._constants:
+            address = self._constants[data] = self.reserve(len(data))
+            self.image[address : address + len(data)] = data
+        return self._constants[data]
+
+    def string(self, text: str) -> int:
+        return self.strings.setdefault(str(text), len(self.strings))
+
+    def encoded(self, kind: Type, value: m.Constant) -> bytes:
+        items = value if isinstance(value, tuple) else ()
+        if isinstance(kind, SetOf):
+            return sum(1 << row for row in items).to_bytes(size_of(kind), "little")
+        if isinstance(kind, ListOf):
+            packed = b"".join(item.to_bytes(item_size(kind), "little", signed=True) for item in items)
+            return len(items).to_bytes(8, "little") + packed
+        figure = value if isinstance(value, int) else self.string(str(value))
+        return figure.to_bytes(size_of(kind), "little", signed=size_of(kind) > 1)
+
+    def _place(self, stored: m.Field, indexed: bool) -> None:
+        size = size_of(stored.type)
+        address = self.fields[stored] = self.reserve(size * cells_of(stored))
+
+        def put(indices: tuple[int, ...], data: bytes) -> None:
+            cell = 0
+            for index, axis in zip(indices, stored.axes, strict=True):
+                cell = cell * (axis.size + 1) + index
+            self.image[address + cell * size : address + cell * size + len(data)] = data
+
+        if stored.start:
+            start = self.encoded(stored.type, stored.start)
+            *outer, inner = [range(1, axis.size + 1) for axis in stored.axes] or [range(1)]
+            for indices in product(*outer):
+                put((*indices, 1)[: len(stored.axes)], start.ljust(size, b"\0") * len(inner))
+        if size == 1 and len(stored.axes) == 2:
+            # Drawings fill thousands of such cells.
+            image, width = self.image, stored.axes[1].size + 1
+            for (row, key), value in stored.cells.items():
+                image[address + row * width + key] = cast(int, value)
+        else:
+            for indices, value in stored.cells.items():
+                put(indices, self.encoded(stored.type, value))
+        if indexed:
+            self._index(stored)
+
+    def _index(self, stored: m.Field) -> None:
+        table = stored.axes[0]
+        assert isinstance(stored.type, Ref)
+        index = self.indexes[stored] = self.reserve(8 * words(table) * (stored.type.table.size + 1))
+        for row in range(1, len(table.rows) + 1):
+            key = stored.cells.get((row,), stored.start or 0)
+            assert isinstance(key, int)
+            self.image[index + key * 8 * words(table) + row // 8] |= 1 << row % 8

@@ -1,0 +1,41 @@
+"""Lowers looks. Each hint is logged as a PUT entry that holds its key, and then its value."""
+
+from scenarist.codegen import caches, groups, routines, scalars, storage, text
+from scenarist.codegen.emitter import Emitter
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, Collection
+from scenarist.runtime.compiled.memory import Slot, Tag
+
+
+def export(code: Emitter) -> None:
+    """(seat) logs every look. The host has first blanked the cells that the seat cannot see."""
+    for stored, at in code.layout.fields.items():
+        if stored.seen_by is not None and at < code.layout.world_end:
+            caches.note_field(code, stored)
+            if stored in code.layout.indexes:
+                with code.scope():
+                    storage.reindex(code, stored)
+    code.store(Slot.VIEWER, code.parameters[0])
+    for look in code.unit.program.looks:
+        routines.invoke(code, look, [], None)
+    code.store(Slot.VIEWER, 0)
+
+
+def hint(code: Emitter, call: m.Builtin) -> None:
+    text.entry(code, Tag.PUT, code.layout.string(call.detail))
+    for value in call.arguments:
+        if value.type == TEXT:
+            text.write(code, value)
+        else:
+            _figures(code, value)
+
+
+def _figures(code: Emitter, value: m.Expr) -> None:
+    """Rows go by their numbers, not their descriptions. A hidden one is marked, so that it can be counted."""
+    kind = value.type
+    with code.scope():
+        text.mark_if_hidden(code, value)
+        if isinstance(kind, Collection):
+            groups.each(code, value, lambda row: text.entry(code, code.unit.tag(kind.element), row))
+        else:
+            text.entry(code, code.unit.tag(kind), scalars.scalar(code, value))

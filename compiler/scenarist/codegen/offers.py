@@ -1,0 +1,345 @@
+"""Lowers windows and actions.
+
+Each parameter of an action has a function that searches its options, given the earlier ones, and
+calls the next. The random bot searches in a random order and takes the first whole action that it
+finds. That is uniform over what can be completed, one parameter at a time, and lists nothing.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from scenarist.codegen import (
+    chance,
+    choices,
+    containers,
+    counting,
+    groups,
+    previews,
+    routines,
+    scalars,
+    secrets,
+    storage,
+    text,
+)
+from scenarist.codegen.bots import preferences, probing
+from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.codegen.layout import indexed_test, size_of
+from scenarist.language import tree as m
+from scenarist.language.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
+
+# Find the first whole action, find a random one, or list one parameter's options.
+FIRST, DRAW, LIST = 0, 1, 2
+_CHEAP_TEST = 12
+_LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
+
+
+def number_of(unit: Unit, action: m.Action) -> int:
+    return unit.program.actions.index(action) + 1
+
+
+def argument_slot(place: int) -> int:
+    return Slot.ARGUMENTS + 8 * place
+
+
+def pin_slot(code: Emitter, place: int) -> int:
+    return code.unit.area("pins", 64) + 8 * place
+
+
+def place_of(action: m.Action, part: m.Expr) -> int:
+    """How many parameters must be known before this can be worked out."""
+    named = m.mentions(part)
+    return max((place for place, p in enumerate(action.routine.parameters, 1) if p in named), default=0)
+
+
+def tests_by_place(action: m.Action, conditions: list[m.Expr]) -> list[list[m.Expr]]:
+    """The conditions that can be tested before any parameter, after the first, and so on."""
+    tests: list[list[m.Expr]] = [[] for _ in range(len(action.routine.parameters) + 1)]
+    for test in conditions:
+        tests[place_of(action, test)].append(test)
+    return tests
+
+
+def search(code: Emitter, action: m.Action, place: int, mode: Value, earlier: list[Value]) -> Value:
+    name = f"options of {action.routine.name} {place + 1}"
+    function = code.unit.function((action, place), name, place + 1, partial(_search, action, place))
+    return code.call(function, mode, *earlier, span=action.routine.span)
+
+
+def _search(action: m.Action, place: int, code: Emitter) -> None:
+    mode, *earlier = code.parameters
+    parameters, tests = action.routine.parameters, tests_by_place(action, action.requirements)
+    code.bound.update(zip(parameters, earlier, strict=False))
+    with code.block() as hopeless:
+        for test in tests[0] if place == 0 else []:
+            scalars.branch(code, test, False, hopeless)
+        if not parameters:
+            code.emit("return", 1)
+            return
+        domain, late = _split_domain(code, parameters[place], action.domains[place])
+
+        def attempt(value: Value) -> None:
+            code.bound[parameters[place]] = value
+            with code.block() as unfit:
+                if code.unit.testing:
+                    differs = ir.op("!=", value, ir.load(pin_slot(code, place)))
+                    code.leave_if(ir.op("and", ir.has_bit(ir.load(Slot.TEST_PINS), place), differs), unfit)
+                for test in late + tests[place + 1]:
+                    scalars.branch(code, test, False, unfit)
+                if place + 1 < len(parameters):
+                    rest = search(code, action, place + 1, ir.op("==", mode, DRAW), [*earlier, value])
+                    code.leave_if(ir.negated(rest), unfit)
+                with code.when(ir.op("!=", mode, LIST)):
+                    code.store(argument_slot(place), value)
+                    code.emit("return", 1)
+                containers.append(code, _LISTING, ir.load(Slot.LISTING), value, domain.span)
+
+        if isinstance(domain.type, Collection):
+            _in_any_order(code, domain, mode, attempt)
+        else:
+            attempt(code.local(scalars.scalar(code, domain)))
+
+
+def _split_domain(code: Emitter, parameter: m.Variable, domain: m.Expr) -> tuple[m.Expr, list[m.Expr]]:
+    """Keeps the cheap tests of a `where` in the domain. The rest are made only for options that are tried."""
+    if not isinstance(domain, m.Query) or domain.variable is not parameter or domain.each is not None:
+        return domain, []
+    tests, index = m.conjuncts(domain.where), indexed_test(domain)
+    early = [index[2]] if index else []
+    late = [test for test in tests if test not in early]
+    while late and not any(isinstance(p, m.Query | m.Search) for p in m.walk(late[0])):
+        calls_out = any(
+            isinstance(p, m.Call) and not routines.inlines(code.unit, p.routine) for p in m.walk(late[0])
+        )
+        if calls_out or routines.weight(code.unit, late[0]) > _CHEAP_TEST:
+            break
+        early.append(late.pop(0))
+    where = None
+    for test in early:
+        where = test if where is None else m.Binary(test.type, test.span, "and", where, test)
+    return m.Query(
+        domain.type, domain.span, parameter, domain.source, where
+    ) if where else domain.source, late
+
+
+def _random_below(code: Emitter, ways: Value) -> Value:
+    """From the deciding seat's own stream, or for a side with no player, the game's dice."""
+    index = code.local(0)
+    with code.when(ir.op(">", ways, 1)), code.block() as known:
+        with code.when(ir.load(Slot.STREAM)):
+            code.set(index, ("random", ir.load(Slot.STREAM), ways))
+            code.emit("break", known)
+        code.set(index, code.helper(chance.outcome, ways))
+    return index
+
+
+def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[[Value], None]) -> None:
+    code.reach(things.span)
+    kind, is_drawn = groups.kind_of(things), ir.op("==", mode, DRAW)
+    if not isinstance(kind, SetOf):
+        _in_list_order(code, choices.distinct_options(code, things), kind.most, is_drawn, attempt)
+        return
+    left = groups.snapshot(code, things)
+    ways, index = containers.length(code, kind, left), code.local(0)
+    with code.loop(kind.most) as trying:
+        code.leave_if(ir.negated(ways), trying)
+        with code.when(is_drawn):
+            code.set(index, _random_below(code, ways))
+        value = code.pin(containers.item(code, kind, left, index))
+        attempt(value)
+        containers.exclude(code, kind.table, left, value)
+        code.increase(ways, -1)
+
+
+def _in_list_order(
+    code: Emitter, figures: Value, most: int, is_drawn: Value, attempt: Callable[[Value], None]
+) -> None:
+    kind = chance.FIGURES
+    with code.counting(0, ir.op("-", ir.load(figures), 1), most) as tried:
+        index = code.local(tried)
+        with code.when(is_drawn):
+            code.increase(index, _random_below(code, code.pin(ir.op("-", ir.load(figures), tried))))
+        value = code.local(containers.item(code, kind, figures, index))
+        code.store(containers.slot(kind, figures, index), containers.item(code, kind, figures, tried), 4)
+        attempt(value)
+
+
+def offer(code: Emitter, offered: m.Offer) -> Value:
+    window = offered.window
+    function = code.unit.function(window, f"offer {window.name}", 2, partial(_offer, window))
+    passing = code.layout.string(offered.passing or "")
+    return code.call(function, scalars.scalar(code, offered.side), passing, span=offered.span, stops="pauses")
+
+
+def _offer(window: m.Window, code: Emitter) -> None:
+    (side, passing), program = code.parameters, code.unit.program
+    before, seat = (
+        code.local(storage.value_of(code, program.actor, 0)),
+        code.local(secrets.seat_of(code, side)),
+    )
+    storage.write(code, program.actor, 0, side)
+    # The number of the action that is taken; 0 is a pass.
+    taken = code.local(0)
+    with code.block() as done:
+        with code.scope(), code.block() as settled:
+            _automatically(code, window, taken, seat, settled)
+            _by_decision(code, window, taken, seat, settled)
+        with code.when(ir.negated(taken)):
+            with code.when(passing), text.decision(code, side, False, window.span):
+                text.entry(code, Tag.TEXT, passing)
+            code.emit("break", done)
+        for action in window.actions:
+            with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
+                function = code.unit.function(
+                    action, f"take {action.routine.name}", 1, partial(_take, action)
+                )
+                code.call(
+                    function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does)
+                )
+        with code.when(ir.negated(ir.load(Slot.MUTED)) if program.settle.body else 0):
+            routines.invoke(code, program.settle, [], None)
+    storage.write(code, program.actor, 0, before)
+    code.emit("return", ir.op("!=", taken, 0))
+
+
+def _may_pass(code: Emitter, window: m.Window) -> Value:
+    assert window.may_pass is not None
+    allowed = code.local(0)
+    with code.when(code.parameters[1]):
+        code.set(allowed, scalars.scalar(code, window.may_pass))
+    return allowed
+
+
+def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
+    if not window.decides:
+        return
+    is_automaton = code.local(0)
+    for decide in window.decides:
+        with code.scope(), code.block() as inapt:
+            scalars.branch(code, decide.applies, False, inapt)
+            code.set(is_automaton, ir.negated(seat))
+            function = code.unit.function(
+                decide, f"decide {decide.action.routine.name}", 1, partial(preferences.decide, decide)
+            )
+            ties = code.call(function, 1, span=decide.span)
+            code.leave_if(ir.negated(ties), inapt)
+            with code.when(ir.op(">", ties, 1)):
+                code.call(function, chance.die(code, ties, decide.span), span=decide.span)
+            code.set(taken, number_of(code.unit, decide.action))
+            code.emit("break", settled)
+    with code.when(is_automaton):
+        code.leave_if(_may_pass(code, window), settled)
+
+
+def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
+    (side, passing), span = code.parameters, window.span
+    kind = ListOf(NUMBER, len(window.actions) + 1)
+    options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
+    reply = code.local(BY_BOT)
+    with code.loop(1) as asking:
+        may_pass = _may_pass(code, window)
+        with code.when(ir.either(seat, choices.host_decides(seat), 0)):
+            # Listing them again would overwrite the arguments of a suggestion.
+            with code.when(ir.op("!=", reply, SUGGEST)):
+                code.store(options, 0)
+                for action in window.actions:
+                    with code.scope(), code.when(search(code, action, 0, FIRST, [])):
+                        containers.append(code, kind, options, number_of(code.unit, action), span)
+            is_stuck = ir.negated(ir.load(options))
+            code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
+            code.set(reply, choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span))
+            previews.passing(code, reply, passing, seat)
+            with code.when(ir.op(">=", reply, 0)):
+                is_action = ir.op("<", reply, ir.load(options))
+                code.set(taken, ir.either(is_action, containers.item(code, kind, options, reply), 0))
+                code.emit("break", asking)
+            with code.when(ir.op("==", reply, AGAIN)):
+                code.emit("again", asking)
+        code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
+        with code.scope(), code.block() as picked:
+            if window.tactics and code.unit.program.tactics:
+                verdict = preferences.in_window(code, window, side, seat, may_pass)
+                code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
+                code.leave_if(taken, picked)
+                code.leave_if(ir.op("and", ir.op("==", verdict, preferences.NOTHING_FITS), may_pass), picked)
+            _at_random(code, window, seat, taken, may_pass, picked)
+            code.leave_if(ir.negated(passing), settled)
+        code.leave_if(ir.op("!=", reply, SUGGEST), asking)
+        code.store(Slot.SUGGESTED, ir.load(options))
+        with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
+            option = containers.item(code, kind, options, index)
+            with code.when(ir.op("==", option, taken)):
+                code.store(Slot.SUGGESTED, index)
+        code.set(taken, 0)
+    with code.when(seat), choices.deciding(code, choice, seat):
+        for action in window.actions:
+            with code.when(ir.op("==", taken, number_of(code.unit, action))):
+                text.entry(code, Tag.ACTION, taken)
+                for place, parameter in enumerate(action.routine.parameters):
+                    if isinstance(action.domains[place].type, Collection):
+                        text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
+
+
+def _at_random(
+    code: Emitter, window: m.Window, seat: Value, taken: Value, may_pass: Value, picked: int
+) -> None:
+    """Breaks to `picked`, unless no action is legal and the side may not pass."""
+
+    def attempt(number: Value) -> None:
+        code.set(taken, number)
+        code.leave_if(ir.negated(number), picked)
+        for action in window.actions:
+            with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
+                code.leave_if(_draw(code, action, seat), picked)
+
+    kind = ListOf(NUMBER, len(window.actions) + 1)
+    untried = code.space(size_of(kind))
+    everything = (*(number_of(code.unit, action) for action in window.actions), 0)
+    code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
+    tries_pass = probing.in_window(code, window, seat, may_pass, attempt)
+    code.store(untried, ir.op("+", len(window.actions), tries_pass))
+    _in_list_order(code, untried, kind.most, 1, attempt)
+    code.set(taken, 0)
+
+
+def _draw(code: Emitter, action: m.Action, seat: Value) -> Value:
+    """Whether the action is legal. Leaves random arguments in their slots."""
+    unit, player = code.unit, code.unit.program.player
+    is_manned = all(player.cells.get((side,)) for side in range(1, unit.sides.size + 1))
+    if is_manned and player not in unit.analysis.written:
+        return search(code, action, 0, DRAW, [])
+    by_dice = unit.function(("dice", action), f"roll {action.routine.name}", 0, partial(_roll_for, action))
+    is_legal = code.local(0)
+    with code.when(seat):
+        code.set(is_legal, search(code, action, 0, DRAW, []))
+    with code.when(ir.negated(seat)):
+        code.set(is_legal, code.call(by_dice, span=action.routine.span))
+    return is_legal
+
+
+def _roll_for(action: m.Action, code: Emitter) -> None:
+    """Rolls are on record, so they are among the legal options, whatever the search would try first."""
+    code.return_if(ir.negated(search(code, action, 0, FIRST, [])), 0)
+    listing, arguments = code.unit.area("listing", size_of(_LISTING)), list[Value]()
+    code.store(Slot.LISTING, listing)
+    for place in range(len(action.routine.parameters)):
+        code.store(listing, 0)
+        search(code, action, place, LIST, arguments)
+        index = _random_below(code, code.local(ir.load(listing)))
+        arguments.append(code.local(containers.item(code, _LISTING, listing, index)))
+    for place, argument in enumerate(arguments):
+        code.store(argument_slot(place), argument)
+    code.emit("return", 1)
+
+
+def _take(action: m.Action, code: Emitter) -> None:
+    routine = action.routine
+    arguments = [code.local(ir.load(argument_slot(place))) for place in range(len(routine.parameters))]
+    code.bound.update(zip(routine.parameters, arguments, strict=True))
+    assert action.saying is not None
+    with text.decision(code, code.parameters[0], action.secret, routine.span):
+        text.write(code, action.saying)
+    counting.action_taken(code, action)
+    routines.invoke(code, routine, arguments, None)

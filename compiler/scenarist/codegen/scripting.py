@@ -1,0 +1,195 @@
+"""Lowers the primitives of tests.
+
+A test plays the host's part. A procedure that may pause runs on one of two stacks above the test's
+own, so that the one that is waiting survives a call that never pauses.
+"""
+
+from scenarist.codegen import chance, choices, containers, invariants, offers, scalars, text
+from scenarist.codegen.emitter import CALL, Emitter, Problem
+from scenarist.language import tree as m
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.support.diagnostics import Span
+
+FAILED = Problem("test-failed", "", "")
+_ENDLESS = Problem(
+    "endless-loop", "This test plays on past the limit of decisions.", "Check what it waits for."
+)
+_TOO_MANY = Problem("bad-test", "This test scripts too many outcomes.", f"The most is {QUEUE_ENTRIES}.")
+
+
+def stack_size(code: Emitter) -> Value:
+    return ir.load(code.unit.area("stack size", 8))
+
+
+def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> Value:
+    room = code.local(ir.load(Slot.STACK_ROOM))
+    code.store(Slot.STACK_ROOM, ir.op("+", room, ir.op("-", frame, ir.load(Slot.STACK))))
+    code.store(frame, 0)
+    result = code.local(("call", function, frame, *arguments))
+    code.store(Slot.STACK_ROOM, room)
+    return result
+
+
+def start(code: Emitter, function: int, arguments: list[Value], stops: str, span: Span | None) -> Value:
+    arguments = [code.pin(argument) for argument in arguments]
+    if stops == "ends":
+        result = code.call(function, *arguments, span=span)
+        code.store(Slot.UNWINDING, 0)
+        return result
+    code.unit.test_roots[function] = len(arguments)
+    lower = code.local(ir.op("+", ir.load(Slot.STACK), stack_size(code)))
+    frame = code.local(
+        ir.either(ir.op("==", ir.load(Slot.TEST_FRAME), lower), ir.op("+", lower, stack_size(code)), lower)
+    )
+    muted = code.local(ir.load(Slot.MUTED))
+    code.store(Slot.MUTED, 0)
+    result = _run(code, function, frame, arguments)
+    with code.when(ir.op("==", ir.load(Slot.UNWINDING), PAUSING)):
+        code.store(Slot.TEST_ROOT, function)
+        code.store(Slot.TEST_FRAME, frame)
+    with code.when(ir.negated(ir.load(Slot.UNWINDING))):
+        code.store(Slot.MUTED, muted)
+    code.store(Slot.UNWINDING, 0)
+    return result
+
+
+def _reply(code: Emitter, reply: Value) -> None:
+    code.store(Slot.REPLY, reply)
+    with code.when(ir.load(Slot.WAITING)):
+        code.call(code.unit.function(resume, "resume", 0, _later))
+
+
+def _later(code: Emitter) -> None:
+    """Stands in for `resume`, which can be written only when every test has been lowered."""
+
+
+def resume(code: Emitter) -> None:
+    code.bump(Slot.TEST_REPLIES)
+    code.fault_if(
+        ir.op(">", ir.load(Slot.TEST_REPLIES), 2 * code.unit.program.decision_limit), _ENDLESS, None
+    )
+    frame, root = code.local(ir.load(Slot.TEST_FRAME)), code.local(ir.load(Slot.TEST_ROOT))
+    with invariants.kept(code):
+        code.store(Slot.UNWINDING, REWINDING)
+        for function, parameters in code.unit.test_roots.items():
+            with code.scope(), code.when(ir.op("==", root, function)):
+                _run(code, function, frame, [0] * parameters)
+        code.store(Slot.UNWINDING, 0)
+
+
+def _find_option(code: Emitter, tag: int, value: Value) -> Value:
+    """Whether the waiting choice offers this; if so, the reply is ready."""
+    value, found = code.local(value), code.local(0)
+    with code.when(choices.is_waiting(code, "options", int(tag))):
+        options = code.local(ir.load(Slot.OPTIONS))
+        with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
+            option = containers.item(code, chance.FIGURES, options, index)
+            with code.when(ir.op("==", option, value)):
+                code.store(Slot.REPLY, index)
+                code.set(found, 1)
+    return found
+
+
+def scalar(code: Emitter, call: m.Builtin) -> Value:
+    match call.name:
+        case "switch":
+            return ir.negated(
+                ir.load(code.unit.area("switches", len(code.unit.program.switches)) + call.detail, 1)
+            )
+        case "deciding":
+            return ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0)
+        case "game_over":
+            return ir.op("!=", ir.load(Slot.ENDING), 0)
+        case "dice_left":
+            return ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT))
+        case "asked":
+            return choices.is_waiting(code, "name", call.detail)
+        case "option count":
+            return ir.load(ir.load(Slot.OPTIONS))
+        case "pass offered":
+            code.store(Slot.REPLY, ir.load(ir.load(Slot.OPTIONS)))
+            return ir.load(Slot.MAY_PASS)
+        case "offered":
+            return _find_option(
+                code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0])
+            )
+        case "action offered":
+            return _action_offered(code, call)
+    assert call.name == "ended", call.name
+    return _ended(code, call)
+
+
+def _action_offered(code: Emitter, call: m.Builtin) -> Value:
+    action, pinned = call.detail
+    for place, value in zip(pinned, scalars.operands(code, call.arguments), strict=True):
+        code.store(offers.pin_slot(code, place), value)
+    found = _find_option(code, Tag.ACTION, offers.number_of(code.unit, action))
+    if code.unit.analysis.can_offer(action):
+        with code.when(found):
+            code.store(Slot.TEST_PINS, sum(1 << place for place in pinned))
+            code.set(found, offers.search(code, action, 0, offers.FIRST, []))
+            code.store(Slot.TEST_PINS, 0)
+    return found
+
+
+def _ended(code: Emitter, call: m.Builtin) -> Value:
+    wanted: m.Ending = call.detail
+    holds: Value = 0
+    for grade in [wanted.grade] if wanted.grade else [None, "decisively", "marginally"]:
+        ending = code.unit.ending(m.Ending(wanted.outcome, wanted.label, grade))
+        holds = ir.op("or", ir.op("==", ir.load(Slot.ENDING), ending), holds)
+    winners = scalars.side_bits(code, call.arguments[0]) if call.arguments else 0
+    return ir.op("and", holds, ir.op("==", ir.load(Slot.WINNERS), winners))
+
+
+def command(code: Emitter, call: m.Builtin) -> None:
+    match call.name:
+        case "script die" | "script draw":
+            _script(code, call)
+        case "ask again":
+            _reply(code, AGAIN)
+        case "answer":
+            _reply(code, ir.load(Slot.REPLY))
+        case "autoplay":
+            _reply(code, BY_BOT)
+        case "skip":
+            _reply(code, AGAIN)
+            with code.when(ir.load(Slot.WAITING)):
+                _reply(code, code.helper(_least_answer, span=call.span))
+        case "expect log":
+            said, wanted = call.detail
+            code.unit.log_checks.append({"text": said, "wanted": wanted, "site": code.site(CALL, call.span)})
+            reader = scalars.scalar(code, call.arguments[0])
+            text.entry(code, Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
+        case _:
+            assert call.name == "fail", call.name
+            text.entry(code, Tag.LINE, 0)
+            text.write(code, call.arguments[0])
+            code.fault_if(1, FAILED, call.span)
+
+
+def _script(code: Emitter, call: m.Builtin) -> None:
+    is_die, value = call.name == "script die", code.local(scalars.scalar(code, call.arguments[0]))
+    counter = Slot.DICE_END if is_die else Slot.DRAWS_END
+    code.fault_if(ir.op(">=", ir.load(counter), QUEUE_ENTRIES), _TOO_MANY, call.span)
+    if is_die:
+        code.store(ir.at(chance.dice_area(code), ir.load(counter), 8), value)
+    else:
+        entry = code.local(ir.at(chance.draws_area(code), ir.load(counter), 16))
+        code.store(entry, int(code.unit.tag(call.arguments[0].type)))
+        code.store(ir.add(entry, 8), value)
+    code.bump(counter)
+
+
+def _least_answer(code: Emitter) -> None:
+    """Gives the reply that passes, or else takes the first option."""
+    options = code.local(ir.load(Slot.OPTIONS))
+    code.return_if(ir.load(Slot.MAY_PASS), ir.load(options))
+    first = code.local(containers.item(code, chance.FIGURES, options, 0))
+    with code.when(choices.is_waiting(code, "options", int(Tag.ACTION))):
+        for action in code.unit.program.actions:
+            if code.unit.analysis.can_offer(action):
+                with code.scope(), code.when(ir.op("==", first, offers.number_of(code.unit, action))):
+                    offers.search(code, action, 0, offers.FIRST, [])

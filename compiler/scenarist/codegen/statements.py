@@ -1,0 +1,188 @@
+"""Lowers statements."""
+
+from scenarist.codegen import (
+    chance,
+    complaints,
+    containers,
+    counting,
+    groups,
+    looks,
+    private,
+    scalars,
+    scripting,
+    secrets,
+    storage,
+    text,
+)
+from scenarist.codegen.bots import redealing
+from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Problem
+from scenarist.codegen.layout import size_of
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, Collection, Ref
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.memory import ENDED, Slot
+
+
+def block(code: Emitter, body: list[m.Statement]) -> None:
+    outer = code.on_resuming
+    with code.scope():
+        for step in body:
+            code.reach(step.span)
+            if code.in_test:
+                code.store(Slot.TEST_STEP, code.site(CALL, step.span))
+            if isinstance(step, m.Let):
+                _let(code, step)
+            else:
+                with code.scope():
+                    _declare_choices(code, step)
+                    _statement(code, step)
+    code.on_resuming = outer
+
+
+def _declare_choices(code: Emitter, step: m.Statement) -> None:
+    """The variable of a choice must outlive the expression that asks."""
+    for part in m.children(step):
+        for asked in m.walk(part) if isinstance(part, m.Expr) else ():
+            if isinstance(asked, m.Ask):
+                code.bound[asked.variable] = code.local(0)
+
+
+def _let(code: Emitter, step: m.Let) -> None:
+    kind = step.variable.type
+    home = code.space(size_of(kind)) if isinstance(kind, Collection) else code.local()
+    with code.scope():
+        _declare_choices(code, step)
+        if isinstance(kind, Collection):
+            groups.fill(code, step.value, kind, home)
+        else:
+            code.set(home, scalars.scalar(code, step.value))
+    code.bound[step.variable] = home
+    if step.variable.secret and not code.unit.testing:
+        code.on_resuming = [*code.on_resuming, redealing.forgetting(code, step.variable)]
+
+
+def _statement(code: Emitter, step: m.Statement) -> None:
+    match step:
+        case m.Assign():
+            storage.assign(code, step)
+        case m.If():
+            _if(code, step)
+        case m.For():
+            _for(code, step)
+        case m.Loop():
+            with code.loop(FUELLED) as loop:
+                code.use_fuel(step.span)
+                _round(code, step.body, loop)
+        case m.Section():
+            with code.block() as section, code.jumping(leave=section):
+                block(code, step.body)
+        case m.Jump():
+            code.emit("break", code.jumps[step.to])
+        case m.Return():
+            _return(code, step.value)
+        case m.Private():
+            private.lower(code, step)
+        case m.Perform(effect=m.Builtin() as command) if command.name not in ("take", "roll"):
+            _command(code, command)
+        case m.Perform():
+            scalars.operands(code, [step.effect])
+
+
+def _if(code: Emitter, step: m.If) -> None:
+    if isinstance(step.condition, m.Const):
+        block(code, step.then if step.condition.value else step.otherwise)
+        return
+    with code.block() as done:
+        with code.block() as otherwise:
+            scalars.branch(code, step.condition, False, otherwise)
+            block(code, step.then)
+            code.leave_if(len(step.otherwise), done)
+        block(code, step.otherwise)
+
+
+def _round(code: Emitter, body: list[m.Statement], loop: int) -> None:
+    with code.block() as this_round, code.jumping(**{"break": loop, "skip": this_round}):
+        block(code, body)
+
+
+def _for(code: Emitter, loop: m.For) -> None:
+    source, element = loop.source, loop.variable.type
+    inside = code.unit.analysis.of(*loop.body)
+    needs = code.unit.analysis.of(source)
+    # The copy that the language promises is only needed if the body could change what is walked.
+    is_range = isinstance(source, m.Builtin) and source.name == "range"
+    # A paused game may go on in another engine, whose remembered results are not these.
+    may_move = "pauses" in inside.does and any(isinstance(part, m.Call) for part in m.walk(source))
+    if not is_range and (
+        may_move or needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
+    ):
+        source = code.named(source.type, groups.snapshot(code, source), source.span)
+
+    def visit(value: Value) -> None:
+        value = code.bound[loop.variable] = (
+            code.local(value) if loop.variable in inside.writes else code.pin(value)
+        )
+        in_play: Value = 1
+        if isinstance(element, Ref) and element.table.kind == "piece":
+            in_play = containers.has(code, element.table, code.layout.pools[element.table].alive, value)
+        with code.when(in_play):
+            _round(code, loop.body, finished)
+
+    with code.block() as finished:
+        groups.each(code, source, visit)
+
+
+def _return(code: Emitter, value: m.Expr | None) -> None:
+    result: Value = 0
+    assert code.routine is not None
+    if value is not None and code.routine.result == TEXT:
+        text.write(code, value)
+    elif value is not None and isinstance(code.routine.result, Collection):
+        groups.fill(code, value, code.routine.result, code.parameters[-1])
+    elif value is not None:
+        result = scalars.scalar(code, value)
+    code.emit("return", result)
+
+
+def _command(code: Emitter, command: m.Builtin) -> None:
+    match command.name:
+        case "log" | "trace":
+            text.log(code, command)
+        case "ran" | "track":
+            counting.command(code, command)
+        case "put":
+            text.put(code, command)
+        case "look":
+            looks.hint(code, command)
+        case "show_board":
+            text.show_board(code, command.span)
+        case "reveal" | "conceal":
+            secrets.reveal(code, command)
+        case "shuffle":
+            chance.shuffle(code, command)
+        case "remove":
+            storage.remove(code, command)
+        case "reset":
+            storage.reset(code, command.detail)
+        case "fault":
+            code.fault_if(1, Problem(*command.detail), command.span)
+        case "refuse":
+            complaints.lower(code, command)
+        case "end":
+            _end(code, command)
+        case _:
+            scripting.command(code, command)
+
+
+def _end(code: Emitter, command: m.Builtin) -> None:
+    winners = scalars.side_bits(code, command.arguments[0]) if command.arguments else 0
+    with code.when(winners if command.arguments else 1):
+        code.store(Slot.ENDING, code.unit.ending(command.detail))
+        code.store(Slot.WINNERS, winners)
+        code.store(Slot.WAITING, 0)
+        with code.when(ir.load(Slot.MUTED)):
+            private.make_public(code)
+        if not code.in_test:
+            code.store(Slot.UNWINDING, ENDED)
+            code.emit("return", 0)

@@ -1,0 +1,317 @@
+"""Puts a target together: gathers its sources, then applies `set`, `replace` and `drop`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from scenarist.front.link import sugar
+from scenarist.front.link.branches import Branches, branches
+from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
+from scenarist.front.link.mutants import mutants
+from scenarist.front.link.setup import Settings, Setup
+from scenarist.front.syntax.nodes import RESERVED, Node, Record, Word, record, reserved, word
+from scenarist.front.syntax.parser import Parsed
+from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error, suggest
+
+_MOST_PASSES = 8
+_MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess", "invariant", "look", "sheet")
+RULE_KINDS = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
+
+
+@dataclass
+class Linked:
+    header: Record
+    # The module of the standard library, not in use, that declares a name.
+    library_module: Callable[[str], str | None]
+    declarations: list[Record] = field(default_factory=list)
+    tests: list[Record] = field(default_factory=list)
+    mutants: dict[Span, str] = field(default_factory=dict)
+    rule_names: set[str] = field(default_factory=set)
+    lost_names: set[str] = field(default_factory=set)
+    # Every declaration in words, for the chain of rules in a fault.
+    labels: list[tuple[Span, str]] = field(default_factory=list)
+    about: dict[str, Any] = field(default_factory=dict)
+    branches: Branches = field(default_factory=Branches)
+    # Every file that was read; the target with what it includes; what applies, before `set` and `replace`.
+    files: list[Parsed] = field(default_factory=list)
+    own: set[SourceFile] = field(default_factory=set)
+    written: list[Record] = field(default_factory=list)
+
+
+def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, report: Report) -> Linked:
+    """Reports what it can go on from, and raises when a whole source is missing."""
+    found, settings = _gather(target, test_file, shelf, setup)
+    for problem in [*found.problems, *(ScenarioError(*parsed.diagnostics) for parsed in found.files)]:
+        report.add(problem)
+    header = header_of(target)
+    if header is None or not found.complete:
+        raise ScenarioError(*report.diagnostics)
+    if not report.diagnostics:
+        settings.refuse_unknown(setup)
+
+    linked = Linked(
+        header,
+        partial(_library_module, shelf, found),
+        lost_names={name for parsed in found.files for name in parsed.lost_names},
+        files=found.files,
+        own=found.own,
+        written=found.declarations,
+    )
+    own = [declared for parsed in found.files if parsed.file in found.own for declared in parsed.declarations]
+    linked.mutants = mutants(own)
+    merger = _Merger(linked, settings)
+    for declared in found.declarations:
+        is_own = declared.span.file in found.own | found.testing
+        if declared["kind"] == "test":
+            linked.tests += [declared] if is_own else []
+        elif declared["kind"] != "script" or is_own:
+            with report.recovering():
+                merger.add(declared)
+        if "name" in declared or declared["kind"] in _MAY_BE_UNNAMED:
+            name = declared["type"] if declared["kind"] == "describe" else declared.get("name")
+            name = name or " ".join(declared.get("sides", []))
+            linked.labels.append((declared.span, f"{declared['kind']} {name}".strip()))
+    linked.about = _about(header, found, settings, merger, report)
+    values = {name: option["values"] for name, option in linked.about["options"].items()}
+    linked.branches = branches(found, settings, values)
+    merger.leave_out(setup.without)
+    merger.expand(report)
+    linked.declarations += _switches(found, settings, report)
+    return linked
+
+
+def _library_module(shelf: Shelf, found: Gathered, name: str) -> str | None:
+    for module in sorted(shelf.names_in(shelf.library)):
+        parsed = shelf.parsed(shelf.library / f"{module}.scn")
+        is_spare = parsed is not None and parsed not in found.files
+        if (
+            parsed
+            and is_spare
+            and any(d.get("name") == name and d["kind"] != "field" for d in parsed.declarations)
+        ):
+            return module
+    return None
+
+
+def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) -> tuple[Gathered, Settings]:
+    """A condition may test what a later source sets, so gather until the answers settle."""
+    settings, before = None, None
+    switched_on = set(setup.variants)
+    for _ in range(_MOST_PASSES):
+        found = Gatherer(shelf, setup, switched_on, settings).gather(target, tests)
+        for name, variant in found.variants.items():
+            if name in switched_on:
+                switched_on.update(variant.get("needs", []))
+        settings = Settings(found.declarations, setup, {name: name in switched_on for name in found.variants})
+        now = ([id(declared) for declared in found.declarations], len(switched_on))
+        if now == before:
+            return found, settings
+        before = now
+    span = found.conditions[0][0].span if found.conditions else Span(target.file, 0, 0)
+    hint = "A 'when' must not change the figures that it tests."
+    raise error("cycle", span, "The conditions of this game never settle.", hint)
+
+
+def _switches(found: Gathered, settings: Settings, report: Report) -> list[Record]:
+    """Variants read as constants, and the checker looks over the conditions."""
+    made = []
+    for name, variant in found.variants.items():
+        answer = Node("yes" if settings.variants[name] else "no", (), variant.span)
+        made.append(record(variant.span, kind="const", name=name, **{"is": answer}))
+        for needed in variant.get("needs", []):
+            if needed not in found.variants:
+                hint = suggest(needed, found.variants, "Declare it, or remove it here.")
+                report.add(error("unknown-name", needed.span, f"There is no variant '{needed}'.", hint))
+    return made + [condition for condition, _ in found.conditions]
+
+
+def _about(
+    header: Record, found: Gathered, settings: Settings, merger: _Merger, report: Report
+) -> dict[str, Any]:
+    options = {}
+    for name, option in settings.options.items():
+        with report.recovering():
+            options[str(name)] = {
+                "description": str(option.get("description", "")),
+                "default": settings.default(option),
+                "values": settings.values(option),
+                "value": settings.value(option),
+            }
+    own = [declared for declared in found.declarations if declared.span.file in found.own]
+
+    def notes(topic: str) -> list[str]:
+        return [str(note["text"]) for note in own if note["kind"] == "note" and note["topic"] == topic]
+
+    return {
+        "title": str(header["title"]),
+        "kind": str(header["form"]),
+        "by": notes("by"),
+        "description": " ".join(notes("about")),
+        "rulings": notes("ruling") + [str(text) for declared in own for text in declared.get("rulings", [])],
+        "options": options,
+        "variants": {
+            str(name): {"description": str(variant["description"]), "on": settings.variants[name]}
+            for name, variant in found.variants.items()
+        },
+        "rules": [
+            {
+                "name": str(rule["name"]),
+                "kind": rule["kind"],
+                "description": str(rule["description"]),
+                "file": rule.span.file.path,
+                "line": rule.span.line,
+            }
+            for rule in merger.switchable().values()
+        ],
+    }
+
+
+def family_of(declared: Record) -> tuple[str, str] | None:
+    """The family of names that a declaration belongs to, and its name there."""
+    match kind := declared["kind"]:
+        case "const" | "option" | "var":
+            return "thing", declared["name"]
+        case "value" if not declared.get("parameters"):
+            return "thing", declared["name"]
+        case "value" | "procedure" | "action" | "script":
+            return "call", declared["name"]
+        case "table" | "grid" | "piece":
+            return "table", declared["name"]
+        case "field":
+            return "field", f"{declared['table']}.{declared['name']}"
+        case "forces" if "name" not in declared:
+            return "rule", f"{'_'.join(declared['sides'])}_force"
+        case "track":
+            return kind, ".".join(declared[part] for part in ("name", "field") if part in declared)
+        case "describe":
+            return kind, declared["type"]
+        case "phrase":
+            return kind, declared["on"]
+        case "display" | "board":
+            return kind, ""
+    return ("rule", declared["name"]) if kind in RULE_KINDS and "name" in declared else None
+
+
+class _Merger:
+    def __init__(self, linked: Linked, settings: Settings) -> None:
+        self._linked, self._settings = linked, settings
+        self._kept: dict[tuple[str, str], Record] = {}
+        # A dropped spell keeps its row, so that rules which name it still compile.
+        self._spells: dict[str, Record] = {}
+
+    def add(self, declared: Record) -> None:
+        if declared["kind"] == "drop":
+            for name in declared["names"]:
+                self._drop(name)
+        elif declared["kind"] == "setting" and "field" not in declared:
+            self._set(declared["name"], declared["to"])
+        elif (key := family_of(declared)) is None:
+            self._kept["unnamed", f"{len(self._kept)} {id(declared)}"] = declared
+        else:
+            self._define(key, declared)
+
+    def _define(self, key: tuple[str, str], declared: Record) -> None:
+        earlier, name = self._kept.get(key), key[1]
+        span = declared["name"].span if "name" in declared else declared.span
+        if key[0] == "thing" and name in RESERVED:
+            raise reserved(declared["name"])
+        if earlier is not None and name and "replace" not in declared:
+            how = "'set'" if earlier["kind"] == "const" else "'replace'"
+            hint = f"Choose another name, or use {how} to change the first."
+            hint = "Choose another name, or use 'extend' to add rows." if key[0] == "table" else hint
+            first = ("The first is here.", earlier["name"].span if "name" in earlier else earlier.span)
+            raise error("duplicate", span, f"'{name}' is defined twice.", hint, first)
+        self._kept.pop(key, None)
+        self._kept[key] = declared
+        if key[0] == "rule":
+            self._linked.rule_names.add(name)
+        if declared["kind"] == "spell":
+            self._spells[name] = declared
+        if earlier is None and "replace" in declared:
+            raise self._unknown(word(name, span), key[0], "to replace", "Remove the word 'replace'.")
+
+    def _drop(self, name: Word) -> None:
+        action = self._kept.get(("call", name))
+        if ("rule", name) in self._kept:
+            del self._kept["rule", name]
+        elif ("track", name) in self._kept:
+            del self._kept["track", name]
+        elif action is not None and action["kind"] == "action":
+            # It stays known, so that rules may still name it, but is in no window.
+            self._kept["call", name] = record(action.span, **{**action, "during": []})
+        elif name not in self._linked.rule_names:
+            hint = "Name a rule, spell, force, victory, action, check, invariant, sheet, strategy or track."
+            raise self._unknown(name, "rule", "to drop", hint)
+
+    def _set(self, name: Word, value: Node) -> None:
+        earlier = self._kept.get(("thing", name))
+        if earlier is None:
+            raise self._unknown(name, "thing", "to set", "Declare it with 'const' instead.")
+        changed = record(earlier.span, **earlier)
+        match earlier["kind"]:
+            case "option":
+                changed.update({"kind": "const", "is": value})
+            case "const":
+                changed.update({"is": value, "was": earlier.get("was", earlier["is"])})
+            case "var":
+                changed["start"] = value
+            case _:
+                changed.update({"body": value, "was": earlier.get("was", earlier["body"])})
+        self._kept["thing", name] = changed
+
+    def _unknown(self, name: Word, family: str, purpose: str, otherwise: str) -> ScenarioError:
+        if name.split(".")[-1] in self._linked.lost_names:
+            return ScenarioError()
+        hint = suggest(name, [known for kind, known in self._kept if kind == family], otherwise)
+        return error("unknown-name", name.span, f"There is no earlier '{name}' {purpose}.", hint)
+
+    def switchable(self) -> dict[str, Record]:
+        return {name: rule for (_, name), rule in self._kept.items() if rule["kind"] in ("rule", "spell")}
+
+    def leave_out(self, names: tuple[str, ...]) -> None:
+        rules = self.switchable()
+        for name in names:
+            if name not in rules:
+                hint = suggest(name, rules, "'scenarist info' lists them.")
+                raise UsageError(f"This game has no rule or spell '{name}'. {hint}")
+            self._kept.pop(("rule", name), None)
+
+    def expand(self, report: Report) -> None:
+        out = self._linked.declarations
+        out += [sugar.spell_row(spell) for spell in self._spells.values()]
+        seats: list[Word] = []
+        for declared in self._kept.values():
+            if declared["kind"] in ("side", "sides"):
+                with report.recovering():
+                    out.append(sugar.sides(declared, self._settings))
+                    seats += [row["name"].parts[0] for row in out[-1]["rows"] if "played by" not in declared]
+        rows = [row for table in out if table["name"] == "Side" for row in table["rows"]]
+        self._settings.know_sides([row["name"].parts[0] for row in rows])
+        with report.recovering():
+            sugar.require_seated_players([one for one in self._kept.values() if one["kind"] == "side"])
+        for declared in self._kept.values():
+            with report.recovering():
+                match declared["kind"]:
+                    case "side" | "sides" | "note" | "language":
+                        pass
+                    case "windows":
+                        out.append(sugar.windows(declared))
+                    case "spell":
+                        out.append(sugar.spell(declared))
+                    case "forces":
+                        out += sugar.forces(declared, seats, self._settings)
+                    case "strategy":
+                        out += sugar.strategy(declared)
+                    case "board":
+                        out += sugar.board(declared)
+                    case "option":
+                        # Lost until it has a value, so that a bad default is reported only once.
+                        self._linked.lost_names.add(declared["name"])
+                        chosen = {"kind": "const", "is": self._settings.as_node(declared)}
+                        self._linked.lost_names.remove(declared["name"])
+                        out.append(record(declared.span, **{**declared, **chosen}))
+                    case _:
+                        out.append(declared)

@@ -1,0 +1,107 @@
+"""Checks calls of the game's own values and procedures, grid look-ups and `new`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from scenarist.front.syntax.nodes import Node
+from scenarist.front.typecheck import expressions, functions, habits, names, questions
+from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.scope import Scope, all_of
+from scenarist.language.tree import Builtin, Call, Expr, New, Routine
+from scenarist.language.types import NOTHING, Ref, Type
+from scenarist.support.diagnostics import error, listing, suggest
+
+
+def arguments_of(node: Node) -> tuple[Node, ...]:
+    return node.parts[1].parts if node.parts[1] else ()
+
+
+def matched(node: Node, wanted: Sequence[str], needed: Sequence[str]) -> dict[str, Node]:
+    """The arguments of a call, by the name of their parameter."""
+    callee = node.parts[0]
+    takes = f"It takes {listing(wanted)}." if wanted else "It takes nothing."
+    given: dict[str, Node] = {}
+    for place, argument in enumerate(arguments_of(node)):
+        name, value = argument.parts
+        if name is None and place >= len(wanted):
+            raise error("call", argument.span, f"This is one thing too many for '{callee}'.", takes)
+        if name is not None and name not in wanted:
+            raise error("call", name.span, f"'{callee}' takes no '{name}'.", suggest(name, wanted, takes))
+        if (name or wanted[place]) in given:
+            raise error("call", argument.span, f"'{name or wanted[place]}' is given twice.", takes)
+        given[name or wanted[place]] = value
+    if missing := [name for name in needed if name not in given]:
+        raise error("call", node.span, f"'{callee}' also needs {listing(missing)}.", takes)
+    return given
+
+
+def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
+    name, symbols = node.parts[0], scope.symbols
+    if scope.answer and name in questions.NAMES:
+        return scope.answer(node)
+    if name in symbols.callables:
+        return _routine_call(scope, node, symbols.callables[name].get())
+    if name in functions.NAMES and (scope.in_test or name != "asked"):
+        return functions.call(scope, node, hint)
+    if name in symbols.tables and symbols.tables[name].kind == "grid":
+        grid = symbols.sized(symbols.tables[name])
+        axes = list(symbols.fields[grid])[:2]
+        given = matched(node, axes, axes)
+        figures = [expressions.figure(scope, given[axis], f"'{axis}'") for axis in axes]
+        return fold(Builtin(Ref(grid, optional=True), node.span, "lookup", figures))
+    if name in symbols.figures and not arguments_of(node):
+        return names.name(scope, name, hint)
+    if names.is_known(scope, name):
+        raise error("call", node.span, f"'{name}' cannot be called.", "Leave out the brackets.")
+    habit = habits.for_call(name)
+    known = [*symbols.callables, *([] if habit else functions.NAMES)]
+    message = f"There is no value or procedure '{name}'."
+    raise symbols.unknown(name, message, known, habit or "Declare it first.")
+
+
+def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:
+    name = routine.name
+    if routine.kind == "action":
+        hint = "Offer its window, or move its steps into a procedure that both can call."
+        raise error("call", node.span, f"'{name}' is an action, which only a side can take.", hint)
+    if routine.kind == "script" and not scope.in_test:
+        raise error(
+            "call", node.span, f"'{name}' is a script, which only tests can use.", "Make it a procedure."
+        )
+    if routine.kind != "value":
+        scope.may(f"call the procedure '{name}'", node.span)
+    defaults = scope.symbols.defaults[routine]
+    wanted = [parameter.name for parameter in routine.parameters]
+    given = matched(node, wanted, [parameter for parameter in wanted if parameter not in defaults])
+    values = all_of(
+        *(
+            partial(expressions.typed, scope, given[p.name], p.type, f"the '{p.name}' of '{name}'")
+            if p.name in given
+            else partial(defaults.__getitem__, p.name)
+            for p in routine.parameters
+        )
+    )
+    return Call(routine.result or NOTHING, node.span, routine, values)
+
+
+def new(scope: Scope, node: Node) -> Expr:
+    symbols = scope.symbols
+    table = symbols.sized(symbols.table(node.parts[0]))
+    if table.kind != "piece":
+        message = f"{table.name} is a table, whose rows are fixed."
+        raise error("type", node.span, message, "Only something declared with 'piece' can be made in play.")
+    scope.may("make a piece", node.span)
+    fields = {name: lazy.get() for name, lazy in symbols.fields[table].items()}
+    fields = {name: stored for name, stored in fields.items() if not stored.keys}
+    for stored in fields.values():
+        symbols.contents[stored].get()
+    given = matched(node, list(fields), [name for name, stored in fields.items() if stored.start is None])
+    values = all_of(
+        *(
+            partial(expressions.figure, scope, value, f"the field '{name}'")
+            if fields[name].clamped
+            else partial(expressions.typed, scope, value, fields[name].type, f"the field '{name}'")
+            for name, value in given.items()
+        )
+    )
+    return New(Ref(table), node.span, table, [fields[name] for name in given], values)

@@ -1,0 +1,197 @@
+"""Runs the checks in order: data, routines, rules, then tests."""
+
+from functools import lru_cache
+
+from scenarist.front.link.linker import Linked
+from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.typecheck import constants, queries, sizes, strategies
+from scenarist.front.typecheck.data import Data
+from scenarist.front.typecheck.declared_checks import declared_checks
+from scenarist.front.typecheck.invariants import invariant
+from scenarist.front.typecheck.looks import looks
+from scenarist.front.typecheck.routines import Routines, expects
+from scenarist.front.typecheck.rules import Rules
+from scenarist.front.typecheck.sheets import sheet
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.front.typecheck.tracks import track
+from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language.tree import Call, Const, Expr, Field, Program, Read, Routine, Test
+from scenarist.language.types import TRUTH, Ref, Table
+from scenarist.support.diagnostics import Report, error
+
+_NOT_TESTED = ("look", "sheet", "phrase", "check", "strategy", "guess", "track")
+
+
+def check(
+    linked: Linked, tests: list[Record] | None, report: Report, watcher: Watcher | None = None
+) -> Program:
+    """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
+    symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
+    declarations = [d for d in linked.declarations if _is_needed(d, linked, testing=tests is not None)]
+    sizes.require_within_limits(declarations)
+    constants.begin_game()
+    _survey(symbols, declarations)
+    symbols.strategy = strategies.lines_of(declarations)
+    modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
+    data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
+    symbols.routines = routines.checked
+    data.declare(declarations)
+    for declared in declarations:
+        if declared["kind"] in ("value", "procedure", "action", "script"):
+            routines.declare(declared)
+    fields = data.complete(declarations)
+    routines.complete()
+
+    describers: dict[Table, Routine] = {}
+    display, sheets = None, []
+    tracks, guesses = [], []
+    phrases: dict[Routine, Expr] = {}
+    invariants: list[Routine] = []
+    wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
+    for declared in wanted:
+        with report.recovering():
+            match declared["kind"]:
+                case "rule":
+                    rules.rule(declared)
+                case "victory":
+                    rules.victory(declared)
+                case "describe":
+                    describers.update([routines.describer(declared)])
+                case "phrase":
+                    phrases.update([rules.phrase(declared)])
+                case "invariant":
+                    invariants.append(invariant(symbols, declared))
+                case "guess":
+                    guesses.append(strategies.guess(symbols, declared))
+                case "track":
+                    tracks.append(track(symbols, rules, declared))
+                case "sheet":
+                    sheets.append(sheet(symbols, declared))
+                case "display":
+                    display = routines.display(declared)
+    for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
+        with report.recovering():
+            rules.tactic(line)
+    for guess in guesses:
+        with report.recovering():
+            strategies.require_quiet(guess)
+    for stored, trait in data.traits:
+        with report.recovering():
+            if trait.kind == "reset":
+                rules.reset(stored, trait)
+            else:
+                stored.seen_by = routines.visibility(stored, trait)
+    checks = declared_checks(symbols, wanted)
+    checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
+    play, drawn = _play(symbols), looks(symbols, wanted)
+    symbols.callables["may_pass"].get()
+    routines.check_bodies()
+    report.stop_if_failed()
+
+    actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
+    _fill_windows(symbols, rules, declarations, actor)
+    limit = symbols.constants["decision_limit"].get().value
+    assert isinstance(limit, int)
+    return Program(
+        linked.about,
+        symbols.tables,
+        fields,
+        routines.checked,
+        list(symbols.actions.values()),
+        list(symbols.windows.values()),
+        describers,
+        play,
+        display,
+        symbols.callables["settle"].get(),
+        actor,
+        player,
+        limit,
+        linked.labels,
+        checked_tests,
+        [linked.mutants[span] for span in symbols.switches],
+        invariants=invariants,
+        sheets=sheets,
+        phrases=phrases,
+        checks=checks,
+        own=linked.own,
+        mentions=symbols.mentions,
+        tracks=tracks,
+        tactics=symbols.tactics if tests is None else [],
+        guesses=guesses,
+        looks=drawn if tests is None else [],
+    )
+
+
+def _is_needed(declared: Record, linked: Linked, testing: bool) -> bool:
+    """A scenario is built again for each set-up that its tests use, so those builds are kept small."""
+    if not testing:
+        return bool(declared["kind"] != "script")
+    return declared.span.file in linked.own or not (declared["kind"] in _NOT_TESTED or "steers" in declared)
+
+
+def _survey(symbols: Symbols, declarations: list[Record]) -> None:
+    """Finds the names of choices, and the `decide` clauses that each must consult."""
+    for rule in declarations:
+        for part in (rule, *rule.get("clauses", ())):
+            if isinstance(body := part.get("body"), Node):
+                symbols.choice_names |= _choice_names(body)
+        for clause in rule.get("clauses", []):
+            if clause["kind"] == "decide" and not clause.get("names"):
+                symbols.decides[clause["on"]].append((rule, clause))
+
+
+@lru_cache(maxsize=4096)
+def _choice_names(body: Node) -> frozenset[str]:
+    found: set[str] = set()
+    for node in body.walk():
+        if node.kind == "question" and (head := queries.head_of(node.parts[3])):
+            found.add(head[0])
+        elif node.kind == "agrees":
+            found.add("agreement")
+    return frozenset(found)
+
+
+def _tests(routines: Routines, declarations: list[Record], tests: list[Record], report: Report) -> list[Test]:
+    scripts = [declared for declared in declarations if declared["kind"] == "script"]
+    expecting: set[str] = set()
+    while more := {script["name"] for script in scripts if expects(script["body"], expecting)} - expecting:
+        expecting |= more
+    checked = []
+    for declared in tests:
+        with report.recovering():
+            checked.append(routines.test(declared, expecting))
+    return checked
+
+
+def _play(symbols: Symbols) -> Routine | None:
+    header, play = symbols.linked.header, None
+    with symbols.report.recovering():
+        if "play" in symbols.callables:
+            play = symbols.callables["play"].get()
+            if play.kind != "procedure" or play.parameters or play.result:
+                raise error(
+                    "type", play.span, "'play' takes nothing and gives nothing.", "Write: procedure play:"
+                )
+        if header["form"] != "module" and not symbols.linked.lost_names:
+            if play is None:
+                hint = "Add 'procedure play:' with the steps of a game."
+                raise error("missing", header.span, "This game does not say how it is played.", hint)
+            if not symbols.sides.rows:
+                raise error(
+                    "missing", header.span, "This game has no sides.", "Add a line like: sides red, blue"
+                )
+    return play
+
+
+def _fill_windows(symbols: Symbols, rules: Rules, declarations: list[Record], actor: Field) -> None:
+    for declared in declarations:
+        if declared["kind"] == "action":
+            action = symbols.actions[symbols.callables[declared["name"]].get()]
+            for window in dict.fromkeys(action.windows):
+                window.actions.append(action)
+    may_pass = symbols.callables["may_pass"].get()
+    for row, window in enumerate(symbols.windows.values(), 1):
+        window.decides = [decide for decide in rules.decides if window in decide.action.windows]
+        side = Read(Ref(symbols.sides), window.span, actor, [])
+        this = Const(Ref(symbols.tables["Window"]), window.span, row)
+        window.may_pass = Call(TRUTH, window.span, may_pass, [side, this])

@@ -1,0 +1,169 @@
+"""Checks the statements that ask a side: `choose`, `agrees to` and `offer`."""
+
+from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.typecheck import expressions, names, queries, statements, strategies
+from scenarist.front.typecheck.scope import Scope
+from scenarist.language import make
+from scenarist.language.tree import (
+    Ask,
+    Assign,
+    Binary,
+    Builtin,
+    Conditional,
+    Const,
+    Expr,
+    If,
+    Jump,
+    Let,
+    Loop,
+    Offer,
+    Perform,
+    Query,
+    Ranked,
+    Read,
+    Statement,
+    Variable,
+    Window,
+)
+from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
+from scenarist.support.diagnostics import ScenarioError, Span, error
+
+
+def _side(scope: Scope, node: Node, doing: str) -> Expr:
+    if scope.in_test:
+        hint = "Call a procedure that asks, and answer with: SIDE choose ANSWER"
+        raise error("misplaced", node.span, f"A test cannot {doing} itself.", hint)
+    scope.may(doing, node.span)
+    with scope.pure("Naming a side", dice=True):
+        return expressions.typed(scope, node, Ref(scope.symbols.sides), "a choice")
+
+
+def agreement(scope: Scope, node: Node) -> Expr:
+    who, verb, proposal = node.parts
+    span, answer = node.span, Variable("agreement", TRUTH)
+    side, agreed = _side(scope, who, "ask a side"), make.local(answer, span)
+    verdict = Conditional(TEXT, span, agreed, make.text(span, "agree to "), make.text(span, "refuse to "))
+    saying = make.text(span, verdict, expressions.shown(scope, proposal))
+    options = Const(ListOf(TRUTH, 2), span, (0, 1))
+    asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in verb)
+    strategies.advise(scope, asked)
+    return make.both(asked, agreed)
+
+
+def choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
+    if body is None:
+        return _choose(scope, node, None, otherwise)
+    with scope.inner():
+        return _choose(scope, node, body, otherwise)
+
+
+def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
+    who, secretly, may, query, obvious, saying, obvious_after = node.parts
+    span, asked = node.span, None
+    side = Variable("chooser", Ref(scope.symbols.sides))
+    chooser = None
+    with scope.report.recovering():
+        chooser = _side(scope, who, "ask a side")
+    with scope.report.recovering(), scope.pure("The options of a choice"):
+        variable, options = queries.binding(scope, query)
+        chosen = make.local(variable, span)
+        words = make.text(span, "choose ", chosen, f" as the {make.in_words(variable.name)}")
+        words = expressions.shown(scope, saying) if saying else words
+        asked = Ask(TRUTH, span, variable, make.local(side, span), options, words, bool(may), bool(secretly))
+        asked.unless_obvious = bool(obvious or obvious_after)
+        strategies.advise(scope, asked)
+        taken = _decided(scope, asked)
+    result = None
+    if asked is not None:
+        # Where the choice may come to nothing, the name goes on as one that can be empty.
+        kind = asked.variable.type
+        if body is None and (may or otherwise) and isinstance(kind, Ref | Number):
+            kind = (
+                Ref(kind.table, True)
+                if isinstance(kind, Ref)
+                else Number(min(kind.low, 0), max(kind.high, 0))
+            )
+        result = scope.declare(asked.variable.name, kind)
+        result.secret = asked if secretly else None
+    then = statements.block(scope, body) if body else []
+    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
+    if asked is None or chooser is None or result is None:
+        raise ScenarioError
+    if not may and otherwise is None:
+        message = f"There is no option for the choice of {make.in_words(asked.variable.name)}."
+        fallback = [_stuck(span, message, "Add 'may' or an 'otherwise:' block, or test for one first.")]
+    keep = Assign(span, make.local(result, span), "=", make.local(asked.variable, span))
+    return [
+        Let(span, side, chooser),
+        Let(span, result, Const(result.type, span, 0)),
+        If(span, taken, [keep, *then], fallback),
+    ]
+
+
+def _stuck(span: Span, message: str, hint: str) -> Statement:
+    return Perform(span, make.command("fault", span, detail=("no-option", message, hint)))
+
+
+def _decided(scope: Scope, asked: Ask) -> Expr:
+    """The choice, after the `decide` clauses that may take it out of the side's hands."""
+    symbols, variable, span = scope.symbols, asked.variable, asked.span
+    steps, bound = [], []
+    for rule, clause in symbols.decides.get(variable.name, []):
+        with scope.report.recovering():
+            applies = decide_applies(scope, rule, clause, asked.chooser)
+            when = expressions.pure_condition(scope, clause.get("when"), clause.span)
+            options: Expr = Query(asked.options.type, clause.span, variable, asked.options, when)
+            if "prefer" in clause:
+                options = Ranked(
+                    options.type, clause.span, variable, options, queries.ranks(scope, clause["prefer"])
+                )
+            automatic = Ask(
+                TRUTH, clause.span, variable, asked.chooser, options, asked.saying, secret=asked.secret
+            )
+            automatic.automatic = True
+            steps.append(make.both(applies, automatic))
+            bound.append(applies)
+    if not steps:
+        return asked
+    player = symbols.fields[symbols.sides]["player"].get()
+    has_player = make.is_present(Read(player.type, span, player, [asked.chooser]))
+    asks = make.either(has_player, make.negation(make.either(*bound))) if asked.may_pass else None
+    return make.either(*steps, asked if asks is None else make.both(asks, asked))
+
+
+def decide_applies(scope: Scope, rule: Record, clause: Record, side: Expr) -> Expr:
+    sides = expressions.typed(scope, clause["for"], SetOf(scope.symbols.sides), "'decide ... for'")
+    return make.both(scope.symbols.switch(rule.span), Builtin(TRUTH, clause.span, "in", [side, sides]))
+
+
+def offer(scope: Scope, node: Node, otherwise: Node | None) -> list[Statement]:
+    name, who, passing = node.parts
+    span = node.span
+    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
+    side = Variable("chooser", Ref(scope.symbols.sides))
+    start = Let(span, side, _side(scope, who, "offer a window"))
+    taken = _window_offer(scope, name, make.local(side, span), passing)
+    if passing == "until pass":
+        return [start, Loop(span, [If(span, taken, [], [Jump(span, "break")])]), *fallback]
+    if not passing and otherwise is None:
+        message = f"No action is legal in the window '{name}'."
+        fallback = [_stuck(span, message, "Add 'or pass' or an 'otherwise:' block.")]
+    return [start, If(span, taken, [], fallback)]
+
+
+def _window_offer(scope: Scope, name: Word, side: Expr, passing: str | None) -> Expr:
+    symbols, span = scope.symbols, name.span
+
+    def offer_of(window: Window) -> Expr:
+        words = f"done with {make.in_words(window.name)}" if passing == "until pass" else "pass"
+        return Offer(TRUTH, span, window, side, words if passing else None)
+
+    if name not in scope.names and (name in symbols.windows or not names.is_known(scope, name)):
+        return offer_of(symbols.window(name))
+    kind = Ref(symbols.tables["Window"])
+    named = expressions.typed(scope, Node("name", (name,), span), kind, "'offer'")
+    taken: Expr = make.truth(False, span)
+    for row, window in enumerate(symbols.windows.values(), 1):
+        is_this = Binary(TRUTH, span, "==", named, Const(kind, span, row))
+        taken = Conditional(TRUTH, span, is_this, offer_of(window), taken)
+    return taken

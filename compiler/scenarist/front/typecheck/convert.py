@@ -1,0 +1,164 @@
+"""Makes a value fit the type that is wanted, or says why it cannot."""
+
+from scenarist.front.typecheck.constants import converted, fold
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.tree import (
+    Builtin,
+    Conditional,
+    Const,
+    Convert,
+    Expr,
+    Field,
+    Local,
+    Query,
+    Read,
+    Variable,
+)
+from scenarist.language.types import (
+    EMPTY,
+    NONE,
+    NOTHING,
+    TEXT,
+    TRUTH,
+    Collection,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    Table,
+    Type,
+    table_of,
+)
+from scenarist.support.diagnostics import ScenarioError, error
+
+
+def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
+    """`target` names what the value is for, such as "the field 'steps'"."""
+    have, span = value.type, value.span
+    if have == wanted:
+        return value
+    if wanted == TEXT and have != NOTHING:
+        return Builtin(TEXT, span, "text", [value])
+    if isinstance(wanted, Collection):
+        return _to_collection(symbols, value, wanted, target)
+    if isinstance(have, Number) and isinstance(wanted, Number):
+        return value if wanted.covers(have) else _checked(value, wanted, target)
+    if isinstance(wanted, Ref):
+        if have == NONE:
+            value = Const(Ref(wanted.table, optional=True), span, 0)
+        elif isinstance(have, Ref) and (link := implied(symbols, have.table, wanted.table)):
+            value = _follow(link, value)
+        if isinstance(value.type, Ref) and value.type.table is wanted.table:
+            return _checked(value, wanted, target) if value.type.optional and not wanted.optional else value
+    raise mismatch(value, str(wanted), target)
+
+
+def _checked(value: Expr, wanted: Type, target: str) -> Expr:
+    conversion = Convert(wanted, value.span, value, target)
+    if isinstance(value, Const):
+        return Const(wanted, value.span, converted(conversion, value.value))
+    return conversion
+
+
+def _follow(link: Field, value: Expr) -> Expr:
+    assert isinstance(link.type, Ref) and isinstance(value.type, Ref)
+    kind = Ref(link.type.table, link.type.optional or value.type.optional)
+    return Read(kind, value.span, link, [value], lenient=True)
+
+
+def _to_collection(symbols: Symbols, value: Expr, wanted: Collection, target: str) -> Expr:
+    have, span = value.type, value.span
+    if have in (NONE, EMPTY):
+        return Const(wanted, span, ())
+    if isinstance(value, Conditional) and isinstance(have, ListOf) and isinstance(wanted, SetOf):
+        then, otherwise = (coerce(symbols, part, wanted, target) for part in (value.then, value.otherwise))
+        return Conditional(wanted, span, value.condition, then, otherwise)
+    element = have.element if isinstance(have, Collection) else have
+    ours, theirs = table_of(element), table_of(wanted)
+    link = ours and theirs and implied(symbols, ours, theirs)
+    if not link and (ours is not theirs or (not ours and not _alike(element, wanted.element))):
+        raise mismatch(value, str(wanted), target)
+    if isinstance(have, Ref):
+        value = _follow(link, value) if link else value
+        assert theirs is not None
+        value = fold(Builtin(SetOf(theirs), span, "single", [value]))
+    elif not isinstance(have, Collection):
+        value = fold(Builtin(ListOf(have, 1), span, "list", [value]))
+    elif link:
+        item = Variable("item", element)
+        each = _follow(link, Local(element, span, item))
+        value = Query(ListOf(each.type, have.most), span, item, value, each=each)
+    return value if _fits(value.type, wanted) else _checked(value, wanted, target)
+
+
+def _alike(one: Type, other: Type) -> bool:
+    return one == other or (isinstance(one, Number) and isinstance(other, Number))
+
+
+def _fits(have: Type, wanted: Collection) -> bool:
+    """Whether a value needs no change. Lists of any length are laid out alike."""
+    if isinstance(have, ListOf) and isinstance(wanted, ListOf) and have.most <= wanted.most:
+        ours, theirs = have.element, wanted.element
+        return ours == theirs or (
+            isinstance(ours, Number) and isinstance(theirs, Number) and theirs.covers(ours)
+        )
+    return have == wanted
+
+
+def implied(symbols: Symbols, table: Table, wanted: Table) -> Field | None:
+    """The field by which a row of `table` stands for one of `wanted`."""
+    links = [] if table is wanted else [link.get() for link in symbols.implied.get(table, [])]
+    return next((link for link in links if table_of(link.type) is wanted), None)
+
+
+def mismatch(value: Expr, wanted: str, target: str) -> ScenarioError:
+    have, hint = value.type, f"Give {wanted} here."
+    if wanted == str(TRUTH) and isinstance(have, Ref):
+        hint = "To test whether there is one, write: ... != none"
+    elif wanted == str(TRUTH) and isinstance(have, Number):
+        hint = "Compare it with something, as in: ... > 0"
+    elif wanted == str(TRUTH) and isinstance(have, Collection):
+        hint = "To test whether it has members, write any(...)."
+    elif isinstance(have, Collection) and wanted == str(have.element):
+        hint = "Pick one with first(...), only(...) or a choice."
+    elif isinstance(have, Collection) and wanted == str(Number()):
+        hint = "Use count(...) for how many there are."
+    elif have == TEXT and target == "'+'":
+        hint = 'To join texts, put the parts in braces: "{side} has {side.gold} gold"'
+    return error("type", value.span, f"This is {have}, but {target} needs {wanted}.", hint)
+
+
+def common(symbols: Symbols, one: Type, other: Type) -> Type | None:
+    """The type that can hold both, if there is one."""
+    if one == other:
+        return one
+    if TEXT in (one, other):
+        return TEXT
+    if one in (NONE, EMPTY) or (isinstance(other, Collection) and not isinstance(one, Collection)):
+        one, other = other, one
+    match one, other:
+        case Number(), Number():
+            return Number(min(one.low, other.low), max(one.high, other.high))
+        case Ref(), Ref():
+            table = _common_table(symbols, one.table, other.table)
+            optional = one.optional or other.optional or one.table is not other.table
+            return None if table is None else Ref(table, optional)
+        case Ref(), _ if other in (NONE, EMPTY):
+            return Ref(one.table, optional=True) if other == NONE else SetOf(one.table)
+        case SetOf() | ListOf(), _ if other in (NONE, EMPTY):
+            return one
+        case SetOf() | ListOf(), _:
+            element = common(symbols, one.element, other.element if isinstance(other, Collection) else other)
+            if isinstance(element, Ref) and (isinstance(one, SetOf) or isinstance(other, SetOf)):
+                return SetOf(element.table)
+            return element and ListOf(element, max(one.most, other.most if isinstance(other, ListOf) else 1))
+    return None
+
+
+def _common_table(symbols: Symbols, one: Table, other: Table) -> Table | None:
+    if one is other or implied(symbols, other, one):
+        return one
+    if implied(symbols, one, other):
+        return other
+    shared = (table_of(link.get().type) for link in symbols.implied.get(one, []))
+    return next((table for table in shared if table and implied(symbols, other, table)), None)

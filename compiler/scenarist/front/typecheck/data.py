@@ -1,0 +1,314 @@
+"""Declares a game's tables, rows, fields and constants."""
+
+from collections import defaultdict
+from functools import partial
+from itertools import product
+
+from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.typecheck import drawings, expressions, names, type_syntax
+from scenarist.front.typecheck.cells import column_called, content
+from scenarist.front.typecheck.constants import constant
+from scenarist.front.typecheck.convert import coerce
+from scenarist.front.typecheck.scope import pure_scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language.tree import Const, Constant, Field, Window
+from scenarist.language.types import EMPTY, NONE, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, widened
+from scenarist.support.diagnostics import Span, error, suggest
+from scenarist.support.limits import MOST_CELLS, MOST_ROWS, MOST_SIDES
+
+_FLAGS = ("hidden", "clamped", "drawn", "implied")
+
+
+class Data:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self._row_spans: dict[tuple[Table, str], Span] = {}
+        # What each row gives for each field, before it is worked out.
+        self._cells: dict[tuple[Table, str], dict[int, Node]] = defaultdict(dict)
+        self._numbers: dict[int, tuple[Table, int]] = {}
+        self._columns: list[tuple[Table, Word]] = []
+        self._values = 0
+        self.traits: list[tuple[Field, Node]] = []
+
+    def declare(self, declarations: list[Record]) -> None:
+        symbols = self._symbols
+        for step, kinds in (
+            (self._table, ("table", "grid", "piece")),
+            (self._rows, ("table", "extension")),
+            (self._stored, ("var", "field")),
+            (self._constant, ("const",)),
+            (self._cells_of, ("table", "extension")),
+            (self._setting, ("setting",)),
+        ):
+            for declared in declarations:
+                if declared["kind"] in kinds:
+                    with symbols.report.recovering():
+                        step(declared)
+        for name in symbols.tables["Window"].rows:
+            symbols.windows[name] = Window(name, self._row_spans[symbols.tables["Window"], name])
+
+    def complete(self, declarations: list[Record]) -> list[Field]:
+        """Works out everything that was declared, so that unused errors are found too."""
+        symbols, fields = self._symbols, []
+        for size in symbols.sizes.values():
+            with symbols.report.recovering():
+                size.get()
+        for group in list(symbols.fields.values()):
+            for lazy in group.values():
+                with symbols.report.recovering():
+                    fields.append(lazy.get())
+                    symbols.contents[fields[-1]].get()
+        for value in symbols.constants.values():
+            with symbols.report.recovering():
+                value.get()
+        for table, column in self._columns:
+            with symbols.report.recovering():
+                if symbols.field(table, column).keys:
+                    message = f"'{column}' has keys, so one cell cannot fill it."
+                    raise error("table", column.span, message, "Fill it in a procedure or with a drawing.")
+        for declared in declarations:
+            with symbols.report.recovering():
+                if declared["kind"] == "drawing" and symbols.watcher.wants(declared.span):
+                    drawings.draw(symbols, declared)
+                elif declared["kind"] == "condition":
+                    type_syntax.known(symbols, declared["when"], TRUTH, "'when'")
+        for stored in fields:
+            with symbols.report.recovering():
+                self._require_start(stored)
+        self._check_names()
+        return fields
+
+    def _table(self, declared: Record) -> None:
+        symbols, name = self._symbols, declared["name"]
+        table = symbols.tables[name] = Table(str(name), name.span, declared["kind"])
+        if table.kind != "table":
+            fill = self._grid if table.kind == "grid" else self._piece
+            symbols.sizes[table] = symbols.lazy(name, partial(fill, table, declared))
+        for column in declared.get("columns", []) + declared.get("fields", []):
+            with symbols.report.recovering():
+                self._add_field(table, column)
+
+    def _piece(self, table: Table, declared: Record) -> None:
+        limit = Number(1, MOST_ROWS)
+        table.most = type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit)
+
+    def _grid(self, table: Table, declared: Record) -> None:
+        symbols, columns = self._symbols, declared["columns"]
+        axes = [type_syntax.resolve(symbols, column["type"]) for column in columns]
+        if len(axes) != 2 or not isinstance(axes[0], Number) or not isinstance(axes[1], Number):
+            hint = "Write it like: grid Cell(column: 1..8, row: 1..8)"
+            raise error("table", declared["name"].span, "A grid takes two ranges.", hint)
+        table.axes = (axes[0], axes[1])
+        xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in table.axes)
+        if len(xs) * len(ys) > MOST_ROWS:
+            message = f"This grid has {len(xs) * len(ys):,} places."
+            raise error("limit", declared["name"].span, message, f"The most is {MOST_ROWS:,}.")
+        scope = pure_scope(symbols, "A grid")
+        figures = [scope.declare(column["name"], axis) for column, axis in zip(columns, axes, strict=True)]
+        where = expressions.pure_condition(scope, declared.get("where"), declared.span)
+        for y, x in product(ys, xs):
+            if constant(where, symbols.start_of, {figures[0]: x, figures[1]: y}).value:
+                table.rows.append(_letters(xs.index(x)) + str(y))
+                table.points[x, y] = len(table.rows)
+
+    def _rows(self, declared: Record) -> None:
+        symbols = self._symbols
+        table = symbols.table(declared["name"])
+        if table.kind != "table":
+            message = f"{table.name} is a {table.kind}, which takes no named rows."
+            raise error("table", declared["name"].span, message, "Add a 'field' to it instead.")
+        for row in declared["rows"]:
+            with symbols.report.recovering():
+                self._numbers[id(row)] = table, self._add_row(table, row["name"])
+
+    def _cells_of(self, declared: Record) -> None:
+        """Comes after the fields, which a heading need not spell exactly."""
+        for row in declared["rows"]:
+            if id(row) not in self._numbers:
+                continue
+            table, number = self._numbers[id(row)]
+            for written, cell in row.items():
+                if written != "name":
+                    heading = written if isinstance(written, Word) else word(written, cell.span)
+                    column = column_called(heading, self._symbols.fields[table])
+                    if number in self._cells[table, column]:
+                        raise error("table", heading.span, f"The column '{column}' comes twice.", "Keep one.")
+                    self._give(table, column, number, cell)
+
+    def _add_row(self, table: Table, cell: Node) -> int:
+        if cell.kind != "name":
+            raise error(
+                "table", cell.span, "This is not a name.", "A name is one word of letters, digits and _."
+            )
+        name = str(cell.parts[0])
+        if (table, name) in self._row_spans:
+            first = ("The first is here.", self._row_spans[table, name])
+            raise error("duplicate", cell.span, f"{table.name} already has '{name}'.", "Rename one.", first)
+        most = MOST_SIDES if table.name == "Side" else MOST_ROWS
+        if len(table.rows) == most:
+            raise error("limit", cell.span, f"{table.name} has too many rows.", f"The most is {most:,}.")
+        table.rows.append(name)
+        table.row_spans.append(cell.span)
+        self._row_spans[table, name] = cell.span
+        self._symbols.rows[name][table] = len(table.rows)
+        return len(table.rows)
+
+    def _give(self, table: Table, column: Word, row: int, cell: Node) -> None:
+        self._cells[table, column][row] = cell
+        if not self._columns or (table, column.span) != (self._columns[-1][0], self._columns[-1][1].span):
+            self._columns.append((table, column))
+
+    def _setting(self, declared: Record) -> None:
+        symbols, name, column = self._symbols, declared["name"], declared["field"]
+        for table, size in symbols.sizes.items():
+            if column in symbols.fields[table]:
+                size.get()
+        rows = names.rows_called(symbols, name)
+        if not rows:
+            raise symbols.unknown(
+                name, f"No table has a row '{name}'.", symbols.rows, "Name a row or a side."
+            )
+        table = next((table for table in rows if column in symbols.fields[table]), next(iter(rows)))
+        self._give(table, column, rows[table], declared["to"])
+
+    def _stored(self, declared: Record) -> None:
+        self._add_field(self._symbols.table(declared["table"]) if "table" in declared else None, declared)
+
+    def _add_field(self, table: Table | None, declared: Record) -> None:
+        symbols, name = self._symbols, declared["name"]
+        fields = symbols.fields[table]
+        if name in fields and "replace" not in declared:
+            first = ("The first is here.", fields[name].name.span)
+            raise error("duplicate", name.span, f"The field '{name}' is defined twice.", "Rename one.", first)
+        fields[name] = symbols.lazy(name, partial(self._field, table, declared))
+        if table is not None and any(trait.span.text == "implied" for trait in declared.get("traits", [])):
+            symbols.implied[table].append(fields[name])
+
+    def _field(self, table: Table | None, declared: Record) -> Field:
+        symbols, name = self._symbols, declared["name"]
+        keys = tuple(symbols.sized(symbols.table(key)) for key in declared.get("keys", []))
+        stored = Field(str(name), name.span, table, keys, type_syntax.resolve(symbols, declared["type"]))
+        symbols.contents[stored] = symbols.lazy(name, partial(self._fill, stored, declared))
+        earlier: dict[str, Node] = {}
+        for trait in declared.get("traits", []):
+            with symbols.report.recovering():
+                _require_new(trait, earlier)
+                self._trait(stored, trait)
+        return stored
+
+    def _trait(self, stored: Field, trait: Node) -> None:
+        flag = trait.parts[0] if trait.kind == "flag" else None
+        if flag is not None and flag not in _FLAGS:
+            hint = suggest(
+                flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn."
+            )
+            raise error("syntax", trait.span, f"A field cannot be '{flag}'.", hint)
+        fits = {"clamped": Number, "implied": Ref, "drawn": Ref}.get(flag or "", object)
+        if not isinstance(stored.type, fits) or (flag == "implied" and (stored.keys or stored.table is None)):
+            needs = "a range of numbers" if flag == "clamped" else "a field that holds one row"
+            raise error("type", trait.span, f"Only {needs} can be '{flag}'.", "Remove the word.")
+        stored.clamped |= flag == "clamped"
+        stored.drawn |= flag == "drawn"
+        if flag in (None, "hidden"):
+            self.traits.append((stored, trait))
+
+    def _fill(self, stored: Field, declared: Record) -> None:
+        symbols, kind, table = self._symbols, stored.type, stored.table
+        cells, stored.start = 1, 0
+        for axis in stored.axes:
+            cells *= symbols.sized(axis).size + 1
+        if isinstance(kind, SetOf):
+            cells *= symbols.sized(kind.table).size // 64 + 1
+        cells *= kind.most + 1 if isinstance(kind, ListOf) else 1
+        if self._values + cells > MOST_CELLS:
+            message = f"With '{stored.name}', the game would hold more than {MOST_CELLS:,} values."
+            raise error("limit", stored.span, message, "Use smaller tables, lists or fewer keys.")
+        self._values += cells
+
+        def known(node: Node) -> Constant:
+            return type_syntax.known(symbols, node, kind, f"'{stored.title}'").value
+
+        if "start" in declared:
+            stored.start = known(declared["start"])
+        else:
+            stored.start = None if isinstance(kind, Ref) and not kind.optional else make.blank(kind)
+        if table is None:
+            return
+        if table.kind == "grid" and declared["kind"] == "column":
+            axis_number = list(symbols.fields[table]).index(stored.name)
+            stored.cells = {(row,): point[axis_number] for point, row in table.points.items()}
+        for row, cell in self._cells.get((table, stored.name), {}).items():
+            stored.cells[row,], stored.written[row,] = 0, cell.span
+            with symbols.report.recovering():
+                stored.cells[row,] = content(symbols, cell, stored)
+
+    def _require_start(self, stored: Field) -> None:
+        table = stored.table
+        if stored.start is not None or not isinstance(stored.type, Ref) or stored.type.optional:
+            return
+        if table is None or stored.keys or table.kind == "grid":
+            if table is None or len(stored.cells) < table.size or stored.keys:
+                hint = "Give one with '=', or add 'or none' to its type."
+                raise error("missing", stored.span, f"'{stored.name}' has nothing to start with.", hint)
+        elif table.kind == "table":
+            for row, name in enumerate(table.rows, 1):
+                if (row,) not in stored.cells:
+                    message = f"'{name}' needs its '{stored.name}', which is {stored.type}."
+                    hint = f"Give it one, or give '{stored.title}' a default."
+                    self._symbols.report.add(error("missing", self._row_spans[table, name], message, hint))
+
+    def _constant(self, declared: Record) -> None:
+        symbols, name = self._symbols, declared["name"]
+        kind = self._option_type(declared) if "values" in declared else None
+        symbols.constants[name] = symbols.lazy(name, partial(self._constant_value, declared, kind))
+
+    def _option_type(self, option: Record) -> Type | None:
+        """An option's words are rows of one table; new words make a table of their own."""
+        values = option["values"]
+        if values.kind != "list" or any(item.kind != "name" for item in values.parts):
+            return None
+        symbols = self._symbols
+        homes = [symbols.rows.get(item.parts[0], {}) for item in values.parts]
+        for table in homes[0]:
+            if all(table in home for home in homes):
+                return Ref(table)
+        name = str(option["name"])
+        table = symbols.tables[f"option {name}"] = Table(name, option.span, "table")
+        for item in values.parts:
+            self._add_row(table, item)
+        return Ref(table)
+
+    def _constant_value(self, declared: Record, kind: Type | None) -> Const:
+        symbols, target = self._symbols, f"'{declared['name']}'"
+        scope = pure_scope(symbols, "A constant")
+        if "type" in declared:
+            kind = type_syntax.resolve(symbols, declared["type"])
+        elif "was" in declared and kind is None:
+            before = expressions.expression(scope, declared["was"]).type
+            kind = None if before in (NONE, EMPTY) else widened(before)
+        value = expressions.expression(scope, declared["is"], kind)
+        kind = kind or expressions.within_limits(value.type)
+        return constant(coerce(symbols, value, kind, target), symbols.start_of)
+
+    def _check_names(self) -> None:
+        symbols = self._symbols
+        for group in (symbols.constants, symbols.figures, symbols.fields[None]):
+            for name, lazy in group.items():
+                for table in symbols.rows.get(name, {}):
+                    other = (f"The {table.name} is here.", self._row_spans[table, name])
+                    message = f"'{name}' is also the name of {Ref(table)}."
+                    symbols.report.add(error("duplicate", lazy.name.span, message, "Rename one.", other))
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
+
+
+def _require_new(trait: Node, earlier: dict[str, Node]) -> None:
+    is_secrecy = trait.kind == "seen_by" or trait.span.text == "hidden"
+    first = earlier.setdefault("secrecy" if is_secrecy else " ".join(trait.span.text.split()), trait)
+    if first is not trait:
+        message = "This says twice who sees it." if is_secrecy else f"'{trait.span.text}' is given twice."
+        hint = "Keep one. For several sides, write: seen by [red, blue]" if is_secrecy else "Keep one."
+        raise error("duplicate", trait.span, message, hint, ("The first is here.", first.span))

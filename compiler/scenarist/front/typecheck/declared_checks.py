@@ -1,0 +1,83 @@
+"""Checks `check` declarations, and the statements that report."""
+
+from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.typecheck import expressions, statements
+from scenarist.front.typecheck.convert import mismatch
+from scenarist.front.typecheck.questions import Questions
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language import tree as m
+from scenarist.language.types import NOTHING, Ref
+from scenarist.support.diagnostics import error
+
+# Where each kind of declaration keeps the figure that `set` changes.
+_FIGURES = {"const": "is", "var": "start", "value": "body"}
+
+
+def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[m.Check]:
+    """Comes after the rules and the endings, which a check may ask about."""
+    questions, checks = Questions(symbols), []
+    for declared in declarations:
+        if declared["kind"] == "check":
+            with symbols.report.recovering():
+                checks.append(_check(symbols, declared, questions))
+    return checks
+
+
+def _check(symbols: Symbols, declared: Record, questions: Questions) -> m.Check:
+    routine = m.Routine(str(declared["name"]), declared["name"].span, "procedure")
+    scope = Scope(symbols, routine=routine, answer=questions.answer)
+    scope.note_assignments(declared["body"])
+    routine.body = statements.block(scope, declared["body"])
+    set_up = _set_up(symbols, declared["after"]) if "after" in declared else None
+    if not any(node.kind in ("refuse", "warn", "perform") for node in declared["body"].walk()):
+        raise error("missing", routine.span, "This check reports nothing.", "Add a 'warn' or a 'refuse'.")
+    return m.Check(routine, str(declared["description"]), set_up)
+
+
+def _set_up(symbols: Symbols, name: Word) -> m.Routine:
+    if name not in symbols.callables:
+        hint = "Name the procedure that sets the game up."
+        raise symbols.unknown(name, f"There is no procedure '{name}'.", symbols.callables, hint)
+    routine = symbols.callables[name].get()
+    if routine.kind != "procedure" or routine.parameters or routine.result:
+        hint = "Name a procedure that takes nothing and gives nothing."
+        raise error("misplaced", name.span, f"A check cannot run after '{name}'.", hint)
+    return routine
+
+
+def complaint(scope: Scope, node: Node) -> m.Statement:
+    """`refuse` or `warn`. Its arguments are the message, and then the things that it is about."""
+    words, about, advice = node.parts
+    if node.kind == "warn" and not scope.in_check:
+        raise error("misplaced", node.span, "'warn' belongs in a 'check'.", "Use 'log' to tell what happens.")
+    scope.may(node.kind, node.span)
+    arguments = [expressions.shown(scope, words)]
+    with scope.pure("'about'"):
+        arguments += [_subject(scope, thing) for thing in (about.parts if about else ())]
+    detail = m.Complaint(
+        str(advice), None if not scope.in_check else "warning" if node.kind == "warn" else "error"
+    )
+    return m.Perform(node.span, make.command("refuse", node.span, *arguments, detail=detail))
+
+
+def _subject(scope: Scope, node: Node) -> m.Expr:
+    thing, name = expressions.expression(scope, node), node.parts[0]
+    if node.kind == "name" and name not in scope.names and (declared := _figure(scope.symbols, name)):
+        figure = declared.get(_FIGURES[declared["kind"]], declared)
+        return m.Builtin(NOTHING, figure.span, "written here", [])
+    if node.kind == "call" and name == "threshold" and isinstance(thing, m.Const):
+        return m.Builtin(NOTHING, thing.span, "written here", [])
+    is_row = isinstance(thing.type, Ref) and thing.type.table.kind == "table"
+    if not is_row and not isinstance(thing, m.Read | m.Call):
+        raise mismatch(thing, "a row of a table, a field, a value or a constant", "'about'")
+    return thing
+
+
+def _figure(symbols: Symbols, name: str) -> Record | None:
+    """The declaration of a constant, an option, a variable or a value without parameters."""
+    for declared in symbols.linked.declarations:
+        if declared["kind"] in _FIGURES and declared["name"] == name and not declared.get("parameters"):
+            return declared
+    return None

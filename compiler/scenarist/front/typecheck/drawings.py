@@ -1,0 +1,90 @@
+"""Reads a drawing into the starting values of the fields that are marked `drawn`."""
+
+import re
+import unicodedata
+
+from scenarist.front.syntax.nodes import Record, Word, word
+from scenarist.front.typecheck import names
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.tree import Field
+from scenarist.language.types import Table, table_of
+from scenarist.support.diagnostics import Span, error
+
+_MARK = re.compile(r"\S+")
+
+
+def draw(symbols: Symbols, drawing: Record) -> None:
+    grid, owner, fields = _subject(symbols, drawing["of"])
+    xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in grid.axes)
+    lines = drawing["lines"]
+    if len(lines) != len(ys):
+        message = f"This drawing has {len(lines)} lines, but {grid.name} has {len(ys)} rows."
+        raise error("drawing", drawing["of"].span, message, "Draw one line for each row, even an empty one.")
+    legend = _legend(symbols, fields)
+    width = len(lines[0].rstrip()) - 2
+    for y, line in zip(ys, lines, strict=True):
+        inside = line.rstrip()[1:-1]
+        if len(inside) != width:
+            message = f"This line is {len(inside)} characters wide, but the first is {width}."
+            symbols.report.add(error("drawing", line.span, message, "Line up the closing bars."))
+            continue
+        taken: set[tuple[Field, int]] = set()
+        for found in _MARK.finditer(inside):
+            meaning = legend.get(found[0]) or legend.get(found[0].lower())
+            if meaning is None:
+                if found[0] != ".":
+                    message, hint = (
+                        f"'{found[0]}' means nothing in this drawing.",
+                        "Use a row's name or its sign.",
+                    )
+                    symbols.report.add(symbols.unknown(_mark(line, found), message, legend, hint))
+                continue
+            stored, row = meaning
+            x = xs[(found.start() + found.end()) * len(xs) // (2 * width)]
+            if (x, y) in grid.points and (stored, x) not in taken:
+                taken.add((stored, x))
+                stored.cells[*owner, grid.points[x, y]] = row
+                stored.written[*owner, grid.points[x, y]] = line.span
+                continue
+            where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
+            message = f"'{found[0]}' stands {where}."
+            symbols.report.add(error("drawing", _mark(line, found).span, message, "Move it left or right."))
+
+
+def _mark(line: Word, found: re.Match[str]) -> Word:
+    start = line.span.start + 1
+    return word(found[0], Span(line.span.file, start + found.start(), start + found.end()))
+
+
+def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list[Field]]:
+    """The grid that is drawn, the row that owns the drawing, if any, and the fields to fill."""
+    owners: dict[Table, tuple[int, ...]] = {t: (row,) for t, row in names.rows_called(symbols, name).items()}
+    if name in symbols.tables:
+        owners = {symbols.tables[name]: ()}
+    if not owners:
+        known = [*symbols.tables, *symbols.rows]
+        raise symbols.unknown(name, f"There is no grid or row '{name}' to draw.", known, "Name one.")
+    for table, owner in owners.items():
+        fields = [lazy.get() for lazy in symbols.fields[table].values()]
+        fields = [
+            f for f in fields if f.drawn and len(f.axes) == len(owner) + 1 and f.axes[-1].kind == "grid"
+        ]
+        if fields:
+            grid = symbols.sized(fields[0].axes[-1])
+            return grid, owner, [stored for stored in fields if stored.axes[-1] is grid]
+    hint = "Put ', drawn' after a field of a grid, or after a field whose key is a grid."
+    raise error("drawing", name.span, f"'{name}' has no field that a drawing can fill.", hint)
+
+
+def _legend(symbols: Symbols, fields: list[Field]) -> dict[str, tuple[Field, int]]:
+    legend: dict[str, tuple[Field, int]] = {}
+    for stored in fields:
+        table = table_of(stored.type)
+        assert table is not None
+        signs = symbols.fields[table].get("sign")
+        for row, name in enumerate(table.rows, 1):
+            marks = str(symbols.start_of(signs.get(), (row,))).split() if signs else []
+            marks = [unicodedata.normalize("NFC", mark) for mark in marks]
+            for mark in (*marks, name, name.lower()):
+                legend.setdefault(mark, (stored, row))
+    return legend

@@ -1,0 +1,219 @@
+"""Checks the statements that only tests use, and writes them in terms of a few primitives."""
+
+from scenarist.front.syntax.nodes import Node, word
+from scenarist.front.typecheck import calls, expressions, names, queries, statements
+from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.scope import Scope
+from scenarist.language import make
+from scenarist.language.tree import (
+    Binary,
+    Builtin,
+    Const,
+    Expr,
+    For,
+    If,
+    Jump,
+    Let,
+    Loop,
+    Perform,
+    Routine,
+    Statement,
+    Variable,
+    conjuncts,
+    walk,
+)
+from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, is_single, table_of
+from scenarist.support.diagnostics import Span, error
+
+EXPECTATIONS = ("expect", "expect_ending", "expect_offered", "expect_options", "expect_log")
+_ABOUT_PLAY = ("asked", "game_over")
+
+
+def statement(scope: Scope, node: Node) -> list[Statement]:
+    span, parts = node.span, node.parts
+    if not scope.in_test:
+        words = span.text.split()[0]
+        raise error(
+            "misplaced", span, f"'{words}' belongs in a test.", "Move it into a 'test' or a 'script'."
+        )
+    match node.kind:
+        case "dice":
+            faces = [expressions.typed(scope, face, Number(1, 100_000), "a die") for face in parts]
+            return [_do("script die", span, face) for face in faces]
+        case "draws":
+            return [_do("script draw", span, _single(scope, drawn)) for drawn in parts]
+        case "skip_until" | "autoplay_until":
+            done = If(span, expressions.condition(scope, parts[0]), [Jump(span, "break")])
+            stalled = _require(
+                _waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span)
+            )
+            return [
+                Loop(span, [done, stalled, _do("skip" if node.kind == "skip_until" else "autoplay", span)])
+            ]
+        case "question":
+            return _answer(scope, node)
+        case "expect":
+            return _expect(scope, parts[0])
+        case "expect_ending":
+            winners, how = statements.outcome_of(parts[0])
+            sides = (
+                [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")] if winners else []
+            )
+            return [
+                _require(
+                    Builtin(TRUTH, span, "ended", sides, how),
+                    span,
+                    "This ending has not come. ",
+                    _state(span),
+                )
+            ]
+        case "expect_offered":
+            offered, wanted = _offered(scope, parts[2]), parts[1] == "can choose"
+            complaint = f"'{parts[2].span.text}' is {'not ' if wanted else ''}offered. "
+            test = offered if wanted else make.negation(offered)
+            return [*_turn_of(scope, parts[0]), _require(test, span, complaint, _state(span))]
+        case "expect_options":
+            return _options_are(scope, node)
+    reader = parts[0] and expressions.typed(scope, parts[0], Ref(scope.symbols.sides), "'log for'")
+    return [_do("expect log", span, reader or make.number(0, span), detail=(str(parts[2]), not parts[1]))]
+
+
+def _do(name: str, span: Span, *arguments: Expr, detail: object = None) -> Statement:
+    return Perform(span, make.command(name, span, *arguments, detail=detail))
+
+
+def _require(holds: Expr, span: Span, *complaint: str | Expr) -> Statement:
+    return If(span, holds, [], [_do("fail", span, make.text(span, *complaint))])
+
+
+def _state(span: Span) -> Expr:
+    """Says who is being asked for what, or how the game ended."""
+    return Builtin(TEXT, span, "state of play", [])
+
+
+def _deciding(scope: Scope, span: Span) -> Expr:
+    return Builtin(Ref(scope.symbols.sides, optional=True), span, "deciding", [])
+
+
+def _waiting(scope: Scope, span: Span) -> Expr:
+    return make.is_present(_deciding(scope, span))
+
+
+def _turn_of(scope: Scope, who: Node) -> list[Statement]:
+    side, span = expressions.typed(scope, who, Ref(scope.symbols.sides), "a choice"), who.span
+    is_asked = Binary(TRUTH, span, "==", _deciding(scope, span), side)
+    return [
+        _do("ask again", span),
+        _require(is_asked, span, "This is no choice for ", side, ". ", _state(span)),
+    ]
+
+
+def _single(scope: Scope, node: Node) -> Expr:
+    value = expressions.expression(scope, node)
+    if not is_single(value.type):
+        raise mismatch(value, "one row, piece, number, yes or no", "an answer")
+    return value
+
+
+def _meanings(scope: Scope, node: Node) -> list[Expr]:
+    """What an answer may mean. Only the waiting choice can tell which."""
+    rows = names.possible_rows(scope, node)
+    found: list[Expr] = [Const(Ref(table), node.span, row) for table, row in rows.items()] or [
+        _single(scope, node)
+    ]
+    for value in list(found):
+        table = table_of(value.type)
+        for link in scope.symbols.implied.get(table, []) if table else []:
+            place = table_of(link.get().type)
+            assert place is not None
+            found.append(coerce(scope.symbols, value, Ref(place, optional=True), "an answer"))
+    return found
+
+
+def _offered(scope: Scope, node: Node) -> Expr:
+    """Whether the waiting choice has this option. If so, it becomes the prepared answer."""
+    span, symbols = node.span, scope.symbols
+    if node.kind == "pass":
+        return Builtin(TRUTH, span, "pass offered", [])
+    with scope.pure("An answer"):
+        name = node.parts[0] if node.kind in ("call", "name") else None
+        if name in symbols.callables and (node.kind == "call" or not names.is_known(scope, name)):
+            routine = symbols.callables[name].get()
+            if routine.kind == "action":
+                return _action_offered(scope, node, routine)
+        return make.either(*(Builtin(TRUTH, span, "offered", [value]) for value in _meanings(scope, node)))
+
+
+def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
+    given = calls.matched(node, [p.name for p in routine.parameters], []) if node.kind == "call" else {}
+    pinned, values = [], []
+    for place, parameter in enumerate(routine.parameters):
+        if parameter.name in given and given[parameter.name].span.text != "_":
+            kind = parameter.type
+            kind = (
+                NUMBER
+                if isinstance(kind, Number)
+                else Ref(kind.table, True)
+                if isinstance(kind, Ref)
+                else kind
+            )
+            pinned.append(place)
+            values.append(expressions.typed(scope, given[parameter.name], kind, f"'{parameter.name}'"))
+    return Builtin(TRUTH, node.span, "action offered", values, (scope.symbols.actions[routine], pinned))
+
+
+def _answer(scope: Scope, node: Node) -> list[Statement]:
+    who, answer, span = node.parts[0], node.parts[3], node.span
+    if queries.head_of(answer) or node.parts[2]:
+        hint = "A test answers the game's questions: SIDE choose ANSWER"
+        raise error("misplaced", span, "A test cannot ask a side itself.", hint)
+    offered = _require(_offered(scope, answer), span, f"'{answer.span.text}' is not offered. ", _state(span))
+    return [*_turn_of(scope, who), offered, _do("answer", span)]
+
+
+def _expect(scope: Scope, node: Node) -> list[Statement]:
+    holds, span = expressions.condition(scope, node), node.span
+    checks: list[Statement] = []
+    for part in conjuncts(holds):
+        complaint: list[str | Expr] = [f"'{' '.join(part.span.text.split())}' does not hold"]
+        sides = _compared(part)
+        if sides:
+            kept = [Variable("side", expressions.within_limits(side.type)) for side in sides]
+            checks += [Let(span, variable, side) for variable, side in zip(kept, sides, strict=True)]
+            left, right = (make.local(variable, span) for variable in kept)
+            if isinstance(part, Binary):
+                part.left, part.right = left, right
+            elif isinstance(part, Builtin):
+                part.arguments = [left, right]
+            complaint += [": the left side is ", left, ", and the right side is ", right]
+        is_about_play = any(isinstance(p, Builtin) and p.name in _ABOUT_PLAY for p in walk(part))
+        checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
+    return checks
+
+
+def _compared(test: Expr) -> list[Expr]:
+    if isinstance(test, Binary) and test.operator != "or" and is_single(test.left.type):
+        return [test.left, test.right]
+    return list(test.arguments) if isinstance(test, Builtin) and test.name in ("same", "in") else []
+
+
+def _options_are(scope: Scope, node: Node) -> list[Statement]:
+    span, listed = node.span, node.parts[0]
+    complaint = ("The options differ. ", _state(span))
+    checks = [_do("ask again", span), _require(_waiting(scope, span), span, _state(span))]
+    many: Expr
+    if listed.kind == "list" and names.is_vague(scope, listed):
+        checks += [_require(_offered(scope, item), span, *complaint) for item in listed.parts]
+        many = make.number(len({item.span.text for item in listed.parts}), span)
+    else:
+        wanted = queries.collection(scope, listed, None, "'options are'")
+        assert isinstance(wanted.type, Collection)
+        if table := table_of(wanted.type):
+            wanted = coerce(scope.symbols, wanted, SetOf(table), "'options are'")
+        assert isinstance(wanted.type, Collection)
+        option = scope.declare("the option", wanted.type.element)
+        named = Node("name", (word("the option", span),), span)
+        checks.append(For(span, option, wanted, [_require(_offered(scope, named), span, *complaint)]))
+        many = Builtin(NUMBER, span, "count", [wanted])
+    same_number = Binary(TRUTH, span, "==", Builtin(NUMBER, span, "option count", []), many)
+    return [*checks, _require(same_number, span, *complaint)]

@@ -1,0 +1,350 @@
+"""Checks an expression. A `hint` is the type that its surroundings want, where that is known."""
+
+from functools import partial
+
+from scenarist.front.syntax.nodes import Node
+from scenarist.front.typecheck import calls, choices, names, queries
+from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.convert import coerce, common, mismatch
+from scenarist.front.typecheck.scope import Scope, all_of
+from scenarist.language import make
+from scenarist.language.tree import Binary, Builtin, Conditional, Const, Expr, Local, Read
+from scenarist.language.types import (
+    EMPTY,
+    LARGEST,
+    LONGEST_LIST,
+    NONE,
+    NOTHING,
+    NUMBER,
+    TEXT,
+    TRUTH,
+    Collection,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    Type,
+    is_single,
+    table_of,
+)
+from scenarist.support.diagnostics import Span, error, suggest
+
+
+def typed(scope: Scope, node: Node, wanted: Type, target: str) -> Expr:
+    return coerce(scope.symbols, expression(scope, node, wanted), wanted, target)
+
+
+def condition(scope: Scope, node: Node) -> Expr:
+    return typed(scope, node, TRUTH, "a condition")
+
+
+def pure_condition(scope: Scope, node: Node | None, span: Span) -> Expr:
+    with scope.pure("A condition"):
+        return make.truth(True, span) if node is None else condition(scope, node)
+
+
+def figure(scope: Scope, node: Node, target: str) -> Expr:
+    return typed(scope, node, NUMBER, target)
+
+
+def shown(scope: Scope, node: Node) -> Expr:
+    with scope.pure("Text"):
+        return typed(scope, node, TEXT, "text")
+
+
+def bounds(value: Expr) -> Number:
+    assert isinstance(value.type, Number)
+    return value.type
+
+
+def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
+    found = _expression(scope, node, hint)
+    scope.symbols.watcher.checked(node, found)
+    return found
+
+
+def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
+    span, parts = node.span, node.parts
+    match node.kind:
+        case "name":
+            return names.name(scope, parts[0], hint)
+        case "attribute":
+            return names.attribute(scope, node)
+        case "call":
+            return calls.call(scope, node, hint)
+        case "number":
+            if len(parts[0]) > 12 or abs(int(parts[0])) > LARGEST:
+                raise error("range", span, "This number is too large.", f"The largest is {LARGEST:,}.")
+            return make.number(int(parts[0]), span)
+        case "yes" | "no":
+            return make.truth(node.kind == "yes", span)
+        case "none":
+            return Const(NONE, span, 0)
+        case "index":
+            return names.index(scope, node)
+        case "bracketed":
+            return expression(scope, parts[0], hint)
+        case "text":
+            return _text(scope, node)
+        case "list":
+            return _list(scope, node, hint)
+        case "range":
+            return _range(scope, node)
+        case "negation":
+            denial = make.negation(condition(scope, parts[0]))
+            denial.span = span
+            return denial
+        case "both" | "either":
+            _refuse_bare_figure(node)
+            left, right = all_of(*(partial(condition, scope, part) for part in parts))
+            joined = (make.both if node.kind == "both" else make.either)(left, right)
+            joined.span = span
+            return joined
+        case "conditional":
+            return _conditional(scope, node, hint)
+        case "signed":
+            return arithmetic(scope, parts[0], make.number(0, span), figure(scope, parts[1], "a sign"), span)
+        case "arithmetic":
+            left, right = _pair(scope, parts[0], parts[2], hint)
+            return arithmetic(scope, parts[1], left, right, span)
+        case "comparison":
+            return _comparison(scope, node)
+        case "membership" | "exclusion":
+            test = membership(scope, *_pair(scope, parts[0], parts[1], None), span)
+            return test if node.kind == "membership" else make.negation(test)
+        case "sees":
+            side = typed(scope, parts[0], Ref(scope.symbols.sides, optional=True), "'sees'")
+            return Builtin(TRUTH, span, "sees", [side, stored(scope, parts[1], "'sees'")])
+        case "agrees":
+            return choices.agreement(scope, node)
+        case "narrowed" | "ranked" | "ordered":
+            with scope.inner():
+                return queries.binding(scope, node, hint)[1]
+        case "mapped":
+            return queries.mapped(scope, node, hint)
+        case "has_any":
+            with scope.inner():
+                return Builtin(TRUTH, span, "any", [queries.binding(scope, parts[0])[1]])
+        case "new":
+            return calls.new(scope, node)
+        case "dice_pool":
+            raise error(
+                "type", span, "Dice have no value until they are rolled.", f"Write roll({span.text})."
+            )
+    raise error(
+        "type", span, "'pass' is not a value.", "A choice with 'may' or an offer 'or pass' allows one."
+    )
+
+
+def stored(scope: Scope, node: Node, target: str) -> Read:
+    place = expression(scope, node)
+    if not isinstance(place, Read):
+        raise error("type", node.span, f"{target} needs a field or a variable of the game.", "Name one here.")
+    return place
+
+
+def _text(scope: Scope, node: Node) -> Expr:
+    if all(isinstance(part, str) for part in node.parts):
+        return Const(TEXT, node.span, "".join(node.parts))
+    with scope.pure("Text"):
+        holes = iter(all_of(*(partial(expression, scope, p) for p in node.parts if isinstance(p, Node))))
+    parts: list[str | Expr] = []
+    for part in node.parts:
+        hole = part if isinstance(part, str) else next(holes)
+        if isinstance(hole, Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
+            hole = Builtin(TEXT, hole.span, "plain name", [hole])
+        parts.append(hole)
+    return make.text(node.span, *parts)
+
+
+def _pair(scope: Scope, left: Node, right: Node, hint: Type | None) -> tuple[Expr, Expr]:
+    """Checks two operands, each of which may tell what table the other's name is from."""
+    swapped = names.is_vague(scope, left) and not names.is_vague(scope, right)
+    leading, following = (right, left) if swapped else (left, right)
+    found: list[Expr] = []
+
+    def follow() -> None:
+        if found or not names.is_vague(scope, following):
+            known = found[0].type if found and found[0].type not in (NONE, EMPTY) else hint
+            found.append(expression(scope, following, known))
+
+    all_of(lambda: found.append(expression(scope, leading, hint)), follow)
+    return (found[1], found[0]) if swapped else (found[0], found[1])
+
+
+def _shared(scope: Scope, one: Expr, other: Expr, doing: str, span: Span) -> Type:
+    kind = common(scope.symbols, one.type, other.type)
+    if kind is None or kind == NOTHING:
+        message = f"This {doing} {one.type} and {other.type}."
+        hint = "Both must be of one kind."
+        for named, wanted in ((other, table_of(one.type)), (one, table_of(other.type))):
+            hint = (
+                suggest(named.span.text, wanted.rows, hint) if wanted and isinstance(named, Const) else hint
+            )
+        raise error("type", span, message, hint)
+    return kind
+
+
+def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
+    (test,), found = all_of(
+        lambda: [condition(scope, node.parts[1])],
+        lambda: list(_pair(scope, node.parts[0], node.parts[2], hint)),
+    )
+    kind = common(scope.symbols, found[0].type, found[1].type)
+    if hint is not None and (kind is None or hint == TEXT):
+        kind = hint
+    kind = kind or _shared(scope, found[0], found[1], "mixes", node.span)
+    then, otherwise = (coerce(scope.symbols, branch, kind, "the other case") for branch in found)
+    if isinstance(test, Const):
+        return then if test.value else otherwise
+    return Conditional(kind, node.span, test, then, otherwise)
+
+
+def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
+    if not node.parts:
+        return Const(EMPTY, node.span, ())
+    if table_of(hint) is None and (
+        named := [t for item in node.parts if (t := names.possible_rows(scope, item))]
+    ):
+        shared = [table for table in named[0] if all(table in tables for tables in named)]
+        hint = Ref(shared[0]) if len(shared) == 1 else hint
+    plain = [item for item in node.parts if not names.is_vague(scope, item)]
+    if table_of(hint) is None and 0 < len(plain) < len(node.parts):
+        hint = expression(scope, plain[0]).type
+    items = all_of(*(partial(expression, scope, item, hint) for item in node.parts))
+    kind = items[0].type
+    for item in items:
+        joined = common(scope.symbols, kind, item.type)
+        if joined is None or not (is_single(joined) or joined == NONE):
+            raise mismatch(item, str(kind) if is_single(kind) else "single rows or numbers", "this list")
+        kind = joined
+    if kind == NONE:
+        return Const(EMPTY, node.span, ())
+    kind = within_limits(kind)
+    items = [coerce(scope.symbols, item, kind, "this list") for item in items]
+    return fold(Builtin(ListOf(kind, len(items)), node.span, "list", items))
+
+
+def within_limits(kind: Type) -> Type:
+    """Sums may pass the largest number for a moment, but nothing that is kept may."""
+    return NUMBER if isinstance(kind, Number) and not NUMBER.covers(kind) else kind
+
+
+def _range(scope: Scope, node: Node) -> Expr:
+    low, high = all_of(*(partial(figure, scope, part, "a range") for part in node.parts))
+    if all(part.kind == "number" for part in node.parts) and bounds(low).low > bounds(high).low:
+        raise error("range", node.span, "This range is empty.", "Write it from lowest to highest.")
+    return numbers_between(low, high, node.span)
+
+
+def numbers_between(low: Expr, high: Expr, span: Span) -> Expr:
+    first, last = bounds(low).low, bounds(high).high
+    kind = ListOf(Number(first, max(first, last)), max(0, min(last - first + 1, LONGEST_LIST)))
+    return Builtin(kind, span, "range", [low, high])
+
+
+def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
+    if sign in "+-" and not (isinstance(left.type, Number) and isinstance(right.type, Number)):
+        return _combined(scope, sign, left, right, span)
+    if sign not in "+-":
+        left, right = (coerce(scope.symbols, side, NUMBER, f"'{sign}'") for side in (left, right))
+    ours, theirs = bounds(left), bounds(right)
+    reach = max(abs(ours.low), abs(ours.high))
+    match sign:
+        case "+":
+            ends = [ours.low + theirs.low, ours.high + theirs.high]
+        case "-":
+            ends = [ours.low - theirs.high, ours.high - theirs.low]
+        case "*":
+            ends = [a * b for a in (ours.low, ours.high) for b in (theirs.low, theirs.high)]
+        case "/" | "mod" if right.span.text == "0":
+            raise error("range", span, "This divides by zero.", "Divide by another figure.")
+        case "/" if theirs.low > 0:
+            ends = [a // b for a in (ours.low, ours.high) for b in (theirs.low, theirs.high)]
+        case "/":
+            ends = [-reach, reach]
+        case "mod":
+            ends = [min(theirs.low + 1, 0), max(theirs.high - 1, 0)]
+        case _:
+            pick = min if sign == "min" else max
+            ends = [pick(ours.low, theirs.low), pick(ours.high, theirs.high)]
+    result = fold(Binary(Number(min(ends), max(ends)), span, str(sign), left, right))
+    return coerce(scope.symbols, result, NUMBER, "a product") if sign == "*" else result
+
+
+def _refuse_bare_figure(node: Node) -> None:
+    """English says "if the die is 1 or 2"."""
+    left, right = node.parts
+    if (
+        node.kind == "either"
+        and left.kind == "comparison"
+        and left.parts[1] == "=="
+        and right.kind == "number"
+    ):
+        hint = f"Write: {left.parts[0].span.text} in [{left.parts[2].span.text}, {right.span.text}]"
+        raise error("type", right.span, "This is a number, but 'or' needs a whole condition.", hint)
+
+
+def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
+    kind = left.type if left.type != EMPTY else right.type
+    if isinstance(kind, Ref) and isinstance(right.type, Collection | Ref):
+        kind = SetOf(kind.table)
+    if not isinstance(kind, Collection):
+        odd = right if isinstance(left.type, Number) else left
+        raise mismatch(odd, "a number, a set or a list", f"'{sign}'")
+    shared = common(
+        scope.symbols, kind.element, right.type.element if isinstance(right.type, Collection) else right.type
+    )
+    element = kind.element if shared is None or isinstance(shared, Collection) else within_limits(shared)
+    if isinstance(kind, SetOf) and isinstance(element, Ref):
+        kind = SetOf(element.table)
+    else:
+        extra = right.type.most if isinstance(right.type, Collection) else 1
+        most = kind.most + extra if sign == "+" else max(kind.most, extra)
+        kind = ListOf(Ref(element.table) if isinstance(element, Ref) else element, min(most, LONGEST_LIST))
+    sides = [coerce(scope.symbols, side, kind, f"'{sign}'") for side in (left, right)]
+    return fold(Builtin(kind, span, "join" if sign == "+" else "without", sides))
+
+
+def _comparison(scope: Scope, node: Node) -> Expr:
+    sign = str(node.parts[1])
+    left, right = _pair(scope, node.parts[0], node.parts[2], None)
+    kind = _shared(scope, left, right, "compares", node.span)
+    is_order = sign not in ("==", "!=")
+    if kind == TEXT or (is_order and not isinstance(kind, Number | Ref)):
+        raise error("type", node.span, f"'{sign}' cannot compare {kind}.", "Compare numbers or rows instead.")
+    left, right = (coerce(scope.symbols, side, kind, "the comparison") for side in (left, right))
+    if isinstance(kind, Collection):
+        same = Builtin(TRUTH, node.span, "same", [left, right])
+        return same if sign == "==" else make.negation(same)
+    comparison = Binary(TRUTH, node.span, sign, left, right)
+    for named, other in ((left, right), (right, left)):
+        # A row whose implied field is none stands for no place, so nothing is at it.
+        is_implied = isinstance(named, Read) and named.lenient and isinstance(named.indices[0], Const | Local)
+        if is_implied and not is_order and isinstance(other.type, Ref) and other.type.optional:
+            placed = make.is_present(named)
+            placed.span = node.span
+            return (
+                make.both(comparison, placed)
+                if sign == "=="
+                else make.either(comparison, make.negation(placed))
+            )
+    # A test that fails shows both sides, so they are kept.
+    return comparison if scope.in_test else fold(comparison)
+
+
+def membership(scope: Scope, item: Expr, items: Expr, span: Span) -> Expr:
+    if items.type == EMPTY or item.type == NONE:
+        return make.truth(False, span)
+    if isinstance(items.type, Ref):
+        items = coerce(scope.symbols, items, SetOf(items.type.table), "'in'")
+    if not isinstance(items.type, Collection):
+        raise mismatch(items, "a set, a list or a range", "'in'")
+    kind = common(scope.symbols, item.type, items.type.element)
+    if kind is None or not is_single(kind):
+        raise mismatch(item, str(items.type.element), "'in'")
+    if isinstance(kind, Ref):
+        item = coerce(scope.symbols, item, kind, "'in'")
+        if table_of(items.type) is not kind.table or isinstance(items, Const):
+            items = coerce(scope.symbols, items, SetOf(kind.table), "'in'")
+    return fold(Builtin(TRUTH, span, "in", [item, items]))

@@ -1,0 +1,17 @@
+"""Checks `invariant` declarations."""
+
+from scenarist.front.syntax.nodes import Record
+from scenarist.front.typecheck import expressions
+from scenarist.front.typecheck.scope import pure_scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.tree import Return, Routine
+from scenarist.language.types import TRUTH
+
+
+def invariant(symbols: Symbols, declared: Record) -> Routine:
+    """A yes/no value without parameters, whose name is the invariant's text."""
+    condition = declared["holds"]
+    holds = expressions.condition(pure_scope(symbols, "An invariant"), condition)
+    return Routine(
+        str(declared["description"]), declared.span, "value", [], TRUTH, [Return(condition.span, holds)]
+    )

@@ -1,0 +1,158 @@
+"""Checks `look` declarations. Each becomes a routine that logs its hints for a viewer."""
+
+from collections.abc import Iterator
+
+from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.typecheck import expressions, queries
+from scenarist.front.typecheck.convert import mismatch
+from scenarist.front.typecheck.scope import Scope, pure_scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import look_words, make
+from scenarist.language.tree import (
+    Builtin,
+    Conditional,
+    Const,
+    Expr,
+    For,
+    If,
+    Perform,
+    Read,
+    Routine,
+    Statement,
+    Variable,
+)
+from scenarist.language.types import TEXT, Collection, Ref, table_of
+from scenarist.support.diagnostics import Span, error, listing, suggest
+
+
+def looks(symbols: Symbols, declarations: list[Record]) -> list[Routine]:
+    checked = []
+    for declared in declarations:
+        if declared["kind"] == "look":
+            scope = pure_scope(symbols, "A look")
+            scope.routine = Routine("look", declared.span, "procedure")
+            with symbols.report.recovering():
+                scope.routine.body = _look(scope, declared)
+                checked.append(scope.routine)
+    return checked
+
+
+def _look(scope: Scope, declared: Record) -> list[Statement]:
+    span, subject = declared.span, declared.get("of")
+    if subject is None:
+        return [_told("table", span), *_hints(scope, declared["body"], of_the_table=True)]
+    variable, things = _subjects(scope, subject)
+    thing = make.local(variable, span)
+    opening = [_told("of", span, thing), _told("name", span, make.text(span, thing))]
+    return [For(span, variable, things, [*opening, *_hints(scope, declared["body"], of_the_table=False)])]
+
+
+def _subjects(scope: Scope, subject: Node) -> tuple[Variable, Expr]:
+    if queries.head_of(subject):
+        variable, things = queries.binding(scope, subject)
+    else:
+        things = queries.collection(scope, subject, None, "'look of'")
+        assert isinstance(things.type, Collection)
+        variable = Variable("thing", things.type.element)
+    if not isinstance(variable.type, Ref):
+        raise mismatch(things, "rows or pieces", "'look of'")
+    return variable, things
+
+
+def _hints(scope: Scope, body: Node, of_the_table: bool) -> list[Statement]:
+    checked: list[Statement] = []
+    for hint in body.parts:
+        with scope.report.recovering(), scope.inner():
+            _require_shape(hint, of_the_table)
+            checked += _hint(scope, hint)
+    return checked
+
+
+def _require_shape(hint: Node, of_the_table: bool) -> None:
+    key, title, _, toward, *_ = hint.parts
+    if key not in look_words.HINTS:
+        advice = suggest(key, look_words.HINTS, f"The hints are {listing(sorted(look_words.HINTS))}.")
+        raise error("unknown-name", key.span, f"A look has no hint '{key}'.", advice)
+    if of_the_table and key not in look_words.OF_THE_TABLE:
+        advice = f"The table takes {listing(look_words.OF_THE_TABLE)}."
+        raise error("misplaced", key.span, f"'{key}' is for a row or a piece.", advice)
+    if title is None and key in look_words.NEED_A_TITLE:
+        raise error("missing", key.span, f"This {key} needs a title.", f'Write it like: {key} "Gold": ...')
+    if title is not None and key not in look_words.MAY_HAVE_A_TITLE:
+        raise error("misplaced", title.span, f"'{key}' takes no title.", "Put the text after the colon.")
+    if toward is None and key in look_words.MARKS:
+        advice = f'Write it like: {key}: "grey" toward north'
+        raise error("missing", key.span, f"This {key} does not say which way it lies.", advice)
+    if toward is not None and key not in look_words.MARKS:
+        advice = f"It is for {listing(look_words.MARKS)}."
+        raise error("misplaced", toward.span, f"'{key}' takes no 'toward'.", advice)
+
+
+def _hint(scope: Scope, hint: Node) -> list[Statement]:
+    key, title, value, toward, *loops, when = hint.parts
+    span, bound = hint.span, [queries.binding(scope, loop) for loop in loops]
+    told = [] if title is None else [_told("title", span, expressions.shown(scope, title))]
+    told += [] if toward is None else [_told("toward", span, _rows(scope, toward, "'toward'"))]
+    told.append(_told(str(key), span, _value(scope, key, value)))
+    steps: list[Statement] = [If(span, expressions.pure_condition(scope, when, span), told)]
+    for variable, things in reversed(bound):
+        steps = [For(span, variable, things, steps)]
+    return steps
+
+
+def _value(scope: Scope, key: Word, node: Node) -> Expr:
+    match look_words.HINTS[key]:
+        case "number":
+            return expressions.figure(scope, node, f"'{key}'")
+        case "yes/no":
+            return expressions.condition(scope, node)
+        case "rows":
+            return _rows(scope, node, f"'{key}'")
+        case "row":
+            row = expressions.expression(scope, node)
+            if not isinstance(row.type, Ref):
+                raise mismatch(row, "a row or a piece", f"'{key}'")
+            return row
+    words = expressions.shown(scope, node)
+    for written, span in _spellings(words):
+        _require_known(key, written, span)
+    return words
+
+
+def _rows(scope: Scope, node: Node, target: str) -> Expr:
+    things = expressions.expression(scope, node)
+    if table_of(things.type) is None:
+        raise mismatch(things, "rows or pieces", target)
+    return things
+
+
+def _spellings(words: Expr) -> Iterator[tuple[str, Span]]:
+    """What a text can come to, as far as that is written out."""
+    match words:
+        case Const(value=str() as written):
+            yield written, words.span
+        case Conditional():
+            yield from _spellings(words.then)
+            yield from _spellings(words.otherwise)
+        case Read() if words.type == TEXT:
+            yield from ((str(cell), words.span) for cell in dict.fromkeys(words.field.cells.values()))
+        case Builtin(name="text", arguments=[only]):
+            yield from _spellings(only)
+
+
+def _require_known(key: str, written: str, span: Span) -> None:
+    if not written:
+        return
+    if key in ("colour", *look_words.MARKS) and look_words.colour_code(written) is None:
+        advice = suggest(
+            written, look_words.COLOURS, 'Use a name such as "red", or a code such as "#c5402f".'
+        )
+        raise error("unknown-name", span, f"There is no colour '{written}'.", advice)
+    known = {"shape": look_words.SHAPES, "icon": look_words.ICONS}.get(key)
+    if known is not None and written not in known:
+        advice = suggest(written, known, f"The {key}s are {listing(known)}.")
+        raise error("unknown-name", span, f"There is no {key} '{written}'.", advice)
+
+
+def _told(key: str, span: Span, *value: Expr) -> Statement:
+    return Perform(span, make.command("look", span, *value, detail=key))

@@ -1,0 +1,205 @@
+"""Resolves a name, a field or a key."""
+
+from scenarist.front.syntax.nodes import Node, Word
+from scenarist.front.typecheck import expressions, habits
+from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.convert import implied, mismatch
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.make import local
+from scenarist.language.tree import Builtin, Call, Const, Everything, Expr, Field, Read
+from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, Table, Type, table_of
+from scenarist.support.diagnostics import ScenarioError, Span, error, listing, suggest
+
+_MOST_ROWS_LISTED = 8
+_TEST_NAMES = ("deciding", "game_over", "dice_left")
+
+
+def _is_thing(scope: Scope, name: str) -> bool:
+    symbols = scope.symbols
+    return any(
+        name in group for group in (scope.names, symbols.constants, symbols.figures, symbols.fields[None])
+    )
+
+
+def rows_called(symbols: Symbols, name: str) -> dict[Table, int]:
+    """The row of that name in each table that has one."""
+    found = dict(symbols.rows.get(name, {}))
+    if name[-1].isdigit():
+        for grid in symbols.sizes:
+            if grid.kind == "grid" and name in grid.rows:
+                found[grid] = grid.rows.index(name) + 1
+    return found
+
+
+def is_known(scope: Scope, name: str) -> bool:
+    return _is_thing(scope, name) or bool(rows_called(scope.symbols, name))
+
+
+def possible_rows(scope: Scope, node: Node) -> dict[Table, int]:
+    if node.kind != "name" or _is_thing(scope, node.parts[0]):
+        return {}
+    return rows_called(scope.symbols, node.parts[0])
+
+
+def is_vague(scope: Scope, node: Node) -> bool:
+    """Whether an expression needs its surroundings to tell which table it means."""
+    if node.kind == "list":
+        return all(is_vague(scope, item) for item in node.parts)
+    return node.kind == "none" or len(possible_rows(scope, node)) > 1
+
+
+def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
+    symbols, span = scope.symbols, word.span
+    symbols.watcher.name(scope, word, hint)
+    if word in scope.names:
+        variable = scope.names[word]
+        if variable is None:
+            raise ScenarioError
+        return local(variable, span)
+    wanted = table_of(hint)
+    if wanted is not None and wanted.kind == "grid":
+        symbols.sized(wanted)
+    rows = rows_called(symbols, word)
+    if word in symbols.constants:
+        known = symbols.constants[word].get()
+        return Const(known.type, span, known.value)
+    if word in symbols.fields[None]:
+        return _read(symbols.fields[None][word].get(), [], span)
+    if word in symbols.figures:
+        routine = symbols.figures[word].get()
+        assert routine.result is not None
+        return Call(routine.result, span, routine, [])
+    if word in symbols.tables and wanted not in rows:
+        table = symbols.sized(symbols.table(word))
+        return Everything(SetOf(table), span, table)
+    if rows:
+        table = _which(symbols, word, list(rows), wanted)
+        symbols.watcher.found(word, "row", table)
+        return _row(scope, table, rows[table], span)
+    if word == "viewer":
+        return Builtin(Ref(symbols.sides, optional=True), span, "viewer", [])
+    if scope.in_test and word in _TEST_NAMES:
+        kinds: dict[str, Type] = {"deciding": Ref(symbols.sides, optional=True), "game_over": TRUTH}
+        return Builtin(kinds.get(word, NUMBER), span, str(word), [])
+    raise _unknown(scope, word, wanted)
+
+
+def require_declared(scope: Scope, word: Word) -> None:
+    """Giving a name a figure does not declare it, as it does in some languages."""
+    symbols = scope.symbols
+    if is_known(scope, word) or word in symbols.tables or word in symbols.callables or word[-1].isdigit():
+        return
+    symbols.watcher.name(scope, word, None)
+    hint = f"Start with 'let {word} = ...' for a name in this block, or declare a 'var {word}' that lasts."
+    owners = [table.name for table, fields in symbols.fields.items() if table and word in fields]
+    if owners:
+        hint = f"It is a field of {owners[0]}. Say whose, as in {owners[0].lower()}.{word}"
+    known = [*scope.names, *symbols.fields[None]]
+    raise symbols.unknown(word, f"Nothing is called '{word}'.", known, hint)
+
+
+def _row(scope: Scope, table: Table, number: int, span: Span) -> Const:
+    if span.file in scope.symbols.linked.own and not scope.in_check:
+        scope.symbols.mentions.setdefault((table, number), span)
+    return Const(Ref(table), span, number)
+
+
+def _which(symbols: Symbols, word: Word, tables: list[Table], wanted: Table | None) -> Table:
+    if wanted is not None:
+        tables = (
+            [t for t in tables if t is wanted] or [t for t in tables if implied(symbols, t, wanted)] or tables
+        )
+    if len(tables) > 1:
+        choices = listing([f"{table.name}.{word}" for table in tables], "or")
+        raise error("ambiguous", word.span, f"More than one table has a row '{word}'.", f"Write {choices}.")
+    return tables[0]
+
+
+def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
+    symbols = scope.symbols
+    if word in symbols.callables:
+        return error("call", word.span, f"'{word}' must be called.", f"Write {word}(...), with its brackets.")
+    if any(grid.kind == "grid" and not grid.rows for grid in symbols.sizes) and word[-1].isdigit():
+        return ScenarioError()
+    things = [*scope.names, *symbols.constants, *symbols.figures, *symbols.fields[None], *symbols.tables]
+    hint = None if wanted and wanted.kind == "grid" and word[-1].isdigit() else habits.for_name(word)
+    message = f"There is no {wanted.name} called '{word}'." if wanted else f"Nothing is called '{word}'."
+    if word.capitalize() in symbols.tables and word.islower():
+        example = "'actor', which is the side that is acting" if word == "side" else "one by its name"
+        hint = f"Give it a meaning first, as in 'for {word} in {word.capitalize()}', or write {example}."
+    if hint is None and wanted is not None and 0 < len(wanted.rows) <= _MOST_ROWS_LISTED:
+        hint = suggest(word, [*things, *wanted.rows], f"Choose from {listing(wanted.rows)}.")
+    squares = [name for grid in symbols.sizes for name in grid.rows if name == word.lower()]
+    known = [] if hint else [*things, *symbols.rows, *squares]
+    return symbols.unknown(word, message, known, hint or "Check the spelling, or declare it.")
+
+
+def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
+    owner, word = node.parts
+    symbols = scope.symbols
+    if owner.kind == "name" and owner.parts[0] in symbols.tables and not _is_thing(scope, owner.parts[0]):
+        table = symbols.sized(symbols.tables[owner.parts[0]])
+        if word in table.rows:
+            symbols.watcher.found(owner.parts[0], "table")
+            symbols.watcher.found(word, "row", table)
+            return _row(scope, table, table.rows.index(word) + 1, node.span)
+        if not rows_called(symbols, owner.parts[0]):
+            hint = f"To read a field, name one {table.name} before the dot."
+            raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)
+    having = [table for table in possible_rows(scope, owner) if word in symbols.fields[table]]
+    row = expressions.expression(scope, owner, Ref(having[0]) if len(having) == 1 else None)
+    if isinstance(row.type, Collection):
+        message = f"This is {row.type}, but '.{word}' needs one row or piece."
+        raise error("type", row.span, message, habits.for_field_of_many(owner.span.text, word))
+    if not isinstance(row.type, Ref):
+        raise mismatch(row, "one row or piece", f"'.{word}'")
+    table = row.type.table
+    if word not in symbols.fields[table]:
+        for link in symbols.implied.get(table, []):
+            target = table_of(link.get().type)
+            if target is not None and word in symbols.fields[target]:
+                row, table = Read(link.get().type, row.span, link.get(), [row]), target
+                break
+    stored = symbols.field(table, word)
+    return _read(stored, [row, *_keys(scope, stored, keys)], node.span)
+
+
+def index(scope: Scope, node: Node) -> Expr:
+    base, *rest = node.parts
+    keys, symbols = tuple(rest), scope.symbols
+    if base.kind == "name" and base.parts[0] not in scope.names and base.parts[0] in symbols.fields[None]:
+        stored = symbols.fields[None][base.parts[0]].get()
+        if stored.keys:
+            symbols.watcher.found(base.parts[0], "thing")
+            return _read(stored, _keys(scope, stored, keys), node.span)
+    if base.kind == "attribute":
+        items = attribute(scope, base, keys)
+        if isinstance(items, Read) and items.field.keys:
+            items.span = node.span
+            return items
+    else:
+        items = expressions.expression(scope, base)
+    if not isinstance(items.type, Collection) or len(keys) > 1:
+        raise mismatch(items, "a list or set, and one position", "'[...]'")
+    if keys[0].span.text == "0":
+        raise error("range", keys[0].span, "There is no position 0.", "The first is at position 1.")
+    place = expressions.typed(scope, keys[0], Number(), "a position")
+    return fold(Builtin(items.type.element, node.span, "nth", [items, place]))
+
+
+def _keys(scope: Scope, stored: Field, keys: tuple[Node, ...]) -> list[Expr]:
+    if len(keys) != len(stored.keys):
+        return []
+    return [
+        expressions.typed(scope, key, Ref(table), f"a key of '{stored.name}'")
+        for key, table in zip(keys, stored.keys, strict=True)
+    ]
+
+
+def _read(stored: Field, indices: list[Expr], span: Span) -> Read:
+    if len(indices) != len(stored.axes):
+        keys = ", ".join(table.name for table in stored.keys)
+        message = f"'{stored.name}' has a value for each {keys}."
+        raise error("type", span, message, f"Say which, as in {stored.name}[{keys.lower()}].")
+    return Read(stored.type, span, stored, indices)

@@ -1,0 +1,131 @@
+"""Checks the forms that give a name to each of several things."""
+
+from contextlib import nullcontext
+
+from scenarist.front.syntax.nodes import Node, Word
+from scenarist.front.typecheck import expressions
+from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.scope import Scope
+from scenarist.language import make
+from scenarist.language.tree import Binary, Builtin, Expr, Query, Ranked, Variable
+from scenarist.language.types import (
+    LONGEST_LIST,
+    NUMBER,
+    TRUTH,
+    Collection,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    Type,
+    is_single,
+    table_of,
+)
+from scenarist.support.diagnostics import ScenarioError, error
+
+
+def _split(node: Node) -> tuple[Node, Node | None, Node | None, Node | None]:
+    """The head of a query, and its `where`, `preferring` and `ordered by`."""
+    parts = node.parts
+    match node.kind:
+        case "narrowed":
+            return parts[0], parts[1], parts[2], parts[3]
+        case "ranked":
+            return parts[0], None, parts[1], parts[2]
+        case "ordered":
+            return parts[0], None, None, parts[1]
+    return node, None, None, None
+
+
+def head_of(node: Node) -> tuple[Word, Node] | None:
+    """The name and the things of `name in things ...`."""
+    head = _split(node)[0]
+    if head.kind == "membership" and head.parts[0].kind == "name":
+        return head.parts[0].parts[0], head.parts[1]
+    if head.kind == "conditional" and (inner := head_of(head.parts[0])):
+        # `x in a if c else b` chooses between the things, not between tests.
+        return inner[0], Node("conditional", (inner[1], *head.parts[1:]), head.span)
+    return None
+
+
+def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = False) -> tuple[Variable, Expr]:
+    """Declares the query's name in `scope`, and gives it with the things that it stands for.
+
+    With `once`, the things are worked out exactly once, so a procedure may give them.
+    """
+    head = head_of(node)
+    if head is None:
+        hint_text = "Write it like: city in cities where city.worth > 1"
+        raise error("syntax", _split(node)[0].span, "This needs a name for each of the things.", hint_text)
+    name, source = head
+    try:
+        with nullcontext() if once else scope.pure("A query", dice=True):
+            things = collection(scope, source, hint if table_of(hint) else None, f"'{name} in'")
+    except ScenarioError:
+        scope.names[name] = None
+        raise
+    assert isinstance(things.type, Collection)
+    kind = things.type
+    variable = scope.declare(name, kind.element)
+    _, where, preferring, order = _split(node)
+    with scope.pure("A query", dice=True):
+        if where is not None:
+            things = Query(kind, node.span, variable, things, expressions.condition(scope, where))
+        if preferring is not None:
+            things = Ranked(kind, node.span, variable, things, ranks(scope, preferring))
+        if order is not None:
+            rank = _rank(scope, order, "'ordered by'")
+            things = Ranked(ListOf(kind.element, kind.most), node.span, variable, things, [rank], sort=True)
+    return variable, things
+
+
+def collection(scope: Scope, node: Node, hint: Type | None, target: str) -> Expr:
+    things = expressions.expression(scope, node, hint)
+    if isinstance(things.type, Ref):
+        return coerce(scope.symbols, things, SetOf(things.type.table), target)
+    if not isinstance(things.type, Collection):
+        raise mismatch(things, "a set, a list or a range", target)
+    return things
+
+
+def _rank(scope: Scope, node: Node, target: str) -> Expr:
+    rank = expressions.expression(scope, node)
+    if not is_single(rank.type):
+        raise mismatch(rank, "a number, a row or a condition", target)
+    if isinstance(rank.type, Number):
+        return coerce(scope.symbols, rank, NUMBER, target)
+    return Builtin(Number(0, LONGEST_LIST * 10), rank.span, "cast", [rank])
+
+
+def ranks(scope: Scope, ranking: Node | None) -> list[Expr]:
+    """Each preference as a number, of which more is better."""
+    found = []
+    for node in ranking.parts if ranking else ():
+        extreme, value = node.parts
+        rank = _rank(scope, value, "a preference")
+        is_condition = isinstance(rank, Builtin) and rank.name == "cast" and rank.arguments[0].type == TRUTH
+        if extreme is None and not is_condition:
+            hint = "Put 'highest' or 'lowest' before it, or make it a condition."
+            raise error("type", value.span, "This does not say which end is better.", hint)
+        if extreme == "lowest":
+            rank = Binary(NUMBER, rank.span, "-", make.number(0, rank.span), rank)
+        found.append(rank)
+    return found
+
+
+def mapped(scope: Scope, node: Node, hint: Type | None) -> Expr:
+    with scope.inner():
+        levels = [binding(scope, generator) for generator in node.parts[1:]]
+        with scope.pure("A query", dice=True):
+            each = expressions.expression(scope, node.parts[0], hint if table_of(hint) else None)
+    if not is_single(each.type) and not isinstance(each.type, Collection):
+        raise mismatch(each, "a number, a row or a condition", "'for'")
+    each = coerce(scope.symbols, each, expressions.within_limits(each.type), "'for'")
+    for variable, things in reversed(levels):
+        assert isinstance(things.type, Collection)
+        element, most = (
+            (each.type.element, each.type.most) if isinstance(each.type, Collection) else (each.type, 1)
+        )
+        kind = ListOf(element, min(most * things.type.most, LONGEST_LIST))
+        each = Query(kind, node.span, variable, things, None, each, isinstance(each.type, Collection))
+    return each

@@ -1,0 +1,300 @@
+"""Checks rules and victory conditions, and attaches their clauses to what they name."""
+
+import re
+
+from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.typecheck import choices, expressions, names, queries, statements, strategies
+from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language.tree import (
+    Binary,
+    Builtin,
+    Clause,
+    Decide,
+    Ending,
+    Expr,
+    Field,
+    If,
+    Jump,
+    Let,
+    Perform,
+    Read,
+    Routine,
+    Section,
+    Statement,
+    Variable,
+)
+from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, widened
+from scenarist.support.diagnostics import ScenarioError, error, listing
+
+_STEPS = ("procedure", "action")
+
+
+class Rules:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self.decides: list[Decide] = []
+
+    def rule(self, rule: Record) -> None:
+        for clause in rule["clauses"]:
+            with self._symbols.report.recovering():
+                if clause["kind"] == "whenever":
+                    self._whenever(rule, clause)
+                elif clause["kind"] == "decide":
+                    self._decide(rule, clause)
+                else:
+                    self._attach(rule, clause)
+
+    def _target(self, clause: Record, kinds: tuple[str, ...]) -> Routine:
+        symbols, name = self._symbols, clause["on"]
+        groups = (symbols.figures, symbols.callables)
+        if clause.get("names") or kinds != ("value",):
+            groups = (symbols.callables, symbols.figures)
+        found = [group[name].get() for group in groups if name in group]
+        if "key" in clause and not found:
+            hint = f"A game gives it one by declaring '{name}'."
+            raise symbols.unknown(name, f"This game has no use for '{clause['key']}'.", [], hint)
+        if not found:
+            known = [*symbols.callables, *symbols.figures]
+            hint = "A constant is changed with 'set'." if name in symbols.constants else "Check the spelling."
+            if name in symbols.windows:
+                hint = "That is a window. Name one of its actions, or the procedure that offers it."
+            elif any(name in fields for fields in symbols.fields.values()):
+                hint = "That is a field or a variable. Change it with a step, under 'after NAME:'."
+            raise symbols.unknown(name, f"There is no {listing(kinds, 'or')} '{name}'.", known, hint)
+        for routine in found:
+            if routine.kind in kinds:
+                is_figure = routine.kind == "value" and not routine.parameters
+                symbols.watcher.found(name, "thing" if is_figure else "call")
+                return routine
+        hint = "A value takes 'modify'; a procedure or action takes 'before', 'after' and 'instead of'."
+        raise error("misplaced", name.span, f"'{name}' is no {listing(kinds, 'or')}.", hint)
+
+    def _scope(self, clause: Record, routine: Routine) -> Scope:
+        scope, parameters = Scope(self._symbols, routine=routine), routine.parameters
+        given: list[Word] = clause.get("names", [])
+        if "subject" in clause:
+            scope.names = {parameter.name: parameter for parameter in parameters}
+        if len(given) > len(parameters):
+            has = (
+                f"Its parameters are {listing([p.name for p in parameters])}."
+                if parameters
+                else "It has none."
+            )
+            raise error("call", given[len(parameters)].span, f"'{routine.name}' has no more parameters.", has)
+        for name, parameter in zip(given, parameters, strict=False):
+            rows = names.rows_called(self._symbols, name)
+            if isinstance(parameter.type, Ref) and parameter.type.table in rows:
+                hint = f"To test for it, write {parameter.name} here and add: when {parameter.name} == {name}"
+                raise error(
+                    "misplaced", name.span, f"'{name}' would only be a name for any {parameter.name}.", hint
+                )
+            if name != parameter.name and any(
+                name == p.name and p.type != parameter.type for p in parameters
+            ):
+                order = ", ".join(p.name for p in parameters)
+                message = f"In this place, '{name}' would be {parameter.type}."
+                raise error("call", name.span, message, f"The order is {routine.name}({order}).")
+            if name in scope.names:
+                raise error("duplicate", name.span, f"Two parameters are called '{name}'.", "Rename one.")
+            if name != "_":
+                self._symbols.watcher.local(scope, name, parameter)
+                scope.names[name] = parameter
+        return scope
+
+    def moment(self, declared: Record) -> tuple[Routine, Scope]:
+        """The procedure or action that `after NAME(...)` names, and a scope with its parameters."""
+        routine = self._target(declared, _STEPS)
+        return routine, self._scope(declared, routine)
+
+    def phrase(self, declared: Record) -> tuple[Routine, Expr]:
+        """How a value, procedure or action reads in an ending."""
+        routine = self._target(declared, ("value", *_STEPS))
+        return routine, expressions.shown(self._scope(declared, routine), declared["as"])
+
+    def _applies(self, scope: Scope, rule: Record, clause: Record) -> Expr:
+        """The clause's `when`, with the row that it is about and the switches of a build for tests."""
+        symbols, span = self._symbols, clause.span
+        tests = [symbols.switch(rule.span), symbols.switch(span)]
+        if "subject" in clause:
+            assert scope.routine is not None
+            if not scope.routine.parameters:
+                raise error(
+                    "call", span, f"'{scope.routine.name}' takes nothing.", "Give it a first parameter."
+                )
+            first = make.local(scope.routine.parameters[0], span)
+            rows = [
+                expressions.typed(scope, row, first.type, f"'{clause['on']}'") for row in clause["subject"]
+            ]
+            tests.insert(
+                0,
+                make.either(make.truth(False, span), *(Binary(TRUTH, span, "==", first, r) for r in rows)),
+            )
+        try:
+            return make.both(*tests, expressions.pure_condition(scope, clause.get("when"), span))
+        except ScenarioError as problem:
+            symbols.report.add(problem)
+            return tests[0]
+
+    def _attach(self, rule: Record, clause: Record) -> None:
+        kind = clause["kind"]
+        routine = self._target(clause, {"hook": _STEPS, "modify": ("value",)}.get(kind, (*_STEPS, "value")))
+        scope = self._scope(clause, routine)
+        made = Clause(kind, str(rule.get("name", "")), clause.span, self._applies(scope, rule, clause))
+        if kind == "hook":
+            made.kind, scope.clause = str(clause["moment"]), made
+            self._hook_body(scope, routine, made, clause["body"])
+        elif kind == "modify":
+            made.kind = str(clause["operator"]) + (" up" if clause.get("rounded") == "rounded up" else "")
+            with scope.pure("A modifier"):
+                made.value = self._amount(scope, routine, clause)
+        elif routine.result not in ((TRUTH,) if routine.kind == "value" else (None,)):
+            message = f"'{routine.name}' gives {routine.result}, so it cannot be forbidden."
+            raise error("misplaced", clause["on"].span, message, "Use 'modify' or 'instead of'.")
+        elif kind == "allow":
+            made.despite, known = clause["despite"], self._symbols.linked.rule_names
+            if made.despite not in known:
+                raise self._symbols.unknown(
+                    clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."
+                )
+        (routine.beliefs if "steers" in rule else routine.clauses).append(made)
+
+    @staticmethod
+    def _hook_body(scope: Scope, routine: Routine, clause: Clause, body: Node) -> None:
+        scope.note_assignments(body)
+        for parameter in routine.parameters:
+            parameter.writable = True
+        clause.body = statements.block(scope, body)
+        must_give = (
+            clause.kind == "instead of" and routine.result is not None and not scope.report.diagnostics
+        )
+        if must_give and not statements.finishes(clause.body):
+            message = f"This can reach its end without giving {routine.result}."
+            raise error("missing", clause.span, message, "End it with a 'return' or 'proceed'.")
+
+    @staticmethod
+    def _amount(scope: Scope, routine: Routine, clause: Record) -> Expr:
+        operator, kind = clause["operator"], routine.result
+        assert kind is not None
+        if isinstance(kind, Number):
+            kind = NUMBER
+        elif operator != "=" and not (isinstance(kind, Collection) and operator in "+-"):
+            message = f"'{routine.name}' gives {kind}, which '{operator}' cannot change."
+            raise error("type", operator.span, message, "Use '=' to set it.")
+        target = f"'{clause.get('key', routine.name)}'"
+        return expressions.typed(scope, clause["by"], kind, target)
+
+    def _whenever(self, rule: Record, clause: Record) -> None:
+        symbols, span, holds = self._symbols, clause.span, clause["holds"]
+        settle = symbols.callables["settle"].get()
+        made = Clause("whenever", str(rule.get("name", "")), span, symbols.switch(rule.span))
+        scope = Scope(symbols, routine=settle, clause=made)
+        scope.note_assignments(clause["body"])
+        head = queries.head_of(holds)
+        variable, source = None, None
+        with symbols.report.recovering(), scope.pure("A condition"):
+            if head and (
+                holds.kind in ("narrowed", "ranked", "ordered") or not names.is_known(scope, head[0])
+            ):
+                variable, source = queries.binding(scope, holds)
+            else:
+                source = expressions.condition(scope, holds)
+        steps: list[Statement] = [Section(span, statements.block(scope, clause["body"]))]
+        if source is None:
+            raise ScenarioError
+        # The weaver runs these in a loop, which starts again after any of them has fired.
+        if variable is None:
+            made.body = [If(span, source, [*steps, Jump(span, "skip")])]
+        else:
+            first = Builtin(variable.type, span, "first", [source])
+            found = Builtin(TRUTH, span, "any", [source])
+            made.body = [If(span, found, [Let(span, variable, first), *steps, Jump(span, "skip")])]
+        settle.clauses.append(made)
+
+    def _decide(self, rule: Record, clause: Record) -> None:
+        symbols, name = self._symbols, clause["on"]
+        routine = symbols.callables[name].get() if name in symbols.callables else None
+        if routine is None or routine.kind != "action":
+            if name not in symbols.choice_names:
+                known = [*symbols.choice_names, *(action.name for action in symbols.actions)]
+                raise symbols.unknown(name, f"There is no action or choice '{name}'.", known, "Name one.")
+            if clause.get("names"):
+                hint = f"Leave out the brackets, and call the option '{name}'."
+                raise error("call", name.span, f"The choice '{name}' has no parameters.", hint)
+            return
+        scope = self._scope(clause, routine)
+        actor = symbols.fields[None]["actor"].get()
+        with scope.pure("'decide'"):
+            applies = choices.decide_applies(scope, rule, clause, Read(actor.type, clause.span, actor, []))
+            when = expressions.pure_condition(scope, clause.get("when"), clause.span)
+            ranks = queries.ranks(scope, clause.get("prefer"))
+        self.decides.append(Decide(symbols.actions[routine], applies, when, ranks, clause.span))
+
+    def tactic(self, line: Record) -> None:
+        action = strategies.action_named(self._symbols, line)
+        scope = self._scope(line, action.routine) if action else Scope(self._symbols)
+        strategies.advise_windows(scope, line, action)
+
+    def reset(self, stored: Field, trait: Node) -> None:
+        moment, name = trait.parts
+        clause = Record(on=name)
+        step = Perform(trait.span, make.command("reset", trait.span, detail=stored))
+        made = Clause(f"reset {moment}", "", trait.span, make.truth(True, trait.span), [step])
+        self._target(clause, _STEPS).clauses.append(made)
+
+    def victory(self, victory: Record) -> None:
+        for moment in victory["moments"]:
+            with self._symbols.report.recovering():
+                settle = self._symbols.callables["settle"]
+                routine = self._target(moment, _STEPS) if "on" in moment else settle.get()
+                scope = self._scope(moment, routine)
+                made = Clause(
+                    "ending",
+                    str(victory.get("name", "victory")),
+                    moment.span,
+                    self._applies(scope, victory, moment),
+                )
+                with scope.pure("An ending"):
+                    made.body = self._endings(scope, moment)
+                routine.clauses.append(made)
+
+    def _endings(self, scope: Scope, moment: Record) -> list[Statement]:
+        steps: list[Statement] = []
+        measure = None
+        if "by" in moment:
+            value = expressions.expression(scope, moment["by"])
+            measure = Variable("result", widened(value.type))
+            if not isinstance(value.type, Number | Ref):
+                raise mismatch(value, "a number or a row", "a table of results")
+            steps.append(Let(moment.span, measure, coerce(self._symbols, value, measure.type, "'by'")))
+        for line in moment["endings"]:
+            with self._symbols.report.recovering():
+                outcome, span = line["outcome"], line.span
+                holds = [self._symbols.switch(span)]
+                if measure is not None:
+                    holds.append(self._in_range(scope, make.local(measure, span), line["figures"]))
+                holds.append(expressions.pure_condition(scope, line.get("when"), span))
+                grade = str(outcome["grade"]) if "grade" in outcome else None
+                how = Ending(outcome["kind"], str(outcome["label"]), grade)
+                steps.append(
+                    If(
+                        span,
+                        make.both(*holds),
+                        [statements.ending(scope, outcome.get("winner"), how, span)],
+                    )
+                )
+        return steps
+
+    def _in_range(self, scope: Scope, measure: Expr, node: Node) -> Expr:
+        if dashed := re.fullmatch(r"(\d+) *- *(\d+)", node.span.text):
+            raise error(
+                "syntax", node.span, "This reads as a subtraction.", f"Write {dashed[1]}..{dashed[2]}"
+            )
+        figures = expressions.expression(scope, node, measure.type)
+        if isinstance(figures.type, Collection):
+            return expressions.membership(scope, measure, figures, node.span)
+        return Binary(
+            TRUTH, node.span, "==", measure, coerce(self._symbols, figures, measure.type, "this row")
+        )

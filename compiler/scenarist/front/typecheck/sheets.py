@@ -1,0 +1,25 @@
+"""Checks `sheet` declarations: the sections that a game adds to its printed sheet."""
+
+from scenarist.front.syntax.nodes import Record
+from scenarist.front.typecheck import expressions, queries, statements
+from scenarist.front.typecheck.scope import pure_scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language.tree import Builtin, For, Perform, Routine, walk
+from scenarist.support.diagnostics import error
+
+
+def sheet(symbols: Symbols, declared: Record) -> Routine:
+    """A procedure that `put`s each section's heading, marked as one, and then its lines."""
+    scope, span = pure_scope(symbols, "A sheet"), declared.span
+    scope.routine, scope.in_display = Routine("sheet", span, "procedure"), True
+    each = queries.binding(scope, declared["for"]) if "for" in declared else None
+    heading = make.command("put", span, expressions.shown(scope, declared["heading"]), detail="heading")
+    scope.note_assignments(declared["body"])
+    body = [Perform(span, heading), *statements.block(scope, declared["body"])]
+    for part in walk(*body):
+        if isinstance(part, Builtin) and part.name == "put" and len(part.arguments) > 1:
+            hint = 'For a table, put each row between bars: put "| Goblin | 2 |"'
+            raise error("misplaced", part.span, "A sheet has no spots, so 'put' takes no 'at' here.", hint)
+    scope.routine.body = [For(span, *each, body)] if each else body
+    return scope.routine

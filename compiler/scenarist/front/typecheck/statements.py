@@ -1,0 +1,343 @@
+"""Checks a block. An error ends the check of one statement only."""
+
+from scenarist.front.syntax.nodes import Node
+from scenarist.front.typecheck import (
+    choices,
+    declared_checks,
+    expectations,
+    expressions,
+    names,
+    queries,
+    type_syntax,
+)
+from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.scope import Scope
+from scenarist.language import make
+from scenarist.language.tree import (
+    Assign,
+    Builtin,
+    Call,
+    Const,
+    Ending,
+    Expr,
+    For,
+    If,
+    Jump,
+    Let,
+    Local,
+    Loop,
+    New,
+    Perform,
+    Private,
+    Read,
+    Return,
+    Routine,
+    Statement,
+    Variable,
+    walk,
+)
+from scenarist.language.types import (
+    EMPTY,
+    LONGEST_LIST,
+    NONE,
+    NOTHING,
+    NUMBER,
+    TEXT,
+    TRUTH,
+    Collection,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    widened,
+)
+from scenarist.support.diagnostics import ScenarioError, Span, error, suggest
+
+GRADES = ("decisively", "marginally")
+
+
+def block(scope: Scope, node: Node, enclosing: str | None = None) -> list[Statement]:
+    with scope.inner(enclosing):
+        return sequence(scope, node.parts)
+
+
+def sequence(scope: Scope, nodes: tuple[Node, ...]) -> list[Statement]:
+    checked: list[Statement] = []
+    for node in nodes:
+        with scope.report.recovering():
+            checked += _statement(scope, node)
+    return checked
+
+
+def _statement(scope: Scope, node: Node) -> list[Statement]:
+    span, parts = node.span, node.parts
+    match node.kind:
+        case "let":
+            return [_let(scope, node)]
+        case "assign":
+            return [_assign(scope, parts[0], "=", parts[1], span)]
+        case "change":
+            return [_assign(scope, parts[0], parts[1][0], parts[2], span)]
+        case "perform":
+            return [_perform(scope, parts[0])]
+        case "if":
+            return _if(scope, node)
+        case "for" | "simultaneously" | "while" | "repeat" | "draft":
+            return _looping(scope, node)
+        case "question" if scope.in_test:
+            return expectations.statement(scope, node)
+        case "question":
+            return choices.choose(scope, node, None, None)
+        case "choose_with_block":
+            body = parts[1] if parts[1].kind == "block" else None
+            return choices.choose(scope, parts[0], body, parts[2] if body else parts[1])
+        case "offer":
+            return choices.offer(scope, node, None)
+        case "offer_otherwise":
+            return choices.offer(scope, parts[0], parts[1])
+        case "return" | "break" | "skip" | "cancel" | "start_over":
+            return [_jump(scope, node)]
+        case "proceed":
+            return [_proceed(scope, span)]
+        case "nothing":
+            return []
+        case "require":
+            hint = "Move it to the top of the action, or use 'if' here."
+            raise error("misplaced", span, "'require' belongs at the start of an action.", hint)
+        case "refuse" | "warn":
+            return [declared_checks.complaint(scope, node)]
+        case "put":
+            return _put(scope, node)
+        case "win" | "draw" | "loss":
+            scope.may("end the game", span)
+            return [If(span, scope.symbols.switch(span), [ending(scope, *outcome_of(node), span)])]
+        case "remove" | "shuffle" | "reveal" | "conceal" | "log" | "show_board":
+            scope.may(make.in_words(node.kind), span)
+            return _command(scope, node)
+    return expectations.statement(scope, node)
+
+
+def _let(scope: Scope, node: Node) -> Statement:
+    name, declared, source = node.parts
+    try:
+        if declared is not None:
+            kind = type_syntax.resolve(scope.symbols, declared)
+            value = expressions.typed(scope, source, kind, f"'{name}'")
+        else:
+            value = expressions.expression(scope, source)
+            kind = widened(value.type) if name in scope.reassigned else expressions.within_limits(value.type)
+            if kind == NOTHING:
+                raise mismatch(value, "a value", f"'{name}'")
+            if kind in (NONE, EMPTY):
+                example = "set of Side" if kind == EMPTY else "Side or none"
+                hint = f"Give its type, as in: let {name}: {example} = ..."
+                raise error("type", node.span, f"There is no telling what '{name}' will hold.", hint)
+            value = coerce(scope.symbols, value, kind, f"'{name}'")
+        if kind == TEXT:
+            raise error("type", node.span, "Text cannot be kept.", "Make it a value that gives text.")
+    except ScenarioError:
+        scope.names[name] = None
+        raise
+    return Let(node.span, scope.declare(name, kind, writable=True), value)
+
+
+def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) -> Statement:
+    if place.kind == "name":
+        names.require_declared(scope, place.parts[0])
+    target = expressions.expression(scope, place)
+    if isinstance(target, Read):
+        scope.may(f"change '{target.field.name}'", span)
+        name = f"'{target.field.title}'"
+    elif isinstance(target, Local) and target.variable.writable:
+        name = f"'{target.variable.name}'"
+    else:
+        hint = "Only variables, fields and names made with 'let' can; a value is changed by 'modify'."
+        raise error("read-only", place.span, f"'{place.span.text}' cannot be changed.", hint)
+    kind = target.type
+    if kind == TEXT:
+        raise error(
+            "read-only", place.span, "Text cannot be changed in play.", "Use a value that gives text."
+        )
+    if isinstance(kind, Number) and (operator != "=" or (isinstance(target, Read) and target.field.clamped)):
+        kind = NUMBER
+    elif operator != "=" and isinstance(kind, ListOf):
+        takes_any = operator == "-" and isinstance(kind.element, Number)
+        kind = ListOf(NUMBER if takes_any else kind.element, LONGEST_LIST)
+    elif operator != "=" and not isinstance(kind, Collection):
+        raise mismatch(target, "a number, a set or a list", f"'{operator}='")
+    return Assign(span, target, operator, expressions.typed(scope, source, kind, name))
+
+
+def _perform(scope: Scope, node: Node) -> Statement:
+    effect = expressions.expression(scope, node)
+    does_something = isinstance(effect, New) or (isinstance(effect, Call) and effect.routine.kind != "value")
+    if not does_something and not (isinstance(effect, Builtin) and effect.name in ("take", "roll")):
+        hint = "Use its result, or call a procedure here."
+        if node.kind == "name" and node.parts[0] in scope.symbols.callables:
+            hint = f"To call the procedure, write {node.parts[0]}()."
+        raise error("misplaced", node.span, "This line works something out, and does nothing with it.", hint)
+    return Perform(node.span, effect)
+
+
+def _if(scope: Scope, node: Node) -> list[Statement]:
+    test, body, other = node.parts
+    condition = None
+    with scope.report.recovering():
+        condition = expressions.condition(scope, test)
+    then = block(scope, body)
+    otherwise = [] if other is None else _if(scope, other) if other.kind == "if" else block(scope, other)
+    if condition is None:
+        raise ScenarioError
+    if isinstance(condition, Const):
+        then, otherwise = (then, []) if condition.value else ([], otherwise)
+    return [If(node.span, condition, then, otherwise)]
+
+
+def _looping(scope: Scope, node: Node) -> list[Statement]:
+    head, span = node.parts[0], node.span
+    sides = scope.symbols.sides
+    variable, source = Variable("round", NUMBER), None
+    with scope.inner():
+        with scope.report.recovering():
+            if node.kind in ("simultaneously", "draft"):
+                scope.may("ask a side", span)
+            if node.kind in ("for", "simultaneously"):
+                variable, source = queries.binding(scope, head, once=True)
+                if node.kind == "simultaneously" and variable.type != Ref(sides):
+                    raise mismatch(source, "sides", "'simultaneously'")
+            elif node.kind == "draft":
+                source = expressions.typed(scope, head, Ref(sides), "a draft")
+            elif node.kind == "while":
+                source = expressions.condition(scope, head)
+            elif head is None:
+                source = make.truth(True, span)
+            else:
+                times = expressions.figure(scope, head, "'repeat'")
+                source = expressions.numbers_between(make.number(1, span), times, span)
+        body = block(scope, node.parts[1], node.kind if node.kind in ("simultaneously", "draft") else "loop")
+    if source is None:
+        raise ScenarioError
+    if node.kind in ("simultaneously", "draft"):
+        return [Private(span, variable if node.kind == "simultaneously" else None, source, body)]
+    if source.type == TRUTH:
+        return [Loop(span, [If(span, source, [], [Jump(span, "break")]), *body])]
+    return [For(span, variable, source, body)]
+
+
+def _jump(scope: Scope, node: Node) -> Statement:
+    span, words = node.span, make.in_words(node.kind)
+    goal = {"break": "loop", "skip": "loop", "start_over": "draft"}.get(node.kind)
+    for enclosing in reversed(scope.enclosing):
+        if enclosing == goal:
+            return Jump(span, "break" if words == "break" else "skip" if words == "skip" else "start over")
+        if enclosing != "loop":
+            hint = "Use 'if' to pass over the rest of the block."
+            raise error("misplaced", span, f"'{words}' cannot leave a '{enclosing}' block.", hint)
+    if goal is not None:
+        raise error(
+            "misplaced", span, f"'{words}' is not inside a {goal}.", "Move it into one, or remove it."
+        )
+    routine, clause = scope.routine, scope.clause
+    assert routine is not None
+    if node.kind == "cancel":
+        if clause is None or clause.kind != "before" or routine.result is not None:
+            hint = "It belongs in a 'before' rule on a procedure that gives no result, or on an action."
+            raise error("misplaced", span, "There is nothing to cancel here.", hint)
+        return Return(span)
+    result = None if clause is not None and clause.kind != "instead of" else routine.result
+    if node.parts[0] is not None and result is not None:
+        return Return(
+            span, expressions.typed(scope, node.parts[0], result, f"the result of '{routine.name}'")
+        )
+    if node.parts[0] is not None:
+        raise error("type", span, "Nothing is wanted back from here.", "Say what the procedure 'gives'.")
+    if result is not None:
+        raise error("type", span, f"'{routine.name}' must give {result}.", "Put it after 'return'.")
+    return Jump(span, "leave") if clause is not None and clause.kind != "instead of" else Return(span)
+
+
+def _proceed(scope: Scope, span: Span) -> Statement:
+    routine, clause = scope.routine, scope.clause
+    if routine is None or clause is None or clause.kind != "instead of":
+        raise error(
+            "misplaced", span, "There is nothing to proceed to.", "It belongs in an 'instead of' rule."
+        )
+    if clause.following is None:
+        clause.following = Routine(
+            routine.name, routine.span, "procedure", routine.parameters, routine.result
+        )
+    call = make.passing_on(clause.following, span)
+    return Perform(span, call) if routine.result is None else Return(span, call)
+
+
+def _put(scope: Scope, node: Node) -> list[Statement]:
+    words, column, row, when = node.parts
+    if not scope.in_display:
+        raise error(
+            "misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens."
+        )
+    spot = [expressions.figure(scope, axis, "a spot on the display") for axis in (column, row) if axis]
+    put = Perform(node.span, make.command("put", node.span, expressions.shown(scope, words), *spot))
+    return [If(node.span, expressions.pure_condition(scope, when, node.span), [put])]
+
+
+def _command(scope: Scope, node: Node) -> list[Statement]:
+    span, kind = node.span, node.kind
+    arguments: list[Expr] = []
+    if kind == "log":
+        arguments.append(expressions.shown(scope, node.parts[0]))
+    elif kind in ("reveal", "conceal"):
+        arguments.append(expressions.stored(scope, node.parts[0], f"'{kind}'"))
+    elif kind == "shuffle":
+        arguments.append(pile := expressions.expression(scope, node.parts[0]))
+        if not isinstance(pile, Read | Local) or not isinstance(pile.type, ListOf):
+            raise mismatch(pile, "a list that is kept in a variable or field", "'shuffle'")
+    elif kind == "remove":
+        return [_remove(scope, node)]
+    if kind in ("log", "reveal") and node.parts[1] is not None:
+        with scope.pure("An audience"):
+            arguments.append(expressions.typed(scope, node.parts[1], SetOf(scope.symbols.sides), "'to'"))
+    return [Perform(span, make.command(kind, span, *arguments))]
+
+
+def _remove(scope: Scope, node: Node) -> Statement:
+    things = expressions.expression(scope, node.parts[0])
+    element = things.type.element if isinstance(things.type, Collection) else things.type
+    if not isinstance(element, Ref) or element.table.kind != "piece":
+        hint = "To take something out of a set or list, write: things -= thing"
+        raise error("type", things.span, f"Only pieces can be removed, and this is {things.type}.", hint)
+    piece = Variable("piece", Ref(element.table))
+    removal = Perform(node.span, make.command("remove", node.span, make.local(piece, node.span)))
+    return For(node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), [removal])
+
+
+def outcome_of(node: Node) -> tuple[Node | None, Ending]:
+    """The winners and the ending of a statement such as `orcs win "label"`."""
+    winners, grade, label = node.parts if node.kind == "win" else (None, None, node.parts[0])
+    if grade is not None and grade not in GRADES:
+        hint = suggest(grade, GRADES, "It can be decisively or marginally.")
+        raise error("syntax", grade.span, f"'{grade}' is not a grade of victory.", hint)
+    if not label:
+        raise error("syntax", node.span, "This ending needs a label.", "Say in quotes how the game ended.")
+    return winners, Ending(node.kind, str(label), grade and str(grade))  # type: ignore[arg-type]
+
+
+def ending(scope: Scope, winners: Node | None, how: Ending, span: Span) -> Statement:
+    sides = (
+        [] if winners is None else [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")]
+    )
+    return Perform(span, make.command("end", span, *sides, detail=how))
+
+
+def finishes(body: list[Statement]) -> bool:
+    """Whether no way through the statements reaches their end."""
+    match body[-1] if body else None:
+        case Return():
+            return True
+        case If(condition=Const(value=holds)) as last:
+            return finishes(last.then if holds else last.otherwise)
+        case If() as last:
+            return finishes(last.then) and finishes(last.otherwise)
+        case Loop(body=[If(condition=Const(value=1)), *rest]):
+            return not any(isinstance(part, Jump) and part.to == "break" for part in walk(*rest))
+    return False

@@ -1,0 +1,118 @@
+"""Checks `strategy`, which tells bots how to choose, and `guess`, which tells them what may be hidden."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scenarist.front.syntax.nodes import Record
+from scenarist.front.typecheck import expressions, queries, statements
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language import tree as m
+from scenarist.language.types import TRUTH, Ref, SetOf
+from scenarist.support.diagnostics import error
+
+
+def lines_of(declarations: list[Record]) -> list[Record]:
+    """In the order that they are tried: a later strategy comes before an earlier one."""
+    strategies = [declared for declared in declarations if declared["kind"] == "strategy"]
+    return [line for strategy in reversed(strategies) for line in strategy["tactics"]]
+
+
+def tactic(scope: Scope, line: Record, action: m.Action | None = None) -> m.Tactic:
+    symbols, span = scope.symbols, line.span
+    me = m.Variable("me", Ref(symbols.sides))
+    scope.names = {"me": me, **scope.names}
+    applies: m.Expr = make.truth(True, span)
+    with scope.pure("A strategy"):
+        if "for" in line:
+            sides = expressions.typed(scope, line["for"], SetOf(symbols.sides), "'for'")
+            applies = m.Builtin(TRUTH, span, "in", [make.local(me, span), sides])
+        when = expressions.pure_condition(scope, line.get("when"), span)
+        ranks = queries.ranks(scope, line.get("prefer"))
+    made = m.Tactic(span, me, applies, when, ranks, action, passes=line["kind"] == "pass_tactic")
+    symbols.tactics.append(made)
+    return made
+
+
+def advise(scope: Scope, asked: m.Ask) -> None:
+    """Gives a choice its lines. Other local names may hold secrets, so they get only those that it names."""
+    here = {scope.routine and scope.routine.name, scope.clause and scope.clause.rule}
+    named = m.mentions(asked.options) | m.mentions(asked.saying)
+    for line in scope.symbols.strategy:
+        if line.get("on") != asked.variable.name or line.get("during", next(iter(here - {None}))) not in here:
+            continue
+        names: dict[str, m.Variable | None] = {
+            name: known for name, known in scope.names.items() if known in named
+        }
+        names.pop(asked.variable.name, None)
+        if line["kind"] == "tactic":
+            names[asked.variable.name] = asked.variable
+        with scope.report.recovering():
+            asked.tactics.append(tactic(replace(scope, names=names), line))
+
+
+def action_named(symbols: Symbols, line: Record) -> m.Action | None:
+    is_called = line.get("on") in symbols.callables and line["kind"] == "tactic"
+    return symbols.actions.get(symbols.callables[line["on"]].get()) if is_called else None
+
+
+def advise_windows(scope: Scope, line: Record, action: m.Action | None) -> None:
+    """Every line that no choice has taken must be about an action, or the pass of a window."""
+    symbols = scope.symbols
+    if "on" not in line and "during" not in line:
+        hint = "Write 'pass during WINDOW', or 'pass on CHOICE'."
+        raise error("missing", line.span, "This does not say where to pass.", hint)
+    if action is not None or "on" not in line:
+        made = tactic(scope, line, action)
+        windows = [symbols.window(line["during"])] if "during" in line else action.windows if action else []
+        for window in windows:
+            if action and action.windows and window not in action.windows:
+                message = f"'{action.routine.name}' is not offered during {window.name}."
+                raise error("misplaced", line["during"].span, message, "Name one of its windows.")
+            if action is None or action.windows:
+                window.tactics.append(made)
+        return
+    name = line["on"]
+    if name not in symbols.choice_names:
+        known = [*symbols.choice_names, *(action.name for action in symbols.actions)]
+        hint = f"Write: pass during {name}" if name in symbols.windows else "Name one."
+        raise symbols.unknown(name, f"There is no action or choice '{name}'.", known, hint)
+    if line.get("names"):
+        hint = f"Leave out the brackets, and call the option '{name}'."
+        raise error("call", name.span, f"The choice '{name}' has no parameters.", hint)
+    if "during" in line and line["during"] not in {*symbols.callables, *symbols.linked.rule_names}:
+        known = [*symbols.callables, *symbols.linked.rule_names]
+        message = f"There is no procedure, action, rule or spell '{line['during']}'."
+        raise symbols.unknown(line["during"], message, known, "Name the one in which the choice stands.")
+
+
+def guess(symbols: Symbols, declared: Record) -> m.Routine:
+    routine = m.Routine("guess", declared.span, "procedure")
+    scope = Scope(symbols, routine=routine)
+    routine.parameters.append(scope.declare("me", Ref(symbols.sides)))
+    scope.note_assignments(declared["body"])
+    routine.body = statements.block(scope, declared["body"])
+    return routine
+
+
+def _reached(parts: list[m.Part]) -> Iterator[m.Part]:
+    """These parts, and all that is in the routines that they call and in the rules on those."""
+    seen: set[m.Routine] = set()
+    pending = [parts]
+    while pending:
+        for part in m.walk(*pending.pop()):
+            yield part
+            if isinstance(part, m.Call) and part.routine not in seen:
+                seen.add(part.routine)
+                pending.append(part.routine.parts)
+
+
+def require_quiet(guessing: m.Routine) -> None:
+    """A guess runs while the game waits, so nothing that it calls may move the game on."""
+    for part in _reached(guessing.parts):
+        is_ending = isinstance(part, m.Builtin) and part.name == "end"
+        if is_ending or isinstance(part, m.Ask | m.Offer | m.Private):
+            message = f"A guess cannot {'end the game' if is_ending else 'ask a side'}."
+            hint = "It only fills in what is hidden."
+            raise error("impure", part.span, message, hint, ("The guess is here.", guessing.span))

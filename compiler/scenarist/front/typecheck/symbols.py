@@ -1,0 +1,137 @@
+"""The game's global names. Each is worked out when first needed, so their order does not matter."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+from scenarist.front.link.linker import Linked
+from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.typecheck import habits
+from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language.tree import Action, Builtin, Const, Constant, Expr, Field, Routine, Tactic, Window
+from scenarist.language.types import TRUTH, Table
+from scenarist.support.diagnostics import Report, ScenarioError, Span, error, suggest
+
+T = TypeVar("T")
+
+_NO_FIELDS = "It has no fields. Declare one, as in: field {0}.{1}: 0..10"
+
+
+class Lazy(Generic[T]):
+    """Reports a failure once; after that, whatever needs this fails silently."""
+
+    def __init__(self, name: Word, report: Report, compute: Callable[[], T]) -> None:
+        self.name, self._report, self._compute = name, report, compute
+        self._result: list[T] = []
+        self._started = self._failed = False
+
+    def get(self) -> T:
+        if self._result:
+            return self._result[0]
+        if self._failed:
+            raise ScenarioError
+        if self._started:
+            hint = "Break the circle. A value that calls itself must say what it 'gives'."
+            raise error("cycle", self.name.span, f"'{self.name}' depends on itself.", hint)
+        self._started = True
+        try:
+            self._result.append(self._compute())
+        except ScenarioError as problem:
+            self._report.add(problem)
+            self._failed = True
+            raise ScenarioError from None
+        return self._result[0]
+
+
+class Symbols:
+    def __init__(self, linked: Linked, report: Report, testing: bool, watcher: Watcher | None = None) -> None:
+        self.watcher = watcher or Watcher()
+        self.watcher.begin(self)
+        self.linked, self.report, self.testing = linked, report, testing
+        self.tables: dict[str, Table] = {}
+        self.sizes: dict[Table, Lazy[None]] = {}
+        self.rows: dict[str, dict[Table, int]] = defaultdict(dict)
+        self.fields: dict[Table | None, dict[str, Lazy[Field]]] = defaultdict(dict)
+        self.contents: dict[Field, Lazy[None]] = {}
+        self.implied: dict[Table, list[Lazy[Field]]] = defaultdict(list)
+        self.constants: dict[str, Lazy[Const]] = {}
+        # Values without parameters; then all that is called with brackets.
+        self.figures: dict[str, Lazy[Routine]] = {}
+        self.callables: dict[str, Lazy[Routine]] = {}
+        self.defaults: dict[Routine, dict[str, Expr]] = defaultdict(dict)
+        self.actions: dict[Routine, Action] = {}
+        self.windows: dict[str, Window] = {}
+        self.choice_names: set[str] = set()
+        self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
+        self.routines: list[Routine] = []
+        self.mentions: dict[tuple[Table, int], Span] = {}
+        # The lines of the strategies as written, and as checked wherever they apply.
+        self.strategy: list[Record] = []
+        self.tactics: list[Tactic] = []
+        self.switches: dict[Span, int] = {}
+
+    def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:
+        return Lazy(name, self.report, compute)
+
+    def unknown(self, name: Word, message: str, known: Iterable[str], hint: str) -> ScenarioError:
+        self.watcher.missed(name, known)
+        if name in self.linked.lost_names:
+            return ScenarioError()
+        if module := self.linked.library_module(name):
+            self.linked.lost_names.add(name)
+            return error(
+                "unknown-name", name.span, message, f'The standard library has it. Add: use "{module}"'
+            )
+        return error("unknown-name", name.span, message, suggest(name, known, hint))
+
+    def table(self, name: Word) -> Table:
+        if name not in self.tables:
+            hint = "The game must declare it with 'table', 'grid' or 'piece', or use a type such as 0..10."
+            known = [*self.tables, "number", "text"]
+            problem = self.unknown(name, f"There is no table '{name}'.", known, habits.for_type(name) or hint)
+            self.linked.lost_names.add(name)
+            raise problem
+        self.watcher.found(name, "table")
+        return self.tables[name]
+
+    def sized(self, table: Table) -> Table:
+        if table in self.sizes:
+            self.sizes[table].get()
+        return table
+
+    def field(self, table: Table, name: Word) -> Field:
+        fields = self.fields[table]
+        if name not in fields:
+            hint = f"Its fields are {', '.join(fields)}." if fields else _NO_FIELDS.format(table.name, name)
+            if name in self.callables:
+                raise error(
+                    "unknown-name", name.span, f"'{name}' is not a field.", f"Write {name}(...) to use it."
+                )
+            raise self.unknown(name, f"{table.name} has no field '{name}'.", fields, hint)
+        self.watcher.found(name, "field", table)
+        return fields[name].get()
+
+    def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
+        self.contents[stored].get()
+        return stored.cells.get(indices, 0 if stored.start is None else stored.start)
+
+    def window(self, name: Word) -> Window:
+        if name not in self.windows:
+            hint = f"Declare it with: window {name}"
+            if name in self.callables:
+                hint = "That is no window. An action is offered through the window after its 'during'."
+            raise self.unknown(name, f"There is no window '{name}'.", self.windows, hint)
+        self.watcher.found(name, "row", self.tables["Window"])
+        return self.windows[name]
+
+    @property
+    def sides(self) -> Table:
+        return self.tables["Side"]
+
+    def switch(self, span: Span) -> Expr:
+        """Whether what stands at `span` is on. Only a build for tests can switch it off."""
+        if not self.testing or span not in self.linked.mutants:
+            return Const(TRUTH, span, 1)
+        return Builtin(TRUTH, span, "switch", [], self.switches.setdefault(span, len(self.switches)))

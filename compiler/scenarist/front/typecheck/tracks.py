@@ -1,0 +1,101 @@
+"""Checks `track`: what a balance report follows through each game."""
+
+from typing import Literal
+
+from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.typecheck import expressions, names
+from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.rules import Rules
+from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make
+from scenarist.language.tree import Everything, Expr, For, Loop, Query, Read, Track, Variable
+from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, table_of
+from scenarist.support.diagnostics import error
+
+FIRST_PLAYER = "first_player"
+
+
+def track(symbols: Symbols, rules: Rules, declared: Record) -> Track:
+    name = str(declared.get("field", declared["name"]))
+    words = make.in_words(name)
+    title = str(declared.get("description", words[0].upper() + words[1:]))
+    made = Track(name, title, declared.span, "rows", make.truth(True, declared.span))
+    if "field" in declared:
+        _new_pieces(symbols, declared, made)
+        return made
+    scope = Scope(symbols)
+    if "on" in declared:
+        made.on, scope = rules.moment(declared)
+        made.moment = str(declared["moment"])
+    else:
+        made.on = _rounds(symbols, declared)
+    with scope.pure("A track"):
+        made.when = expressions.pure_condition(scope, declared.get("when"), declared.span)
+        made.value = _value(scope, declared)
+    made.kind, made.table = _kind(symbols, name, made.value), table_of(made.value.type)
+    if made.kind == "figure":
+        made.value = coerce(symbols, made.value, NUMBER, "a track")
+    return made
+
+
+def _new_pieces(symbols: Symbols, declared: Record, made: Track) -> None:
+    pieces = symbols.table(declared["name"])
+    stored = symbols.field(pieces, declared["field"])
+    is_kind = isinstance(stored.type, Ref) and stored.type.table.kind != "piece" and not stored.keys
+    if pieces.kind != "piece" or not is_kind or "on" in declared or "is" in declared:
+        message = "This form counts new pieces by a field that holds a row, and takes no moment."
+        hint = f"For a figure of each side, write: track {stored.name}"
+        raise error("misplaced", declared["field"].span, message, hint)
+    made.name, made.stored, made.table = stored.title, stored, table_of(stored.type)
+
+
+def _rounds(symbols: Symbols, declared: Record) -> Loop | For:
+    steps = symbols.callables["play"].get().body if "play" in symbols.callables else []
+    loops: list[Loop | For] = [step for step in steps if isinstance(step, Loop)]
+    loops = loops or [step for step in steps if isinstance(step, For)]
+    if not loops:
+        hint = f"Name a procedure or action: track {declared['name']} after NAME"
+        raise error("missing", declared["name"].span, "'play' has no rounds in which to track this.", hint)
+    return loops[-1]
+
+
+def _value(scope: Scope, declared: Record) -> Expr:
+    symbols, name = scope.symbols, declared["name"]
+    if "is" in declared:
+        return expressions.expression(scope, declared["is"])
+    fields = symbols.fields[symbols.sides]
+    if name not in fields:
+        if not names.is_known(scope, name):
+            hint = f"Name a field of Side, a variable or a value, or say what it is: track {name}: ..."
+            known = [*fields, *symbols.fields[None], *symbols.figures]
+            raise symbols.unknown(name, f"There is no '{name}' to track.", known, hint)
+        return expressions.expression(scope, Node("name", (name,), name.span))
+    stored, side = fields[name].get(), Variable("side", Ref(symbols.sides))
+    each = Read(stored.type, name.span, stored, [make.local(side, name.span)])
+    if stored.keys or not isinstance(stored.type, Number):
+        hint = f"Say what to count: track {name}: NUMBER for side in Side"
+        raise error("type", name.span, f"'{stored.title}' is not one number for each side.", hint)
+    sides = Everything(SetOf(symbols.sides), name.span, symbols.sides)
+    return Query(ListOf(stored.type, symbols.sides.size), name.span, side, sides, None, each)
+
+
+def _kind(symbols: Symbols, name: str, value: Expr) -> Literal["figure", "sides", "rows", "first"]:
+    table = table_of(value.type)
+    if name == FIRST_PLAYER:
+        if not isinstance(value.type, Ref) or table is not symbols.sides:
+            raise mismatch(value, "a side", f"'{FIRST_PLAYER}'")
+        return "first"
+    if isinstance(value.type, Number):
+        return "figure"
+    if table is not None and table.kind == "piece":
+        hint = "Count one of their fields, such as their kind or their place."
+        raise error(
+            "type", value.span, "Pieces are numbered anew in each game, so they cannot be counted.", hint
+        )
+    if table is not None:
+        return "rows"
+    is_of_sides = isinstance(value, Query) and value.variable.type == Ref(symbols.sides)
+    if is_of_sides and isinstance(value, Query) and value.each and isinstance(value.each.type, Number):
+        return "sides"
+    raise mismatch(value, "a number, a number for each side, or rows to count", "a track")

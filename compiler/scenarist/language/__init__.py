@@ -1,0 +1,1 @@
+"""What a game is: its types, its typed tree, the built-ins and the evaluator."""

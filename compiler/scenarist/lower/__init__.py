@@ -1,1 +1,0 @@
-"""The woven tree in, the compiled game out."""

@@ -1,0 +1,1 @@
+"""Plays a compiled game: a decision at a time, whole games, or every sequence of moves."""

@@ -1,0 +1,240 @@
+"""One game, played a decision at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from scenarist.bots.mcts import Searcher
+from scenarist.bots.seats import RANDOM, Bot, default_bot, take_seats
+from scenarist.bots.seats import seat_number as seat_number
+from scenarist.runtime import narration, views
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import BY_BOT, QUEUE_ENTRIES, SUGGEST, Slot, Tag
+from scenarist.runtime.machine import Fault, Machine, Snapshot
+from scenarist.runtime.narration import PASS, Answer, name_of
+from scenarist.runtime.result import Result, result_of
+from scenarist.support.diagnostics import UsageError
+
+_DECISIONS_BETWEEN_STOPS = 50
+_LOG_KEPT_OF_A_LOOP = 2**17
+
+
+@dataclass(frozen=True)
+class Question:
+    seat: str
+    side: str
+    # The window, or the variable of the `choose`.
+    name: str
+
+
+def require_playable(game: Game) -> None:
+    if "start" not in game.data["exports"]:
+        raise UsageError(f"'{game.title}' is a module with no game of its own. Add it to one with --use.")
+
+
+class Match:
+    """An answer is given in parts: a `choose` has one; an action has its name, then its parameters.
+
+    `listeners` are the seats whose logs are kept; None is a spectator. Where a step is given
+    `outcomes`, chance reads those (each from 0) instead of the generator, and running out is a fault.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int = 0,
+        engine: str = "wasm",
+        listeners: tuple[str | None, ...] = (None,),
+        started: bool = True,
+        bots: Mapping[str, Bot] | None = None,
+    ) -> None:
+        require_playable(game)
+        self.game, self.machine = game, Machine(game, engine)
+        self._engine = engine
+        self.seed = self.machine.seed = seed
+        self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})
+        self.events: list[narration.Event] = []
+        self.bots = {**dict.fromkeys(game.seats, default_bot(game)), **(bots or {})}
+        if started:
+            self.restart()
+
+    def restart(self, outcomes: list[int] | None = None) -> None:
+        self.events.clear()
+        self._run("start", outcomes, self.seed)
+
+    def play_out(self, max_decisions: int | None = None) -> None:
+        """Plays a whole game with its bots: the same one that a simulation plays for this seed."""
+        limit = self.game.data["decision_limit"] if max_decisions is None else max_decisions
+        try:
+            self.machine[Slot.STOP_AT] = 0
+            self.restart()
+            while self.machine[Slot.WAITING] and self.decisions < limit:
+                # It stops now and then, so that the log never fills.
+                self.machine[Slot.STOP_AT] = min(limit, self.decisions + _DECISIONS_BETWEEN_STOPS)
+                self.choose_by_bot()
+        finally:
+            self.machine[Slot.STOP_AT] = 0
+
+    def _run(self, export: str, outcomes: list[int] | None, *arguments: int) -> None:
+        machine = self.machine
+        # More than the queue holds go at the far end of the log.
+        is_long = outcomes is not None and len(outcomes) > QUEUE_ENTRIES
+        queue = machine.layout["size"] - 8 * len(outcomes or []) if is_long else machine.layout["queue"]
+        machine[Slot.QUEUE_NEXT] = queue
+        machine[Slot.QUEUE_END] = 0 if outcomes is None else queue + 8 * len(outcomes)
+        for place, outcome in enumerate(outcomes or []):
+            machine[queue + 8 * place] = outcome
+        try:
+            machine.run(export, *arguments)
+        except Fault as fault:
+            if fault.diagnostic.code in ("endless-loop", "limit"):
+                machine[Slot.LOG_END] = min(
+                    machine[Slot.LOG_END], machine.layout["log"] + _LOG_KEPT_OF_A_LOOP
+                )
+            raise
+        finally:
+            self.events += narration.events(self.game, machine.take_log())
+
+    @property
+    def decisions(self) -> int:
+        return self.machine[Slot.DECISIONS]
+
+    @property
+    def result(self) -> Result | None:
+        ending = self.machine[Slot.ENDING]
+        return result_of(self.game, ending, self.machine[Slot.WINNERS]) if ending else None
+
+    @property
+    def question(self) -> Question | None:
+        if not self.machine[Slot.WAITING]:
+            return None
+        side = self.machine[Slot.CHOOSER]
+        seat = views.player_of(self.machine, side)
+        return Question(self.game.sides[seat - 1], self.game.sides[side - 1], self._choice["name"])
+
+    @property
+    def _choice(self) -> dict[str, Any]:
+        if not self.machine[Slot.WAITING]:
+            raise UsageError("The game is over, so there is nothing to choose.")
+        choice: dict[str, Any] = self.game.data["choices"][self.machine[Slot.WAITING] - 1]
+        return choice
+
+    def log(self, seat: str | None = None) -> list[str]:
+        viewer = seat_number(self.game, seat)
+        return [event.text for event in self.events if event.tag == Tag.LINE and event.value == viewer]
+
+    def view(self, seat: str | None = None) -> views.View:
+        return views.view(self.machine, seat_number(self.game, seat))
+
+    def options(self, *parts: Answer) -> list[Answer]:
+        """What may follow these parts of an answer. Empty when they are a whole answer."""
+        return list(self._follow(parts)[1])
+
+    def count_answers(self, *parts: Answer) -> int:
+        """How many whole answers start with these parts."""
+        options = self.options(*parts)
+        if self._choice["options"] != Tag.ACTION:
+            return len(options)
+        if parts and options:
+            action = next(action for action in self.game.data["actions"] if action["name"] == parts[0])
+            if sum(parameter["chosen"] for parameter in action["parameters"]) == len(parts):
+                return len(options)
+        return sum(self.count_answers(*parts, option) for option in options) or 1
+
+    def choose(self, *parts: Answer, outcomes: list[int] | None = None) -> None:
+        reply, following = self._follow(parts)
+        if following:
+            raise UsageError(
+                f"This answer is not whole. Next comes one of: {', '.join(map(str, following))}."
+            )
+        self.machine[Slot.REPLY] = reply
+        self._run("resume", outcomes)
+
+    def choose_at_random(self) -> None:
+        self.choose_by_bot(RANDOM)
+
+    def choose_by_bot(self, bot: Bot | None = None) -> None:
+        """Lets a bot decide, as it would in a simulation: this one, or else the seat's own."""
+        bot = self._seat(bot)
+        self.machine[Slot.REPLY] = self._searcher.reply(self.machine, bot) if bot.kind == "mcts" else BY_BOT
+        self._run("resume", None)
+
+    def advice(self, bot: Bot | None = None) -> tuple[Answer, ...]:
+        """The whole answer that a bot would give. Nothing changes."""
+        machine, before = self.machine, self.snapshot()
+        bot = self._seat(bot)
+        try:
+            if bot.kind == "mcts":
+                return self._answer(self._searcher.reply(machine, bot))
+            machine[Slot.REPLY] = SUGGEST
+            self._run("resume", None)
+            return self._answer(machine[Slot.SUGGESTED])
+        finally:
+            self.restore(before)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.game, self._engine)
+
+    def _seat(self, bot: Bot | None) -> Bot:
+        asked = self._choice and self.question
+        assert asked
+        bot = bot or self.bots.get(asked.seat, RANDOM)
+        take_seats(self.machine, {**self.bots, asked.seat: bot})
+        return bot
+
+    def _answer(self, reply: int) -> tuple[Answer, ...]:
+        """A reply, with the arguments that are in place for it, by name."""
+        machine, tag = self.machine, self._choice["options"]
+        figures = machine.figures(machine[Slot.OPTIONS])
+        if reply == len(figures):
+            return (PASS,)
+        parameters = self.game.data["actions"][figures[reply] - 1]["parameters"] if tag == Tag.ACTION else []
+        arguments = [
+            name_of(self.game, parameter["options"], machine[Slot.ARGUMENTS + 8 * place])
+            for place, parameter in enumerate(parameters)
+            if parameter["chosen"]
+        ]
+        return (name_of(self.game, tag, figures[reply]), *arguments)
+
+    def _follow(self, parts: tuple[Answer, ...]) -> tuple[int, dict[Answer, int]]:
+        """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
+        machine, tag = self.machine, self._choice["options"]
+        figures = machine.figures(machine[Slot.OPTIONS])
+        options: dict[Answer, int] = {name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
+        if machine[Slot.MAY_PASS]:
+            options[PASS] = len(figures)
+        if not parts:
+            return 0, options
+        reply, rest = _picked(options, parts[0]), list(parts[1:])
+        is_action = tag == Tag.ACTION and reply < len(figures)
+        for place, parameter in enumerate(
+            self.game.data["actions"][figures[reply] - 1]["parameters"] if is_action else []
+        ):
+            machine.inspect("parameter", figures[reply], place, machine.layout["log"])
+            values = machine.figures(machine.layout["log"])
+            options = {name_of(self.game, parameter["options"], value): value for value in values}
+            if parameter["chosen"] and not rest:
+                return reply, options
+            machine[Slot.ARGUMENTS + 8 * place] = (
+                _picked(options, rest.pop(0)) if parameter["chosen"] else values[0]
+            )
+        if rest:
+            raise UsageError(f"This answer has too many parts: {rest[0]} is not needed.")
+        return reply, {}
+
+    def snapshot(self) -> tuple[Snapshot, int]:
+        return self.machine.snapshot(), len(self.events)
+
+    def restore(self, snapshot: tuple[Snapshot, int]) -> None:
+        self.machine.restore(snapshot[0])
+        del self.events[snapshot[1] :]
+
+
+def _picked(options: dict[Answer, int], answer: Answer) -> int:
+    if answer not in options:
+        raise UsageError(f"'{answer}' is not offered. The options are: {', '.join(map(str, options))}.")
+    return options[answer]

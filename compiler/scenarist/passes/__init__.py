@@ -1,0 +1,1 @@
+"""A typed tree in, a typed tree out."""

@@ -1,0 +1,268 @@
+"""Writes a game's values, bans and conditions as data, with their source text, for `why` and `sheet`.
+
+They are taken before weaving, while each rule's part can still be told from the rest. The host works
+them out over what one seat knows (`play/formulas.py`); no engine runs them.
+"""
+
+import json
+from pathlib import PurePath
+from typing import Any
+
+from scenarist.front.link.gather import header_of
+from scenarist.front.link.linker import Linked
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, TRUTH, Collection, Ref, SetOf, Type
+from scenarist.rulebook.prose import Prose
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.support.diagnostics import Span
+
+# An operation, the source text if a reason may quote it, and the operands.
+Node = list[Any]
+_LONGEST_QUOTE = 160
+_PLAIN = ("and", "or")
+
+
+def formulas(program: m.Program, linked: Linked) -> dict[str, Any]:
+    """The entries of a compiled game. The formulas stay one text, as few commands read them."""
+    writer, prose = _Writer(program), Prose(program)
+    values = [routine for routine in program.routines if routine.kind == "value"]
+    steps = [
+        part
+        for routine in program.routines
+        for body in (routine.body, *(clause.body for clause in routine.clauses))
+        for part in (m.walk(*body) if routine.kind != "value" else ())
+    ]
+    written = {
+        "actions": [writer.action(action) for action in program.actions],
+        "choices": [writer.choice(part) for part in steps if isinstance(part, m.Ask) and not part.automatic],
+        "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
+        "sheets": [writer.sheet(routine) for routine in program.sheets],
+        "victory": prose.victory(),
+        "spells": prose.spells(),
+        **_origins(linked),
+    }
+    for routine in values:
+        writer.number(routine)
+    found: list[dict[str, Any]] = []
+    while len(found) < len(writer.values):
+        found.append(writer.value(writer.values[len(found)]))
+    return {
+        "has_secrets": _has_secrets(program, steps),
+        "formulas": json.dumps({**written, "values": found, "grids": writer.grids}, separators=(",", ":")),
+    }
+
+
+def _origins(linked: Linked) -> dict[str, Any]:
+    """The rules that the target and its game's modules bring, and the games and modules that it builds on."""
+    special, sources = {file.path for file in linked.own}, []
+    for parsed in linked.files:
+        header = header_of(parsed)
+        if (
+            header is None
+            or parsed.file in linked.own
+            or (header["form"] == "module" and "extends" not in header)
+        ):
+            continue
+        special |= {parsed.file.path} if header["form"] != "game" else set()
+        notes = [note for note in parsed.declarations if note["kind"] == "note"]
+        by, rulings = ([str(n["text"]) for n in notes if n["topic"] == topic] for topic in ("by", "ruling"))
+        sources.append({"title": str(header["title"]), "by": by, "rulings": rulings})
+    rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
+    by_rule = {
+        str(rule["name"]): [str(ruling) for ruling in rule["rulings"]]
+        for rule in linked.written
+        if rule["kind"] == "rule" and rule.get("rulings")
+    }
+    return {"own rules": rules, "rulings": by_rule, "sources": sources}
+
+
+def _has_secrets(program: m.Program, steps: list[m.Part]) -> bool:
+    if any(stored.seen_by for stored in program.fields) or any(action.secret for action in program.actions):
+        return True
+    return any(
+        isinstance(part, m.Private)
+        or (isinstance(part, m.Ask) and part.secret)
+        or (isinstance(part, m.Builtin) and part.name == "log" and len(part.arguments) > 1)
+        for part in steps
+    )
+
+
+def _quote(span: Span) -> str:
+    words = " ".join(line.partition(" #")[0] for line in span.text.split("\n"))
+    words = " ".join(words.split())
+    return words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 3] + "..."
+
+
+class _Writer:
+    def __init__(self, program: m.Program) -> None:
+        self._tables = {table: number for number, table in enumerate(program.tables.values())}
+        self._slots: dict[m.Variable, int] = {}
+        self._numbers: dict[m.Routine, int] = {}
+        self.values: list[m.Routine] = []
+        self.grids: dict[str, dict[str, int]] = {}
+
+    def number(self, routine: m.Routine) -> int:
+        if routine not in self._numbers:
+            self._numbers[routine] = len(self.values)
+            self.values.append(routine)
+        return self._numbers[routine]
+
+    def _tag(self, kind: Type | None) -> int:
+        kind = kind.element if isinstance(kind, Collection) else kind
+        if isinstance(kind, Ref):
+            return Tag.TABLES + self._tables[kind.table]
+        return int(Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER)
+
+    def _typed(self, kind: Type | None) -> dict[str, Any]:
+        shape = "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, Collection) else "one"
+        return {"holds": self._tag(kind), "shape": shape}
+
+    def _slot(self, variable: m.Variable) -> int:
+        return self._slots.setdefault(variable, len(self._slots))
+
+    def _routine(self, routine: m.Routine) -> dict[str, Any]:
+        """The parameters take the first slots."""
+        self._slots = {parameter: place for place, parameter in enumerate(routine.parameters)}
+        clauses = [
+            {
+                "kind": clause.kind,
+                "rule": clause.rule,
+                "text": _quote(clause.span),
+                "when": self._node(clause.when),
+                "value": clause.value and self._node(clause.value),
+                "despite": clause.despite,
+            }
+            for clause in routine.clauses
+            if clause.value is not None or clause.kind in ("forbid", "allow")
+        ]
+        parameters = [{"name": p.name, **self._typed(p.type)} for p in routine.parameters]
+        return {"name": routine.name, "parameters": parameters, "clauses": clauses}
+
+    def value(self, routine: m.Routine) -> dict[str, Any]:
+        return {**self._routine(routine), **self._typed(routine.result), "body": self._steps(routine.body)}
+
+    def sheet(self, routine: m.Routine) -> dict[str, Any]:
+        self._slots, place = {}, routine.span.place()
+        return {"file": PurePath(place.file).name, "line": place.line, "body": self._steps(routine.body)}
+
+    def choice(self, asked: m.Ask) -> dict[str, Any]:
+        """Of the local names around it, only the chooser's can be known. It takes the first slot."""
+        chooser = asked.chooser
+        while isinstance(chooser, m.Convert):
+            chooser = chooser.value
+        self._slots = {chooser.variable if isinstance(chooser, m.Local) else m.Variable("", TRUTH): 0}
+        return {
+            "name": asked.variable.name,
+            "line": asked.span.line,
+            "holds": self._tag(asked.variable.type),
+            "options": self._node(asked.options),
+        }
+
+    def action(self, action: m.Action) -> dict[str, Any]:
+        def needs(*parts: m.Expr) -> int:
+            """How many parameters must be known first."""
+            named = set().union(*map(m.mentions, parts))
+            return max((n for n, p in enumerate(action.routine.parameters, 1) if p in named), default=0)
+
+        written = self._routine(action.routine)
+        clauses = [clause for clause in action.routine.clauses if clause.kind in ("forbid", "allow")]
+        for clause, entry in zip(clauses, written["clauses"], strict=True):
+            lifting = [other.when for other in clauses if other.despite == clause.rule]
+            entry["needs"] = needs(clause.when, *lifting)
+        return {
+            **written,
+            "windows": [window.name for window in action.windows],
+            "domains": [self._node(domain) for domain in action.domains],
+            "requires": [
+                {"text": _quote(test.span), "holds": self._node(test), "needs": needs(test)}
+                for whole in action.requirements
+                for test in m.conjuncts(whole)
+            ],
+        }
+
+    def _nodes(self, *parts: m.Expr | None) -> list[Node | None]:
+        return [None if part is None else self._node(part) for part in parts]
+
+    def _node(self, part: m.Expr) -> Node:
+        is_set = isinstance(part.type, SetOf)
+        is_quoted = part.type == TRUTH or isinstance(part.type, Collection)
+        text = _quote(part.span) if is_quoted and not isinstance(part, m.Call | m.Convert) else ""
+        match part:
+            case m.Const():
+                held = part.value
+                return [
+                    "constant",
+                    text,
+                    (sorted(set(held)) if is_set else held) if type(held) is tuple else held,
+                ]
+            case m.Local():
+                return ["local", text, self._slot(part.variable)]
+            case m.Read():
+                return ["read", text, part.field.title, part.lenient, self._nodes(*part.indices)]
+            case m.Binary() if part.operator in _PLAIN:
+                return [part.operator, "", *self._nodes(part.left, part.right)]
+            case m.Binary():
+                tag = max(self._tag(part.left.type), self._tag(part.right.type))
+                return ["binary", text, part.operator, tag, *self._nodes(part.left, part.right)]
+            case m.Conditional():
+                return ["either", "", *self._nodes(part.condition, part.then, part.otherwise)]
+            case m.Convert() if isinstance(part.type, Collection):
+                return ["convert", "", is_set, isinstance(part.type.element, Ref), self._node(part.value)]
+            case m.Convert():
+                return self._node(part.value)
+            case m.Everything():
+                return ["everything", text, self._tables[part.table]]
+            case m.Query():
+                operands = self._nodes(part.source, part.where, part.each)
+                quoted = text if part.each else ""
+                return ["query", quoted, self._slot(part.variable), *operands, part.flatten, is_set]
+            case m.Ranked():
+                source, *ranks = self._nodes(part.source, *part.ranks)
+                return ["ranked", text, self._slot(part.variable), source, ranks, part.sort]
+            case m.Search():
+                operands = self._nodes(part.start, part.steps, part.to, part.cost, part.within, part.goal)
+                return ["search", text, self._slot(part.here), self._slot(part.step), *operands]
+            case m.Call():
+                return ["call", "", self.number(part.routine), self._nodes(*part.arguments)]
+        assert isinstance(part, m.Builtin), part
+        return self._builtin(part, text, is_set)
+
+    def _builtin(self, call: m.Builtin, text: str, is_set: bool) -> Node:
+        arguments = self._nodes(*call.arguments)
+        match call.name:
+            case "text" | "plain name":
+                return [call.name, "", [self._tag(part.type) for part in call.arguments], arguments]
+            case "lookup":
+                assert isinstance(call.type, Ref)
+                grid = call.type.table
+                self.grids.setdefault(grid.name, {f"{x},{y}": row for (x, y), row in grid.points.items()})
+                return ["lookup", "", grid.name, *arguments]
+            case "in":
+                return ["in", text, self._tag(call.arguments[0].type), *arguments]
+            case "not" | "any" | "count" | "sees":
+                return [call.name, "" if call.name == "not" else text, *arguments]
+        return ["function", text, call.name, is_set, arguments]
+
+    def _steps(self, body: list[m.Statement]) -> list[Node]:
+        return [self._step(step) for step in body]
+
+    def _step(self, step: m.Statement) -> Node:
+        match step:
+            case m.Let():
+                return ["set", self._slot(step.variable), "=", False, self._node(step.value)]
+            case m.Assign(target=m.Local() as target):
+                is_set = isinstance(target.type, SetOf)
+                return ["set", self._slot(target.variable), step.operator, is_set, self._node(step.value)]
+            case m.If():
+                return ["if", self._node(step.condition), self._steps(step.then), self._steps(step.otherwise)]
+            case m.For():
+                return ["for", self._slot(step.variable), self._node(step.source), self._steps(step.body)]
+            case m.Loop():
+                return ["loop", self._steps(step.body)]
+            case m.Jump():
+                return [step.to]
+            case m.Return() if step.value is not None:
+                return ["return", _quote(step.value.span), self._node(step.value)]
+            case m.Perform(effect=m.Builtin(name="put") as put):
+                return ["put", put.detail == "heading", self._node(put.arguments[0])]
+        return ["stop"]

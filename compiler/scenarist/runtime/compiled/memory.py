@@ -1,0 +1,96 @@
+"""The part of memory that is the same in every game: 8-byte slots, by address.
+
+After these come the world (all that a game's text can change), the constant data, the stack and
+the log. The state of a game is everything from `STATE` to the world's end, and the stack in use.
+"""
+
+from enum import IntEnum
+
+from scenarist.support import limits
+
+
+class Slot(IntEnum):
+    # Set by the host, or read by it; no part of the state.
+    FAULT_SITE = 8
+    FAULT_VALUE = 16
+    FAULT_FRAME = 24
+    STOP_AT = 32  # A seat's choice pauses the game once this many decisions have been made.
+    REPLY = 40  # An option's index, AGAIN, BY_BOT or SUGGEST.
+    LISTENERS = 48  # A bit for each seat that wants a log. Bit 0 is a spectator who sees all.
+    VIEWER = 56
+    LOG_END = 64
+    LOG_LIMIT = 72
+    STACK = 80
+    STACK_ROOM = 88
+    QUEUE_NEXT = 96  # Outcomes of chance that the host has fixed. With QUEUE_END at 0, none are.
+    QUEUE_END = 104
+    PLAYED = 112
+    PLAYED_DECISIONS = 120
+    LISTING = 128
+    STREAM = 136
+    TEST_STEP = 144
+    TEST_ROOT = 152
+    TEST_FRAME = 160
+    TEST_PINS = 168
+    DICE_NEXT = 176
+    DICE_END = 184
+    DRAWS_END = 192
+    TEST_REPLIES = 200
+    HOSTED = 208  # A bit for each seat whose choices always pause the game.
+    ADVISED = 216  # A bit for each seat whose built-in bot follows the game's strategy.
+    SUGGESTED = 224  # The index of the option that the built-in bot would take.
+    GUESSER = 232  # The seat that has guessed at the secrets, until the game goes on.
+    WORK = 240  # Steps since the last decision. A remembered value saves some, so it is no part of the state.
+
+    UNWINDING = 256
+    ENDING = 264
+    WINNERS = 272
+    DECISIONS = 280
+    WAITING = 288
+    CHOOSER = 296
+    OPTIONS = 304
+    MAY_PASS = 312
+    STACK_TOP = 320
+    FUEL = 328
+    DEPTH = 336
+    MUTED = 344  # The seats that a private block keeps out of the log.
+    CHANCE = 352
+    MIXING = 360
+    ARGUMENTS = 368
+
+
+STATE = 256
+HEADER_END = Slot.ARGUMENTS + 8 * limits.MOST_ARGUMENTS
+
+PAUSING, ENDED, REWINDING = 1, 2, 3
+# Ask again; let the seat's built-in bot decide; have it fill SUGGESTED and ARGUMENTS, and ask again.
+AGAIN, BY_BOT, SUGGEST = -1, -2, -3
+# Logs how the options of a `choose`, or the pass of a window, would read; then asks again.
+IN_WORDS = -4
+LOG_BYTES = 8 * 2**20
+QUEUE_ENTRIES = 4096
+
+
+class Tag(IntEnum):
+    """What an entry of the log holds. Entries are pairs of 32-bit figures: a tag and a value."""
+
+    LINE = 1  # Starts a line for this viewer.
+    TEXT = 2
+    NUMBER = 3
+    TRUTH = 4
+    HIDDEN = 5
+    LIST = 6
+    ITEM = 7
+    LIST_END = 8
+    BOARD = 9  # Starts a display for this viewer.
+    PUT = 10
+    COLUMN = 11
+    ROW = 12
+    ROLL = 13
+    SECRET_FIELD = 14
+    SECRET_CELL = 15
+    STATE_OF_PLAY = 16
+    EXPECT_LOG = 17
+    ACTION = 18
+    DECISION = 19  # The choice that was made. Its seat and the parts of its answer follow.
+    TABLES = 32  # A row of the first table; the next table is 33, and so on.

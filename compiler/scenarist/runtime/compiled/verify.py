@@ -1,0 +1,304 @@
+"""Checks a compiled game from a file, in one pass, before any of it runs."""
+
+import base64
+import binascii
+import json
+import re
+from importlib.resources import files
+from itertools import accumulate
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from jsonschema import Draft202012Validator
+
+from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.game import FORMAT
+from scenarist.runtime.compiled.ir import BINARY, SIZES, UNARY
+from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
+from scenarist.support import limits
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+
+# The files whose code this process has let in.
+OPENED: list[Path] = []
+_DEEPEST = 1000
+_NODES_A_STEP = 8
+_TEXT = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_STEEPNESS = {"[": 1, "{": 1, "]": -1, "}": -1}
+_EXPORTS = {
+    "describe": 4,
+    "tally": 1,
+    "start": 2,
+    "resume": 1,
+    "playouts": 5,
+    "view": 2,
+    "look": 2,
+    "parameter": 4,
+    "guess": 3,
+    "search": 4,
+    "conclude": 2,
+}
+
+
+class _Flaw(Exception):
+    pass
+
+
+def damaged(path: Path, what: str, flaw: str) -> ScenarioError:
+    hint = "Make one with 'scenarist compile'."
+    if what == "saved game":
+        hint = "The file is left as it is. Use another copy, or start anew with 'scenarist play'."
+    return ScenarioError(
+        Diagnostic("damaged", f"This is not a whole {what}: {flaw}.", Place(str(path)), hint)
+    )
+
+
+def parsed_json(path: Path, data: bytes, what: str) -> Any:
+    try:
+        return _loaded(data.decode(json.detect_encoding(data)))
+    except (ValueError, RecursionError):
+        raise damaged(path, what, "it is not JSON") from None
+
+
+def _loaded(text: str) -> Any:
+    # With the room for recursion that we give it, Python's parser would overflow the machine's stack.
+    brackets = re.sub(r"[^][{}]+", "", _TEXT.sub("", text))
+    if max(accumulate(map(_STEEPNESS.__getitem__, brackets)), default=0) > 3 * _DEEPEST:
+        raise RecursionError
+    # To a schema, 1.0 is an integer.
+    data = json.loads(text, parse_float=lambda f: int(float(f)) if float(f).is_integer() else float(f))
+    if re.search(r"\\u[dD][89a-fA-F]", text):
+        # Half a surrogate pair could not be written to any page or file.
+        json.dumps(data, ensure_ascii=False).encode()
+    return data
+
+
+def validate(path: Path, data: Any, schema_name: str) -> None:
+    schema = json.loads(
+        (files("scenarist.schemas") / f"{schema_name}.schema.json").read_text(encoding="utf-8")
+    )
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is int and version > FORMAT:
+        message = f"This file has format {version}, and this version of scenarist reads up to {FORMAT}."
+        raise ScenarioError(Diagnostic("newer", message, Place(str(path)), "Install a newer scenarist."))
+    if problem := next(Draft202012Validator(schema).iter_errors(data), None):
+        part = next(iter(problem.absolute_path), None)
+        raise damaged(
+            path, schema["title"], f"its '{part}' is wrong" if part else "it does not have the right parts"
+        )
+
+
+def verified(path: Path, data: Any) -> dict[str, Any]:
+    if isinstance(data, dict) and "decisions" in data:
+        raise UsageError(f"'{path}' is a saved game. Open it with 'play --resume' or 'replay'.")
+    validate(path, data, "game")
+    try:
+        _check_memory(data)
+        _check_tables(data)
+        _check_tally(data)
+        _check_formulas(data)
+        _check_code(data)
+    except (_Flaw, RecursionError) as flaw:
+        raise damaged(
+            path, "compiled game", f"its {flaw if isinstance(flaw, _Flaw) else 'code'} is wrong"
+        ) from None
+    OPENED[:] = [path]
+    game: dict[str, Any] = data
+    return game
+
+
+def _need(holds: object, part: str) -> None:
+    if not holds:
+        raise _Flaw(part)
+
+
+def _is_index(value: Any, limit: int) -> bool:
+    return type(value) is int and 0 <= value < limit
+
+
+def _check_memory(data: dict[str, Any]) -> None:
+    memory = data["memory"]
+    marks = [HEADER_END, *(memory[key] for key in ("world", "world_end", "stack", "queue", "log", "size"))]
+    _need(marks == sorted(marks) and all(type(mark) is int and mark % 8 == 0 for mark in marks), "memory")
+    _need(memory["log"] - memory["queue"] >= 8 * QUEUE_ENTRIES, "memory")
+    _need(memory["size"] - memory["log"] >= LOG_BYTES, "memory")
+    _need(memory["size"] <= limits.LARGEST_MEMORY, "memory")
+    _need(memory["queue"] - memory["stack"] >= 8, "memory")
+    for run in memory["data"]:
+        _need(isinstance(run, list) and len(run) == 2 and isinstance(run[1], str), "data")
+        try:
+            length = len(base64.b64decode(run[1], validate=True))
+        except (binascii.Error, ValueError):
+            raise _Flaw("data") from None
+        _need(_is_index(run[0], memory["stack"] - length + 1), "data")
+
+
+def _check_tables(data: dict[str, Any]) -> None:
+    tables, strings, stack = data["tables"], len(data["strings"]), data["memory"]["stack"]
+    tags = {Tag.TEXT, Tag.NUMBER, Tag.TRUTH, *range(Tag.TABLES, Tag.TABLES + len(tables))}
+    _need(all(isinstance(text, str) for text in data["strings"]), "text")
+    for table in tables:
+        _need(all(isinstance(name, str) for name in table["rows"] + table["titles"]), "list of tables")
+        _need(
+            len(table["rows"]) == len(table["titles"]) and table.get("in_play", 0) < stack, "list of tables"
+        )
+        _need(len(table["rows"]) <= 2 * limits.MOST_ROWS, "list of tables")
+        _need(table.get("in_play", 0) + len(table["rows"]) // 8 < stack, "list of tables")
+    sides = len(tables[0]["rows"])
+    _need(0 <= data["decision_limit"] < 2**31, "decision limit")
+    _need(
+        all(data["players"][p - 1] == p for p in data["players"] if 0 < p <= len(data["players"])),
+        "list of players",
+    )
+    _need(len(set(tables[0]["rows"])) == sides, "list of players")
+    values = 0
+    _need(
+        len(data["players"]) == sides and all(_is_index(p, sides + 1) for p in data["players"]),
+        "list of players",
+    )
+    for stored in data["fields"]:
+        _need(
+            stored["holds"] in tags and all(_is_index(a, len(tables)) for a in stored["axes"]),
+            "list of fields",
+        )
+        cells = prod(len(tables[axis]["rows"]) + 1 for axis in stored["axes"])
+        _need(
+            stored["address"] + cells * stored["size"] <= stack and _is_shaped(stored, tables),
+            "list of fields",
+        )
+        values += cells * max(1, stored["size"] // 8)
+    player = data["fields"][0]
+    _need((player["axes"], player["shape"], player["size"]) == ([0], "one", 1), "list of fields")
+    _need(values <= limits.MOST_CELLS, "list of fields")
+    _need(
+        all(_is_index(choice["place"], len(data["places"])) for choice in data["choices"]), "list of choices"
+    )
+    _need(
+        all(p["options"] in tags for action in data["actions"] for p in action["parameters"]),
+        "list of actions",
+    )
+    _need(all(choice["options"] in {*tags, Tag.ACTION} for choice in data["choices"]), "list of choices")
+    for place in data["places"]:
+        bounds = [strings, 2**31, 2**31, 2**31, strings, strings]
+        _need(
+            isinstance(place, list) and len(place) == 6 and all(map(_is_index, place, bounds)),
+            "list of places",
+        )
+    for site in data["sites"]:
+        _need(isinstance(site, list) and len(site) >= 4, "list of faults")
+        bounds = [strings, strings, strings, 2**31, *[len(data["places"])] * len(site)]
+        _need(all(map(_is_index, site, bounds)), "list of faults")
+
+
+def _is_shaped(stored: dict[str, Any], tables: list[dict[str, Any]]) -> bool:
+    size: int = stored["size"]
+    if stored["shape"] == "one":
+        return size in (1, 2, 4)
+    if stored["shape"] == "list":
+        return size % 8 == 0 and stored["item_size"] > 0
+    table = stored["holds"] - Tag.TABLES
+    return bool(table >= 0 and size == 8 * (len(tables[table]["rows"]) // 64 + 1))
+
+
+def _check_formulas(data: dict[str, Any]) -> None:
+    """They are only ever worked out by `play/formulas.py`, which takes nothing in them on trust."""
+    try:
+        _need(isinstance(_loaded(data.get("formulas", "{}")), dict), "list of formulas")
+    except ValueError:
+        raise _Flaw("list of formulas") from None
+
+
+def _check_tally(data: dict[str, Any]) -> None:
+    tally = data["tally"]
+    _need(all(_is_index(count["table"], len(data["tables"])) for count in tally["counts"]), "tally")
+    _need(all(_is_index(counter["place"], len(data["places"])) for counter in tally["counters"]), "tally")
+    _need(len(tally["figures"]) <= limits.MOST_FIELDS, "tally")
+    _need(8 * Shape.of(data).record_words <= LOG_BYTES // 4, "tally")
+    room = data["memory"]["stack"] - 8 * Shape.of(data).words
+    _need(
+        _is_index(tally["totals"], room + 1) and tally["totals"] > HEADER_END and tally["totals"] % 8 == 0,
+        "tally",
+    )
+
+
+def _check_code(data: dict[str, Any]) -> None:
+    functions, exports = data["functions"], data["exports"]
+    _need(exports.keys() in ({"describe"}, _EXPORTS.keys()), "list of entry points")
+    for name, number in exports.items():
+        _need(_is_index(number, len(functions)), "list of entry points")
+        _need(functions[number]["parameters"] == _EXPORTS[name], "list of entry points")
+    left = _NODES_A_STEP * limits.LARGEST_CODE
+    for function in functions:
+        counts = function["parameters"], function["locals"]
+        _need(all(type(count) is int for count in counts) and counts[0] <= counts[1], "code")
+        checked = _Function(data, function["locals"])
+        checked.steps(function["body"], {}, 0)
+        left -= checked.nodes + function["locals"]
+        _need(left >= 0, "code")
+
+
+class _Function:
+    def __init__(self, data: dict[str, Any], locals_: int) -> None:
+        self._functions, self._sites, self._locals = data["functions"], len(data["sites"]), locals_
+        self.nodes = 0
+
+    def steps(self, nodes: Any, labels: dict[int, str], depth: int) -> None:
+        _need(isinstance(nodes, list) and depth < _DEEPEST, "code")
+        for node in nodes:
+            values: list[Any] = []
+            self._count()
+            match node:
+                case ["set", local, value] if _is_index(local, self._locals):
+                    values = [value]
+                case ["store", size, base, offset, value] if self._is_access(size, offset):
+                    values = [base, value]
+                case ["if", condition, body]:
+                    values = [condition]
+                    self.steps(body, labels, depth + 1)
+                case ["block" | "loop" as kind, label, body] if (
+                    _is_index(label, 2**31) and label and label not in labels
+                ):
+                    labels[label] = kind
+                    self.steps(body, labels, depth + 1)
+                    del labels[label]
+                case ["break" | "again" as kind, label] if type(label) is int and label in labels:
+                    _need(kind == "break" or labels[label] == "loop", "code")
+                case ["fault", site, value] if _is_index(site, self._sites):
+                    values = [value]
+                case ["return", _] | ["clear", _, _] | ["copy", _, _, _]:
+                    values = node[1:]
+                case _:
+                    raise _Flaw("code")
+            for value in values:
+                self._value(value, depth)
+
+    def _count(self) -> None:
+        """Making machine code takes more than linear time in the size of a function."""
+        self.nodes += 1
+        _need(self.nodes <= _NODES_A_STEP * limits.LARGEST_ROUTINE, "code")
+
+    @staticmethod
+    def _is_access(size: Any, offset: Any) -> bool:
+        return type(size) is int and size in SIZES and _is_index(offset, 2**31)
+
+    def _value(self, node: Any, depth: int) -> None:
+        _need(depth < _DEEPEST, "code")
+        self._count()
+        parts: list[Any]
+        match node:
+            case int() if type(node) is int and -(2**63) <= node < 2**63:
+                parts = []
+            case ["get", local] if _is_index(local, self._locals):
+                parts = []
+            case ["load", size, base, offset] if self._is_access(size, offset):
+                parts = [base]
+            case ["call", callee, *parts] if _is_index(callee, len(self._functions)):
+                _need(len(parts) == self._functions[callee]["parameters"], "code")
+            case ["cond", _, _, _] | ["random", _, _]:
+                parts = node[1:]
+            case [str(sign), *parts] if len(parts) == (1 if sign in UNARY else 2 if sign in BINARY else -1):
+                pass
+            case _:
+                raise _Flaw("code")
+        for part in parts:
+            self._value(part, depth + 1)

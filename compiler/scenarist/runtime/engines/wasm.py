@@ -1,0 +1,90 @@
+"""The default engine: the IR as WebAssembly, compiled to machine code by wasmtime and cached."""
+
+import atexit
+import platform
+from contextlib import suppress
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+import wasmtime
+
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.guard import runnable
+from scenarist.runtime.engines import Trap
+from scenarist.runtime.engines.wat import module_text
+from scenarist.support import cache as disk
+from scenarist.support import limits
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
+from scenarist.support.nesting import with_room
+
+_MODULES: dict[tuple[str, bool], wasmtime.Module] = {}
+_MOST_MODULES = 16
+_OPEN: WeakSet[Any] = WeakSet()
+T = TypeVar("T")
+_COMPILING, _NOTING = Lock(), Lock()
+
+
+def _kept_at_exit(thing: T) -> T:
+    with _NOTING:
+        _OPEN.add(thing)
+    return thing
+
+
+@atexit.register
+def _free_nothing() -> None:
+    """Another thread may still be inside an engine, and wasmtime cannot free once its module is torn down."""
+    with _NOTING:
+        for thing in _OPEN:
+            thing.close = lambda: None
+
+
+@cache
+def _runtime(optimize: bool) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.cranelift_opt_level = "speed" if optimize else "none"
+    return _kept_at_exit(wasmtime.Engine(config))
+
+
+def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
+    # Honest code stops itself well before this, though the two counts differ.
+    allowance = 5 * limits.MOST_WORK if game.is_foreign else 0
+    key = ("machine code", game.fingerprint, allowance, platform.machine())
+    if (saved := disk.read(key)) is not None:
+        # wasmtime refuses code from another version of itself or another processor.
+        with suppress(wasmtime.WasmtimeError):
+            return wasmtime.Module.deserialize(runtime, saved)
+    try:
+        functions, exports = with_room(lambda: runnable(game, allowance))
+        module = wasmtime.Module(runtime, module_text(functions, exports, game.data["memory"]["size"]))
+    except wasmtime.WasmtimeError:
+        if not game.is_foreign:
+            raise
+        message, hint = "This compiled game's code cannot be run.", "Compile it again from its source."
+        raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None
+    disk.write(key, bytes(module.serialize()))
+    return module
+
+
+class Wasm:
+    def __init__(self, game: Game) -> None:
+        with _COMPILING:
+            # Tests run each function a few times, so compiling quickly matters more.
+            runtime = _runtime(optimize="testing" not in game.data)
+            key = game.fingerprint, game.is_foreign
+            if key not in _MODULES:
+                if len(_MODULES) == _MOST_MODULES:
+                    del _MODULES[next(iter(_MODULES))]
+                _MODULES[key] = _kept_at_exit(_module(game, runtime))
+            module = _MODULES[key]
+        self._store = _kept_at_exit(wasmtime.Store(runtime))
+        exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
+        self._functions = {name: exported[str(place)] for place, name in enumerate(game.data["exports"])}
+        self.memory = memoryview(exported["memory"].get_buffer_ptr(self._store)).cast("B")
+
+    def call(self, export: str, *arguments: int) -> int:
+        try:
+            return int(self._functions[export](self._store, *arguments))
+        except wasmtime.Trap as problem:
+            raise Trap from problem

@@ -1,0 +1,142 @@
+"""A game's fields as one seat knows them. What it cannot see cannot be read through this."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from scenarist.runtime import narration, views
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.support.diagnostics import listing
+
+# A number, a yes or no, a row (0 is none), or the members of a set or list.
+Held = int | list[int]
+
+
+class Hidden(Exception):
+    """The seat cannot know this. The size of a hidden set or list is public."""
+
+    def __init__(self, count: int | None = None) -> None:
+        super().__init__()
+        self.count = count
+
+
+def described(machine: Machine, tag: int, value: int, seat: int) -> str:
+    """A row, piece or figure as it reads for this seat."""
+    try:
+        machine.inspect("describe", tag, value, seat)
+    except Fault:
+        # A text that faults will do so in the log, where the fault can be told. Until then it has a name.
+        machine.take_log()
+        return str(narration.name_of(machine.game, tag, value)).replace("_", " ")
+    return next(narration.events(machine.game, machine.take_log())).text
+
+
+class Knowledge:
+    """Making one turns the machine's world into the seat's, which the caller must then restore."""
+
+    def __init__(self, machine: Machine, seat: int) -> None:
+        self._machine, self.game, self.seat = machine, machine.game, seat
+        self.hidden = views.enter_view(machine, seat)[1]
+        self._fields, self._tables = self.game.data["fields"], self.game.data["tables"]
+        self._rows: dict[int, list[int]] = {}
+        # Each row that has been named, by its tag and number.
+        self.names: dict[tuple[int, int], str] = {}
+
+    @cached_property
+    def field_numbers(self) -> dict[str, int]:
+        return {stored["name"]: number for number, stored in enumerate(self._fields)}
+
+    @property
+    def sides(self) -> list[int]:
+        """Those that the seat plays."""
+        return [side for side in self.rows(0) if views.player_of(self._machine, side) == self.seat]
+
+    def rows(self, table: int) -> list[int]:
+        if table not in self._rows:
+            self._rows[table] = views.rows_in_play(self._machine, self._tables[table])
+        return self._rows[table]
+
+    def read(self, field: int, rows: Sequence[int] = ()) -> Held:
+        stored, cell = self._fields[field], 0
+        for row, axis in zip(rows, stored["axes"], strict=True):
+            size = len(self._tables[axis]["rows"])
+            if not 0 <= row <= size:
+                raise IndexError(row)
+            # A piece that has left play keeps its secrets.
+            if row and field in self.hidden and row not in self.rows(axis):
+                raise Hidden
+            cell = cell * (size + 1) + row
+        held = views.figures_in(self._machine, stored, cell)
+        if cell in self.hidden.get(field, ()):
+            raise Hidden(None if isinstance(held, int) else len(held))
+        return held
+
+    def name(self, tag: int, held: Held) -> str:
+        if isinstance(held, list):
+            return listing([self.name(tag, member) for member in held]) or "nothing"
+        if (tag, held) not in self.names:
+            self.names[tag, held] = described(self._machine, tag, held, self.seat)
+        return self.names[tag, held]
+
+    def place(self, tag: int, row: int) -> str | None:
+        """Where a piece is, if it is anywhere and the seat knows."""
+        field = views.place_field(self.game, tag - Tag.TABLES) if tag >= Tag.TABLES and row else None
+        try:
+            at = 0 if field is None else self.read(field, [row])
+        except Hidden:
+            return None
+        return self.name(self._fields[field]["holds"], at) if at else None
+
+    def full_name(self, tag: int, row: int) -> str:
+        name, place = self.name(tag, row), self.place(tag, row)
+        return f"{name} in {place}" if place and place not in name else name
+
+    def facts(self, table: int | None, row: int = 0) -> list[str]:
+        """What is known of a row, or of the game's variables: each changing field that holds something."""
+        found = []
+        for number, stored in enumerate(self._fields):
+            is_changing = stored["address"] < self._machine.layout["world_end"]
+            if stored["axes"] != ([] if table is None else [table]) or not is_changing:
+                continue
+            name = stored["name"].rpartition(".")[2].replace("_", " ")
+            try:
+                held = self.read(number, [] if table is None else [row])
+            except Hidden as unknown:
+                found += [f"{name}: {unknown.count} hidden"] if unknown.count else []
+                continue
+            is_in_name = table is not None and number == views.place_field(self.game, table)
+            is_obvious = table is not None and stored["holds"] == Tag.TABLES and held == self.seat
+            if held and not is_in_name and not is_obvious and stored["name"] != "actor":
+                found.append(
+                    name if stored["holds"] == Tag.TRUTH else f"{name}: {self.name(stored['holds'], held)}"
+                )
+        return found
+
+    def everything(self) -> list[tuple[str, list[str]]]:
+        """The variables, and every side and piece: the board of a game that has no `display`."""
+        found = [("The game", facts)] if (facts := self.facts(None)) else []
+        found += [(self.name(Tag.TABLES, side), self.facts(0, side)) for side in self.rows(0)]
+        for number, table in enumerate(self._tables):
+            found += sorted(
+                (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
+                for piece in (self.rows(number) if "in_play" in table else [])
+            )
+        return found
+
+    def belongings(self) -> list[tuple[str, list[str]]]:
+        """The seat's sides and pieces, each with its facts. A piece is the first side's that it names."""
+        sides = self.sides
+        found = [(self.name(Tag.TABLES, side), self.facts(0, side)) for side in sides]
+        for number, table in enumerate(self._tables):
+            owners = [
+                field
+                for field, stored in enumerate(self._fields)
+                if stored["axes"] == [number] and (stored["holds"], stored["shape"]) == (Tag.TABLES, "one")
+            ]
+            pieces = self.rows(number) if "in_play" in table and owners else []
+            found += sorted(
+                (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
+                for piece in pieces
+                if piece not in self.hidden.get(owners[0], ()) and self.read(owners[0], [piece]) in sides
+            )
+        return found

@@ -1,0 +1,1 @@
+"""What every stage needs: diagnostics, limits, the cache and safe writing."""

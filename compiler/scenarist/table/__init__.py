@@ -1,0 +1,1 @@
+"""A game that people play: sessions, saves, answers to `why`, scenes and sheets."""

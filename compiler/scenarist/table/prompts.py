@@ -1,0 +1,172 @@
+"""The next part of a seat's answer, with every option in the game's own words."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from scenarist.matches.match import Match
+from scenarist.runtime import narration, views
+from scenarist.runtime.compiled.memory import IN_WORDS, Slot, Tag
+from scenarist.runtime.knowledge import Knowledge
+from scenarist.runtime.knowledge import described as described
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import PASS, Answer, name_of
+from scenarist.support.diagnostics import UsageError
+
+
+@dataclass(frozen=True)
+class Option:
+    answer: Answer
+    # This part alone: a row as its `describe` reads, a number, or an action's name.
+    label: str
+    # If this part makes the answer whole: how all of it reads.
+    saying: str | None = None
+    # The table of which `answer` names a row or piece.
+    table: str | None = None
+    # Where that piece is.
+    place: str | None = None
+    # How the whole answer reads, if this part ends it or each later part has only one option.
+    leads_to: str | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.saying is not None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    side: str
+    # The window, or the variable of the `choose`.
+    name: str
+    is_window: bool
+    # The parameter or variable that the options are for. Empty when they are actions.
+    asks: str
+    chosen: list[Option]
+    # Empty once `chosen` is a whole answer. A pass comes last.
+    options: list[Option]
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
+    """For the seat that must decide. Parts that are not offered are a UsageError."""
+    question, machine = match.question, match.machine
+    if question is None:
+        raise UsageError("The game is over, so there is nothing to choose.")
+    tag = match.game.data["choices"][machine[Slot.WAITING] - 1]["options"]
+    words = _Wording(machine, views.player_of(machine, machine[Slot.CHOOSER]))
+    asks, chosen = "" if tag == Tag.ACTION else question.name, list[Option]()
+    with _undone(machine):
+        steps = words.steps(tag)
+        for part in parts:
+            step = next((step for step in steps if same(step.answer, part)), None)
+            if step is None:
+                raise UsageError(f"'{part}' is not offered.")
+            chosen.append(words.option(step))
+            asks, steps = words.following(step)
+        options = [words.option(step) for step in steps]
+    return Prompt(question.side, question.name, tag == Tag.ACTION, asks, chosen, options)
+
+
+def same(one: Answer, other: Answer) -> bool:
+    """Python takes 1 and True for equal; a game does not."""
+    return type(one) is type(other) and one == other
+
+
+@contextmanager
+def _undone(machine: Machine) -> Iterator[None]:
+    before = machine.snapshot()
+    try:
+        yield
+    finally:
+        machine.restore(before)
+
+
+@dataclass(frozen=True)
+class _Step:
+    answer: Answer
+    tag: int
+    value: int
+    # For a part of an action: its number, and the place of the parameter, or -1 for its name.
+    action: int = 0
+    place: int = -1
+    saying: str | None = None
+
+
+class _Wording:
+    def __init__(self, machine: Machine, seat: int) -> None:
+        self._machine, self._game, self._seat = machine, machine.game, seat
+
+    def steps(self, tag: int) -> list[_Step]:
+        machine = self._machine
+        figures, may_pass = machine.figures(machine[Slot.OPTIONS]), machine[Slot.MAY_PASS]
+        said = self._sayings()
+        if tag == Tag.ACTION:
+            steps = [_Step(name_of(self._game, tag, figure), tag, figure, figure) for figure in figures]
+            passing = said[0] if said else PASS
+        else:
+            said = said or [described(machine, tag, figure, self._seat) for figure in figures]
+            steps = [
+                _Step(name_of(self._game, tag, figure), tag, figure, saying=words)
+                for figure, words in zip(figures, said, strict=True)
+            ]
+            passing = PASS
+        return steps + [_Step(PASS, 0, 0, saying=passing)] * bool(may_pass)
+
+    def _sayings(self) -> list[str]:
+        machine = self._machine
+        with _undone(machine):
+            machine[Slot.REPLY] = IN_WORDS
+            try:
+                machine.run("resume")
+            except Fault:
+                machine.take_log()
+                return []
+            return [event.text for event in narration.events(self._game, machine.take_log())]
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return Knowledge(self._machine, self._seat)
+
+    def option(self, step: _Step) -> Option:
+        if not step.tag:
+            words = step.saying or PASS
+            return Option(PASS, words, words, leads_to=words)
+        ahead, leads_to = [step], step.saying
+        if step.action:
+            while len(ahead) == 1:
+                ahead = self.following(ahead[0])[1]
+            leads_to = None if ahead else described(self._machine, Tag.ACTION, step.action, self._seat)
+        is_whole = not step.action or not any(parameter["chosen"] for parameter in self._later(step))
+        table = self._game.data["tables"][step.tag - Tag.TABLES] if step.tag >= Tag.TABLES else {}
+        return Option(
+            step.answer,
+            in_words(str(step.answer))
+            if step.tag == Tag.ACTION
+            else described(self._machine, step.tag, step.value, self._seat),
+            leads_to if is_whole else None,
+            table.get("name"),
+            self._knowledge.place(step.tag, step.value) if "in_play" in table else None,
+            leads_to,
+        )
+
+    def _later(self, step: _Step) -> list[dict[str, Any]]:
+        return list(self._game.data["actions"][step.action - 1]["parameters"][step.place + 1 :])
+
+    def following(self, step: _Step) -> tuple[str, list[_Step]]:
+        """Fills in the arguments up to the next that is chosen, and gives its name and options."""
+        machine, listing = self._machine, self._machine.layout["log"]
+        if step.place >= 0:
+            machine[Slot.ARGUMENTS + 8 * step.place] = step.value
+        for place, parameter in enumerate(self._later(step) if step.action else [], step.place + 1):
+            machine.inspect("parameter", step.action, place, listing)
+            values, tag = machine.figures(listing), parameter["options"]
+            if parameter["chosen"]:
+                steps = [_Step(name_of(self._game, tag, v), tag, v, step.action, place) for v in values]
+                return parameter["name"], steps
+            machine[Slot.ARGUMENTS + 8 * place] = values[0]
+        return "", []

@@ -1,0 +1,146 @@
+"""A saved game: the compiled game, who plays it, every decision by name and every outcome of chance."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scenarist.bots.seats import bots_for
+from scenarist.matches.match import Match
+from scenarist.runtime import views
+from scenarist.runtime.compiled.game import FORMAT, Game
+from scenarist.runtime.compiled.memory import HEADER_END, Slot, Tag
+from scenarist.runtime.compiled.verify import damaged, parsed_json, validate, verified
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.support.diagnostics import ScenarioError, UsageError
+
+PERSON = "person"
+Decision = dict[str, Any]
+
+
+def _stream_addresses(game: Game) -> list[int]:
+    return [Slot.CHANCE, *(HEADER_END + 8 * seat for seat in range(1, len(game.sides) + 1))]
+
+
+def streams_of(machine: Machine) -> list[int]:
+    """Where the dice and each seat's bot have got to in their random numbers."""
+    return [machine[address] for address in _stream_addresses(machine.game)]
+
+
+def set_streams(machine: Machine, streams: list[int]) -> None:
+    for address, stream in zip(_stream_addresses(machine.game), streams, strict=True):
+        machine[address] = stream
+
+
+def position(match: Match) -> str:
+    """A hash of the game's fields by name, so that nothing of the layout of memory counts."""
+    state = [views.fields(match.machine), match.decisions]
+    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+
+
+def record_of(match: Match) -> tuple[list[int], list[Decision]]:
+    """The rolls before the first decision, and the decisions. The spectator must be a listener."""
+    first: list[int] = []
+    decisions: list[Decision] = []
+    for event in match.events:
+        if event.tag == Tag.DECISION:
+            seat, choice, *answer = event.parts
+            decisions.append({"seat": seat, "choice": choice, "answer": answer, "rolls": []})
+        elif event.tag == Tag.ROLL:
+            (decisions[-1]["rolls"] if decisions else first).append(event.value)
+    return first, decisions
+
+
+def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
+    """The file's text. One who saves often passes `game_json`, which is most of it."""
+    (first, decisions), about = record_of(match), match.game.data["about"]
+    record = {
+        "format": FORMAT,
+        "title": match.game.title,
+        "options": {name: option["value"] for name, option in about["options"].items()},
+        "variants": [name for name, variant in about["variants"].items() if variant["on"]],
+        "players": players or {seat: str(match.bots[seat]) for seat in match.game.seats},
+        "seed": match.seed,
+        "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
+        "rolls": first,
+        "decisions": decisions,
+        "state": position(match),
+    }
+    return f'{json.dumps(record)[:-1]}, "game": {game_json or match.game.to_json()}}}\n'
+
+
+def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> None:
+    """Takes a step with these outcomes of chance, which must be exactly those that it needs."""
+    step(rolls)
+    if match.machine[Slot.QUEUE_NEXT] != match.machine[Slot.QUEUE_END]:
+        raise UsageError("A roll is left over.")
+
+
+def take(match: Match, decision: Decision) -> None:
+    asked = match.question
+    if asked is None or (asked.seat, asked.name) != (decision["seat"], decision["choice"]):
+        raise UsageError("This is not the question.")
+    rolls = [int(roll) for roll in decision["rolls"]]
+    feed(match, lambda outcomes: match.choose(*decision["answer"], outcomes=outcomes), rolls)
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    game: Game
+    record: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path, data: bytes, folders: dict[str, str]) -> Saved:
+        record = parsed_json(path, data, "saved game")
+        if isinstance(record, dict) and "functions" in record:
+            raise UsageError(f"'{path}' is a compiled game, not a saved one. Start it with 'scenarist play'.")
+        validate(path, record, "save")
+        found = cls(path, Game.from_data(verified(path, record["game"]), folders, is_foreign=True), record)
+        if sorted(record["players"]) != sorted(found.game.seats):
+            raise found.damaged("its players are not the game's seats")
+        try:
+            bots_for(
+                found.game, [f"{seat}={bot}" for seat, bot in record["players"].items() if bot != PERSON]
+            )
+        except UsageError:
+            raise found.damaged("it names a bot that cannot play it") from None
+        if len(record["streams"]) != len(_stream_addresses(found.game)):
+            raise found.damaged("its 'streams' is wrong")
+        return found
+
+    def damaged(self, flaw: str) -> ScenarioError:
+        return damaged(self.path, "saved game", flaw)
+
+    def match(self, engine: str, listeners: tuple[str | None, ...]) -> Match:
+        return Match(self.game, int(self.record["seed"]), engine, listeners=listeners, started=False)
+
+    def replay(self, match: Match, before: Callable[[str], None] = lambda seat: None) -> None:
+        """Plays the record into a match that has not started. A fault that ended the game is raised again."""
+        record, fault = self.record, None
+        try:
+            feed(match, match.restart, [int(roll) for roll in record["rolls"]])
+            for decision in record["decisions"]:
+                before(decision["seat"])
+                take(match, decision)
+        except (UsageError, Fault) as problem:
+            if not isinstance(problem, Fault) or problem.diagnostic.code.endswith("-outcome"):
+                raise self.damaged(f"its record goes wrong after {match.decisions} decisions") from None
+            fault = problem
+        if position(match) != record["state"]:
+            raise self.damaged("its decisions do not lead to the position that was saved")
+        streams = [bytes.fromhex(stream) for stream in record["streams"]]
+        set_streams(match.machine, [int.from_bytes(stream, "big", signed=True) for stream in streams])
+        if fault:
+            raise fault
+
+
+def replayed(path: Path, data: bytes, folders: dict[str, str], engine: str, seat: str | None) -> Match:
+    found = Saved.read(path, data, folders)
+    match = found.match(engine, (seat,))
+    found.replay(match)
+    return match

@@ -1,0 +1,278 @@
+"""A game that people play, with bots in the other seats. Front ends get from it only what a seat may know."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from scenarist.bots.seats import Bot, bots_for
+from scenarist.matches.match import Match, seat_number
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.knowledge import Knowledge
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import PASS, Answer
+from scenarist.runtime.result import Result
+from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
+from scenarist.table import prompts, saves, sights, undoing
+from scenarist.table.prompts import Prompt
+from scenarist.table.savefile import SaveFile
+from scenarist.table.saves import PERSON, Saved
+from scenarist.table.sights import Moment, Review, Seen, Sight
+from scenarist.table.why.answers import answer
+from scenarist.table.why.reasons import Reason
+
+
+class Refused(UsageError):
+    """Nothing has changed. The message is for the player."""
+
+
+class Stale(Refused):
+    """The token belongs to an earlier moment."""
+
+
+class Session:
+    """Not safe for several threads at once. A person's seat keeps a bot too, for `hint` and `auto`."""
+
+    def __init__(self, match: Match, engine: str, people: Iterable[str], bots: dict[str, Bot]) -> None:
+        self.game, self.bots, self._match, self._engine = match.game, bots, match, engine
+        people = list(people)
+        for seat in people:
+            seat_number(self.game, seat)
+        self.people = [seat for seat in self.game.seats if seat in people]
+        self.file: SaveFile | None = None
+        # What stopped the game, if its rules have an error; and what stopped the last save.
+        self.fault: Diagnostic | None = None
+        self.unsaved: Diagnostic | None = None
+        # The moment before each choice of a person, and whose it was.
+        self._past: list[tuple[str, Moment]] = []
+
+    @classmethod
+    def start(
+        cls,
+        game: Game,
+        people: Iterable[str],
+        bots: dict[str, Bot] | None = None,
+        seed: int = 0,
+        engine: str = "wasm",
+        file: SaveFile | None = None,
+    ) -> Session:
+        match = Match(game, seed, engine, listeners=(None, *game.seats), started=False)
+        session = cls(match, engine, people, bots or bots_for(game, []))
+        session._guarded(match.restart)
+        session._open(file)
+        return session
+
+    @classmethod
+    def resume(
+        cls,
+        saved: Saved,
+        engine: str = "wasm",
+        file: SaveFile | None = None,
+        people: Iterable[str] | None = None,
+        bots: Sequence[str] = (),
+    ) -> Session:
+        """The seats are as they were, but for `people` and for `bots`, which are as --bot takes them."""
+        game, players = saved.game, saved.record["players"]
+        named = {choice.rpartition("=")[0] for choice in bots}
+        kept = [f"{seat}={bot}" for seat, bot in players.items() if bot != PERSON and not named & {seat, ""}]
+        if people is None:
+            people = [seat for seat, player in players.items() if player == PERSON and seat not in named]
+        match = saved.match(engine, (None, *game.seats))
+        session = cls(match, engine, people, bots_for(game, [*kept, *bots]))
+        session._guarded(lambda: saved.replay(match, session._remember))
+        session._open(file)
+        return session
+
+    def _open(self, file: SaveFile | None) -> None:
+        if file:
+            self.save_as(file)
+        if self._let_bots_move():
+            self.save()
+
+    # What a seat may know
+
+    @property
+    def waiting_for(self) -> str | None:
+        """The person's seat that must decide. None if the game has ended, faulted or is unfinished."""
+        question = None if self.fault else self._match.question
+        return question.seat if question and question.seat in self.people else None
+
+    @property
+    def result(self) -> Result | None:
+        return self._match.result
+
+    @property
+    def seed(self) -> int:
+        """It foretells the dice: show it only once the game is over."""
+        return self._match.seed
+
+    def sight(self, seat: str | None) -> Sight:
+        return sights.sight(self._match, seat)
+
+    def inspect(self, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
+        """Calls `look(machine, seat's number)`, then puts the state back. It must heed what the seat sees."""
+        return sights.inspect(self._match, seat, look)
+
+    def prompt(self, seat: str, parts: Sequence[Answer] = ()) -> Prompt | None:
+        """The options that follow these parts; None if it is not this seat's turn."""
+        if self.waiting_for != seat:
+            return None
+        try:
+            return prompts.prompt(self._match, parts)
+        except UsageError as problem:
+            raise Refused(str(problem)) from None
+
+    def token(self, seat: str) -> str:
+        """Names the moment, from nothing but what the seat knows. Each of its own choices changes it."""
+        viewer = seat_number(self.game, seat)
+        known = [
+            event.text or event.parts
+            for event in self._match.events
+            if (event.tag == Tag.LINE and event.value == viewer)
+            or (event.tag == Tag.DECISION and event.parts[0] == seat)
+        ]
+        return hashlib.sha256(repr((self.game.fingerprint, seat, known)).encode()).hexdigest()[:20]
+
+    def hint(self, seat: str) -> Prompt:
+        """What the seat's bot would do: the prompt's `chosen` is the whole answer."""
+        self._require_turn(seat, None)
+        return prompts.prompt(self._match, self._match.advice(self.bots[seat]))
+
+    def belongings(self, seat: str) -> list[tuple[str, list[str]]]:
+        """The seat's sides and pieces, each with what its fields hold."""
+        return self.inspect(seat, lambda machine, number: Knowledge(machine, number).belongings())
+
+    def everything(self, seat: str) -> list[tuple[str, list[str]]]:
+        """The same for all that the seat sees, whoever's it is."""
+        return self.inspect(seat, lambda machine, number: Knowledge(machine, number).everything())
+
+    def why(self, seat: str, question: str) -> list[Reason]:
+        """Which rules made a figure or forbid a move, as far as the seat can know."""
+        return self.inspect(seat, lambda machine, number: answer(machine, number, question))
+
+    def review(self, seat: str | None) -> Review:
+        return Review(self._match, self._engine, seat)
+
+    # What a seat may do. With a token, each is refused unless that is still the seat's token.
+
+    def choose(self, seat: str, parts: Sequence[Answer], token: str | None = None) -> None:
+        self._require_turn(seat, token)
+        following = self.prompt(seat, parts)
+        if not parts or following is None or following.options:
+            raise Refused("This answer is not whole.")
+        self._remember(seat)
+        self._guarded(lambda: self._match.choose(*parts))
+        self._go_on()
+
+    def auto(self, seat: str, token: str | None = None) -> None:
+        """The seat's bot plays until it passes, another window opens, or another person must decide."""
+        self._require_turn(seat, token)
+        self._remember(seat)
+        match, phase = self._match, self._match.question
+        in_window = self._is_window()
+        for _ in range(self.game.data["decision_limit"]):
+            asked = match.question
+            if self.fault or asked is None or phase is None:
+                break
+            is_phase = (asked.seat, asked.name) == (seat, phase.name)
+            is_aside = in_window and not self._is_window() and asked.seat not in set(self.people) - {seat}
+            if not is_phase and not is_aside:
+                break
+            known = len(match.events)
+            self._move_bot(asked.seat)
+            if is_phase and any(event.parts[2:] == (PASS,) for event in match.events[known:]):
+                break
+        self._go_on()
+
+    @property
+    def last_chooser(self) -> str | None:
+        return self._past[-1][0] if self._past else None
+
+    def undo_refusal(self, seat: str) -> str | None:
+        """Why the seat cannot take back its last choice, or None if it can."""
+        own = [moment for chooser, moment in self._past if chooser == seat]
+        if not own:
+            return "You have no choice to take back."
+        if self.people == [seat]:
+            return None
+        return "The game has stopped." if self.fault else undoing.obstacle(self._match, own[-1], seat)
+
+    def undo(self, seat: str, token: str | None = None) -> None:
+        self._require_fresh(seat, token)
+        if refusal := self.undo_refusal(seat):
+            raise Refused(refusal)
+        machine, (_, moment) = self._match.machine, self._past.pop()
+        # The dice go on from where they are, so that nobody plays on knowing the next rolls.
+        streams = saves.streams_of(machine)
+        moment.restore(machine)
+        saves.set_streams(machine, streams)
+        del self._match.events[moment.events :]
+        self.fault = None
+        self.save()
+
+    # Saving
+
+    def saved(self) -> str:
+        """The whole game, secrets and all."""
+        players = {seat: PERSON if seat in self.people else str(self.bots[seat]) for seat in self.game.seats}
+        return saves.saved(self._match, players, self._game_json)
+
+    @cached_property
+    def _game_json(self) -> str:
+        return self.game.to_json()
+
+    def save_as(self, file: SaveFile) -> None:
+        """Saves here, now and after every change."""
+        file.write(self.saved())
+        self.file, self.unsaved = file, None
+
+    def save(self) -> None:
+        """A failure does not stop the game: it shows in `unsaved`."""
+        try:
+            if self.file:
+                self.save_as(self.file)
+        except ScenarioError as problem:
+            self.unsaved = problem.diagnostics[0]
+
+    def _require_fresh(self, seat: str, token: str | None) -> None:
+        if token is not None and token != self.token(seat):
+            raise Stale("The game has moved on since then.")
+
+    def _require_turn(self, seat: str, token: str | None) -> None:
+        self._require_fresh(seat, token)
+        if self.waiting_for != seat:
+            raise Refused("It is not your turn." if self.waiting_for else "The game is over.")
+
+    def _remember(self, seat: str) -> None:
+        if seat in self.people:
+            self._past.append((seat, Moment(self._match)))
+
+    def _is_window(self) -> bool:
+        return bool(self.game.data["choices"][self._match.machine[Slot.WAITING] - 1]["options"] == Tag.ACTION)
+
+    def _guarded(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except Fault as fault:
+            # People chose, so the seed alone would not play this game again.
+            self.fault = replace(fault.diagnostic, seed=None)
+
+    def _move_bot(self, seat: str) -> None:
+        self._guarded(lambda: self._match.choose_by_bot(self.bots[seat]))
+
+    def _go_on(self) -> None:
+        # Bots may think for long, so the person's choice is saved first.
+        self.save()
+        if self._let_bots_move():
+            self.save()
+
+    def _let_bots_move(self) -> bool:
+        match, before = self._match, self._match.decisions
+        while not self.fault and (asked := match.question) and asked.seat not in self.people:
+            if match.decisions - before >= self.game.data["decision_limit"]:
+                break
+            self._move_bot(asked.seat)
+        return match.decisions > before

@@ -1,0 +1,98 @@
+"""All that one seat may know of a match at one moment, and the same for each moment of a finished game."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from scenarist.matches.match import Match, seat_number
+from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.result import Result
+from scenarist.runtime.views import View
+from scenarist.table import saves
+
+Seen = TypeVar("Seen")
+
+
+@dataclass(frozen=True)
+class Sight:
+    # None is a spectator who sees everything.
+    seat: str | None
+    view: View
+    log: list[str]
+    # The log from this line on starts with the seat's last choice.
+    new_from: int
+    # The seat that must decide.
+    waiting_for: str | None
+    result: Result | None
+
+
+def sight(match: Match, seat: str | None) -> Sight:
+    viewer, question = seat_number(match.game, seat), match.question
+    log, new_from = list[str](), 0
+    for event in match.events:
+        if event.tag == Tag.LINE and event.value == viewer:
+            log.append(event.text)
+        elif event.tag == Tag.DECISION and event.parts[0] == seat:
+            new_from = len(log)
+    return Sight(seat, match.view(seat), log, new_from, question.seat if question else None, match.result)
+
+
+def inspect(match: Match, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
+    before = match.machine.snapshot()
+    try:
+        return look(match.machine, seat_number(match.game, seat))
+    finally:
+        match.machine.restore(before)
+
+
+class Moment:
+    """A match's state, kept small."""
+
+    def __init__(self, match: Match) -> None:
+        (state, stack), self.events = match.snapshot()
+        self._packed = zlib.compress(state, 1), zlib.compress(stack, 1)
+
+    def restore(self, machine: Machine) -> None:
+        machine.restore((zlib.decompress(self._packed[0]), zlib.decompress(self._packed[1])))
+
+
+class Review:
+    """Steps through a game as one seat saw it. A decision of which the seat heard nothing is no step."""
+
+    def __init__(self, played: Match, engine: str, seat: str | None) -> None:
+        self.seat, viewer = seat, seat_number(played.game, seat)
+        match = self._match = Match(played.game, played.seed, engine, listeners=(None, seat), started=False)
+        first, decisions = saves.record_of(played)
+        self._moments: list[Moment] = []
+        try:
+            match.restart(first)
+            self._moments.append(Moment(match))
+            for decision in decisions:
+                known = len(match.events)
+                saves.take(match, decision)
+                heard = any(e.tag == Tag.LINE and e.value == viewer for e in match.events[known:])
+                if heard or match.result:
+                    self._moments.append(Moment(match))
+        except Fault:
+            self._moments.append(Moment(match))
+        self._events = list(match.events)
+
+    def __len__(self) -> int:
+        return len(self._moments)
+
+    def _go_to(self, step: int) -> Match:
+        moment = self._moments[step]
+        moment.restore(self._match.machine)
+        self._match.events = self._events[: moment.events]
+        return self._match
+
+    def sight(self, step: int) -> Sight:
+        """Step 0 is the start. `new_from` marks what this step added to the log."""
+        before = len(self._go_to(step - 1).log(self.seat)) if step else 0
+        seen = sight(self._go_to(step), self.seat)
+        return Sight(seen.seat, seen.view, seen.log, before, seen.waiting_for, seen.result)
+
+    def inspect(self, step: int, look: Callable[[Machine, int], Seen]) -> Seen:
+        return inspect(self._go_to(step), self.seat, look)

@@ -1,0 +1,1 @@
+"""Answers a player's `why` from what that seat knows."""

@@ -1,0 +1,307 @@
+"""Answers a player's `why`: which rules made a figure, or what rules out a move."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from typing import Any
+
+from scenarist.runtime import views
+from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.runtime.machine import Machine
+from scenarist.support.diagnostics import ScenarioError, listing, suggest
+from scenarist.table.why.reasons import Reason, Reasons
+from scenarist.table.why.working import FAILURES, Formulas, Slots
+
+_MOST_CASES = 40
+_MOST_TOLD = 4
+_MOST_WORDS = 24
+_PLACING = ("in", "at", "from")
+_FILLERS = ("to", "of", "for", "the", "a", "my", "with", "by", "via", "on", "and")
+_SECRET = "that depends on something that you cannot see"
+_UNWORKABLE = "that cannot be worked out just now"
+Parameter = dict[str, Any]
+
+
+def answer(machine: Machine, seat: int, question: str) -> list[Reason]:
+    """Leaves the machine in the seat's world."""
+    try:
+        return Why(machine, seat).answer(_words(question)[:_MOST_WORDS])
+    except (ScenarioError, *FAILURES):
+        return [Reason("This game's reasons are damaged. Compile it again.")]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"(?<!\w)-\d+|[^\W_]+", text.casefold())
+
+
+class Why:
+    def __init__(self, machine: Machine, seat: int) -> None:
+        self._game, waiting = machine.game, machine[Slot.WAITING]
+        is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
+        self._choice = self._game.data["choices"][waiting - 1] if is_asked else None
+        self._is_asked = is_asked
+        self._may_pass = is_asked and machine[Slot.MAY_PASS]
+        self._offered = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
+        self.knowledge = Knowledge(machine, seat)
+        self._side = machine[Slot.CHOOSER] if is_asked else seat
+        self.formulas = Formulas(self.knowledge)
+        self._reasons = Reasons(self.formulas)
+        self._values = [value for value in self.formulas.data["values"] if value["holds"] != Tag.TEXT]
+        self._actions = self.formulas.data["actions"]
+
+    def answer(self, words: list[str]) -> list[Reason]:
+        is_refusal = words[:1] == ["not"]
+        words = words[is_refusal:]
+        if not words:
+            return self._topics()
+        if words == ["pass"] and self._window:
+            return self._passing()
+        if words == ["pass"] and self._is_asked:
+            return [
+                Reason("pass: nothing forbids it" if self._may_pass else "pass: this choice must be made")
+            ]
+        offered = [action for action in self._actions if self._window in action["windows"]]
+        known = (
+            [*offered, *self._actions, *self._values]
+            if is_refusal
+            else [*offered, *self._values, *self._actions]
+        )
+        named = [one for one in known if _words(one["name"]) == words[: len(_words(one["name"]))]]
+        named.sort(key=lambda one: -len(_words(one["name"])))
+        for one in named:
+            rest, is_action = words[len(_words(one["name"])) :], "windows" in one
+            for given in self._readings(self._asked_for(one), rest):
+                return self._action(one, given) if is_action else self._figures(one, given)
+        for action in offered if len(offered) == 1 or is_refusal else []:
+            for given in self._readings(self._asked_for(action), words):
+                return self._action(action, given)
+        return (is_refusal and self._not_offered(words)) or self._things(words) or self._lost(words, named)
+
+    @property
+    def _window(self) -> str | None:
+        return self._choice["name"] if self._choice and self._choice["options"] == Tag.ACTION else None
+
+    def _asked_for(self, routine: dict[str, Any]) -> list[Parameter]:
+        if "windows" not in routine:
+            return list(routine["parameters"])
+        return [p for p, chosen in zip(routine["parameters"], self._chosen(routine), strict=True) if chosen]
+
+    def _chosen(self, action: dict[str, Any]) -> list[bool]:
+        offered = next(one for one in self._game.data["actions"] if one["name"] == action["name"])
+        return [parameter["chosen"] for parameter in offered["parameters"]]
+
+    # Reading the question
+
+    def _readings(self, parameters: list[Parameter], words: list[str]) -> Iterator[list[list[int]]]:
+        """Ways to share the words among the first parameters, as what each may then be."""
+        if not words:
+            yield []
+        if not words or not parameters:
+            return
+        for length in range(1, len(words) + 1):
+            tag = parameters[0]["holds"]
+            found = self._matches(tag, words[:length])
+            # In "Ogre in Olom", the place is the piece's own if such pieces stand anywhere.
+            is_placed = any(word in _PLACING for word in words[length : length + 1])
+            if found and not (is_placed and all(self.knowledge.place(tag, row) for row in found)):
+                yield from ([found, *rest] for rest in self._readings(parameters[1:], words[length:]))
+        if words[0] in _FILLERS + _PLACING:
+            yield from self._readings(parameters, words[1:])
+        elif parameters[0]["holds"] == Tag.TABLES:
+            yield from ([[self._side], *rest] for rest in self._readings(parameters[1:], words))
+
+    def _matches(self, tag: int, words: list[str]) -> list[int]:
+        if tag < Tag.TABLES:
+            said = " ".join(words)
+            if tag == Tag.TRUTH:
+                return [int(said == "yes")] if said in ("yes", "no") else []
+            return [int(said)] if re.fullmatch("-?[0-9]{1,9}", said) else []
+        table, exact, loose = self._game.data["tables"][tag - Tag.TABLES], [], []
+        for row in self.knowledge.rows(tag - Tag.TABLES):
+            label, own = _words(self.knowledge.name(tag, row)), _words(table["rows"][row - 1])
+            place = _words(self.knowledge.place(tag, row) or "")
+            if words in (label, own):
+                exact.append(row)
+            elif words[0] in label and set(words) <= {*label, *place, *(_PLACING if place else ())}:
+                loose += [row] if words[-1] not in _PLACING and not words[0].isdigit() else []
+        return exact or loose
+
+    def _topics(self) -> list[Reason]:
+        ruled = sorted({v["name"] for v in self._values if any(c["rule"] for c in v["clauses"])})
+        moves = [action["name"] for action in self._actions if self._window in action["windows"]]
+        found = [Reason("Ask 'why FIGURE THINGS', 'why not MOVE THINGS', 'why not pass' or 'why THING'.")]
+        found += [Reason(f"Figures that rules change: {', '.join(ruled)}.")] if ruled else []
+        return found + ([Reason(f"Moves of this phase: {', '.join(moves)}.")] if moves else self._options())
+
+    def _options(self) -> list[Reason]:
+        if self._choice is None or self._window:
+            return []
+        line = self._game.place(self._choice["place"])[0].excerpt.strip()
+        return [Reason(f"Your options come from `{line}`")]
+
+    def _lost(self, words: list[str], named: list[dict[str, Any]]) -> list[Reason]:
+        if named:
+            return [Reason(f"I cannot find those in this game. {self._usage(named[0])}")]
+        for stored in self._game.data["fields"]:
+            if _words(stored["name"].rpartition(".")[2]) == words[:1]:
+                return [Reason(f"'{words[0]}' is kept, not worked out: the log tells how it changed.")]
+        names = [one["name"] for one in self._values + self._actions]
+        hint = suggest(words[0], names, "A bare 'why' lists some.")
+        return [Reason(f"There is no figure, move or thing '{' '.join(words)}'. {hint}"), *self._options()]
+
+    def _usage(self, routine: dict[str, Any]) -> str:
+        wanted = " ".join(parameter["name"].upper() for parameter in self._asked_for(routine))
+        return f"Ask: why {routine['name']} {wanted}".rstrip()
+
+    # The answers
+
+    def _things(self, words: list[str]) -> list[Reason]:
+        found = []
+        for table in range(len(self._game.data["tables"])):
+            tag, figures = Tag.TABLES + table, []
+            rows = self._matches(tag, words)[:_MOST_CASES]
+            facts = [tuple(map(Reason, self.knowledge.facts(table, row))) for row in rows]
+            found += _merged(
+                [
+                    (Reason(self.knowledge.name(tag, row), known), self.knowledge.place(tag, row))
+                    for row, known in zip(rows, facts, strict=True)
+                ]
+            )
+            for value in self._values if rows else []:
+                figures += [value["name"]] if [p["holds"] for p in value["parameters"]] == [tag] else []
+            found += [Reason(f"Its figures: {', '.join(sorted(figures))}.")] if figures else []
+        return found
+
+    def _figures(self, value: dict[str, Any], given: list[list[int]]) -> list[Reason]:
+        parameters = value["parameters"]
+        given = given + [[self._side] for p in parameters[len(given) :] if p["holds"] == Tag.TABLES]
+        if len(given) < len(parameters):
+            return [Reason(self._usage(value))]
+        told = []
+        for case in islice(product(*given), _MOST_CASES):
+            arguments = [
+                one if p["shape"] == "one" else [one] for p, one in zip(parameters, case, strict=True)
+            ]
+            try:
+                reason = self._reasons.figure(value, arguments)
+            except (Hidden, *FAILURES) as problem:
+                said = _SECRET if isinstance(problem, Hidden) else _UNWORKABLE
+                reason = Reason(f"{self._reasons.call(value, arguments)}: {said}")
+            told.append((reason, self._place(parameters, case)))
+        return _merged(told)
+
+    def _place(self, parameters: list[Parameter], case: tuple[int, ...]) -> str | None:
+        return self.knowledge.place(parameters[0]["holds"], case[0]) if case else None
+
+    def _not_offered(self, words: list[str]) -> list[Reason]:
+        """For a `choose`."""
+        if self._choice is None or self._window:
+            return []
+        name, tag, line = (
+            self._choice["name"],
+            self._choice["options"],
+            self._game.place(self._choice["place"])[0].line,
+        )
+        alike = [
+            c
+            for c in self.formulas.data["choices"]
+            if (c["name"], c["line"], c["holds"]) == (name, line, tag)
+        ]
+        endings = (self._matches(tag, words[start:]) for start in range(len(words)))
+        told = []
+        for option in next(filter(None, endings), [])[:_MOST_CASES]:
+            shown, because = self._reasons.shown(tag, option), self._options()
+            if option not in self._offered and len(alike) == 1:
+                with suppress(Hidden, *FAILURES):
+                    because = (
+                        self._reasons.absence(tag, option, alike[0]["options"], {0: self._side}) or because
+                    )
+            reason = Reason(f"{shown}: nothing forbids it")
+            reason = reason if option in self._offered else Reason(f"{shown}: ruled out", tuple(because))
+            told.append((reason, self.knowledge.place(tag, option)))
+        return _merged(told)
+
+    def _passing(self) -> list[Reason]:
+        windows = next(table for table in self._game.data["tables"] if table["name"] == "Window")
+        value = self.formulas.data["values"][self.formulas.data["may pass"]]
+        found = self._figures(value, [[self._side], [windows["rows"].index(self._window) + 1]])
+        if self._may_pass:
+            return [Reason("pass: nothing forbids it")]
+        is_banned = any(reason.because for reason in found)
+        return [
+            Reason("pass: ruled out", tuple(found if is_banned else [Reason("here one move must be made")]))
+        ]
+
+    def _action(self, action: dict[str, Any], given: list[list[int]]) -> list[Reason]:
+        name, parameters = action["name"].replace("_", " "), self._asked_for(action)
+        if self._window not in action["windows"]:
+            during = listing([window.replace("_", " ") for window in action["windows"]], "or")
+            return [Reason(f"You can {name} only during {during}, when it is your turn.")]
+        told = []
+        for case in islice(product(*given), _MOST_CASES):
+            parts = [self._reasons.shown(p["holds"], one) for p, one in zip(parameters, case, strict=False)]
+            move = " ".join([name, ", ".join(parts)]).strip()
+            try:
+                against = self.obstacles(action, list(case))
+                reason = Reason(f"{move}: {'ruled out' if against else 'nothing forbids it'}", tuple(against))
+            except (Hidden, *FAILURES) as problem:
+                reason = Reason(f"{move}: {_SECRET if isinstance(problem, Hidden) else _UNWORKABLE}")
+            told.append((reason, self._place(parameters, case)))
+        return _merged(told)
+
+    def obstacles(
+        self, action: dict[str, Any], given: list[int], known: tuple[int, ...] = ()
+    ) -> list[Reason]:
+        """What rules out every move that starts with `given`; nothing if one is legal."""
+        place, of, slots = len(known), self.formulas, dict(enumerate(known))
+        if against := self._tests(action, slots):
+            return against
+        if place == len(action["parameters"]):
+            return []
+        parameter, domain = action["parameters"][place], action["domains"][place]
+        if not self._chosen(action)[place]:
+            return self.obstacles(action, given, (*known, of(domain, slots)))
+        if given:
+            if of.contains(domain, given[0], slots):
+                return self.obstacles(action, given[1:], (*known, given[0]))
+            absent = self._reasons.absence(parameter["holds"], given[0], domain, slots)
+            return absent or [Reason(f"it is not among the options for '{parameter['name']}'")]
+        tried = []
+        for option in of(domain, slots):
+            if not (against := self.obstacles(action, [], (*known, option))):
+                return []
+            tried.append(Reason(f"with {self._reasons.shown(parameter['holds'], option)}:", tuple(against)))
+        if not tried:
+            advice = f"name one to hear why not. {self._usage(action)}"
+            return [Reason(f"there is no option for '{parameter['name']}': {advice}")]
+        if len({reason.because for reason in tried}) == 1:
+            return list(tried[0].because)
+        more = len(tried) - _MOST_TOLD
+        return tried[:_MOST_TOLD] + [Reason(f"and so with {more} more")] * (more > 0)
+
+    def _tests(self, action: dict[str, Any], slots: Slots) -> list[Reason]:
+        """The first `require` or `forbid` against it, of those that the latest parameter lets be tested."""
+        for test in action["requires"]:
+            if test["needs"] == len(slots) and not self.formulas(test["holds"], dict(slots)):
+                because = self._reasons.condition(test["holds"], dict(slots), 1)
+                return [Reason(f"it requires `{test['text']}`", tuple(because))]
+        for ban in action["clauses"]:
+            is_due = ban["kind"] == "forbid" and ban["needs"] == len(slots)
+            if is_due and self.formulas.forbids(ban, action["clauses"], dict(slots)):
+                return [self._reasons.ban(ban, dict(slots))]
+        return []
+
+
+def _merged(told: list[tuple[Reason, str | None]]) -> list[Reason]:
+    """Pieces that have the same answer share it."""
+    places: dict[Reason, dict[str, None]] = {}
+    for reason, place in told:
+        places.setdefault(reason, {}).update({place: None} if place else {})
+    found = [
+        Reason(f"{reason.text} (in {listing(list(at))})" if at else reason.text, reason.because)
+        for reason, at in places.items()
+    ]
+    more = len(found) - _MOST_TOLD
+    return found[:_MOST_TOLD] + [Reason(f"{more} more fit those words. Say which, or where.")] * (more > 0)

@@ -1,0 +1,1 @@
+"""An author's tools: the formatter, editors, the test runner and playtesting."""

@@ -1,0 +1,189 @@
+"""Turns a source file into the other form, with all that it needs to work where it is written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scenarist.front import sources
+from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
+from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
+from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
+from scenarist.tools.forms.formatter import laid_out
+from scenarist.tools.forms.meaning import require_same
+from scenarist.tools.forms.yaml_schema import SCHEMA_FILE
+from scenarist.tools.forms.yaml_writer import as_yaml
+
+
+@dataclass
+class Converted:
+    # The target's new file comes first, then its tests and what they need.
+    texts: dict[Path, str] = field(default_factory=dict)
+    # A test file that was there already, and is left as it is.
+    kept: Path | None = None
+
+
+def converted(target: str | Path, output: Path) -> Converted:
+    """Writes nothing. No file but `output` is ever to be replaced, and that only if it is no input."""
+    path, output = sources.locate(target), Path(os.path.abspath(output))
+    if path.suffix == ".json":
+        raise UsageError("A compiled game cannot be converted. Name its source file.")
+    if output.suffix.lower() not in ENDINGS:
+        raise UsageError(f"'{output.name}' does not say which form to write. End it in .scn or .yaml.")
+    job = _Conversion(path, output)
+    made = Converted(job.run())
+    for new, text in list(made.texts.items()):
+        if not new.exists():
+            continue
+        if new == output:
+            if any(found and os.path.samefile(read, new) for read, found in job.files.digests.items()):
+                raise UsageError(f"'{new.name}' is an input of this conversion. Choose another name.")
+        elif sources.read_bytes(new) != text.encode():
+            if new != job.tests_output:
+                raise UsageError(f"'{new}' is in the way of a file that the result needs. Move or remove it.")
+            made.kept = new
+            del made.texts[new]
+    return made
+
+
+class _Conversion:
+    def __init__(self, path: Path, output: Path) -> None:
+        self.files = sources.Files()
+        self.tests_output = output.with_suffix(f".test{output.suffix}")
+        self._path, self._output = path, output
+        self._project = Project(self.files, path)
+        self._destinations = {path: output}
+        self._texts: dict[Path, str] = {output: ""}
+        self._open: list[Path] = []
+
+    def run(self) -> dict[Path, str]:
+        target = self.files.parsed(self._path)
+        assert target is not None
+        bases = self._bases(target)
+        self._convert(target, self._output, bases)
+        if tests := self.files.tests_of(self._path):
+            self._convert(tests, self.tests_output, bases)
+        return self._texts
+
+    def _bases(self, parsed: Parsed) -> list[Path]:
+        """The games that the file extends, and itself, from the first to the last."""
+        chain: list[Path] = []
+        while (header := header_of(parsed)) and (path := Path(parsed.file.path)) not in chain:
+            chain += [] if header["form"] == "module" else [path]
+            if "extends" not in header or len(chain) > 100:
+                break
+            parsed = self._find(header["extends"], [], is_base=True)
+            if (base := header_of(parsed)) and base["form"] == "module":
+                break
+        return chain[::-1]
+
+    def _find(self, name: Word, bases: list[Path], is_base: bool = False) -> Parsed:
+        try:
+            return self._project.find(name, Path(name.span.file.path), bases, is_base)
+        except Refused as refusal:
+            raise error("import", name.span, *refusal.args) from None
+
+    def _convert(self, parsed: Parsed, destination: Path, bases: list[Path]) -> None:
+        whole = parse_file(SourceFile(f"{parsed.file.path}.scn", self._whole(parsed, destination, bases)))
+        if is_yaml(destination.name):
+            text = f"# yaml-language-server: $schema={SCHEMA_FILE.as_uri()}\n{as_yaml(whole.file)}"
+        else:
+            text = laid_out(whole.file)
+        require_same(whole, parse_file(SourceFile(str(destination), text)), "Converting")
+        self._texts[destination] = text
+
+    def _whole(self, parsed: Parsed, destination: Path, bases: list[Path]) -> str:
+        """The text, with its parts and CSV rows in their places, and names that hold at `destination`."""
+        if parsed.diagnostics:
+            raise ScenarioError(*parsed.diagnostics)
+        self._open.append(Path(parsed.file.path))
+        text = parsed.file.text
+        for start, end, new in sorted(self._edits(parsed.declarations, destination, bases), reverse=True):
+            text = text[:start] + new + text[end:]
+        self._open.pop()
+        return text
+
+    def _edits(
+        self, declarations: list[Record], to: Path, bases: list[Path]
+    ) -> Iterator[tuple[int, int, str]]:
+        for declared in declarations:
+            yield from self._edits(declared.get("declarations", []), to, bases)
+            names = [item["module"] for item in declared.get("with", []) if "module" in item]
+            if declared.get("how") == "use":
+                names.append(declared["source"])
+            for name in names:
+                yield (
+                    name.span.start,
+                    name.span.end,
+                    f'"{self._renamed(self._find(name, bases), name, to, bases)}"',
+                )
+            if name := declared.get("extends"):
+                base = self._find(name, bases if to != self._output else [], is_base=True)
+                yield name.span.start, name.span.end, f'"{self._renamed(base, name, to, None)}"'
+            if declared.get("how") == "include":
+                part = self._find(name := declared["source"], bases)
+                if Path(part.file.path) in self._open:
+                    loop = " needs ".join(path.stem for path in [*self._open, Path(part.file.path)])
+                    raise error(
+                        "import", name.span, f"These files need each other: {loop}.", "Break the circle."
+                    )
+                yield _in_place_of("include", name.span, f"# From {name}\n{self._whole(part, to, bases)}")
+            if "rows from" in declared:
+                yield _in_place_of("rows", declared["rows from"].span, self._rows(declared))
+
+    def _rows(self, declared: Record) -> str:
+        try:
+            rows = self._project.with_rows(declared)["rows"]
+        except Refused as refusal:
+            raise error("import", declared["rows from"].span, *refusal.args) from None
+        return str(rows[0].span.file.text) if rows else "| name |"
+
+    def _renamed(self, needed: Parsed, name: str, to: Path, bases: list[Path] | None) -> str:
+        """What `to` calls this base (if `bases` is None) or module. One that it cannot reach is copied."""
+        path = Path(needed.file.path)
+        if path not in self._destinations:
+            ours = next((f for f in (self.files.games, self.files.library) if path.is_relative_to(f)), None)
+            names = [str(name)]
+            if ours:
+                inside = path.relative_to(ours)
+                names += [inside.with_suffix("").as_posix(), inside.as_posix()]
+            staying = [base for base in bases or [] if base not in self._destinations]
+            for candidate in names:
+                if self._reaches(candidate, path, to, staying, bases is None, anywhere=ours is not None):
+                    return candidate
+            self._copy(needed, bases)
+        return Path(os.path.relpath(self._destinations[path], to.parent)).as_posix()
+
+    def _reaches(
+        self, name: str, path: Path, to: Path, bases: list[Path], is_base: bool, anywhere: bool
+    ) -> bool:
+        files = sources.Files()
+        with suppress(Refused, ScenarioError):
+            for user in [to, files.library / to.name] if anywhere else [to]:
+                project = Project(files, self._output if user is to else user)
+                if project.find(name, user, bases, is_base).file.path != str(path):
+                    return False
+            return True
+        return False
+
+    def _copy(self, needed: Parsed, bases: list[Path] | None) -> None:
+        path, output = Path(needed.file.path), self._output
+        destination = output.with_name(f"{output.stem}-parts") / f"{path.stem}{output.suffix}"
+        while destination in self._destinations.values():
+            destination = destination.with_stem(f"{destination.stem}-again")
+        self._destinations[path] = destination
+        opened, self._open = self._open, []
+        self._convert(needed, destination, bases or self._bases(needed))
+        self._open = opened
+
+
+def _in_place_of(keyword: str, name: Span, lines: str) -> tuple[int, int, str]:
+    """The edit that puts lines where a keyword and a file's name stand."""
+    text = name.file.text
+    start = text.rindex(keyword, 0, name.start)
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    margin = " " * (len(before) - len(before.lstrip()) + (2 if before.strip() else 0))
+    block = "".join(f"{margin}{line}\n" for line in lines.rstrip().split("\n"))
+    return (start, name.end, f"\n{block}") if before.strip() else (start - len(before), name.end, block)

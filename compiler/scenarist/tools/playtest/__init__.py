@@ -1,0 +1,1 @@
+"""`lint --play`: finds faults by playing."""

@@ -1,0 +1,1 @@
+"""Runs a game's own tests, and its mutants."""

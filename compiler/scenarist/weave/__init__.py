@@ -1,1 +1,0 @@
-"""The typed tree in; the same out, with every rule built into what it attaches to."""
