@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
-from scenarist.matches.match import result_of
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.result import result_of
 from scenarist.support.diagnostics import Diagnostic, listing
 
 _SEED = 1
