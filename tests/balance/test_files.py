@@ -98,7 +98,7 @@ def test_a_compiled_game_gets_the_same_report(written, tmp_path):
 
 def test_a_file_that_cannot_be_written_costs_no_games_and_no_other_file(tmp_path):
     (tmp_path / "old.html").write_text("kept")
-    flags = ["--games", 10**12, "--html", "old.html", "--csv", "absent/r.csv"]
+    flags = ["--games", 10**12, "--html", "old.html", "--csv", "absent/r.csv", "--force"]
     done = command("simulate", "classics/pig", *flags, folder=tmp_path)
     assert done.returncode == 1 and "cannot be written" in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]

@@ -15,8 +15,7 @@ QUICK = ("classics/othello", "classics/kuhn-poker")
 
 
 def convert(target, output):
-    for path, text in converted(target, output).texts.items():
-        sources.write_source(path, text)
+    converted(target, output).write()
     return output
 
 

@@ -11,9 +11,9 @@ import pytest
 from scratch import game_file
 
 from scenarist import pipeline
-from scenarist.front import sources
 from scenarist.support import cache
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.support.outputs import Kind, Output
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices, signals and modes")
 
@@ -94,6 +94,7 @@ def test_a_kill_or_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, name,
     path = tmp_path / name
     old = 'game  "Untidy"\nsides red,blue\n' if name.endswith(".scn") else '{"format": 1, "players": {}}'
     path.write_text(old)
+    arguments = arguments if arguments == ["fmt"] else [arguments[0], "--force", *arguments[1:]]
     assert child(KILLED, *arguments, path).returncode == -signal.SIGKILL
     assert (path.read_text(), len(os.listdir(tmp_path))) == (old, 2)
     done = child(DISK_FULL, *arguments, path, "--json")
@@ -102,15 +103,15 @@ def test_a_kill_or_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, name,
 
 
 def test_the_draft_of_a_running_writer_is_left_alone(tmp_path):
-    with sources.writing(tmp_path / "a.json") as slow:
+    with Output(tmp_path / "a.json", Kind.DOCUMENT, force=True).writing() as slow:
         slow.write("slow")
-        sources.write_whole(tmp_path / "a.json", "quick")
+        Output(tmp_path / "a.json", Kind.DOCUMENT).write("quick")
     assert ((tmp_path / "a.json").read_text(), os.listdir(tmp_path)) == ("slow", ["a.json"])
 
 
 def test_a_full_device_is_reported():
     with pytest.raises(ScenarioError, match="No space left"):
-        sources.write_whole(Path("/dev/full"), "text")
+        Output(Path("/dev/full"), Kind.DOCUMENT).write("text")
 
 
 PRINTERS = [

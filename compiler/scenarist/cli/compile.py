@@ -8,7 +8,7 @@ import typer
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
-from scenarist.front import sources
+from scenarist.support.outputs import Kind, Output
 
 
 def compile_game(
@@ -19,14 +19,17 @@ def compile_game(
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Write a game as one JSON file that needs no sources."""
     setup = flags.setup(option, variant, use, without)
     if emit == "document":
-        sources.write_whole(file, json.dumps(pipeline.document(target, setup), indent=2) + "\n")
+        Output(file, Kind.DOCUMENT, force).write(
+            json.dumps(pipeline.document(target, setup), indent=2) + "\n"
+        )
     else:
-        sources.write_whole(file, pipeline.load(target, setup).to_json())
+        Output(file, Kind.COMPILED_GAME, force).write(pipeline.load(target, setup).to_json())
     if as_json:
         output.as_json({"file": str(file), "format": 1})
     else:

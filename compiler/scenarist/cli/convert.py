@@ -6,21 +6,20 @@ from typing import Annotated
 import typer
 
 from scenarist.cli import flags, output
-from scenarist.front import sources
+from scenarist.support.outputs import Kind, Output
 
 
 def convert(
     target: Annotated[str, typer.Argument(help="A .scn or .yaml file, or a bundled name.")],
     file: Annotated[Path, typer.Option("-o", "--output", help="The file to write: .scn or .yaml.")],
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Write a source file in the other form, text or YAML."""
     from scenarist.tools.forms.convert import converted
 
-    made = converted(target, file)
-    # The file that was asked for comes last, so that it is never there without its parts.
-    for path, text in reversed(made.texts.items()):
-        sources.write_source(path, text)
+    made = converted(target, file, force)
+    made.write()
     main, *others = (file.parent / path.relative_to(next(iter(made.texts)).parent) for path in made.texts)
     if as_json:
         kept = made.kept and str(file.parent / made.kept.name)
@@ -34,6 +33,7 @@ def convert(
 
 def schema(
     file: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write.")] = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Print the JSON Schema that lets an editor complete the YAML form."""
@@ -42,7 +42,7 @@ def schema(
     if file is None:
         print(schema_text(), end="")
         return
-    sources.write_whole(file, schema_text())
+    Output(file, Kind.SCHEMA, force).write(schema_text())
     if as_json:
         output.as_json({"file": str(file)})
     else:

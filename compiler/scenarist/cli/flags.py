@@ -22,6 +22,7 @@ class EngineName(StrEnum):
 Target = Annotated[str, typer.Argument(help="A .scn or .yaml file, a compiled .json file or a bundled name.")]
 View = Annotated[str | None, typer.Option(metavar="SEAT", help="Tell only what this seat saw.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file even if it is of another kind.")]
 Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="Set an option.")]
 Variants = Annotated[list[str] | None, typer.Option("--variant", metavar="NAME", help="Switch a variant on.")]
 Modules = Annotated[list[str] | None, typer.Option("--use", metavar="MODULE", help="Add a module.")]

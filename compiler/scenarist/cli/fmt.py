@@ -10,6 +10,7 @@ from scenarist.cli import flags, output
 from scenarist.front import sources
 from scenarist.support import cache
 from scenarist.support.diagnostics import Report, UsageError
+from scenarist.support.outputs import Kind, Output
 
 
 def fmt(
@@ -27,7 +28,7 @@ def fmt(
             with report.recovering():
                 if (text := _new_text(file)) is not None:
                     if not check:
-                        sources.write_source(file, text)
+                        Output(file, Kind.SOURCE, force=True).write(text)
                     changed.append(file)
             advance(1)
     if as_json:

@@ -14,13 +14,14 @@ def new(
     extends: Annotated[
         str | None, typer.Option(metavar="GAME", help="The game or scenario to build on.")
     ] = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Start a game, or a scenario of one, with a test."""
     from scenarist.tools.editor.starter import create, starter
 
     files = starter(file, extends)
-    create(files)
+    create(files, force)
     game, tests = map(str, files)
     if as_json:
         output.as_json({"file": game, "tests": tests})

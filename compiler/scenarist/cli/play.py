@@ -36,6 +36,7 @@ def play(
     seed: flags.Seed = None,
     bot: flags.Bots = None,
     engine: flags.Engine = flags.EngineName.wasm,
+    force: flags.Force = False,
 ) -> None:
     """Play a game in the terminal, against bots or each other."""
     from scenarist.matches.match import require_playable
@@ -44,7 +45,7 @@ def play(
     from scenarist.table.session import Session
 
     is_same_file = resume is not None and save is not None and resume.resolve() == save.resolve()
-    file = SaveFile.new(save) if save and not is_same_file else None
+    file = SaveFile.new(save, force) if save and not is_same_file else None
     if resume is None:
         if target is None:
             raise UsageError("Name a game to play, or go on with a saved one with --resume FILE.")

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from scenarist import pipeline
-from scenarist.cli import flags, output, reports
+from scenarist.cli import flags, reports
 from scenarist.front import sources
 from scenarist.matches.match import Match
 from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.support.outputs import Kind, Output
 
 
 def run(
@@ -27,14 +28,11 @@ def run(
     bot: flags.Bots = None,
     engine: flags.Engine = flags.EngineName.wasm,
     max_decisions: flags.MaxDecisions = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Play one game, and tell it."""
-    if save and (before := sources.read_bytes(save, sources.LARGEST_COMPILED_FILE)):
-        from scenarist.table.savefile import check_replaceable
-
-        check_replaceable(save, before)
-        output.say(f"This game will replace the one between bots in {save}.", errors=True)
+    record = save and Output(save, Kind.BOTS_GAME, force)
     game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
     match = Match(
         game,
@@ -51,10 +49,10 @@ def run(
             reports.story(match, view)
         raise
     finally:
-        if save:
+        if record:
             from scenarist.table.saves import saved
 
-            sources.write_whole(save, saved(match))
+            record.write(saved(match))
     reports.run(match, view, as_json)
 
 

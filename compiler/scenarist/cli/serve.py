@@ -44,6 +44,7 @@ def serve(
     modules: flags.Modules = None,
     without: flags.Without = None,
     engine: flags.Engine = flags.EngineName.wasm,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Play in a browser. Each seat with no --bot gets a link of its own."""
@@ -63,7 +64,7 @@ def serve(
         raise UsageError("A change of rules may cut a game short, so --watch takes no --save or --resume.")
     if not host:
         raise UsageError("--host needs an address, such as 0.0.0.0.")
-    file = SaveFile.new(save) if save and not (resume and save.resolve() == resume.resolve()) else None
+    file = SaveFile.new(save, force) if save and not (resume and save.resolve() == resume.resolve()) else None
     watched = Sources(target, setup) if watch and target else None
     start = partial(_started, bots or [], engine.value)
     with server.listen(host, port) as listener:

@@ -7,7 +7,7 @@ import typer
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
-from scenarist.front import sources
+from scenarist.support.outputs import Kind, Output
 
 
 def sheet(
@@ -18,14 +18,16 @@ def sheet(
     use: flags.Modules = None,
     without: flags.Without = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="For a set-up that is left to chance.")] = 0,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Write a scenario as a page to print for the real table."""
     from scenarist.table.sheet.contents import contents
     from scenarist.table.sheet.page import page
 
+    written = Output(file, Kind.SHEET, force)
     game = pipeline.load(target, flags.setup(option, variant, use, without))
-    sources.write_whole(file, page(contents(game, seed)))
+    written.write(page(contents(game, seed)))
     if as_json:
         output.as_json({"file": str(file)})
     else:

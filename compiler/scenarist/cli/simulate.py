@@ -17,6 +17,7 @@ from scenarist.cli import flags, output
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import UsageError
+from scenarist.support.outputs import Kind, Output
 
 if TYPE_CHECKING:
     from scenarist.balance.batches import Job, Workers
@@ -52,6 +53,7 @@ def simulate(
     bot: flags.Bots = None,
     engine: flags.Engine = flags.EngineName.wasm,
     max_decisions: flags.MaxDecisions = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Play many games, and report who wins and why."""
@@ -65,24 +67,22 @@ def simulate(
     paths = [os.path.realpath(path) for path in named if path]
     if len(set(paths)) < len(paths):
         raise UsageError("The game, --html and --csv each need a file of their own.")
+    page, rows = html and Output(html, Kind.REPORT, force), csv and Output(csv, Kind.ROWS, force)
     game = pipeline.load(target, setup)
     job = Job(game, flags.seed_or_any(seed), engine.value, flags.bots(game, bot), max_decisions)
     settings = _settings(target, setup, job)
-    # The files are opened first, so that a wrong name costs no games.
-    with ExitStack() as pages:
-        page = pages.enter_context(sources.writing(html, ".html")) if html else None
-        with ExitStack() as playing:
-            write_rows = Rows(job, playing.enter_context(sources.writing(csv, ".csv"))).add if csv else None
-            spread = playing.enter_context(workers(jobs, scheduler))
-            advance = playing.enter_context(output.progress("Playing", games))
-            summary = simulation.simulate(
-                game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, write_rows
-            )
-        found = report(job, summary)
-        if page:
-            from scenarist.balance.page import page_of
+    with ExitStack() as playing:
+        write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None
+        spread = playing.enter_context(workers(jobs, scheduler))
+        advance = playing.enter_context(output.progress("Playing", games))
+        summary = simulation.simulate(
+            game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, write_rows
+        )
+    found = report(job, summary)
+    if page:
+        from scenarist.balance.page import page_of
 
-            page.write(page_of(job, found, settings))
+        page.write(page_of(job, found, settings))
     if as_json:
         output.as_json(found)
     else:

@@ -1,15 +1,12 @@
 """Finds and reads source files. Everything that the compiler takes from disk comes through here."""
 
-import errno
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TextIO
 
 from scenarist.front.link.lookup import ENDINGS as ENDINGS
 from scenarist.front.link.lookup import MARKER, Project, Refused, is_too_wide
@@ -18,7 +15,6 @@ from scenarist.front.syntax.layout import logical_lines
 from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.front.syntax.tidy import tidied
-from scenarist.support import atomic
 from scenarist.support.cache import cached
 from scenarist.support.diagnostics import (
     Diagnostic,
@@ -268,38 +264,3 @@ def neighbours(path: Path) -> list[Path]:
         with suppress(OSError):
             found += [folder / name for name in os.listdir(folder) if name.endswith(ENDINGS)]
     return sorted(found)
-
-
-def write_whole(path: Path, text: str) -> None:
-    with writing(path) as file:
-        file.write(text)
-
-
-def writing(path: Path, ending: str = ".json") -> AbstractContextManager[TextIO]:
-    """For a result, which never takes a source file's place. `ending` is what to suggest for a wrong name."""
-    if path.suffix.lower() in ENDINGS:
-        raise UsageError(f"'{path}' is a name for a source file. Give one that ends in {ending}.")
-    return _replacing(path)
-
-
-def write_source(path: Path, text: str) -> None:
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with _replacing(path) as file:
-        file.write(text)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    """Leaves the old file or the new one, never a part. Links and permissions stay as they are."""
-    real = Path(os.path.realpath(path))
-    try:
-        if os.path.isfile(real) and not os.access(real, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        is_device = os.path.exists(path) and not os.path.isfile(path)
-        with path.open("w", encoding="utf-8", newline="\n") if is_device else atomic.replacing(real) as file:
-            yield file
-    except OSError as problem:
-        raise unreadable(
-            path, f"This file cannot be written: {problem.strerror}.", "Choose another place."
-        ) from None

@@ -6,32 +6,39 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 
 @contextmanager
-def replacing(real: Path, mode: int | None = None) -> Iterator[TextIO]:
-    """`real` is no link. Without a `mode`, the file keeps the permissions that it has."""
+def replacing(real: Path, mode: int | None = None, durable: bool = True) -> Iterator[BinaryIO]:
+    """`real` is no link. Without a `mode`, the file keeps the permissions that it has.
+
+    Unless it is `durable`, a power cut may damage it, and the caller removes abandoned drafts.
+    """
     stem = f".{real.name[:50]}."
-    _sweep(real.parent, stem)
+    if durable:
+        _sweep(real.parent, stem)
     draft = real.with_name(f"{stem}{os.getpid()}-{secrets.token_hex(4)}.tmp")
     try:
-        handle = os.open(
-            draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode or 0o666
-        )
-        with open(handle, "w", encoding="utf-8", newline="\n") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
             if mode is None and real.exists():
                 draft.chmod(real.stat().st_mode & 0o7777)
             yield file
-            file.flush()
-            os.fsync(handle)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(real)
     finally:
         with suppress(OSError):
             draft.unlink()
-    # The new name is safe only once the folder is on the disk too. Windows cannot open a folder.
+    if durable:
+        _sync(real.parent)
+
+
+def _sync(folder: Path) -> None:
+    """The new name is safe only once the folder is on the disk too. Windows cannot open a folder."""
     with suppress(OSError):
-        handle = os.open(real.parent, os.O_RDONLY)
+        handle = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(handle)
         finally:

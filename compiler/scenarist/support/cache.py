@@ -5,7 +5,6 @@ import os
 import pickle
 import stat
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +15,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import platformdirs
+
+from scenarist.support import atomic
 
 T = TypeVar("T")
 _DIGEST_BYTES = 32
@@ -88,13 +89,8 @@ def write(key: object, value: object) -> None:
         if not _is_ours(path.parent.stat()):
             return
         body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        handle, draft = tempfile.mkstemp(".entry-draft", dir=path.parent)
-        try:
-            with open(handle, "wb") as file:
-                file.write(_seal(path, body) + body)
-            os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with atomic.replacing(path, 0o600, durable=False) as file:
+            file.write(_seal(path, body) + body)
         _trim()
 
 
@@ -109,7 +105,7 @@ def cached(key: object, compute: Callable[[], T]) -> T:
 @cache
 def _trim() -> None:
     """Once a process, drops the oldest entries of a cache that has grown large, and abandoned drafts."""
-    for draft in directory().glob("*.entry-draft"):
+    for draft in directory().glob(".*.entry.*.tmp"):
         if draft.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
             draft.unlink(missing_ok=True)
     entries = sorted(

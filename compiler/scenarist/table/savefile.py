@@ -10,20 +10,8 @@ from pathlib import Path
 
 from platformdirs import user_data_dir
 
-from scenarist.runtime.compiled.game import FORMAT
-from scenarist.runtime.compiled.verify import parsed_json
-from scenarist.support import atomic
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
-from scenarist.table.saves import PERSON
-
-
-def check_replaceable(path: Path, data: bytes) -> None:
-    """A game between bots can be played again from its seed. Nothing else may be written over."""
-    with suppress(ValueError, LookupError, TypeError, AttributeError, ScenarioError):
-        record = parsed_json(path, data, "saved game")
-        if record["format"] == FORMAT and PERSON not in record["players"].values():
-            return
-    raise UsageError(f"'{path}' holds something other than a game between bots. Give another name.")
+from scenarist.support.outputs import Kind, Output
 
 
 class SaveFile:
@@ -36,15 +24,8 @@ class SaveFile:
         self._known = self._stamp()
 
     @classmethod
-    def new(cls, path: Path) -> SaveFile:
-        if path.suffix in (".scn", ".yaml"):
-            raise UsageError(f"'{path}' is a name for a source file. Give one that ends in .json.")
-        if os.path.exists(path) and not (path.is_file() and path.stat().st_size == 0):
-            raise UsageError(
-                f"'{path}' is already there, and is left as it is. "
-                f"To go on with a saved game, use --resume {path}. For a new one, give another name."
-            )
-        return cls(path)
+    def new(cls, path: Path, force: bool = False) -> SaveFile:
+        return cls(Output(path, Kind.PERSONS_GAME, force).path)
 
     @classmethod
     def unnamed(cls, title: str) -> SaveFile:
@@ -70,11 +51,7 @@ class SaveFile:
     def write(self, text: str) -> None:
         if self._stamp() not in (None, self._known):
             raise self._problem("Something else has written this file, so it is left as it is.")
-        try:
-            with atomic.replacing(self._real, 0o600) as file:
-                file.write(text)
-        except OSError as problem:
-            raise self._problem(f"The game cannot be saved here: {problem.strerror}.") from None
+        Output(self._real, Kind.PERSONS_GAME, force=True).write(text)
         self._known = self._stamp()
 
     def _problem(self, message: str) -> ScenarioError:

@@ -14,8 +14,9 @@ from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.syntax.tidy import plain_name
 from scenarist.support.diagnostics import listing, suggest
+from scenarist.support.outputs import SOURCE_ENDINGS
 
-ENDINGS = (".scn", ".yaml", ".yml")
+ENDINGS = SOURCE_ENDINGS
 TABLE_ENDINGS = (".csv", ".tsv")
 MARKER = "scenarist.project"
 

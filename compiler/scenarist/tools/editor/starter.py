@@ -6,7 +6,6 @@ A game may keep `<stem>.starter` and `<stem>.test.starter` beside its file. Othe
 import os
 import re
 import textwrap
-from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -16,6 +15,7 @@ from scenarist.front.syntax.encoding import decoded
 from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.support.outputs import Kind, Output
 from scenarist.tools.editor.analysis import Analysis, linked_with
 from scenarist.tools.editor.glossary import flattened
 from scenarist.tools.editor.projects import Unit
@@ -58,29 +58,14 @@ def starter(file: Path, extends: str | None) -> dict[Path, str]:
     }
 
 
-def create(files: dict[Path, str]) -> None:
-    """Writes all of them or none, and never over another file."""
-    written: list[Path] = []
-    for path, text in files.items():
-        try:
-            if not path.parent.exists():
-                path.parent.mkdir(parents=True)
-            with path.open("x", encoding="utf-8", newline="\n") as file:
-                written.append(path)
-                file.write(text)
-        except OSError as problem:
-            for made in written:
-                with suppress(OSError):
-                    made.unlink()
-            is_taken = isinstance(problem, FileExistsError)
-            message = (
-                "This file exists already."
-                if is_taken
-                else f"This file cannot be written: {problem.strerror}."
-            )
-            raise sources.unreadable(
-                path, f"{message} Nothing was written.", "Choose another name."
-            ) from None
+def create(files: dict[Path, str], force: bool = False) -> None:
+    """If one of the names is taken, nothing is written."""
+    try:
+        outputs = [Output(path, Kind.SOURCE, force) for path in files]
+    except UsageError as taken:
+        raise sources.unreadable(next(iter(files)), str(taken), "Nothing was written.") from None
+    for output in reversed(outputs):
+        output.write(files[output.path])
 
 
 def _base(name: str) -> Analysis:

@@ -11,6 +11,7 @@ from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
 from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
+from scenarist.support.outputs import Kind, Output
 from scenarist.tools.forms.formatter import laid_out
 from scenarist.tools.forms.meaning import require_same
 from scenarist.tools.forms.yaml_schema import SCHEMA_FILE
@@ -23,10 +24,17 @@ class Converted:
     texts: dict[Path, str] = field(default_factory=dict)
     # A test file that was there already, and is left as it is.
     kept: Path | None = None
+    # Those of the files that do not hold their text yet.
+    outputs: list[Output] = field(default_factory=list)
+
+    def write(self) -> None:
+        # The file that was asked for comes last, so that it is never there without its parts.
+        for output in reversed(self.outputs):
+            output.write(self.texts[output.path])
 
 
-def converted(target: str | Path, output: Path) -> Converted:
-    """Writes nothing. No file but `output` is ever to be replaced, and that only if it is no input."""
+def converted(target: str | Path, output: Path, force: bool = False) -> Converted:
+    """Writes nothing. Not even `force` replaces an input."""
     path, output = sources.locate(target), Path(os.path.abspath(output))
     if path.suffix == ".json":
         raise UsageError("A compiled game cannot be converted. Name its source file.")
@@ -35,16 +43,18 @@ def converted(target: str | Path, output: Path) -> Converted:
     job = _Conversion(path, output)
     made = Converted(job.run())
     for new, text in list(made.texts.items()):
-        if not new.exists():
-            continue
-        if new == output:
-            if any(found and os.path.samefile(read, new) for read, found in job.files.digests.items()):
+        if os.path.isfile(new):
+            is_same = new.stat().st_size == len(data := text.encode()) and sources.read_bytes(new) == data
+            is_input = any(found and os.path.samefile(read, new) for read, found in job.files.digests.items())
+            if is_input and (new == output or (force and not is_same)):
                 raise UsageError(f"'{new.name}' is an input of this conversion. Choose another name.")
-        elif sources.read_bytes(new) != text.encode():
-            if new != job.tests_output:
-                raise UsageError(f"'{new}' is in the way of a file that the result needs. Move or remove it.")
-            made.kept = new
-            del made.texts[new]
+            if is_same:
+                continue
+            if new == job.tests_output and not force:
+                made.kept = new
+                del made.texts[new]
+                continue
+        made.outputs.append(Output(new, Kind.SOURCE, force))
     return made
 
 

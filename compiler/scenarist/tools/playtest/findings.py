@@ -21,7 +21,7 @@ from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.probe import Probe
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, SourceFile
-from scenarist.table.savefile import SaveFile
+from scenarist.support.outputs import Kind, Output
 from scenarist.tools.playtest import shrinking
 from scenarist.tools.playtest.explorer import Explorer, Findings, Mishap
 
@@ -107,7 +107,7 @@ def _kept(text: str, folder: Path, stem: str) -> Path:
     files = (folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json") for number in count(1))
     file = next(f for f in files if not os.path.lexists(f) or (f.is_file() and f.read_bytes() == data))
     if not file.exists():
-        SaveFile(file).write(text)
+        Output(file, Kind.BOTS_GAME).write(text)
     return file
 
 
