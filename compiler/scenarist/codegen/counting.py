@@ -25,8 +25,7 @@ def _total(code: Emitter, offset: int, index: Value = 0) -> Value:
 
 
 def _count(code: Emitter, cell: int, row: Value = 0) -> None:
-    at = code.pin(_own(code, code.layout.shape.cell(cell), row))
-    code.store(at, ir.op("+", ONCE, ir.load(at, 4)), 4)
+    code.bump(code.pin(ir.at(_own(code, code.layout.shape.cell(cell)), row, 8)), ONCE)
 
 
 def _count_row(code: Emitter, track: m.Track, row: Value) -> None:
@@ -44,7 +43,7 @@ def applied(code: Emitter, mark: m.Builtin) -> Value:
         code.store(_total(code, code.layout.shape.ever(counter)), 1)
     else:
         at = _own(code, code.layout.shape.cell(counter))
-        code.store(at, ir.op("or", ir.load(at, 4), 1), 4)
+        code.store(at, ir.op("or", ir.load(at), 1))
     return 1
 
 
@@ -64,7 +63,8 @@ def command(code: Emitter, step: m.Builtin) -> None:
         sampled = _own(code, shape.sampled(figure))
         so_far = code.local(ir.op("+", 1, ir.load(sampled, 4)))
         if not values:
-            code.store(sampled, so_far, 4)
+            with code.when(ir.op("<=", so_far, SAMPLES)):
+                code.store(sampled, so_far, 4)
             return
         line = ir.op("*", ir.op("-", values[1], 1), SAMPLES + 1) if values[1:] else 0
         value, last = code.local(values[0]), code.pin(_own(code, shape.line(figure, 0), line))
@@ -99,7 +99,7 @@ def close_game(code: Emitter) -> None:
     shape = code.layout.shape
 
     def add_cell(cell: Value) -> None:
-        seen = code.local(ir.load(_own(code, shape.cell(0), cell), 4))
+        seen = code.local(ir.load(ir.at(_own(code, shape.cell(0)), cell, 8)))
         with code.when(seen):
             games = code.pin(_total(code, shape.games_with(0), ir.op("*", cell, 2)))
             code.bump(games)
@@ -110,9 +110,7 @@ def close_game(code: Emitter) -> None:
             add_cell(cell)
     for figure, lines in enumerate(shape.lines):
         sampled = code.local(ir.load(_own(code, shape.sampled(figure)), 4))
-        with code.counting(
-            0, ir.either(ir.op("<", sampled, SAMPLES), ir.op("-", sampled, 1), SAMPLES - 1)
-        ) as n:
+        with code.counting(0, ir.op("-", sampled, 1)) as n:
             code.bump(_total(code, shape.games_at(figure), n))
             for line in range(lines):
                 sample = ir.load(_own(code, shape.line(figure, line) + 1, n), 4)

@@ -18,13 +18,16 @@ from scenarist.codegen import (
 )
 from scenarist.codegen.emitter import Emitter, Problem
 from scenarist.language import tree as m
-from scenarist.language.types import Collection, ListOf, Number, Ref, SetOf, Type
+from scenarist.language.types import LARGEST, Collection, ListOf, Number, Ref, SetOf, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support.diagnostics import Span
 
 _BY_ZERO = Problem("range", "This divides by zero.", "Test the divisor first.")
+_TOO_LARGE = Problem(
+    "range", f"With its multipliers, this value is beyond ±{LARGEST:,}.", "Use smaller figures."
+)
 _NO_NUMBERS = Problem("empty", "There are no numbers here to pick from.", "Test with any(...) first.")
 
 
@@ -189,6 +192,8 @@ def _builtin(code: Emitter, call: m.Builtin) -> Value:
             return groups.count(code, arguments[0])
         case "sum" | "min" | "max" | "first" | "last" | "only" | "position":
             return _folded(code, call)
+        case "scale":
+            return _scale(code, call)
         case "nth":
             return _nth(code, call)
         case "lookup":
@@ -243,6 +248,40 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
     elif name not in ("sum", "position"):
         require_numbers(code, call, seen)
     return result
+
+
+def _scale(code: Emitter, call: m.Builtin) -> Value:
+    """Divides first, and keeps each remainder as a digit of the fraction, so no product is large."""
+    figure, upward, many, *factors = operands(code, call.arguments)
+    multipliers, divisors = factors[:many], factors[many:]
+    # Rounding -x down and negating the result rounds x up.
+    sign = code.pin(ir.either(upward, -1, 1))
+    whole = code.local(ir.op("*", figure, sign))
+    digits = code.space(16 * len(divisors)) if multipliers else 0
+    for divisor, written in zip(divisors, call.arguments[3 + many :], strict=True):
+        code.fault_if(ir.negated(divisor), _BY_ZERO, written.span)
+        # The signs come first, since a rounded figure cannot be negated.
+        code.set(whole, ir.either(ir.op("<", divisor, 0), ir.op("-", 0, whole), whole))
+    for place, divisor in enumerate(divisors):
+        size = code.local(ir.either(ir.op("<", divisor, 0), ir.op("-", 0, divisor), divisor))
+        if multipliers:
+            code.store(ir.add(digits, 16 * place), ir.op("mod", whole, size))
+            code.store(ir.add(digits, 16 * place + 8), size)
+        with code.when(ir.op("!=", size, 1)):
+            code.set(whole, ir.op("/", whole, size))
+    for multiplier in multipliers:
+        with code.scope():
+            carry = code.local(0)
+            with code.counting(0, len(divisors) - 1) as place:
+                digit = code.pin(ir.at(digits, place, 16))
+                code.increase(carry, ir.op("*", ir.load(digit), multiplier))
+                code.store(digit, ir.op("mod", carry, ir.load(ir.add(digit, 8))))
+                code.set(carry, ir.op("/", carry, ir.load(ir.add(digit, 8))))
+            # Only a multiplier of 0 brings back a figure that has grown too large.
+            held = storage.clamped(code, whole, Number(-4 * LARGEST, 4 * LARGEST))
+            code.set(whole, ir.op("+", ir.op("*", held, multiplier), carry))
+    code.fault_if(ir.op("u>", ir.op("-", whole, -LARGEST), 2 * LARGEST), _TOO_LARGE, call.span)
+    return ir.op("*", whole, sign)
 
 
 def _nth(code: Emitter, call: m.Builtin) -> Value:

@@ -1,14 +1,18 @@
 """Lowers `reachable` and `route_length`: breadth first, or with costs, by correcting labels."""
 
 from scenarist.codegen import containers, groups, scalars
-from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.emitter import Emitter, Problem
 from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
-from scenarist.language.types import LARGEST, SetOf
+from scenarist.language.types import LARGEST, UNREACHABLE, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
-UNREACHABLE = 1_000_000
+_TOO_DEAR = Problem(
+    "range",
+    f"The cheapest route costs {UNREACHABLE:,} or more, which is the figure for 'unreachable'.",
+    "Use smaller costs, or give 'within'.",
+)
 
 
 def run(code: Emitter, search: m.Search, into: Value) -> Value:
@@ -21,7 +25,7 @@ def run(code: Emitter, search: m.Search, into: Value) -> Value:
     goal = search.goal and groups.address(code, search.goal)
     # The most that a route may cost. Reaching a goal lowers it.
     budget = code.local(scalars.scalar(code, search.within) if search.within else LARGEST)
-    result = code.local(UNREACHABLE)
+    result = code.local(-1)
     # A place is in the queue at most once at a time, so a ring of this size is enough.
     ring = 1 << table.size.bit_length()
     queue, head, tail = code.space(2 * ring), code.local(0), code.local(0)
@@ -55,6 +59,9 @@ def run(code: Emitter, search: m.Search, into: Value) -> Value:
                 to_beat = code.local(ir.either(known, ir.load(ir.at(costs, there, 4), 4), 2 * LARGEST))
                 code.leave_if(ir.op("<=", to_beat, ir.op("-", spent, -1)), useless)
                 total = code.local(ir.op("+", spent, scalars.scalar(code, search.cost)))
+                if search.within is None:
+                    # However dear a place is, it is reached.
+                    code.set(total, ir.either(ir.op(">", total, UNREACHABLE), UNREACHABLE, total))
                 code.leave_if(ir.op(">=", total, to_beat), useless)
             if measured:
                 code.leave_if(ir.op(">", total, budget), useless)
@@ -73,4 +80,6 @@ def run(code: Emitter, search: m.Search, into: Value) -> Value:
         spent = code.local(ir.load(ir.at(costs, here, 4), 4)) if measured else 0
         with code.when(ir.op("<", spent, budget) if measured else 1):
             groups.each(code, search.steps, try_step, loosely=True)
-    return result
+    if goal and weighted:
+        code.fault_if(ir.op(">=", result, UNREACHABLE), _TOO_DEAR, search.span)
+    return ir.either(ir.op("<", result, 0), UNREACHABLE, result)

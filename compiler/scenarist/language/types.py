@@ -9,6 +9,8 @@ from scenarist.support.diagnostics import Span
 from scenarist.support.limits import LONGEST_LIST as LONGEST_LIST
 
 LARGEST = 1_000_000_000
+# What `route_length` gives where there is no route. Every route costs less.
+UNREACHABLE = 1_000_000
 # A removed piece's number is not given out again until this many more have been removed.
 RESTING_PIECES = 16
 

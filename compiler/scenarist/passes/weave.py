@@ -6,6 +6,7 @@ from scenarist.language import make
 from scenarist.language.tree import (
     Assign,
     Binary,
+    Builtin,
     Clause,
     Conditional,
     Const,
@@ -166,50 +167,43 @@ def _modified(routine: Routine) -> list[Statement]:
     if kind == TRUTH:
         return [Return(span, make.both(value, *map(make.negation, _bans(routine))))]
 
-    result = Variable(routine.name, working, writable=True)
+    result = Variable(routine.name, _UNCHECKED if isinstance(kind, Number) else kind, writable=True)
     steps = _adjustments(routine, result)
     final = make.local(result, span) if steps else value
-    if isinstance(kind, Number) and kind != NUMBER:
+    if isinstance(kind, Number) and (steps or kind != NUMBER):
         final = Convert(kind, span, final, f"'{routine.name}'")
     return [Let(span, result, value), *steps, Return(span, final)] if steps else [Return(span, final)]
 
 
 def _adjustments(routine: Routine, result: Variable) -> list[Statement]:
-    span = routine.span
-
-    def changes(clause: Clause, variable: Variable, operator: str) -> Statement:
+    def changes(clause: Clause, operator: str) -> Statement:
         assert clause.value is not None
-        target, value = make.local(variable, clause.span), clause.value
+        target, value = make.local(result, clause.span), clause.value
         if operator not in "+-":
-            value = _checked(Binary(_UNCHECKED, clause.span, operator, target, value), routine)
-        return If(
-            clause.span,
-            clause.when,
-            [Assign(clause.span, target, operator if operator in "+-" else "=", value)],
-        )
+            operator, value = "=", Binary(_UNCHECKED, clause.span, operator, target, value)
+        return If(clause.span, clause.when, [Assign(clause.span, target, operator, value)])
 
-    steps = [changes(clause, result, sign) for sign in "+-" for clause in _of_kind(routine, sign)]
-    steps += [changes(clause, result, "*") for clause in _of_kind(routine, "*")]
-    if divisions := _of_kind(routine, "/", "/ up"):
-        divisor, upward = (
-            Variable("divisor", NUMBER, writable=True),
-            Variable("upward", NUMBER, writable=True),
-        )
-        steps += [Let(span, divisor, make.number(1, span)), Let(span, upward, make.number(1, span))]
-        for clause in divisions:
-            step = changes(clause, divisor, "*")
-            assert isinstance(step, If)
-            if clause.kind == "/ up":
-                step.then.append(Assign(span, make.local(upward, span), "=", make.number(-1, span)))
-            steps.append(step)
-        # Rounding -x down and negating the result rounds x up.
-        sign, where = make.local(upward, span), divisions[0].span
-        signed = Binary(NUMBER, where, "*", make.local(result, span), sign)
-        quotient = Binary(NUMBER, where, "/", signed, make.local(divisor, span))
-        steps.append(Assign(span, make.local(result, span), "=", Binary(NUMBER, where, "*", quotient, sign)))
-    steps += [changes(clause, result, "max") for clause in _of_kind(routine, "at least")]
-    return steps + [changes(clause, result, "min") for clause in _of_kind(routine, "at most")]
+    steps = [changes(clause, sign) for sign in "+-" for clause in _of_kind(routine, sign)]
+    if scales := _of_kind(routine, "*") + _of_kind(routine, "/", "/ up"):
+        steps += _scaled(result, scales)
+    steps += [changes(clause, "max") for clause in _of_kind(routine, "at least")]
+    return steps + [changes(clause, "min") for clause in _of_kind(routine, "at most")]
 
 
-def _checked(value: Expr, routine: Routine) -> Expr:
-    return Convert(NUMBER, value.span, value, f"'{routine.name}'")
+def _scaled(result: Variable, scales: list[Clause]) -> list[Statement]:
+    """Multipliers and divisors apply together and round once. One that does not apply counts as 1."""
+    span, one = scales[0].span, make.number(1, scales[0].span)
+    upward = make.local(Variable("upward", TRUTH, writable=True), span)
+    steps: list[Statement] = [Let(span, upward.variable, make.truth(False, span))]
+    factors: list[Expr] = []
+    for clause in scales:
+        assert clause.value is not None
+        at = clause.span
+        factors.append(factor := make.local(Variable("factor", NUMBER, writable=True), at))
+        then = [Assign(at, factor, "=", clause.value)]
+        then += [Assign(at, upward, "=", make.truth(True, at))] * (clause.kind == "/ up")
+        steps += [Let(at, factor.variable, one), If(at, clause.when, list(then))]
+    so_far, multipliers = make.local(result, span), sum(clause.kind == "*" for clause in scales)
+    figure = Convert(NUMBER, span, so_far, f"'{result.name}'")
+    scaled = Builtin(NUMBER, span, "scale", [figure, upward, make.number(multipliers, span), *factors])
+    return [*steps, Assign(span, so_far, "=", scaled)]

@@ -18,6 +18,7 @@ from scenarist.language.types import (
     EMPTY,
     NONE,
     NOTHING,
+    NUMBER,
     TEXT,
     TRUTH,
     Collection,
@@ -37,6 +38,9 @@ def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
     have, span = value.type, value.span
     if have == wanted:
         return value
+    if isinstance(have, Number) and not isinstance(wanted, Number):
+        # A sum may pass the largest number for a moment, but not in a text or a list.
+        value = coerce(symbols, value, NUMBER, target)
     if wanted == TEXT and have != NOTHING:
         return Builtin(TEXT, span, "text", [value])
     if isinstance(wanted, Collection):

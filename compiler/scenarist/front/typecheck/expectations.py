@@ -178,13 +178,14 @@ def _expect(scope: Scope, node: Node) -> list[Statement]:
         complaint: list[str | Expr] = [f"'{' '.join(part.span.text.split())}' does not hold"]
         sides = _compared(part)
         if sides:
-            kept = [Variable("side", expressions.within_limits(side.type)) for side in sides]
+            kept = [Variable("side", side.type) for side in sides]
             checks += [Let(span, variable, side) for variable, side in zip(kept, sides, strict=True)]
             left, right = (make.local(variable, span) for variable in kept)
             if isinstance(part, Binary):
                 part.left, part.right = left, right
             elif isinstance(part, Builtin):
                 part.arguments = [left, right]
+            left, right = (coerce(scope.symbols, side, TEXT, "text") for side in (left, right))
             complaint += [": the left side is ", left, ", and the right side is ", right]
         is_about_play = any(isinstance(p, Builtin) and p.name in _ABOUT_PLAY for p in walk(part))
         checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))

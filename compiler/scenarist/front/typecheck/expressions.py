@@ -153,6 +153,8 @@ def _text(scope: Scope, node: Node) -> Expr:
         hole = part if isinstance(part, str) else next(holes)
         if isinstance(hole, Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
             hole = Builtin(TEXT, hole.span, "plain name", [hole])
+        elif isinstance(hole, Expr):
+            hole = coerce(scope.symbols, hole, within_limits(hole.type), "text")
         parts.append(hole)
     return make.text(node.span, *parts)
 

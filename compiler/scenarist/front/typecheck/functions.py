@@ -26,6 +26,7 @@ from scenarist.language.types import (
     LONGEST_LIST,
     NUMBER,
     TRUTH,
+    UNREACHABLE,
     Collection,
     ListOf,
     Number,
@@ -101,6 +102,11 @@ def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[Exp
     return things, things.type
 
 
+def _counts(kind: Collection) -> Number:
+    """A range or a query that is never stored may be longer than any list."""
+    return Number(0, kind.most if isinstance(kind, SetOf) or kind.most < LONGEST_LIST else LARGEST)
+
+
 def _tally(name: str, things: Expr, kind: Collection, node: Node) -> Expr:
     if kind.element == TRUTH:
         answer = Variable("answer", TRUTH)
@@ -109,8 +115,7 @@ def _tally(name: str, things: Expr, kind: Collection, node: Node) -> Expr:
     elif name == "all":
         raise error("type", things.span, "'all' needs a condition.", "Write: all(condition for x in things)")
     if name == "count":
-        most = kind.most if kind.most < LONGEST_LIST else LARGEST
-        return fold(Builtin(Number(0, most), node.span, "count", [things]))
+        return fold(Builtin(_counts(kind), node.span, "count", [things]))
     found = fold(Builtin(TRUTH, node.span, "any", [things]))
     found = make.negation(found) if name == "all" else found
     found.span = node.span
@@ -139,7 +144,7 @@ def _position(scope: Scope, node: Node) -> Expr:
         things, kind = _things(scope, given["things"], None, "position")
         wanted = NUMBER if isinstance(kind.element, Number) else _maybe(kind.element)
         item = expressions.typed(scope, given["thing"], wanted, "'position'")
-        return fold(Builtin(Number(0, LONGEST_LIST * 10), node.span, "position", [item, things]))
+        return fold(Builtin(_counts(kind), node.span, "position", [item, things]))
     row = expressions.expression(scope, given["thing"])
     if not isinstance(row.type, Ref):
         raise mismatch(row, "a row", "'position'")
@@ -225,5 +230,5 @@ def _search(scope: Scope, node: Node, hint: Type | None) -> Expr:
         cost = None
         if "cost" in given:
             cost = expressions.typed(scope, given["cost"], Number(1, LARGEST), "the cost of a step")
-    result = Number(0, LARGEST) if has_goal else places
+    result = Number(0, UNREACHABLE) if has_goal else places
     return Search(result, node.span, here, step, start, steps, to, cost, within, goal)

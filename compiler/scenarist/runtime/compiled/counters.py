@@ -39,10 +39,11 @@ class Shape:
     # A game's tally: who went first, the cells, and for each figure how often it was sampled and its lines.
 
     def cell(self, number: int) -> int:
-        return 1 + number
+        """A cell is two figures wide, since a rule can run billions of times in one game."""
+        return 2 + 2 * number
 
     def sampled(self, figure: int) -> int:
-        return 1 + self.cells + figure + sum(self.lines[:figure]) * (SAMPLES + 1)
+        return self.cell(self.cells) + figure + sum(self.lines[:figure]) * (SAMPLES + 1)
 
     def line(self, figure: int, line: int) -> int:
         """The last value, and then the samples."""
