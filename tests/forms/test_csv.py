@@ -64,7 +64,7 @@ def test_a_text_cell_stays_as_it_is(tmp_path, title):
         ("name,title\na,one, two", 2, "two", "under no heading"),
         ('name,title\na,"open\nb,x', 2, '"', "quotes"),
         ("name,boost\n,1", 2, ",1", "needs its 'name'"),
-        ("a,1\nname,boost\nb,2", 1, "1", "no column name"),
+        ("a,1\nname,boost\nb,2", 1, "a", "None of these is a column"),
         ("name,boost\na,1\nb,2\nTotal,3", 4, "Total", "adds up"),
         ("", 1, "", "no rows"),
     ],

@@ -34,6 +34,7 @@ def test_what_the_yaml_library_does_not_explain_is_pointed_at(text, place, messa
 
 
 @pytest.mark.parametrize("heading", ["names", "keys"])
-def test_a_table_whose_heading_lacks_a_name_is_refused(heading):
-    (found,) = parse_file(SourceFile("game.scn", f"table Dish:\n  | {heading} |\n  | soup |\n")).diagnostics
+def test_a_row_that_lacks_its_name_is_refused(heading):
+    text = f"table Dish:\n  | name | {heading} |\n  |  | soup |\n"
+    (found,) = parse_file(SourceFile("game.scn", text)).diagnostics
     assert found.message == "This row needs its 'name'."

@@ -23,6 +23,8 @@ def found_by(*commands):
 def saved(folder, example):
     path = folder / "example.scn"
     path.write_text(whole(example))
+    for name, rows in re.findall(r"# (\S+) holds:\n((?:#  .*\n)+)", example):
+        (folder / name).write_text(re.sub(r"(?m)^# +", "", rows))
     return path
 
 

@@ -82,6 +82,7 @@ def _table(unit: Unit, table: Table) -> dict[str, Any]:
     )
     titles = [
         (column and column.cells.get((row,)))
+        or table.titles.get(row)
         or (name if table.kind == "grid" else name[0].upper() + name[1:]).replace("_", " ")
         for row, name in enumerate(table.rows, 1)
     ]

@@ -22,6 +22,8 @@ class Table:
     kind: Literal["table", "grid", "piece"]
     rows: list[str] = field(default_factory=list)
     row_spans: list[Span] = field(default_factory=list)
+    # The words of each row that was named in words, by its number.
+    titles: dict[int, str] = field(default_factory=dict)
     # A grid's figures for each row, and the ranges that they come from.
     points: dict[tuple[int, int], int] = field(default_factory=dict)
     axes: tuple[Number, ...] = ()

@@ -283,7 +283,7 @@ class Prose:
         plain = in_words(
             name if table.kind == "grid" or table.name == "Window" else name[0].upper() + name[1:]
         )
-        return str(self._titles.get(table, {}).get((row,)) or plain)
+        return str(self._titles.get(table, {}).get((row,)) or table.titles.get(row, plain))
 
 
 def _noun(parameter: m.Variable) -> str:

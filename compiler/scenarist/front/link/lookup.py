@@ -10,14 +10,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.nodes import SHEET_ENDINGS, Record, Word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.syntax.tidy import plain_name
 from scenarist.support.diagnostics import listing, suggest
 from scenarist.support.outputs import SOURCE_ENDINGS
 
 ENDINGS = SOURCE_ENDINGS
-TABLE_ENDINGS = (".csv", ".tsv")
 MARKER = "scenarist.project"
 
 
@@ -92,7 +91,7 @@ class Project:
             raise Refused(f"This file needs itself: {user.stem} needs {user.stem}.", "Name another file.")
         known = [known for folder in folders for known in shelf.names_in(folder)]
         hint = suggest(name, known, "Put the file beside this one, or see 'scenarist list'.")
-        if os.path.splitext(name)[1].lower() in TABLE_ENDINGS:
+        if os.path.splitext(name)[1].lower() in SHEET_ENDINGS:
             hint = f'A table takes its rows with: rows from "{name}"'
         raise Refused(f"There is no file or bundled game called '{name}'.", hint)
 
@@ -100,11 +99,11 @@ class Project:
         """The table or force, with the rows of the file that it names."""
         name, folder = declared["rows from"], Path(declared.span.file.path).parent
         require_relative(name)
-        if not name.lower().endswith(TABLE_ENDINGS):
+        if not name.lower().endswith(SHEET_ENDINGS):
             raise Refused(f"'{name}' is not a table file.", "Save the sheet as CSV, with .csv at its end.")
         for spelling in _spellings(name):
             path = Path(os.path.normpath(folder / spelling))
-            if self.allows(name, path, TABLE_ENDINGS) and (made := self._shelf.with_rows(declared, path)):
+            if self.allows(name, path, SHEET_ENDINGS) and (made := self._shelf.with_rows(declared, path)):
                 return made
         known = [path.name for path in folder.glob("*.[cCtT][sS][vV]")]
         raise Refused(f"There is no file '{name}'.", suggest(name, known, "Put it beside this file."))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scenarist.front.syntax import cells
 from scenarist.front.syntax.document import table_rows
 from scenarist.front.syntax.nodes import Record, record, word
+from scenarist.front.syntax.row_names import name_from
 from scenarist.front.syntax.schema import validate
 from scenarist.front.syntax.tidy import INVISIBLE, plain_name, tidy
 from scenarist.front.syntax.traced import Traced, join
@@ -26,40 +27,61 @@ class _Cell(NamedTuple):
 
 def with_rows(declared: Record, file: SourceFile) -> Record:
     """A copy of the table or force, with the file's rows."""
-    made = rows_text(file, "count" if declared["kind"] == "forces" else "name").as_file(file)
+    made = _rows_text(declared, file).as_file(file)
     lines = [word(line[0], Span(made, *line.span())) for line in re.finditer(".+", made.text)]
-    filled = record(declared.span, **{**declared, "rows": table_rows(lines)})
+    rows = table_rows(lines, are_named=declared["kind"] != "forces")
+    filled = record(declared.span, **{**declared, "rows": rows})
     del filled["rows from"]
     validate(filled)
     return filled
 
 
-def rows_text(file: SourceFile, telling: str) -> Traced:
-    """`telling` is a column that marks the heading among title rows."""
-    heading, *rows = _table(file, telling)
-    names = [Traced.at(_column(cell.text.text), cell.span.start) for cell in heading]
-    report = Report()
-    for place, (cell, name) in enumerate(zip(heading, names, strict=True)):
-        if name and not name.text.isidentifier():
-            hint = "The heading names each column with letters, digits, spaces and _."
-            report.add(error("table", cell.span, f"'{cell.text.text}' is no column name.", hint))
-        elif name and name.text in [other.text for other in names[:place]]:
-            report.add(
-                error("table", cell.span, f"The column '{name.text}' comes twice.", "Keep one of them.")
-            )
-    used = [place for place, name in enumerate(names) if name]
-    lines = [cells.row([names[place] for place in used], heading[0].span.start)]
-    for row in rows:
-        if stray := next((c for place, c in enumerate(row) if c.text and place not in used), None):
-            hint = "Name its column in the heading, or put a cell that holds the separator in quotes."
-            report.add(error("table", stray.span, "This cell is under no heading.", hint))
-        written = [cells.cell(row[place].text) if place < len(row) else Traced.at("") for place in used]
-        lines.append(cells.row(written, row[0].span.start))
+def _rows_text(declared: Record, file: SourceFile) -> Traced:
+    fields = {_column(column["name"]) for column in declared.get("columns", [])}
+    heading, *rows = _table(file, "count" if declared["kind"] == "forces" else "name", fields)
+    names = _names(heading, declared, fields)
+    lines = [cells.row([Traced.at(name, heading[place].span.start) for place, name in names.items()])]
+    problems = Report()
+    with cells.once_each(problems) as report:
+        for row in rows:
+            if stray := next((c for place, c in enumerate(row) if c.text and place not in names), None):
+                hint = "Name its column in the heading, or put a cell that holds the separator in quotes."
+                report.add(error("table", stray.span, "This cell is under no heading.", hint))
+            texts = ((row[at].text if at < len(row) else Traced.at(""), name) for at, name in names.items())
+            lines.append(cells.row([_written(text, name) for text, name in texts], row[0].span.start))
     if _is_total(rows):
         hint = "Remove it, or it would be a row of the game."
-        report.add(error("table", rows[-1][0].span, "This row adds up the others.", hint))
-    report.stop_if_failed()
+        problems.add(error("table", rows[-1][0].span, "This row adds up the others.", hint))
+    problems.stop_if_failed()
     return tidy(join(lines, "\n"))
+
+
+def _names(heading: list[_Cell], declared: Record, fields: set[str]) -> dict[int, str]:
+    """The name of each column that has a heading, by its place."""
+    names, seen = {}, set()
+    plain = {cell.text.text.lower() for cell in heading}
+    for place, cell in enumerate(heading):
+        if cell.text:
+            name = _column(cell.text.text, place + 1)
+            if name in plain and re.search(r"[^\w\s]", cell.text.text):
+                name = f"{name}_{place + 1}"  # Such as 'Cost %' beside 'Cost'.
+            names[place] = name
+            if name in seen:
+                raise error("table", cell.span, f"The column '{name}' comes twice.", "Keep one of them.")
+            seen.add(name)
+    if declared["kind"] != "forces" and "name" not in seen:
+        table = _column(declared["name"]).replace("_", "")
+        for place, name in names.items():
+            if name not in fields and name.replace("_", "") in (table, f"{table}name"):
+                return names | {place: "name"}
+    return names
+
+
+def _written(text: Traced, column: str) -> Traced:
+    text = cells.one_line(text.sub(cells.CONTROLS, lambda _: " "))
+    is_words = column == "name" and bool(text) and not plain_name(text.text).isidentifier()
+    is_words |= column == "name" and text.text in ("yes", "no", "none")
+    return cells.cell(text, is_text=is_words or '"' in text.text or "#" in text.text)
 
 
 def _is_total(rows: list[list[_Cell]]) -> bool:
@@ -72,22 +94,23 @@ def _is_total(rows: list[list[_Cell]]) -> bool:
     return any(last and sum(above) == last for *above, last in map(column, range(len(rows[-1]))))
 
 
-def _column(written: str) -> str:
-    return re.sub(r"[\s-]+", "_", plain_name(written).strip().lower())
+def _column(written: str, place: int = 0) -> str:
+    plain = plain_name(written).lower()
+    return plain if plain.isidentifier() else name_from(plain, "column", place)
 
 
-def _table(file: SourceFile, telling: str) -> list[list[_Cell]]:
+def _table(file: SourceFile, telling: str, fields: set[str]) -> list[list[_Cell]]:
     """The heading and the rows under it, by the separator that gives the likeliest heading."""
     named = _NAMED_SEPARATOR.match(file.text)
     readings = []
     for separator in named[1] if named else _SEPARATORS:
         rows, problem = _rows(file, named.end() if named else 0, separator)
         widths = [sum(bool(cell.text) for cell in row) for row in rows[:_MOST_TITLE_ROWS]]
-        ranks = [_rank(row, telling) for row in rows[:_MOST_TITLE_ROWS]]
+        ranks = [_rank(row, telling, fields) for row in rows[:_MOST_TITLE_ROWS]]
         # A title has fewer cells than the heading. Anything else above it would be a row that is lost.
         fitting = [n for n in range(len(ranks)) if all(width < max(widths[n], 2) for width in widths[:n])]
         start = max(fitting, key=lambda n: ranks[n], default=0)
-        readings.append((ranks[start] if ranks else (False, False, 0), rows[start:], problem))
+        readings.append((ranks[start] if ranks else (False, 0, False, 0), rows[start:], problem))
     _, rows, problem = max(readings, key=lambda reading: reading[0])
     if problem is not None:
         raise problem
@@ -97,9 +120,12 @@ def _table(file: SourceFile, telling: str) -> list[list[_Cell]]:
     return rows
 
 
-def _rank(row: list[_Cell], telling: str) -> tuple[bool, bool, int]:
-    names = [_column(cell.text.text) for cell in row if cell.text]
-    return telling in names, len(names) > 1 and all(map(str.isidentifier, names)), len(names)
+def _rank(row: list[_Cell], telling: str, fields: set[str]) -> tuple[bool, int, bool, int]:
+    """`telling` is the column that most marks the heading among title rows."""
+    texts = [cell.text.text for cell in row if cell.text]
+    names = {_column(text) for text in texts}
+    are_words = len(texts) > 1 and all(re.fullmatch(r"[^\W\d][\w\s-]*", text) for text in texts)
+    return telling in names, len(names & fields), are_words, len(texts)
 
 
 def _rows(file: SourceFile, at: int, separator: str) -> tuple[list[list[_Cell]], ScenarioError | None]:

@@ -9,9 +9,10 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
+from scenarist.front.syntax.cells import once_each
 from scenarist.front.syntax.grammar import parse
 from scenarist.front.syntax.nodes import Node, Record, Word, record, word
-from scenarist.support.diagnostics import Span, error
+from scenarist.support.diagnostics import Report, Span, error
 
 _STORAGE = ("name", "keys", "type", "start", "traits")
 _ROUTINE = ("name", "parameters", "gives", "body")
@@ -128,10 +129,20 @@ def _expression(cell: Word) -> Node:
         return Node("number", (cell,), cell.span)
     if cell.isidentifier() and cell not in ("yes", "no", "none"):
         return Node("name", (cell,), cell.span)
+    if re.fullmatch(r'"[^"{}]+"', cell):
+        return Node("text", (cell[1:-1],), cell.span)
     return parse("expr", cell.span.file, cell.span.start, cell)
 
 
-def table_rows(lines: list[Word]) -> list[Record]:
+def table_rows(lines: list[Word], are_named: bool = True) -> list[Record]:
+    problems = Report()
+    with once_each(problems) as report:
+        rows = _rows(lines, are_named, report)
+    problems.stop_if_failed()
+    return rows
+
+
+def _rows(lines: list[Word], are_named: bool, report: Report) -> list[Record]:
     header = _cells(lines[0])
     for place, name in enumerate(header):
         if name in header[:place] or not name.isidentifier():
@@ -147,6 +158,9 @@ def table_rows(lines: list[Word]) -> list[Record]:
         if len(cells) != len(header):
             message = f"This row has {len(cells)} cells, but the table has {len(header)} columns."
             raise error("table", line.span, message, f"The columns are {', '.join(header)}.")
+        if are_named and "name" in header and not cells[header.index("name")]:
+            hint = "Give it one. To have every row numbered, remove the column 'name'."
+            report.add(error("schema", line.span, "This row needs its 'name'.", hint))
         row = record(line.span)
         row.update({name: _expression(cell) for name, cell in zip(header, cells, strict=True) if cell})
         rows.append(row)
@@ -201,7 +215,7 @@ def _finish_entries(owner: Record) -> None:
     if sheets:
         owner["rows from"] = sheets[0].parts[0]
     if lines:
-        owner["rows"] = table_rows(lines)
+        owner["rows"] = table_rows(lines, are_named=False)
     if owner["kind"] != "rule":
         owner.setdefault("keys", record(owner.span))
 

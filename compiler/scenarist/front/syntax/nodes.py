@@ -10,6 +10,7 @@ from scenarist.support.diagnostics import ScenarioError, Span, error
 
 # In an expression, each of these is always the language's own word.
 RESERVED = ("yes", "no", "none", "not", "pass")
+SHEET_ENDINGS = (".csv", ".tsv")
 
 
 class Word(str):

@@ -1,17 +1,22 @@
 """Reads a table's cell by its column's type, since spreadsheets and YAML do not mark which is text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 
+from scenarist.front.syntax.cells import LOOKS_LIKE_A_SUM, is_sheet, sheet_text
+from scenarist.front.syntax.grammar import parse
 from scenarist.front.syntax.nodes import Node, Word, word
+from scenarist.front.syntax.row_names import words_of
 from scenarist.front.typecheck import type_syntax
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language.tree import Constant, Field
-from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
-from scenarist.support.diagnostics import ScenarioError, Span, error
+from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
+from scenarist.support.diagnostics import ScenarioError, Span, closest, error, suggest
 
-_TRUTHS = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
+_TRUTHS = {"true": "yes", "yes": "yes", "y": "yes", "false": "no", "no": "no", "n": "no"}
 _WHOLE = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:\s[0-9]{3})+)(?:[.,]00?)?")
+_ITEM = re.compile(r"[^,;\s](?:[^,;]*[^,;\s])?")
 
 
 def column_called(column: Word, fields: Collection[str]) -> Word:
@@ -23,45 +28,95 @@ def column_called(column: Word, fields: Collection[str]) -> Word:
     return word(alike[0], column.span) if len(alike) == 1 else column
 
 
+def unread_columns(headings: Collection[Word], fields: Collection[str]) -> list[Word]:
+    """The columns that a spreadsheet keeps for itself. One like a field that it leaves out is misspelt."""
+    given = {column_called(heading, fields) for heading in headings}
+    lacking = [name for name in ("name", *fields) if name not in given]
+    others = [heading for heading in headings if heading in given and heading not in ("name", *fields)]
+    return [heading for heading in others if not closest(heading, lacking)]
+
+
 def _bare(name: str) -> str:
-    return re.sub("[_ ]", "", name).casefold()
+    return re.sub(r"[_\s]", "", name).replace("\u2019", "'").casefold()
 
 
-def _row_in_words(symbols: Symbols, cell: Node, stored: Field) -> Node:
-    """A row may be written as the log shows it, with spaces: Sea wolf."""
-    words = Span(cell.span.file, cell.span.start + 1, cell.span.end - 1)
-    if cell.kind != "text" or not isinstance(stored.type, Ref) or not re.fullmatch(r"[\w ]+", words.text):
-        return cell
-    alike = [name for name in symbols.sized(stored.type.table).rows if _bare(name) == _bare(words.text)]
-    name = alike[0] if len(alike) == 1 else words.text.replace(" ", "_")
-    return Node("name", (word(name, words),), words)
+class Cells:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self._spellings: dict[Table, dict[str, set[str]]] = {}
 
-
-def content(symbols: Symbols, cell: Node, stored: Field) -> Constant:
-    kind = stored.type
-    if kind == TEXT:
-        is_code = (node.kind == "text" or _is_constant(symbols, node) for node in cell.walk())
-        if not any(is_code):
+    def content(self, cell: Node, stored: Field) -> Constant:
+        kind, in_sheet = stored.type, is_sheet(cell.span.file)
+        if kind == TEXT and in_sheet and cell.kind != "text":
+            return sheet_text(cell)
+        if kind == TEXT and not any(node.kind == "text" or self._is_constant(node) for node in cell.walk()):
             return cell.span.text
-    elif cell.kind == "text" and cell.span.text[1:-1].strip():
-        cell = _row_in_words(symbols, _unquoted(cell, stored), stored)
-    if kind == TRUTH and cell.kind == "name" and not _is_constant(symbols, cell):
-        truth = _TRUTHS.get(cell.parts[0].lower())
-        cell = Node(truth, (), cell.span) if truth else cell
-    return type_syntax.known(symbols, cell, kind, f"'{stored.title}'").value
+        code = cell if kind == TEXT else self._code(cell, kind)
+        try:
+            return type_syntax.known(self._symbols, code, kind, f"'{stored.title}'").value
+        except ScenarioError as problem:
+            is_unknown = any(found.code == "unknown-name" for found in problem.diagnostics)
+            is_one_row = isinstance(kind, Ref | SetOf | ListOf) and code.kind in ("name", "list")
+            if in_sheet and (code.kind == "text" or (is_unknown and not is_one_row)):
+                raise self._unfit(cell, kind) from None
+            raise
+
+    def _unfit(self, cell: Node, kind: Type) -> ScenarioError:
+        """Words such as n/a, which were never meant as an expression."""
+        words = words_of(cell) or ""
+        wanted = "a whole number" if isinstance(kind, Number) else "yes or no" if kind == TRUTH else str(kind)
+        known = kind.table.rows if isinstance(kind, Ref) else list(self._symbols.constants)
+        hint = suggest(words, known, f"Write {wanted}, or leave the cell empty for the column's default.")
+        return error("type", cell.span, f"'{words}' is not {wanted}.", hint)
+
+    def _is_constant(self, node: Node) -> bool:
+        fields = self._symbols.fields.values()
+        is_field = node.kind == "attribute" and any(node.parts[1] in known for known in fields)
+        return is_field or (node.kind == "name" and node.parts[0] in self._symbols.constants)
+
+    def _code(self, cell: Node, kind: Type) -> Node:
+        """The expression that a cell stands for, in a column that is not of text."""
+        file, start, end = cell.span
+        inside = Span(file, start + 1, end - 1) if cell.kind == "text" else cell.span
+        if cell.kind == "none" or self._is_constant(cell) or not inside.text.strip():
+            return cell
+        if rows := self._rows(inside, kind):
+            return rows
+        if kind == TRUTH and (truth := _TRUTHS.get(inside.text.lower())):
+            return Node(truth, (), cell.span)
+        return _unquoted(cell, inside, kind) if cell.kind == "text" else cell
+
+    def _rows(self, words: Span, kind: Type) -> Node | None:
+        """Rows may be written as the log shows them, in any letter case: Sea wolf."""
+        element = kind.element if isinstance(kind, ListOf) else kind
+        if not isinstance(element, Ref | SetOf):
+            return None
+        if (row := self._row(words, element.table)) and not isinstance(kind, ListOf):
+            return row
+        found = () if isinstance(kind, Ref) else _ITEM.finditer(words.text)
+        items = (Span(words.file, words.start + item.start(), words.start + item.end()) for item in found)
+        rows = (row,) if row else tuple(self._row(item, element.table) for item in items)
+        return Node("list", rows, words) if rows and all(rows) else None
+
+    def _row(self, words: Span, table: Table) -> Node | None:
+        symbols = self._symbols
+        if table not in self._spellings:
+            spellings = defaultdict(set)
+            for row, name in enumerate(symbols.sized(table).rows, 1):
+                title = table.titles.get(row, name)
+                for spelling in (name, title, _bare(name), _bare(title)):
+                    spellings[spelling].add(name)
+            self._spellings[table] = spellings
+        text = words.text
+        if text in ("none", table.name) or text in symbols.constants:
+            return None
+        alike = self._spellings[table].get(text) or self._spellings[table].get(_bare(text), set())
+        names = {text} if text in alike else alike
+        return Node("name", (word(min(names), words),), words) if len(names) == 1 else None
 
 
-def _is_constant(symbols: Symbols, node: Node) -> bool:
-    is_field = node.kind == "attribute" and any(node.parts[1] in known for known in symbols.fields.values())
-    return is_field or (node.kind == "name" and node.parts[0] in symbols.constants)
-
-
-def _unquoted(cell: Node, stored: Field) -> Node:
-    from scenarist.front.syntax.cells import LOOKS_LIKE_A_SUM
-    from scenarist.front.syntax.grammar import parse
-
-    inside = Span(cell.span.file, cell.span.start + 1, cell.span.end - 1)
-    if isinstance(stored.type, Number):
+def _unquoted(cell: Node, inside: Span, kind: Type) -> Node:
+    if isinstance(kind, Number):
         if whole := _WHOLE.fullmatch(inside.text):
             digits = Node("number", (word(re.sub(r"\D", "", whole[1]), inside),), inside)
             return Node("signed", (word("-", inside), digits), inside) if whole[1][0] == "-" else digits
@@ -72,8 +127,9 @@ def _unquoted(cell: Node, stored: Field) -> Node:
         message = f"'{inside.text}' could be a date, a range, a fraction or a loss."
         raise error("type", inside, message, "Write one whole number, such as 3 or -3.")
     try:
-        if isinstance(stored.type, SetOf | ListOf) and "[" not in inside.text:
+        if isinstance(kind, SetOf | ListOf) and "[" not in inside.text:
             return parse("expr", inside.file, cell.span.start, f"[{inside.text.replace(';', ',')}]")
         return parse("expr", inside.file, inside.start, inside.text)
     except ScenarioError:
-        return cell
+        is_words = isinstance(kind, Ref) and re.fullmatch(r"[\w ]+", inside.text)
+        return Node("name", (word(inside.text.replace(" ", "_"), inside),), inside) if is_words else cell

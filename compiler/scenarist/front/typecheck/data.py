@@ -4,17 +4,31 @@ from collections import defaultdict
 from functools import partial
 from itertools import product
 
+from scenarist.front.syntax.cells import once_each, sheet_headings
 from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.front.typecheck import drawings, expressions, names, type_syntax
-from scenarist.front.typecheck.cells import column_called, content
+from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
 from scenarist.front.typecheck.constants import constant
 from scenarist.front.typecheck.convert import coerce
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
 from scenarist.language.tree import Const, Constant, Field, Window
-from scenarist.language.types import EMPTY, NONE, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, widened
-from scenarist.support.diagnostics import Span, error, suggest
+from scenarist.language.types import (
+    EMPTY,
+    NONE,
+    TEXT,
+    TRUTH,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    Table,
+    Type,
+    widened,
+)
+from scenarist.support.diagnostics import Span, closest, error, suggest
 from scenarist.support.limits import MOST_CELLS, MOST_ROWS, MOST_SIDES
 
 _FLAGS = ("hidden", "clamped", "drawn", "implied")
@@ -29,6 +43,7 @@ class Data:
         self._numbers: dict[int, tuple[Table, int]] = {}
         self._columns: list[tuple[Table, Word]] = []
         self._values = 0
+        self._reader = Cells(symbols)
         self.traits: list[tuple[Field, Node]] = []
 
     def declare(self, declarations: list[Record]) -> None:
@@ -118,39 +133,57 @@ class Data:
         if table.kind != "table":
             message = f"{table.name} is a {table.kind}, which takes no named rows."
             raise error("table", declared["name"].span, message, "Add a 'field' to it instead.")
-        for row in declared["rows"]:
-            with symbols.report.recovering():
-                self._numbers[id(row)] = table, self._add_row(table, row["name"])
+        with once_each(symbols.report) as report:
+            for row in declared["rows"]:
+                with report.recovering():
+                    self._numbers[id(row)] = table, self._add_row(table, row.get("name"), row.span)
 
     def _cells_of(self, declared: Record) -> None:
         """Comes after the fields, which a heading need not spell exactly."""
-        for row in declared["rows"]:
-            if id(row) not in self._numbers:
-                continue
-            table, number = self._numbers[id(row)]
+        rows = [row for row in declared["rows"] if id(row) in self._numbers]
+        if not rows:
+            return
+        table = self._numbers[id(rows[0])][0]
+        fields, headings = self._symbols.fields[table], sheet_headings(declared)
+        unread = unread_columns(headings, fields)
+        if headings and unread == headings:
+            hint = f"The heading row names them, from: {', '.join(['name', *fields])}."
+            raise error("table", headings[0].span, f"None of these is a column of {table.name}.", hint)
+        for row in rows:
+            number = self._numbers[id(row)][1]
             for written, cell in row.items():
-                if written != "name":
+                if written != "name" and written not in unread:
                     heading = written if isinstance(written, Word) else word(written, cell.span)
-                    column = column_called(heading, self._symbols.fields[table])
+                    column = column_called(heading, fields)
+                    if column not in fields and "name" not in row and closest(column, ["name"]):
+                        message = f"{table.name} has no field '{column}'."
+                        raise error("unknown-name", heading.span, message, "Did you mean 'name'?")
                     if number in self._cells[table, column]:
                         raise error("table", heading.span, f"The column '{column}' comes twice.", "Keep one.")
                     self._give(table, column, number, cell)
 
-    def _add_row(self, table: Table, cell: Node) -> int:
-        if cell.kind != "name":
-            raise error(
-                "table", cell.span, "This is not a name.", "A name is one word of letters, digits and _."
-            )
-        name = str(cell.parts[0])
+    def _add_row(self, table: Table, cell: Node | None, line: Span) -> int:
+        """A row with no name is numbered. One named in words has them as its title."""
+        span, title = (line, "") if cell is None else (cell.span, None)
+        if cell is not None and cell.kind == "name":
+            name = str(cell.parts[0])
+        elif cell is None or (cell.kind in ("text", "number") and (title := words_of(cell))):
+            name = name_from(title or "", table.name, len(table.rows) + 1)
+        else:
+            hint = "A name is one word of letters, digits and _, or any words in quotes."
+            raise error("table", span, "This is not a name.", hint)
         if (table, name) in self._row_spans:
             first = ("The first is here.", self._row_spans[table, name])
-            raise error("duplicate", cell.span, f"{table.name} already has '{name}'.", "Rename one.", first)
+            made = f", the name that '{title}' makes" if title else ""
+            raise error("duplicate", span, f"{table.name} already has '{name}'{made}.", "Rename one.", first)
         most = MOST_SIDES if table.name == "Side" else MOST_ROWS
         if len(table.rows) == most:
-            raise error("limit", cell.span, f"{table.name} has too many rows.", f"The most is {most:,}.")
+            raise error("limit", span, f"{table.name} has too many rows.", f"The most is {most:,}.")
         table.rows.append(name)
-        table.row_spans.append(cell.span)
-        self._row_spans[table, name] = cell.span
+        table.row_spans.append(span)
+        if title:
+            table.titles[len(table.rows)] = title
+        self._row_spans[table, name] = span
         self._symbols.rows[name][table] = len(table.rows)
         return len(table.rows)
 
@@ -238,10 +271,13 @@ class Data:
         if table.kind == "grid" and declared["kind"] == "column":
             axis_number = list(symbols.fields[table]).index(stored.name)
             stored.cells = {(row,): point[axis_number] for point, row in table.points.items()}
-        for row, cell in self._cells.get((table, stored.name), {}).items():
-            stored.cells[row,], stored.written[row,] = 0, cell.span
-            with symbols.report.recovering():
-                stored.cells[row,] = content(symbols, cell, stored)
+        if stored.name == "title" and kind == TEXT and not stored.keys:
+            stored.cells = {(row,): title for row, title in table.titles.items()}
+        with once_each(symbols.report) as report:
+            for row, cell in self._cells.get((table, stored.name), {}).items():
+                stored.cells[row,], stored.written[row,] = 0, cell.span
+                with report.recovering():
+                    stored.cells[row,] = self._reader.content(cell, stored)
 
     def _require_start(self, stored: Field) -> None:
         table = stored.table
@@ -252,11 +288,12 @@ class Data:
                 hint = "Give one with '=', or add 'or none' to its type."
                 raise error("missing", stored.span, f"'{stored.name}' has nothing to start with.", hint)
         elif table.kind == "table":
-            for row, name in enumerate(table.rows, 1):
-                if (row,) not in stored.cells:
-                    message = f"'{name}' needs its '{stored.name}', which is {stored.type}."
-                    hint = f"Give it one, or give '{stored.title}' a default."
-                    self._symbols.report.add(error("missing", self._row_spans[table, name], message, hint))
+            hint = f"Give it one, or give '{stored.title}' a default."
+            with once_each(self._symbols.report, by_message=False) as report:
+                for row, name in enumerate(table.rows, 1):
+                    if (row,) not in stored.cells:
+                        message = f"'{name}' needs its '{stored.name}', which is {stored.type}."
+                        report.add(error("missing", self._row_spans[table, name], message, hint))
 
     def _constant(self, declared: Record) -> None:
         symbols, name = self._symbols, declared["name"]
@@ -276,7 +313,7 @@ class Data:
         name = str(option["name"])
         table = symbols.tables[f"option {name}"] = Table(name, option.span, "table")
         for item in values.parts:
-            self._add_row(table, item)
+            self._add_row(table, item, item.span)
         return Ref(table)
 
     def _constant_value(self, declared: Record, kind: Type | None) -> Const:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.row_names import name_from
 from scenarist.language.tree import Local
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -58,7 +59,11 @@ def _unused(name: Word, message: str) -> Diagnostic:
 def _declaration(declared: Record, words: Vocabulary) -> Iterator[Diagnostic]:
     kind = declared["kind"]
     if kind in _NOUNS and declared["name"] not in _IMPLICIT:
-        rows = [row["name"].span.text for row in declared.get("rows", [])]
+        rows = [
+            name_from(row["name"].span.text, declared["name"], place)
+            for place, row in enumerate(declared.get("rows", []), 1)
+            if "name" in row
+        ]
         names = [declared["name"], *rows]
         if not any(words.is_used(name, besides=declared.span.text) for name in names):
             verb = "called" if kind == "procedure" else "used"

@@ -4,15 +4,19 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from scenarist.front import sources
+from scenarist.front.link.linker import link
 from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
+from scenarist.front.link.setup import Setup
 from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
-from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
+from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error
 from scenarist.support.outputs import Kind, Output
 from scenarist.tools.forms.formatter import laid_out
+from scenarist.tools.forms.inlining import inlined_rows
 from scenarist.tools.forms.meaning import require_same
 from scenarist.tools.forms.yaml_schema import SCHEMA_FILE
 from scenarist.tools.forms.yaml_writer import as_yaml
@@ -145,10 +149,17 @@ class _Conversion:
 
     def _rows(self, declared: Record) -> str:
         try:
-            rows = self._project.with_rows(declared)["rows"]
+            filled = self._project.with_rows(declared)
         except Refused as refusal:
             raise error("import", declared["rows from"].span, *refusal.args) from None
-        return str(rows[0].span.file.text) if rows else "| name |"
+        return inlined_rows(filled, self._declarations)
+
+    @cached_property
+    def _declarations(self) -> list[Record]:
+        target = self.files.parsed(self._path)
+        assert target is not None
+        linked = link(target, None, self.files, Setup(), Report())
+        return [declared for parsed in linked.files for declared in parsed.declarations]
 
     def _renamed(self, needed: Parsed, name: str, to: Path, bases: list[Path] | None) -> str:
         """What `to` calls this base (if `bases` is None) or module. One that it cannot reach is copied."""

@@ -1,0 +1,22 @@
+"""Makes names from words, for the rows and headings of a table."""
+
+import re
+import unicodedata
+
+from scenarist.front.syntax.nodes import RESERVED, Node
+
+_APOSTROPHE = re.compile("['\u2019]")
+
+
+def name_from(words: str, prefix: str, place: int) -> str:
+    """King's Guard gives Kings_Guard. Where that is no name, as for 1st Army, `prefix` goes before it."""
+    letters = _APOSTROPHE.sub("", unicodedata.normalize("NFC", words))
+    name = "_".join("".join(one if f"_{one}".isidentifier() else " " for one in letters).split())
+    return name if name.isidentifier() and name not in RESERVED else f"{prefix}_{name or place}"
+
+
+def words_of(cell: Node) -> str | None:
+    """What a cell says, unless it is text with something to work out in it."""
+    if cell.kind != "text":
+        return cell.span.text
+    return "".join(cell.parts) if all(isinstance(part, str) for part in cell.parts) else None
