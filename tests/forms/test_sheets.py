@@ -108,7 +108,7 @@ def test_a_number_cell_may_name_a_constant(tmp_path):
             for words in ("n/a", "N/A", "-", "\u2014", "?", "TBD", "2d6", "3+", "#REF!", "see rules")
         ),
         ("name,flies\nelf,n/a", "n/a", "'n/a' is not yes or no."),
-        ("name,foe\nelf,n/a", "n/a", "'n/a' is not a Kind or none."),
+        ("name,foe\nelf,n/a", "n/a", "'n/a' is not a Kind."),
         ("name\nSea Wolf\nSea-Wolf", "Sea-Wolf", "already has 'Sea_Wolf', the name that 'Sea-Wolf' makes"),
         ("name,cots\nelf,1", "c", "no field 'cots'"),
         ("nmae,cost\nelf,1", "n", "no field 'nmae'"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scenarist.front.syntax.grammar import parse
 from scenarist.front.syntax.nodes import SHEET_ENDINGS, Node, Record, Word, word
-from scenarist.front.syntax.tidy import CURLY, DASHES, SPACES, tidy_code
+from scenarist.front.syntax.tidy import CURLY, DASHES, SPACES, plain_name, tidy_code
 from scenarist.front.syntax.traced import ADDED, Traced, join
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span
 
@@ -71,6 +71,11 @@ def cell(written: Traced, is_text: bool = False) -> Traced:
     escaped = text.sub(_BRACE, lambda found: found[0] * 2)
     curled = escaped.sub(_OPENING_QUOTE, lambda _: "\u201c").sub(_QUOTE, lambda _: "\u201d")
     return join([Traced.at('"', text.start), curled, '"'])
+
+
+def is_wordy_name(text: str) -> bool:
+    """Whether a row's name is words, such as Man-at-Arms, which are not to be read as an expression."""
+    return bool(text) and (not plain_name(text).isidentifier() or text in ("yes", "no", "none"))
 
 
 def is_expression(text: str) -> bool:

@@ -79,8 +79,7 @@ def _names(heading: list[_Cell], declared: Record, fields: set[str]) -> dict[int
 
 def _written(text: Traced, column: str) -> Traced:
     text = cells.one_line(text.sub(cells.CONTROLS, lambda _: " "))
-    is_words = column == "name" and bool(text) and not plain_name(text.text).isidentifier()
-    is_words |= column == "name" and text.text in ("yes", "no", "none")
+    is_words = column == "name" and cells.is_wordy_name(text.text)
     return cells.cell(text, is_text=is_words or '"' in text.text or "#" in text.text)
 
 

@@ -231,7 +231,7 @@ class _Reader:
         lines = [
             cells.row(
                 [
-                    self._code.cell(row.pairs[name][1], name, name != "name" and not row.pairs[name][0].style)
+                    self._code.cell(row.pairs[name][1], name, not row.pairs[name][0].style)
                     if name in row.pairs
                     else Traced.at("")
                     for name in order

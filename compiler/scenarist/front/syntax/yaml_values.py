@@ -129,6 +129,9 @@ class Code:
         if isinstance(value, Items):
             return cells.one_line(self.expression(value, key))
         written = scalar(value, key)
+        if key == "name":
+            is_code = re.fullmatch(r'"[^"]*"|[0-9]+', written.text.text)
+            return cells.cell(written.text, is_text=cells.is_wordy_name(written.text.text) and not is_code)
         return cells.cell(
             written.text, is_text=may_be_text and written.style == '"' and '"' not in written.text.text
         )

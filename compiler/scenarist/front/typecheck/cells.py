@@ -57,7 +57,7 @@ class Cells:
         except ScenarioError as problem:
             is_unknown = any(found.code == "unknown-name" for found in problem.diagnostics)
             is_one_row = isinstance(kind, Ref | SetOf | ListOf) and code.kind in ("name", "list")
-            if in_sheet and (code.kind == "text" or (is_unknown and not is_one_row)):
+            if in_sheet and (code.kind in ("text", "dice_pool") or (is_unknown and not is_one_row)):
                 raise self._unfit(cell, kind) from None
             raise
 

@@ -15,7 +15,7 @@ def inlined_rows(filled: Record, declarations: list[Record]) -> str:
     unread = unread_columns(headings, types)
     columns = {one: types.get(column_called(one, types)) for one in headings if one not in unread}
     rows = [[_cell(row.get(one), kind == "text") for one, kind in columns.items()] for row in filled["rows"]]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [list(columns) or ["name"], *rows])
+    return "\n".join(f"| {' | '.join(row)} |" for row in [[*map(str, columns)] or ["name"], *rows])
 
 
 def _fields(table: str, declarations: list[Record]) -> Iterator[Record]:

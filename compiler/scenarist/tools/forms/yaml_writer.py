@@ -271,7 +271,9 @@ def _table(items: list[_Item]) -> list[Traced]:
         cells = _cells(item.code)
         if not is_rule(cell.text for cell in cells):
             pairs = [
-                join([n.text, ": ", _cell(cell)]) for n, cell in zip(heading, cells, strict=True) if cell
+                join([n.text, ": ", _cell(cell, n.text)])
+                for n, cell in zip(heading, cells, strict=True)
+                if cell
             ]
             rows.append(join([Traced.at("- {", item.code.start), join(pairs, ", "), "}"]))
     if not rows:
@@ -279,8 +281,10 @@ def _table(items: list[_Item]) -> list[Traced]:
     return rows
 
 
-def _cell(cell: Traced) -> Traced:
-    """Double quotes mark text in both forms."""
+def _cell(cell: Traced, column: str) -> Traced:
+    """Double quotes mark text in both forms, but in YAML not round a name of one word."""
+    if column == "name" and re.fullmatch(r'"\w+"', cell.text):
+        return flow(cell)
     return (
         cell if re.fullmatch(r'"(?! )[^"\\{}]*(?<! )"', cell.text) and cell.text.isprintable() else flow(cell)
     )
