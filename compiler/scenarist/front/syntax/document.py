@@ -158,7 +158,7 @@ def _rows(lines: list[Word], are_named: bool, report: Report) -> list[Record]:
         if len(cells) != len(header):
             message = f"This row has {len(cells)} cells, but the table has {len(header)} columns."
             raise error("table", line.span, message, f"The columns are {', '.join(header)}.")
-        if are_named and ("name", "") in zip(header, cells, strict=True):
+        if are_named and any(name == "name" and not cell for name, cell in zip(header, cells, strict=True)):
             hint = "Give it one. To have every row numbered, remove the column 'name'."
             report.add(error("schema", line.span, "This row needs its 'name'.", hint))
         row = record(line.span)
