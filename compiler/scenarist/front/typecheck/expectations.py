@@ -185,8 +185,8 @@ def _expect(scope: Scope, node: Node) -> list[Statement]:
                 part.left, part.right = left, right
             elif isinstance(part, Builtin):
                 part.arguments = [left, right]
-            left, right = (coerce(scope.symbols, side, TEXT, "text") for side in (left, right))
-            complaint += [": the left side is ", left, ", and the right side is ", right]
+            shown = [coerce(scope.symbols, side, TEXT, "text") for side in (left, right)]
+            complaint += [": the left side is ", shown[0], ", and the right side is ", shown[1]]
         is_about_play = any(isinstance(p, Builtin) and p.name in _ABOUT_PLAY for p in walk(part))
         checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
     return checks
