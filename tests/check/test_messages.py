@@ -93,7 +93,7 @@ def test_one_fault_gives_one_clear_message(case, tmp_path, monkeypatch, capsys, 
     assert found.hint
     assert not any(jargon in found.message + found.hint for jargon in ("token", "$", "_NL", "schema"))
     output.diagnostic(found, errors=False)
-    assert re.sub(r"--> .*[/\\]", "--> ", capsys.readouterr().out) == snapshot
+    assert re.sub(r"(--> |here\. \().*[/\\]", r"\1", capsys.readouterr().out) == snapshot
 
 
 def test_one_run_reports_every_independent_error(tmp_path):

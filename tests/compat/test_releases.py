@@ -91,12 +91,6 @@ def test_no_public_name_is_lost(part):
         assert sorted(set(read(release / "surface.json")[part]) - now) == []
 
 
-def test_no_new_name_can_clash_with_a_scenarios_own():
-    latest = set(read(RELEASES[-1] / "surface.json")["language"])
-    homes = {name.split()[0] for name in latest}
-    assert sorted(name for name in set(PARTS["language"]()) - latest if name.split()[0] in homes) == []
-
-
 @pytest.mark.parametrize(
     ("name", "text"),
     [

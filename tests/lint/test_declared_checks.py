@@ -55,7 +55,7 @@ def lint_scenario(folder, check, scenario):
             "  modify pay + 1",
             3,
         ),
-        ("Cell(1, 2).ground", "drawing of Cell:\n  | . ~ |\n  | ~ . |", "  | ~ . |", 3),
+        ("Cell(1, 2).ground", "drawing of Cell:\n  | . ~ |\n  | ~ . |", "  | ~ . |", 5),
     ],
 )
 def test_a_finding_points_at_what_the_scenario_wrote(tmp_path, about, scenario, line, column):

@@ -156,6 +156,9 @@ class Report:
     def add(self, problem: ScenarioError) -> None:
         self._found.update(dict.fromkeys(problem.diagnostics))
 
+    def keep_only(self, found: Iterable[Diagnostic]) -> None:
+        self._found = dict.fromkeys(found)
+
     def recovering(self) -> _Recovery:
         """A `with` block whose error is kept, and ends only that block."""
         return self._recovery

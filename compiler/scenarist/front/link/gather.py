@@ -36,6 +36,7 @@ class Gatherer:
     def __init__(self, shelf: Shelf, setup: Setup, switched_on: set[str], settings: Settings | None) -> None:
         self._shelf, self._setup, self._settings = shelf, setup, settings
         self._switched_on = switched_on
+        self._takes_all = False
         self._found = Gathered()
         self._bases: list[Path] = []
         self._applied: set[Path] = set()
@@ -57,6 +58,11 @@ class Gatherer:
             self._apply(tests.declarations, alone=True)
             self._apply_variants()
         return found
+
+    def gather_all(self, target: Parsed) -> Gathered:
+        """With every `standalone` and `when` block, whether or not it applies."""
+        self._takes_all = True
+        return self.gather(target, None)
 
     def _apply_variants(self) -> None:
         """Applying one may bring in others."""
@@ -126,6 +132,8 @@ class Gatherer:
     def _flattened(self, declarations: list[Record], alone: bool) -> Iterator[Record]:
         for declared in declarations:
             match declared["kind"]:
+                case "standalone" | "condition" if self._takes_all:
+                    yield from self._flattened(declared["declarations"], alone)
                 case "import" if declared["how"] == "include":
                     yield from self._included(declared["source"], alone)
                 case "standalone":

@@ -11,7 +11,9 @@ from scenarist.front.link import sugar
 from scenarist.front.link.branches import Branches, branches
 from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
 from scenarist.front.link.mutants import mutants
+from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Settings, Setup
+from scenarist.front.syntax.bounds import Bound, bounded
 from scenarist.front.syntax.nodes import RESERVED, Node, Record, Word, record, reserved, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error, suggest
@@ -26,6 +28,8 @@ class Linked:
     header: Record
     # The module of the standard library, not in use, that declares a name.
     library_module: Callable[[str], str | None]
+    omissions: Omissions
+    bounds: dict[Node, Bound] = field(default_factory=dict)
     declarations: list[Record] = field(default_factory=list)
     tests: list[Record] = field(default_factory=list)
     mutants: dict[Span, str] = field(default_factory=dict)
@@ -55,11 +59,14 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     linked = Linked(
         header,
         partial(_library_module, shelf, found),
+        Omissions(header, shelf, found, partial(Gatherer(shelf, setup, set(), None).gather_all, target)),
         lost_names={name for parsed in found.files for name in parsed.lost_names},
         files=found.files,
         own=found.own,
         written=found.declarations,
     )
+    if "board" in linked.lost_names:
+        linked.lost_names.update(sugar.OF_THE_BOARD)
     own = [declared for parsed in found.files if parsed.file in found.own for declared in parsed.declarations]
     linked.mutants = mutants(own)
     merger = _Merger(linked, settings)
@@ -293,6 +300,7 @@ class _Merger:
         with report.recovering():
             sugar.require_seated_players([one for one in self._kept.values() if one["kind"] == "side"])
         for declared in self._kept.values():
+            self._linked.bounds.update(bounded(declared))
             with report.recovering():
                 match declared["kind"]:
                     case "side" | "sides" | "note" | "language":
@@ -306,7 +314,9 @@ class _Merger:
                     case "strategy":
                         out += sugar.strategy(declared)
                     case "board":
+                        self._linked.lost_names.update(sugar.OF_THE_BOARD)
                         out += sugar.board(declared)
+                        self._linked.lost_names.difference_update(sugar.OF_THE_BOARD)
                     case "option":
                         # Lost until it has a value, so that a bad default is reported only once.
                         self._linked.lost_names.add(declared["name"])

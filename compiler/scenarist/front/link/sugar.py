@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from scenarist.front.link.setup import Settings
+from scenarist.front.syntax.bounds import bounded
 from scenarist.front.syntax.nodes import Node, Record, Word, record, word
 from scenarist.support.diagnostics import Span, error
+
+OF_THE_BOARD = ("Slot", "board_columns", "board_rows")
 
 
 def _name(text: str, span: Span) -> Node:
@@ -53,7 +56,10 @@ def sides(declared: Record, settings: Settings) -> Record:
         if not isinstance(most, int) or most > len(names):
             message = f"This asks for {most} sides, but names only {len(names)}."
             raise error("sides", declared["up to"].span, message, "Name enough sides for the most players.")
-        rows = [_row(name, player=_qualified("Side", name)) for name in names[: max(most, 0)]]
+        for node, bound in bounded(declared):
+            if problem := bound.broken_by(most, most, node.span):
+                raise problem
+        rows = [_row(name, player=_qualified("Side", name)) for name in names[:most]]
         return _extension("Side", declared.span, rows)
     player = declared.get("played by", declared["name"])
     row = _row(

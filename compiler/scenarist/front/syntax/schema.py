@@ -3,14 +3,13 @@
 A schema's `title` names the thing in a message, and its `description` is the hint.
 """
 
-import json
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry, Resource
 
+from scenarist.front.syntax.bounds import Bound, schema_file
 from scenarist.front.syntax.document import plain
 from scenarist.front.syntax.nodes import Record
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, Span, listing, suggest
@@ -21,9 +20,8 @@ _CLAUSES = ("before", "after", "instead of", "modify", "forbid", "allow", "whene
 
 @cache
 def registry() -> Registry[Any]:
-    folder = files("scenarist.schemas")
     return Registry().with_resources(
-        (name, Resource.from_contents(json.loads((folder / name).read_text(encoding="utf-8"))))
+        (name, Resource.from_contents(schema_file(name)))
         for name in (f"{stem}.schema.json" for stem in _FILES)
     )
 
@@ -112,10 +110,8 @@ def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
             return [
                 said(span, f"'{instance}' is not a {title}.", suggest(instance, map(str, limit), choices))
             ]
-        case "minimum":
-            return [said(span, f"The {title} is {instance}, but cannot be below {limit}.", hint)]
-        case "maximum":
-            return [said(span, f"The {title} is {instance}, but cannot be above {limit}.", hint)]
+        case "minimum" | "maximum" if broken := Bound.of(schema).broken_by(instance, instance, span):
+            return list(broken.diagnostics)
         case "minLength" | "minItems":
             return [said(span, f"The {title} is empty.", hint)]
         case "anyOf":

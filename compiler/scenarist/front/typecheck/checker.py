@@ -86,6 +86,7 @@ def check(
     play, drawn = _play(symbols), looks(symbols, wanted)
     symbols.callables["may_pass"].get()
     routines.check_bodies()
+    report.keep_only(linked.omissions.to_blame(report.diagnostics))
     report.stop_if_failed()
 
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
@@ -175,11 +176,9 @@ def _play(symbols: Symbols) -> Routine | None:
         if header["form"] != "module" and not symbols.linked.lost_names:
             if play is None:
                 hint = "Add 'procedure play:' with the steps of a game."
-                raise error("missing", header.span, "This game does not say how it is played.", hint)
+                raise symbols.linked.omissions.error("does not say how it is played", hint)
             if not symbols.sides.rows:
-                raise error(
-                    "missing", header.span, "This game has no sides.", "Add a line like: sides red, blue"
-                )
+                raise symbols.linked.omissions.error("has no sides", "Add a line like: sides red, blue")
     return play
 
 

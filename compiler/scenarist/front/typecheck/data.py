@@ -105,7 +105,7 @@ class Data:
                 self._add_field(table, column)
 
     def _piece(self, table: Table, declared: Record) -> None:
-        limit = Number(1, MOST_ROWS)
+        limit = Number(self._symbols.linked.bounds[declared["up to"]].least or 0, MOST_ROWS)
         table.most = type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit)
 
     def _grid(self, table: Table, declared: Record) -> None:
@@ -277,7 +277,9 @@ class Data:
             for row, cell in self._cells.get((table, stored.name), {}).items():
                 stored.cells[row,], stored.written[row,] = 0, cell.span
                 with report.recovering():
-                    stored.cells[row,] = self._reader.content(cell, stored)
+                    stored.cells[row,] = figure = self._reader.content(cell, stored)
+                    if isinstance(kind, Number) and isinstance(figure, int):
+                        symbols.require_bound(cell, figure, figure)
 
     def _require_start(self, stored: Field) -> None:
         table = stored.table

@@ -44,7 +44,7 @@ def draw(symbols: Symbols, drawing: Record) -> None:
             if (x, y) in grid.points and (stored, x) not in taken:
                 taken.add((stored, x))
                 stored.cells[*owner, grid.points[x, y]] = row
-                stored.written[*owner, grid.points[x, y]] = line.span
+                stored.written[*owner, grid.points[x, y]] = _mark(line, found).span
                 continue
             where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
             message = f"'{found[0]}' stands {where}."

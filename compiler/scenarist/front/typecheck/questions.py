@@ -12,7 +12,7 @@ from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, SetOf, Table, table_of
 from scenarist.support.diagnostics import Span, error
 
-_OF_TABLES = ("declared", "mentioned", "named_in_endings")
+_OF_TABLES = ("declared", "mentioned", "named_in_endings", "drawn_here")
 NAMES = (*_OF_TABLES, "threshold", "changed", "changed_here", "called_here")
 
 
@@ -34,6 +34,7 @@ class Questions:
                 "declared": self._declared,
                 "mentioned": self._mentioned,
                 "named_in_endings": self._in_endings,
+                "drawn_here": self._drawn,
             }
             return m.Const(SetOf(table), node.span, tuple(sorted(set(rows[asked](table)))))
         meanings = self._meanings(name)
@@ -76,6 +77,11 @@ class Questions:
 
     def _declared(self, table: Table) -> Iterable[int]:
         return [row for row, span in enumerate(table.row_spans, 1) if span.file in self._own]
+
+    def _drawn(self, table: Table) -> Iterator[int]:
+        for stored in self._symbols.contents:
+            if stored.drawn and stored.table is table:
+                yield from (at[0] for at, span in stored.written.items() if span.file in self._own)
 
     def _mentioned(self, table: Table) -> Iterable[int]:
         """Leaves out a row named only where this set-up never looks, as in `a if variant else b`."""

@@ -184,7 +184,10 @@ class Rules:
             message = f"'{routine.name}' gives {kind}, which '{operator}' cannot change."
             raise error("type", operator.span, message, "Use '=' to set it.")
         target = f"'{clause.get('key', routine.name)}'"
-        return expressions.typed(scope, clause["by"], kind, target)
+        amount = expressions.typed(scope, clause["by"], kind, target)
+        if isinstance(amount.type, Number):
+            scope.symbols.require_bound(clause["by"], amount.type.low, amount.type.high)
+        return amount
 
     def _whenever(self, rule: Record, clause: Record) -> None:
         symbols, span, holds = self._symbols, clause.span, clause["holds"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from scenarist.front.link.linker import Linked
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import habits
 from scenarist.front.typecheck.watcher import Watcher
 from scenarist.language.tree import Action, Builtin, Const, Constant, Expr, Field, Routine, Tactic, Window
@@ -79,6 +79,8 @@ class Symbols:
         self.watcher.missed(name, known)
         if name in self.linked.lost_names:
             return ScenarioError()
+        if omission := self.linked.omissions.of(name):
+            return omission
         if module := self.linked.library_module(name):
             self.linked.lost_names.add(name)
             return error(
@@ -86,10 +88,18 @@ class Symbols:
             )
         return error("unknown-name", name.span, message, suggest(name, known, hint))
 
+    def require_bound(self, node: Node, low: int, high: int) -> None:
+        """What a schema asks of a figure in digits, it asks of one that is worked out."""
+        bound = self.linked.bounds.get(node)
+        if bound and (problem := bound.broken_by(low, high, node.span)):
+            raise problem
+
     def table(self, name: Word) -> Table:
         if name not in self.tables:
             hint = "The game must declare it with 'table', 'grid' or 'piece', or use a type such as 0..10."
             known = [*self.tables, "number", "text"]
+            if omission := None if name in self.linked.lost_names else self.linked.omissions.of(name):
+                raise omission
             problem = self.unknown(name, f"There is no table '{name}'.", known, habits.for_type(name) or hint)
             self.linked.lost_names.add(name)
             raise problem

@@ -1,0 +1,62 @@
+"""The least and the most that the schemas allow a figure, for those that are not written as digits."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from scenarist.front.syntax.nodes import Node, Record
+from scenarist.support.diagnostics import ScenarioError, Span, error
+
+
+@dataclass(frozen=True)
+class Bound:
+    title: str
+    hint: str
+    least: int | None
+    most: int | None
+
+    @staticmethod
+    def of(schema: dict[str, Any]) -> "Bound":
+        return Bound(schema["title"], schema["description"], schema.get("minimum"), schema.get("maximum"))
+
+    def broken_by(self, low: int, high: int, span: Span) -> ScenarioError | None:
+        """The error, if no figure from `low` to `high` is allowed."""
+        if self.least is not None and high < self.least:
+            told = f"{'' if low == high else 'at most '}{high}, but cannot be below {self.least}"
+        elif self.most is not None and low > self.most:
+            told = f"{'' if low == high else 'at least '}{low}, but cannot be above {self.most}"
+        else:
+            return None
+        return error("schema", span, f"The {self.title} is {told}.", self.hint)
+
+
+@cache
+def schema_file(name: str) -> dict[str, Any]:
+    schema: dict[str, Any] = json.loads((files("scenarist.schemas") / name).read_text(encoding="utf-8"))
+    return schema
+
+
+def bounded(declared: Record) -> Iterator[tuple[Node, Bound]]:
+    for path, bound in _bounds(declared["kind"]):
+        parts: list[Any] = [declared]
+        for key in path:
+            if key is None:
+                parts = [item for part in parts for item in part]
+            else:
+                parts = [part[key] for part in parts if key in part]
+        yield from ((part, bound) for part in parts)
+
+
+@cache
+def _bounds(kind: str) -> list[tuple[tuple[str | None, ...], Bound]]:
+    """Each with the keys that lead to it. `None` stands for every item of a list."""
+    schema = schema_file("document.schema.json")["$defs"][kind]
+    pending: list[tuple[tuple[str | None, ...], dict[str, Any]]]
+    pending = [((), schema_file(schema["$ref"]) if "$ref" in schema else schema)]
+    for path, part in pending:
+        pending += [((*path, key), inner) for key, inner in part.get("properties", {}).items()]
+        pending += [((*path, None), part["items"])] if "items" in part else []
+    return [(path, Bound.of(part)) for path, part in pending if "minimum" in part or "maximum" in part]
