@@ -1,11 +1,13 @@
 import re
 import unicodedata
+from itertools import product
 
 import pytest
 from forms_support import SAMPLES, faults, log_of, pointed_at, sample
-from scratch import game_file
+from scratch import command, game_file
 
 from scenarist import pipeline
+from scenarist.front.syntax.encoding import decoded
 from scenarist.support.diagnostics import ScenarioError, SourceFile
 from scenarist.tools.forms.formatter import format_text
 from scenarist.tools.forms.yaml_writer import as_yaml
@@ -91,15 +93,31 @@ def test_a_doubtful_form_is_refused_with_its_cause(tmp_path, body, cause):
     assert cause in found.message
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        ("# é\n".encode() + "# é".encode("cp1252"), "mixes UTF-8"),
-        (b"#\n#\x81", "not in UTF-8"),
-        (b"#\n\0", "not plain"),
-    ],
-)
-def test_a_doubtful_encoding_is_refused_at_its_line(tmp_path, data, cause):
+@pytest.mark.parametrize("data", [b"#\n#\x81", b"#\n\0", b"#\n\0\0", b"PK\3\4\0\0\n\xd8\x81"])
+def test_what_is_not_text_is_refused(tmp_path, data):
     (tmp_path / "a.scn").write_bytes(data)
-    with pytest.raises(ScenarioError, match=f"a.scn:2:.*{cause}"):
+    with pytest.raises(ScenarioError, match=r"a\.scn:1:.*not plain text"):
         pipeline.load(tmp_path / "a.scn")
+
+
+WESTERN = ["é", "Ñu", "Straße", "£5", "\u00d72", "King\u2019s", "ÀÉÎ", "™", "x"]
+ANY_SCRIPT = [*WESTERN, "象", "слон", "हाथी", "ช้าง", "🐉", "███▓▒░", "\x1b[2J", "Ã©", "coding: latin-1"]
+SHORT = ["name\n@\n", "name;cost\r\n@;2\r\n@;3", 'game "@"\n', "# @\n" + "| ## | .. | ~~ |\n" * 30]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_the_shortest_files_are_read_rightly(encoding):
+    for frame, words, end in product(SHORT, WESTERN if encoding == "cp1252" else ANY_SCRIPT, ("", "\n")):
+        text = frame.replace("@", words) + end
+        assert decoded("a.csv", text.encode(encoding)) == text.replace("\r", "")
+
+
+@pytest.mark.parametrize(
+    ("saved", "formatted"),
+    [("cp1252", "cp1252"), ("cp1251", "cp1251"), ("utf-16-be", "utf-16-be"), ("utf-16", "utf-8")],
+)
+def test_the_formatter_keeps_an_encoding_that_it_guessed(tmp_path, saved, formatted):
+    title = "Слон" if saved == "cp1251" else "Café"
+    (path := tmp_path / "a.scn").write_bytes(f'game   "{title}"\n'.encode(saved))
+    assert command("fmt", path).returncode == 0
+    assert path.read_bytes() == f'game "{title}"\n'.encode(formatted)

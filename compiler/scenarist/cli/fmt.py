@@ -26,9 +26,10 @@ def fmt(
     with output.progress("Formatting", len(files)) as advance:
         for file in files:
             with report.recovering():
-                if (text := _new_text(file)) is not None:
+                if (data := _formatted(file)) is not None:
                     if not check:
-                        Output(file, Kind.SOURCE, force=True).write(text)
+                        with Output(file, Kind.SOURCE, force=True).writing() as written:
+                            written.buffer.write(data)
                     changed.append(file)
             advance(1)
     if as_json:
@@ -59,13 +60,10 @@ def _files(path: Path) -> list[Path]:
     return [path]
 
 
-def _new_text(file: Path) -> str | None:
+def _formatted(file: Path) -> bytes | None:
     """None if the file has the layout already."""
-    from scenarist.front.syntax.encoding import decoded
-    from scenarist.tools.forms.formatter import format_text
+    from scenarist.tools.forms.formatter import format_bytes
 
     data, path = sources.read_bytes(file) or b"", os.path.abspath(file)
-    text = cache.cached(
-        ("formatted", file.suffix, sources.digest(data)), lambda: format_text(decoded(path, data), path)
-    )
-    return None if text.encode() == data else text
+    new = cache.cached(("formatted", file.suffix, sources.digest(data)), lambda: format_bytes(data, path))
+    return None if new == data else new

@@ -23,7 +23,7 @@ _DIGEST_BYTES = 32
 _MOST_BYTES = 2**30
 _ABANDONED_AFTER_SECONDS = 600
 # Those that have a part in what is kept.
-_LIBRARIES = ("jsonschema", "lark", "referencing", "ruamel.yaml", "wasmtime")
+_LIBRARIES = ("charset_normalizer", "jsonschema", "lark", "referencing", "ruamel.yaml", "wasmtime")
 
 
 def directory() -> Path:

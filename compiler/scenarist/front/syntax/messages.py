@@ -22,6 +22,34 @@ _STATEMENTS = (
     *("conceal", "log", "else", "otherwise", "expect", "given", "dice", "draws", "simultaneously"),
     *("before", "after", "instead", "modify", "forbid", "allow", "whenever", "decide", "ruling"),
 )
+_GOES_ON = re.compile(
+    r"[-+*/.](?![-*/.])|[<>]=?|[=!]=|(?:mod|in|and|or)\b|else +(?!.*:)(?=\S)|if(?= .*\belse\b)(?!.*:)"
+)
+_LEFT_OPEN = re.compile(r"(?<=\S) *([-+*/\\]|[<>]=?|[=!]=|\b(?:mod|in|and|or|if|else))$")
+_IN_BRACKETS = "To spread an expression over several lines, put round brackets round all of it."
+_NEAR = 1000
+
+
+def _broken_expression(file: SourceFile, stop: int, is_at_end: bool) -> ScenarioError | None:
+    """An expression that was meant to go on from one line to the next, where the parser stopped."""
+    base = max(0, stop - _NEAR)
+    near, stop = file.text[base : stop + _NEAR], stop - base
+    code = re.sub(r'"[^"\n]*"|#.*', lambda found: " x"[found[0][0] == '"'] * len(found[0]), near)
+    stop += code.startswith("\\", stop)
+    above, start = code[:stop].rstrip(), len(code) - len(code[stop:].lstrip())
+    if not above or start == len(code) or "\n" not in code[len(above) : start]:
+        return None
+    last = _LEFT_OPEN.search(above.rpartition("\n")[2].rjust(len(above)))
+    if last and (is_at_end or last[1] == "\\") and not re.search(r"(?:\+\+|--)$", above):
+        sign, at = last[1], last.start(1)
+        message, hint = f"This line ends too soon, with '{sign}'.", "Start the next line with it, indented."
+    elif (first := _GOES_ON.match(code, start)) and not above.endswith((":", "|")):
+        sign, at = first[0].strip(), start
+        message, hint = f"A line cannot start with '{sign}' here.", "Indent it further than the line above."
+    else:
+        return None
+    span = Span(file, base + at, base + at + len(sign))
+    return error("syntax", span, message, hint if sign in ("and", "or") else _IN_BRACKETS)
 
 
 def explain(
@@ -40,11 +68,16 @@ def explain(
 
     position = problem.pos_in_stream or 0
     if isinstance(problem, UnexpectedCharacters):
+        if broken := _broken_expression(file, offset + position, is_at_end=False):
+            return broken
         message, hint = _stray(text[position:])
         better, hint = slip_at(text, position) or (None, hint)
         return at(position, 1, better or message, hint)
     assert isinstance(problem, UnexpectedToken)
     token, accepted = problem.token, set(problem.accepts or problem.expected)
+    stop = len(text) if token.type == "$END" else position
+    if broken := _broken_expression(file, offset + stop, is_at_end=token.type in ("_NL", "_INDENT", "$END")):
+        return broken
     if token.type == "_INDENT" or (token.type == "_DEDENT" and "_INDENT" not in accepted):
         message = "This line is indented, but the line above opens no block."
         return at(token.end_pos or 0, 1, message, "End the line above with ':', or line this one up with it.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len
 
+from scenarist.front.syntax.encoding import read
 from scenarist.front.syntax.layout import Line, cell_bounds, comments, is_rule, logical_lines
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.support.diagnostics import ScenarioError, SourceFile
@@ -27,6 +28,12 @@ class _Printed:
     comment: str = ""
     # The number of the line that this one is indented under.
     parent: int | None = None
+
+
+def format_bytes(data: bytes, path: str) -> bytes:
+    """In UTF-8, unless the file's encoding was a guess: if that was wrong, its bytes are still its own."""
+    text, guess = read(path, data)
+    return format_text(text, path).encode(guess or "utf-8")
 
 
 def format_text(text: str, path: str = "untitled.scn") -> str:
