@@ -6,12 +6,14 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from scenarist.front import sources
+from scenarist.front.link import mutants
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.sources import Files
+from scenarist.language.mutant import Mutant
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
@@ -64,6 +66,7 @@ def _compiled(
     trace: bool = False,
     optimize: bool = True,
     adapt: Adapter | None = None,
+    mutate: bool = False,
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.codegen.lowering import lower
@@ -74,6 +77,7 @@ def _compiled(
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)
+    linked.mutating = mutate
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
@@ -159,27 +163,34 @@ def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
     return {"format": 1, "declarations": plain(parsed.declarations)}
 
 
-def test_plan(
-    target: str | Path, setup: Setup = AS_WRITTEN
-) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
-    """Each test's name, checklist ids and own set-up; and the target's mutants. Nothing is compiled."""
+class Plan(NamedTuple):
+    # Each test's name, checklist ids and own set-up.
+    tests: list[tuple[str, list[str], Setup]]
+    removable: list[Mutant]
+    # The mutants of each top-level `when`, and whether each changes what this set-up applies.
+    conditions: dict[Mutant, bool]
+
+
+def test_plan(target: str | Path, setup: Setup = AS_WRITTEN) -> Plan:
+    """Nothing is compiled."""
     path = _source(target, "tests")
 
-    def plan(files: Files) -> tuple[list[tuple[str, list[str], Setup]], list[str]]:
+    def plan(files: Files) -> Plan:
         report = Report()
         linked = _linked(path, files, setup, report, testing=True)
         report.stop_if_failed()
         tests = [(str(t["name"]), [str(c) for c in t.get("covers", [])], setup_of(t)) for t in linked.tests]
-        return tests, list(dict.fromkeys(linked.mutants.values()))
+        return Plan(tests, list(mutants.removable(linked).values()), mutants.of_set_up(linked))
 
     return _unless_changed(("plan", path, setup), plan)
 
 
-def test_build(target: str | Path, setup: Setup, tests: Setup) -> Game:
+def test_build(target: str | Path, setup: Setup, tests: Setup, mutate: bool = False) -> Game:
     """The game with those of its tests whose `with` is `tests`."""
     path = _source(target, "tests")
     return _unless_changed(
-        ("tests", path, setup, tests), lambda files: _compiled(path, files, setup.joined(tests), tests)
+        ("tests", path, setup, tests, mutate),
+        lambda files: _compiled(path, files, setup.joined(tests), tests, mutate=mutate),
     )
 
 

@@ -44,19 +44,19 @@ def checklists():
 
 
 @cache
-def _verdict_or_error(path):
+def _verdict_or_error(path, mutate):
     try:
-        return suite.run_tests(path)
+        return suite.run_tests(path, mutate=mutate)
     except ScenarioError as problem:
         return problem
 
 
-def outcomes(path):
-    """How the target's own tests went."""
-    verdict = _verdict_or_error(path)
+def verdict_on(path, full):
+    """How the target's own tests went. The long sweep mutates too, in the same builds."""
+    verdict = _verdict_or_error(path, full and path in BUNDLED.values())
     if isinstance(verdict, ScenarioError):
         pytest.fail(str(verdict), pytrace=False)
-    return verdict.tests
+    return verdict
 
 
 def told(*diagnostics):

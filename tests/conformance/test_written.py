@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from catalogue import FOLDERS, TARGETS, case, checklists, each, outcomes, told
+from catalogue import FOLDERS, TARGETS, case, checklists, each, told, verdict_on
 
 from scenarist import pipeline
 from scenarist.front import sources
@@ -22,8 +22,8 @@ NAMES = {path: dict.fromkeys(names_in(path)) for path in TARGETS}
 
 
 @pytest.mark.parametrize(("path", "name"), [case(p, name, title=name) for p in TARGETS for name in NAMES[p]])
-def test_passes(path, name):
-    named = [outcome for outcome in outcomes(path) if outcome.name == name]
+def test_passes(path, name, full):
+    named = [outcome for outcome in verdict_on(path, full).tests if outcome.name == name]
     assert named
     if failures := [outcome.failure for outcome in named if not outcome.ok]:
         pytest.fail(told(*failures), pytrace=False)

@@ -27,23 +27,6 @@ def verdict(folder, tests, **how):
     return run_tests(game_file(folder, GAME + tests), **how)
 
 
-def test_mutation_names_exactly_what_no_test_needs(tmp_path):
-    tests = """
-test "two threes win":
-  play()
-  expect red cannot choose add(2)
-  repeat 2: red choose add(3)
-  expect red wins "eight"
-"""
-    result = verdict(tmp_path, tests, mutate=True)
-    assert result.mutants == 7
-    assert sorted(result.survivors) == [
-        'blue wins "red gave up" (scratch.scn:12)',
-        "modify bonus + 5 when total == 13 (scratch.scn:15)",
-        "require total < 15 (scratch.scn:8)",
-    ]
-
-
 @pytest.mark.parametrize(
     ("line", "says"),
     [

@@ -9,7 +9,9 @@ from scenarist.cli import flags, output, reports
 
 def test(
     target: flags.Target,
-    mutate: Annotated[bool, typer.Option("--mutate", help="Find the rules that no test needs.")] = False,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Find the rules, conditions and figures that no test needs.")
+    ] = False,
     only: Annotated[
         str, typer.Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")
     ] = "",

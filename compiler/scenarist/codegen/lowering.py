@@ -125,7 +125,7 @@ def _tests(unit: Unit) -> dict[str, Any]:
                 for test in program.tests or []
             ],
             "switches": program.switches,
-            "switches_at": unit.area("switches", len(program.switches)),
+            "switches_at": scripting.switches_area(unit),
             "log_checks": unit.log_checks,
         }
     }

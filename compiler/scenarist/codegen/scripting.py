@@ -5,7 +5,7 @@ own, so that the one that is waiting survives a call that never pauses.
 """
 
 from scenarist.codegen import chance, choices, containers, invariants, offers, scalars, text
-from scenarist.codegen.emitter import CALL, Emitter, Problem
+from scenarist.codegen.emitter import CALL, Emitter, Problem, Unit
 from scenarist.language import tree as m
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -21,6 +21,11 @@ _TOO_MANY = Problem("bad-test", "This test scripts too many outcomes.", f"The mo
 
 def stack_size(code: Emitter) -> Value:
     return ir.load(code.unit.area("stack size", 8))
+
+
+def switches_area(unit: Unit) -> int:
+    """A byte for each mutant, which puts it in force; then a byte for each, set when play comes to it."""
+    return unit.area("switches", 2 * len(unit.program.switches))
 
 
 def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> Value:
@@ -95,9 +100,9 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
 def scalar(code: Emitter, call: m.Builtin) -> Value:
     match call.name:
         case "switch":
-            return ir.negated(
-                ir.load(code.unit.area("switches", len(code.unit.program.switches)) + call.detail, 1)
-            )
+            switch = switches_area(code.unit) + call.detail
+            code.store(switch + len(code.unit.program.switches), 1, 1)
+            return ir.negated(ir.load(switch, 1))
         case "deciding":
             return ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0)
         case "game_over":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from scenarist.language.mutant import Mutant
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import SourceFile, Span
 
@@ -203,7 +204,7 @@ class Program:
     decision_limit: int
     labels: list[tuple[Span, str]]
     tests: list[Test] | None = None
-    switches: list[str] = field(default_factory=list)
+    switches: list[Mutant] = field(default_factory=list)
     looks: list[Routine] = field(default_factory=list)
     sheets: list[Routine] = field(default_factory=list)
     # Text over each routine's parameters. It is put into words, and never run.

@@ -10,7 +10,6 @@ from typing import Any
 from scenarist.front.link import sugar
 from scenarist.front.link.branches import Branches, branches
 from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
-from scenarist.front.link.mutants import mutants
 from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Settings, Setup
 from scenarist.front.syntax.bounds import Bound, bounded
@@ -28,11 +27,13 @@ class Linked:
     header: Record
     # The module of the standard library, not in use, that declares a name.
     library_module: Callable[[str], str | None]
+    settings: Settings
     omissions: Omissions
     bounds: dict[Node, Bound] = field(default_factory=dict)
     declarations: list[Record] = field(default_factory=list)
     tests: list[Record] = field(default_factory=list)
-    mutants: dict[Span, str] = field(default_factory=dict)
+    # Whether this is the build for `test --mutate`.
+    mutating: bool = False
     rule_names: set[str] = field(default_factory=set)
     lost_names: set[str] = field(default_factory=set)
     # Every declaration in words, for the chain of rules in a fault.
@@ -59,6 +60,7 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     linked = Linked(
         header,
         partial(_library_module, shelf, found),
+        settings,
         Omissions(header, shelf, found, partial(Gatherer(shelf, setup, set(), None).gather_all, target)),
         lost_names={name for parsed in found.files for name in parsed.lost_names},
         files=found.files,
@@ -67,8 +69,6 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     )
     if "board" in linked.lost_names:
         linked.lost_names.update(sugar.OF_THE_BOARD)
-    own = [declared for parsed in found.files if parsed.file in found.own for declared in parsed.declarations]
-    linked.mutants = mutants(own)
     merger = _Merger(linked, settings)
     for declared in found.declarations:
         is_own = declared.span.file in found.own | found.testing

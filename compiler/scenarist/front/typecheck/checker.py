@@ -89,6 +89,7 @@ def check(
     report.keep_only(linked.omissions.to_blame(report.diagnostics))
     report.stop_if_failed()
 
+    symbols.switches.alter_cells(fields, checked_tests or [])
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
     _fill_windows(symbols, rules, declarations, actor)
     limit = symbols.constants["decision_limit"].get().value
@@ -109,7 +110,7 @@ def check(
         limit,
         linked.labels,
         checked_tests,
-        [linked.mutants[span] for span in symbols.switches],
+        list(symbols.switches.numbers),
         invariants=invariants,
         sheets=sheets,
         phrases=phrases,

@@ -133,7 +133,8 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
 
 def decide_applies(scope: Scope, rule: Record, clause: Record, side: Expr) -> Expr:
     sides = expressions.typed(scope, clause["for"], SetOf(scope.symbols.sides), "'decide ... for'")
-    return make.both(scope.symbols.switch(rule.span), Builtin(TRUTH, clause.span, "in", [side, sides]))
+    keeps = scope.symbols.switches.keeps
+    return make.both(keeps(rule.span), keeps(clause.span), Builtin(TRUTH, clause.span, "in", [side, sides]))
 
 
 def offer(scope: Scope, node: Node, otherwise: Node | None) -> list[Statement]:

@@ -48,6 +48,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "position": lambda item, items: items.index(item) + 1 if item in items else 0,
     "cast": lambda value: value,
     "abs": abs,
+    "switch": lambda: 1,
 }
 
 

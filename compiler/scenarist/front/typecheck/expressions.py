@@ -60,7 +60,7 @@ def bounds(value: Expr) -> Number:
 def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
     found = _expression(scope, node, hint)
     scope.symbols.watcher.checked(node, found)
-    return found
+    return scope.symbols.switches.altered(node, found)
 
 
 def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:

@@ -176,7 +176,9 @@ class Routines:
             line, steps = steps[0], steps[1:]
             with symbols.report.recovering():
                 holds = expressions.pure_condition(scope, line.parts[0], line.span)
-                action.requirements.append(make.either(make.negation(symbols.switch(line.span)), holds))
+                action.requirements.append(
+                    make.either(make.negation(symbols.switches.keeps(line.span)), holds)
+                )
         scope.note_assignments(declared["body"])
         routine.body = statements.sequence(scope, steps)
 

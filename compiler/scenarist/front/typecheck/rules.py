@@ -115,9 +115,9 @@ class Rules:
         return routine, expressions.shown(self._scope(declared, routine), declared["as"])
 
     def _applies(self, scope: Scope, rule: Record, clause: Record) -> Expr:
-        """The clause's `when`, with the row that it is about and the switches of a build for tests."""
+        """The clause's `when`, with the row that it is about and the switches of a build with mutants."""
         symbols, span = self._symbols, clause.span
-        tests = [symbols.switch(rule.span), symbols.switch(span)]
+        tests = [symbols.switches.keeps(rule.span), symbols.switches.keeps(span)]
         if "subject" in clause:
             assert scope.routine is not None
             if not scope.routine.parameters:
@@ -192,7 +192,8 @@ class Rules:
     def _whenever(self, rule: Record, clause: Record) -> None:
         symbols, span, holds = self._symbols, clause.span, clause["holds"]
         settle = symbols.callables["settle"].get()
-        made = Clause("whenever", str(rule.get("name", "")), span, symbols.switch(rule.span))
+        is_on = make.both(symbols.switches.keeps(rule.span), symbols.switches.keeps(span))
+        made = Clause("whenever", str(rule.get("name", "")), span, is_on)
         scope = Scope(symbols, routine=settle, clause=made)
         scope.note_assignments(clause["body"])
         head = queries.head_of(holds)
@@ -275,7 +276,7 @@ class Rules:
         for line in moment["endings"]:
             with self._symbols.report.recovering():
                 outcome, span = line["outcome"], line.span
-                holds = [self._symbols.switch(span)]
+                holds = [self._symbols.switches.keeps(span)]
                 if measure is not None:
                     holds.append(self._in_range(scope, make.local(measure, span), line["figures"]))
                 holds.append(expressions.pure_condition(scope, line.get("when"), span))

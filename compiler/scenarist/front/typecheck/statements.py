@@ -110,7 +110,7 @@ def _statement(scope: Scope, node: Node) -> list[Statement]:
             return _put(scope, node)
         case "win" | "draw" | "loss":
             scope.may("end the game", span)
-            return [If(span, scope.symbols.switch(span), [ending(scope, *outcome_of(node), span)])]
+            return [If(span, scope.symbols.switches.keeps(span), [ending(scope, *outcome_of(node), span)])]
         case "remove" | "shuffle" | "reveal" | "conceal" | "log" | "show_board":
             scope.may(make.in_words(node.kind), span)
             return _command(scope, node)

@@ -9,9 +9,10 @@ from typing import Generic, TypeVar
 from scenarist.front.link.linker import Linked
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import habits
+from scenarist.front.typecheck.mutation import Switches
 from scenarist.front.typecheck.watcher import Watcher
-from scenarist.language.tree import Action, Builtin, Const, Constant, Expr, Field, Routine, Tactic, Window
-from scenarist.language.types import TRUTH, Table
+from scenarist.language.tree import Action, Const, Constant, Expr, Field, Routine, Tactic, Window
+from scenarist.language.types import Table
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error, suggest
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ class Symbols:
         # The lines of the strategies as written, and as checked wherever they apply.
         self.strategy: list[Record] = []
         self.tactics: list[Tactic] = []
-        self.switches: dict[Span, int] = {}
+        self.switches = Switches(linked)
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:
         return Lazy(name, self.report, compute)
@@ -139,9 +140,3 @@ class Symbols:
     @property
     def sides(self) -> Table:
         return self.tables["Side"]
-
-    def switch(self, span: Span) -> Expr:
-        """Whether what stands at `span` is on. Only a build for tests can switch it off."""
-        if not self.testing or span not in self.linked.mutants:
-            return Const(TRUTH, span, 1)
-        return Builtin(TRUTH, span, "switch", [], self.switches.setdefault(span, len(self.switches)))

@@ -1,8 +1,9 @@
-"""Runs the tests of a build for tests, with or without one of its rules switched off."""
+"""Runs the tests of a build for tests, as written or with one mutant in force."""
 
 import re
 from dataclasses import dataclass, replace
 
+from scenarist.language.mutant import Mutant
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Slot, Tag
@@ -41,20 +42,25 @@ class Bench:
         self._game, self._testing = game, game.data["testing"]
         self._machine = Machine(game, engine)
         self.names: list[str] = [test["name"] for test in self._testing["tests"]]
-        self.switches: list[str] = self._testing["switches"]
+        self.mutants = {Mutant(*mutant): n for n, mutant in enumerate(self._testing["switches"])}
+        # For each test that has run, whether it came to each mutant.
+        self._reached: dict[int, bytes] = {}
 
     def run(self, number: int) -> Outcome:
         test = self._testing["tests"][number]
-        return Outcome(test["name"], test["covers"], self._failure(number, None))
+        failure, marks = self._failure(number, None), self._testing["switches_at"] + len(self.mutants)
+        self._reached[number] = bytes(self._machine.memory[marks : marks + len(self.mutants)])
+        return Outcome(test["name"], test["covers"], failure)
 
-    def fails_without(self, mutant: str, number: int) -> bool:
-        return self._failure(number, mutant) is not None
+    def kills(self, number: int, mutant: Mutant) -> bool:
+        """Whether a test that has passed fails with this mutant."""
+        return bool(self._reached[number][self.mutants[mutant]]) and self._failure(number, mutant) is not None
 
-    def _failure(self, number: int, mutant: str | None) -> Diagnostic | None:
+    def _failure(self, number: int, mutant: Mutant | None) -> Diagnostic | None:
         machine = self._machine
         machine.reset()
-        for switch, name in enumerate(self.switches if mutant else []):
-            machine.memory[self._testing["switches_at"] + switch] = name == mutant
+        if mutant:
+            machine.memory[self._testing["switches_at"] + self.mutants[mutant]] = 1
         listens = self._testing["tests"][number]["reads_log"]
         machine[Slot.LISTENERS] = (2 << len(self._game.sides)) - 1 if listens else 0
         try:
