@@ -67,8 +67,10 @@ def _compiled(
     optimize: bool = True,
     adapt: Adapter | None = None,
     mutate: bool = False,
+    surveyed: bool = False,
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
+    from scenarist.analysis.possible import absent
     from scenarist.codegen.lowering import lower
     from scenarist.front.typecheck.checker import check
     from scenarist.passes.tally import add_tally
@@ -95,16 +97,26 @@ def _compiled(
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
         return f"{root}/{Path(os.path.relpath(file, folders[root])).as_posix()}"
 
-    return Game.from_data(lower(program, recorded) | reasons, folders)
+    survey = {"absent": sorted(absent(program))} if surveyed else {}
+    return Game.from_data(lower(program, recorded) | reasons | survey, folders)
 
 
-def load(target: str | Path, setup: Setup = AS_WRITTEN, trace: bool = False, optimize: bool = True) -> Game:
-    """Compiles a source file or a bundled game, or opens a compiled file."""
+def load(
+    target: str | Path,
+    setup: Setup = AS_WRITTEN,
+    trace: bool = False,
+    optimize: bool = True,
+    surveyed: bool = False,
+) -> Game:
+    """Compiles a source file or a bundled game, or opens a compiled file.
+
+    A `surveyed` game also knows what cannot come into play. That takes time, and only reports need it.
+    """
     path = sources.locate(target)
     if path.suffix != ".json":
         return _unless_changed(
-            ("game", path, setup, trace, optimize),
-            lambda files: _compiled(path, files, setup, None, trace, optimize),
+            ("game", path, setup, trace, optimize, surveyed),
+            lambda files: _compiled(path, files, setup, None, trace, optimize, surveyed=surveyed),
         )
     if setup != AS_WRITTEN or trace:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")

@@ -10,7 +10,9 @@ import time
 from collections import Counter
 
 import pytest
-from scratch import command, write
+from scratch import command, game_file, write
+
+from scenarist.runtime.compiled.game import game_seed
 
 HOSTILE = """
 game "<script>alert(1)</script>"
@@ -63,7 +65,7 @@ def written(tmp_path_factory):
 
 def test_the_csv_has_each_game_in_order_and_no_formula(written):
     folder, found = written
-    rows = list(csv.DictReader((folder / "r.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((folder / "r.csv").read_text("utf-8-sig").splitlines()))
     assert [int(row["game"]) for row in rows] == list(range(1, 601))
     assert Counter(row["outcome"] for row in rows) == {
         "win": found["wins"]["blue"],
@@ -77,6 +79,27 @@ def test_the_csv_has_each_game_in_order_and_no_formula(written):
     assert (
         next(int(row["seed"]) for row in rows if row["outcome"] == "fault") == found["diagnostics"][0]["seed"]
     )
+
+
+def test_the_csv_survives_a_spreadsheet_whatever_separates_its_cells(tmp_path):
+    labels = ["a;=1+1", "b; @c;-2", "1-0", "Zoë; won", "\uff1d1"]
+    endings = "".join(f'  if roll(d6) == 1: draw "{label}"\n' for label in labels)
+    path = game_file(tmp_path, f'procedure play:\n{endings}  draw "plain"')
+    command("simulate", path, "--games", 200, "--seed", 1, "--csv", tmp_path / "r.csv")
+    text = (tmp_path / "r.csv").read_bytes().decode()
+    assert text.startswith("\ufeffgame,") and text.count("\r\n") == 201
+    rows = list(csv.DictReader(text.splitlines()))
+    assert {row["ending"] for row in rows} == {
+        "a;'=1+1",
+        "b;' @c;'-2",
+        "'1-0",
+        "Zoë; won",
+        "'\uff1d1",
+        "plain",
+    }
+    assert not any(row["seed"].isdigit() for row in rows)
+    again = json.loads(command("run", path, "--seed", rows[0]["seed"], "--json").stdout)
+    assert again["seed"] == game_seed(1, 0)
 
 
 def test_the_page_stands_alone_and_keeps_text_as_text(written):

@@ -31,13 +31,13 @@ def odds_game(folder, chance, sides="sides red, blue", otherwise="blue wins"):
     )
 
 
-def tuned(path, *vary):
+def tuned(path, *vary, tries=None):
     def job_for(values):
         game = pipeline.load(path, Setup(tuple((name, str(value)) for name, value in values.items())))
         return Job(game, 1, "wasm", bots_for(game), None)
 
     tuner = Tuner(choices(path, Setup(), pipeline.load(path), list(vary)), job_for, 2000)
-    tuner.run({"budget": 80, "walls": 0, "mood": "calm"})
+    tuner.run({"budget": 80, "walls": 0, "mood": "calm"}, tries)
     return tuner
 
 
@@ -86,9 +86,25 @@ def test_the_command_gives_the_line_to_change(tmp_path):
 
 
 def test_the_command_says_when_no_value_is_even(tmp_path):
-    done = command("tune", odds_game(tmp_path, "700 + walls * 50"), "--vary", "walls=1..3", "--seed", 1)
-    assert done.returncode == 0 and "No value is even. The closest is walls = 1." in done.stdout
-    assert "scratch.scn:4" in done.stdout and "+ option walls: 0..10 = 1" in done.stdout
+    done = command("tune", odds_game(tmp_path, "900 - walls * 50"), "--vary", "walls=1..3", "--seed", 1)
+    assert done.returncode == 0 and "No value is even. The closest is walls = 3." in done.stdout
+    assert "scratch.scn:4" in done.stdout and "+ option walls: 0..10 = 3" in done.stdout
+
+
+@pytest.mark.parametrize("chance", ["700 + walls * 50", "700 + 0 * walls", "500 + 0 * walls"])
+def test_no_change_is_advised_unless_fresh_games_show_a_gain(tmp_path, chance):
+    done = command("tune", odds_game(tmp_path, chance), "--vary", "walls=1..9", "--seed", 1, "--json")
+    found = json.loads(done.stdout)
+    assert found["best"]["walls"] and found["changes"] == [] and "no change is advised" in found["advice"]
+    assert found["unchanged"]["values"] == {"walls": 0}
+
+
+@pytest.mark.parametrize(
+    ("tries", "tried"), [(2, [80, 140]), (3, [80, 110, 140]), (5, [80, 110, 125, 132, 140])]
+)
+def test_few_tries_cover_the_whole_range(tmp_path, tries, tried):
+    tuner = tuned(odds_game(tmp_path, "500 + (budget - 131) * 20"), "budget=80..140", tries=tries)
+    assert [trial.values["budget"] for trial in tuner.trials] == tried
 
 
 def test_the_line_of_a_yaml_file_is_the_one_that_was_written(tmp_path):
@@ -120,8 +136,9 @@ def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
         ("budget=9..1", "holds no values"),
         ("budget=", "Write budget=LOW..HIGH"),
         ("mood=1..3", "can be calm, wary or wild"),
+        ("walls", "Nothing in this game reads the option 'walls'"),
     ],
 )
 def test_a_wrong_range_is_explained(tmp_path, vary, said):
     with pytest.raises(UsageError, match=said):
-        choices(path := odds_game(tmp_path, "500"), Setup(), pipeline.load(path), [vary])
+        choices(path := odds_game(tmp_path, "budget + position(mood)"), Setup(), pipeline.load(path), [vary])

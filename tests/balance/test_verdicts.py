@@ -103,6 +103,36 @@ def test_the_first_players_edge(tmp_path, steps, edge):
     assert ("no clear edge" in first["sentence"]) == (not edge)
 
 
+@pytest.mark.parametrize(
+    ("sides", "steps", "share"),
+    [
+        (TWO, "if die <= 50: everyone wins; Side[die mod 2 + 1] wins", 0.5),
+        (FOUR, "if die <= 60: everyone wins; Side[die mod 4 + 1] wins", 0.25),
+        (TWO + DRAGON, "if die <= 50: [red, dragon] win; blue wins", 0.25),
+        # Partners do not split their win.
+        (FOUR, "if die <= 50: [red, green] win; [blue, white] win", 0.5),
+    ],
+)
+def test_the_first_player_gets_only_a_part_of_a_shared_win(tmp_path, sides, steps, share):
+    first = reported(tmp_path, sides, f"red chooses s in Side; {steps}")["first_player"]
+    assert first["share"] == first["wins"] / first["games"] == pytest.approx(share, abs=0.025)
+
+
+def test_shared_wins_do_not_hide_an_edge(tmp_path):
+    steps = "let one = random(Side); one chooses s in Side; if die <= 80: everyone wins; one wins"
+    found = reported(tmp_path, TWO, steps)
+    assert found["first_player"]["edge"] == pytest.approx(0.1, abs=0.015)
+    assert found["shared_wins"] == sum(found["wins"].values()) - 4000
+    assert any("Rivals shared" in caution for caution in found["verdict"]["cautions"])
+
+
+def test_the_rarest_ending_is_an_ending_and_not_a_winner(tmp_path):
+    steps = "if die <= 2: red wins; blue wins"
+    assert "rarest_ending" not in reported(tmp_path, TWO, steps)["examples"]
+    found = reported(tmp_path, TWO, f'if die > 90: draw "tie"; {steps}')
+    assert found["examples"]["rarest_ending"]["ending"] == "tie"
+
+
 def test_a_game_may_say_who_is_first(tmp_path):
     more = "procedure begin(side: Side): nothing\ntrack first_player after begin(side): side"
     found = reported(tmp_path, TWO, "red chooses s in Side; begin(blue); begin(red); red wins", 50, more)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
 from threading import Event
 from typing import Any, Protocol, TypeVar
 
+from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot
 from scenarist.matches.playouts import Playouts
 from scenarist.runtime.compiled.counters import Shape
@@ -32,6 +35,7 @@ class Job:
     engine: str
     bots: Mapping[str, Bot]
     max_decisions: int | None
+    logged: bool = False
 
     @property
     def limit(self) -> int:
@@ -41,40 +45,70 @@ class Job:
 @dataclass
 class Batch:
     first: int
-    # A record for each game, as `compiled/tally.py` lays it out.
+    # A record for each game, as `Shape` lays it out.
     records: bytearray = field(default_factory=bytearray)
     totals: list[int] = field(default_factory=list)
+    # The part of them that is from unfinished games.
+    unfinished: list[int] = field(default_factory=list)
     # By the game's number: the fault, and the decisions before it.
     faults: dict[int, tuple[Diagnostic, int]] = field(default_factory=dict)
     seconds: float = 0.0
 
 
+def added(totals: list[int], more: list[int]) -> list[int]:
+    return list(map(operator.add, totals, more))
+
+
 class Player:
     def __init__(self, job: Job) -> None:
-        self._job, self._playouts = job, Playouts(job.game, job.engine, job.bots, job.max_decisions)
-        self._width = 8 * Shape.of(job.game.data).record_words
+        self._job = job
+        self._playouts = Playouts(job.game, job.engine, job.bots, job.max_decisions, job.logged)
+        self._machine, self._shape = self._playouts.machine, Shape.of(job.game.data)
+        self._width = 8 * self._shape.record_words
+        # The log is off or empty when these are written, but a fault may put its message at the start.
+        self._results, self._records = (self._machine.layout["log"] + n * _ROOM for n in (2, 3))
+        self._next_record = job.game.data["tally"]["totals"] - 8
 
     def play(self, first: int, games: int, stopped: Callable[[], bool] = bool) -> Batch:
-        batch, began = Batch(first), time.perf_counter()
-        while (done := len(batch.records) // self._width) < games and not stopped():
-            self._up_to_a_fault(batch, first + done, min(games - done, _ROOM // self._width), stopped)
-        batch.totals, batch.seconds = take_totals(self._playouts.machine), time.perf_counter() - began
+        nothing, began = [0] * self._shape.words, time.perf_counter()
+        batch = Batch(first, totals=nothing, unfinished=nothing)
+        most = 1 if self._playouts.is_hosted else _ROOM // self._width
+        with suppress(Stopped):
+            while (done := len(batch.records) // self._width) < games and not stopped():
+                self._play_some(batch, first + done, min(games - done, most), stopped)
+        batch.totals = added(batch.totals, take_totals(self._machine))
+        batch.seconds = time.perf_counter() - began
         return batch
 
-    def _up_to_a_fault(self, batch: Batch, first: int, games: int, stopped: Callable[[], bool]) -> None:
-        machine, seed = self._playouts.machine, self._job.seed
-        # The log is off, but a fault may put its message at the start.
-        results, records = machine.layout["log"] + 2 * _ROOM, machine.layout["log"] + 3 * _ROOM
-        machine[self._job.game.data["tally"]["totals"] - 8] = records
-        last = b""
+    def _play_some(self, batch: Batch, first: int, games: int, stopped: Callable[[], bool]) -> None:
+        """A fault cuts it short, and so may an unfinished game."""
+        machine, seed, fault = self._machine, self._job.seed, None
+        machine[self._next_record] = self._records
         try:
-            games = self._playouts.play(seed, first, games, results, stopped)
+            self._playouts.play(seed, first, games, self._results, stopped)
         except Fault as problem:
-            games, last = machine[Slot.PLAYED], FAULTED.to_bytes(self._width, "little", signed=True)
-            found = replace(problem.diagnostic, seed=game_seed(seed, first + games))
-            batch.faults[first + games] = found, machine[Slot.DECISIONS]
-        batch.records += machine.memory[records : records + self._width * games]
-        batch.records += last
+            fault = problem.diagnostic
+        played = machine[Slot.PLAYED] + (fault is None)
+        batch.records += machine.memory[self._records : self._records + self._width * played]
+        if fault:
+            batch.records += FAULTED.to_bytes(self._width, "little", signed=True)
+            found = replace(fault, seed=game_seed(seed, first + played))
+            batch.faults[first + played] = found, machine[Slot.DECISIONS]
+        self._set_apart(batch, first, played, is_last_in_memory=fault is None)
+
+    def _set_apart(self, batch: Batch, first: int, played: int, is_last_in_memory: bool) -> None:
+        """Tallies each unfinished game once more, alone. Most builds stop at one, which spares a replay."""
+        machine = self._machine
+        endings = machine.memory[self._results : self._results + 8 * played].cast("i")[1::2].tolist()
+        if all(endings):
+            return
+        batch.totals, machine[self._next_record] = added(batch.totals, take_totals(machine)), 0
+        for number in reversed([number for number, ending in enumerate(endings) if not ending]):
+            if is_last_in_memory and number == played - 1:
+                machine.inspect("tally")
+            else:
+                self._playouts.play(self._job.seed, first + number, 1, self._results)
+        batch.unfinished = added(batch.unfinished, take_totals(machine))
 
 
 class WorkersLost(Exception):

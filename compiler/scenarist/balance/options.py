@@ -26,11 +26,13 @@ def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str,
                 raise UsageError(
                     f"A 'set' line fixes the option '{name}', at {line}. Take it out to tune it."
                 )
-            have = f"It has {listing(list(options))}." if options else "It has none."
+            have = f"It has {listing(list(game.options))}." if game.options else "It has none."
             declare = f"To tune a figure, declare it like this: option {name or 'budget'}: 80..140 = 100"
             raise UsageError(
                 f"This game has no option '{name}'. {suggest(name, options, f'{have} {declare}')}"
             )
+        if name not in game.options:
+            raise UsageError(f"Nothing in this game reads the option '{name}', so it makes no difference.")
         if name in found:
             raise UsageError(f"'{name}' is varied twice. Give it one --vary.")
         declared: list[Value] = options[name]["values"]

@@ -32,7 +32,7 @@ def page_of(job: Job, report: Data, settings: str) -> str:
         game=game,
         report=report,
         settings=settings,
-        played=report["games"] - report["faults"],
+        played=report["games_counted"],
         bots=bots_in_words(game, job.bots),
         colours=_colours(game, scene),
         # The board's renderer escapes the game's text itself.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -25,6 +26,11 @@ _TOTALS = ("games", "wins", "automaton_wins", "draws", "unfinished", "faults", "
 def report(job: Job, summary: Summary) -> Data:
     game = job.game
     wins = {**summary.wins, **summary.automaton_wins}
+    # A few games that stall would swamp every mean, so they count only where no game finished.
+    counted, totals = summary.unfinished, summary.totals
+    if summary.endings:
+        counted = sum(summary.endings.values())
+        totals = list(map(operator.sub, totals, summary.unfinished_totals))
     return {
         "title": game.title,
         "engine": job.engine,
@@ -37,10 +43,12 @@ def report(job: Job, summary: Summary) -> Data:
         "shares": {side: asdict(wilson(count, summary.games)) for side, count in wins.items()},
         "length": _length([alike for alike in summary.courses if alike.course.result]),
         "first_player": _first_player(game, summary),
-        "figures": _figures(game, summary.totals),
-        "uses": _uses(game, summary),
-        "counts": _counts(game, summary.totals),
-        "examples": _examples(summary.courses),
+        "shared_wins": Standing.of(game, summary).shared,
+        "games_counted": counted,
+        "figures": _figures(game, totals),
+        "uses": _uses(game, totals, counted, summary.totals),
+        "counts": _counts(game, totals),
+        "examples": _examples(summary),
         "diagnostics": [one.to_json() for one in summary.diagnostics],
     }
 
@@ -68,21 +76,28 @@ def _length(finished: list[Alike]) -> Data | None:
 
 def _first_player(game: Game, summary: Summary) -> Data | None:
     """It is set against what the same sides win anyway, so that a strong side does not pass for an edge."""
+    standing = Standing.of(game, summary)
+    teams = {seat: team for team in standing.shares for seat in team}
+
+    def team_of(side: str) -> tuple[str, ...]:
+        player = game.data["players"][game.sides.index(side)]
+        return teams[game.sides[player - 1]] if player else (side,)
+
     went: Counter[str] = Counter()
-    won_first: Counter[str] = Counter()
-    won: Counter[str] = Counter()
+    won_first, won = dict.fromkeys(game.sides, 0.0), dict.fromkeys(game.sides, 0.0)
     for alike in summary.courses:
         result, first = alike.course.result, alike.course.first
         if result and result.sides and first:
             went[first] += alike.games
-            for side in {*result.sides, *result.winners}:
-                won[side] += alike.games
-                won_first[side] += alike.games * (side == first)
-    games = went.total()
-    if not games or Standing.of(game, summary).is_against_the_game:
+            winners = {team_of(side) for side in result.sides}
+            for side in (side for side in game.sides if team_of(side) in winners):
+                won[side] += alike.games / len(winners)
+                won_first[side] += alike.games / len(winners) * (side == first)
+    games, wins = went.total(), sum(won_first.values())
+    if not games or standing.is_against_the_game:
         return None
-    share, edge = wilson(won_first.total(), games), None
-    of = f"{share} of the {games:,} games with a winner"
+    share, edge = wilson(wins, games), None
+    of = f"{share} of the {games:,} games with a winner{' (a shared win is split)' * bool(standing.shared)}"
     if len(went) == 1:
         said = f"{title_of(game, next(iter(went)))} always went first, and won {of}."
     else:
@@ -93,18 +108,26 @@ def _first_player(game: Game, summary: Summary) -> Data | None:
             meaning = "no clear edge"
         said = f"The first player won {of}, against {percent(expected)} if order did not matter: {meaning}."
     sides = {
-        side: {"first": went[side], "wins_first": won_first[side], "wins_later": won[side] - won_first[side]}
+        side: {
+            "first": went[side],
+            "wins_first": _whole(won_first[side]),
+            "wins_later": _whole(won[side] - won_first[side]),
+        }
         for side in game.sides
         if went[side]
     }
     return {
         "games": games,
-        "wins": won_first.total(),
+        "wins": _whole(wins),
         **asdict(share),
         "edge": edge,
         "sides": sides,
         "sentence": said,
     }
+
+
+def _whole(wins: float) -> float:
+    return int(wins) if wins.is_integer() else wins
 
 
 def _figures(game: Game, totals: list[int]) -> list[Data]:
@@ -120,16 +143,19 @@ def _figures(game: Game, totals: list[int]) -> list[Data]:
     return figures
 
 
-def _uses(game: Game, summary: Summary) -> list[Data]:
+def _uses(game: Game, totals: list[int], games: int, with_unfinished: list[int]) -> list[Data]:
+    absent, ever = game.data.get("absent", []), uses(game, with_unfinished, 1)
     descriptions = {(rule["kind"], rule["name"]): rule["description"] for rule in game.data["about"]["rules"]}
     return [
         {
             **{key: getattr(use, key) for key in ("kind", "name", "games", "times")},
+            "seen": ever[number].games != 0,
+            "absent": number in absent and ever[number].games == 0,
             "description": descriptions.get((use.kind, use.name), ""),
             "file": use.place and use.place.file,
             "line": use.place and use.place.line,
         }
-        for use in uses(game, summary.totals, summary.games - summary.faults)
+        for number, use in enumerate(uses(game, totals, games))
     ]
 
 
@@ -145,10 +171,10 @@ def _counts(game: Game, totals: list[int]) -> list[Data]:
     return made
 
 
-def _examples(courses: list[Alike]) -> dict[str, Data]:
+def _examples(summary: Summary) -> dict[str, Data]:
     """The typical game has the commonest ending and winners, and the median length among those."""
-    groups: dict[object, list[Alike]] = {}
-    for alike in courses:
+    groups: dict[tuple[str, ...], list[Alike]] = {}
+    for alike in summary.courses:
         if result := alike.course.result:
             groups.setdefault((result.label, *result.sides), []).append(alike)
     by_size = sorted(groups.values(), key=lambda group: -sum(alike.games for alike in group))
@@ -156,9 +182,10 @@ def _examples(courses: list[Alike]) -> dict[str, Data]:
     if finished:
         picked = {"typical": _at_fraction(by_size[0], 0.5)}
         picked |= {"shortest": _at_fraction(finished, 0), "longest": _at_fraction(finished, 1)}
-    if len(by_size) > 1:
-        picked["rarest_ending"] = by_size[-1][0]
-    if unfinished := next((alike for alike in courses if not alike.course.result), None):
+    if len(summary.endings) > 1:
+        rarest = list(summary.endings)[-1]
+        picked["rarest_ending"] = next(group[0] for (label, *_), group in groups.items() if label == rarest)
+    if unfinished := next((alike for alike in summary.courses if not alike.course.result), None):
         picked["unfinished"] = unfinished
     return {
         name: {

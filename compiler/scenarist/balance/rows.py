@@ -1,9 +1,10 @@
 """Writes a row of CSV for each game, as the games come in."""
 
 import csv
+import re
 from functools import lru_cache
 from typing import TextIO
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from scenarist.balance.batches import FAULTED, Batch, Job
 from scenarist.balance.simulation import course_of
@@ -11,12 +12,17 @@ from scenarist.runtime.compiled.counters import Shape
 from scenarist.runtime.compiled.game import game_seed
 
 _COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first_player", "decisions")
+_NOT_TEXT = re.compile(r"""[\s"]*[-=+@]|[\W\d]*\d[\W\d]*$""")
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    start = normalize("NFKC", text).lstrip(" ")[:1]
-    return f"'{text}" if start in ("=", "+", "-", "@", "\t", "\r") else text
+    """Marks as text what a spreadsheet would run as a formula, or read as a date or a number.
+
+    Where `;` separates, a cell starts after each one whatever the quotes, and a row after each line break.
+    """
+    plain = "".join(" " if category(letter) in ("Cc", "Zl", "Zp") else letter for letter in text)
+    cells = plain.split(";")
+    return ";".join("'" * bool(_NOT_TEXT.match(normalize("NFKC", cell))) + cell for cell in cells)
 
 
 class Rows:
@@ -28,6 +34,8 @@ class Rows:
             for figure in job.game.data["tally"]["figures"]
             for side in (job.game.sides if figure["by_side"] else [""])
         ]
+        # Without this mark, Excel reads the file in the system's own encoding.
+        file.write("\ufeff")
         self._writer.writerow([*_COLUMNS, *figures])
 
     def _cells_of(self, record: int) -> list[object]:
@@ -46,4 +54,5 @@ class Rows:
                 cells = ["fault", _inert(found.code), "", "", "", decisions, *[""] * (width - 1)]
             else:
                 cells = [*self._cells(words[at]), *words[at + 1 : at + width]]
-            self._writer.writerow([number + 1, game_seed(self._job.seed, number), *cells])
+            # A spreadsheet would round a plain number of 16 digits. `--seed` takes it as it is written here.
+            self._writer.writerow([number + 1, f"{game_seed(self._job.seed, number):_}", *cells])

@@ -56,6 +56,8 @@ class Standing:
 
     shares: dict[tuple[str, ...], Share]
     games: int
+    # Those of them that several teams won together.
+    shared: int
 
     @classmethod
     def of(cls, game: Game, summary: Summary) -> Standing:
@@ -77,7 +79,8 @@ class Standing:
             for team in sharing:
                 credit[team] += times / len(sharing)
         comparisons = len(teams) if len(teams) > 2 else 1
-        return cls({team: wilson(hits, games, comparisons) for team, hits in credit.items()}, games)
+        shared = sum(times for winners, times in won.items() if sum(t[0] in winners for t in teams) > 1)
+        return cls({team: wilson(hits, games, comparisons) for team, hits in credit.items()}, games, shared)
 
     @property
     def is_against_the_game(self) -> bool:

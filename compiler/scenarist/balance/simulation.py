@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import operator
 import signal
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from threading import current_thread, main_thread
 from typing import Any
 
-from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost
-from scenarist.bots.seats import Bot, bots_for
+from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost, added
+from scenarist.bots.seats import Bot, bots_for, default_bot
 from scenarist.matches.match import require_playable
 from scenarist.runtime.compiled.counters import FIRST_BITS, Shape
 from scenarist.runtime.compiled.game import Game, game_seed
@@ -24,6 +23,7 @@ from scenarist.support.diagnostics import Diagnostic
 _LARGEST_BATCH = 50_000
 # Batches are added in order. Each worker may run this far ahead of a slow one.
 _BATCHES_AHEAD = 8
+_GAMES_LOGGED = 20
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,10 @@ class Summary:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     # Why the workers could not go on, if that is what interrupted it.
     trouble: str | None = None
-    # Of the games without a fault: how they went, and the totals that `play/tally.py` reads.
+    # Of the games without a fault: how they went, and the totals that `runtime/totals.py` reads.
     courses: list[Alike] = field(default_factory=list, repr=False)
     totals: list[int] = field(default_factory=list, repr=False)
+    unfinished_totals: list[int] = field(default_factory=list, repr=False)
 
 
 def course_of(game: Game, shape: Shape, record: int) -> Course:
@@ -84,7 +85,7 @@ class Ledger:
         self.games, self._decisions_before_faults, self.seconds = 0, 0, 0.0
         self._records: Counter[int] = Counter()
         self._earliest: dict[int, int] = {}
-        self._totals = [0] * self._shape.words
+        self._totals = self._unfinished = [0] * self._shape.words
         self._faults: dict[object, Diagnostic] = {}
 
     def add(self, batch: Batch) -> int:
@@ -96,7 +97,8 @@ class Ledger:
         for record in islice(self._records, len(self._earliest), None):
             place = records.index(record, place)
             self._earliest[record] = batch.first + place
-        self._totals = list(map(operator.add, self._totals, batch.totals))
+        self._totals = added(self._totals, batch.totals)
+        self._unfinished = added(self._unfinished, batch.unfinished)
         for found, decisions in batch.faults.values():
             self._faults.setdefault((found.code, found.place), found)
             self._decisions_before_faults += decisions
@@ -107,10 +109,11 @@ class Ledger:
         game, shape = self.job.game, self._shape
         made = Summary(self.games, dict.fromkeys(game.seats, 0), seconds=self.seconds, totals=[*self._totals])
         made.faults, made.diagnostics = self._records[FAULTED], list(self._faults.values())
-        made.decisions = self._decisions_before_faults
+        made.decisions, made.unfinished_totals = self._decisions_before_faults, [*self._unfinished]
         for counter in range(shape.counters):
             # Which batches see a remembered value worked out depends on how the games were spread.
             made.totals[shape.ever(counter)] = min(made.totals[shape.ever(counter)], 1)
+            made.unfinished_totals[shape.ever(counter)] = 0
         for record, games in self._records.items():
             if record != FAULTED:
                 seed = game_seed(self.job.seed, self._earliest[record])
@@ -201,6 +204,7 @@ def simulate(
     ledger = Ledger(Job(game, seed, engine, {**bots_for(game), **(bots or {})}, max_decisions))
     trouble = None
     try:
+        ledger = Ledger(with_log_if_it_faults(ledger.job, games))
         play_up_to(games, ledger, workers_for(ledger.job, jobs, games), on_progress, on_batch)
     except WorkersLost as problem:
         trouble = str(problem)
@@ -209,6 +213,23 @@ def simulate(
     summary = ledger.summary()
     summary.interrupted, summary.trouble = summary.games < games, trouble
     return summary
+
+
+def with_log_if_it_faults(job: Job, games: int) -> Job:
+    """A line of the log is worked out only while the log is on, which is slower.
+
+    So the first games are tried here with it on. If that changes their faults, all are played with it on.
+    """
+    quick = {seat: default_bot(job.game) if bot.kind == "mcts" else bot for seat, bot in job.bots.items()}
+
+    def faults(logged: bool) -> tuple[int, list[Diagnostic]]:
+        ledger = Ledger(replace(job, bots=quick, logged=logged))
+        play_up_to(min(games, _GAMES_LOGGED), ledger, Threads(ledger.job, 1))
+        summary = ledger.summary()
+        return summary.faults, summary.diagnostics
+
+    met = faults(logged=True)
+    return replace(job, logged=True) if met[0] and met != faults(logged=False) else job
 
 
 def workers_for(job: Job, jobs: int | Callable[[Job], Workers], games: int) -> Workers:

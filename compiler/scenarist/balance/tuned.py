@@ -7,7 +7,7 @@ from scenarist.balance.options import Change
 from scenarist.balance.shares import MARGIN
 from scenarist.balance.tuning import Trial, Tuner, Value
 from scenarist.balance.verdict import verdict
-from scenarist.support.diagnostics import Diagnostic
+from scenarist.support.diagnostics import Diagnostic, listing
 
 
 def named(values: dict[str, Value]) -> str:
@@ -25,6 +25,22 @@ def _trial(trial: Trial) -> dict[str, Any]:
         "gap": None if trial.problem else trial.gap.share,
         "problem": trial.problem,
     }
+
+
+def _advice(tuner: Tuner) -> str:
+    fresh, own = tuner.confirmation, tuner.unchanged
+    if not fresh:
+        return ""
+    if fresh.problem:
+        return f"On the fresh seeds {fresh.problem}, so no change is advised."
+    if not own:
+        return "The game has that already, so there is no line to change."
+    if tuner.is_an_improvement:
+        return f"The fresh games show that it is nearer to even than the game's own {named(own.values)}."
+    return (
+        f"The fresh games do not show that it is nearer to even than the game's own {named(own.values)}, "
+        "so no change is advised."
+    )
 
 
 def findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
@@ -46,11 +62,18 @@ def findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
         said = f"{among} is even. The closest is {named(best.values)}."
     else:
         said = f"The closest to even is {named(best.values)}."
+    if confirmed and not even and (rivals := tuner.rivals):
+        said += f" The games cannot tell it from {listing([named(t.values) for t in rivals], 'or')}."
+    if confirmed and not even and (crossing := tuner.crossing):
+        ends = " and ".join(named(trial.values) for trial in crossing)
+        said += f" The lead changes hands between {ends}, so more --tries may find better."
     return {
         "best": best.values if best else {},
         "even": even,
         "sentence": said,
         "confirmation": confirmed,
+        "unchanged": tuner.unchanged and _trial(tuner.unchanged),
+        "advice": _advice(tuner),
         "changes": [asdict(change) for change in changes],
         "trials": [_trial(trial) for trial in tuner.trials],
         "interrupted": tuner.interrupted,
@@ -61,7 +84,7 @@ def findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
 def problems(tuner: Tuner) -> list[Diagnostic]:
     """Each different one, with the first values that showed it."""
     found: dict[object, Diagnostic] = {}
-    for trial in tuner.trials:
+    for trial in filter(None, [*tuner.trials, tuner.confirmation]):
         if one := trial.diagnostic:
             found.setdefault(
                 (one.code, one.place), replace(one, hint=f"{one.hint} (With {named(trial.values)}.)")

@@ -1,6 +1,6 @@
 """Searches options for the values that bring the sides closest to even.
 
-Each value costs a compilation, so few are tried: a spread along each option, then the middle of whichever
+Few values are tried: a spread along each option, then the middle of whichever
 gap looks most promising. A value gets more games only while it might be the answer.
 """
 
@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
-from math import prod
+from math import hypot, prod
 
 from scenarist.balance.batches import Job, Workers, WorkersLost
 from scenarist.balance.shares import MARGIN, Share, Standing
-from scenarist.balance.simulation import Ledger, Summary, play_up_to, workers_for
+from scenarist.balance.simulation import Ledger, Summary, play_up_to, with_log_if_it_faults, workers_for
 from scenarist.balance.verdict import FEWEST_GAMES
 from scenarist.support.diagnostics import Diagnostic, ScenarioError
 
@@ -21,8 +21,11 @@ Value = int | str
 # For each option, a position in its list of values.
 Point = tuple[int, ...]
 VALUES_FOR_EACH_OPTION = 12
-_SPREAD = 5
+# Where along an option the first values lie: its ends, its middle, and if there are tries to spare, between.
+_SPREAD = ((0, 1), (0.5,), (0.25, 0.75))
+_TRIES_TO_SPARE = 8
 _FIRST_GAMES = 100
+_GAMES_FAR_FROM_EVEN = 400
 _FRESH = 0x5DEECE66D
 
 
@@ -70,7 +73,9 @@ class Tuner:
         self._jobs, self._on_step = jobs, on_step
         self._sizes = [len(values) for values in choices.values()]
         self._tried: dict[Point, Trial] = {}
+        # The best values, and the game's own if they differ, on fresh seeds.
         self.confirmation: Trial | None = None
+        self.unchanged: Trial | None = None
         self.interrupted, self.trouble = False, ""
 
     @property
@@ -82,8 +87,32 @@ class Tuner:
         return min((t for t in self.trials if not t.problem), key=lambda trial: trial.gap.share, default=None)
 
     @property
+    def rivals(self) -> list[Trial]:
+        """The others that might yet be nearer to even than the best."""
+        best = self.best
+        others = [trial for trial in self.trials if trial is not best and not trial.problem]
+        return [trial for trial in others if best and trial.gap.low <= best.gap.share]
+
+    @property
     def tried_all(self) -> bool:
         return len(self.trials) == prod(self._sizes)
+
+    @property
+    def is_an_improvement(self) -> bool:
+        """Whether the fresh games show that the best values are nearer to even than the game's own."""
+        if not self.confirmation or not self.unchanged or self.confirmation.problem:
+            return False
+        new, old = self.confirmation.gap, self.unchanged.gap
+        return old.share - new.share > hypot(old.share - old.low, new.high - new.share)
+
+    @property
+    def crossing(self) -> tuple[Trial, Trial] | None:
+        """Two neighbouring trials with different leaders, and values between them that were not tried."""
+        for (low, one), (high, other) in pairwise(sorted(self._tried.items(), key=lambda entry: entry[0])):
+            steps = [abs(a - b) for a, b in zip(low, high, strict=True) if a != b]
+            if len(steps) == 1 and steps[0] > 1 and _lead_changes(one, other):
+                return one, other
+        return None
 
     def run(self, start: dict[str, Value], most_values: int | None = None) -> None:
         """Ctrl-C leaves the trials so far."""
@@ -97,11 +126,8 @@ class Tuner:
                 if point not in self._tried and len(self._tried) < most:
                     self._try(point)
             self._race()
-            if (best := self.best) and best.ledger:
-                job = best.ledger.job
-                fresh = Trial(best.values, Ledger(replace(job, seed=job.seed ^ _FRESH)))
-                self._play(fresh, self._games)
-                self.confirmation = fresh
+            if best := self.best:
+                self._confirm(best.values, start)
         except KeyboardInterrupt:
             self.interrupted = True
         except WorkersLost as problem:
@@ -109,13 +135,17 @@ class Tuner:
 
     def _points(self, origin: Point, most: int) -> Iterator[Point]:
         everything = product(*map(range, self._sizes))
-        yield origin
+        axes = len(self._sizes)
+        if most == 1 or most > 2 * axes:
+            yield origin
+        for fractions in _SPREAD if most >= _TRIES_TO_SPARE * axes else _SPREAD[:2]:
+            for axis, size in enumerate(self._sizes):
+                centre = self._leading(origin)
+                yield from (_moved(centre, axis, round((size - 1) * part)) for part in fractions)
         # Words have no order, so nothing can be guessed of one from its neighbours.
         for axis, values in enumerate(self._choices.values()):
-            last, centre = len(values) - 1, self._leading(origin)
-            spread = [round(last * step / (_SPREAD - 1)) for step in range(_SPREAD)]
-            for place in range(len(values)) if isinstance(values[0], str) else spread:
-                yield _moved(centre, axis, place)
+            if isinstance(values[0], str):
+                yield from (_moved(self._leading(origin), axis, place) for place in range(len(values)))
         while len(self._tried) < most and (point := self._promising(self._leading(origin))):
             yield point
         if prod(self._sizes) <= most and not self._is_found():
@@ -147,14 +177,32 @@ class Tuner:
         rank, _, point = min(found, default=(0, 0.0, None))
         return None if rank and self._is_found() else point
 
+    def _trial(self, values: dict[str, Value], seeds: int = 0) -> Trial:
+        try:
+            job = self._job_for(values)
+        except ScenarioError as problem:
+            first = next(iter(problem.diagnostics), None)
+            return Trial(values, problem="it does not compile", diagnostic=first)
+        return Trial(values, Ledger(with_log_if_it_faults(replace(job, seed=job.seed ^ seeds), self._games)))
+
+    def _confirm(self, best: dict[str, Value], own: dict[str, Value]) -> None:
+        fresh, own = self._trial(best, _FRESH), {name: own[name] for name in best}
+        self._play(fresh, self._games)
+        if own != best:
+            rival = self._trial(own, _FRESH)
+            games = min(_FIRST_GAMES, self._games)
+            while rival.ledger and rival.games < games:
+                self._play(rival, games)
+                if rival.problem or rival.gap.low <= fresh.gap.high:
+                    games = min(2 * games, self._games)
+            self.unchanged = rival
+        self.confirmation = fresh
+
     def _try(self, point: Point) -> None:
         values = {name: values[at] for (name, values), at in zip(self._choices.items(), point, strict=True)}
-        trial = self._tried[point] = Trial(values)
         self._on_step(values, 0)
-        try:
-            trial.ledger = Ledger(self._job_for(values))
-        except ScenarioError as problem:
-            trial.problem, trial.diagnostic = "it does not compile", next(iter(problem.diagnostics), None)
+        trial = self._tried[point] = self._trial(values)
+        if not trial.ledger:
             return
         self._play(trial, min(_FIRST_GAMES, self._games))
         # The search needs to know which side is ahead, and a narrow lead takes more games to see.
@@ -162,13 +210,12 @@ class Tuner:
             self._play(trial, min(2 * trial.games, self._games))
 
     def _race(self) -> None:
-        while best := self.best:
-            rivals = [t for t in self.trials if not t.problem and t.gap.low <= best.gap.share]
-            behind = [trial for trial in rivals if trial.games < self._games]
-            if not behind or (len(rivals) == 1 or best.gap.low > 2 * MARGIN):
+        while (best := self.best) and (rivals := self.rivals):
+            most = min(self._games, _GAMES_FAR_FROM_EVEN) if best.gap.low > 2 * MARGIN else self._games
+            trial = min([best, *rivals], key=lambda trial: trial.games)
+            if trial.games >= most:
                 return
-            trial = min(behind, key=lambda trial: trial.games)
-            self._play(trial, min(2 * trial.games, self._games))
+            self._play(trial, min(2 * trial.games, most))
 
     def _play(self, trial: Trial, games: int) -> None:
         assert trial.ledger is not None

@@ -60,6 +60,9 @@ def verdict(job: Job, summary: Summary) -> Verdict:
     said = (_against_the_game if standing.is_against_the_game else _between_teams)(game, standing)
     if not standing.is_against_the_game and 2 * standing.games < finished:
         cautions.append(f"No seat won in {percent(1 - standing.games / finished)} of the finished games.")
+    if standing.shared > _NOTABLE * standing.games:
+        share = percent(standing.shared / standing.games)
+        cautions.append(f"Rivals shared {share} of the wins, and each has its part of those.")
     return Verdict("even" if gap.high <= MARGIN else "uneven", f"{played}, {said}.", cautions)
 
 

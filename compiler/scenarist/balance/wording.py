@@ -61,14 +61,32 @@ def lines(game: Game, figure: Data) -> dict[str, list[float]]:
     return {title_of(game, side): means[side] for side in kept}
 
 
-def uses(report: Data) -> Iterator[tuple[str, list[Data], list[Data]]]:
-    """For rules, spells and actions: those that came into play, the commonest first, and the rest."""
+def notes(report: Data) -> list[str]:
+    """What a reader must know to add up the wins, and to read the means that follow."""
+    said, shared, stalled = [], report["shared_wins"], report["unfinished"]
+    if shared:
+        said.append(
+            f"Rivals shared the win in {shared:,} of these games, and each winner's row counts those."
+        )
+    if stalled:
+        counted = "leave such games out" if report["endings"] else "are of such games"
+        still = f"An unfinished game was still going after {report['max_decisions']:,} decisions."
+        said.append(f"{still} The averages and counts below {counted}.")
+    return said
+
+
+def uses(report: Data) -> Iterator[tuple[str, list[Data], dict[str, list[Data]]]]:
+    """For rules, spells and actions: those that came into play, the commonest first, and the rest by why."""
     for kind in ("rule", "spell", "action"):
-        of_kind = [use for use in report["uses"] if use["kind"] == kind]
+        of_kind = [use for use in report["uses"] if use["kind"] == kind and not use["absent"]]
         used = [use for use in of_kind if use["games"] != 0]
+        used.sort(key=lambda use: (-(use["games"] or 0), -use["times"]))
+        rest = {
+            "Only in unfinished games": [use for use in of_kind if use["games"] == 0 and use["seen"]],
+            "Never": [use for use in of_kind if not use["seen"]],
+        }
         if of_kind:
-            used.sort(key=lambda use: (-(use["games"] or 0), -use["times"]))
-            yield f"{kind.capitalize()}s", used, [use for use in of_kind if use["games"] == 0]
+            yield f"{kind.capitalize()}s", used, {why: some for why, some in rest.items() if some}
 
 
 def counted(count: Data) -> list[Data]:

@@ -45,6 +45,8 @@ def show(job: Job, report: Data, settings: str) -> None:
     ]
     say()
     table([("", "games", "share", "95% interval"), *results], indent="  ", right=(1, 2))
+    for note in wording.notes(report):
+        _paragraph(note)
     if report["endings"]:
         _heading("Endings")
         endings = [(label, f"{n:,}", percent(n / games)) for label, n in report["endings"].items()]
@@ -60,7 +62,7 @@ def show(job: Job, report: Data, settings: str) -> None:
     _uses(report)
     scene = heat.scene_at_start(job) if report["counts"] and not report["interrupted"] else Scene()
     for count in report["counts"]:
-        _count(count, scene, games - report["faults"])
+        _count(count, scene, report["games_counted"])
     if report["examples"]:
         _heading("Games to look at")
         seeds = [
@@ -92,13 +94,13 @@ def _figure(game: Game, figure: Data) -> None:
 
 
 def _uses(report: Data) -> None:
-    games = report["games"] - report["faults"]
+    games = report["games_counted"]
     for heading, used, unused in wording.uses(report) if games else ():
         _heading(f"{heading}: the share of games, and times a game")
         rows = [(use["name"], *wording.frequency(use, games)) for use in used]
         table(rows, indent="  ", right=(1, 2))
-        if unused:
-            _paragraph(f"Never: {', '.join(use['name'] for use in unused)}.")
+        for why, some in unused.items():
+            _paragraph(f"{why}: {', '.join(use['name'] for use in some)}.")
 
 
 def _count(count: Data, scene: Scene, games: int) -> None:

@@ -29,7 +29,7 @@ def compile_game(
             json.dumps(pipeline.document(target, setup), indent=2) + "\n"
         )
     else:
-        Output(file, Kind.COMPILED_GAME, force).write(pipeline.load(target, setup).to_json())
+        Output(file, Kind.COMPILED_GAME, force).write(pipeline.load(target, setup, surveyed=True).to_json())
     if as_json:
         output.as_json({"file": str(file), "format": 1})
     else:

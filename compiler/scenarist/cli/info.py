@@ -58,7 +58,7 @@ def info(
     elif topic:
         _details(sections, rows, is_section=topic in everything)
     else:
-        _summary(about, game.seats, sections, target)
+        _summary({**about, "options": game.options}, game.seats, sections, target)
 
 
 def _as_json(section: str, offer: Offer) -> dict[str, Any]:

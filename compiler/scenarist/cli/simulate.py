@@ -68,7 +68,7 @@ def simulate(
     if len(set(paths)) < len(paths):
         raise UsageError("The game, --html and --csv each need a file of their own.")
     page, rows = html and Output(html, Kind.REPORT, force), csv and Output(csv, Kind.ROWS, force)
-    game = pipeline.load(target, setup)
+    game = pipeline.load(target, setup, surveyed=True)
     job = Job(game, flags.seed_or_any(seed), engine.value, flags.bots(game, bot), max_decisions)
     settings = _settings(target, setup, job)
     with ExitStack() as playing:

@@ -71,13 +71,17 @@ def tune(
         tuner = Tuner(choices, job_for, games, spread, tell)
         tuner.run({name: written.data["about"]["options"][name]["value"] for name in choices}, tries)
     best = tuner.best
-    changes = options.changes(path, set_up(best.values), best.values) if best else []
+    changes = (
+        options.changes(path, set_up(best.values), best.values) if best and tuner.is_an_improvement else []
+    )
     found = {"seed": chosen_seed, **findings(tuner, changes)}
     if as_json:
         output.as_json(found)
     else:
         _show(written.title, tuner, found, changes)
-    faulted = any(trial.summary and trial.summary.faults for trial in tuner.trials)
+    faulted = any(
+        trial.summary and trial.summary.faults for trial in filter(None, [*tuner.trials, tuner.confirmation])
+    )
     simulate.leave(tuner.interrupted, tuner.trouble, failed=best is None or faulted)
 
 
@@ -102,13 +106,13 @@ def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]
         output.say(f"Played again on {confirmed['games']:,} fresh seeds. {judged['sentence']}")
         for caution in judged["cautions"]:
             output.say(caution)
+    if found["advice"]:
+        output.say(f"\n{found['advice']}")
     for change in changes:
         where = output.where(Place(change.file, change.line)).removesuffix(":1")
         output.say(f"\n{'Add a line at' if change.old is None else 'Change'} {where}")
         if change.old is not None:
             output.say(f"  - {change.old}", style="red")
         output.say(f"  + {change.new}", style="green")
-    if best and not changes:
-        output.say("\nThe game has that already, so there is no line to change.")
     for one in problems(tuner):
         output.diagnostic(one)

@@ -20,6 +20,10 @@ def _totals(unit: Unit) -> int:
     return unit.area("totals", 8 + 8 * unit.layout.shape.words) + 8
 
 
+def next_record(code: Emitter) -> Value:
+    return ir.load(_totals(code.unit) - 8)
+
+
 def _total(code: Emitter, offset: int, index: Value = 0) -> Value:
     return ir.at(_totals(code.unit) + 8 * offset, index, 8)
 

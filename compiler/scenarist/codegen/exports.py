@@ -64,7 +64,10 @@ def _resume(code: Emitter) -> None:
 
 
 def _playouts(code: Emitter) -> None:
-    """(seed, first game, number of games, results) writes each game's ending and winners."""
+    """(seed, first game, number of games, results) writes each game's ending and winners.
+
+    Where records are wanted, it stops after an unfinished game, so that the host can set its tally apart.
+    """
     seed, first, games, results = code.parameters
     base = code.local(ir.unary("mix", seed))
     with code.counting(0, ir.op("-", games, 1), rounds=1) as game:
@@ -78,6 +81,8 @@ def _playouts(code: Emitter) -> None:
         )
         code.bump(Slot.PLAYED_DECISIONS, ir.load(Slot.DECISIONS))
         counting.close_game(code)
+        with code.when(ir.negated(ir.load(Slot.ENDING))), code.when(counting.next_record(code)):
+            code.emit("return", 0)
 
 
 def _view(code: Emitter) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import RANDOM, Bot, default_bot, take_seats
 from scenarist.bots.seats import seat_number as seat_number
+from scenarist.matches.playouts import DECISIONS_BETWEEN_STOPS
 from scenarist.runtime import narration, views
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import BY_BOT, QUEUE_ENTRIES, SUGGEST, Slot, Tag
@@ -18,7 +19,6 @@ from scenarist.runtime.narration import PASS, Answer, name_of
 from scenarist.runtime.result import Result, result_of
 from scenarist.support.diagnostics import UsageError
 
-_DECISIONS_BETWEEN_STOPS = 50
 _LOG_KEPT_OF_A_LOOP = 2**17
 
 
@@ -72,8 +72,7 @@ class Match:
             self.machine[Slot.STOP_AT] = 0
             self.restart()
             while self.machine[Slot.WAITING] and self.decisions < limit:
-                # It stops now and then, so that the log never fills.
-                self.machine[Slot.STOP_AT] = min(limit, self.decisions + _DECISIONS_BETWEEN_STOPS)
+                self.machine[Slot.STOP_AT] = min(limit, self.decisions + DECISIONS_BETWEEN_STOPS)
                 self.choose_by_bot()
         finally:
             self.machine[Slot.STOP_AT] = 0

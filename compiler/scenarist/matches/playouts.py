@@ -1,48 +1,72 @@
-"""Plays whole games between bots, with the log off."""
+"""Plays whole games between bots."""
 
 from collections.abc import Callable, Mapping
 
-from scenarist.bots.mcts import Searcher, Stopped
+from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import Bot, seat_number, take_seats
 from scenarist.runtime.compiled.game import Game, game_seed
-from scenarist.runtime.compiled.memory import Slot
+from scenarist.runtime.compiled.memory import BY_BOT, Slot
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.views import player_of
 
+# A game that is logged stops this often, so that the log never fills.
+DECISIONS_BETWEEN_STOPS = 50
+
 
 class Playouts:
+    """The log is off, unless the games are `logged`: then a spectator's is written, and thrown away."""
+
     def __init__(
-        self, game: Game, engine: str, bots: Mapping[str, Bot], max_decisions: int | None = None
+        self,
+        game: Game,
+        engine: str,
+        bots: Mapping[str, Bot],
+        max_decisions: int | None = None,
+        logged: bool = False,
     ) -> None:
-        self.machine = Machine(game, engine)
+        self.machine, self._logged = Machine(game, engine), logged
         self.machine[Slot.STOP_AT] = game.data["decision_limit"] if max_decisions is None else max_decisions
+        self.machine[Slot.LISTENERS] = logged
         take_seats(self.machine, bots)
         self._searching = {seat_number(game, seat): bot for seat, bot in bots.items() if bot.kind == "mcts"}
         self._searcher = Searcher(game, engine) if self._searching else None
 
     def play(
         self, seed: int, first: int, games: int, results: int, stopped: Callable[[], bool] = bool
-    ) -> int:
+    ) -> None:
         """Writes `ending << 32 | winners` for each game, from the address `results` on.
 
-        Gives how many it played, which is fewer only if a search found that it was `stopped`. After a
-        `Fault`, the slot PLAYED says how many came before it.
+        After a `Fault`, the slot PLAYED says how many came before it. A search may raise `Stopped`.
         """
         machine = self.machine
-        if self._searcher is None:
+        if not self.is_hosted:
             machine.run("playouts", seed, first, games, results)
-            return games
+            return
         for number in range(games):
             machine[Slot.PLAYED] = number
-            machine.run("start", game_seed(seed, first + number))
-            while machine[Slot.WAITING] and machine[Slot.DECISIONS] < machine[Slot.STOP_AT]:
-                bot = self._searching[player_of(machine, machine[Slot.CHOOSER])]
-                try:
-                    machine[Slot.REPLY] = self._searcher.reply(machine, bot, stopped)
-                except Stopped:
-                    return number
-                machine.run("resume")
+            self._host(game_seed(seed, first + number), stopped)
             machine[results + 8 * number] = machine[Slot.ENDING] << 32 | machine[Slot.WINNERS]
             machine[Slot.PLAYED_DECISIONS] += machine[Slot.DECISIONS]
             machine.inspect("tally")
-        return games
+
+    @property
+    def is_hosted(self) -> bool:
+        """Whether the engine comes back to the host in the middle of a game."""
+        return self._logged or self._searcher is not None
+
+    def _host(self, seed: int, stopped: Callable[[], bool]) -> None:
+        machine, limit = self.machine, self.machine[Slot.STOP_AT]
+        stride = DECISIONS_BETWEEN_STOPS if self._logged else limit
+        try:
+            machine[Slot.LOG_END], machine[Slot.STOP_AT] = machine.layout["log"], min(limit, stride)
+            machine.run("start", seed)
+            machine.take_log()
+            while machine[Slot.WAITING] and machine[Slot.DECISIONS] < limit:
+                bot = self._searching.get(player_of(machine, machine[Slot.CHOOSER]))
+                searcher = self._searcher
+                machine[Slot.REPLY] = searcher.reply(machine, bot, stopped) if searcher and bot else BY_BOT
+                machine[Slot.STOP_AT] = min(limit, machine[Slot.DECISIONS] + stride)
+                machine.run("resume")
+                machine.take_log()
+        finally:
+            machine[Slot.STOP_AT] = limit

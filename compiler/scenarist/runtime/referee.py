@@ -42,7 +42,7 @@ class Referee:
         """The host calls these again and again until a count is reached."""
         machine = self._machine
         if self._export == "playouts":
-            return not faulted or 0 <= machine[Slot.PLAYED] < self._arguments[2]
+            return 0 <= machine[Slot.PLAYED] < self._arguments[2]
         if self._export == "search":
             return machine[self._arguments[0] + Note.SIMULATIONS] > self._simulations
         if self._export == "resume" and not faulted and machine[Slot.WAITING]:

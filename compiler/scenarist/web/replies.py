@@ -142,7 +142,7 @@ def problem(found: Diagnostic) -> Json:
 
 def rules(game: Game) -> Json:
     about, told = game.data["about"], written(game)
-    settings = [f"{o['description'] or in_words(name)}: {o['value']}" for name, o in about["options"].items()]
+    settings = [f"{o['description'] or in_words(name)}: {o['value']}" for name, o in game.options.items()]
     settings += [v["description"] or in_words(name) for name, v in about["variants"].items() if v["on"]]
 
     def listed(kind: str, own: bool) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from scenarist.front.link import sugar
 from scenarist.front.link.branches import Branches, branches
 from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
+from scenarist.front.link.mentions import mentioned
 from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Settings, Setup
 from scenarist.front.syntax.bounds import Bound, bounded
@@ -87,6 +88,9 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     merger.leave_out(setup.without)
     merger.expand(report)
     linked.declarations += _switches(found, settings, report)
+    if values and header["form"] != "module":
+        for name in values.keys() - mentioned([*merger.kept(), *(when for when, _ in found.conditions)]):
+            linked.about["options"][name]["unused"] = True
     return linked
 
 
@@ -274,6 +278,9 @@ class _Merger:
             return ScenarioError()
         hint = suggest(name, [known for kind, known in self._kept if kind == family], otherwise)
         return error("unknown-name", name.span, f"There is no earlier '{name}' {purpose}.", hint)
+
+    def kept(self) -> list[Record]:
+        return list(self._kept.values())
 
     def switchable(self) -> dict[str, Record]:
         return {name: rule for (_, name), rule in self._kept.items() if rule["kind"] in ("rule", "spell")}

@@ -39,6 +39,11 @@ class Game:
         return str(self.data["about"]["title"])
 
     @property
+    def options(self) -> dict[str, Any]:
+        """Those that make a difference. A base game may declare one that a scenario has no use for."""
+        return {name: one for name, one in self.data["about"]["options"].items() if not one.get("unused")}
+
+    @property
     def functions(self) -> list[dict[str, Any]]:
         functions: list[dict[str, Any]] = json.loads(self.code)
         return functions

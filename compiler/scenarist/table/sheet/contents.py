@@ -61,7 +61,7 @@ def contents(game: Game, seed: int = 0) -> Contents:
         if rule["kind"] == "rule" and rule["name"] in own
     ]
     return Contents(
-        game.data["about"],
+        {**game.data["about"], "options": game.options},
         svg.board(board, title=f"The board of {game.title}"),
         board_varies,
         sections,
