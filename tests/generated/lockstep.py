@@ -10,7 +10,6 @@ from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.knowledge import Hidden, Knowledge
 from scenarist.runtime.machine import Fault
-from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.scene.reading import scene_of
 from scenarist.table.why.working import FAILURES, Formulas
 
@@ -26,13 +25,6 @@ def _outcome(work, match):
         return work(match)
     except Fault as fault:
         return fault.diagnostic
-
-
-def _is_skippable(outcome):
-    """An optimized query skips members that cannot matter, and so their faults. It may never add one."""
-    return isinstance(outcome, Diagnostic) and (
-        outcome.code in ("none", "empty") or "divides by zero" in outcome.message
-    )
 
 
 class Lockstep:
@@ -82,9 +74,6 @@ class Lockstep:
                 self.seen["contests"] += 1
 
     def _agree(self, outcomes):
-        if len(outcomes) == len(self.matches) and outcomes[-1] != outcomes[0] and _is_skippable(outcomes[-1]):
-            self._agree(outcomes[:-1])
-            raise Faulted("skipped")
         for other in outcomes[1:]:
             assert other == outcomes[0], f"{outcomes[0]}\nbut\n{other}"
         assert all(match.machine.snapshot() == self.leader.machine.snapshot() for match in self.matches[1:-1])

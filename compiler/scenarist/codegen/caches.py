@@ -59,7 +59,7 @@ def plan(unit: Unit) -> None:
             case m.Search():
                 return total * _SEARCH_ROUNDS
             case m.Query() | m.Ranked() | m.For() if isinstance(part.source.type, Collection):
-                is_indexed = isinstance(part, m.Query) and indexed_test(part)
+                is_indexed = isinstance(part, m.Query) and indexed_test(part, unit.is_harmless)
                 rounds = _INDEXED_ROUNDS if is_indexed else min(part.source.type.most, _USUAL_ROUNDS)
                 return inside[part.source] + (total - inside[part.source] + 1) * rounds
         return total + (not isinstance(part, m.Local | m.Const))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from scenarist.analysis.effects import Analysis
+from scenarist.analysis.faults import Faults
 from scenarist.codegen import pauses
 from scenarist.codegen.layout import Layout, rounded
 from scenarist.language import tree as m
@@ -57,7 +58,8 @@ class Function:
 class Unit:
     def __init__(self, program: m.Program, analysis: Analysis, file_name: Callable[[str], str]) -> None:
         self.program, self.analysis = program, analysis
-        self.layout = Layout(program, analysis)
+        self.is_harmless = Faults(analysis).is_harmless if program.optimize else lambda *parts: False
+        self.layout = Layout(program, analysis, self.is_harmless)
         self.testing = program.tests is not None
         self.sides = program.tables["Side"]
         self.functions: list[Function] = []

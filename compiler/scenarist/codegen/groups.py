@@ -11,7 +11,7 @@ from scenarist.codegen import containers, routines, scalars, search, storage
 from scenarist.codegen.emitter import FUELLED, Emitter
 from scenarist.codegen.layout import indexed_test, is_safe, item_size, size_of
 from scenarist.language import tree as m
-from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
+from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf, table_of
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
@@ -24,7 +24,7 @@ def kind_of(things: m.Expr) -> Collection:
 
 
 def _index_of(code: Emitter, query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
-    test = indexed_test(query)
+    test = indexed_test(query, code.unit.is_harmless)
     return test if test and test[0] in code.layout.indexes else None
 
 
@@ -39,12 +39,32 @@ def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
     return storage.bucket(code, stored, row)
 
 
+def _fuses(code: Emitter, value: m.Routine) -> bool:
+    """A value is worked out whole, unless nobody could tell."""
+    return routines.inlines(code.unit, value) and code.unit.is_harmless(*value.body)
+
+
+def _tests_pieces(things: m.Expr | None) -> bool:
+    if not isinstance(things, m.Query):
+        return False
+    table = table_of(things.source.type)
+    is_of_pieces = table is not None and table.kind == "piece"
+    return is_of_pieces or _tests_pieces(things.source) or _tests_pieces(things.each)
+
+
+def for_some(code: Emitter, things: m.Expr) -> m.Expr:
+    """The things, for a reader that may stop early. Pieces come in a random order, so all are tested."""
+    if _tests_pieces(things) and not code.unit.is_harmless(things):
+        return code.named(things.type, snapshot(code, things), things.span)
+    return things
+
+
 def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> None:
     """Emits `visit` once, in a loop over the members. `loosely` allows repeats and any order."""
     code.reach(things.span)
     kind = kind_of(things)
     match things:
-        case m.Call() if routines.inlines(code.unit, things.routine):
+        case m.Call() if _fuses(code, things.routine):
             with routines.inlined(code, things) as (body, outside):
                 each(code, body, outside(visit), loosely)
         case m.Everything() if things.table.kind != "piece":
@@ -63,7 +83,7 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
             row = code.local(scalars.scalar(code, things.arguments[0]))
             with code.when(row):
                 visit(row)
-        case m.Convert() if loosely or isinstance(kind, ListOf):
+        case m.Convert() if (loosely or isinstance(kind, ListOf)) and code.unit.is_harmless(things):
             each(code, things.value, lambda value: _converted(code, things, value, visit), loosely)
         case _:
             with containers.members(code, kind, address(code, things)) as member:
@@ -166,10 +186,15 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 containers.empty(code, kind, into)
                 for member in things.arguments:
                     containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), things.span)
-            case _:
-                target = things.target if isinstance(things, m.Convert) else "this list"
+            case m.Convert():
                 containers.empty(code, kind, into)
-                add = partial(containers.append, code, kind, into, span=things.span, target=target)
+                add = partial(containers.append, code, kind, into, span=things.span, target=things.target)
+                each(
+                    code, things.value, partial(_converted, code, things, visit=add), isinstance(kind, SetOf)
+                )
+            case _:
+                containers.empty(code, kind, into)
+                add = partial(containers.append, code, kind, into, span=things.span, target="this list")
                 each(code, things, add, loosely=isinstance(kind, SetOf))
 
 
@@ -241,7 +266,7 @@ def _sorted(code: Emitter, ranked: m.Ranked, kind: Collection, into: Value) -> N
 def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
     kind = kind_of(things)
     match things:
-        case m.Call() if routines.inlines(code.unit, things.routine):
+        case m.Call() if _fuses(code, things.routine):
             with routines.inlined(code, things) as (body, _):
                 return contains(code, body, value)
         case m.Builtin(name="range"):
@@ -261,7 +286,7 @@ def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
             return result
     if isinstance(kind, SetOf) and not isinstance(things, m.Convert):
         return containers.has(code, kind.table, address(code, things), value)
-    result = code.local(1)
+    result, things = code.local(1), for_some(code, things)
     with code.block() as found:
         each(code, things, lambda member: code.leave_if(ir.op("==", member, value), found), loosely=True)
         code.set(result, 0)

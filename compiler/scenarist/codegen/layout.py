@@ -6,6 +6,7 @@ an array by row number, with a spare place for `none`. What is never written sta
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -52,12 +53,15 @@ def cells_of(stored: m.Field) -> int:
     return prod(axis.size + 1 for axis in stored.axes)
 
 
-def indexed_test(query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
+def indexed_test(query: m.Query, is_harmless: Callable[..., bool]) -> tuple[m.Field, m.Expr, m.Expr] | None:
     """A test `x.field == key` that an index can answer, with its field and key."""
     if not isinstance(query.source, m.Everything) or query.source.table.size < _SMALLEST_INDEXED_TABLE:
         return None
-    found = []
-    for place, test in enumerate(m.conjuncts(query.where)):
+    found, tests = [], m.conjuncts(query.where)
+    for place, test in enumerate(tests):
+        if place and not is_harmless(tests[place - 1]):
+            # An index would skip that test for some members.
+            break
         if not isinstance(test, m.Binary) or test.operator != "==":
             continue
         for read, key in ((test.left, test.right), (test.right, test.left)):
@@ -111,7 +115,7 @@ class Layout:
     # thrown away what other sides did in it, and the world as it was at entry.
     PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
 
-    def __init__(self, program: m.Program, analysis: Analysis) -> None:
+    def __init__(self, program: m.Program, analysis: Analysis, is_harmless: Callable[..., bool]) -> None:
         self.image, self._stored = bytearray(HEADER_END), program.fields
         self.strings: dict[str, int] = {"": 0}
         self.fields: dict[m.Field, int] = {}
@@ -139,7 +143,11 @@ class Layout:
             if table.kind == "piece"
         }
         parts = (part for callee in analysis.reached for part in m.walk(*parts_of(callee)))
-        indexed = {test[0] for part in parts if isinstance(part, m.Query) and (test := indexed_test(part))}
+        indexed = {
+            test[0]
+            for part in parts
+            if isinstance(part, m.Query) and (test := indexed_test(part, is_harmless))
+        }
 
         indexed = indexed if program.optimize else set()
         self.world = len(self.image)

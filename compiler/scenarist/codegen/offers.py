@@ -106,7 +106,9 @@ def _split_domain(code: Emitter, parameter: m.Variable, domain: m.Expr) -> tuple
     """Keeps the cheap tests of a `where` in the domain. The rest are made only for options that are tried."""
     if not isinstance(domain, m.Query) or domain.variable is not parameter or domain.each is not None:
         return domain, []
-    tests, index = m.conjuncts(domain.where), indexed_test(domain)
+    if not code.unit.is_harmless(domain.where):
+        return domain, []
+    tests, index = m.conjuncts(domain.where), indexed_test(domain, code.unit.is_harmless)
     early = [index[2]] if index else []
     late = [test for test in tests if test not in early]
     while late and not any(isinstance(p, m.Query | m.Search) for p in m.walk(late[0])):

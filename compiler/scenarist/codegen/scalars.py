@@ -113,7 +113,7 @@ def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:
             with code.block() as found:
                 groups.each(
                     code,
-                    condition.arguments[0],
+                    groups.for_some(code, condition.arguments[0]),
                     lambda _: code.emit("break", label if sense else found),
                     True,
                 )
@@ -241,7 +241,9 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
             code.increase(seen)
             code.leave_if(int(name == "first") if name != "only" else ir.op(">", seen, 1), done)
 
-        groups.each(code, things, visit)
+        groups.each(
+            code, groups.for_some(code, things) if name in ("first", "only", "position") else things, visit
+        )
     if name in ("min", "max") and call.arguments[1:]:
         with code.when(ir.negated(seen)):
             code.set(result, scalar(code, call.arguments[1]))

@@ -79,7 +79,7 @@ def run(code: Emitter, search: m.Search, into: Value) -> Value:
             containers.exclude(code, table, queued, here)
         spent = code.local(ir.load(ir.at(costs, here, 4), 4)) if measured else 0
         with code.when(ir.op("<", spent, budget) if measured else 1):
-            groups.each(code, search.steps, try_step, loosely=True)
+            groups.each(code, search.steps, try_step, loosely=code.unit.is_harmless(search))
     if goal and weighted:
         code.fault_if(ir.op(">=", result, UNREACHABLE), _TOO_DEAR, search.span)
     return ir.either(ir.op("<", result, 0), UNREACHABLE, result)

@@ -18,7 +18,7 @@ from scenarist.codegen.bots import redealing
 from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Problem
 from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
-from scenarist.language.types import TEXT, Collection, Ref
+from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
@@ -118,6 +118,12 @@ def _for(code: Emitter, loop: m.For) -> None:
         may_move or needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
     ):
         source = code.named(source.type, groups.snapshot(code, source), source.span)
+    elif isinstance(source, m.Query) and not code.unit.is_harmless(source):
+        # Every test comes before the first round. There may be too many things to keep.
+        if groups.kind_of(source).most < LONGEST_LIST:
+            source = code.named(source.type, groups.snapshot(code, source), source.span)
+        else:
+            groups.count(code, source)
 
     def visit(value: Value) -> None:
         value = code.bound[loop.variable] = (
