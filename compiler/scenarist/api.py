@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -16,7 +15,7 @@ from typing import Any, Literal, NamedTuple, cast
 from scenarist import pipeline
 from scenarist.bots.seats import bots_for, seat_number
 from scenarist.front.link.setup import Setup
-from scenarist.matches.match import Match
+from scenarist.matches.match import Match, seed_or_any
 from scenarist.runtime.compiled import game as compiled
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.narration import Event
@@ -111,7 +110,7 @@ def _whole_number(name: str, value: int, least: int, limit: int = _SEEDS) -> int
 
 
 def _seed(seed: int | None) -> int:
-    return secrets.randbelow(1_000_000) if seed is None else _whole_number("seed", seed, 0)
+    return seed_or_any(None if seed is None else _whole_number("seed", seed, 0))
 
 
 class Game:

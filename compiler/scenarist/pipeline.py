@@ -2,7 +2,6 @@
 
 import functools
 import gc
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,7 @@ from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
 from scenarist.support.nesting import with_room
+from scenarist.support.paths import name_from
 
 if TYPE_CHECKING:
     from scenarist.language.tree import Program
@@ -95,7 +95,7 @@ def _compiled(
     def recorded(file: str) -> str:
         """A name that does not depend on where the sources or this package are."""
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
-        return f"{root}/{Path(os.path.relpath(file, folders[root])).as_posix()}"
+        return f"{root}/{name_from(folders[root], file)}"
 
     survey = {"absent": sorted(absent(program))} if surveyed else {}
     return Game.from_data(lower(program, recorded) | reasons | survey, folders)
@@ -113,7 +113,7 @@ def load(
     A `surveyed` game also knows what cannot come into play. That takes time, and only reports need it.
     """
     path = sources.locate(target)
-    if path.suffix != ".json":
+    if not sources.is_compiled(path):
         return _unless_changed(
             ("game", path, setup, trace, optimize, surveyed),
             lambda files: _compiled(path, files, setup, None, trace, optimize, surveyed=surveyed),
@@ -128,7 +128,7 @@ def load(
 
 def load_through(files: Files, path: Path, setup: Setup) -> Game:
     """Compiles afresh, so that `files` learns what was read even if there are errors."""
-    if path.suffix == ".json":
+    if sources.is_compiled(path):
         return load(path, setup)
     with _without_collecting():
         return with_room(lambda: _compiled(path, files, setup))
@@ -146,7 +146,7 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
         return findings(path, files, setup, only_errors)
 
     path = sources.locate(target)
-    if path.suffix != ".json":
+    if not sources.is_compiled(path):
         # A new scenario beside a game may use names that nothing else does.
         return _unless_changed(("lint", path, setup, only_errors, sources.neighbours(path)), found)
     try:
@@ -158,7 +158,7 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
 
 def _source(target: str | Path, purpose: str) -> Path:
     path = sources.locate(target)
-    if path.suffix == ".json":
+    if sources.is_compiled(path):
         raise UsageError(f"A compiled game has no {purpose}. Name its source file.")
     return path
 

@@ -99,3 +99,8 @@ def test_simulate_plays_the_games_of_the_command():
         said["decisions"],
         said["endings"],
     )
+
+
+def test_a_seed_that_is_picked_is_too_long_to_search_for():
+    game = scenarist.load("classics/pig")
+    assert 2**48 < max(game.start().seed for _ in range(20)) < 2**53

@@ -2,6 +2,7 @@ import pytest
 
 from scenarist import pipeline
 from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import RANDOM
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.game import game_seed
 from scenarist.runtime.engines import ENGINES
@@ -12,8 +13,8 @@ def test_the_engines_hold_the_same_memory_at_every_pause(name):
     one, other = (Match(pipeline.load(name), 5, engine, listeners=()) for engine in ENGINES)
     while one.question and one.decisions < 80:
         assert one.machine.snapshot() == other.machine.snapshot()
-        one.choose_at_random()
-        other.choose_at_random()
+        one.choose_by_bot(RANDOM)
+        other.choose_by_bot(RANDOM)
     assert one.decisions > 10
 
 

@@ -1,6 +1,7 @@
 """A saved game goes on exactly where it stopped, or is refused and left alone."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -91,6 +92,8 @@ def test_kill_loses_nothing_and_the_sources_are_not_needed(tmp_path):
 def test_a_write_that_fails_leaves_the_old_game_and_is_reported(tmp_path, monkeypatch):
     path = tmp_path / "saves" / "game.json"
     path.parent.mkdir()
+    monkeypatch.setenv("SCENARIST_SAVES", str(path.parent))
+    monkeypatch.chdir(path.parent)
     session = Session.start(compiled(tmp_path, DICE), ["red"], file=SaveFile.new(path))
     before = path.read_bytes()
 
@@ -106,14 +109,84 @@ def test_a_write_that_fails_leaves_the_old_game_and_is_reported(tmp_path, monkey
     assert (session.unsaved, path.read_text()) == (None, session.saved())
 
 
-def test_two_sessions_do_not_write_over_each_other(tmp_path):
-    path = tmp_path / "game.json"
+def test_two_sessions_do_not_write_over_each_other_and_both_are_saved(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCENARIST_SAVES", str(tmp_path / "saves"))
+    path, news = tmp_path / "game.json", []
     one = Session.start(compiled(tmp_path, DICE), ["red"], file=SaveFile.new(path))
+    one.tell_host = news.append
     other = resumed(path.read_text(), file=SaveFile(path))
     other.choose("red", [2])
     one.choose("red", [1])
-    assert "Something else" in one.unsaved.message
-    assert path.read_text() == other.saved()
+    (spare,) = (tmp_path / "saves").iterdir()
+    assert (path.read_text(), spare.read_text()) == (other.saved(), one.saved())
+    assert len(news) == 1 and "Something else" in news[0] and str(spare) in news[0]
+
+
+def test_a_file_that_a_backup_has_touched_or_put_back_is_still_ours(tmp_path):
+    path = tmp_path / "game.json"
+    session = Session.start(compiled(tmp_path, DICE), ["red"], file=SaveFile.new(path))
+    (tmp_path / "copy").write_bytes(path.read_bytes())
+    os.utime(tmp_path / "copy", (1, 1))
+    (tmp_path / "copy").replace(path)
+    session.choose("red", [1])
+    assert (session.file.path, path.read_text()) == (path, session.saved())
+
+
+def test_a_game_whose_folder_has_gone_is_saved_even_if_the_users_folder_fails(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCENARIST_SAVES", str(tmp_path / "scratch.scn" / "saves"))
+    monkeypatch.chdir(tmp_path)
+    (stick := tmp_path / "stick").mkdir()
+    session = Session.start(compiled(tmp_path, DICE), ["red"], file=SaveFile.new(stick / "game.json"))
+    stick.rename(tmp_path / "pulled-out")
+    session.choose("red", [1])
+    assert (tmp_path / "scratch-1.json").read_text() == session.saved()
+
+
+HUGE = {
+    "cells": """
+        grid Cell(column: 1..60, row: 1..33)
+        field Cell.toll[Cell]: number = 1000
+        procedure play:
+          red chooses n in 1..3
+          log "{Cell(1, 1).toll[Cell(n, 1)]}"
+          draw "over"
+    """,
+    "rolls": """
+        var deck: list of 1..500 up to 500, hidden
+        procedure play:
+          deck = 1..500
+          repeat 9:
+            red chooses n in 1..2
+            repeat 1200: shuffle deck
+          draw "over"
+    """,
+}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("body", HUGE.values(), ids=HUGE)
+def test_a_huge_save_opens(tmp_path, body):
+    save = tmp_path / "game.json"
+    told = command("run", game_file(tmp_path, body), "--save", save, "--json")
+    assert save.stat().st_size > 20_000_000
+    assert command("replay", save, "--json").stdout == told.stdout
+
+
+@pytest.mark.parametrize("limit", ["LARGEST_COMPILED_FILE", "MOST_STORED_VALUES"])
+def test_what_would_not_be_opened_is_not_written(tmp_path, monkeypatch, limit):
+    text = Session.start(compiled(tmp_path, DICE), ["red"]).saved()
+    monkeypatch.setattr(f"scenarist.support.outputs.{limit}", 100)
+    for deed in (resumed, SaveFile.new(tmp_path / "game.json").write):
+        with pytest.raises(ScenarioError, match="too large"):
+            deed(text)
+    assert not (tmp_path / "game.json").exists()
+
+
+def test_code_that_the_verifier_would_refuse_is_not_written(tmp_path, monkeypatch):
+    session = Session.start(compiled(tmp_path, DICE), ["red"])
+    monkeypatch.setattr("scenarist.support.limits.LARGEST_CODE", 10)
+    with pytest.raises(ScenarioError, match="too large to be kept in a file"):
+        session.saved()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections import Counter
 from scratch import compiled
 
 from scenarist import pipeline
+from scenarist.bots.seats import RANDOM
 from scenarist.matches.match import Match
 
 SECRETS = """
@@ -81,8 +82,8 @@ def test_the_treasures_of_booty_raid_are_secret_from_the_amazons():
             other.choose(other.options()[-1])
             differed = differed or len(options) > 1
         else:
-            one.choose_at_random()
-            other.choose_at_random()
+            one.choose_by_bot(RANDOM)
+            other.choose_by_bot(RANDOM)
         assert seen_by(one, "amazons") == seen_by(other, "amazons")
     assert differed
     assert one.view("orcs") != other.view("orcs")

@@ -1,5 +1,6 @@
 """The `serve` command, over a socket."""
 
+import json
 import re
 import signal
 import socket
@@ -58,6 +59,8 @@ def test_watching_shows_errors_then_reloads_and_keeps_the_choices_that_hold(tmp_
         wider = after_saving(4)
         assert (wider["problems"], len(wider["prompt"]["options"]), len(wider["log"])) == ([], 4, 2)
         assert after_saving(2)["log"] == ["Red: take 1."]
+        assert after_saving(3)["log"] == ["Red: take 1.", "Red: take 3."]
+    assert len(json.loads((tmp_path / "scratch-1.json").read_text())["decisions"]) == 2
 
 
 def test_a_port_in_use_gets_a_clear_message():
@@ -71,7 +74,7 @@ def test_a_port_in_use_gets_a_clear_message():
     ("arguments", "words"),
     [
         ([], "Name a game"),
-        (["classics/pig", "--watch", "--save", "game.json"], "--watch takes no --save"),
+        (["--watch", "--resume", "game.json"], "--watch takes no --resume"),
         (["classics/pig", "--bot", "green=random"], "no seat 'green'"),
     ],
 )

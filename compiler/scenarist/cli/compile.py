@@ -23,13 +23,14 @@ def compile_game(
     as_json: flags.Json = False,
 ) -> None:
     """Write a game as one JSON file that needs no sources."""
+    from scenarist.runtime.compiled.verify import text_for_file
+
     setup = flags.setup(option, variant, use, without)
+    written = Output(file, Kind.DOCUMENT if emit == "document" else Kind.COMPILED_GAME, force)
     if emit == "document":
-        Output(file, Kind.DOCUMENT, force).write(
-            json.dumps(pipeline.document(target, setup), indent=2) + "\n"
-        )
+        written.write(json.dumps(pipeline.document(target, setup), indent=2) + "\n")
     else:
-        Output(file, Kind.COMPILED_GAME, force).write(pipeline.load(target, setup, surveyed=True).to_json())
+        written.write(text_for_file(pipeline.load(target, setup, surveyed=True)))
     if as_json:
         output.as_json({"file": str(file), "format": 1})
     else:

@@ -1,6 +1,5 @@
 """The arguments that several commands share."""
 
-import secrets
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.front.link.lookup import ENDINGS
 from scenarist.front.link.setup import Setup
+from scenarist.matches.match import seed_or_any as seed_or_any
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import UsageError
 
@@ -45,14 +45,10 @@ def setup(options: Options, variants: Variants, modules: Modules, without: Witho
         if not equals or pairs.setdefault(name, value) != value:
             raise UsageError(f"Give each option once, as NAME=VALUE; '{given}' is not that.")
     # A module that is a file is found from here, not from the target's folder.
-    used = [str(Path(name).resolve()) if name.endswith(ENDINGS) else name for name in modules or []]
+    used = [str(Path(name).resolve()) if name.lower().endswith(ENDINGS) else name for name in modules or []]
     return Setup().joined(
         Setup(tuple(pairs.items()), tuple(variants or ()), tuple(used), tuple(without or ()))
     )
-
-
-def seed_or_any(seed: int | None) -> int:
-    return secrets.randbelow(1_000_000) if seed is None else seed
 
 
 def bots(game: Game, given: Bots) -> dict[str, Bot]:

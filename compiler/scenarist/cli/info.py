@@ -38,9 +38,9 @@ def info(
 
     setup, path = flags.setup(option, variant, use, without), sources.locate(target)
     game = pipeline.load(target, setup)
-    if topic and path.suffix == ".json":
+    if topic and sources.is_compiled(path):
         raise UsageError("A compiled game has no declarations to show. Name its source file.")
-    everything, rows = ({}, {}) if path.suffix == ".json" else offers(path, setup)
+    everything, rows = ({}, {}) if sources.is_compiled(path) else offers(path, setup)
     sections = _about(topic, everything, rows) if topic else everything
     about = game.data["about"]
     if as_json:

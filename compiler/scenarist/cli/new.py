@@ -1,12 +1,12 @@
 """The `new` command."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from scenarist.cli import flags, output
+from scenarist.support.paths import command_line
 
 
 def new(
@@ -28,4 +28,4 @@ def new(
         return
     output.say(f"Wrote {game} and {tests}. Try:")
     for command in ("run", "lint", "test", "simulate"):
-        output.say(f"  scenarist {command} {shlex.quote(game)}")
+        output.say(f"  scenarist {command} {command_line(game)}")

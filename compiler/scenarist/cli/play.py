@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import io
-import secrets
-import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +15,7 @@ from scenarist.cli import flags, output
 from scenarist.front import sources
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.support.paths import command_line
 
 if TYPE_CHECKING:
     from scenarist.table.session import Session
@@ -52,9 +51,8 @@ def play(
         game = pipeline.load(target, flags.setup(option, variant, use, without))
         require_playable(game)
         people, bots = _people(game, seat, bot, []), flags.bots(game, bot)
-        # A seed of six figures could be found from the first few rolls.
-        seed = secrets.randbits(53) if seed is None else seed
-        session = Session.start(game, people, bots, seed, engine.value, file or SaveFile.unnamed(game.title))
+        session = Session.start(game, people, bots, flags.seed_or_any(seed), engine.value)
+        session.keep_in(file)
     else:
         if target or option or variant or use or without or seed is not None:
             raise UsageError("A saved game is set up already. With --resume, give no target, set-up or seed.")
@@ -96,23 +94,26 @@ def _play(session: Session) -> None:
     output.say(f"Seats: {', '.join(players)}.")
     assert session.file is not None
     output.say(f"Every choice is saved in {session.file.path}. Type an option's number, or 'help'.")
+    session.tell_host = tell_host
     try:
         Terminal(session, is_live).play()
     finally:
-        _part(session)
+        output.say(parting_words(session, "play"))
     if session.fault:
         raise ScenarioError(session.fault)
 
 
-def _part(session: Session) -> None:
-    from scenarist.table.savefile import SaveFile
+def tell_host(news: str) -> None:
+    output.say(news, style="yellow", errors=True)
 
+
+def parting_words(session: Session, command: str) -> str:
+    """Where the game is, after one more try if the last save failed."""
     if session.unsaved:
-        output.say(f"{session.unsaved.place.file}: {session.unsaved.message}", style="yellow", errors=True)
-        session.save_as(SaveFile.unnamed(session.game.title))
+        session.save()
     assert session.file is not None
-    name = shlex.quote(str(session.file.path))
+    if session.unsaved:
+        raise ScenarioError(session.unsaved)
     if session.result or session.fault:
-        output.say(f"To hear it again: scenarist replay {name}")
-    else:
-        output.say(f"\nThe game is saved. To go on: scenarist play --resume {name}")
+        return f"To hear it again: scenarist replay {command_line(session.file.path)}"
+    return f"\nThe game is saved. To go on: scenarist {command} --resume {command_line(session.file.path)}"

@@ -34,6 +34,10 @@ def run(
     """Play one game, and tell it."""
     record = save and Output(save, Kind.BOTS_GAME, force)
     game = pipeline.load(target, flags.setup(option, variant, use, without), trace)
+    if record:
+        from scenarist.runtime.compiled.verify import text_for_file
+
+        game_json = text_for_file(game)
     match = Match(
         game,
         flags.seed_or_any(seed),
@@ -52,7 +56,7 @@ def run(
         if record:
             from scenarist.table.saves import saved
 
-            record.write(saved(match))
+            record.write(saved(match, game_json=game_json))
     reports.run(match, view, as_json)
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import secrets
-import shlex
 import sys
 from collections.abc import Callable
 from datetime import datetime
@@ -16,16 +14,20 @@ import typer
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.play import parting_words, tell_host
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.support.paths import command_line
 
 if TYPE_CHECKING:
+    from scenarist.bots.seats import Bot
     from scenarist.runtime.compiled.game import Game
+    from scenarist.table.savefile import SaveFile
     from scenarist.table.session import Session
     from scenarist.web.app import Site
     from scenarist.web.table import Table
-    from scenarist.web.watching import Sources
+    from scenarist.web.watching import Carrier, Sources
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 
@@ -50,53 +52,58 @@ def serve(
     """Play in a browser. Each seat with no --bot gets a link of its own."""
     from scenarist.matches.match import require_playable
     from scenarist.table.savefile import SaveFile
+    from scenarist.table.session import Session
     from scenarist.web import server
     from scenarist.web.app import Site
     from scenarist.web.table import Table
-    from scenarist.web.watching import Sources
+    from scenarist.web.watching import Carrier, Sources
 
     setup = flags.setup(options, variants, modules, without)
     if (target is None) == (resume is None):
         raise UsageError("Name a game to start, or a saved one with --resume, but not both.")
     if resume and (setup != Setup() or seed is not None):
         raise UsageError("A saved game is set up already, so it takes no options, variants or seed.")
-    if watch and (save or resume):
-        raise UsageError("A change of rules may cut a game short, so --watch takes no --save or --resume.")
+    if watch and resume:
+        raise UsageError("A saved game keeps the rules that it began with, so --watch takes no --resume.")
     if not host:
         raise UsageError("--host needs an address, such as 0.0.0.0.")
     file = SaveFile.new(save, force) if save and not (resume and save.resolve() == resume.resolve()) else None
     watched = Sources(target, setup) if watch and target else None
-    start = partial(_started, bots or [], engine.value)
     with server.listen(host, port) as listener:
         if resume:
-            session = _resumed(resume, bots or [], engine.value, keeps_file=file is None)
+            session = _resumed(resume, bots or [], engine.value, file)
         else:
             game = watched.compiled() if watched else pipeline.load(target or "", setup)
             require_playable(game)
-            # A seed of six figures could be found from the first few rolls.
-            session = start(game, secrets.randbits(53) if seed is None else seed)
-            file = file or (SaveFile.unnamed(game.title) if session.people and not watch else None)
-        if file:
-            session.save_as(file)
+            session = Session.start(game, *_players(game, bots), flags.seed_or_any(seed), engine.value)
+            session.keep_in(file)
         site = Site(Table(session), host)
         announce = partial(_announce, site.table, server.address(host, listener), as_json)
         announce()
         output.say(f"{session.game.title} is being served until Ctrl-C.", errors=True)
-        if session.file:
-            again = f"scenarist serve --resume {shlex.quote(str(session.file.path))}"
-            output.say(f"Every choice is saved. To go on later: {again}", errors=True)
-        server.run(site, listener, partial(_watch, site, watched, start, announce) if watched else None)
+        _say_where(session)
+        carrier = Carrier(lambda new, past: Session.retraced(new, *_players(new, bots), past, engine.value))
+        try:
+            server.run(site, listener, partial(_watch, site, watched, carrier, announce) if watched else None)
+        finally:
+            output.say(parting_words(site.table.session, "serve"), errors=True)
 
 
-def _started(bots: list[str], engine: str, game: Game, seed: int) -> Session:
-    from scenarist.table.session import Session
-
-    taken = {words.rpartition("=")[0].strip() for words in bots}
-    people = [seat for seat in game.seats if not taken & {seat, ""}]
-    return Session.start(game, people, flags.bots(game, bots), seed, engine)
+def _players(game: Game, bots: flags.Bots) -> tuple[list[str], dict[str, Bot]]:
+    taken = {words.rpartition("=")[0].strip() for words in bots or []}
+    return [seat for seat in game.seats if not taken & {seat, ""}], flags.bots(game, bots)
 
 
-def _resumed(path: Path, bots: list[str], engine: str, keeps_file: bool) -> Session:
+def _say_where(session: Session) -> None:
+    """Now, and whenever that changes."""
+    assert session.file is not None
+    session.tell_host = tell_host
+    again = f"scenarist serve --resume {command_line(session.file.path)}"
+    state = session.unsaved.message if session.unsaved else "Every choice is saved."
+    output.say(f"{state} To go on later: {again}", errors=True)
+
+
+def _resumed(path: Path, bots: list[str], engine: str, copy: SaveFile | None) -> Session:
     from scenarist.table.savefile import SaveFile
     from scenarist.table.saves import Saved
     from scenarist.table.session import Session
@@ -105,7 +112,7 @@ def _resumed(path: Path, bots: list[str], engine: str, keeps_file: bool) -> Sess
     if data is None:
         raise UsageError(f"There is no file '{path}'.")
     saved = Saved.read(path, data, sources.BUNDLED_FOLDERS)
-    return Session.resume(saved, engine, file if keeps_file else None, bots=bots)
+    return Session.resume(saved, engine, copy or file, bots=bots)
 
 
 def _announce(table: Table, address: str, as_json: bool) -> None:
@@ -117,34 +124,33 @@ def _announce(table: Table, address: str, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-async def _watch(
-    site: Site, watched: Sources, start: Callable[[Game, int], Session], announce: Callable[[], None]
-) -> None:
+async def _watch(site: Site, watched: Sources, carrier: Carrier, announce: Callable[[], None]) -> None:
     import asyncio
 
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         if await asyncio.to_thread(watched.have_changed):
             seats = list(site.table.keys)
-            await site.work(partial(_reload, site.table, watched, start), changes=True)
+            await site.work(partial(_reload, site.table, watched, carrier), changes=True)
             if seats != list(site.table.keys):
                 announce()
 
 
-def _reload(table: Table, watched: Sources, start: Callable[[Game, int], Session]) -> None:
-    from scenarist.web.watching import carried_over
-
+def _reload(table: Table, watched: Sources, carrier: Carrier) -> None:
     try:
-        session, is_whole = carried_over(table.session, partial(start, watched.compiled()))
+        session, kept = carrier.carried_over(table.session, watched.compiled())
     except ScenarioError as problem:
         problems = problem.diagnostics
     except UsageError as problem:
         problems = (Diagnostic("usage", str(problem), Place(table.session.game.title), "Change it back."),)
     else:
-        kept = "every choice still holds" if is_whole else "is back at the first choice that no longer holds"
         notice = f"The game was reloaded at {datetime.now():%H:%M:%S}, and {kept}."
         output.say(notice, errors=True)
+        session.tell_host = tell_host
+        if session.file is not table.session.file:
+            _say_where(session)
         table.seat_all(session, notice)
         return
     output.failure(problems, as_json=False)
+    output.say("The game goes on under the rules as they were.", errors=True)
     table.show_problems(problems)

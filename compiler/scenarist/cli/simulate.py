@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,6 +17,7 @@ from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
+from scenarist.support.paths import command_line
 
 if TYPE_CHECKING:
     from scenarist.balance.batches import Job, Workers
@@ -121,4 +121,4 @@ def _settings(target: str, setup: Setup, job: Job) -> str:
         ("--max-decisions", [] if job.max_decisions is None else [str(job.max_decisions)]),
     ):
         words += [word for value in values for word in (flag, value)]
-    return shlex.join(words)
+    return command_line(*words)

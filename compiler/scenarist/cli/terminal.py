@@ -1,5 +1,6 @@
 """Plays a session in the terminal, or through a pipe."""
 
+import os
 import re
 import shutil
 import sys
@@ -91,7 +92,11 @@ class Terminal:
         return line.strip()
 
     def _clear(self) -> None:
-        print(CLEAR, end="", flush=True)
+        if sys.platform == "win32":
+            # Its consoles may print escapes as they are. This clears the scrollback too.
+            os.system("cls")
+        else:
+            print(CLEAR, end="", flush=True)
         with suppress(ImportError):
             import readline
 
@@ -143,8 +148,6 @@ class Terminal:
             self._everything()
         self._board = board
         self._tell_news()
-        if problem := self._session.unsaved:
-            say(f"Not saved in {problem.place.file}. {problem.message} Use 'save FILE'.", style="bold red")
 
     def _tell_news(self) -> None:
         sight = self._session.sight(self._seat)
@@ -294,10 +297,12 @@ class Terminal:
 
     def _save(self, name: str) -> None:
         if name:
-            self._session.save_as(SaveFile.new(Path(name).expanduser()))
-        elif self._session.file:
-            self._session.save_as(self._session.file)
-        say(f"Saved in {self._session.file.path}." if self._session.file else "Say 'save FILE'.")
+            path = Path(name.removesuffix("--force").strip().strip('"')).expanduser()
+            self._session.save_as(SaveFile.new(path, name.endswith("--force")))
+        else:
+            self._session.save()
+        file = None if self._session.unsaved else self._session.file
+        say(f"Saved in {file.path}." if file else "Say 'save FILE'.")
 
 
 def _list(things: list[tuple[str, list[str]]]) -> None:
@@ -307,8 +312,13 @@ def _list(things: list[tuple[str, list[str]]]) -> None:
 
 def _discard_typing() -> None:
     """An Enter too many must not show the next player's screen."""
-    with suppress(ImportError, OSError):
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
         import termios
 
-        with suppress(termios.error):
+        with suppress(OSError, termios.error):
             termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -48,7 +48,7 @@ def tune(
     from scenarist.matches.match import require_playable
 
     path, setup = sources.locate(target), flags.setup(option, variant, use, without)
-    if path.suffix == ".json":
+    if sources.is_compiled(path):
         raise UsageError("A compiled game's options are fixed. Name its source file.")
     written, chosen_seed = pipeline.load(path, setup), flags.seed_or_any(seed)
     require_playable(written)

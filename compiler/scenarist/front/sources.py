@@ -27,6 +27,7 @@ from scenarist.support.diagnostics import (
 )
 from scenarist.support.limits import LARGEST_COMPILED_FILE as LARGEST_COMPILED_FILE
 from scenarist.support.limits import LARGEST_FILE
+from scenarist.support.outputs import STORED_GAMES, kind_of
 
 GAMES = Path(str(files("scenarist.scenarios"))).resolve()
 _DSL = Path(str(files("scenarist.dsl"))).resolve()
@@ -217,6 +218,12 @@ def locate(target: str | Path) -> Path:
     ending = next((name for name in names if name.endswith(f"/{target}")), None)
     hint = f"Did you mean '{ending}'?" if ending else suggest(str(target), names, "See 'scenarist list'.")
     raise UsageError(f"There is no file or bundled game called '{target}'. {hint}")
+
+
+def is_compiled(path: Path) -> bool:
+    """Whether it is no source, but a compiled or saved game. `compile` takes any name for one."""
+    ending = path.suffix.lower()
+    return ending == ".json" or (ending not in ENDINGS and kind_of(path) in STORED_GAMES)
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,11 @@ class Question:
     side: str
     # The window, or the variable of the `choose`.
     name: str
+
+
+def seed_or_any(seed: int | None) -> int:
+    """A short seed could be found from the first few rolls. JSON readers keep 53 bits."""
+    return secrets.randbits(53) if seed is None else seed
 
 
 def require_playable(game: Game) -> None:
@@ -151,9 +157,6 @@ class Match:
             )
         self.machine[Slot.REPLY] = reply
         self._run("resume", outcomes)
-
-    def choose_at_random(self) -> None:
-        self.choose_by_bot(RANDOM)
 
     def choose_by_bot(self, bot: Bot | None = None) -> None:
         """Lets a bot decide, as it would in a simulation: this one, or else the seat's own."""

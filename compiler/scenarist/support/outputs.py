@@ -13,7 +13,7 @@ from typing import TextIO
 
 from scenarist.support import atomic
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
-from scenarist.support.limits import LARGEST_FILE
+from scenarist.support.limits import LARGEST_COMPILED_FILE, LARGEST_FILE, MOST_STORED_VALUES
 
 SOURCE_ENDINGS = (".scn", ".yaml", ".yml")
 _SAVED = rb'\{"format": \d+, "title": .*?, "players": \{'
@@ -37,6 +37,7 @@ class Kind(Enum):
         self.called, self.ending, self.start = called, ending, start
 
 
+STORED_GAMES = (Kind.PERSONS_GAME, Kind.BOTS_GAME, Kind.COMPILED_GAME)
 # These hold somebody's work, which running the command again would not bring back.
 _IRREPLACEABLE = (Kind.SOURCE, Kind.PERSONS_GAME)
 
@@ -52,6 +53,20 @@ def kind_of(path: Path) -> Kind | None:
         found = next((kind for kind in Kind if re.match(kind.start, start)), None)
         return found or (Kind.SOURCE if _has_source_name(path) else None)
     return None
+
+
+def require_readable(path: Path, kind: Kind, data: bytes) -> None:
+    """Reading and writing have the same limits, so that whatever is written can be opened."""
+    is_game = kind in STORED_GAMES
+    largest = LARGEST_COMPILED_FILE if is_game else LARGEST_FILE
+    if (is_game or kind is Kind.SOURCE) and len(data) > largest:
+        most = f"{largest:,} bytes"
+    elif is_game and sum(map(data.count, b",[{")) > MOST_STORED_VALUES:
+        most = f"{MOST_STORED_VALUES:,} values"
+    else:
+        return
+    message = "This is too large for one file."
+    raise ScenarioError(Diagnostic("limit", message, Place(str(path)), f"The most is {most}."))
 
 
 @dataclass(frozen=True)
@@ -122,5 +137,6 @@ class Output:
                 self._check()
 
     def write(self, text: str) -> None:
+        require_readable(self.path, self.kind, text.encode())
         with self.writing() as file:
             file.write(text)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import tempfile
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_dir
 
-from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.outputs import Kind, Output
 
 
@@ -21,38 +23,49 @@ class SaveFile:
         self.path = path
         # Through a link, it is the file behind it that is replaced.
         self._real = Path(os.path.realpath(path))
-        self._known = self._stamp()
+        self._known = self._digest()
 
     @classmethod
     def new(cls, path: Path, force: bool = False) -> SaveFile:
         return cls(Output(path, Kind.PERSONS_GAME, force).path)
 
     @classmethod
-    def unnamed(cls, title: str) -> SaveFile:
-        """A new file in the user's folder of saved games."""
+    def unnamed(cls, title: str, text: str) -> SaveFile:
+        """Writes a new file in the user's folder of saved games, or else wherever one can be written."""
         folder = Path(os.environ.get("SCENARIST_SAVES") or Path(user_data_dir("scenarist"), "saves"))
         stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:40] or "game"
-        for place in (folder, Path()):
+        for place in (folder, Path(), None):
             with suppress(OSError):
-                place.mkdir(parents=True, exist_ok=True)
-                for number in count(1):
-                    with suppress(FileExistsError):
-                        (place / f"{stem}-{number}.json").touch(0o600, exist_ok=False)
-                        return cls(place / f"{stem}-{number}.json")
-        raise UsageError(f"The game cannot be kept in '{folder}', or here. Name a file with --save.")
+                path = _claimed(place or Path(tempfile.gettempdir()), stem)
+                with suppress(ScenarioError):
+                    (file := cls(path)).write(text)
+                    return file
+                path.unlink()
+        message = "The game cannot be saved in this folder, or anywhere else."
+        raise ScenarioError(Diagnostic("file", message, Place(str(folder)), "Make room on the disk."))
 
-    def _stamp(self) -> tuple[int, int, int] | None:
-        try:
-            found = self._real.stat()
-        except OSError:
+    def _digest(self) -> bytes | None:
+        """A backup or a folder that is synchronized may change anything about a file but its content."""
+        if not os.path.isfile(self._real):
             return None
-        return found.st_ino, found.st_mtime_ns, found.st_size
+        try:
+            with self._real.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        except OSError:
+            return b"unreadable"
 
     def write(self, text: str) -> None:
-        if self._stamp() not in (None, self._known):
-            raise self._problem("Something else has written this file, so it is left as it is.")
+        if self._digest() not in (None, self._known):
+            message = "Something else has written this file, so it is left as it is."
+            raise ScenarioError(Diagnostic("file", message, Place(str(self.path)), "Save in another place."))
         Output(self._real, Kind.PERSONS_GAME, force=True).write(text)
-        self._known = self._stamp()
+        self._known = hashlib.sha256(text.encode()).digest()
 
-    def _problem(self, message: str) -> ScenarioError:
-        return ScenarioError(Diagnostic("file", message, Place(str(self.path)), "Save it in another place."))
+
+def _claimed(folder: Path, stem: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        with suppress(FileExistsError):
+            (path := folder / f"{stem}-{number}.json").touch(0o600, exist_ok=False)
+            break
+    return path

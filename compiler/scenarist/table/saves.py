@@ -14,7 +14,7 @@ from scenarist.matches.match import Match
 from scenarist.runtime import views
 from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.memory import HEADER_END, Slot, Tag
-from scenarist.runtime.compiled.verify import damaged, parsed_json, validate, verified
+from scenarist.runtime.compiled.verify import damaged, parsed_json, text_for_file, validate, verified
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.support.diagnostics import ScenarioError, UsageError
 
@@ -55,6 +55,17 @@ def record_of(match: Match) -> tuple[list[int], list[Decision]]:
     return first, decisions
 
 
+@dataclass(frozen=True)
+class Course:
+    """All that has happened in a game, apart from its rules."""
+
+    seed: int
+    rolls: list[int]
+    decisions: list[Decision]
+    streams: list[int]
+    has_faulted: bool
+
+
 def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
     """The file's text. One who saves often passes `game_json`, which is most of it."""
     (first, decisions), about = record_of(match), match.game.data["about"]
@@ -70,7 +81,7 @@ def saved(match: Match, players: dict[str, str] | None = None, game_json: str | 
         "decisions": decisions,
         "state": position(match),
     }
-    return f'{json.dumps(record)[:-1]}, "game": {game_json or match.game.to_json()}}}\n'
+    return f'{json.dumps(record)[:-1]}, "game": {game_json or text_for_file(match.game)}}}\n'
 
 
 def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> None:
@@ -78,6 +89,11 @@ def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> N
     step(rolls)
     if match.machine[Slot.QUEUE_NEXT] != match.machine[Slot.QUEUE_END]:
         raise UsageError("A roll is left over.")
+
+
+def is_misfit(fault: Fault) -> bool:
+    """Whether the outcomes that were fed are to blame, and not the rules."""
+    return fault.diagnostic.code.endswith("-outcome")
 
 
 def take(match: Match, decision: Decision) -> None:
@@ -128,7 +144,7 @@ class Saved:
                 before(decision["seat"])
                 take(match, decision)
         except (UsageError, Fault) as problem:
-            if not isinstance(problem, Fault) or problem.diagnostic.code.endswith("-outcome"):
+            if not isinstance(problem, Fault) or is_misfit(problem):
                 raise self.damaged(f"its record goes wrong after {match.decisions} decisions") from None
             fault = problem
         if position(match) != record["state"]:

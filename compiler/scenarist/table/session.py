@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.verify import text_for_file
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import PASS, Answer
@@ -19,7 +20,7 @@ from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.table import prompts, saves, sights, undoing
 from scenarist.table.prompts import Prompt
 from scenarist.table.savefile import SaveFile
-from scenarist.table.saves import PERSON, Saved
+from scenarist.table.saves import PERSON, Course, Saved
 from scenarist.table.sights import Moment, Review, Seen, Sight
 from scenarist.table.why.answers import answer
 from scenarist.table.why.reasons import Reason
@@ -46,6 +47,8 @@ class Session:
         # What stopped the game, if its rules have an error; and what stopped the last save.
         self.fault: Diagnostic | None = None
         self.unsaved: Diagnostic | None = None
+        # Hears when the game has had to move to another file, or could not be saved at all.
+        self.tell_host: Callable[[str], None] = lambda news: None
         # The moment before each choice of a person, and whose it was.
         self._past: list[tuple[str, Moment]] = []
 
@@ -86,9 +89,49 @@ class Session:
         session._open(file)
         return session
 
+    @classmethod
+    def retraced(
+        cls, game: Game, people: Iterable[str], bots: dict[str, Bot], course: Course, engine: str
+    ) -> tuple[Session, int | None]:
+        """The same decisions and rolls under other rules, as far as they fit. A new fault is raised.
+
+        Also gives the number of decisions that were kept, unless the whole course was.
+        """
+        match = Match(game, course.seed, engine, listeners=(None, *game.seats), started=False)
+        session, kept = cls(match, engine, people, bots), None
+
+        def fits(step: Callable[[], None], is_last: bool) -> bool:
+            try:
+                step()
+            except UsageError:
+                return False
+            except Fault as fault:
+                if saves.is_misfit(fault):
+                    return False
+                session.fault = replace(fault.diagnostic, seed=None)
+                if not (is_last and course.has_faulted):
+                    raise ScenarioError(session.fault) from None
+            return True
+
+        if not fits(partial(saves.feed, match, match.restart, course.rolls), not course.decisions):
+            return cls.start(game, people, bots, course.seed, engine), 0
+        for number, decision in enumerate(course.decisions):
+            before = match.snapshot(), len(session._past)
+            session._remember(decision["seat"])
+            if not fits(partial(saves.take, match, decision), number + 1 == len(course.decisions)):
+                match.restore(before[0])
+                del session._past[before[1] :]
+                kept = number
+                break
+        # A side that is new keeps the stream that it starts with.
+        fresh = saves.streams_of(match.machine)
+        saves.set_streams(match.machine, [*course.streams, *fresh[len(course.streams) :]][: len(fresh)])
+        session._let_bots_move()
+        return session, kept
+
     def _open(self, file: SaveFile | None) -> None:
         if file:
-            self.save_as(file)
+            self.keep_in(file)
         if self._let_bots_move():
             self.save()
 
@@ -215,6 +258,11 @@ class Session:
 
     # Saving
 
+    @property
+    def course(self) -> Course:
+        streams = saves.streams_of(self._match.machine)
+        return Course(self.seed, *saves.record_of(self._match), streams, self.fault is not None)
+
     def saved(self) -> str:
         """The whole game, secrets and all."""
         players = {seat: PERSON if seat in self.people else str(self.bots[seat]) for seat in self.game.seats}
@@ -222,20 +270,36 @@ class Session:
 
     @cached_property
     def _game_json(self) -> str:
-        return self.game.to_json()
+        return text_for_file(self.game)
 
     def save_as(self, file: SaveFile) -> None:
         """Saves here, now and after every change."""
         file.write(self.saved())
         self.file, self.unsaved = file, None
 
+    def keep_in(self, file: SaveFile | None) -> None:
+        """The same, but any trouble with the file only moves the game. Without one, a name is found."""
+        self.file = file or SaveFile.unnamed(self.game.title, self.saved())
+        if file:
+            self.save()
+
     def save(self) -> None:
-        """A failure does not stop the game: it shows in `unsaved`."""
+        """If the file fails, the game goes on in a new one. If that fails too, it shows in `unsaved`."""
+        if self.file is None:
+            return
+        text = self.saved()
         try:
-            if self.file:
-                self.save_as(self.file)
+            self.file.write(text)
         except ScenarioError as problem:
-            self.unsaved = problem.diagnostics[0]
+            trouble = f"{self.file.path}: {problem.diagnostics[0].message}"
+            try:
+                self.file = SaveFile.unnamed(self.game.title, text)
+            except ScenarioError:
+                self.unsaved = problem.diagnostics[0]
+                self.tell_host(f"{trouble} The last move is not saved, as no other place takes it either.")
+                return
+            self.tell_host(f"{trouble} The game is now saved in {self.file.path}.")
+        self.unsaved = None
 
     def _require_fresh(self, seat: str, token: str | None) -> None:
         if token is not None and token != self.token(seat):

@@ -14,8 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.web import replies
@@ -24,6 +23,8 @@ from scenarist.web.table import Seat, Table
 
 T = TypeVar("T")
 _PAGE = files("scenarist.web") / "page"
+# Not from the system's table: that of Windows may call a script plain text, which no browser runs.
+_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _LONGEST_WAIT = 25
 _LARGEST_REQUEST = 16_384
 _NO_SEAT = "This link is not for a seat at this table. Ask whoever started the game for yours."
@@ -40,7 +41,7 @@ class Site:
             Route("/seat/{key}/rules", self._rules),
             Route("/seat/{key}/review/{step:int}", self._review),
             Route("/seat/{key}/{deed}", self._act, methods=["POST"]),
-            Mount("/page", StaticFiles(directory=str(_PAGE))),
+            Route("/page/{name}", _part_of_page),
         ]
         handlers: dict[Any, Any] = {UsageError: _refused, ScenarioError: _broken, 404: _unknown}
         self.app = Guard(Starlette(routes=routes, exception_handlers=handlers), host)
@@ -107,6 +108,13 @@ class Site:
             raise HTTPException(404)
         changes = deed not in ("options", "hint", "why")
         return JSONResponse(await self.work(lambda: deeds[deed](self._seat(request)), changes))
+
+
+def _part_of_page(request: Request) -> Response:
+    for part in _PAGE.iterdir():
+        if part.name == request.path_params["name"] and (kind := _TYPES.get(part.name.rpartition(".")[2])):
+            return Response(part.read_bytes(), media_type=kind)
+    raise HTTPException(404)
 
 
 async def _order(request: Request) -> tuple[str, list[Any]]:

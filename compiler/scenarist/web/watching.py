@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import ScenarioError
-from scenarist.table.session import Refused, Session
+from scenarist.table.saves import Course
+from scenarist.table.session import Session
 
 
 class Sources:
@@ -38,13 +38,26 @@ def _digest(path: str) -> str | None:
         return None
 
 
-def carried_over(old: Session, start: Callable[[int], Session]) -> tuple[Session, bool]:
-    """A new game with the old seed and the people's choices, and whether all of those still hold."""
-    new = start(old.seed)
-    for decision in json.loads(old.saved())["decisions"]:
-        if decision["seat"] in old.people:
-            try:
-                new.choose(decision["seat"], decision["answer"])
-            except Refused:
-                return new, False
-    return new, True
+class Carrier:
+    """Remembers the choices that an edit has cut off, until somebody plays on without them."""
+
+    def __init__(self, retrace: Callable[[Game, Course], tuple[Session, int | None]]) -> None:
+        self._retrace = retrace
+        self._longest: Session | None = None
+        self._cut_to: Course | None = None
+
+    def carried_over(self, old: Session, game: Game) -> tuple[Session, str]:
+        """The game under its new rules, and what became of it. If they fault, nothing has changed."""
+        source = self._longest if self._longest and old.course == self._cut_to else old
+        course = source.course
+        new, kept = self._retrace(game, course)
+        if kept is None:
+            new.keep_in(source.file)
+            self._longest = None
+            return new, "every choice and roll still holds"
+        new.keep_in(None if source is old else old.file)
+        self._longest, self._cut_to = source, new.course
+        return new, (
+            f"only {kept:,} of its {len(course.decisions):,} choices hold with their rolls. "
+            "Until somebody plays on, taking the edit back restores the rest"
+        )

@@ -15,6 +15,7 @@ from scenarist.front.syntax.parser import Parsed
 from scenarist.front.syntax.tidy import plain_name
 from scenarist.support.diagnostics import listing, suggest
 from scenarist.support.outputs import SOURCE_ENDINGS
+from scenarist.support.paths import name_from
 
 ENDINGS = SOURCE_ENDINGS
 MARKER = "scenarist.project"
@@ -143,7 +144,7 @@ class Project:
         if self._marked or real.startswith(self._roots):
             return False
         here, there = Path(self._shelf.real(scenario.parent)), Path(real).parent
-        is_linked = real != os.path.normpath(here / os.path.relpath(path, scenario.parent))
+        is_linked = real != os.path.normpath(here / name_from(scenario.parent, path))
         is_near = here.is_relative_to(there) or there.parent == here.parent
         return is_near and not is_linked and not is_too_wide(there)
 

@@ -4,20 +4,22 @@ import base64
 import binascii
 import json
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 from itertools import accumulate
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError, validators
 
 from scenarist.runtime.compiled.counters import Shape
-from scenarist.runtime.compiled.game import FORMAT
+from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.ir import BINARY, SIZES, UNARY
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
 from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.support.outputs import Kind, require_readable
 
 # The files whose code this process has let in.
 OPENED: list[Path] = []
@@ -54,6 +56,7 @@ def damaged(path: Path, what: str, flaw: str) -> ScenarioError:
 
 
 def parsed_json(path: Path, data: bytes, what: str) -> Any:
+    require_readable(path, Kind.COMPILED_GAME, data)
     try:
         return _loaded(data.decode(json.detect_encoding(data)))
     except (ValueError, RecursionError):
@@ -73,6 +76,17 @@ def _loaded(text: str) -> Any:
     return data
 
 
+def _items(validator: Any, each: Any, items: Any, schema: Any) -> Iterable[ValidationError]:
+    """A save may hold millions of rolls. If the least and the greatest are right, all are."""
+    is_range = isinstance(each, dict) and each.keys() <= {"type", "minimum", "maximum"}
+    if is_range and isinstance(items, list) and set(map(type, items)) == {int}:
+        items = [min(items), max(items)]
+    yield from Draft202012Validator.VALIDATORS["items"](validator, each, items, schema)
+
+
+_Validator = validators.extend(Draft202012Validator, {"items": _items})  # type: ignore[no-untyped-call]
+
+
 def validate(path: Path, data: Any, schema_name: str) -> None:
     schema = json.loads(
         (files("scenarist.schemas") / f"{schema_name}.schema.json").read_text(encoding="utf-8")
@@ -81,7 +95,7 @@ def validate(path: Path, data: Any, schema_name: str) -> None:
     if type(version) is int and version > FORMAT:
         message = f"This file has format {version}, and this version of scenarist reads up to {FORMAT}."
         raise ScenarioError(Diagnostic("newer", message, Place(str(path)), "Install a newer scenarist."))
-    if problem := next(Draft202012Validator(schema).iter_errors(data), None):
+    if problem := next(_Validator(schema).iter_errors(data), None):
         part = next(iter(problem.absolute_path), None)
         raise damaged(
             path, schema["title"], f"its '{part}' is wrong" if part else "it does not have the right parts"
@@ -92,19 +106,32 @@ def verified(path: Path, data: Any) -> dict[str, Any]:
     if isinstance(data, dict) and "decisions" in data:
         raise UsageError(f"'{path}' is a saved game. Open it with 'play --resume' or 'replay'.")
     validate(path, data, "game")
-    try:
-        _check_memory(data)
-        _check_tables(data)
-        _check_tally(data)
-        _check_formulas(data)
-        _check_code(data)
-    except (_Flaw, RecursionError) as flaw:
-        raise damaged(
-            path, "compiled game", f"its {flaw if isinstance(flaw, _Flaw) else 'code'} is wrong"
-        ) from None
+    if flaw := _flaw_in(data):
+        raise damaged(path, "compiled game", f"its {flaw} is wrong")
     OPENED[:] = [path]
     game: dict[str, Any] = data
     return game
+
+
+def text_for_file(game: Game) -> str:
+    """Its JSON, if that would be let in again."""
+    text = game.to_json()
+    if not game.is_foreign and (flaw := _flaw_in(json.loads(text))):
+        message = f"This game's {flaw} is too large to be kept in a file."
+        hint = "Split long procedures and formulas, or use smaller tables."
+        raise ScenarioError(Diagnostic("limit", message, Place(game.title), hint))
+    return text
+
+
+def _flaw_in(data: dict[str, Any]) -> str | None:
+    try:
+        for check in (_check_memory, _check_tables, _check_tally, _check_formulas, _check_code):
+            check(data)
+    except _Flaw as flaw:
+        return str(flaw)
+    except RecursionError:
+        return "code"
+    return None
 
 
 def _need(holds: object, part: str) -> None:

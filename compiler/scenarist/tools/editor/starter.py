@@ -16,6 +16,7 @@ from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.support.outputs import Kind, Output
+from scenarist.support.paths import name_from
 from scenarist.tools.editor.analysis import Analysis, linked_with
 from scenarist.tools.editor.glossary import flattened
 from scenarist.tools.editor.projects import Unit
@@ -70,7 +71,7 @@ def create(files: dict[Path, str], force: bool = False) -> None:
 
 def _base(name: str) -> Analysis:
     root = sources.locate(name)
-    if root.suffix == ".json":
+    if sources.is_compiled(root):
         raise UsageError("A compiled game cannot be extended. Name its source file.")
     base = linked_with(Shelf(), Unit(root), Setup())
     if base.check(base.files).diagnostics or base.linked is None:
@@ -102,7 +103,7 @@ def _name_from(file: Path, root: Path) -> str:
     name = next((name for name, path in sources.bundled().items() if path == root), None)
     rivals = [file.parent / f"{name}.scn", file.parent / f"{name}" / f"{root.stem}.scn"]
     if name is None or any(rival not in (file, root) and rival.is_file() for rival in rivals):
-        return Path(os.path.relpath(root, file.parent)).as_posix().removesuffix(".scn")
+        return name_from(file.parent, root).removesuffix(".scn")
     return name
 
 
@@ -116,7 +117,7 @@ def _standalone(base: Analysis) -> str:
     assert base.linked is not None
     copies = []
     for path, parsed in base.files.items():
-        folder = Path(os.path.relpath(path.parent, base.unit.root.parent))
+        folder = Path(name_from(base.unit.root.parent, path.parent))
         for declared in flattened(parsed.declarations) if parsed.file in base.linked.own else ():
             if declared["kind"] == "standalone" and (inner := list(flattened(declared["declarations"]))):
                 text, end = parsed.file.text, max(one.span.end for one in inner)

@@ -15,6 +15,7 @@ from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error
 from scenarist.support.outputs import Kind, Output
+from scenarist.support.paths import name_from
 from scenarist.tools.forms.formatter import laid_out
 from scenarist.tools.forms.inlining import inlined_rows
 from scenarist.tools.forms.meaning import require_same
@@ -40,7 +41,7 @@ class Converted:
 def converted(target: str | Path, output: Path, force: bool = False) -> Converted:
     """Writes nothing. Not even `force` replaces an input."""
     path, output = sources.locate(target), Path(os.path.abspath(output))
-    if path.suffix == ".json":
+    if sources.is_compiled(path):
         raise UsageError("A compiled game cannot be converted. Name its source file.")
     if output.suffix.lower() not in ENDINGS:
         raise UsageError(f"'{output.name}' does not say which form to write. End it in .scn or .yaml.")
@@ -175,7 +176,7 @@ class _Conversion:
                 if self._reaches(candidate, path, to, staying, bases is None, anywhere=ours is not None):
                     return candidate
             self._copy(needed, bases)
-        return Path(os.path.relpath(self._destinations[path], to.parent)).as_posix()
+        return name_from(to.parent, self._destinations[path])
 
     def _reaches(
         self, name: str, path: Path, to: Path, bases: list[Path], is_base: bool, anywhere: bool

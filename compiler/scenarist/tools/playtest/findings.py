@@ -22,6 +22,7 @@ from scenarist.runtime.compiled.probe import Probe
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, SourceFile
 from scenarist.support.outputs import Kind, Output
+from scenarist.support.paths import command_line
 from scenarist.tools.playtest import shrinking
 from scenarist.tools.playtest.explorer import Explorer, Findings, Mishap
 
@@ -96,7 +97,8 @@ def _with_save(game: Game, probe: Probe, mishap: Mishap, folder: Path, stem: str
         return replace(fault, hint=f"{fault.hint} (The game could not be saved in '{folder}'.)")
     length = _counted(example.decisions, "decision")
     shows = f"shows it, after {length}" if example.fault else f"stops just before it, after {length}"
-    return replace(fault, hint=f"{fault.hint} This game {shows}: scenarist replay {file}", saved=str(file))
+    hint = f"{fault.hint} This game {shows}: scenarist replay {command_line(file)}"
+    return replace(fault, hint=hint, saved=str(file))
 
 
 def _kept(text: str, folder: Path, stem: str) -> Path:
