@@ -30,7 +30,7 @@ async function deactivate() {
 }
 
 async function activate(context) {
-  const watcher = workspace.createFileSystemWatcher("**/*.{scn,yaml,yml,csv}");
+  const watcher = workspace.createFileSystemWatcher("**/*.{scn,yaml,yml,csv,tsv}");
   const restarter = workspace.onDidChangeConfiguration(async (change) => {
     if (!change.affectsConfiguration("scenarist.command")) return;
     await deactivate();

@@ -13,6 +13,7 @@ from scratch import IDLE, START, write
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 GAME = START + IDLE
+COSTS = 'procedure play:\n  for k in Kind: log "{k.cost}"\n  draw "over"\n'
 
 
 @pytest_lsp.fixture(
@@ -120,6 +121,21 @@ async def test_parts_and_tests_are_checked_as_part_of_their_game(opened, client,
     await tests.shows()
     (found,) = await shown(client, (tmp_path / "scratch.scn").as_uri(), "unknown-name")
     assert "'price'" in found.message
+
+
+@pytest.mark.parametrize(("broken", "blamed"), [("name,cost\nOgre,12\n", "units.csv"), (None, "scratch.scn")])
+async def test_an_error_goes_when_another_program_mends_the_spreadsheet(
+    opened, client, tmp_path, broken, blamed
+):
+    if broken:
+        write(tmp_path, broken, "units.csv")
+    opened(START + 'table Kind(cost: 0..9):\n  rows from "units.csv"\n' + COSTS)
+    uri = (tmp_path / blamed).as_uri()
+    async with asyncio.timeout(60):
+        while not client.diagnostics.get(uri):
+            await asyncio.sleep(0.02)
+    write(tmp_path, "name,cost\nOgre,2\n", "units.csv")
+    await shown(client, uri)
 
 
 async def test_lint_follows_and_can_be_allowed(opened):

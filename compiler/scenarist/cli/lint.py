@@ -1,11 +1,10 @@
 """The `lint` command."""
 
 import os
-import signal
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import groupby, repeat, zip_longest
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -77,16 +76,14 @@ def _linted(
         results: Iterable[list[Diagnostic]] = (_of_target(path, setup, playing) for path in paths)
         order = paths
         if jobs > 1:
-            from concurrent.futures import ProcessPoolExecutor
+            from scenarist.support.workers import processes
 
-            pool = ProcessPoolExecutor(
-                jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-            )
-            stack.callback(pool.shutdown, cancel_futures=True)
+            pool = stack.enter_context(processes(jobs))
             # One from each folder in turn, so that two workers seldom parse the same base game at once.
             folders = [list(group) for _, group in groupby(paths, lambda path: path.parent)]
             order = [path for turn in zip_longest(*folders) for path in turn if path]
-            results = pool.map(_of_target, order, repeat(setup), repeat(playing))
+            started = [pool.submit(_of_target, path, setup, playing) for path in order]
+            results = (work.result() for work in started)
         advance = stack.enter_context(output.progress("Checking", len(paths)))
         for path, result in zip(order, results, strict=True):
             found[path] = result

@@ -7,10 +7,11 @@ from scenarist.front.syntax.layout import Line, blocks, doubtful_tab, joined, lo
 from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.tidy import tidied
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span, error
-from scenarist.support.limits import DEEPEST_NESTING, MOST_DECLARATIONS
+from scenarist.support.limits import DEEPEST_NESTING, LARGEST_ROUTINE, MOST_DECLARATIONS
 
 LANGUAGE = 1
 _MOST_ERRORS_IN_A_DECLARATION = 10
+_HAS_STEPS = re.compile(r"(replace +)?(procedure|value|action|rule|spell)\b")
 
 
 @dataclass
@@ -69,6 +70,9 @@ def _excess(lines: list[Line], file: SourceFile) -> ScenarioError | None:
         margins.append(line.margin)
         if len(margins) > DEEPEST_NESTING:
             return refusal(line, "This is nested too deeply.", DEEPEST_NESTING)
+    for block in blocks(lines):
+        if len(block) > LARGEST_ROUTINE + 1 and _HAS_STEPS.match(block[0].text):
+            return refusal(block[LARGEST_ROUTINE + 1], "This has too many steps.", LARGEST_ROUTINE)
     outermost = [line for line in lines if not line.margin]
     if len(outermost) > MOST_DECLARATIONS:
         return refusal(

@@ -2,6 +2,7 @@
 
 import atexit
 import platform
+import sys
 from contextlib import suppress
 from functools import cache
 from threading import Lock
@@ -41,16 +42,29 @@ def _free_nothing() -> None:
 
 
 @cache
+def _has_few_addresses() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+
+
+@cache
 def _runtime(optimize: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.cranelift_opt_level = "speed" if optimize else "none"
+    if _has_few_addresses():
+        # By default each memory takes 4 GB of addresses, which spares the code a check on every access.
+        config.memory_reservation = config.memory_reservation_for_growth = 0
+        config.memory_guard_size = 2**16
     return _kept_at_exit(wasmtime.Engine(config))
 
 
 def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
     # Honest code stops itself well before this, though the two counts differ.
     allowance = 5 * limits.MOST_WORK if game.is_foreign else 0
-    key = ("machine code", game.fingerprint, allowance, platform.machine())
+    key = ("machine code", game.fingerprint, allowance, platform.machine(), _has_few_addresses())
     if (saved := disk.read(key)) is not None:
         # wasmtime refuses code from another version of itself or another processor.
         with suppress(wasmtime.WasmtimeError):

@@ -16,8 +16,8 @@ from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.front.syntax.tidy import tidied
 from scenarist.support.diagnostics import Diagnostic, Place, SourceFile, Span
 
-_Stamp = tuple[int, int] | None
-_from_disk: dict[Path, tuple[dict[str, _Stamp], Parsed | None]] = {}
+Stamp = tuple[int, int] | None
+_from_disk: dict[Path, tuple[dict[str, Stamp], Parsed | None]] = {}
 
 
 class Shelf(Files):
@@ -45,7 +45,7 @@ def is_bundled(path: str | Path) -> bool:
     return any(Path(path).resolve().is_relative_to(folder) for folder in BUNDLED_FOLDERS.values())
 
 
-def _stamp(path: str) -> _Stamp:
+def stamp(path: str | Path) -> Stamp:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -55,10 +55,10 @@ def _stamp(path: str) -> _Stamp:
 
 def _saved(path: Path) -> Parsed | None:
     stamps, parsed = _from_disk.get(path, ({}, None))
-    if not stamps or any(_stamp(read) != was for read, was in stamps.items()):
-        before, files = _stamp(str(path)), Files()
+    if not stamps or any(stamp(read) != was for read, was in stamps.items()):
+        before, files = stamp(str(path)), Files()
         parsed = files.parsed(path)
-        _from_disk[path] = {**{read: _stamp(read) for read in files.digests}, str(path): before}, parsed
+        _from_disk[path] = {**{read: stamp(read) for read in files.digests}, str(path): before}, parsed
     return parsed
 
 

@@ -1,20 +1,20 @@
 """The whole check of a game, with its lint. It runs in a second process, so typing never waits."""
 
 import gc
-import multiprocessing
 import os
-import threading
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
+from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.runner import findings
 from scenarist.pipeline import AS_WRITTEN
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.nesting import with_room
+from scenarist.support.workers import follow_parent
 from scenarist.tools.editor.analysis import every_branch
 from scenarist.tools.editor.projects import Unit
-from scenarist.tools.editor.shelf import Shelf
+from scenarist.tools.editor.shelf import Shelf, Stamp, stamp
 
 _latest_edit: "Synchronized[int]"
 
@@ -27,27 +27,26 @@ class _ShelfUntilEdited(Shelf):
     def __init__(self, unsaved: dict[Path, str], edit: int) -> None:
         super().__init__(unsaved)
         self._edit = edit
+        self.stamps: dict[Path, Stamp] = {}
 
     def parsed(self, path: Path) -> Parsed | None:
         if _latest_edit.value != self._edit:
             raise _Stale
+        self.stamps.setdefault(path, stamp(path))
         return super().parsed(path)
+
+    def with_rows(self, declared: Record, path: Path) -> Record | None:
+        self.stamps.setdefault(path, stamp(path))
+        return super().with_rows(declared, path)
 
 
 def start(latest_edit: "Synchronized[int]") -> None:
     global _latest_edit
     _latest_edit = latest_edit
-    threading.Thread(target=_follow_the_server, daemon=True).start()
+    follow_parent()
     if hasattr(os, "nice"):
         os.nice(5)
     gc.disable()
-
-
-def _follow_the_server() -> None:
-    """An editor may kill the server outright."""
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
 
 
 def failure(path: Path, problem: Exception) -> Diagnostic:
@@ -55,8 +54,10 @@ def failure(path: Path, problem: Exception) -> Diagnostic:
     return Diagnostic("internal", message, Place(str(path)), "Please report this with your files.")
 
 
-def examine(unit: Unit, unsaved: dict[Path, str], edit: int) -> tuple[list[Diagnostic], set[Path]] | None:
-    """What is wrong, and the paths that were looked at; None if there has been another edit."""
+def examine(
+    unit: Unit, unsaved: dict[Path, str], edit: int
+) -> tuple[list[Diagnostic], dict[Path, Stamp]] | None:
+    """What is wrong, and each file that was looked at as it was then; None after another edit."""
     shelf = _ShelfUntilEdited(unsaved, edit)
     try:
         found = with_room(lambda: _in_tests(shelf, unit) if unit.testing else _in_game(shelf, unit))
@@ -68,7 +69,7 @@ def examine(unit: Unit, unsaved: dict[Path, str], edit: int) -> tuple[list[Diagn
         found = [failure(unit.root, problem)]
     finally:
         gc.collect()
-    return found, {*shelf.asked, *map(Path, shelf.digests)}
+    return found, {path: stamp(path) for path in (*shelf.asked, *map(Path, shelf.digests))} | shelf.stamps
 
 
 def _in_game(shelf: Shelf, unit: Unit) -> list[Diagnostic]:

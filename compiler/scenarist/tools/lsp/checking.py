@@ -17,12 +17,13 @@ from pathlib import Path
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.tools.editor.analysis import analysis_at
 from scenarist.tools.editor.projects import Unit, unit_of
-from scenarist.tools.editor.shelf import Shelf
+from scenarist.tools.editor.shelf import Shelf, Stamp, stamp
 from scenarist.tools.lsp import background
 
 # Seconds: long enough for edits that are already on their way to arrive; and a pause in typing.
 _GATHERING = 0.01
 _PAUSE = 0.4
+_BETWEEN_LOOKS_AT_THE_DISK = 1
 
 
 def _gist(found: Diagnostic) -> tuple[str, str, str]:
@@ -39,11 +40,12 @@ class Checking:
         self._quick: dict[Path, set[tuple[str, str, str]]] = {}
         self._whole: dict[Unit, list[Diagnostic]] = {}
         # What each unit's whole check looked at, for as long as that check holds.
-        self._current: dict[Unit, set[Path]] = {}
+        self._current: dict[Unit, dict[Path, Stamp]] = {}
         self._processes = multiprocessing.get_context("spawn")
         self._edits = self._processes.Value("q", 0)
         self._pool: ProcessPoolExecutor | None = None
         self._task: asyncio.Task[None] | None = None
+        self._watcher: asyncio.Task[None] | None = None
 
     def shelf(self) -> Shelf:
         return Shelf(self.texts)
@@ -66,11 +68,20 @@ class Checking:
         if self._task:
             self._task.cancel()
         self._task = asyncio.get_running_loop().create_task(self._check(path))
+        self._watcher = self._watcher or asyncio.get_running_loop().create_task(self._watch())
+
+    async def _watch(self) -> None:
+        """Few editors say when a spreadsheet or a closed file is saved by another program."""
+        while True:
+            await asyncio.sleep(_BETWEEN_LOOKS_AT_THE_DISK)
+            for path, was in {item for read in self._current.values() for item in read.items()}:
+                if path not in self.texts and stamp(path) != was:
+                    self.touch(path)
 
     def stop(self) -> None:
         self._edits.value += 1
-        if self._task:
-            self._task.cancel()
+        for task in filter(None, (self._task, self._watcher)):
+            task.cancel()
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
@@ -114,7 +125,7 @@ class Checking:
             work = self._pool.submit(background.examine, unit, dict(self.texts), self._edits.value)
             result = await asyncio.wrap_future(work)
         except BrokenProcessPool as problem:
-            self._pool, result = None, ([background.failure(unit.root, problem)], set(self.texts))
+            self._pool, result = None, ([background.failure(unit.root, problem)], dict.fromkeys(self.texts))
         if result is not None:
             self._whole[unit], self._current[unit] = result
             # An open file waits for its own unit, so that its errors do not blink.
