@@ -43,7 +43,7 @@ CASES = {
     "while zero == 0: nothing": ("endless-loop", "This has gone round 1,000,000 times with no decision."),
     "red chooses other in few": ("no-option", "There is no option for the choice of other."),
     "offer empty to red": ("no-option", "No action is legal in the window 'empty'."),
-    "simultaneously for s in Side: holder = s": ("conflict", "Two sides gave 'holder' different values"),
+    "simultaneously for s in Side: holder = s": ("conflict", "Two sides set 'holder' at the same time"),
 }
 
 

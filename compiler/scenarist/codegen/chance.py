@@ -1,6 +1,6 @@
 """Lowers dice, draws and shuffles. Each outcome comes from the host's queue, or else the generator."""
 
-from scenarist.codegen import caches, containers, groups, scalars, text
+from scenarist.codegen import caches, containers, groups, scalars, storage, text
 from scenarist.codegen.emitter import Emitter, Problem
 from scenarist.codegen.layout import item_size, size_of
 from scenarist.language import tree as m
@@ -138,3 +138,4 @@ def shuffle(code: Emitter, call: m.Builtin) -> None:
         )
         code.store(containers.slot(kind, pile, other), held, item_size(kind))
     caches.note_group(code, call.arguments[0], pile)
+    storage.claim(code, call.arguments[0], pile)

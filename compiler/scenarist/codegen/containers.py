@@ -122,7 +122,7 @@ def empty(code: Emitter, kind: Collection, address: Value) -> None:
 
 
 def append(
-    code: Emitter, kind: Collection, address: Value, value: Value, span: Span, target: str = "this"
+    code: Emitter, kind: Collection, address: Value, value: Value, span: Span | None, target: str = "this"
 ) -> None:
     if isinstance(kind, SetOf):
         include(code, kind.table, address, value)

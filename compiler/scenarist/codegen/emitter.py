@@ -16,7 +16,7 @@ from scenarist.language import tree as m
 from scenarist.language.types import TEXT, TRUTH, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import FRAME, Step, Value
-from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.memory import ENDED, Slot, Tag
 from scenarist.support.diagnostics import SourceFile, Span, error
 from scenarist.support.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
 
@@ -304,10 +304,17 @@ class Emitter:
         result = self.local()
         self.store(self.top, self.site(CALL, span))
         step = ("set", result[1], ("call", function, self.top, *arguments))
-        self.steps.append(("pausing call", step, self.on_resuming) if stops == "pauses" else step)
-        if stops == "ends":
-            self.return_if(ir.load(Slot.UNWINDING))
+        ended = [("if", ir.op("==", ir.load(Slot.UNWINDING), ENDED), [self.unwinding])]
+        if stops == "pauses":
+            self.steps.append(("pausing call", [step, *ended * ("end" in self.jumps)], self.on_resuming))
+        else:
+            self.steps += [step, *ended * (stops == "ends")]
         return result
+
+    @property
+    def unwinding(self) -> Step:
+        """Where an ending goes: to the private block around it, or else out of the function."""
+        return ("break", self.jumps["end"]) if "end" in self.jumps else ("return", 0)
 
     def helper(self, build: Callable[[Emitter], None], *arguments: Value, span: Span | None = None) -> Value:
         """Calls the function that `build` writes."""

@@ -13,6 +13,7 @@ from math import prod
 from typing import cast
 
 from scenarist.analysis.effects import Analysis, Revealed, parts_of
+from scenarist.analysis.sharing import Sharing
 from scenarist.language import tree as m
 from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 from scenarist.runtime.compiled.counters import Shape
@@ -142,7 +143,9 @@ class Layout:
             for table in program.tables.values()
             if table.kind == "piece"
         }
-        parts = (part for callee in analysis.reached for part in m.walk(*parts_of(callee)))
+        parts = [part for callee in analysis.reached for part in m.walk(*parts_of(callee))]
+        blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
+        self.sharing = {block: Sharing(program, block) for block in blocks}
         indexed = {
             test[0]
             for part in parts
@@ -158,6 +161,16 @@ class Layout:
                 self._place(stored, stored in indexed)
             if stored.seen_by is not None and Revealed(stored) in analysis.written:
                 self.revealed[stored] = self.reserve(4 * cells_of(stored))
+        # What a side that acts at once with others notes for the join. For each cell: a byte for whether it
+        # replaced what was there, and two for how many at the top of a hidden list others had drawn before.
+        self.notes = len(self.image)
+        claimed, drawn = (
+            dict.fromkeys(f for one in self.sharing.values() for f in one.fields(how) if f in self.fields)
+            for how in ("claim", "draw")
+        )
+        self.claims = {stored: self.reserve(cells_of(stored)) for stored in claimed}
+        self.drawn = {stored: self.reserve(2 * cells_of(stored)) for stored in drawn if stored.seen_by}
+        self.notes_size = len(self.image) - self.notes
         changing = [*self.pools, *self.fields, *map(Revealed, self.revealed)]
         self.stamps: dict[object, int] = {changed: self.reserve(8) for changed in changing}
         self.world_end = len(self.image)

@@ -38,7 +38,7 @@ def resumable(body: list[Step], locals_: int, label: int) -> tuple[list[Step], i
                 here = next(points)
                 stop = [("set", locals_, here), ("break", label)]
                 resuming = [("if", point, on_resuming)] if on_resuming else []
-                return [*resuming, ("set", locals_, 0), call, ("if", unwinding, stop)], here
+                return [*resuming, ("set", locals_, 0), *call, ("if", unwinding, stop)], here
             case ("pause", top):
                 here = next(points)
                 stop = [ir.store(Slot.UNWINDING, PAUSING), ir.store(Slot.STACK_TOP, top)]

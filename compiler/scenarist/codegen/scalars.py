@@ -154,7 +154,7 @@ def _binary(code: Emitter, value: m.Binary) -> Value:
     return ir.op("-", left, -right) if sign == "+" and isinstance(right, int) else ir.op(sign, left, right)
 
 
-def checked(code: Emitter, value: Value, have: Type, wanted: Type, target: str, span: Span) -> Value:
+def checked(code: Emitter, value: Value, have: Type, wanted: Type, target: str, span: Span | None) -> Value:
     if isinstance(wanted, Ref) and not wanted.optional and have != wanted:
         value = code.pin(value)
         problem = Problem(
@@ -319,9 +319,9 @@ def _lookup(code: Emitter, call: m.Builtin) -> Value:
 def _take(code: Emitter, call: m.Builtin) -> Value:
     kind, pile = call.arguments[0].type, code.pin(groups.address(code, call.arguments[0]))
     assert isinstance(kind, ListOf)
-    require_numbers(code, call, ir.load(pile))
-    result = code.local(0)
-    with code.when(ir.load(pile)):
+    result, has_one = code.local(0), storage.can_draw(code, call.arguments[0], pile)
+    require_numbers(code, call, has_one)
+    with code.when(has_one):
         code.set(result, containers.item(code, kind, pile, 0))
         containers.delete_at(code, kind, pile, 0)
         caches.note_group(code, call.arguments[0], pile)

@@ -19,7 +19,6 @@ from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Problem
 from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
-from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
 
@@ -187,8 +186,6 @@ def _end(code: Emitter, command: m.Builtin) -> None:
         code.store(Slot.ENDING, code.unit.ending(command.detail))
         code.store(Slot.WINNERS, winners)
         code.store(Slot.WAITING, 0)
-        with code.when(ir.load(Slot.MUTED)):
-            private.make_public(code)
         if not code.in_test:
             code.store(Slot.UNWINDING, ENDED)
-            code.emit("return", 0)
+            code.steps.append(code.unwinding)

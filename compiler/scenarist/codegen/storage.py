@@ -3,6 +3,7 @@
 from functools import partial
 
 from scenarist.analysis.effects import Revealed, forgets
+from scenarist.analysis.sharing import is_claim
 from scenarist.codegen import caches, containers, counting, groups, scalars, secrets
 from scenarist.codegen.emitter import Emitter, Problem
 from scenarist.codegen.layout import cells_of, rounded, size_of
@@ -110,6 +111,26 @@ def assign(code: Emitter, step: m.Assign) -> None:
         seats = sum(1 << side for (side,), player in target.field.cells.items() if player == side)
         code.fault_if(ir.negated(ir.has_bit(seats | 1, value)), _NOT_A_SEAT, step.span)
     write(code, target.field, number, value)
+    if target.field in code.layout.claims and is_claim(step):
+        code.store(ir.add(code.layout.claims[target.field], number), 1, 1)
+
+
+def _cell_at(code: Emitter, stored: m.Field, at: Value) -> Value:
+    return ir.op("u/", ir.op("-", at, code.layout.fields[stored]), size_of(stored.type))
+
+
+def claim(code: Emitter, target: m.Expr, at: Value) -> None:
+    """Notes, for the join of sides who act at once, that the set or list at this address is replaced."""
+    if isinstance(target, m.Read) and target.field in code.layout.claims:
+        code.store(ir.add(code.layout.claims[target.field], _cell_at(code, target.field, at)), 1, 1)
+
+
+def can_draw(code: Emitter, pile: m.Expr, at: Value) -> Value:
+    """Whether the list at this address has a member that no side has drawn at the same time."""
+    if not (isinstance(pile, m.Read) and pile.field in code.layout.drawn):
+        return ir.load(at)
+    drawn = ir.at(code.layout.drawn[pile.field], _cell_at(code, pile.field, at), 2)
+    return ir.op(">", ir.load(at), ir.load(drawn, 2))
 
 
 def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) -> None:
@@ -136,6 +157,8 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
             # Equal lists must be equal bytes, for the changes of sides who act at once to be compared.
             code.clear(at, size_of(kind))
         groups.fill(code, value, kind, at)
+        if is_claim(step):
+            claim(code, target, at)
     caches.note_group(code, target, at)
 
 
@@ -160,6 +183,9 @@ def reset(code: Emitter, stored: m.Field) -> None:
     caches.note_reset(code, stored)
     caches.note_reset(code, Revealed(stored))
     code.copy(at, _starting(code, at), rounded(size_of(stored.type) * cells_of(stored)))
+    if stored in code.layout.claims:
+        with code.counting(0, (cells_of(stored) - 1) // 8) as word:
+            code.store(ir.at(code.layout.claims[stored], word, 8), -1)
     if stored in code.layout.revealed:
         code.clear(code.layout.revealed[stored], rounded(4 * cells_of(stored)))
     if stored in code.layout.indexes:
@@ -190,6 +216,10 @@ def new(code: Emitter, making: m.New) -> Value:
     return piece
 
 
+def no_room(table: Table, message: str) -> Problem:
+    return Problem("range", message, f"Raise the 'up to' of 'piece {table.name}'.")
+
+
 def _allocate(table: Table, code: Emitter) -> None:
     pool, kind, span = code.layout.pools[table], SetOf(table), table.span
     free = groups.snapshot(code, m.Const(kind, span, tuple(range(1, table.size + 1))))
@@ -197,8 +227,7 @@ def _allocate(table: Table, code: Emitter) -> None:
         containers.combine(code, table, free, taken, ir.without)
     left = containers.length(code, kind, free)
     full = ir.op("or", ir.op(">=", containers.length(code, kind, pool.alive), table.most), ir.negated(left))
-    message = f"There are already {table.most} of {table.name} in play."
-    code.fault_if(full, Problem("range", message, f"Raise the 'up to' of 'piece {table.name}'."), None)
+    code.fault_if(full, no_room(table, f"There are already {table.most} of {table.name} in play."), None)
     if code.unit.testing:
         piece = code.local(ir.load(pool.latest))
         with code.loop() as found:
@@ -208,6 +237,17 @@ def _allocate(table: Table, code: Emitter) -> None:
     else:
         piece = code.pin(containers.item(code, kind, free, ("random", Slot.MIXING, left)))
     containers.include(code, table, pool.alive, piece)
+    renew(code, table, piece)
+    for stored in _fields_of(code, table):
+        if stored in code.layout.indexes:
+            _enter_index(code, stored, piece)
+    renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
+    caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
+    code.emit("return", piece)
+
+
+def renew(code: Emitter, table: Table, piece: Value) -> None:
+    """Gives its starting value to each cell that this number is the row or a key of."""
     for stored in _fields_of(code, table):
         cells, size = cells_of(stored) // (table.size + 1), size_of(stored.type)
         at = code.pin(ir.at(code.layout.fields[stored], piece, cells * size))
@@ -217,14 +257,9 @@ def _allocate(table: Table, code: Emitter) -> None:
             code.emit("copy", at, _starting(code, at), cells * size)
         if stored in code.layout.revealed:
             code.emit("clear", ir.at(code.layout.revealed[stored], piece, 4 * cells), 4 * cells)
-        if stored in code.layout.indexes:
-            _enter_index(code, stored, piece)
     for stored in code.unit.program.fields:
         if table in stored.keys and code.layout.fields[stored] < code.layout.world_end:
             _reset_keyed(code, stored, table, piece)
-    renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
-    caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
-    code.emit("return", piece)
 
 
 def _reset_keyed(code: Emitter, stored: m.Field, table: Table, piece: Value) -> None:
@@ -259,6 +294,11 @@ def _release(table: Table, code: Emitter) -> None:
     containers.include(code, table, pool.resting, piece)
     code.store(oldest, piece)
     code.bump(pool.turn)
+    forget(code, table, piece)
+
+
+def forget(code: Emitter, table: Table, piece: Value) -> None:
+    """Takes a piece out of every field that can do without it."""
     holding = (stored for stored in code.unit.program.fields if isinstance(stored.type, Collection))
     caches.note_piece(
         code, table, [stored for stored in holding if forgets(stored, table)], piece, is_new=False

@@ -69,6 +69,7 @@ def guess(code: Emitter) -> None:
 
 def _finish(code: Emitter) -> None:
     code.store(Slot.VIEWER, 0)
+    code.clear(code.layout.notes, code.layout.notes_size)
     with code.when(ir.load(code.layout.private)):
         code.helper(_mend_entries)
     code.emit("return", 0)

@@ -146,10 +146,10 @@ REFUSED = _fault(
 )
 CONFLICT = _fault(
     "conflict",
-    finds="In `simultaneously`, two sides gave one field different values.",
+    finds="In `simultaneously`, two sides made changes that cannot be joined.",
     why="""
-        The sides' changes are joined at the end, and neither comes first. Give each side a field of its
-        own.
+        Neither side comes first, so two cannot both set one field, take one thing or remove one piece. Give
+        each side a field of its own, and settle the matter after the block.
     """,
     wrong="""
         var bid: 0..9

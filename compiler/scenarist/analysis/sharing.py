@@ -1,0 +1,259 @@
+"""Finds the changes inside `simultaneously` that would clash if two sides made them to one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from typing import Literal
+
+from scenarist.analysis.effects import Callee, parts_of
+from scenarist.language import tree as m
+from scenarist.language.types import Collection, Ref, Table, table_of
+
+
+class Whose(IntEnum):
+    """Whether an expression can be the same for two sides."""
+
+    ANYONES = 0
+    DEPENDS = 1
+    OWN = 2
+
+
+@dataclass(frozen=True)
+class Change:
+    step: m.Assign | m.Builtin
+    target: m.Field | Table
+    # It replaces what a cell holds, draws a list's first member, or takes a named thing.
+    how: Literal["claim", "draw", "take"]
+    whose: Whose
+    # Nothing on the way to it singles out one side.
+    is_open: bool
+    # The step in the block's own text that leads to it.
+    start: m.Statement
+
+
+# What is known of local names, and of the field `actor`.
+_Known = dict[m.Variable | m.Field, Whose]
+
+
+def is_claim(step: m.Assign) -> bool:
+    """Whether it replaces what is there. `pot = pot + stake` adds, as `+=` does."""
+    value = _bare(step.value)
+    if isinstance(value, m.Binary) and value.operator == "+" and _is_same(value.right, step.target):
+        return False
+    while True:
+        if isinstance(value, m.Binary) and value.operator in ("+", "-"):
+            value = _bare(value.left)
+        elif isinstance(value, m.Builtin) and value.name in ("join", "without"):
+            value = _bare(value.arguments[0])
+        else:
+            return step.operator == "=" and not _is_same(value, step.target)
+
+
+def _bare(value: m.Expr) -> m.Expr:
+    return _bare(value.value) if isinstance(value, m.Convert) else value
+
+
+def _is_same(one: m.Expr, other: m.Expr) -> bool:
+    match _bare(one), _bare(other):
+        case m.Read() as ours, m.Read() as theirs:
+            return ours.field is theirs.field and all(map(_is_same, ours.indices, theirs.indices))
+        case m.Local() as ours, m.Local() as theirs:
+            return ours.variable is theirs.variable
+        case m.Const() as ours, m.Const() as theirs:
+            return ours.value == theirs.value
+    return False
+
+
+def _reached(parts: Iterable[m.Part]) -> Iterator[m.Part]:
+    pending, seen = [list(parts)], set[Callee]()
+    while pending:
+        for part in m.walk(*pending.pop()):
+            yield part
+            called: list[Callee] = [part.routine] if isinstance(part, m.Call) else []
+            if isinstance(part, m.Offer):
+                called = [part.window, *(action.routine for action in part.window.actions)]
+            for callee in called:
+                if callee not in seen:
+                    seen.add(callee)
+                    pending.append(callee.parts if isinstance(callee, m.Routine) else parts_of(callee))
+
+
+def _reads(parts: Iterable[m.Part]) -> set[m.Field]:
+    found, targets = set[m.Field](), set[int]()
+    for part in _reached(parts):
+        if isinstance(part, m.Assign) and part.operator == "=":
+            targets.add(id(part.target))
+        elif isinstance(part, m.Read) and id(part) not in targets:
+            found.add(part.field)
+    return found
+
+
+def _sets_first(steps: Sequence[m.Statement], stored: m.Field, depth: int = 3) -> bool:
+    """Whether a variable is sure to be set before it is read."""
+    for step in steps:
+        if isinstance(step, m.Assign) and isinstance(step.target, m.Read) and step.target.field is stored:
+            return True
+        if stored in _reads([step]):
+            call = step.effect if isinstance(step, m.Perform) else None
+            return (
+                isinstance(call, m.Call)
+                and depth > 0
+                and stored not in _reads(call.arguments)
+                and _sets_first(call.routine.body, stored, depth - 1)
+            )
+    return False
+
+
+class Sharing:
+    """One `simultaneously` block, in a tree that is woven or not."""
+
+    def __init__(self, program: m.Program, block: m.Private) -> None:
+        assert block.variable is not None
+        self._actor, self._entered = program.actor, set[object]()
+        self._found: list[Change] = []
+        self._read_by = cache(lambda routine: _reads(routine.parts))
+        known: _Known = {block.variable: Whose.OWN}
+        is_open = True
+        for self._start in block.body:
+            is_open = self._steps([self._start], known, is_open)
+        # Every side that sets one of these gives the same constant, and none can tell what it was before.
+        self.flags = self._flags(block)
+        self.changes = [change for change in self._found if change.target not in self.flags]
+
+    def fields(self, how: str) -> list[m.Field]:
+        targets = (change.target for change in self.changes if change.how == how)
+        return [target for target in dict.fromkeys(targets) if isinstance(target, m.Field)]
+
+    def _flags(self, block: m.Private) -> set[m.Field]:
+        given: dict[m.Field, set[m.Constant | None]] = {}
+        for change in self._found:
+            if isinstance(change.target, m.Field) and not isinstance(change.target.type, Collection):
+                value = _bare(change.step.value) if isinstance(change.step, m.Assign) else None
+                given.setdefault(change.target, set()).add(
+                    value.value if isinstance(value, m.Const) else None
+                )
+        steady = [stored for stored, values in given.items() if len(values) == 1 and None not in values]
+        parts = list(_reached(block.body)) if steady else []
+        added = {
+            part.target.field
+            for part in parts
+            if isinstance(part, m.Assign) and isinstance(part.target, m.Read) and not is_claim(part)
+        }
+        read = _reads(block.body) if steady else set()
+        return {
+            stored
+            for stored in steady
+            if stored not in added
+            and (stored not in read or (not stored.axes and _sets_first(block.body, stored)))
+        }
+
+    def _whose(self, value: m.Expr, known: _Known) -> Whose:
+        match value := _bare(value):
+            case m.Local():
+                return known.get(value.variable, Whose.ANYONES)
+            case m.Read() if value.field is self._actor:
+                return known.get(self._actor, Whose.ANYONES)
+            case m.New():
+                return Whose.OWN
+            case m.Ask():
+                return min(self._whose(value.options, known), Whose.DEPENDS)
+            case m.Builtin(name="take"):
+                return Whose.DEPENDS
+            case m.Call() if value.routine.kind != "value":
+                return Whose.DEPENDS
+            case m.Call() if self._actor in known and self._actor in self._read_by(value.routine):
+                return Whose.DEPENDS
+        inner = (self._whose(part, known) for part in m.children(value) if isinstance(part, m.Expr))
+        return Whose.DEPENDS if any(inner) else Whose.ANYONES
+
+    def _lets_any_side(self, condition: m.Expr, known: _Known) -> bool:
+        def is_open(test: m.Expr) -> bool:
+            match test:
+                case m.Const():
+                    return bool(test.value)
+                case m.Binary(operator="<" | "<=" | ">" | ">=", left=m.Read(), right=m.Const()):
+                    return True
+                case m.Binary(operator="==", left=m.Local(type=Ref()), right=m.Const(value=0)):
+                    return True
+                # A column that says no in every row, such as that of decks that are never reshuffled.
+                case m.Read(field=stored) if stored.cells and not any(stored.cells.values()):
+                    return False
+            return not self._whose(test, known)
+
+        return all(map(is_open, m.conjuncts(condition)))
+
+    def _steps(self, steps: Sequence[m.Statement], known: _Known, is_open: bool) -> bool:
+        """Gives whether what follows is still open to any side."""
+        for step in steps:
+            for part in m.walk(*(part for part in m.children(step) if isinstance(part, m.Expr))):
+                self._effect(part, known, is_open)
+            match step:
+                case m.Let():
+                    known[step.variable] = self._whose(step.value, known)
+                case m.Assign(target=m.Local(variable=variable)):
+                    if known.get(variable) or self._whose(step.value, known):
+                        known[variable] = Whose.DEPENDS
+                case m.Assign(target=m.Read() as place) if is_claim(step):
+                    self._note(step, place, "claim", known, is_open)
+                case m.Assign(target=m.Read() as place, operator="-") if isinstance(place.type, Collection):
+                    self._note(step, place, "take", known, is_open and not self._whose(step.value, known))
+                case m.If():
+                    inside = is_open and self._lets_any_side(step.condition, known)
+                    self._steps(step.then, known, inside)
+                    self._steps(step.otherwise, known, inside)
+                    if any(isinstance(part, m.Return | m.Jump) for part in m.walk(step)):
+                        is_open = inside
+                case m.For():
+                    known[step.variable] = min(self._whose(step.source, known), Whose.DEPENDS)
+                    self._steps(step.body, known, is_open and not known[step.variable])
+                case m.Loop() | m.Section() | m.Private():
+                    self._steps(step.body, known, is_open)
+        return is_open
+
+    def _note(
+        self,
+        step: m.Assign | m.Builtin,
+        place: m.Read,
+        how: Literal["claim", "draw", "take"],
+        known: _Known,
+        is_open: bool,
+    ) -> None:
+        whose = max((self._whose(index, known) for index in place.indices), default=Whose.ANYONES)
+        self._found.append(Change(step, place.field, how, whose, is_open, self._start))
+
+    def _effect(self, part: m.Part, known: _Known, is_open: bool) -> None:
+        match part:
+            case m.Ask():
+                known[part.variable] = self._whose(part, known)
+            case m.Builtin(name="take" | "shuffle", arguments=[m.Read() as place]):
+                self._note(part, place, "draw" if part.name == "take" else "claim", known, is_open)
+            case m.Builtin(name="reset"):
+                self._found.append(Change(part, part.detail, "claim", Whose.ANYONES, False, self._start))
+            case m.Builtin(name="remove", arguments=[piece]) if table := table_of(piece.type):
+                whose = self._whose(piece, known)
+                self._found.append(Change(part, table, "take", whose, is_open, self._start))
+            case m.Call() if part.routine.kind != "value":
+                passed = (self._whose(argument, known) for argument in part.arguments)
+                inner: _Known = dict(zip(part.routine.parameters, passed, strict=False))
+                inner |= {self._actor: known[self._actor]} if self._actor in known else {}
+                self._enter(part.routine, inner, is_open)
+            case m.Offer():
+                for action in part.window.actions:
+                    inner = {self._actor: self._whose(part.side, known)}
+                    for parameter, domain in zip(action.routine.parameters, action.domains, strict=True):
+                        inner[parameter] = self._whose(domain, inner)
+                    is_free = all(self._lets_any_side(test, inner) for test in action.requirements)
+                    self._enter(action.routine, inner, is_open and is_free)
+
+    def _enter(self, routine: m.Routine, known: _Known, is_open: bool) -> None:
+        if (visit := (routine, is_open, *known.values())) in self._entered:
+            return
+        self._entered.add(visit)
+        limits = (clause.when for clause in routine.clauses if clause.kind in ("forbid", "instead of"))
+        is_open = is_open and not any(self._whose(limit, known) for limit in limits)
+        self._steps(routine.body, known, is_open)
+        for clause in routine.clauses:
+            self._steps(clause.body, known, is_open and self._lets_any_side(clause.when, known))

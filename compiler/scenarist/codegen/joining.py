@@ -1,0 +1,346 @@
+"""Joins what the sides of a `simultaneously` block did into one world, in which nothing is lost or doubled.
+
+The world as it was at `entry` is followed in memory by each side's copy, in the order of their numbers.
+A cell that one side changed is copied. One that is contested is joined according to its type.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from scenarist.codegen import caches, chance, containers, scalars, secrets, storage
+from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.layout import cells_of, rounded, size_of
+from scenarist.language import tree as m
+from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, Table
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.ir import Value
+
+_TAKE_TURNS = "Let each side say what it wants, and share the things out after the block."
+
+
+@contextmanager
+def each_side(code: Emitter, sides: Value) -> Iterator[Value]:
+    """`sides` is a bitset. Bit 0 stands for the world at entry."""
+    left = code.local(sides)
+    with code.loop(code.unit.sides.size + 2) as label:
+        code.leave_if(ir.negated(left), label)
+        side = code.local(ir.unary("lowest", left))
+        code.set(left, ir.unary("drop lowest", left))
+        yield side
+
+
+def _in_copy(code: Emitter, entry: Value, side: Value, at: Value) -> Value:
+    """Where a side's copy keeps what the world keeps at this address. Side 0 is the world at entry."""
+    layout = code.layout
+    return ir.op("+", ir.at(entry, side, layout.world_end - layout.world), ir.op("-", at, layout.world))
+
+
+def join(code: Emitter, block: m.Private, entry: Value, everyone: Value) -> None:
+    function = code.unit.function(("join", block), "join", 2, partial(_join, block))
+    code.call(function, entry, everyone, span=block.span)
+
+
+def _join(block: m.Private, code: Emitter) -> None:
+    (entry, everyone), layout = code.parameters, code.layout
+    written = code.unit.analysis.of(*block.body).writes
+    code.store(_lot(code), 0)
+    for table in layout.pools:
+        if table in written:
+            function = code.unit.function(("join", table), "join pieces", 2, partial(_join_pieces, table))
+            code.call(function, entry, everyone)
+    code.copy(layout.world, entry, layout.world_end - layout.world)
+    with each_side(code, everyone) as side:
+        caches.note_join(code, code.local(_in_copy(code, entry, side, layout.world)), entry)
+    for table, pool in layout.pools.items():
+        code.helper(_join_bits, entry, everyone, pool.alive, size_of(SetOf(table)))
+        problem = storage.no_room(table, f"Together the sides made more than {table.most} of {table.name}.")
+        code.fault_if(
+            ir.op(">", containers.length(code, SetOf(table), pool.alive), table.most), problem, None
+        )
+    for stored, start in layout.revealed.items():
+        code.helper(_join_bits, entry, everyone, start, rounded(4 * cells_of(stored)))
+    for stored in code.unit.program.fields:
+        if stored in written and stored is not code.unit.program.actor:
+            is_flag = stored in layout.sharing[block].flags
+            build = partial(_join_field, stored, is_flag)
+            with code.scope():
+                function = code.unit.function(("join", stored, is_flag), f"join {stored.title}", 2, build)
+                code.call(function, entry, everyone)
+    for stored in layout.indexes:
+        if stored in written or stored.table in written:
+            with code.scope():
+                storage.reindex(code, stored)
+
+
+def keep_claims(code: Emitter, entry: Value, everyone: Value, outer_notes: Value) -> None:
+    """For the block around this one, the claims made in here join those made before."""
+    layout = code.layout
+    code.copy(layout.notes, outer_notes, layout.notes_size)
+    if layout.claims:
+        size = sum(rounded(cells_of(stored)) for stored in layout.claims)
+        code.helper(_join_bits, entry, everyone, layout.notes, size)
+
+
+def _join_bits(code: Emitter) -> None:
+    """(entry, sides, address, size) A bit that any side flipped is flipped."""
+    entry, everyone, start, size = code.parameters
+    with each_side(code, everyone) as side, code.counting(0, ir.op("-", ir.op(">>", size, 3), 1)) as word:
+        at = code.local(ir.at(start, word, 8))
+        ours, before = (code.local(ir.load(_in_copy(code, entry, one, at))) for one in (side, 0))
+        kept = ir.without(ir.load(at), ir.without(before, ours))
+        code.store(at, ir.op("or", kept, ir.without(ours, before)))
+
+
+def _join_pieces(table: Table, code: Emitter) -> None:
+    """Tells every copy of the pieces that any side made or removed, so that those are no differences."""
+    (entry, everyone), layout, kind = code.parameters, code.layout, SetOf(table)
+    alive, size = layout.pools[table].alive, layout.world_end - layout.world
+    gone = _taken(code, table, entry, everyone, alive, f"removed the same {table.name}")
+    made = code.space(size_of(kind))
+    containers.empty(code, kind, made)
+    with each_side(code, everyone) as side:
+        containers.combine(code, table, made, _in_copy(code, entry, side, alive), containers.union)
+    containers.combine(code, table, made, _in_copy(code, entry, 0, alive), ir.without)
+    code.return_if(ir.negated(ir.op("or", *(containers.length(code, kind, one) for one in (gone, made)))))
+    with each_side(code, ir.op("or", everyone, 1)) as side:
+        code.copy(layout.world, _in_copy(code, entry, side, layout.world), size)
+        with containers.members(code, kind, gone) as piece:
+            storage.forget(code, table, piece)
+        with containers.members(code, kind, made) as piece, code.block() as its_own:
+            code.leave_if(containers.has(code, table, alive, piece), its_own)
+            storage.renew(code, table, piece)
+        code.copy(_in_copy(code, entry, side, layout.world), layout.world, size)
+
+
+def _clash(did: str, hint: str = _TAKE_TURNS) -> Problem:
+    return Problem("conflict", f"Two sides {did} at the same time.", hint)
+
+
+def _taken(code: Emitter, table: Table, entry: Value, everyone: Value, at: Value, did: str) -> Value:
+    """The members that sides took out of the set at this address. No two may take the same."""
+    taken = code.space(size_of(SetOf(table)))
+    containers.empty(code, SetOf(table), taken)
+    with each_side(code, everyone) as side:
+
+        def take(offset: Value) -> None:
+            before, ours = (ir.load(_in_copy(code, entry, one, ir.op("+", at, offset))) for one in (0, side))
+            lost, so_far = code.local(ir.without(before, ours)), ir.load(ir.add(taken, offset))
+            code.fault_if(ir.op("and", lost, so_far), _clash(did), None)
+            code.store(ir.add(taken, offset), ir.op("or", lost, so_far))
+
+        containers.by_words(code, table, take)
+    return taken
+
+
+def _join_field(stored: m.Field, is_flag: bool, code: Emitter) -> None:
+    (entry, everyone), layout, kind = code.parameters, code.layout, stored.type
+    start, size, claims = layout.fields[stored], size_of(kind), layout.claims.get(stored, 0)
+    cell = code.local(-1)
+    with code.loop() as contests, code.block() as joined:
+        scan = (entry, everyone, start, size, cells_of(stored), claims, ir.op("-", cell, -1))
+        code.set(cell, code.helper(_copy_until_contested, *scan))
+        code.leave_if(ir.op("<", cell, 0), contests)
+        if is_flag:
+            return
+        rest = cell
+        for axis in reversed(stored.axes):
+            # A new piece has one maker, and nothing hangs on the fields of one that is gone.
+            if pool := layout.pools.get(axis):
+                for alive in (pool.alive, _in_copy(code, entry, 0, pool.alive)):
+                    in_play = containers.has(code, axis, alive, ir.op("umod", rest, axis.size + 1))
+                    code.leave_if(ir.negated(in_play), joined)
+            rest = ir.op("u/", rest, axis.size + 1)
+        hint = "Give each side a field of its own. Only what is added or taken can be joined."
+        replaced = _clash(f"changed '{stored.title}', and one replaced what it held,", hint)
+        if not isinstance(kind, Number | SetOf | ListOf):
+            code.fault_if(1, _clash(f"set '{stored.title}'", hint), None)
+            return
+        with each_side(code, everyone if claims else 0) as side:
+            code.fault_if(ir.load(_in_copy(code, entry, side, ir.op("+", cell, claims)), 1), replaced, None)
+        at, did = code.local(ir.at(start, cell, size)), f"took the same thing out of '{stored.title}'"
+        if isinstance(kind, Number):
+            _join_amounts(code, stored, kind, entry, everyone, at)
+            return
+        code.copy(at, _in_copy(code, entry, 0, at), size)
+        if isinstance(kind, SetOf):
+            _taken(code, kind.table, entry, everyone, at, did)
+            code.helper(_join_bits, entry, everyone, at, size)
+        else:
+            _join_lists(code, stored, kind, entry, everyone, cell, _clash(did))
+            caches.note_group(code, stored, at)
+
+
+def _copy_until_contested(code: Emitter) -> None:
+    """(entry, sides, address, cell size, cells, claims, first cell) copies changed cells into the world.
+
+    Gives the first that one side changed and another changed or claimed, or else -1.
+    """
+    entry, everyone, start, size, cells, claims, first = code.parameters
+    cell = code.local(first)
+    with code.loop() as scan:
+        code.return_if(ir.op(">=", cell, cells), -1)
+        at = code.local(ir.op("+", start, ir.op("*", cell, size)))
+        changers, others = code.local(0), code.local(0)
+        before = code.local(_in_copy(code, entry, 0, at))
+        # Most cells are small and unchanged, so first look a word at a time.
+        with code.when(ir.op("<=", size, 8)):
+            word, byte = code.local(ir.op("and", at, -8)), code.local(ir.op("and", at, 7))
+            with each_side(code, everyone) as side:
+                differs = ir.op("xor", *(ir.load(_in_copy(code, entry, one, word)) for one in (0, side)))
+                code.set(others, ir.op("or", others, differs))
+            ahead = ir.op("and", others, ir.op("<<", -1, ir.op("*", byte, 8)))
+            alike = code.local(ir.op("u/", ir.op("-", ir.op(">>", ir.unary("lowest", ahead), 3), byte), size))
+            with code.when(alike):
+                code.increase(cell, alike)
+                code.emit("again", scan)
+            code.set(others, 0)
+        with each_side(code, everyone) as side:
+            ours = code.local(_in_copy(code, entry, side, at))
+            is_changed = code.helper(_differ, ours, before, size)
+            with code.when(is_changed):
+                code.emit("copy", at, ours, size)
+                code.increase(changers)
+            with code.when(ir.either(is_changed, 0, claims)):
+                claim = ir.load(_in_copy(code, entry, side, ir.op("+", claims, cell)), 1)
+                code.set(others, ir.op("or", others, claim))
+        code.return_if(ir.either(changers, ir.op(">", ir.op("+", changers, others), 1), 0), cell)
+        code.increase(cell)
+
+
+def _differ(code: Emitter) -> None:
+    """(one, other, size) A cell is shorter than a word, or else whole words."""
+    one, other, size = code.parameters
+    for small in (1, 2, 4):
+        code.return_if(ir.op("==", size, small), ir.op("!=", ir.load(one, small), ir.load(other, small)))
+    with code.counting(0, ir.op("-", ir.op(">>", size, 3), 1)) as word:
+        code.return_if(ir.op("!=", *(ir.load(ir.at(base, word, 8)) for base in (one, other))), 1)
+
+
+def _join_amounts(
+    code: Emitter, stored: m.Field, kind: Number, entry: Value, everyone: Value, at: Value
+) -> None:
+    size = size_of(kind)
+    before = code.local(ir.load(_in_copy(code, entry, 0, at), size))
+    total = code.local(before)
+    with each_side(code, everyone) as side:
+        code.increase(total, ir.op("-", ir.load(_in_copy(code, entry, side, at), size), before))
+    if stored.clamped:
+        total = storage.clamped(code, total, kind)
+    else:
+        scalars.checked(code, total, Number(-(2**62), 2**62), kind, f"'{stored.title}'", None)
+    code.store(at, total, size)
+
+
+def _drawn_before(code: Emitter, stored: m.Field, entry: Value, side: Value, cell: Value) -> Value:
+    if stored not in code.layout.drawn:
+        return 0
+    return code.local(ir.load(_in_copy(code, entry, side, ir.at(code.layout.drawn[stored], cell, 2)), 2))
+
+
+def _kept(
+    code: Emitter, stored: m.Field, entry: Value, side: Value, cell: Value, lose: Callable[[Value], None]
+) -> Value:
+    """How many at the start of a side's list were there when it began. The rest it put there."""
+    kind, at = stored.type, storage.address_of(code, stored, cell)
+    assert isinstance(kind, ListOf)
+    before, ours = (code.local(_in_copy(code, entry, one, at)) for one in (0, side))
+    turned, kept = _drawn_before(code, stored, entry, side, cell), code.local(0)
+    with code.counting(0, ir.op("-", ir.load(before), 1), kind.most) as index, code.block() as matched:
+        place = ir.op("umod", ir.op("+", index, turned), ir.load(before))
+        member = code.local(containers.item(code, kind, before, place))
+        is_next = ir.op("==", member, containers.item(code, kind, ours, kept))
+        with code.when(ir.either(ir.op("<", kept, ir.load(ours)), is_next, 0)):
+            code.increase(kept)
+            code.emit("break", matched)
+        lose(member)
+    return kept
+
+
+def _join_lists(
+    code: Emitter, stored: m.Field, kind: ListOf, entry: Value, everyone: Value, cell: Value, clash: Problem
+) -> None:
+    at = code.local(storage.address_of(code, stored, cell))
+    kept, givers = code.space(8 * code.unit.sides.size + 8), code.local(0)
+
+    def lose(member: Value) -> None:
+        length = code.local(ir.load(at))
+        containers.delete(code, kind, at, member)
+        code.fault_if(ir.op("==", length, ir.load(at)), clash, None)
+
+    with each_side(code, everyone) as side:
+        many = _kept(code, stored, entry, side, cell, lose)
+        code.store(ir.at(kept, side, 8), many)
+        with code.when(ir.op("<", many, ir.load(_in_copy(code, entry, side, at)))):
+            code.set(givers, ir.op("or", givers, ir.bit(side)))
+    with code.loop(code.unit.sides.size + 1) as giving:
+        code.leave_if(ir.negated(givers), giving)
+        side = code.helper(_first_by_lot, everyone, givers)
+        code.set(givers, ir.without(givers, ir.bit(side)))
+        ours = code.local(_in_copy(code, entry, side, at))
+        with code.counting(ir.load(ir.at(kept, side, 8)), ir.op("-", ir.load(ours), 1), kind.most) as index:
+            containers.append(
+                code, kind, at, containers.item(code, kind, ours, index), None, f"'{stored.title}'"
+            )
+
+
+def _lot(code: Emitter) -> int:
+    """The sides in a random order, drawn when a join first needs one, so that lists stay in step."""
+    return code.unit.area("lot", size_of(ListOf(NUMBER, code.unit.sides.size)))
+
+
+def _first_by_lot(code: Emitter) -> None:
+    """(everyone, some of them)"""
+    (everyone, some), lot, sides = code.parameters, _lot(code), code.unit.sides
+    kind = ListOf(NUMBER, sides.size)
+    code.return_if(ir.negated(ir.unary("drop lowest", some)), ir.unary("lowest", some))
+    with code.when(ir.negated(ir.load(lot))):
+        left = code.space(size_of(kind))
+        code.store(left, 0)
+        with each_side(code, everyone) as side:
+            containers.append(code, kind, left, side, None)
+        with code.loop(sides.size + 1) as drawing:
+            code.leave_if(ir.negated(ir.load(left)), drawing)
+            index = code.local(0)
+            with code.when(ir.op(">", ir.load(left), 1)):
+                code.set(index, chance.index_among(code, left, ir.load(left), Ref(sides), sides.span))
+            containers.append(code, kind, lot, containers.item(code, kind, left, index), None)
+            containers.delete_at(code, kind, left, index)
+    with containers.members(code, kind, lot) as side:
+        code.return_if(ir.has_bit(some, side), side)
+
+
+def pass_piles_on(code: Emitter, block: m.Private, entry: Value, previous: Value, side: Value) -> None:
+    """Before a side acts, what others drew goes to the bottom of each pile that it cannot see.
+
+    So it draws other cards, from a pile whose size tells it nothing.
+    """
+    for stored in code.layout.sharing[block].fields("draw"):
+        if stored in code.layout.drawn:
+            with code.scope(), code.when(previous):
+                function = code.unit.function(("pass", stored), "pass on", 3, partial(_pass_on, stored))
+                code.call(function, entry, previous, side, span=block.span)
+
+
+def _pass_on(stored: m.Field, code: Emitter) -> None:
+    (entry, previous, side), layout, kind = code.parameters, code.layout, stored.type
+    assert isinstance(kind, ListOf)
+
+    def turn(cell: Value) -> None:
+        with code.block() as untouched:
+            if stored in layout.claims:
+                claim = _in_copy(code, entry, previous, ir.op("+", cell, layout.claims[stored]))
+                code.leave_if(ir.load(claim, 1), untouched)
+            drawn = code.local(_drawn_before(code, stored, entry, previous, cell))
+            _kept(code, stored, entry, previous, cell, lambda _: code.increase(drawn))
+            code.leave_if(ir.negated(drawn), untouched)
+            code.leave_if(secrets.sees_cell(code, stored, side, cell), untouched)
+            at = code.local(storage.address_of(code, stored, cell))
+            code.store(ir.at(layout.drawn[stored], cell, 2), drawn, 2)
+            with code.counting(1, drawn):
+                top = code.local(containers.item(code, kind, at, 0))
+                containers.delete_at(code, kind, at, 0)
+                containers.append(code, kind, at, top, None)
+            caches.note_group(code, stored, at)
+
+    secrets.each_cell(code, stored, turn)
