@@ -213,3 +213,26 @@ def test_lint_sees_what_a_yaml_test_file_uses(tmp_path):
     assert unused() == [4]
     write(tmp_path, "declarations:\n  - {test: T, do: expect spare == 1}", "scratch.test.yaml")
     assert unused() == []
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("- window: w\n" * 10_000 + "- [never read", "too many declarations"),
+        ("- const: a\n  is: [" + "1," * 20_001, "too many entries"),
+        ("- " + "  ".join(f"k{n}: 1\n" for n in range(2_001)) + "  [never read", "too many entries"),
+        ("- table: T\n  rows:\n" + "".join(f"  - k{n}: 1\n" for n in range(1_001)), "too many cells"),
+    ],
+    ids=["declarations", "list", "keys", "cells"],
+)
+def test_too_much_is_refused_before_the_rest_is_read(tmp_path, body, message):
+    (found,) = faults(game(tmp_path, body))
+    assert (found.code, message in found.message) == ("limit", True)
+
+
+def test_a_long_neighbour_is_skimmed_for_names_and_not_parsed(tmp_path, monkeypatch):
+    entries = "".join(f"  - {{const: c{n}, is: shared}}\n" for n in range(5_000))
+    write(tmp_path, f"scenario: Long\nextends: 'base'\ndeclarations:\n{entries}", "long.yaml")
+    text = 'game "Base"\nsides a, b\nconst shared = 1\nconst spare = 2\nprocedure play: draw "x"'
+    monkeypatch.delattr("scenarist.front.syntax.yaml_reader.translated")
+    assert [pointed_at(found) for found in pipeline.lint(write(tmp_path, text, "base.scn"))] == ["spare"]

@@ -34,6 +34,8 @@ _NO_USE = re.compile(
 _NAME = re.compile(r"(?:(?<!\.)\.)?[^\W\d]\w*")
 _WRITE = re.compile(r"(\w+)(?=(?:\[.*\])? *[-+]?=(?!=))|[(,]\s*(\w+)(?= *:)|\| *(\w+)(?= *\|)")
 _IMPORT = re.compile(r'\b(extends|use|include):? +"?([^"\n]+)"?')
+# A neighbour with more characters is only skimmed, so that it cannot hold up the lint of another file.
+_LONGEST_READ = 50_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,13 @@ def words_in(text: str) -> Words:
     code = _PROSE.sub(lambda found: " ".join(re.findall(r"\{.*?\}", found[0])) * (found[0][0] == '"'), text)
     written = frozenset(name for names in _WRITE.findall(code) for name in names)
     return Words(Counter(_NAME.findall(_NO_USE.sub(" ", code))), written, tuple(_IMPORT.findall(text)))
+
+
+def _skimmed(text: str) -> Words:
+    """Any word may be a use or a write, so nothing is wrongly called unused."""
+    names = set(re.findall(r"\w+", text))
+    imports = ((how, name.split(" #")[0].strip(" ',{}[]")) for how, name in _IMPORT.findall(text))
+    return Words(Counter([*names, *(f".{name}" for name in names)]), frozenset(names), tuple(imports))
 
 
 class Vocabulary:
@@ -95,6 +104,8 @@ class Vocabulary:
             data = sources.read_bytes(path)
             self._context.files.digests[str(path)] = sources.digest(data)
             file = SourceFile(str(path), decoded(str(path), data or b""))
+            if len(file.text) > _LONGEST_READ:
+                return _skimmed(file.text)
             is_ours = is_yaml(path.name) and "declarations" in file.text
             parsed = self._context.files.parsed(path) if is_ours else None
             return words_in((parsed.file if parsed else tidied(file)).text)

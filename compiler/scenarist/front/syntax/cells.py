@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from scenarist.front.syntax.grammar import parse
+from scenarist.front.syntax.grammar import parses
 from scenarist.front.syntax.nodes import SHEET_ENDINGS, Node, Record, Word, word
 from scenarist.front.syntax.tidy import CURLY, DASHES, SPACES, plain_name, tidy_code
 from scenarist.front.syntax.traced import ADDED, Traced, join
@@ -83,9 +83,4 @@ def is_expression(text: str) -> bool:
         return True
     if _PROSE.search(text) or LOOKS_LIKE_A_SUM.fullmatch(text):
         return False
-    code = tidy_code(Traced.of(text)).text
-    try:
-        parse("expr", SourceFile("", code), 0, code)
-    except ScenarioError:
-        return False
-    return True
+    return parses(tidy_code(Traced.of(text)).text)

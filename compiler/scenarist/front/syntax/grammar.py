@@ -15,7 +15,7 @@ from lark.lexer import PatternRE, TerminalDef
 from scenarist.front.syntax.messages import explain
 from scenarist.front.syntax.nodes import Node, word
 from scenarist.support.cache import cached
-from scenarist.support.diagnostics import SourceFile, Span, error
+from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, error
 from scenarist.support.limits import DEEPEST_NESTING
 
 # The blocks that hold the vowel signs and accents of living scripts, which `\w` leaves out.
@@ -116,6 +116,15 @@ def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
             "Line it up with the other lines of its block.",
         ) from None
     return _node(tree, file, offset, len(text), 0)
+
+
+def parses(text: str) -> bool:
+    """Whether this is an expression. Saying why not would take ten times as long."""
+    try:
+        _node(lark_parser().parse(text, start="expr"), SourceFile("", text), 0, len(text), 0)
+    except (UnexpectedInput, ScenarioError):
+        return False
+    return True
 
 
 def tokens(text: str) -> list[Token]:

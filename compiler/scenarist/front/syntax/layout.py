@@ -93,9 +93,13 @@ def _continues(previous: Line, line: Line, goes_on: bool, in_brackets: bool) -> 
 
 def goes_on(before: str, after: str) -> bool:
     """Whether a line may break between these two stretches of code."""
-    code = _without_comment(before)[1].rstrip()
-    in_brackets = sum(map(code.count, "([")) > sum(map(code.count, ")]"))
-    return in_brackets or code.endswith((",", "=")) or bool(_CONTINUES.match(f" {after}"))
+    is_open = open_brackets(before) > 0 or _without_comment(before)[1].rstrip().endswith((",", "="))
+    return is_open or bool(_CONTINUES.match(f" {after}"))
+
+
+def open_brackets(line: str) -> int:
+    code = _without_comment(line)[1]
+    return sum(map(code.count, "([")) - sum(map(code.count, ")]"))
 
 
 def cell_bounds(row: str) -> list[tuple[int, int]]:

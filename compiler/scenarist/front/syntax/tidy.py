@@ -62,6 +62,8 @@ def tidy_code(line: Traced, opening: re.Pattern[str] = _OPENING) -> Traced:
 
 def plain_name(name: str) -> str:
     """A file's or a column's name, as it would have been typed in a plain editor."""
+    if name.isascii() and name.isprintable():
+        return name
     return _code(Traced.of(name)).text.replace("\u2013", "-").replace("\u2014", "-")
 
 

@@ -13,6 +13,11 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+# A JSON Schema, whose keywords each take another type.
+Schema = dict[str, Any]
+# The kinds whose first line may be all there is of them.
+MAY_HOLD_NOTHING = ("variant", "table", "piece", "decide", "track", "tactic")
+
 
 class Slot(NamedTuple):
     key: str
@@ -60,8 +65,11 @@ class Form:
         return [*(slot.key for slot in self.slots), *self.holds]
 
 
-def schema(name: str) -> Any:
-    return json.loads((files("scenarist.schemas") / f"{name}.schema.json").read_text(encoding="utf-8"))
+def schema(name: str) -> Schema:
+    found: Schema = json.loads(
+        (files("scenarist.schemas") / f"{name}.schema.json").read_text(encoding="utf-8")
+    )
+    return found
 
 
 def _keys_of(name: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from scenarist.front.syntax import cells
 from scenarist.front.syntax import yaml_values as values
@@ -9,7 +10,7 @@ from scenarist.front.syntax.layout import goes_on, masked
 from scenarist.front.syntax.remarks import with_remarks
 from scenarist.front.syntax.tidy import tidy
 from scenarist.front.syntax.traced import Traced, join
-from scenarist.front.syntax.yaml_forms import Form, Slot, groups
+from scenarist.front.syntax.yaml_forms import MAY_HOLD_NOTHING, Form, Slot, groups
 from scenarist.front.syntax.yaml_tree import Items, Mapping, Scalar, Tree, Value
 from scenarist.support.diagnostics import (
     Diagnostic,
@@ -21,6 +22,7 @@ from scenarist.support.diagnostics import (
     listing,
     suggest,
 )
+from scenarist.support.limits import LARGEST_FILE, MOST_DECLARATIONS
 
 NOTES = ("by", "about")
 _WIDTH = 110
@@ -36,6 +38,8 @@ class Translation:
 
 def translated(file: SourceFile) -> Translation:
     """YAML forbids tabs in indentation. They pass where only one reading of them makes sense."""
+    if excess := _excess(file):
+        return _failed(file, excess)
     tab = re.search(r"(?m)^ *(\t)", file.text)
     readings = [_Reader(file).read(width) for width in ((2, 4, 8) if tab else (4,))]
     sound = [reading for reading in readings if not reading.diagnostics]
@@ -43,6 +47,16 @@ def translated(file: SourceFile) -> Translation:
         return (sound or readings)[0]
     message, hint = "YAML does not allow a tab in indentation.", "Indent with spaces."
     return _failed(file, error("syntax", Span(file, tab.start(1), tab.end(1)), message, hint))
+
+
+def _excess(file: SourceFile) -> ScenarioError | None:
+    """Found before anything is parsed, which takes far longer."""
+    first = re.search(r"(?m)^declarations:(?: *(?:#.*)?\n)++( *- )", file.text)
+    entries = re.finditer(f"(?m)^{first[1]}", file.text) if first else ()
+    if beyond := next(islice(entries, MOST_DECLARATIONS, None), None):
+        span, hint = Span(file, beyond.end() - 2, beyond.end() - 1), f"The most is {MOST_DECLARATIONS:,}."
+        return error("limit", span, "This file has too many declarations.", hint)
+    return None
 
 
 def _failed(file: SourceFile, problem: ScenarioError) -> Translation:
@@ -79,7 +93,8 @@ class _Reader:
             if name not in known:
                 hint = suggest(name, known, "List rules, tables and the rest under 'declarations:'.")
                 self._report.add(error("schema", key.span, f"A file has no '{name}' at its top.", hint))
-                self._lost |= _words(root)
+        if root.pairs.keys() - known:
+            self._lost |= _words(root)
         header = Mapping(
             root.span, {n: pair for n, pair in root.pairs.items() if n in known[: known.index("by")]}
         )
@@ -122,7 +137,7 @@ class _Reader:
                     is_inline = _is_inline(form.holds[name], value)
         problems.stop_if_failed()
         if not inside:
-            if form.holds and form.kind not in ("variant", "table", "piece", "decide", "track", "tactic"):
+            if form.holds and form.kind not in MAY_HOLD_NOTHING:
                 raise _incomplete(entry, form, list(form.holds)[-1] if form.kind == "rule" else None)
             return _continued(join(head), 2)
         fits = len(join(head).text.rpartition("\n")[2]) + len(inside[0]) < _WIDTH
@@ -227,6 +242,9 @@ class _Reader:
                 if name not in heading:
                     heading[name] = values.column(key)
                     order.insert(0 if before is None else order.index(before) + 1, name)
+            if len(order) * len(rows) > LARGEST_FILE:
+                hint = f"The most is {LARGEST_FILE:,}, with the empty ones."
+                raise error("limit", row.span, "This table has too many cells.", hint)
         # In JSON every string has double quotes, so there they do not mark text.
         lines = [
             cells.row(

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -17,8 +16,9 @@ from scenarist.front.syntax.layout import Comment
 from scenarist.front.syntax.tidy import DASHES, INVISIBLE, SPACES, plain_name
 from scenarist.front.syntax.traced import Traced, join
 from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, error
-from scenarist.support.limits import DEEPEST_YAML, MOST_REPEATED_BY_ALIASES
+from scenarist.support.limits import DEEPEST_YAML, MOST_FIELDS, MOST_REPEATED_BY_ALIASES, MOST_ROWS
 
+_REMARK = re.compile(r"(?m)#.*|^ *\n")
 _GAP = f"[ \\t{SPACES}{INVISIBLE}]"
 _LEAD = re.compile(f"(?m)^{_GAP}*(?:[-{DASHES}]{_GAP}+)*(?:\\w(?:\\w|{_GAP}\\w)*{_GAP}*:{_GAP}+)?|{_GAP}+$")
 _UNTIDY = re.compile(f"([{SPACES}])|([{DASHES}])|[{INVISIBLE}]")
@@ -67,7 +67,7 @@ class Tree:
         except YAMLError as problem:
             raise self._explained(problem) from None
 
-    def _parsed(self) -> Iterator[Any]:
+    def _parsed(self) -> Iterator[events.Event]:
         """ruamel.yaml lets Python's own errors out for an escape past Unicode and for an unknown version."""
         at = 0
         try:
@@ -89,7 +89,7 @@ class Tree:
         """The comments between the scalars, and the blank lines as empty ones."""
         text, found, done = self._source.text, [], 0
         for start, end in [*self._scalars, (len(text), len(text))]:
-            for one in re.compile(r"(?m)#.*|^ *\n").finditer(text, done, start):
+            for one in _REMARK.finditer(text, done, start):
                 is_alone = not text[text.rfind("\n", 0, one.start()) + 1 : one.start()].strip()
                 if not re.match(r"# *yaml-language-server:", one[0]):
                     found.append(Comment(self._source.origins[one.start()], one[0].strip(), is_alone))
@@ -101,7 +101,7 @@ class Tree:
         first, last = (origins[min(at, len(origins) - 1)] for at in (start, max(start, end - 1)))
         return Span(self._file, first, last + 1)
 
-    def _document(self, start: Any) -> None:
+    def _document(self, start: events.Event) -> None:
         value = self._value(next(self._events), 0)
         if isinstance(value, Scalar) and not value.text:
             return
@@ -110,10 +110,11 @@ class Tree:
             raise error("syntax", span, "A second YAML document starts here.", hint)
         self.root = value
 
-    def _value(self, event: Any, depth: int) -> Value:
+    def _value(self, event: events.Event, depth: int) -> Value:
         span, before = self._span(event.start_mark.index, event.end_mark.index), self._size
         if isinstance(event, events.AliasEvent):
             return self._alias(event.anchor, span)
+        assert isinstance(event, events.ScalarEvent | events.CollectionStartEvent)
         if event.tag is not None:
             hint = "Remove it. If the ! is part of the value, put the value in quotes."
             raise error("syntax", span, "A YAML tag has no meaning in a scenario.", hint)
@@ -124,10 +125,14 @@ class Tree:
         if isinstance(event, events.ScalarEvent):
             made = self._scalar(event, span)
         else:
-            inner = []
-            while not isinstance(following := next(self._events), events.CollectionEndEvent):
-                inner.append(self._value(following, depth + 1))
+            inner: list[Value] = []
             is_list = isinstance(event, events.SequenceStartEvent)
+            # Nothing in a game is longer, and the rest of the file would take long to read.
+            most, each = (MOST_ROWS, 1) if is_list else (MOST_FIELDS, 2)
+            while not isinstance(following := next(self._events), events.CollectionEndEvent):
+                if len(inner) == most * each:
+                    raise error("limit", span, "This has too many entries.", f"The most is {most:,}.")
+                inner.append(self._value(following, depth + 1))
             made = Items(span, inner) if is_list else self._mapping(span, inner)
         if event.anchor:
             self._anchors[event.anchor] = made, self._size - before
@@ -144,7 +149,7 @@ class Tree:
             raise error("limit", span, "The aliases of this file repeat too much.", hint)
         return value
 
-    def _scalar(self, event: Any, span: Span) -> Scalar:
+    def _scalar(self, event: events.ScalarEvent, span: Span) -> Scalar:
         source, value, style = self._source, event.value, event.style or ""
         start, end = event.start_mark.index, event.end_mark.index
         if style in ("|", ">"):

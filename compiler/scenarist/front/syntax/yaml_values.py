@@ -1,9 +1,10 @@
 """Writes one YAML value as a stretch of the language, in the style that its key asks for."""
 
 import re
+from itertools import pairwise
 
 from scenarist.front.syntax import cells
-from scenarist.front.syntax.layout import Comment, comments, goes_on, masked
+from scenarist.front.syntax.layout import Comment, comments, goes_on, masked, open_brackets
 from scenarist.front.syntax.tidy import tidy
 from scenarist.front.syntax.traced import Traced, join
 from scenarist.front.syntax.yaml_tree import Items, Mapping, Scalar, Value
@@ -100,10 +101,13 @@ class Code:
         if not lines:
             raise error("schema", written.span, f"'{key}' is empty.", "For empty text, write '\"\"'.")
         margin = min((len(line) - len(line.text.lstrip()) for line in lines[1:]), default=0)
-        made = lines[0].strip()
-        for line in lines[1:]:
-            may_break = goes_on(made.text, line.text)
-            made = join([made, "\n", line[margin:]] if may_break else [made, " ", line.strip()])
+        pieces: list[Traced | str] = [lines[0].strip()]
+        depth = 0
+        for above, line in pairwise(lines):
+            depth += open_brackets(above.text)
+            may_break = depth > 0 or goes_on(above.text[-1:], line.text)
+            pieces += ["\n", line[margin:]] if may_break else [" ", line.strip()]
+        made = join(pieces)
         _require_closed(made, written)
         return made
 
@@ -137,9 +141,12 @@ class Code:
         )
 
     def _without_comments(self, code: Traced) -> list[Traced]:
-        for comment in reversed(list(comments(SourceFile("", code.text))) if "#" in code.text else []):
+        pieces, done = [], 0
+        for comment in comments(SourceFile("", code.text)) if "#" in code.text else ():
             self.remarks.append(comment._replace(start=code.origins[comment.start]))
-            code = join([code[: comment.start], code[comment.start + len(comment.text) :]])
+            pieces.append(code[done : comment.start])
+            done = comment.start + len(comment.text)
+        code = join([*pieces, code[done:]])
         return [line[: len(line.text.rstrip())] for line in code.lines()]
 
 

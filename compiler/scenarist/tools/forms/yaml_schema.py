@@ -3,9 +3,8 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from scenarist.front.syntax.yaml_forms import Form, groups, schema
+from scenarist.front.syntax.yaml_forms import MAY_HOLD_NOTHING, Form, Schema, groups, schema
 
 SCHEMA_FILE = Path(str(files("scenarist.schemas"))).resolve() / "yaml.schema.json"
 
@@ -65,21 +64,56 @@ _KEYS = {
     "label": "How reports name this ending.",
     "on": "The choice that is passed.",
 }
-_TEXT: dict[str, Any] = {"type": ["string", "number", "boolean"]}
-_CODE: dict[str, Any] = {"type": ["string", "integer", "boolean", "array"]}
-_PAIRS = {"type": "object", "additionalProperties": _CODE}
-_CELL = {"type": ["string", "number", "boolean", "array"]}
-_TEXTS = {"type": [*_TEXT["type"], "array"], "items": _TEXT}
-_STYLES: dict[str, dict[str, Any]] = {
-    **dict.fromkeys(("code", "line", "key", "list"), _CODE),
-    **dict.fromkeys(("name", "steps", "effect", "lines", "csv"), {"type": "string"}),  # noqa: RUF024
-    **dict.fromkeys(("pairs", "members"), _PAIRS),
-    **dict.fromkeys(("texts", "rulings"), _TEXTS),
-    "text": _TEXT,
-    "flag": {"type": "boolean"},
-    "rows": {"type": "array", "items": {"type": ["string", "object"], "additionalProperties": _CELL}},
-    "slots": {"type": "array", "items": {"type": "array", "items": _TEXT}},
-}
+# The document's name for a key, where it differs.
+_RENAMED = {"language": "version", "sheet": "heading"}
+# In any script. Editors' patterns have no class for that.
+_WORD = r"[^\x00-/:-@\[-^`{-\x7f]+"
+_NAME = rf"^\s*{_WORD}( *\. *{_WORD})?( *[(\[].*[)\]])?\s*$"
+_NO = r"^([nN][oO]|[fF][aA][lL][sS][eE])$"
+_YES = r"^([yY][eE][sS]|[tT][rR][uU][eE])$"
+_SCALAR = ["string", "number", "boolean"]
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _some(one: Schema) -> Schema:
+    """One entry stands for a list of one."""
+    return {"if": {"type": "array"}, "then": {"items": one}, "else": one}
+
+
+def _has(*keys: str) -> Schema:
+    return {"required": list(keys)}
+
+
+def _truth(value: bool) -> Schema:
+    return {"anyOf": [{"const": value}, {"type": "string", "pattern": _YES if value else _NO}]}
+
+
+def _styles() -> dict[str, Schema]:
+    text, code, name = _ref("text"), _ref("code"), _ref("name")
+    pairs = {"type": "object", "propertyNames": {"pattern": _NAME}, "additionalProperties": code}
+    cell = {"anyOf": [{"type": _SCALAR}, code]}
+    named, numbered = ({"allOf": [_ref("row"), one]} for one in (_has("name"), {"not": _has("name")}))
+    return {
+        "text": {"type": _SCALAR, "pattern": '^[^"]*$'},
+        "code": {"type": [*_SCALAR, "array"], "pattern": r"\S", "items": {"anyOf": [code, _ref("pairs")]}},
+        "name": {"type": ["string", "boolean"], "pattern": _NAME},
+        "steps": {"type": _SCALAR, "pattern": r"\S"},
+        "flag": {"anyOf": [_truth(True), _truth(False)]},
+        "list": {"anyOf": [code, _ref("pairs")]},
+        "pairs": pairs,
+        "texts": _some({"allOf": [text], "minLength": 1}),
+        "row": {**pairs, "additionalProperties": cell},
+        "rows": {"anyOf": [_some(name), _some(named), _some(numbered)]},
+        "units": {"anyOf": [_some(name), _some(_ref("row"))]},
+        "slots": _some(_some({"type": _SCALAR})),
+    }
+
+
+_SAME_STYLE = {"line": "code", "key": "code", "effect": "steps", "lines": "steps", "csv": "text"}
+_SAME_STYLE |= {"members": "pairs", "rulings": "texts"}
 
 
 def schema_text() -> str:
@@ -87,20 +121,16 @@ def schema_text() -> str:
     raw = {
         "title": "scn",
         "type": "object",
-        "properties": {"scn": {"type": "string", "description": "Declarations in the text form."}},
+        "properties": {"scn": _key("steps", "Declarations in the text form.")},
         "required": ["scn"],
         "additionalProperties": False,
     }
-    lists = {
-        group: {
-            "type": "array",
-            "items": {
-                "anyOf": [_form(f, described[f.kind]) for f in forms] + [raw] * (group == "declarations")
-            },
-        }
-        for group, forms in groups().items()
-        if group != "headers"
-    }
+    definitions = _styles()
+    for group, forms in groups().items():
+        if group != "headers":
+            options = [_form(form, described[form.kind], group) for form in forms]
+            definitions[group] = _some(_ref(f"one-of-{group}"))
+            definitions[f"one-of-{group}"] = {"anyOf": options + [raw] * (group == "declarations")}
     top = {
         "game": "The title of a game: rules that stand alone.",
         "scenario": "The title of a scenario, which extends a game.",
@@ -109,28 +139,28 @@ def schema_text() -> str:
         "by": "Who made it.",
         "about": "A short description.",
     }
+    titles = [_has(form.required[0]) for form in groups()["headers"]]
     made = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "scenarist source file",
         "description": "A game, a scenario, a module or a part of one, in YAML. Made by 'scenarist schema'.",
         "type": "object",
         "properties": {
-            **{key: {**_TEXT, "description": words} for key, words in top.items()},
-            "declarations": {
-                **_style("declarations"),
-                "description": "Rules, tables and the rest, in order.",
-            },
+            **{key: _key("text", words) | {"minLength": 1} for key, words in top.items()},
+            "declarations": _key("declarations", "Rules, tables and the rest, in order."),
         },
         "additionalProperties": False,
-        "definitions": lists,
+        "if": {"anyOf": [*titles, _has("extends")]},
+        "then": {"oneOf": titles},
+        "definitions": definitions,
     }
     return json.dumps(made, indent=1) + "\n"
 
 
-def _described() -> dict[str, Any]:
+def _described() -> dict[str, Schema]:
     """The schema of each kind of construct in the document."""
-    found: dict[str, Any] = {}
-    pending: list[Any] = [schema(name) for name in ("document", "rule", "spell", "forces", "victory")]
+    found: dict[str, Schema] = {}
+    pending: list[object] = [schema(name) for name in ("document", "rule", "spell", "forces", "victory")]
     while pending:
         part = pending.pop()
         if isinstance(part, dict):
@@ -143,22 +173,78 @@ def _described() -> dict[str, Any]:
     return found
 
 
-def _style(style: str) -> dict[str, Any]:
-    return _STYLES.get(style) or {"allOf": [{"$ref": f"#/definitions/{style}"}]}
+def _key(style: str, description: str) -> Schema:
+    return {"description": description, "allOf": [_ref(_SAME_STYLE.get(style, style))]}
 
 
-def _form(form: Form, document: dict[str, Any]) -> dict[str, Any]:
-    lead, known = form.required[0], document["properties"]
-    own = {key: entry["description"] for key, entry in known.get("keys", {}).get("properties", {}).items()}
-    words = _KEYS | own | {lead: f"{document['title'].capitalize()}. {document['description']}"}
-    styles = {slot.key: slot.style for slot in form.slots} | form.holds
-    keys = {key: {**_style(style), "description": words[key]} for key, style in styles.items()}
-    if "replace" in known:
-        keys["replace"] = {"type": "boolean", "description": "Whether it takes the place of an earlier one."}
+def _bounds(key: str, document: Schema) -> Schema:
+    """What the document's schema asks of a value, beyond its shape."""
+    bounds: Schema = {
+        word: document[word] for word in ("minimum", "maximum", "minLength") if word in document
+    }
+    if "enum" in document:
+        words = [str(value).removeprefix(f"{key} ") for value in document["enum"]]
+        bounds["enum"] = [*words, *(int(word) for word in words if word.isdigit())]
+    if cells := document.get("items", {}).get("properties") if key == "rows" else None:
+        row = {"type": "object", "properties": {name: _bounds(name, cell) for name, cell in cells.items()}}
+        bounds |= _some(row)
+    return bounds
+
+
+def _form(form: Form, document: Schema, group: str) -> Schema:
+    lead, keyed = form.required[0], document["properties"].get("keys", {})
+    own = keyed.get("properties", {})
+    known = document["properties"] | own
+    words = _KEYS | {key: entry["description"] for key, entry in own.items()}
+    words[lead] = f"{document['title'].capitalize()}. {document['description']}"
+    # Rows may come from a file instead.
+    required = {*form.required, *document["required"], *keyed.get("required", [])} - {"rows"}
+    if len(form.holds) == 1 and form.kind not in MAY_HOLD_NOTHING:
+        required.update(form.holds)
+    keys = {}
+    for key, style in ({slot.key: slot.style for slot in form.slots} | form.holds).items():
+        style = "units" if style == "rows" and form.kind == "forces" else style
+        rule = known.get(_RENAMED.get(key, key))
+        is_text = style == "csv" or (style == "text" and rule is None)
+        keys[key] = _key(style, words[key]) | ({"minLength": 1} if is_text else _bounds(key, rule or {}))
+        if (key in required and style != "code") or (style in ("list", "texts") and key != "choices"):
+            keys[key]["minItems"] = 1
+        if style == "pairs" and key != "parameters":
+            keys[key]["minProperties"] = 1
+    if group == "declarations":
+        keys["replace"] = _key("flag", "Whether it takes the place of an earlier one.")
+        keys["replace"] |= {} if "replace" in known else _truth(False)
     return {
         "title": lead,
         "type": "object",
         "properties": keys,
-        "required": form.required,
+        "required": [key for key in keys if key in required],
         "additionalProperties": False,
+        **_together(form),
     }
+
+
+def _together(form: Form) -> Schema:
+    """Which keys need each other, and which cannot go together."""
+    rows = {"required": ["rows"], "properties": {"rows": {"minItems": 1}}}
+    one_source = {"not": {"allOf": [rows, _has("rows from")]}}
+    match form.kind:
+        case "table":
+            return one_source
+        case "extension":
+            return one_source | {"anyOf": [rows, _has("rows from")]}
+        case "forces":
+            one_name = {"of": {"properties": {"forces": {"maxItems": 1}}}}
+            return one_source | {"anyOf": [rows, _has("rows from"), _has("budget")], "dependencies": one_name}
+        case "modify" if "divided by" not in form.keys:
+            return {"not": _has("rounded")}
+        case "track":
+            moment = {"anyOf": [_has("before"), _has("after")]}
+            return {"not": _has("before", "after"), "dependencies": {"when": moment}}
+        case "pass_tactic":
+            return {"not": {"properties": {"pass": _truth(False)}}}
+        case "moment" | "any_moment":
+            measured = {"properties": {"endings": _some(_has("figures"))}}
+            plain = {"properties": {"endings": _some({"not": _has("figures")})}}
+            return {"if": _has("by"), "then": measured, "else": plain}
+    return {}
