@@ -20,11 +20,11 @@ from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
 
 if TYPE_CHECKING:
-    from scenarist.language.tree import Program
+    from scenarist.language.program import Program
 
 T = TypeVar("T")
 AS_WRITTEN = Setup()
-Adapter = Callable[[Linked, "Program"], None]
+Reader = Callable[[Linked, "Program"], None]
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def _compiled(
     tests: Setup | None = None,
     trace: bool = False,
     optimize: bool = True,
-    adapt: Adapter | None = None,
+    probe: Reader | None = None,
     mutate: bool = False,
     surveyed: bool = False,
 ) -> Game:
@@ -73,8 +73,9 @@ def _compiled(
     from scenarist.analysis.possible import absent
     from scenarist.codegen.lowering import lower
     from scenarist.front.typecheck.checker import check
-    from scenarist.passes.tally import add_tally
-    from scenarist.passes.weave import weave
+    from scenarist.language.program import Mode
+    from scenarist.passes import sequence
+    from scenarist.passes.fold import fold
     from scenarist.rulebook.formulas import formulas
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
@@ -83,13 +84,12 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
-    if adapt is not None:
-        adapt(linked, program)
-    reasons = formulas(program, linked) if tests is None else {}
-    if tests is None:
-        add_tally(program)
-    weave(program, trace)
-    program.optimize = optimize
+    program = fold(program)
+    mode = Mode("tests" if tests is not None else "probe" if probe else "play", trace, optimize)
+    if probe is not None:
+        probe(linked, program)
+    reasons = formulas(program, linked) if mode.plays else {}
+    program = sequence.run(program, mode)
 
     @functools.cache
     def recorded(file: str) -> str:
@@ -98,7 +98,7 @@ def _compiled(
         return f"{root}/{name_from(folders[root], file)}"
 
     survey = {"absent": sorted(absent(program))} if surveyed else {}
-    return Game.from_data(lower(program, recorded) | reasons | survey, folders)
+    return Game.from_data(lower(program, mode, recorded) | reasons | survey, folders)
 
 
 def load(
@@ -206,14 +206,12 @@ def test_build(target: str | Path, setup: Setup, tests: Setup, mutate: bool = Fa
     )
 
 
-def special_build(
-    target: str | Path, setup: Setup, adapt: Callable[[Linked, "Program"], T]
-) -> tuple[Game, T]:
-    """The game as `adapt` changes it before it is woven, with what `adapt` gave."""
+def probing_build(target: str | Path, setup: Setup, read: Callable[[Linked, "Program"], T]) -> tuple[Game, T]:
+    """The game for `lint --play`, with what `read` gave of it before it was woven."""
     path = _source(target, "rules to explore")
 
     def build(files: Files) -> tuple[Game, T]:
         notes: list[T] = []
-        return _compiled(path, files, setup, adapt=lambda *stages: notes.append(adapt(*stages))), notes[0]
+        return _compiled(path, files, setup, probe=lambda *stages: notes.append(read(*stages))), notes[0]
 
-    return _unless_changed((adapt.__qualname__, path, setup), build)
+    return _unless_changed((read.__qualname__, path, setup), build)

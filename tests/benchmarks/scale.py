@@ -47,7 +47,7 @@ def counting():
     print("CPU time of random games, with the tally over without it (the median of 61 pairs)")
     for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
         counted, path = pipeline.load(target), sources.locate(target)
-        with patch("scenarist.passes.tally.add_tally"):
+        with patch("scenarist.passes.sequence.tally", lambda program: program):
             bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
         games = games_in(0.06, counted, bots_for(counted, ["random"]))
         pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(61)]

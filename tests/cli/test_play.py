@@ -15,8 +15,8 @@ from table import GAMES_WITH_SECRETS, twins
 from scenarist import pipeline
 from scenarist.cli.terminal import CLEAR, Terminal
 from scenarist.front import sources
+from scenarist.runtime.compiled.written import written
 from scenarist.table.session import Session
-from scenarist.table.why.working import written
 
 WORDS = """
 table Word: apple, berry

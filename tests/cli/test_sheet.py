@@ -8,11 +8,11 @@ from scratch import command, compiled, errors, write
 
 from scenarist import pipeline
 from scenarist.front import sources
+from scenarist.runtime.compiled.written import written
 from scenarist.runtime.narration import ending_lines
 from scenarist.support.diagnostics import ScenarioError
 from scenarist.table.sheet.contents import contents
 from scenarist.table.sheet.page import page
-from scenarist.table.why.working import written
 
 
 def test_booty_raid_has_its_map_forces_spells_and_victory(tmp_path):

@@ -6,12 +6,13 @@ from random import Random
 from scenarist import pipeline
 from scenarist.bots.guessing import guess
 from scenarist.bots.seats import RANDOM, bots_for
+from scenarist.language.evaluator import Hidden
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import Slot, Tag
-from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.why.working import FAILURES, Formulas
+from scenarist.table.why.working import FAILURES, SeatEvaluator
 
 GAMES, DECISIONS = 3, 40
 
@@ -114,11 +115,11 @@ class Lockstep:
     def _explain(self):
         """`why` works values out by itself."""
         shown, before = self._all(lambda match: match.view().board).split(), self.leader.snapshot()
-        formulas = Formulas(Knowledge(self.leader.machine, 0))
-        values = {value["name"]: value for value in formulas.data["values"]}
+        evaluator = SeatEvaluator(Knowledge(self.leader.machine, 0))
+        values = {value.name: value for value in evaluator.decoded.values}
         for number, figure in enumerate(shown):
             try:
-                found = formulas.working(values[f"probe{number}"], []).result
+                found = evaluator.working(values[f"probe{number}"], []).result
             except Hidden:
                 # It does not say what another side sees.
                 continue

@@ -3,11 +3,12 @@
 import pytest
 from scratch import compiled
 
+from scenarist.language.evaluator import Hidden
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import Tag
-from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.runtime.knowledge import Knowledge
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.why.working import Formulas
+from scenarist.table.why.working import SeatEvaluator
 
 
 def test_a_kept_value_carries_no_secret_into_a_look_and_no_blank_out_of_it(tmp_path):
@@ -85,9 +86,9 @@ def test_a_spectator_does_not_lend_its_sight_to_a_side_with_no_player(tmp_path):
           draw "over"
         """,
     )
-    formulas = Formulas(Knowledge(Match(game).machine, 0))
+    evaluator = SeatEvaluator(Knowledge(Match(game).machine, 0))
     with pytest.raises(Hidden):
-        formulas.working(next(value for value in formulas.data["values"] if value["name"] == "is_known"), [])
+        evaluator.working(next(value for value in evaluator.decoded.values if value.name == "is_known"), [])
 
 
 def test_a_side_with_no_player_rolls_once_among_the_legal_options(tmp_path):

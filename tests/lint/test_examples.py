@@ -56,7 +56,9 @@ def test_only_the_bad_example_fails_its_test(code, tmp_path):
 
 
 def test_every_code_in_the_compiler_is_explained():
-    made = re.compile(r'\b(?:error|Diagnostic|fault|fault_if)\(\s*"([a-z-]+)",|detail=\(\s*"([a-z-]+)",')
+    made = re.compile(
+        r'\b(?:error|Diagnostic|fault|fault_if)\(\s*"([a-z-]+)",|make\.fault\(\w+, "([a-z-]+)",'
+    )
     texts = [path.read_text() for path in Path(scenarist.__file__).parent.rglob("*.py")]
     used = {"".join(groups) for text in texts for groups in made.findall(text)}
     assert len(used) > 25

@@ -8,8 +8,8 @@ from scratch import compiled
 from table import play_on, played
 
 from scenarist import pipeline
+from scenarist.language.evaluator import Hidden
 from scenarist.runtime.compiled.memory import Tag
-from scenarist.runtime.knowledge import Hidden
 from scenarist.runtime.narration import name_of
 from scenarist.support.nesting import with_room
 from scenarist.table.saves import Saved
@@ -145,16 +145,15 @@ def verdicts(session, seat, dice):
             trials.append((action["name"], given, is_legal := parts[-1] in offered))
 
     def ask(machine, number):
-        asked, window = Why(machine, number), session_prompt.name
-        actions = {action["name"]: action for action in asked.formulas.data["actions"]}
+        asked = Why(machine, number)
+        actions = {action.name: action for action in asked.offered}
         for name, given, is_legal in trials:
-            if window in actions[name]["windows"]:
+            if name in actions:
                 try:
                     found.append((name, given, is_legal, not asked.obstacles(actions[name], given)))
                 except Hidden:
                     continue
 
-    session_prompt = session.prompt(seat)
     with_room(lambda: session.inspect(seat, ask))
     return found
 

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.language.types import Ref, table_of
 
 Callee = m.Routine | m.Window
 # What a value reads if it must be worked out once in each game, for the tally to see its rules apply.
 THIS_GAME = object()
-_ROLLS = ("roll", "random", "shuffle")
-_VOLATILE = (
-    *("deciding", "game_over", "dice_left", "asked", "text", "fault", "ended"),
-    *("offered", "pass offered", "action offered", "option count"),
-)
 
 
 @dataclass
@@ -23,8 +20,7 @@ class Effects:
     # Fields; piece tables, for which pieces are in play; and local variables.
     reads: set[object] = field(default_factory=set)
     writes: set[object] = field(default_factory=set)
-    # Any of "pauses", "ends", "rolls", "reads log", "viewer" and "volatile": a result that no field explains.
-    does: set[str] = field(default_factory=set)
+    does: set[ops.Effect] = field(default_factory=set)
 
     def absorb(self, other: Effects) -> None:
         self.reads |= other.reads
@@ -37,20 +33,17 @@ class Revealed:
     field: m.Field
 
 
-def parts_of(callee: Callee) -> list[m.Part]:
+def parts_of(program: Program, callee: Callee) -> list[m.Part]:
+    """A routine's parts include those of its clauses, until they are woven in."""
     if isinstance(callee, m.Routine):
-        return list(callee.body)
-    parts: list[m.Part | None] = [callee.may_pass]
-    for action in callee.actions:
-        parts += [*action.domains, *action.requirements, action.saying]
-    parts += [part for tactic in callee.tactics for part in tactic.parts]
-    for decide in callee.decides:
-        parts += [decide.applies, decide.when, *decide.ranks]
-    return [part for part in parts if part is not None]
+        return m.children(program.definition(callee))
+    menu = program.menus[callee]
+    holders = (*menu.actions, *menu.tactics, *menu.decides)
+    return [menu.may_pass, *(part for holder in holders for part in m.children(holder))]
 
 
 class Analysis:
-    def __init__(self, program: m.Program, roots: Iterable[Callee]) -> None:
+    def __init__(self, program: Program, roots: Iterable[Callee]) -> None:
         self._program = program
         self.reached: dict[Callee, Effects] = {}
         self.recursive: set[Callee] = set()
@@ -65,6 +58,8 @@ class Analysis:
     def of(self, *parts: m.Part) -> Effects:
         effects, callees = self._direct(parts)
         for callee in callees:
+            if callee not in self._order:
+                self._visit(callee)
             effects.absorb(self.reached[callee])
         return effects
 
@@ -80,11 +75,14 @@ class Analysis:
         """Tarjan's algorithm: routines that call each other share their effects."""
         lowest = self._order[callee] = len(self._order)
         self._open.append(callee)
-        effects, callees = self._direct(parts_of(callee))
+        effects, callees = self._direct(parts_of(self._program, callee))
         effects.reads = {read for read in effects.reads if not isinstance(read, m.Variable)}
         effects.writes = {written for written in effects.writes if not isinstance(written, m.Variable)}
         if isinstance(callee, m.Window):
-            callees += [self._program.settle, *(action.routine for action in callee.actions)]
+            callees += [
+                self._program.settle,
+                *(action.routine for action in self._program.menus[callee].actions),
+            ]
         self.reached[callee], self._calls[callee] = effects, callees
         for called in callees:
             if called not in self._order:
@@ -118,7 +116,7 @@ class Analysis:
                     callees[part.routine] = None
                 case m.Builtin():
                     self._builtin(part, effects)
-                    if part.name == "sees" and isinstance(read := part.arguments[1], m.Read):
+                    if part.op is ops.SEES and isinstance(read := part.arguments[1], m.Read):
                         callees.update(self._sight(read.field, effects))
                 case m.Everything() if part.table.kind == "piece":
                     effects.reads.add(part.table)
@@ -128,7 +126,7 @@ class Analysis:
                     effects.writes |= {part.table, *(f for f in program.fields if f.table is part.table)}
                 case m.Ask():
                     effects.does |= {"rolls"} if part.automatic else {"pauses", "rolls"}
-                    _, advisers = self._direct(p for tactic in part.tactics for p in tactic.parts)
+                    _, advisers = self._direct(p for tactic in part.tactics for p in m.children(tactic))
                     callees.update(dict.fromkeys(advisers))
                 case m.Offer():
                     effects.does |= {"pauses", "rolls"}
@@ -144,26 +142,17 @@ class Analysis:
         return {stored.seen_by: None} if stored.seen_by else {}
 
     def _builtin(self, call: m.Builtin, effects: Effects) -> None:
-        if call.name in _ROLLS:
-            effects.does.add("rolls")
-        elif call.name in _VOLATILE:
-            effects.does.add("volatile")
-        elif call.name == "viewer":
-            effects.does.add("viewer")
-        elif call.name == "applied":
-            effects.reads.add(THIS_GAME)
-        elif call.name == "end":
-            effects.does.add("ends")
-        elif call.name == "expect log":
-            effects.does.add("reads log")
-        if call.name in ("take", "shuffle"):
+        effects.does.update(effect for effect in call.op.does if effect != "changes")
+        if "changes" in call.op.does:
             effects.writes.add(_stored(call.arguments[0]))
-        elif call.name in ("reveal", "conceal"):
+        elif call.op is ops.APPLIED:
+            effects.reads.add(THIS_GAME)
+        elif call.op in (ops.REVEAL, ops.CONCEAL):
             assert isinstance(call.arguments[0], m.Read)
             effects.writes.add(Revealed(call.arguments[0].field))
-        elif call.name == "reset":
-            effects.writes.add(call.detail)
-        elif call.name == "remove":
+        elif isinstance(call, m.Reset):
+            effects.writes.add(call.stored)
+        elif call.op is ops.REMOVE:
             table = table_of(call.arguments[0].type)
             effects.writes |= {table, *(f for f in self._program.fields if forgets(f, table))}
 

@@ -9,7 +9,9 @@ from functools import reduce
 from operator import floordiv, mul
 
 from scenarist.analysis.effects import Analysis, parts_of
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.language.types import (
     LONGEST_LIST,
     UNREACHABLE,
@@ -24,13 +26,13 @@ from scenarist.language.types import (
 # What is known beyond the declared types, by `_key`. None where a write could make it untrue.
 Known = dict[Hashable, Type] | None
 _MONOTONE: dict[str, Callable[[int, int], int]] = {"*": mul, "/": floordiv, "min": min, "max": max}
-_NEED_A_MEMBER = ("min", "max", "first", "last", "take")
-_RISKY = ("roll", "random", "nth", "scale", "fault", "refuse")
+_NEED_A_MEMBER = (ops.MIN, ops.MAX, ops.FIRST, ops.LAST, ops.TAKE)
+_RISKY = (ops.ROLL, ops.RANDOM, ops.NTH, ops.SCALE, ops.FAULT, ops.REFUSE)
 
 
 class Faults:
-    def __init__(self, analysis: Analysis) -> None:
-        self._recursive = analysis.recursive
+    def __init__(self, program: Program, analysis: Analysis) -> None:
+        self._program, self._recursive = program, analysis.recursive
         self._risky: set[m.Part] = set()
         self._results: dict[m.Routine, list[Type]] = {}
         # For each variable that a value assigns to, all that it may have held so far.
@@ -39,7 +41,7 @@ class Faults:
             if isinstance(callee, m.Routine) and callee.kind == "value":
                 self._result(callee)
             else:
-                self._search(*parts_of(callee))
+                self._search(*parts_of(program, callee))
 
     def is_harmless(self, *parts: m.Part | None) -> bool:
         """For queries, the bodies of values, and all parts of those."""
@@ -55,10 +57,10 @@ class Faults:
     def _result(self, value: m.Routine) -> Type | None:
         if value not in self._results:
             self._results[value] = []
-            for part in m.walk(*value.body):
+            for part in m.walk(*self._program.body(value)):
                 if isinstance(part, m.Assign) and isinstance(part.target, m.Local):
                     self._held[part.target.variable] = part.target.variable.type
-            self._block(value.body, {}, self._results[value])
+            self._block(self._program.body(value), {}, self._results[value])
         returned = self._results[value]
         return reduce(_hull, returned) if returned and value not in self._recursive else value.result
 
@@ -66,7 +68,7 @@ class Faults:
         if is_risky or not self._risky.isdisjoint(m.children(part)):
             self._risky.add(part)
 
-    def _block(self, body: list[m.Statement], known: Known, returned: list[Type]) -> None:
+    def _block(self, body: m.Block, known: Known, returned: list[Type]) -> None:
         for step in body:
             is_risky = False
             match step:
@@ -149,7 +151,7 @@ class Faults:
                 is_dear = isinstance(cost, Number) and cost.high * part.start.type.most >= UNREACHABLE
                 return part.type, is_dear and part.goal is not None
             case m.Ask():
-                self._search(*(advice for tactic in part.tactics for advice in tactic.parts))
+                self._search(*(advice for tactic in part.tactics for advice in m.children(tactic)))
         return self._from_operands(
             part, [self._type(c, known) for c in m.children(part) if isinstance(c, m.Expr)]
         )
@@ -168,17 +170,17 @@ class Faults:
                 return kind if fits and isinstance(kind, Number) else part.type, not fits
             case m.Call(routine=called), _ if called.kind == "value":
                 result = self._result(called) or part.type
-                return result, called in self._recursive or not self.is_harmless(*called.body)
-            case m.Builtin(name="sum"), [ListOf(Number(low, high), most)] if most < LONGEST_LIST:
+                return result, called in self._recursive or not self.is_harmless(*self._program.body(called))
+            case m.Builtin(op=ops.SUM), [ListOf(Number(low, high), most)] if most < LONGEST_LIST:
                 return Number(min(low, 0) * most, max(high, 0) * most), False
-            case m.Builtin(name="min" | "max"), [ListOf(element), default]:
+            case m.Builtin(op=ops.MIN | ops.MAX), [ListOf(element), default]:
                 return _hull(element, default), False
-            case m.Builtin(name="abs"), [Number(low, high)]:
+            case m.Builtin(op=ops.ABS), [Number(low, high)]:
                 return Number(0, max(-low, high)), False
-            case m.Builtin(name="sees", arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]), _:
+            case m.Builtin(op=ops.SEES, arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]), _:
                 self._result(rule)
-                return part.type, rule in self._recursive or not self.is_harmless(*rule.body)
-            case m.Builtin(name=name), _:
+                return part.type, rule in self._recursive or not self.is_harmless(*self._program.body(rule))
+            case m.Builtin(op=name), _:
                 return part.type, name in _RISKY or (
                     name in _NEED_A_MEMBER and not isinstance(part.type, Ref)
                 )
@@ -195,7 +197,7 @@ class Faults:
 
     def _assuming(self, test: m.Expr | None, holds: bool, known: Known) -> Known:
         match test:
-            case m.Builtin(name="not", arguments=[inner]):
+            case m.Builtin(op=ops.NOT, arguments=[inner]):
                 return self._assuming(inner, not holds, known)
             case m.Binary(operator="and" | "or") if holds == (test.operator == "and"):
                 return self._assuming(test.right, holds, self._assuming(test.left, holds, known))

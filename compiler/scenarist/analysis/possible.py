@@ -11,7 +11,10 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from itertools import product
 
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.evaluator import OPERATORS
+from scenarist.language.program import Menu, Program
 from scenarist.language.types import TRUTH, Collection, Ref, SetOf, Type
 
 # What a value may be, or what a set or list may hold. None is any number or text.
@@ -23,19 +26,11 @@ _NOTHING: frozenset[int] = frozenset()
 _NO, _YES, _EITHER = frozenset({0}), frozenset({1}), frozenset({0, 1})
 # Up to this many, the members of a query and pairs of figures are tried one by one.
 _FEW = 100
-_SIGNS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_PICKS = ("first", "last", "only", "nth", "random", "take")
+_SIGNS = ("+", "-", "*", "<", "<=", ">", ">=")
+_PICKS = (ops.FIRST, ops.LAST, ops.ONLY, ops.NTH, ops.RANDOM, ops.TAKE)
 
 
-def absent(program: m.Program) -> set[int]:
+def absent(program: Program) -> set[int]:
     """The numbers of those counters of a woven program that no game can add to."""
     survey = _Survey(program)
     while program.play and program.play not in survey.results:
@@ -79,7 +74,7 @@ def _widened(kind: Type, before: Values, more: Values) -> Values:
 
 
 class _Survey:
-    def __init__(self, program: m.Program) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
         self._actions = {c.name: n for n, c in enumerate(program.counters or ()) if c.kind == "action"}
         self.counters: set[int] = set()
@@ -121,13 +116,13 @@ class _Survey:
         def result() -> Values:
             returns: list[Values] = []
             self._open.append(routine)
-            self._steps(routine.body, names, returns)
+            self._steps(self._program.body(routine), names, returns)
             self._open.pop()
             return _union(*returns)
 
         return self._once((routine, *names.values()) if names else routine, routine.result, result)
 
-    def _steps(self, steps: list[m.Statement], names: Locals, returns: list[Values]) -> bool:
+    def _steps(self, steps: m.Block, names: Locals, returns: list[Values]) -> bool:
         """Gives whether what follows them can be reached."""
         for step in steps:
             match step:
@@ -161,7 +156,7 @@ class _Survey:
                         self.call(self._program.settle, [])
         return True
 
-    def _rounds(self, body: list[m.Statement], names: Locals, returns: list[Values]) -> None:
+    def _rounds(self, body: m.Block, names: Locals, returns: list[Values]) -> None:
         while True:
             before = dict(names)
             self._steps(body, names, returns)
@@ -214,7 +209,7 @@ class _Survey:
                 names[part.variable] = _union(options, _NO)
                 return _NO if options == _NOTHING else _EITHER
             case m.Offer():
-                self._once(part.window, None, partial(self._offer, part.window))
+                self._once(part.window, None, partial(self._offer, self._program.menus[part.window]))
             case m.New():
                 for stored, value in zip(part.fields, part.values, strict=True):
                     self._write(stored, (), self._value(value, names))
@@ -258,7 +253,7 @@ class _Survey:
             same = _NO if left.isdisjoint(right) else _YES if len(left) == len(right) == 1 else _EITHER
             return same if sign == "==" else frozenset(1 - answer for answer in same)
         if sign in _SIGNS and len(left) * len(right) <= _FEW:
-            return frozenset(int(_SIGNS[sign](*pair)) for pair in product(left, right))
+            return frozenset(int(OPERATORS[sign](*pair)) for pair in product(left, right))
         return _any(part.type)
 
     def _query(self, query: m.Query, names: Locals) -> Values:
@@ -274,31 +269,29 @@ class _Survey:
 
     def _builtin(self, call: m.Builtin, values: list[Values]) -> Values:
         first = values[0] if values else None
-        match call.name:
-            case "ran":
-                self.counters.add(call.detail)
-            case "applied":
-                self.counters.add(call.detail[0])
+        match call.op:
+            case ops.RAN | ops.APPLIED if isinstance(call, m.Ran | m.Applied):
+                self.counters.add(call.counter)
                 return _YES
-            case "list" | "join":
+            case ops.LIST | ops.JOIN:
                 return _union(*values)
-            case "without":
+            case ops.WITHOUT:
                 return first
-            case "not" if first is not None:
+            case ops.NOT if first is not None:
                 return frozenset(int(not answer) for answer in first)
-            case "single" if first is not None:
+            case ops.SINGLE if first is not None:
                 return first - _NO
-            case "any" | "count" if first == _NOTHING:
+            case ops.ANY | ops.COUNT if first == _NOTHING:
                 return _NO
-            case "count" if first is not None and isinstance(call.arguments[0].type, SetOf):
+            case ops.COUNT if first is not None and isinstance(call.arguments[0].type, SetOf):
                 return _rows(0, len(first))
-            case "in" if first is not None and values[1] is not None and first.isdisjoint(values[1]):
+            case ops.IN if first is not None and values[1] is not None and first.isdisjoint(values[1]):
                 return _NO
-            case name if name in _PICKS and isinstance(call.arguments[0].type, Collection):
+            case op if op in _PICKS and isinstance(call.arguments[0].type, Collection):
                 return _union(first, _NO)
         return _any(call.type)
 
-    def _offer(self, window: m.Window) -> None:
+    def _offer(self, window: Menu) -> None:
         self._all([window.may_pass], {})
         for action in window.actions:
             names: Locals = {}
@@ -311,6 +304,6 @@ class _Survey:
             self.counters.add(self._actions[action.routine.name])
             self.call(action.routine, given)
             for decide in window.decides:
-                if decide.action is action:
+                if decide.action is action.routine:
                     self._all([decide.applies, decide.when], names)
         self.call(self._program.settle, [])

@@ -9,7 +9,9 @@ from functools import cache
 from typing import Literal
 
 from scenarist.analysis.effects import Callee, parts_of
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.language.types import Collection, Ref, Table, table_of
 
 
@@ -46,7 +48,7 @@ def is_claim(step: m.Assign) -> bool:
     while True:
         if isinstance(value, m.Binary) and value.operator in ("+", "-"):
             value = _bare(value.left)
-        elif isinstance(value, m.Builtin) and value.name in ("join", "without"):
+        elif isinstance(value, m.Builtin) and value.op in (ops.JOIN, ops.WITHOUT):
             value = _bare(value.arguments[0])
         else:
             return step.operator == "=" and not _is_same(value, step.target)
@@ -67,23 +69,23 @@ def _is_same(one: m.Expr, other: m.Expr) -> bool:
     return False
 
 
-def _reached(parts: Iterable[m.Part]) -> Iterator[m.Part]:
+def _reached(program: Program, parts: Iterable[m.Part]) -> Iterator[m.Part]:
     pending, seen = [list(parts)], set[Callee]()
     while pending:
         for part in m.walk(*pending.pop()):
             yield part
             called: list[Callee] = [part.routine] if isinstance(part, m.Call) else []
             if isinstance(part, m.Offer):
-                called = [part.window, *(action.routine for action in part.window.actions)]
+                called = [part.window, *(action.routine for action in program.menus[part.window].actions)]
             for callee in called:
                 if callee not in seen:
                     seen.add(callee)
-                    pending.append(callee.parts if isinstance(callee, m.Routine) else parts_of(callee))
+                    pending.append(parts_of(program, callee))
 
 
-def _reads(parts: Iterable[m.Part]) -> set[m.Field]:
+def _reads(program: Program, parts: Iterable[m.Part]) -> set[m.Field]:
     found, targets = set[m.Field](), set[int]()
-    for part in _reached(parts):
+    for part in _reached(program, parts):
         if isinstance(part, m.Assign) and part.operator == "=":
             targets.add(id(part.target))
         elif isinstance(part, m.Read) and id(part) not in targets:
@@ -91,18 +93,18 @@ def _reads(parts: Iterable[m.Part]) -> set[m.Field]:
     return found
 
 
-def _sets_first(steps: Sequence[m.Statement], stored: m.Field, depth: int = 3) -> bool:
+def _sets_first(program: Program, steps: Sequence[m.Statement], stored: m.Field, depth: int = 3) -> bool:
     """Whether a variable is sure to be set before it is read."""
     for step in steps:
         if isinstance(step, m.Assign) and isinstance(step.target, m.Read) and step.target.field is stored:
             return True
-        if stored in _reads([step]):
+        if stored in _reads(program, [step]):
             call = step.effect if isinstance(step, m.Perform) else None
             return (
                 isinstance(call, m.Call)
                 and depth > 0
-                and stored not in _reads(call.arguments)
-                and _sets_first(call.routine.body, stored, depth - 1)
+                and stored not in _reads(program, call.arguments)
+                and _sets_first(program, program.body(call.routine), stored, depth - 1)
             )
     return False
 
@@ -110,11 +112,11 @@ def _sets_first(steps: Sequence[m.Statement], stored: m.Field, depth: int = 3) -
 class Sharing:
     """One `simultaneously` block, in a tree that is woven or not."""
 
-    def __init__(self, program: m.Program, block: m.Private) -> None:
+    def __init__(self, program: Program, block: m.Private) -> None:
         assert block.variable is not None
-        self._actor, self._entered = program.actor, set[object]()
+        self._program, self._actor, self._entered = program, program.actor, set[object]()
         self._found: list[Change] = []
-        self._read_by = cache(lambda routine: _reads(routine.parts))
+        self._read_by = cache(lambda routine: _reads(program, parts_of(program, routine)))
         known: _Known = {block.variable: Whose.OWN}
         is_open = True
         for self._start in block.body:
@@ -128,6 +130,7 @@ class Sharing:
         return [target for target in dict.fromkeys(targets) if isinstance(target, m.Field)]
 
     def _flags(self, block: m.Private) -> set[m.Field]:
+        program = self._program
         given: dict[m.Field, set[m.Constant | None]] = {}
         for change in self._found:
             if isinstance(change.target, m.Field) and not isinstance(change.target.type, Collection):
@@ -136,18 +139,18 @@ class Sharing:
                     value.value if isinstance(value, m.Const) else None
                 )
         steady = [stored for stored, values in given.items() if len(values) == 1 and None not in values]
-        parts = list(_reached(block.body)) if steady else []
+        parts = list(_reached(program, block.body)) if steady else []
         added = {
             part.target.field
             for part in parts
             if isinstance(part, m.Assign) and isinstance(part.target, m.Read) and not is_claim(part)
         }
-        read = _reads(block.body) if steady else set()
+        read = _reads(program, block.body) if steady else set()
         return {
             stored
             for stored in steady
             if stored not in added
-            and (stored not in read or (not stored.axes and _sets_first(block.body, stored)))
+            and (stored not in read or (not stored.axes and _sets_first(program, block.body, stored)))
         }
 
     def _whose(self, value: m.Expr, known: _Known) -> Whose:
@@ -160,7 +163,7 @@ class Sharing:
                 return Whose.OWN
             case m.Ask():
                 return min(self._whose(value.options, known), Whose.DEPENDS)
-            case m.Builtin(name="take"):
+            case m.Builtin(op=ops.TAKE):
                 return Whose.DEPENDS
             case m.Call() if value.routine.kind != "value":
                 return Whose.DEPENDS
@@ -228,11 +231,11 @@ class Sharing:
         match part:
             case m.Ask():
                 known[part.variable] = self._whose(part, known)
-            case m.Builtin(name="take" | "shuffle", arguments=[m.Read() as place]):
-                self._note(part, place, "draw" if part.name == "take" else "claim", known, is_open)
-            case m.Builtin(name="reset"):
-                self._found.append(Change(part, part.detail, "claim", Whose.ANYONES, False, self._start))
-            case m.Builtin(name="remove", arguments=[piece]) if table := table_of(piece.type):
+            case m.Builtin(op=ops.TAKE | ops.SHUFFLE, arguments=[m.Read() as place]):
+                self._note(part, place, "draw" if part.op is ops.TAKE else "claim", known, is_open)
+            case m.Reset():
+                self._found.append(Change(part, part.stored, "claim", Whose.ANYONES, False, self._start))
+            case m.Builtin(op=ops.REMOVE, arguments=[piece]) if table := table_of(piece.type):
                 whose = self._whose(piece, known)
                 self._found.append(Change(part, table, "take", whose, is_open, self._start))
             case m.Call() if part.routine.kind != "value":
@@ -241,7 +244,7 @@ class Sharing:
                 inner |= {self._actor: known[self._actor]} if self._actor in known else {}
                 self._enter(part.routine, inner, is_open)
             case m.Offer():
-                for action in part.window.actions:
+                for action in self._program.menus[part.window].actions:
                     inner = {self._actor: self._whose(part.side, known)}
                     for parameter, domain in zip(action.routine.parameters, action.domains, strict=True):
                         inner[parameter] = self._whose(domain, inner)
@@ -252,8 +255,12 @@ class Sharing:
         if (visit := (routine, is_open, *known.values())) in self._entered:
             return
         self._entered.add(visit)
-        limits = (clause.when for clause in routine.clauses if clause.kind in ("forbid", "instead of"))
+        limits = (
+            clause.when
+            for clause in self._program.clauses(routine)
+            if clause.kind in ("forbid", "instead of")
+        )
         is_open = is_open and not any(self._whose(limit, known) for limit in limits)
-        self._steps(routine.body, known, is_open)
-        for clause in routine.clauses:
+        self._steps(self._program.body(routine), known, is_open)
+        for clause in self._program.clauses(routine):
             self._steps(clause.body, known, is_open and self._lets_any_side(clause.when, known))

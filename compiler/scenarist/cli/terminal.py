@@ -11,12 +11,12 @@ from pathlib import Path
 
 from scenarist.cli import menus, output
 from scenarist.cli.output import say
+from scenarist.runtime.compiled.written import written
 from scenarist.runtime.narration import Answer, ending_lines, verdict
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.table.prompts import Prompt
 from scenarist.table.savefile import SaveFile
 from scenarist.table.session import Session
-from scenarist.table.why.working import written
 
 # Cursor home, erase the screen, erase the scrollback: erasing the screen may first push it there.
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"

@@ -37,7 +37,7 @@ class Cache:
 def plan(unit: Unit) -> None:
     """Chooses the values to keep. A cheap one pays only if what it reads settles during set-up."""
     analysis = unit.analysis
-    parts = (part for callee in analysis.reached for part in m.walk(*parts_of(callee)))
+    parts = (part for callee in analysis.reached for part in m.walk(*parts_of(unit.program, callee)))
     loops = [analysis.of(part) for part in parts if isinstance(part, m.Loop)]
     restless = {written for loop in loops if "pauses" in loop.does for written in loop.writes}
     costs: dict[m.Routine, int] = {}
@@ -45,7 +45,7 @@ def plan(unit: Unit) -> None:
     def cost_of_call(routine: m.Routine) -> int:
         if routine not in costs:
             costs[routine] = _VERY_DEAR
-            costs[routine] = 1 + sum(map(cost, routine.body))
+            costs[routine] = 1 + sum(map(cost, unit.program.body(routine)))
             _consider(unit, routine, costs[routine], restless)
         is_settled = routine in unit.caches and analysis.reached[routine].reads.isdisjoint(restless)
         return _LOOK_UP if is_settled or routines.is_remembered(unit, routine) else costs[routine]

@@ -1,9 +1,10 @@
 """Lowers dice, draws and shuffles. Each outcome comes from the host's queue, or else the generator."""
 
 from scenarist.codegen import caches, containers, groups, scalars, storage, text
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import item_size, size_of
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import NUMBER, ListOf, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value

@@ -7,6 +7,7 @@ from scenarist.codegen import chance, containers, counting, groups, previews, sc
 from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import size_of
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir
@@ -72,7 +73,7 @@ def has_no_repeats(things: m.Expr) -> bool:
     source = things
     while isinstance(source, m.Query | m.Ranked) and getattr(source, "each", None) is None:
         source = source.source
-    return isinstance(source.type, SetOf) or (isinstance(source, m.Builtin) and source.name == "range")
+    return isinstance(source.type, SetOf) or (isinstance(source, m.Builtin) and source.op is ops.RANGE)
 
 
 def distinct_options(code: Emitter, things: m.Expr) -> Value:
@@ -101,7 +102,7 @@ class _Menu:
 
     def __init__(self, code: Emitter, asked: m.Ask) -> None:
         self._code, self._asked, kind = code, asked, asked.options.type
-        self._set = kind if isinstance(kind, SetOf) and code.unit.program.optimize else None
+        self._set = kind if isinstance(kind, SetOf) and code.unit.mode.optimize else None
         if self._set is None:
             self.figures = distinct_options(code, asked.options)
             self._many = ir.load(self.figures)
@@ -137,7 +138,7 @@ class _Menu:
 
 def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
     at_random = probing.in_choice(code, asked, seat, ways, ("random", bot_stream(code, seat), ways))
-    if not (asked.tactics and code.unit.program.tactics):
+    if not (asked.tactics and code.unit.advised):
         return at_random
     verdict = preferences.in_choice(code, asked, side, seat, options)
     passes = ir.op("==", verdict, preferences.NOTHING_FITS) if asked.may_pass else 0
@@ -147,7 +148,7 @@ def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Valu
 def ask(code: Emitter, asked: m.Ask) -> Value:
     span, element = asked.span, asked.variable.type
     # Under lint's checks, the dice make every choice and nobody listens.
-    checking = code.unit.program.checking
+    checking = code.unit.checking
     chosen, automatic = code.bound[asked.variable], asked.automatic or checking
     taken, side = code.local(0), code.local(scalars.scalar(code, asked.chooser))
     seat, index = code.local(secrets.seat_of(code, side)), code.local()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from scenarist.codegen import scalars, storage, text
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import cells_of
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import Ref, table_of
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -13,13 +14,13 @@ from scenarist.runtime.compiled.memory import Tag
 from scenarist.support.diagnostics import Span
 
 
-def lower(code: Emitter, command: m.Builtin) -> None:
+def lower(code: Emitter, command: m.Refuse) -> None:
     """The message is a line of the log. The place to blame counts from 1, and is 0 if there is none.
 
     In play, that place is the fault's value. In a check, the line's viewer is minus the site of the
     statement, and a second line follows whose viewer is the place.
     """
-    (words, *about), complaint = command.arguments, command.detail
+    words, *about = command.arguments
     blamed = code.local(0)
     with code.block() as found:
         for place in (place for thing in about for place in _own_places(code, thing)):
@@ -27,35 +28,35 @@ def lower(code: Emitter, command: m.Builtin) -> None:
             code.leave_if(blamed, found)
         if about and (row := _row_of(about[0])):
             code.set(blamed, _row_place(code, row, _declarations(row)))
-        if about and code.unit.program.checking:
+        if about and code.unit.checking:
             code.leave_if(blamed, found)
             code.set(blamed, code.unit.place(command.span) + 1)
     # A check goes on. So does the check that called a procedure, if that has nothing to give back.
-    leaves = code.unit.program.checking and code.routine is not None and code.routine.result is None
-    severity = complaint.severity or ("error" if leaves else None)
-    problem = Problem(severity or "refused", "", complaint.hint)
+    leaves = code.unit.checking and code.routine is not None and code.routine.result is None
+    severity = command.severity or ("error" if leaves else None)
+    problem = Problem(severity or "refused", "", command.hint)
     text.entry(code, Tag.LINE, -code.site(problem, command.span) if severity else 0)
     text.write(code, words)
     if not severity:
         code.fault_if(1, problem, command.span, blamed)
         return
     text.entry(code, Tag.LINE, blamed)
-    if not complaint.severity:
+    if not command.severity:
         code.emit("return", 0)
 
 
 def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:
     """Where the target's own files may give this thing, the most exact first."""
     own = code.unit.program.own
-    if isinstance(thing, m.Builtin) and thing.name == "written here" and thing.span.file in own:
-        yield code.unit.place(thing.span) + 1
+    if isinstance(thing, m.Blame):
+        places, picked = dict(enumerate(thing.places, 1)), scalars.scalar(code, thing.arguments[0])
+        yield _looked_up(code, places, len(places) + 1, picked)
+        thing = thing.arguments[-1]
     elif isinstance(thing, m.Read):
         stored = thing.field
         cells = {_cell(stored, at): span for at, span in stored.written.items() if span.file in own}
         if cells:
             yield _looked_up(code, cells, cells_of(stored), storage.cell(code, thing))
-    elif isinstance(thing, m.Call):
-        yield _last_clause(code, thing)
     if row := _row_of(thing):
         mentions = code.unit.program.mentions if row is thing else {}
         spans = {number: span for (table, number), span in mentions.items() if table is table_of(row.type)}
@@ -65,6 +66,7 @@ def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:
 
 def _row_of(thing: m.Expr) -> m.Expr | None:
     """The row itself, or the one that a field or a value belongs to."""
+    thing = thing.arguments[-1] if isinstance(thing, m.Blame) else thing
     if isinstance(thing, m.Read | m.Call):
         owners = thing.indices if isinstance(thing, m.Read) else thing.arguments
         thing = owners[0] if owners else thing
@@ -93,21 +95,3 @@ def _looked_up(code: Emitter, spans: dict[int, Span], size: int, index: Value) -
     for number, span in spans.items():
         places[4 * number : 4 * number + 4] = (code.unit.place(span) + 1).to_bytes(4, "little")
     return ir.load(ir.at(code.layout.constant(bytes(places)), index, 4), 4)
-
-
-def _last_clause(code: Emitter, call: m.Call) -> Value:
-    """The last of the target's keys and rules that changes this value for these arguments."""
-    clauses = [c for c in call.routine.clauses if not isinstance(c.when, m.Const) or c.when.value]
-    # The weaver leaves out what comes before a clause that always sets the value.
-    always = [n for n, c in enumerate(clauses) if c.kind == "=" and isinstance(c.when, m.Const)]
-    clauses = [c for c in clauses[max(always, default=0) :] if c.span.file in code.unit.program.own]
-    place, outer = code.local(0), code.bound
-    arguments = [code.pin(argument) for argument in scalars.operands(code, call.arguments)]
-    code.bound = dict(zip(call.routine.parameters, arguments, strict=True))
-    for clause in clauses:
-        with code.scope(), code.block() as passed:
-            if clause.kind != "allow":
-                scalars.branch(code, clause.when, False, passed)
-                code.set(place, code.unit.place(clause.span) + 1)
-    code.bound = outer
-    return place

@@ -40,8 +40,8 @@ def _count_row(code: Emitter, track: m.Track, row: Value) -> None:
         _count(code, len(program.counters or ()) + before - 1, row)
 
 
-def applied(code: Emitter, mark: m.Builtin) -> Value:
-    counter, inside = mark.detail
+def applied(code: Emitter, mark: m.Applied) -> Value:
+    counter, inside = mark.counter, mark.inside
     if inside is not None and inside.kind == "value" and code.unit.analysis.is_static(inside):
         # Such a value may be remembered from game to game, so only "in some game" can be known.
         code.store(_total(code, code.layout.shape.ever(counter)), 1)
@@ -51,19 +51,20 @@ def applied(code: Emitter, mark: m.Builtin) -> Value:
     return 1
 
 
-def command(code: Emitter, step: m.Builtin) -> None:
-    if step.name == "ran":
-        _count(code, step.detail)
-        return
+def ran(code: Emitter, step: m.Ran) -> None:
+    _count(code, step.counter)
+
+
+def sample(code: Emitter, step: m.Sample) -> None:
     tracks, shape = code.unit.program.tracks, code.layout.shape
-    track, values = tracks[step.detail], scalars.operands(code, step.arguments)
+    track, values = tracks[step.track], scalars.operands(code, step.arguments)
     if track.kind == "rows":
         _count_row(code, track, values[0])
     elif track.kind == "first":
         with code.when(ir.negated(ir.load(_own(code, 0), 4))):
             code.store(_own(code, 0), values[0], 4)
     else:
-        figure = sum(other.kind in ("figure", "sides") for other in tracks[: step.detail])
+        figure = sum(other.kind in ("figure", "sides") for other in tracks[: step.track])
         sampled = _own(code, shape.sampled(figure))
         so_far = code.local(ir.op("+", 1, ir.load(sampled, 4)))
         if not values:
@@ -150,7 +151,7 @@ def described(unit: Unit) -> dict[str, Any]:
     unit.layout.image[at] = unit.layout.shape.decisions_shift(len(unit.endings))
 
     def about(track: m.Track) -> dict[str, Any]:
-        moment = f"{track.moment} {track.on.name}" if isinstance(track.on, m.Routine) else ""
+        moment = f"{track.moment} {track.on.name}" if track.on else ""
         return {"name": track.name, "title": track.title, "moment": moment}
 
     return {

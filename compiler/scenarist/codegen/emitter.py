@@ -13,6 +13,8 @@ from scenarist.analysis.faults import Faults
 from scenarist.codegen import pauses
 from scenarist.codegen.layout import Layout, rounded
 from scenarist.language import tree as m
+from scenarist.language.program import Mode, Program
+from scenarist.language.tree import Problem
 from scenarist.language.types import TEXT, TRUTH, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import FRAME, Step, Value
@@ -22,15 +24,6 @@ from scenarist.support.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
 
 if TYPE_CHECKING:
     from scenarist.codegen.caches import Cache
-
-
-@dataclass(frozen=True)
-class Problem:
-    """What a fault says. `{value}` stands for the figure that caused it."""
-
-    code: str
-    message: str
-    hint: str
 
 
 CALL = Problem("", "", "")
@@ -56,11 +49,15 @@ class Function:
 
 
 class Unit:
-    def __init__(self, program: m.Program, analysis: Analysis, file_name: Callable[[str], str]) -> None:
-        self.program, self.analysis = program, analysis
-        self.is_harmless = Faults(analysis).is_harmless if program.optimize else lambda *parts: False
-        self.layout = Layout(program, analysis, self.is_harmless)
-        self.testing = program.tests is not None
+    def __init__(
+        self, program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]
+    ) -> None:
+        self.program, self.mode, self.analysis = program, mode, analysis
+        self.is_harmless = Faults(program, analysis).is_harmless if mode.optimize else lambda *parts: False
+        self.layout = Layout(program, mode, analysis, self.is_harmless)
+        self.testing = mode.purpose == "tests"
+        self.checking, self.probing = mode.purpose == "checks", mode.purpose == "probe"
+        self.advised = mode.plays and program.has_strategy
         self.sides = program.tables["Side"]
         self.functions: list[Function] = []
         self.sites: dict[tuple[Any, ...], int] = {(0, 0, 0, 0): 0}
@@ -292,7 +289,7 @@ class Emitter:
     def refuel(self) -> None:
         self.store(Slot.FUEL, 0)
         # One allowance has to last for the whole of a check.
-        if not self.unit.program.checking:
+        if not self.unit.checking:
             self.store(Slot.WORK, 0)
 
     def use_fuel(self, span: Span) -> None:

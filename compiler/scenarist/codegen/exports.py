@@ -5,8 +5,9 @@ from functools import partial
 
 from scenarist.codegen import chance, counting, looks, offers, previews, routines, secrets, text
 from scenarist.codegen.bots import probing, redealing, tree_search
-from scenarist.codegen.emitter import Emitter, Problem, Unit
-from scenarist.language import tree as m
+from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.language.program import Test
+from scenarist.language.tree import Problem
 from scenarist.language.types import Ref
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -19,7 +20,7 @@ _NO_ENDING = Problem(
 
 def declare(unit: Unit) -> dict[str, int]:
     wanted: dict[str, tuple[int, Callable[[Emitter], None]]] = {"describe": (3, _describe)}
-    if unit.program.tests is not None:
+    if unit.testing:
         wanted |= {f"test {n}": (1, partial(_test, test)) for n, test in enumerate(unit.program.tests)}
     elif unit.program.play is not None:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
@@ -129,6 +130,6 @@ def _parameter(code: Emitter) -> None:
                     offers.search(code, action, place, offers.LIST, earlier)
 
 
-def _test(test: m.Test, code: Emitter) -> None:
+def _test(test: Test, code: Emitter) -> None:
     set_up(code, code.parameters[0])
     routines.invoke(code, test.routine, [], None)

@@ -10,8 +10,9 @@ from functools import partial
 from scenarist.codegen import containers, routines, scalars, search, storage
 from scenarist.codegen.emitter import FUELLED, Emitter
 from scenarist.codegen.layout import indexed_test, is_safe, item_size, size_of
+from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf, table_of
+from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
@@ -41,20 +42,12 @@ def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
 
 def _fuses(code: Emitter, value: m.Routine) -> bool:
     """A value is worked out whole, unless nobody could tell."""
-    return routines.inlines(code.unit, value) and code.unit.is_harmless(*value.body)
-
-
-def _tests_pieces(things: m.Expr | None) -> bool:
-    if not isinstance(things, m.Query):
-        return False
-    table = table_of(things.source.type)
-    is_of_pieces = table is not None and table.kind == "piece"
-    return is_of_pieces or _tests_pieces(things.source) or _tests_pieces(things.each)
+    return routines.inlines(code.unit, value) and code.unit.is_harmless(*code.unit.program.body(value))
 
 
 def for_some(code: Emitter, things: m.Expr) -> m.Expr:
-    """The things, for a reader that may stop early. Pieces come in a random order, so all are tested."""
-    if _tests_pieces(things) and not code.unit.is_harmless(things):
+    """The things, for a reader that may stop early."""
+    if m.tests_pieces(things) and not code.unit.is_harmless(things):
         return code.named(things.type, snapshot(code, things), things.span)
     return things
 
@@ -72,14 +65,14 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
                 visit(row)
         case m.Query():
             _each_of_query(code, things, visit, loosely)
-        case m.Builtin(name="range"):
+        case m.Builtin(op=ops.RANGE):
             low, high = scalars.operands(code, things.arguments)
             rounds = FUELLED if kind.most >= LONGEST_LIST else kind.most
             with code.counting(low, high if isinstance(high, int) else code.local(high), rounds) as figure:
                 if rounds == FUELLED:
                     code.use_fuel(things.span)
                 visit(figure)
-        case m.Builtin(name="single"):
+        case m.Builtin(op=ops.SINGLE):
             row = code.local(scalars.scalar(code, things.arguments[0]))
             with code.when(row):
                 visit(row)
@@ -92,7 +85,7 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
 
 def _converted(code: Emitter, conversion: m.Convert, value: Value, visit: Visit) -> None:
     have, wanted = kind_of(conversion.value).element, kind_of(conversion).element
-    if isinstance(have, Ref):
+    if isinstance(conversion.type, SetOf) and isinstance(have, Ref):
         value = code.pin(value)
         with code.when(value if have.optional else 1):
             visit(value)
@@ -179,10 +172,10 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 search.run(code, things, into)
             case m.Ranked():
                 (_sorted if things.sort else _best)(code, things, kind, into)
-            case m.Builtin(name="join" | "without"):
+            case m.Builtin(op=ops.JOIN | ops.WITHOUT):
                 fill(code, things.arguments[0], kind, into)
-                change(code, kind, into, "+" if things.name == "join" else "-", things.arguments[1])
-            case m.Builtin(name="list"):
+                change(code, kind, into, "+" if things.op is ops.JOIN else "-", things.arguments[1])
+            case m.Builtin(op=ops.LIST):
                 containers.empty(code, kind, into)
                 for member in things.arguments:
                     containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), things.span)
@@ -202,7 +195,7 @@ def change(
     code: Emitter, kind: Collection, at: Value, sign: str, things: m.Expr, target: str = "this list"
 ) -> None:
     """Adds or takes away members in place. `things` must not read what is at that address."""
-    if isinstance(kind, SetOf) and not (isinstance(things, m.Builtin) and things.name == "single"):
+    if isinstance(kind, SetOf) and not (isinstance(things, m.Builtin) and things.op is ops.SINGLE):
         how = containers.union if sign == "+" else ir.without
         containers.combine(code, kind.table, at, address(code, things), how)
     elif sign == "+":
@@ -211,7 +204,9 @@ def change(
         each(code, things, lambda value: containers.delete(code, kind, at, value))
 
 
-def outranks(code: Emitter, ranks: list[m.Expr], best: list[Value], anything: Value, worse: int) -> Value:
+def outranks(
+    code: Emitter, ranks: tuple[m.Expr, ...], best: list[Value], anything: Value, worse: int
+) -> Value:
     """Updates the best ranks so far. Breaks to `worse`, or gives whether these are strictly better."""
     figures = [code.local(scalars.scalar(code, rank)) for rank in ranks]
     better = code.local(1)
@@ -269,7 +264,7 @@ def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
         case m.Call() if _fuses(code, things.routine):
             with routines.inlined(code, things) as (body, _):
                 return contains(code, body, value)
-        case m.Builtin(name="range"):
+        case m.Builtin(op=ops.RANGE):
             low, high = scalars.operands(code, things.arguments)
             return ir.op("and", ir.op(">=", value, low), ir.op("<=", value, high))
         case m.Everything() if things.table.kind != "piece":

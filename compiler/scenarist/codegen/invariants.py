@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scenarist.codegen import routines
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.memory import AGAIN, Slot
 

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from scenarist.codegen import caches, chance, containers, scalars, secrets, storage
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import cells_of, rounded, size_of
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, Table
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value

@@ -15,6 +15,7 @@ from typing import cast
 from scenarist.analysis.effects import Analysis, Revealed, parts_of
 from scenarist.analysis.sharing import Sharing
 from scenarist.language import tree as m
+from scenarist.language.program import Mode, Program
 from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 from scenarist.runtime.compiled.counters import Shape
 from scenarist.runtime.compiled.memory import HEADER_END, STATE
@@ -89,7 +90,7 @@ def is_safe(key: m.Expr) -> bool:
     return isinstance(key, m.Local | m.Const)
 
 
-def _tally_shape(program: m.Program) -> Shape:
+def _tally_shape(program: Program) -> Shape:
     sides, counters = program.tables["Side"].size, len(program.counters or ())
     tracks = program.tracks if program.counters is not None else []
     rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
@@ -116,7 +117,9 @@ class Layout:
     # thrown away what other sides did in it, and the world as it was at entry.
     PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
 
-    def __init__(self, program: m.Program, analysis: Analysis, is_harmless: Callable[..., bool]) -> None:
+    def __init__(
+        self, program: Program, mode: Mode, analysis: Analysis, is_harmless: Callable[..., bool]
+    ) -> None:
         self.image, self._stored = bytearray(HEADER_END), program.fields
         self.strings: dict[str, int] = {"": 0}
         self.fields: dict[m.Field, int] = {}
@@ -143,7 +146,7 @@ class Layout:
             for table in program.tables.values()
             if table.kind == "piece"
         }
-        parts = [part for callee in analysis.reached for part in m.walk(*parts_of(callee))]
+        parts = [part for callee in analysis.reached for part in m.walk(*parts_of(program, callee))]
         blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
         self.sharing = {block: Sharing(program, block) for block in blocks}
         indexed = {
@@ -152,7 +155,7 @@ class Layout:
             if isinstance(part, m.Query) and (test := indexed_test(part, is_harmless))
         }
 
-        indexed = indexed if program.optimize else set()
+        indexed = indexed if mode.optimize else set()
         self.world = len(self.image)
         for table, pool in self.pools.items():
             pool.alive = self.reserve(8 * words(table))

@@ -5,11 +5,12 @@ from functools import partial
 from scenarist.codegen import exports, routines
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support.limits import MOST_ROUNDS, MOST_ROUNDS_CHECKED
 
 
-def entries(program: m.Program) -> list[m.Routine]:
+def entries(program: Program) -> list[m.Routine]:
     set_ups = dict.fromkeys(check.after for check in program.checks if check.after)
     return [*set_ups, *(check.routine for check in program.checks)]
 

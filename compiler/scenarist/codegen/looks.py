@@ -21,8 +21,8 @@ def export(code: Emitter) -> None:
     code.store(Slot.VIEWER, 0)
 
 
-def hint(code: Emitter, call: m.Builtin) -> None:
-    text.entry(code, Tag.PUT, code.layout.string(call.detail))
+def hint(code: Emitter, call: m.Look) -> None:
+    text.entry(code, Tag.PUT, code.layout.string(call.key))
     for value in call.arguments:
         if value.type == TEXT:
             text.write(code, value)

@@ -11,6 +11,7 @@ from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.codegen.layout import item_size, size_of
 from scenarist.language import tree as m
+from scenarist.language.program import Mode, Program
 from scenarist.language.types import TEXT, Collection, ListOf, SetOf, Table
 from scenarist.runtime.compiled.game import FORMAT
 from scenarist.runtime.compiled.memory import LOG_BYTES, QUEUE_ENTRIES, Slot
@@ -20,23 +21,23 @@ _EMPTY_PAGE = bytes(4096)
 _ROOM_FOR_RECURSION = 4 * 2**20
 
 
-def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]:
+def lower(program: Program, mode: Mode, file_name: Callable[[str], str]) -> dict[str, Any]:
     """`file_name` gives the name under which a source file is recorded."""
     roots: list[Callee | None] = [program.display, *program.describers.values(), *program.looks]
     roots += [stored.seen_by for stored in program.fields]
-    roots += [program.play] if program.tests is None else [test.routine for test in program.tests]
+    roots += [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
     roots += [*program.invariants, *program.guesses]
-    if program.checking:
+    if mode.purpose == "checks":
         roots = [
             *program.describers.values(),
             *(f.seen_by for f in program.fields),
             *lint_build.entries(program),
         ]
-    unit = Unit(program, Analysis(program, [root for root in roots if root is not None]), file_name)
+    unit = Unit(program, mode, Analysis(program, [root for root in roots if root is not None]), file_name)
     # Tests and checks run too briefly to gain from caches.
-    if program.optimize and program.counters is not None:
+    if mode.optimize and mode.plays:
         caches.plan(unit)
-    unit.exported = lint_build.declare(unit) if program.checking else exports.declare(unit)
+    unit.exported = lint_build.declare(unit) if unit.checking else exports.declare(unit)
     unit.build_from(0)
     if unit.testing:
         resume = unit.functions[unit.function(scripting.resume, "resume", 0, scripting.resume)]
@@ -54,7 +55,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "format": FORMAT,
         "about": about,
         "decision_limit": program.decision_limit,
-        "has_strategy": bool(program.tactics),
+        "has_strategy": unit.advised,
         "players": [program.player.cells.get((side,), 0) for side in range(1, unit.sides.size + 1)],
         "tables": [_table(unit, table) for table in program.tables.values()],
         "fields": [_field(unit, stored) for stored in program.fields],
@@ -62,7 +63,7 @@ def lower(program: m.Program, file_name: Callable[[str], str]) -> dict[str, Any]
         "choices": unit.choices,
         "endings": [{"outcome": e.outcome, "label": e.label, "grade": e.grade} for e in unit.endings],
         **(_tests(unit) if unit.testing else {}),
-        **({"probe": probing.probe_of(unit).start} if program.probing else {}),
+        **({"probe": probing.probe_of(unit).start} if unit.probing else {}),
         "tally": counting.described(unit),
         "memory": _memory(unit),
         "strings": list(unit.layout.strings),
@@ -119,12 +120,12 @@ def _tests(unit: Unit) -> dict[str, Any]:
             "tests": [
                 {
                     "name": test.name,
-                    "covers": test.covers,
+                    "covers": list(test.covers),
                     "reads_log": "reads log" in unit.analysis.reached[test.routine].does,
                 }
-                for test in program.tests or []
+                for test in program.tests
             ],
-            "switches": program.switches,
+            "switches": list(program.switches),
             "switches_at": scripting.switches_area(unit),
             "log_checks": unit.log_checks,
         }

@@ -5,7 +5,7 @@ calls the next. The random bot searches in a random order and takes the first wh
 finds. That is uniform over what can be completed, one parameter at a time, and lists nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from scenarist.codegen import (
@@ -25,6 +25,7 @@ from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.codegen.layout import indexed_test, size_of
 from scenarist.language import tree as m
+from scenarist.language.program import Menu
 from scenarist.language.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -48,17 +49,11 @@ def pin_slot(code: Emitter, place: int) -> int:
     return code.unit.area("pins", 64) + 8 * place
 
 
-def place_of(action: m.Action, part: m.Expr) -> int:
-    """How many parameters must be known before this can be worked out."""
-    named = m.mentions(part)
-    return max((place for place, p in enumerate(action.routine.parameters, 1) if p in named), default=0)
-
-
-def tests_by_place(action: m.Action, conditions: list[m.Expr]) -> list[list[m.Expr]]:
+def tests_by_place(action: m.Action, conditions: Sequence[m.Expr]) -> list[list[m.Expr]]:
     """The conditions that can be tested before any parameter, after the first, and so on."""
     tests: list[list[m.Expr]] = [[] for _ in range(len(action.routine.parameters) + 1)]
     for test in conditions:
-        tests[place_of(action, test)].append(test)
+        tests[m.needs(action.routine, test)].append(test)
     return tests
 
 
@@ -170,12 +165,14 @@ def _in_list_order(
 
 def offer(code: Emitter, offered: m.Offer) -> Value:
     window = offered.window
-    function = code.unit.function(window, f"offer {window.name}", 2, partial(_offer, window))
+    function = code.unit.function(
+        window, f"offer {window.name}", 2, partial(_offer, code.unit.program.menus[window])
+    )
     passing = code.layout.string(offered.passing or "")
     return code.call(function, scalars.scalar(code, offered.side), passing, span=offered.span, stops="pauses")
 
 
-def _offer(window: m.Window, code: Emitter) -> None:
+def _offer(menu: Menu, code: Emitter) -> None:
     (side, passing), program = code.parameters, code.unit.program
     before, seat = (
         code.local(storage.value_of(code, program.actor, 0)),
@@ -186,13 +183,13 @@ def _offer(window: m.Window, code: Emitter) -> None:
     taken = code.local(0)
     with code.block() as done:
         with code.scope(), code.block() as settled:
-            _automatically(code, window, taken, seat, settled)
-            _by_decision(code, window, taken, seat, settled)
+            _automatically(code, menu, taken, seat, settled)
+            _by_decision(code, menu, taken, seat, settled)
         with code.when(ir.negated(taken)):
-            with code.when(passing), text.decision(code, side, False, window.span):
+            with code.when(passing), text.decision(code, side, False, menu.window.span):
                 text.entry(code, Tag.TEXT, passing)
             code.emit("break", done)
-        for action in window.actions:
+        for action in menu.actions:
             with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
                 function = code.unit.function(
                     action, f"take {action.routine.name}", 1, partial(_take, action)
@@ -200,53 +197,52 @@ def _offer(window: m.Window, code: Emitter) -> None:
                 code.call(
                     function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does)
                 )
-        with code.when(ir.negated(ir.load(Slot.MUTED)) if program.settle.body else 0):
+        with code.when(ir.negated(ir.load(Slot.MUTED)) if program.body(program.settle) else 0):
             routines.invoke(code, program.settle, [], None)
     storage.write(code, program.actor, 0, before)
     code.emit("return", ir.op("!=", taken, 0))
 
 
-def _may_pass(code: Emitter, window: m.Window) -> Value:
-    assert window.may_pass is not None
+def _may_pass(code: Emitter, menu: Menu) -> Value:
     allowed = code.local(0)
     with code.when(code.parameters[1]):
-        code.set(allowed, scalars.scalar(code, window.may_pass))
+        code.set(allowed, scalars.scalar(code, menu.may_pass))
     return allowed
 
 
-def _automatically(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
-    if not window.decides:
+def _automatically(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: int) -> None:
+    if not menu.decides:
         return
     is_automaton = code.local(0)
-    for decide in window.decides:
+    for decide in menu.decides:
         with code.scope(), code.block() as inapt:
             scalars.branch(code, decide.applies, False, inapt)
             code.set(is_automaton, ir.negated(seat))
             function = code.unit.function(
-                decide, f"decide {decide.action.routine.name}", 1, partial(preferences.decide, decide)
+                decide, f"decide {decide.action.name}", 1, partial(preferences.decide, decide)
             )
             ties = code.call(function, 1, span=decide.span)
             code.leave_if(ir.negated(ties), inapt)
             with code.when(ir.op(">", ties, 1)):
                 code.call(function, chance.die(code, ties, decide.span), span=decide.span)
-            code.set(taken, number_of(code.unit, decide.action))
+            code.set(taken, number_of(code.unit, code.unit.program.action_of[decide.action]))
             code.emit("break", settled)
     with code.when(is_automaton):
-        code.leave_if(_may_pass(code, window), settled)
+        code.leave_if(_may_pass(code, menu), settled)
 
 
-def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, settled: int) -> None:
-    (side, passing), span = code.parameters, window.span
-    kind = ListOf(NUMBER, len(window.actions) + 1)
-    options, choice = code.space(size_of(kind)), choices.register(code, window.name, Tag.ACTION, span)
+def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: int) -> None:
+    (side, passing), span = code.parameters, menu.window.span
+    kind = ListOf(NUMBER, len(menu.actions) + 1)
+    options, choice = code.space(size_of(kind)), choices.register(code, menu.window.name, Tag.ACTION, span)
     reply = code.local(BY_BOT)
     with code.loop(1) as asking:
-        may_pass = _may_pass(code, window)
+        may_pass = _may_pass(code, menu)
         with code.when(ir.either(seat, choices.host_decides(seat), 0)):
             # Listing them again would overwrite the arguments of a suggestion.
             with code.when(ir.op("!=", reply, SUGGEST)):
                 code.store(options, 0)
-                for action in window.actions:
+                for action in menu.actions:
                     with code.scope(), code.when(search(code, action, 0, FIRST, [])):
                         containers.append(code, kind, options, number_of(code.unit, action), span)
             is_stuck = ir.negated(ir.load(options))
@@ -261,12 +257,12 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 code.emit("again", asking)
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
         with code.scope(), code.block() as picked:
-            if window.tactics and code.unit.program.tactics:
-                verdict = preferences.in_window(code, window, side, seat, may_pass)
+            if menu.tactics and code.unit.advised:
+                verdict = preferences.in_window(code, menu, side, seat, may_pass)
                 code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
                 code.leave_if(taken, picked)
                 code.leave_if(ir.op("and", ir.op("==", verdict, preferences.NOTHING_FITS), may_pass), picked)
-            _at_random(code, window, seat, taken, may_pass, picked)
+            _at_random(code, menu, seat, taken, may_pass, picked)
             code.leave_if(ir.negated(passing), settled)
         code.leave_if(ir.op("!=", reply, SUGGEST), asking)
         code.store(Slot.SUGGESTED, ir.load(options))
@@ -276,7 +272,7 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                 code.store(Slot.SUGGESTED, index)
         code.set(taken, 0)
     with code.when(seat), choices.deciding(code, choice, seat):
-        for action in window.actions:
+        for action in menu.actions:
             with code.when(ir.op("==", taken, number_of(code.unit, action))):
                 text.entry(code, Tag.ACTION, taken)
                 for place, parameter in enumerate(action.routine.parameters):
@@ -284,24 +280,22 @@ def _by_decision(code: Emitter, window: m.Window, taken: Value, seat: Value, set
                         text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
-def _at_random(
-    code: Emitter, window: m.Window, seat: Value, taken: Value, may_pass: Value, picked: int
-) -> None:
+def _at_random(code: Emitter, menu: Menu, seat: Value, taken: Value, may_pass: Value, picked: int) -> None:
     """Breaks to `picked`, unless no action is legal and the side may not pass."""
 
     def attempt(number: Value) -> None:
         code.set(taken, number)
         code.leave_if(ir.negated(number), picked)
-        for action in window.actions:
+        for action in menu.actions:
             with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
                 code.leave_if(_draw(code, action, seat), picked)
 
-    kind = ListOf(NUMBER, len(window.actions) + 1)
+    kind = ListOf(NUMBER, len(menu.actions) + 1)
     untried = code.space(size_of(kind))
-    everything = (*(number_of(code.unit, action) for action in window.actions), 0)
+    everything = (*(number_of(code.unit, action) for action in menu.actions), 0)
     code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
-    tries_pass = probing.in_window(code, window, seat, may_pass, attempt)
-    code.store(untried, ir.op("+", len(window.actions), tries_pass))
+    tries_pass = probing.in_window(code, menu, seat, may_pass, attempt)
+    code.store(untried, ir.op("+", len(menu.actions), tries_pass))
     _in_list_order(code, untried, kind.most, 1, attempt)
     code.set(taken, 0)
 
@@ -340,7 +334,6 @@ def _take(action: m.Action, code: Emitter) -> None:
     routine = action.routine
     arguments = [code.local(ir.load(argument_slot(place))) for place in range(len(routine.parameters))]
     code.bound.update(zip(routine.parameters, arguments, strict=True))
-    assert action.saying is not None
     with text.decision(code, code.parameters[0], action.secret, routine.span):
         text.write(code, action.saying)
     counting.action_taken(code, action)

@@ -33,7 +33,7 @@ def action(code: Emitter, tag: Value, number: Value, done: int) -> None:
         return
     with code.when(ir.op("==", tag, int(Tag.ACTION))):
         for own, offered in enumerate(code.unit.program.actions, 1):
-            if offered.saying is not None and code.unit.analysis.can_offer(offered):
+            if code.unit.analysis.can_offer(offered):
                 with code.scope(), code.when(ir.op("==", number, own)):
                     for place, parameter in enumerate(offered.routine.parameters):
                         code.bound[parameter] = code.local(ir.load(Slot.ARGUMENTS + 8 * place))

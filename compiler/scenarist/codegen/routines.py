@@ -6,9 +6,11 @@ from functools import partial
 from math import prod
 
 from scenarist.codegen import caches, containers, scalars, scripting, statements
-from scenarist.codegen.emitter import Emitter, Problem, Unit
+from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.codegen.layout import size_of
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import TEXT, TRUTH, Collection, Number, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -42,17 +44,19 @@ def weight(unit: Unit, *parts: m.Part) -> int:
 
 def _weight_of(unit: Unit, routine: m.Routine) -> int:
     if routine not in unit.sizes:
-        unit.sizes[routine] = 1000 if routine in unit.analysis.recursive else weight(unit, *routine.body)
+        unit.sizes[routine] = (
+            1000 if routine in unit.analysis.recursive else weight(unit, *unit.program.body(routine))
+        )
     return unit.sizes[routine]
 
 
 def inlines(unit: Unit, routine: m.Routine) -> bool:
-    if routine.kind != "value" or routine.result == TEXT or len(routine.body) != 1:
+    if routine.kind != "value" or routine.result == TEXT or len(unit.program.body(routine)) != 1:
         return False
-    if routine in unit.caches or not unit.program.optimize:
+    if routine in unit.caches or not unit.mode.optimize:
         return False
     largest = _LARGEST_INLINED_QUERY if isinstance(routine.result, Collection) else _LARGEST_INLINED
-    is_small = isinstance(routine.body[0], m.Return) and _weight_of(unit, routine) <= largest
+    is_small = isinstance(unit.program.body(routine)[0], m.Return) and _weight_of(unit, routine) <= largest
     return is_small and not is_remembered(unit, routine)
 
 
@@ -76,7 +80,7 @@ def is_remembered(unit: Unit, routine: m.Routine) -> bool:
     """A value that reads nothing changeable is worked out once for each set of arguments."""
     return (
         routine.kind == "value"
-        and unit.program.optimize
+        and unit.mode.optimize
         and routine.result != TEXT
         and _memo_size(routine) <= _LARGEST_MEMO
         and unit.analysis.is_static(routine)
@@ -100,7 +104,7 @@ def inlined(code: Emitter, call: m.Call) -> Iterator[tuple[m.Expr, Callable[[Vis
 
     code.bound = dict(zip(call.routine.parameters, arguments, strict=True))
     code.inlined = (call.span, *code.inlined)
-    body = call.routine.body[0]
+    body = code.unit.program.body(call.routine)[0]
     assert isinstance(body, m.Return) and body.value is not None
     yield body.value, outside
     code.bound, code.inlined = outer
@@ -148,13 +152,13 @@ def function_of(unit: Unit, routine: m.Routine) -> int:
     return unit.function(routine, routine.name, parameters, partial(_build, routine))
 
 
-def stops(does: set[str]) -> str:
+def stops(does: set[ops.Effect]) -> str:
     return "pauses" if "pauses" in does else "ends" if "ends" in does else ""
 
 
 def invoke(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span | None) -> Value:
     unit = code.unit
-    if not routine.body:
+    if not code.unit.program.body(routine):
         return 0
     function = function_of(unit, routine)
     how = "" if routine.kind == "script" else stops(unit.analysis.reached[routine].does)
@@ -174,10 +178,10 @@ def invoke(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span
 def _build(routine: m.Routine, code: Emitter) -> None:
     code.routine, code.in_test = routine, routine.kind == "script"
     has_groups = any(isinstance(parameter.type, Collection) for parameter in routine.parameters)
-    writes = code.unit.analysis.of(*routine.body).writes if has_groups else set()
+    writes = code.unit.analysis.of(*code.unit.program.body(routine)).writes if has_groups else set()
     for parameter, value in zip(routine.parameters, code.parameters, strict=False):
         code.bound[parameter] = value
         if isinstance(parameter.type, Collection) and (routine.kind != "value" or parameter in writes):
             code.bound[parameter] = code.space(size_of(parameter.type))
             containers.copy(code, parameter.type, code.bound[parameter], value)
-    statements.block(code, routine.body)
+    statements.block(code, code.unit.program.body(routine))

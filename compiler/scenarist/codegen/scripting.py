@@ -5,8 +5,10 @@ own, so that the one that is waiting survives a call that never pauses.
 """
 
 from scenarist.codegen import chance, choices, containers, invariants, offers, scalars, text
-from scenarist.codegen.emitter import CALL, Emitter, Problem, Unit
+from scenarist.codegen.emitter import CALL, Emitter, Unit
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
@@ -98,36 +100,36 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
 
 
 def scalar(code: Emitter, call: m.Builtin) -> Value:
-    match call.name:
-        case "switch":
-            switch = switches_area(code.unit) + call.detail
+    match call.op:
+        case ops.SWITCH if isinstance(call, m.Switch):
+            switch = switches_area(code.unit) + call.number
             code.store(switch + len(code.unit.program.switches), 1, 1)
             return ir.negated(ir.load(switch, 1))
-        case "deciding":
+        case ops.DECIDING:
             return ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0)
-        case "game_over":
+        case ops.GAME_OVER:
             return ir.op("!=", ir.load(Slot.ENDING), 0)
-        case "dice_left":
+        case ops.DICE_LEFT:
             return ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT))
-        case "asked":
-            return choices.is_waiting(code, "name", call.detail)
-        case "option count":
+        case ops.ASKED if isinstance(call, m.Asked):
+            return choices.is_waiting(code, "name", call.choice)
+        case ops.OPTION_COUNT:
             return ir.load(ir.load(Slot.OPTIONS))
-        case "pass offered":
+        case ops.PASS_OFFERED:
             code.store(Slot.REPLY, ir.load(ir.load(Slot.OPTIONS)))
             return ir.load(Slot.MAY_PASS)
-        case "offered":
+        case ops.OFFERED:
             return _find_option(
                 code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0])
             )
-        case "action offered":
+        case ops.ACTION_OFFERED if isinstance(call, m.ActionOffered):
             return _action_offered(code, call)
-    assert call.name == "ended", call.name
+    assert isinstance(call, m.Ended), call
     return _ended(code, call)
 
 
-def _action_offered(code: Emitter, call: m.Builtin) -> Value:
-    action, pinned = call.detail
+def _action_offered(code: Emitter, call: m.ActionOffered) -> Value:
+    action, pinned = code.unit.program.action_of[call.action], call.pinned
     for place, value in zip(pinned, scalars.operands(code, call.arguments), strict=True):
         code.store(offers.pin_slot(code, place), value)
     found = _find_option(code, Tag.ACTION, offers.number_of(code.unit, action))
@@ -139,8 +141,8 @@ def _action_offered(code: Emitter, call: m.Builtin) -> Value:
     return found
 
 
-def _ended(code: Emitter, call: m.Builtin) -> Value:
-    wanted: m.Ending = call.detail
+def _ended(code: Emitter, call: m.Ended) -> Value:
+    wanted = call.ending
     holds: Value = 0
     for grade in [wanted.grade] if wanted.grade else [None, "decisively", "marginally"]:
         ending = code.unit.ending(m.Ending(wanted.outcome, wanted.label, grade))
@@ -150,33 +152,33 @@ def _ended(code: Emitter, call: m.Builtin) -> Value:
 
 
 def command(code: Emitter, call: m.Builtin) -> None:
-    match call.name:
-        case "script die" | "script draw":
+    match call.op:
+        case ops.SCRIPT_DIE | ops.SCRIPT_DRAW:
             _script(code, call)
-        case "ask again":
+        case ops.ASK_AGAIN:
             _reply(code, AGAIN)
-        case "answer":
+        case ops.ANSWER:
             _reply(code, ir.load(Slot.REPLY))
-        case "autoplay":
+        case ops.AUTOPLAY:
             _reply(code, BY_BOT)
-        case "skip":
+        case ops.SKIP:
             _reply(code, AGAIN)
             with code.when(ir.load(Slot.WAITING)):
                 _reply(code, code.helper(_least_answer, span=call.span))
-        case "expect log":
-            said, wanted = call.detail
+        case ops.EXPECT_LOG if isinstance(call, m.ExpectLog):
+            said, wanted = call.text, call.wanted
             code.unit.log_checks.append({"text": said, "wanted": wanted, "site": code.site(CALL, call.span)})
             reader = scalars.scalar(code, call.arguments[0])
             text.entry(code, Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
         case _:
-            assert call.name == "fail", call.name
+            assert call.op is ops.FAIL, call
             text.entry(code, Tag.LINE, 0)
             text.write(code, call.arguments[0])
             code.fault_if(1, FAILED, call.span)
 
 
 def _script(code: Emitter, call: m.Builtin) -> None:
-    is_die, value = call.name == "script die", code.local(scalars.scalar(code, call.arguments[0]))
+    is_die, value = call.op is ops.SCRIPT_DIE, code.local(scalars.scalar(code, call.arguments[0]))
     counter = Slot.DICE_END if is_die else Slot.DRAWS_END
     code.fault_if(ir.op(">=", ir.load(counter), QUEUE_ENTRIES), _TOO_MANY, call.span)
     if is_die:

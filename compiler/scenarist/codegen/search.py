@@ -1,9 +1,10 @@
 """Lowers `reachable` and `route_length`: breadth first, or with costs, by correcting labels."""
 
 from scenarist.codegen import containers, groups, scalars
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import LARGEST, UNREACHABLE, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value

@@ -5,9 +5,11 @@ from functools import partial
 
 from scenarist.analysis.effects import Revealed
 from scenarist.codegen import caches, containers, groups, scalars, storage, text
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import cells_of
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import Ref, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -46,7 +48,7 @@ def _visibility(stored: m.Field, code: Emitter) -> None:
     if stored.table is not None:
         row = ir.op("u/", cell, cells_of(stored) // (stored.table.size + 1))
         subject.append(code.named(Ref(stored.table), row, span))
-    watchers = scalars.side_bits(code, m.Call(rule.result, span, rule, subject))
+    watchers = scalars.side_bits(code, m.Call(rule.result, span, rule, tuple(subject)))
     if stored in code.layout.revealed:
         code.set(watchers, ir.op("or", watchers, ir.load(ir.at(code.layout.revealed[stored], cell, 4), 4)))
     code.return_if(ir.has_bit(watchers, side), 1)
@@ -62,7 +64,7 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
     sides = (
         scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
     )
-    code.store(at, ir.op("or", ir.load(at, 4), sides) if call.name == "reveal" else 0, 4)
+    code.store(at, ir.op("or", ir.load(at, 4), sides) if call.op is ops.REVEAL else 0, 4)
     caches.note_write(code, Revealed(read.field), at, ir.load(at, 4))
 
 

@@ -1,37 +1,36 @@
 """Lowers statements."""
 
 from scenarist.codegen import (
-    chance,
-    complaints,
+    builtins,
     containers,
-    counting,
     groups,
-    looks,
     private,
     scalars,
-    scripting,
-    secrets,
     storage,
     text,
 )
 from scenarist.codegen.bots import redealing
-from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Problem
+from scenarist.codegen.emitter import CALL, FUELLED, Emitter
 from scenarist.codegen.layout import size_of
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
 
 
-def block(code: Emitter, body: list[m.Statement]) -> None:
+def block(code: Emitter, body: m.Block) -> None:
     outer = code.on_resuming
     with code.scope():
-        for step in body:
+        for place, step in enumerate(body, 1):
             code.reach(step.span)
             if code.in_test:
                 code.store(Slot.TEST_STEP, code.site(CALL, step.span))
             if isinstance(step, m.Let):
                 _let(code, step)
+                if step.variable.secret and not code.unit.testing:
+                    forgetting = redealing.forgetting(code, step.variable, body[place : place + 1])
+                    code.on_resuming = [*code.on_resuming, forgetting]
             else:
                 with code.scope():
                     _declare_choices(code, step)
@@ -57,8 +56,6 @@ def _let(code: Emitter, step: m.Let) -> None:
         else:
             code.set(home, scalars.scalar(code, step.value))
     code.bound[step.variable] = home
-    if step.variable.secret and not code.unit.testing:
-        code.on_resuming = [*code.on_resuming, redealing.forgetting(code, step.variable)]
 
 
 def _statement(code: Emitter, step: m.Statement) -> None:
@@ -82,8 +79,8 @@ def _statement(code: Emitter, step: m.Statement) -> None:
             _return(code, step.value)
         case m.Private():
             private.lower(code, step)
-        case m.Perform(effect=m.Builtin() as command) if command.name not in ("take", "roll"):
-            _command(code, command)
+        case m.Perform(effect=m.Builtin() as command):
+            builtins.emit(code, command)
         case m.Perform():
             scalars.operands(code, [step.effect])
 
@@ -100,7 +97,7 @@ def _if(code: Emitter, step: m.If) -> None:
         block(code, step.otherwise)
 
 
-def _round(code: Emitter, body: list[m.Statement], loop: int) -> None:
+def _round(code: Emitter, body: m.Block, loop: int) -> None:
     with code.block() as this_round, code.jumping(**{"break": loop, "skip": this_round}):
         block(code, body)
 
@@ -110,7 +107,7 @@ def _for(code: Emitter, loop: m.For) -> None:
     inside = code.unit.analysis.of(*loop.body)
     needs = code.unit.analysis.of(source)
     # The copy that the language promises is only needed if the body could change what is walked.
-    is_range = isinstance(source, m.Builtin) and source.name == "range"
+    is_range = isinstance(source, m.Builtin) and source.op is ops.RANGE
     # A paused game may go on in another engine, whose remembered results are not these.
     may_move = "pauses" in inside.does and any(isinstance(part, m.Call) for part in m.walk(source))
     if not is_range and (
@@ -150,40 +147,10 @@ def _return(code: Emitter, value: m.Expr | None) -> None:
     code.emit("return", result)
 
 
-def _command(code: Emitter, command: m.Builtin) -> None:
-    match command.name:
-        case "log" | "trace":
-            text.log(code, command)
-        case "ran" | "track":
-            counting.command(code, command)
-        case "put":
-            text.put(code, command)
-        case "look":
-            looks.hint(code, command)
-        case "show_board":
-            text.show_board(code, command.span)
-        case "reveal" | "conceal":
-            secrets.reveal(code, command)
-        case "shuffle":
-            chance.shuffle(code, command)
-        case "remove":
-            storage.remove(code, command)
-        case "reset":
-            storage.reset(code, command.detail)
-        case "fault":
-            code.fault_if(1, Problem(*command.detail), command.span)
-        case "refuse":
-            complaints.lower(code, command)
-        case "end":
-            _end(code, command)
-        case _:
-            scripting.command(code, command)
-
-
-def _end(code: Emitter, command: m.Builtin) -> None:
+def end(code: Emitter, command: m.End) -> None:
     winners = scalars.side_bits(code, command.arguments[0]) if command.arguments else 0
     with code.when(winners if command.arguments else 1):
-        code.store(Slot.ENDING, code.unit.ending(command.detail))
+        code.store(Slot.ENDING, code.unit.ending(command.ending))
         code.store(Slot.WINNERS, winners)
         code.store(Slot.WAITING, 0)
         if not code.in_test:

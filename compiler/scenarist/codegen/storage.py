@@ -5,9 +5,11 @@ from functools import partial
 from scenarist.analysis.effects import Revealed, forgets
 from scenarist.analysis.sharing import is_claim
 from scenarist.codegen import caches, containers, counting, groups, scalars, secrets
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import cells_of, rounded, size_of
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import RESTING_PIECES, Collection, ListOf, Number, Ref, SetOf, Table, table_of
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -136,13 +138,13 @@ def can_draw(code: Emitter, pile: m.Expr, at: Value) -> Value:
 def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) -> None:
     value, target = step.value, step.target
     single = value.value if isinstance(value, m.Convert) and isinstance(kind, ListOf) else value
-    if step.operator != "=" and isinstance(single, m.Builtin) and single.name == "single":
+    if step.operator != "=" and isinstance(single, m.Builtin) and single.op is ops.SINGLE:
         row = single.arguments[0]
         value = m.Builtin(
             single.type,
             value.span,
-            "single",
-            [code.named(row.type, code.local(scalars.scalar(code, row)), row.span)],
+            ops.SINGLE,
+            (code.named(row.type, code.local(scalars.scalar(code, row)), row.span),),
         )
     else:
         is_constant = isinstance(value, m.Const)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scenarist.codegen import groups, routines, scalars, secrets
-from scenarist.codegen.emitter import Emitter, Problem
+from scenarist.codegen.emitter import Emitter
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.tree import Problem
 from scenarist.language.types import EMPTY, NONE, TEXT, Collection, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -87,12 +89,12 @@ def _secrets_in(shown: m.Expr) -> list[m.Read]:
 def _write_seen(code: Emitter, shown: m.Expr) -> None:
     kind = shown.type
     match shown:
-        case m.Builtin(name="text"):
+        case m.Builtin(op=ops.TEXT):
             for part in shown.arguments:
                 write(code, part)
-        case m.Builtin(name="plain name"):
+        case m.Builtin(op=ops.PLAIN_NAME):
             entry(code, code.unit.tag(shown.arguments[0].type), scalars.scalar(code, shown.arguments[0]))
-        case m.Builtin(name="state of play"):
+        case m.Builtin(op=ops.STATE_OF_PLAY):
             entry(code, Tag.STATE_OF_PLAY)
         case m.Conditional():
             scalars.choose_between(code, shown, lambda case: write(code, case))
@@ -127,11 +129,11 @@ def figure(code: Emitter, kind: Type, value: Value, span: Span) -> None:
 
 
 def log(code: Emitter, call: m.Builtin) -> None:
-    if code.unit.program.checking:
+    if code.unit.checking:
         return
     with code.when(ir.load(Slot.LISTENERS)):
         sides = scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else EVERYONE
-        with telling(code, 0 if call.name == "trace" else sides):
+        with telling(code, 0 if call.op is ops.TRACE else sides):
             write(code, call.arguments[0])
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from scenarist.codegen.emitter import FUELLED, Problem, Unit
+from scenarist.codegen.emitter import FUELLED, Unit
+from scenarist.language.tree import Problem
 from scenarist.runtime.compiled import ir, meter
 from scenarist.runtime.compiled.ir import Step, Value
 from scenarist.runtime.compiled.memory import Slot
@@ -12,10 +13,10 @@ from scenarist.support import limits
 class _Counter:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
-        self._most = limits.MOST_WORK_CHECKED if unit.program.checking else limits.MOST_WORK
-        rounds = limits.MOST_ROUNDS_CHECKED if unit.program.checking else limits.MOST_ROUNDS
+        self._most = limits.MOST_WORK_CHECKED if unit.checking else limits.MOST_WORK
+        rounds = limits.MOST_ROUNDS_CHECKED if unit.checking else limits.MOST_ROUNDS
         self._cheap_round = self._most // rounds // 2
-        when = "" if unit.program.checking else " with no decision"
+        when = "" if unit.checking else " with no decision"
         self._problem = Problem(
             "limit",
             f"This takes more than {self._most:,} steps{when}.",

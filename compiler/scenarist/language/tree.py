@@ -1,29 +1,73 @@
-"""The typed tree: a game with every name resolved. The checker builds it; later stages read it."""
+"""The typed tree: a game with every name resolved. The checker builds it, and nothing changes it.
+
+Tables, fields, routines, windows and variables are symbols, which nodes point to. What a routine does is
+its `Definition` in the `Program`, so a pass can give a routine a new body and share all the rest.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import ClassVar, Literal, TypeVar, cast, dataclass_transform
 
-from scenarist.language.mutant import Mutant
-from scenarist.language.types import Table, Type
-from scenarist.support.diagnostics import SourceFile, Span
+from scenarist.language import ops
+from scenarist.language.ops import Op
+from scenarist.language.types import Table, Type, table_of
+from scenarist.support.diagnostics import Span
 
 # A number, a yes/no, a row (from 1; 0 is none), the members of a set or list, or text.
 Constant = int | tuple[int, ...] | str
+Comparison = Literal["==", "!=", "<", "<=", ">", ">="]
+Operator = Comparison | Literal["+", "-", "*", "/", "mod", "min", "max", "and", "or"]
+Modifier = Literal["=", "+", "-", "*", "/", "/ up", "at least", "at most"]
+Hook = Literal["reset before", "before", "instead of", "whenever", "after", "ending", "reset after"]
+ClauseKind = Modifier | Hook | Literal["forbid", "allow"]
 
 
-@dataclass(eq=False)
+class Node:
+    __slots__ = ()
+    __match_args__: ClassVar[tuple[str, ...]]
+    # The fields that hold nodes: those that `walk` enters, and with them those that only `mapped` does.
+    CHILDREN: ClassVar[tuple[str, ...]] = ()
+    BRANCHES: ClassVar[tuple[str, ...]] = ()
+
+
+N = TypeVar("N", bound=Node)
+
+
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+def node(*children: str, aside: tuple[str, ...] = ()) -> Callable[[type[N]], type[N]]:
+    """Makes a frozen class of nodes. `children` are the fields that hold a node, several or None."""
+
+    def define(kind: type[N]) -> type[N]:
+        kind.CHILDREN += children
+        kind.BRANCHES += children + aside
+        return dataclass(frozen=True, eq=False, slots=True, repr=False)(kind)
+
+    return define
+
+
+# Symbols
+
+
+@dataclass(frozen=True, eq=False)
 class Variable:
     name: str
     type: Type
-    writable: bool = False
-    # The choice, made in secret, whose answer this holds.
-    secret: Ask | None = None
+    # It keeps the answer to a secret choice, which has this variable.
+    secret: Variable | None = None
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
+class Routine:
+    name: str
+    span: Span
+    kind: Literal["value", "procedure", "action", "script"]
+    parameters: tuple[Variable, ...] = ()
+    result: Type | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """Stored data. A variable of the game is a field with no table."""
 
@@ -32,13 +76,14 @@ class Field:
     table: Table | None
     keys: tuple[Table, ...]
     type: Type
-    start: Constant | None = None
-    cells: dict[tuple[int, ...], Constant] = field(default_factory=dict)
     seen_by: Routine | None = None
     clamped: bool = False
     drawn: bool = False
+    # What it starts with, which may name the field itself, so the checker fills these in later.
+    start: Constant | None = None
+    cells: Mapping[tuple[int, ...], Constant] = field(default_factory=dict)
     # Where each of the cells was written.
-    written: dict[tuple[int, ...], Span] = field(default_factory=dict)
+    written: Mapping[tuple[int, ...], Span] = field(default_factory=dict)
 
     @property
     def axes(self) -> tuple[Table, ...]:
@@ -49,85 +94,10 @@ class Field:
         return self.name if self.table is None else f"{self.table.name}.{self.name}"
 
 
-@dataclass(eq=False)
-class Routine:
-    name: str
-    span: Span
-    kind: Literal["value", "procedure", "action", "script"]
-    parameters: list[Variable] = field(default_factory=list)
-    result: Type | None = None
-    body: list[Statement] = field(default_factory=list)
-    clauses: list[Clause] = field(default_factory=list)
-    # The modifiers of strategies, which apply only where a strategy reads this value.
-    beliefs: list[Clause] = field(default_factory=list)
-
-    @property
-    def parts(self) -> list[Part]:
-        """Its body, and all that its clauses say."""
-        said = ((clause.when, clause.value, *clause.body) for clause in self.clauses)
-        return [*self.body, *(part for parts in said for part in parts if part is not None)]
-
-
-@dataclass(eq=False)
-class Action:
-    routine: Routine
-    # The options of each parameter; a single value for one that is worked out.
-    domains: list[Expr] = field(default_factory=list)
-    requirements: list[Expr] = field(default_factory=list)
-    windows: list[Window] = field(default_factory=list)
-    saying: Expr | None = None
-    secret: bool = False
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Window:
     name: str
     span: Span
-    actions: list[Action] = field(default_factory=list)
-    decides: list[Decide] = field(default_factory=list)
-    may_pass: Expr | None = None
-    tactics: list[Tactic] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class Clause:
-    """One line of a rule, attached to a routine and written in terms of its parameters."""
-
-    kind: str
-    rule: str
-    span: Span
-    when: Expr
-    body: list[Statement] = field(default_factory=list)
-    value: Expr | None = None
-    despite: str | None = None
-    # What `proceed` calls, if the clause uses it.
-    following: Routine | None = None
-
-
-@dataclass(eq=False)
-class Decide:
-    action: Action
-    applies: Expr
-    when: Expr
-    ranks: list[Expr]
-    span: Span
-
-
-@dataclass(eq=False)
-class Tactic:
-    """One line of a strategy: for an action, for a choice, or for when to pass."""
-
-    span: Span
-    me: Variable
-    applies: Expr
-    when: Expr
-    ranks: list[Expr]
-    action: Action | None
-    passes: bool
-
-    @property
-    def parts(self) -> list[Expr]:
-        return [self.applies, self.when, *self.ranks]
 
 
 @dataclass(frozen=True)
@@ -137,143 +107,70 @@ class Ending:
     grade: str | None
 
 
-@dataclass(eq=False)
-class Test:
-    name: str
-    covers: list[str]
-    routine: Routine
-
-
-@dataclass(eq=False)
-class Track:
-    """A number, a number for each side, rows to count, or the side that goes first."""
-
-    name: str
-    title: str
-    span: Span
-    kind: Literal["figure", "sides", "rows", "first"]
-    when: Expr
-    value: Expr | None = None
-    # It is sampled before or after a routine, or at the start of each round of a loop.
-    moment: str = ""
-    on: Routine | Loop | For | None = None
-    table: Table | None = None
-    # In place of a value and a moment: the field by which new pieces are counted.
-    stored: Field | None = None
-
-
-@dataclass(eq=False)
-class Counter:
-    kind: str
-    name: str
-    span: Span
-    # It has a modifier or ban with no condition, so it is in play in every game.
-    standing: bool = False
-
-
-@dataclass(eq=False)
-class Check:
-    routine: Routine
-    description: str
-    # The procedure that sets the game up first, if any does.
-    after: Routine | None
-
-
 @dataclass(frozen=True)
-class Complaint:
-    """The detail of a `refuse` or `warn`. Outside a check it has no severity: it stops the game."""
+class Problem:
+    """What a fault says. `{value}` stands for the figure that caused it."""
 
+    code: str
+    message: str
     hint: str
-    severity: Literal["error", "warning"] | None
-
-
-@dataclass(eq=False)
-class Program:
-    about: dict[str, Any]
-    tables: dict[str, Table]
-    fields: list[Field]
-    routines: list[Routine]
-    actions: list[Action]
-    windows: list[Window]
-    describers: dict[Table, Routine]
-    play: Routine | None
-    display: Routine | None
-    settle: Routine
-    actor: Field
-    player: Field
-    decision_limit: int
-    labels: list[tuple[Span, str]]
-    tests: list[Test] | None = None
-    switches: list[Mutant] = field(default_factory=list)
-    looks: list[Routine] = field(default_factory=list)
-    sheets: list[Routine] = field(default_factory=list)
-    # Text over each routine's parameters. It is put into words, and never run.
-    phrases: dict[Routine, Expr] = field(default_factory=dict)
-    # Yes/no values without parameters. Each one's name is its text.
-    invariants: list[Routine] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
-    # Whether this is lint's build, which runs the checks and not the game.
-    checking: bool = False
-    # Whether this is the build for `lint --play`.
-    probing: bool = False
-    # The target's own files, and a place in them for each row that they name.
-    own: set[SourceFile] = field(default_factory=set)
-    mentions: dict[tuple[Table, int], Span] = field(default_factory=dict)
-    tracks: list[Track] = field(default_factory=list)
-    tactics: list[Tactic] = field(default_factory=list)
-    guesses: list[Routine] = field(default_factory=list)
-    # Without it, nothing is inlined, indexed or kept. Tests compare the two builds.
-    optimize: bool = True
-    # The rules, spells and actions that are counted. None in a build that keeps no tally.
-    counters: list[Counter] | None = None
 
 
 # Expressions
 
 
-@dataclass(eq=False, slots=True)
-class Expr:
+@node()
+class Expr(Node):
     type: Type
     span: Span
 
 
-@dataclass(eq=False, slots=True)
+@node()
 class Const(Expr):
     value: Constant
 
 
-@dataclass(eq=False, slots=True)
+@node()
+class Named(Const):
+    """A use of a constant, an option or a variant, with its value in this set-up."""
+
+    name: str
+    # What the constant was given. None for an option or a variant, which each set-up chooses.
+    formula: Expr | None
+
+
+@node()
 class Local(Expr):
     variable: Variable
 
 
-@dataclass(eq=False, slots=True)
+@node("indices")
 class Read(Expr):
     field: Field
-    indices: list[Expr]
+    indices: tuple[Expr, ...]
     # Gives none for none, where a plain read is a fault.
     lenient: bool = False
     # It is a fault unless the viewer sees this cell.
     guarded: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@node("left", "right")
 class Binary(Expr):
     """Arithmetic, a comparison, `and` or `or`, on single values."""
 
-    operator: str
+    operator: Operator
     left: Expr
     right: Expr
 
 
-@dataclass(eq=False, slots=True)
+@node("condition", "then", "otherwise")
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(eq=False, slots=True)
+@node("value")
 class Convert(Expr):
     """Makes a value fit `type`, or faults. `target` says what it is for, in words."""
 
@@ -281,17 +178,17 @@ class Convert(Expr):
     target: str
 
 
-@dataclass(eq=False, slots=True)
+@node()
 class Openly(Convert):
     """The same value, which is public on purpose although it comes from a secret."""
 
 
-@dataclass(eq=False, slots=True)
+@node()
 class Everything(Expr):
     table: Table
 
 
-@dataclass(eq=False, slots=True)
+@node("source", "where", "each")
 class Query(Expr):
     """The members of `source` that fit; or `each` for every one; or all members of each `each`."""
 
@@ -302,17 +199,17 @@ class Query(Expr):
     flatten: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@node("source", "ranks")
 class Ranked(Expr):
     """The members whose ranks are highest, or with `sort`, all of them from the lowest rank up."""
 
     variable: Variable
     source: Expr
-    ranks: list[Expr]
+    ranks: tuple[Expr, ...]
     sort: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@node("start", "steps", "to", "cost", "within", "goal")
 class Search(Expr):
     """`reachable`, or with a goal, `route_length`."""
 
@@ -326,20 +223,20 @@ class Search(Expr):
     goal: Expr | None
 
 
-@dataclass(eq=False, slots=True)
+@node("arguments")
 class Call(Expr):
     routine: Routine
-    arguments: list[Expr]
+    arguments: tuple[Expr, ...]
 
 
-@dataclass(eq=False, slots=True)
+@node("values")
 class New(Expr):
     table: Table
-    fields: list[Field]
-    values: list[Expr]
+    fields: tuple[Field, ...]
+    values: tuple[Expr, ...]
 
 
-@dataclass(eq=False, slots=True)
+@node("chooser", "options", "saying", aside=("tactics",))
 class Ask(Expr):
     """A choice. Sets its variable, and gives whether an option was taken."""
 
@@ -352,10 +249,11 @@ class Ask(Expr):
     unless_obvious: bool = False
     # The game's dice choose, not the side.
     automatic: bool = False
-    tactics: list[Tactic] = field(default_factory=list)
+    # Advice to bots, which is no part of what the game does.
+    tactics: tuple[Tactic, ...] = ()
 
 
-@dataclass(eq=False, slots=True)
+@node("side")
 class Offer(Expr):
     """Gives whether an action was taken. `passing` is what the log calls a pass, if there may be one."""
 
@@ -364,112 +262,299 @@ class Offer(Expr):
     passing: str | None
 
 
-@dataclass(eq=False, slots=True)
+@node("arguments")
 class Builtin(Expr):
-    """An operation that binds no name, such as `count`, `in`, `range`, `text` or `remove`."""
+    """An operation that binds no name. Those that need more than arguments have the classes below."""
 
-    name: str
-    arguments: list[Expr]
-    detail: Any = None
+    op: Op
+    arguments: tuple[Expr, ...]
+
+
+@node()
+class End(Builtin):
+    """Ends the game, unless its argument, the winners, is empty."""
+
+    op: Op = field(default=ops.END, init=False)
+    ending: Ending
+
+
+@node()
+class Fault(Builtin):
+    op: Op = field(default=ops.FAULT, init=False)
+    problem: Problem
+
+
+@node()
+class Refuse(Builtin):
+    """`refuse` or `warn`: the message, then the things that it is about. With no severity, play stops."""
+
+    op: Op = field(default=ops.REFUSE, init=False)
+    hint: str
+    severity: Literal["error", "warning"] | None
+
+
+@node()
+class Blame(Builtin):
+    """A line that a `Refuse` is about. The first argument picks one of the places, from 1; 0 is none.
+
+    A second is the call that the author wrote.
+    """
+
+    op: Op = field(default=ops.BLAME, init=False)
+    places: tuple[Span, ...]
+
+
+@node()
+class Reset(Builtin):
+    op: Op = field(default=ops.RESET, init=False)
+    stored: Field
+
+
+@node()
+class Put(Builtin):
+    op: Op = field(default=ops.PUT, init=False)
+    is_heading: bool = False
+
+
+@node()
+class Look(Builtin):
+    op: Op = field(default=ops.LOOK, init=False)
+    key: str
+
+
+@node()
+class Ran(Builtin):
+    """Counts a run of a rule's steps."""
+
+    op: Op = field(default=ops.RAN, init=False)
+    counter: int
+
+
+@node()
+class Applied(Builtin):
+    """A test that always holds, and notes that a rule has applied to the routine that it is `inside`."""
+
+    op: Op = field(default=ops.APPLIED, init=False)
+    counter: int
+    inside: Routine | None
+
+
+@node()
+class Sample(Builtin):
+    op: Op = field(default=ops.SAMPLE, init=False)
+    track: int
+
+
+@node()
+class Switch(Builtin):
+    """Whether a mutant leaves this part of the game as it is written."""
+
+    op: Op = field(default=ops.SWITCH, init=False)
+    number: int
+
+
+@node()
+class Asked(Builtin):
+    op: Op = field(default=ops.ASKED, init=False)
+    choice: str
+
+
+@node()
+class Ended(Builtin):
+    op: Op = field(default=ops.ENDED, init=False)
+    ending: Ending
+
+
+@node()
+class ActionOffered(Builtin):
+    """The arguments are for the parameters at the `pinned` places."""
+
+    op: Op = field(default=ops.ACTION_OFFERED, init=False)
+    action: Routine
+    pinned: tuple[int, ...]
+
+
+@node()
+class ExpectLog(Builtin):
+    op: Op = field(default=ops.EXPECT_LOG, init=False)
+    text: str
+    wanted: bool
 
 
 # Statements
 
 
-@dataclass(eq=False, slots=True)
-class Statement:
+@node()
+class Statement(Node):
     span: Span
 
 
-@dataclass(eq=False, slots=True)
+Block = tuple[Statement, ...]
+
+
+@node("value")
 class Let(Statement):
     variable: Variable
     value: Expr
 
 
-@dataclass(eq=False, slots=True)
+@node("target", "value")
 class Assign(Statement):
     """With `+` or `-`, a number is converted to the target's type after the sum."""
 
     target: Local | Read
-    operator: str
+    operator: Literal["=", "+", "-"]
     value: Expr
 
 
-@dataclass(eq=False, slots=True)
+@node("condition", "then", "otherwise")
 class If(Statement):
     condition: Expr
-    then: list[Statement]
-    otherwise: list[Statement] = field(default_factory=list)
+    then: Block
+    otherwise: Block = ()
 
 
-@dataclass(eq=False, slots=True)
+@node("source", "body")
 class For(Statement):
     variable: Variable
     source: Expr
-    body: list[Statement]
+    body: Block
 
 
-@dataclass(eq=False, slots=True)
+@node("body")
 class Loop(Statement):
-    body: list[Statement]
+    body: Block
 
 
-@dataclass(eq=False, slots=True)
+@node("body")
 class Section(Statement):
     """The steps of one rule, inside a routine. `leave` goes to its end."""
 
-    body: list[Statement]
+    body: Block
 
 
-@dataclass(eq=False, slots=True)
+@node()
 class Jump(Statement):
     to: Literal["break", "skip", "leave", "start over"]
 
 
-@dataclass(eq=False, slots=True)
+@node("value")
 class Return(Statement):
     value: Expr | None = None
 
 
-@dataclass(eq=False, slots=True)
+@node("effect")
 class Perform(Statement):
     effect: Expr
 
 
-@dataclass(eq=False, slots=True)
+@node("sides", "body")
 class Private(Statement):
     """`simultaneously` for each of the sides, or a `draft` by one side, which has no variable."""
 
     variable: Variable | None
     sides: Expr
-    body: list[Statement]
+    body: Block
 
 
 Part = Expr | Statement
-_CHILD_SLOTS: dict[type, tuple[str, ...]] = {}
 
 
-def child_slots(part: Part) -> tuple[str, ...]:
-    slots = _CHILD_SLOTS.get(type(part))
-    if slots is None:
-        declared = part.__dataclass_fields__.values()
-        slots = tuple(
-            f.name for f in declared if any(w in str(f.type) for w in ("Expr", "Statement", "Read"))
-        )
-        _CHILD_SLOTS[type(part)] = slots
-    return slots
+# What holds expressions and statements
 
 
-def children(part: Part) -> list[Part]:
-    found: list[Part] = []
-    for slot in _CHILD_SLOTS.get(type(part)) or child_slots(part):
-        child = getattr(part, slot)
-        if type(child) is list:
+@node("when", "value", "body")
+class Clause(Node):
+    """One line of a rule, attached to a routine and written in terms of its parameters."""
+
+    kind: ClauseKind
+    rule: str
+    span: Span
+    when: Expr
+    body: Block = ()
+    value: Expr | None = None
+    despite: str | None = None
+    # What `proceed` calls, if the clause uses it. Weaving defines it.
+    following: Routine | None = None
+
+
+@node("body", "clauses", aside=("beliefs",))
+class Definition(Node):
+    body: Block = ()
+    clauses: tuple[Clause, ...] = ()
+    # The modifiers of strategies, which apply only where a strategy reads this value.
+    beliefs: tuple[Clause, ...] = ()
+
+
+@node("domains", "requirements", "saying")
+class Action(Node):
+    routine: Routine
+    # The options of each parameter; a single value for one that is worked out.
+    domains: tuple[Expr, ...]
+    requirements: tuple[Expr, ...]
+    windows: tuple[Window, ...]
+    saying: Expr
+    secret: bool
+
+
+@node("applies", "when", "ranks")
+class Decide(Node):
+    action: Routine
+    applies: Expr
+    when: Expr
+    ranks: tuple[Expr, ...]
+    span: Span
+
+
+@node("applies", "when", "ranks")
+class Tactic(Node):
+    """One line of a strategy: for an action, for a choice, or for when to pass."""
+
+    span: Span
+    me: Variable
+    applies: Expr
+    when: Expr
+    ranks: tuple[Expr, ...]
+    action: Routine | None
+    passes: bool
+    # Where it is tried, unless it belongs to a choice.
+    windows: tuple[Window, ...] = ()
+
+
+@node("when", "value")
+class Track(Node):
+    """A number, a number for each side, rows to count, or the side that goes first."""
+
+    name: str
+    title: str
+    span: Span
+    kind: Literal["figure", "sides", "rows", "first"]
+    when: Expr
+    value: Expr | None = None
+    # It is sampled before or after a routine; with none, at the start of each round of `play`.
+    moment: Literal["before", "after"] = "before"
+    on: Routine | None = None
+    table: Table | None = None
+    # In place of a value and a moment: the field by which new pieces are counted.
+    stored: Field | None = None
+
+
+def _held(holder: Node, slots: tuple[str, ...]) -> list[Node]:
+    found: list[Node] = []
+    for slot in slots:
+        child = getattr(holder, slot)
+        if type(child) is tuple:
             found += child
         elif child is not None:
             found.append(child)
     return found
+
+
+def children(holder: Node) -> list[Part]:
+    """The expressions and statements that stand directly in this, or in its clauses."""
+    if type(holder) is Definition:
+        return [*holder.body, *(part for clause in holder.clauses for part in children(clause))]
+    return cast(list[Part], _held(holder, holder.CHILDREN))
 
 
 def walk(*parts: Part) -> Iterator[Part]:
@@ -477,15 +562,63 @@ def walk(*parts: Part) -> Iterator[Part]:
     while pending:
         part = pending.pop()
         yield part
-        if type(part) is not Local and type(part) is not Const:
-            pending += children(part)[::-1]
+        if part.CHILDREN:
+            pending += cast(list[Part], _held(part, part.CHILDREN))[::-1]
+
+
+def mapped(holder: N, change: Callable[[Node], Node]) -> N:
+    """With `change` applied to each node directly inside. What does not change is shared."""
+    new: dict[str, object] = {}
+    for slot in holder.BRANCHES:
+        child = getattr(holder, slot)
+        if type(child) is tuple:
+            if (several := tuple([change(one) for one in child])) != child:
+                new[slot] = several
+        elif child is not None and (changed := change(child)) is not child:
+            new[slot] = changed
+    if not new:
+        return holder
+    return type(holder)(
+        *[new[name] if name in new else getattr(holder, name) for name in holder.__match_args__]
+    )
+
+
+def rewritten(root: N, change: Callable[[Node], Node]) -> N:
+    """With `change` applied to every node, from the leaves up. It must give a node that fits the place."""
+
+    def visit(inner: Node) -> Node:
+        return change(mapped(inner, visit) if inner.BRANCHES else inner)
+
+    return cast(N, visit(root))
 
 
 def mentions(part: Part) -> set[Variable]:
     return {found.variable for found in walk(part) if isinstance(found, Local)}
 
 
-def conjuncts(condition: Expr | None) -> list[Expr]:
+def needs(routine: Routine, part: Expr) -> int:
+    """How many of the parameters must be known before this can be worked out."""
+    named = mentions(part)
+    return max((place for place, one in enumerate(routine.parameters, 1) if one in named), default=0)
+
+
+def conjuncts(condition: Expr | None) -> tuple[Expr, ...]:
     if isinstance(condition, Binary) and condition.operator == "and":
         return conjuncts(condition.left) + conjuncts(condition.right)
-    return [] if condition is None else [condition]
+    return () if condition is None else (condition,)
+
+
+def tests_pieces(things: Expr | None) -> bool:
+    """Pieces come in a random order, so such a query tests them all, whoever reads it."""
+    if not isinstance(things, Query):
+        return False
+    table = table_of(things.source.type)
+    return (
+        (table is not None and table.kind == "piece")
+        or tests_pieces(things.source)
+        or tests_pieces(things.each)
+    )
+
+
+def is_no(condition: Expr) -> bool:
+    return isinstance(condition, Const) and not condition.value

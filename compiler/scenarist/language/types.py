@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,17 +16,19 @@ UNREACHABLE = 1_000_000
 RESTING_PIECES = 16
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
+    """Its rows may hang on constants that name it, so the checker fills them in after making it."""
+
     name: str
     span: Span
     kind: Literal["table", "grid", "piece"]
-    rows: list[str] = field(default_factory=list)
-    row_spans: list[Span] = field(default_factory=list)
+    rows: Sequence[str] = ()
+    row_spans: Sequence[Span] = ()
     # The words of each row that was named in words, by its number.
-    titles: dict[int, str] = field(default_factory=dict)
+    titles: Mapping[int, str] = field(default_factory=dict)
     # A grid's figures for each row, and the ranges that they come from.
-    points: dict[tuple[int, int], int] = field(default_factory=dict)
+    points: Mapping[tuple[int, int], int] = field(default_factory=dict)
     axes: tuple[Number, ...] = ()
     most: int = 0
 
@@ -46,6 +49,9 @@ class Number:
     def covers(self, other: Number) -> bool:
         in_step = other.low == other.high or other.step % self.step == 0
         return self.holds(other.low) and other.high <= self.high and in_step
+
+    def joined(self, other: Number) -> Number:
+        return self if self == other else Number(min(self.low, other.low), max(self.high, other.high))
 
     @property
     def extent(self) -> str:
@@ -121,6 +127,10 @@ def table_of(kind: Type | None) -> Table | None:
     return kind.table if isinstance(kind, Ref | SetOf) else None
 
 
+def maybe(element: Type) -> Type:
+    return Ref(element.table, optional=True) if isinstance(element, Ref) else element
+
+
 def widened(kind: Type) -> Type:
     """The type for something that starts as `kind` and may change."""
     match kind:
@@ -128,8 +138,8 @@ def widened(kind: Type) -> Type:
             return NUMBER
         case Ref(table):
             return Ref(table, optional=True)
-        case ListOf(Ref(table), most):
-            return ListOf(Ref(table), max(most, table.size, 64))
+        case ListOf(Ref(table) as element, most):
+            return ListOf(element, max(most, table.size, 64))
         case ListOf(element, most):
             return ListOf(widened(element), max(most, 64))
     return kind

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from scenarist.analysis.effects import Analysis, Effects
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 
 Guards = tuple[m.Expr | None, ...]
 
@@ -19,14 +21,14 @@ class Site:
     clause: m.Clause | None
 
 
-def sites(routine: m.Routine) -> Iterator[Site]:
-    kinds = [clause.kind for clause in routine.clauses]
-    may_cancel = any(c.kind == "before" and _has(c.body, m.Return) for c in routine.clauses)
+def sites(program: Program, routine: m.Routine) -> Iterator[Site]:
+    kinds = [clause.kind for clause in program.clauses(routine)]
+    may_cancel = any(c.kind == "before" and _has(c.body, m.Return) for c in program.clauses(routine))
     stopped: Guards = (None,) if may_cancel or ("forbid" in kinds and routine.kind != "value") else ()
     replaced: Guards = (None,) if "instead of" in kinds or "=" in kinds else ()
-    for call, guards in _in_steps(routine.body, stopped + replaced):
+    for call, guards in _in_steps(program.body(routine), stopped + replaced):
         yield Site(call, guards, None)
-    for place, clause in enumerate(routine.clauses):
+    for place, clause in enumerate(program.clauses(routine)):
         is_overruled = clause.kind in ("instead of", "=") and clause.kind in kinds[place + 1 :]
         tested = (*stopped, None) if is_overruled or clause.kind in ("forbid", "allow") else stopped
         applies = tested if isinstance(clause.when, m.Const) else (*tested, clause.when)
@@ -41,7 +43,7 @@ def _has(parts: Iterable[m.Part], *kinds: type) -> bool:
     return any(isinstance(part, kinds) for part in m.walk(*parts))
 
 
-def _in_steps(steps: list[m.Statement], guards: Guards) -> Iterator[tuple[m.Call, Guards]]:
+def _in_steps(steps: m.Block, guards: Guards) -> Iterator[tuple[m.Call, Guards]]:
     for step in steps:
         if isinstance(step, m.If):
             yield from _in_expression(step.condition, guards)
@@ -62,7 +64,7 @@ def _in_steps(steps: list[m.Statement], guards: Guards) -> Iterator[tuple[m.Call
 def _may_leave(step: m.Statement) -> bool:
     for part in m.walk(step):
         if isinstance(part, m.Return | m.Jump) or (
-            isinstance(part, m.Builtin) and part.name in ("end", "refuse")
+            isinstance(part, m.Builtin) and part.op in (ops.END, ops.REFUSE)
         ):
             return True
     return False
@@ -85,17 +87,6 @@ def _in_expression(part: m.Expr, guards: Guards) -> Iterator[tuple[m.Call, Guard
             yield from _in_expression(child, guards)
 
 
-def effects(program: m.Program, *parts: m.Part) -> Effects:
+def effects(program: Program, *parts: m.Part) -> Effects:
     """All that these may do, through whatever they call and the rules on that."""
-    found, reached = Effects(), set[object]()
-    pending = list(parts)
-    while pending:
-        root = m.Routine("", pending[0].span, "procedure", body=[m.Section(pending[0].span, pending)])  # type: ignore[arg-type]
-        analysis = Analysis(program, [root])
-        found.absorb(analysis.of(*pending))
-        pending = []
-        for callee in analysis.reached.keys() - reached:
-            reached.add(callee)
-            for clause in callee.clauses if isinstance(callee, m.Routine) else []:
-                pending += [clause.when, *clause.body, *([clause.value] if clause.value else [])]
-    return found
+    return Analysis(program, []).of(*parts)

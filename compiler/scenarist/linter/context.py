@@ -11,7 +11,7 @@ from scenarist.front.link.linker import Linked
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.syntax.nodes import Record
-from scenarist.language.tree import Program
+from scenarist.language.program import Program
 from scenarist.linter.meanings import Meanings
 from scenarist.support.diagnostics import Span
 

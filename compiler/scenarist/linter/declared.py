@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 
 from scenarist.codegen import lint_build
 from scenarist.codegen.lowering import lower
+from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.passes.weave import weave
+from scenarist.language.program import Check, Mode, Program
+from scenarist.passes import sequence
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Slot, Tag
@@ -27,13 +28,13 @@ _MOST_FINDINGS = 50
 Findings = dict[tuple[object, Place], list[Diagnostic]]
 
 
-def code_of(check: m.Check) -> str:
+def code_of(check: Check) -> str:
     return f"check-{check.routine.name.replace('_', '-')}"
 
 
-def run_checks(program: m.Program, header: Span, engine: str = "python") -> list[Diagnostic]:
+def run_checks(program: Program, header: Span, engine: str = "python") -> list[Diagnostic]:
     """`header` is blamed for a finding that is about nothing in particular."""
-    wanted = [check for check in program.checks if _can_report(check.routine.body)]
+    wanted = [check for check in program.checks if _can_report(program.body(check.routine))]
     if not wanted:
         return []
     runner = _Runner(program, wanted, header.place(), engine)
@@ -41,7 +42,7 @@ def run_checks(program: m.Program, header: Span, engine: str = "python") -> list
     return [one for stage in stages for one in runner.certain([c for c in wanted if c.after is stage])]
 
 
-def _can_report(body: list[m.Statement]) -> bool:
+def _can_report(body: m.Block) -> bool:
     """Lowering is most of the cost, and many checks have nothing to look at in a given scenario."""
     for step in body:
         match step:
@@ -50,11 +51,11 @@ def _can_report(body: list[m.Statement]) -> bool:
             case m.If():
                 live = step.then + step.otherwise
             case m.For():
-                live = [] if _is_empty(step.source) else step.body
+                live = () if _is_empty(step.source) else step.body
             case _ if any(map(_may_complain, m.walk(step))):
                 return True
             case _:
-                live = []
+                live = ()
         heads = [part for part in m.children(step) if isinstance(part, m.Expr)]
         if _can_report(live) or any(map(_may_complain, m.walk(*heads))):
             return True
@@ -63,7 +64,7 @@ def _can_report(body: list[m.Statement]) -> bool:
 
 def _may_complain(part: m.Part) -> bool:
     is_procedure = isinstance(part, m.Call) and part.routine.kind != "value"
-    return is_procedure or (isinstance(part, m.Builtin) and part.name == "refuse")
+    return is_procedure or (isinstance(part, m.Builtin) and part.op is ops.REFUSE)
 
 
 def _is_empty(things: m.Expr | None) -> bool:
@@ -74,36 +75,16 @@ def _is_empty(things: m.Expr | None) -> bool:
     return isinstance(things, m.Const) and not things.value
 
 
-@contextmanager
-def _woven(program: m.Program) -> Iterator[None]:
-    """Weaving changes the tree, which the other lint checks share."""
-    bodies = [(routine, routine.body) for routine in program.routines]
-    requirements = [(action, action.requirements) for action in program.actions]
-    firings = [clause.body[0] for clause in program.settle.clauses if clause.kind == "whenever"]
-    triggers = [(firing, firing.then) for firing in firings if isinstance(firing, m.If)]
-    try:
-        weave(replace(program, tactics=[]), trace=False)
-        yield
-    finally:
-        for routine, body in bodies:
-            routine.body = body
-        for action, needs in requirements:
-            action.requirements = needs
-        for trigger, steps in triggers:
-            trigger.then = steps
-
-
 class _Runner:
-    def __init__(self, program: m.Program, wanted: list[m.Check], header: Place, engine: str) -> None:
+    def __init__(self, program: Program, wanted: list[Check], header: Place, engine: str) -> None:
         self._own, self._header = {file.path for file in program.own}, header
-        build = replace(program, checks=wanted, checking=True, tactics=[])
+        build, mode = replace(program, checks=tuple(wanted)), Mode("checks")
         self._routines = lint_build.entries(build)
-        with _woven(program):
-            data = lower(build, str)
+        data = lower(sequence.run(build, mode), mode, str)
         self._game = Game.from_data(data, {})
         self._machine = Machine(self._game, engine)
 
-    def certain(self, wanted: list[m.Check]) -> list[Diagnostic]:
+    def certain(self, wanted: list[Check]) -> list[Diagnostic]:
         """What these checks, which share a set-up, find however its choices and dice fall."""
         found, varies = self._once(wanted, 1)
         if not varies:
@@ -123,7 +104,7 @@ class _Runner:
             for one in [one for one in same if one in alike] or same[:1]
         ]
 
-    def _once(self, wanted: list[m.Check], seed: int) -> tuple[Findings, bool]:
+    def _once(self, wanted: list[Check], seed: int) -> tuple[Findings, bool]:
         """The findings in one set-up, and whether they may depend on choices or dice."""
         machine, stage = self._machine, wanted[0].after
         machine[Slot.LISTENERS], machine[Slot.STOP_AT] = 0, _MOST_DECISIONS
@@ -132,7 +113,7 @@ class _Runner:
         found: Findings = {}
         varies = False
 
-        def run(routine: m.Routine, check: m.Check | None) -> None:
+        def run(routine: m.Routine, check: Check | None) -> None:
             nonlocal varies
             before = len(found)
             for statement, one in self._call(routine, check):
@@ -148,7 +129,7 @@ class _Runner:
             run(check.routine, check)
         return found, varies
 
-    def _call(self, routine: m.Routine, check: m.Check | None) -> Iterator[tuple[object, Diagnostic]]:
+    def _call(self, routine: m.Routine, check: Check | None) -> Iterator[tuple[object, Diagnostic]]:
         """Runs a check or a set-up. Each finding comes with the statement that made it."""
         code = code_of(check) if check else "refused"
         name = f"The check '{routine.name}'" if check else f"The set-up '{routine.name}'"

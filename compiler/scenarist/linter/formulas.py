@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from scenarist.front.syntax.nodes import Node
+from scenarist.language import ops
 from scenarist.language.tree import Builtin, Call, Const, Local
 from scenarist.language.types import NONE, TRUTH, Number, Ref, table_of
 from scenarist.linter.context import Context
@@ -43,7 +44,7 @@ class Formulas:
             self._changes[node] = (
                 node.kind in _CHANGES
                 or (isinstance(meaning, Call) and meaning.routine.kind != "value")
-                or (isinstance(meaning, Builtin) and meaning.name == "take")
+                or (isinstance(meaning, Builtin) and meaning.op is ops.TAKE)
                 or any(self.changes(part) for part in node.parts if isinstance(part, Node))
             )
         return self._changes[node]
@@ -76,7 +77,7 @@ class Formulas:
         meaning = self._meaning.get(node := bare(node))
         if node.kind == "name" and isinstance(meaning, Local) and node.parts[0] not in bound:
             return meaning.variable
-        is_chance = isinstance(meaning, Builtin) and meaning.name in ("roll", "random")
+        is_chance = isinstance(meaning, Builtin) and meaning.op in (ops.ROLL, ops.RANDOM)
         if is_chance or self.changes(node):
             return node
         return node.kind, *(self._key(part, bound) if isinstance(part, Node) else part for part in node.parts)

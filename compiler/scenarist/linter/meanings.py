@@ -7,6 +7,7 @@ know walk the text as written, and look each part up here.
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language.folding import known
 from scenarist.language.tree import Expr, Variable
 from scenarist.support.diagnostics import Span
 
@@ -18,7 +19,7 @@ class Meanings(Watcher):
         self.named_at: dict[Variable, Span] = {}
 
     def checked(self, node: Node, meaning: Expr) -> None:
-        self.of[node] = meaning
+        self.of[node] = known(meaning) or meaning
 
     def local(self, scope: Scope, name: str, variable: Variable) -> None:
         if isinstance(name, Word):

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import gcd
 
-from scenarist.front.typecheck.endings import Exit, exits
 from scenarist.language import tree as m
+from scenarist.language.endings import Exit, exits
 from scenarist.language.types import LARGEST, Number, Ref
 from scenarist.linter.context import Context
 
@@ -29,8 +29,8 @@ class Measures:
     """Whatever needs a walk of the whole game is worked out only when it is asked for."""
 
     def __init__(self, context: Context) -> None:
-        self._program = context.program
-        self.exits = exits(context.program.routines)
+        self.program = context.program
+        self.exits = exits(context.program.routines, context.program.definition)
         # The lines of each moment of a `victory`, in written order.
         self.moments: dict[m.Clause, list[Exit]] = defaultdict(list)
         for one in self.exits:
@@ -42,7 +42,7 @@ class Measures:
         """Every statement: its routine, the statement that it stands in, and whether it is in a loop."""
 
         def within(
-            body: list[m.Statement], outer: m.Statement | None, looped: bool
+            body: m.Block, outer: m.Statement | None, looped: bool
         ) -> Iterator[tuple[m.Statement, m.Statement | None, bool]]:
             for step in body:
                 yield step, outer, looped
@@ -53,10 +53,11 @@ class Measures:
 
         return [
             (routine, *found)
-            for routine in self._program.routines
+            for routine in self.program.routines
             if routine.kind != "value"
             for found in within(
-                routine.body + [m.Section(c.span, c.body) for c in routine.clauses],
+                self.program.body(routine)
+                + tuple(m.Section(c.span, c.body) for c in self.program.clauses(routine)),
                 None,
                 routine.kind == "action",
             )
@@ -82,9 +83,9 @@ class Measures:
     def runs_once(self, routine: m.Routine) -> bool:
         """Whether one line calls it, outside any loop, and so on up to `play`."""
         seen = set()
-        while routine is not self._program.play:
+        while routine is not self.program.play:
             callers = self._callers[routine]
-            if routine in seen or routine is self._program.settle or len(callers) != 1 or callers[0][1]:
+            if routine in seen or routine is self.program.settle or len(callers) != 1 or callers[0][1]:
                 return False
             seen.add(routine)
             routine = callers[0][0]
@@ -93,7 +94,7 @@ class Measures:
     def may_run(self, routine: m.Routine) -> bool:
         pending, seen = [routine], {routine}
         for one in pending:
-            if one.kind == "action" or one in (self._program.play, self._program.settle):
+            if one.kind == "action" or one in (self.program.play, self.program.settle):
                 return True
             new = {caller for caller, _ in self._callers[one]} - seen
             seen |= new
@@ -107,8 +108,12 @@ class Measures:
     def is_deadline(self, condition: m.Expr, routine: m.Routine) -> bool:
         """`turn == 10`, or a value such as `last_turn`. A bare `turn >= 10` may well mean "from then on"."""
         signs: tuple[str, ...] = ("==",)
-        if isinstance(condition, m.Call) and not condition.arguments and not condition.routine.clauses:
-            match condition.routine.body:
+        if (
+            isinstance(condition, m.Call)
+            and not condition.arguments
+            and not self.program.clauses(condition.routine)
+        ):
+            match self.program.body(condition.routine):
                 case [m.Return(value=m.Expr() as inner)]:
                     condition, signs = inner, ("==", ">=", ">")
         match condition:

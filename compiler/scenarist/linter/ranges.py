@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from scenarist.front.syntax.nodes import Node, Record
+from scenarist.language import ops
 from scenarist.language.tree import Builtin, Call, Const, Expr, Field, Local, Read, Variable
 from scenarist.language.types import TRUTH, Number, Ref, Type
 from scenarist.linter.context import Context
@@ -67,7 +68,7 @@ class Ranges:
         """Whether this is the result of dice that are spelt out, such as `roll(2d6)`."""
         node = self.source(node)
         meaning = self.meaning.get(node)
-        if node.kind != "call" or not isinstance(meaning, Builtin) or meaning.name != "roll":
+        if node.kind != "call" or not isinstance(meaning, Builtin) or meaning.op is not ops.ROLL:
             return False
         given = [argument.parts[1] for argument in node.parts[1].parts]
         return all(part not in self.meaning or self.literal(part) is not None for part in given)
@@ -109,9 +110,9 @@ class Ranges:
                 return self._typed(self._declared.get(meaning.routine.span, {}).get("gives"), meaning.type)
             case Local():
                 return self._local(meaning.variable)
-            case Builtin(name="count" | "abs" | "position"):
+            case Builtin(op=ops.COUNT | ops.ABS | ops.POSITION):
                 return between(0, FAR)
-            case Builtin(name="roll", type=Number(low, high)) if self.is_roll(node):
+            case Builtin(op=ops.ROLL, type=Number(low, high)) if self.is_roll(node):
                 return between(low, high)
         return ANY
 

@@ -12,6 +12,7 @@ from scenarist.linter.context import Context
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.registry import Check, all_checks
 from scenarist.linter.suppressions import faulty_comments, unsilenced
+from scenarist.passes.fold import fold
 from scenarist.support.diagnostics import Diagnostic, Report, SourceFile, Span, UsageError
 
 
@@ -45,7 +46,7 @@ def findings(
                 read |= {parsed.file for parsed in linked.files}
                 own |= linked.own
                 meanings = Meanings()
-                program = check(linked, None, report, meanings)
+                program = fold(check(linked, None, report, meanings))
                 new = [d for d in linked.written if d.span.file in linked.own and id(d) not in seen]
                 seen.update(map(id, new))
                 context = Context(path, files, setup, setup is first, linked, program, meanings, new)

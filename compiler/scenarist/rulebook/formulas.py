@@ -1,7 +1,7 @@
 """Writes a game's values, bans and conditions as data, with their source text, for `why` and `sheet`.
 
-They are taken before weaving, while each rule's part can still be told from the rest. The host works
-them out over what one seat knows (`play/formulas.py`); no engine runs them.
+They are taken before weaving, while each rule's part can still be told from the rest.
+`table/why/decoding.py` reads them back.
 """
 
 import json
@@ -10,51 +10,53 @@ from typing import Any
 
 from scenarist.front.link.gather import header_of
 from scenarist.front.link.linker import Linked
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.language.types import TEXT, TRUTH, Collection, Ref, SetOf, Type
 from scenarist.rulebook.prose import Prose
+from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.support.diagnostics import Span
 
 # An operation, the source text if a reason may quote it, and the operands.
-Node = list[Any]
+w.Formula = list[Any]
 _LONGEST_QUOTE = 160
 _PLAIN = ("and", "or")
 
 
-def formulas(program: m.Program, linked: Linked) -> dict[str, Any]:
+def formulas(program: Program, linked: Linked) -> dict[str, bool | str]:
     """The entries of a compiled game. The formulas stay one text, as few commands read them."""
     writer, prose = _Writer(program), Prose(program)
     values = [routine for routine in program.routines if routine.kind == "value"]
-    steps = [
-        part
-        for routine in program.routines
-        for body in (routine.body, *(clause.body for clause in routine.clauses))
-        for part in (m.walk(*body) if routine.kind != "value" else ())
-    ]
-    written = {
+    definitions = (program.definition(routine) for routine in program.routines if routine.kind != "value")
+    steps = [part for definition in definitions for part in m.walk(*m.children(definition))]
+    own_rules, rulings, sources = _origins(linked)
+    written: w.Written = {
         "actions": [writer.action(action) for action in program.actions],
         "choices": [writer.choice(part) for part in steps if isinstance(part, m.Ask) and not part.automatic],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
         "sheets": [writer.sheet(routine) for routine in program.sheets],
         "victory": prose.victory(),
         "spells": prose.spells(),
-        **_origins(linked),
+        "own rules": own_rules,
+        "rulings": rulings,
+        "sources": sources,
+        "values": [],
+        "grids": writer.grids,
     }
     for routine in values:
         writer.number(routine)
-    found: list[dict[str, Any]] = []
-    while len(found) < len(writer.values):
-        found.append(writer.value(writer.values[len(found)]))
+    written["values"] = [writer.value(routine) for routine in writer.values]
     return {
         "has_secrets": _has_secrets(program, steps),
-        "formulas": json.dumps({**written, "values": found, "grids": writer.grids}, separators=(",", ":")),
+        "formulas": json.dumps(written, separators=(",", ":")),
     }
 
 
-def _origins(linked: Linked) -> dict[str, Any]:
+def _origins(linked: Linked) -> tuple[list[str], dict[str, list[str]], list[w.Source]]:
     """The rules that the target and its game's modules bring, and the games and modules that it builds on."""
-    special, sources = {file.path for file in linked.own}, []
+    special, sources = {file.path for file in linked.own}, list[w.Source]()
     for parsed in linked.files:
         header = header_of(parsed)
         if (
@@ -73,16 +75,16 @@ def _origins(linked: Linked) -> dict[str, Any]:
         for rule in linked.written
         if rule["kind"] == "rule" and rule.get("rulings")
     }
-    return {"own rules": rules, "rulings": by_rule, "sources": sources}
+    return rules, by_rule, sources
 
 
-def _has_secrets(program: m.Program, steps: list[m.Part]) -> bool:
+def _has_secrets(program: Program, steps: list[m.Part]) -> bool:
     if any(stored.seen_by for stored in program.fields) or any(action.secret for action in program.actions):
         return True
     return any(
         isinstance(part, m.Private)
         or (isinstance(part, m.Ask) and part.secret)
-        or (isinstance(part, m.Builtin) and part.name == "log" and len(part.arguments) > 1)
+        or (isinstance(part, m.Builtin) and part.op is ops.LOG and len(part.arguments) > 1)
         for part in steps
     )
 
@@ -94,7 +96,8 @@ def _quote(span: Span) -> str:
 
 
 class _Writer:
-    def __init__(self, program: m.Program) -> None:
+    def __init__(self, program: Program) -> None:
+        self._program = program
         self._tables = {table: number for number, table in enumerate(program.tables.values())}
         self._slots: dict[m.Variable, int] = {}
         self._numbers: dict[m.Routine, int] = {}
@@ -113,40 +116,49 @@ class _Writer:
             return Tag.TABLES + self._tables[kind.table]
         return int(Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER)
 
-    def _typed(self, kind: Type | None) -> dict[str, Any]:
-        shape = "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, Collection) else "one"
-        return {"holds": self._tag(kind), "shape": shape}
+    def _shape(self, kind: Type | None) -> w.Shape:
+        return "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, Collection) else "one"
 
     def _slot(self, variable: m.Variable) -> int:
         return self._slots.setdefault(variable, len(self._slots))
 
-    def _routine(self, routine: m.Routine) -> dict[str, Any]:
-        """The parameters take the first slots."""
+    def _routine(self, routine: m.Routine) -> w.Signature:
         self._slots = {parameter: place for place, parameter in enumerate(routine.parameters)}
-        clauses = [
+        clauses: list[w.Clause] = [
             {
                 "kind": clause.kind,
                 "rule": clause.rule,
                 "text": _quote(clause.span),
                 "when": self._node(clause.when),
-                "value": clause.value and self._node(clause.value),
+                "value": self._nodes(clause.value)[0],
                 "despite": clause.despite,
             }
-            for clause in routine.clauses
+            for clause in self._program.clauses(routine)
             if clause.value is not None or clause.kind in ("forbid", "allow")
         ]
-        parameters = [{"name": p.name, **self._typed(p.type)} for p in routine.parameters]
+        parameters = [
+            w.Parameter(name=p.name, holds=self._tag(p.type), shape=self._shape(p.type))
+            for p in routine.parameters
+        ]
         return {"name": routine.name, "parameters": parameters, "clauses": clauses}
 
-    def value(self, routine: m.Routine) -> dict[str, Any]:
-        return {**self._routine(routine), **self._typed(routine.result), "body": self._steps(routine.body)}
+    def value(self, routine: m.Routine) -> w.Value:
+        return {
+            **self._routine(routine),
+            "holds": self._tag(routine.result),
+            "shape": self._shape(routine.result),
+            "body": self._steps(self._program.body(routine)),
+        }
 
-    def sheet(self, routine: m.Routine) -> dict[str, Any]:
+    def sheet(self, routine: m.Routine) -> w.Sheet:
         self._slots, place = {}, routine.span.place()
-        return {"file": PurePath(place.file).name, "line": place.line, "body": self._steps(routine.body)}
+        return {
+            "file": PurePath(place.file).name,
+            "line": place.line,
+            "body": self._steps(self._program.body(routine)),
+        }
 
-    def choice(self, asked: m.Ask) -> dict[str, Any]:
-        """Of the local names around it, only the chooser's can be known. It takes the first slot."""
+    def choice(self, asked: m.Ask) -> w.Choice:
         chooser = asked.chooser
         while isinstance(chooser, m.Convert):
             chooser = chooser.value
@@ -158,32 +170,22 @@ class _Writer:
             "options": self._node(asked.options),
         }
 
-    def action(self, action: m.Action) -> dict[str, Any]:
-        def needs(*parts: m.Expr) -> int:
-            """How many parameters must be known first."""
-            named = set().union(*map(m.mentions, parts))
-            return max((n for n, p in enumerate(action.routine.parameters, 1) if p in named), default=0)
-
-        written = self._routine(action.routine)
-        clauses = [clause for clause in action.routine.clauses if clause.kind in ("forbid", "allow")]
-        for clause, entry in zip(clauses, written["clauses"], strict=True):
-            lifting = [other.when for other in clauses if other.despite == clause.rule]
-            entry["needs"] = needs(clause.when, *lifting)
+    def action(self, action: m.Action) -> w.Action:
         return {
-            **written,
+            **self._routine(action.routine),
             "windows": [window.name for window in action.windows],
             "domains": [self._node(domain) for domain in action.domains],
             "requires": [
-                {"text": _quote(test.span), "holds": self._node(test), "needs": needs(test)}
+                {"text": _quote(test.span), "holds": self._node(test)}
                 for whole in action.requirements
                 for test in m.conjuncts(whole)
             ],
         }
 
-    def _nodes(self, *parts: m.Expr | None) -> list[Node | None]:
+    def _nodes(self, *parts: m.Expr | None) -> list[w.Formula | None]:
         return [None if part is None else self._node(part) for part in parts]
 
-    def _node(self, part: m.Expr) -> Node:
+    def _node(self, part: m.Expr) -> w.Formula:
         is_set = isinstance(part.type, SetOf)
         is_quoted = part.type == TRUTH or isinstance(part.type, Collection)
         text = _quote(part.span) if is_quoted and not isinstance(part, m.Call | m.Convert) else ""
@@ -206,8 +208,8 @@ class _Writer:
                 return ["binary", text, part.operator, tag, *self._nodes(part.left, part.right)]
             case m.Conditional():
                 return ["either", "", *self._nodes(part.condition, part.then, part.otherwise)]
-            case m.Convert() if isinstance(part.type, Collection):
-                return ["convert", "", is_set, isinstance(part.type.element, Ref), self._node(part.value)]
+            case m.Convert() if is_set:
+                return ["convert", "", True, True, self._node(part.value)]
             case m.Convert():
                 return self._node(part.value)
             case m.Everything():
@@ -227,26 +229,26 @@ class _Writer:
         assert isinstance(part, m.Builtin), part
         return self._builtin(part, text, is_set)
 
-    def _builtin(self, call: m.Builtin, text: str, is_set: bool) -> Node:
+    def _builtin(self, call: m.Builtin, text: str, is_set: bool) -> w.Formula:
         arguments = self._nodes(*call.arguments)
-        match call.name:
-            case "text" | "plain name":
-                return [call.name, "", [self._tag(part.type) for part in call.arguments], arguments]
-            case "lookup":
+        match call.op:
+            case ops.TEXT | ops.PLAIN_NAME:
+                return [call.op.name, "", [self._tag(part.type) for part in call.arguments], arguments]
+            case ops.LOOKUP:
                 assert isinstance(call.type, Ref)
                 grid = call.type.table
                 self.grids.setdefault(grid.name, {f"{x},{y}": row for (x, y), row in grid.points.items()})
                 return ["lookup", "", grid.name, *arguments]
-            case "in":
+            case ops.IN:
                 return ["in", text, self._tag(call.arguments[0].type), *arguments]
-            case "not" | "any" | "count" | "sees":
-                return [call.name, "" if call.name == "not" else text, *arguments]
-        return ["function", text, call.name, is_set, arguments]
+            case ops.NOT | ops.ANY | ops.COUNT | ops.SEES:
+                return [call.op.name, "" if call.op is ops.NOT else text, *arguments]
+        return ["function", text, call.op.name, is_set, arguments]
 
-    def _steps(self, body: list[m.Statement]) -> list[Node]:
+    def _steps(self, body: m.Block) -> list[w.Formula]:
         return [self._step(step) for step in body]
 
-    def _step(self, step: m.Statement) -> Node:
+    def _step(self, step: m.Statement) -> w.Formula:
         match step:
             case m.Let():
                 return ["set", self._slot(step.variable), "=", False, self._node(step.value)]
@@ -263,6 +265,6 @@ class _Writer:
                 return [step.to]
             case m.Return() if step.value is not None:
                 return ["return", _quote(step.value.span), self._node(step.value)]
-            case m.Perform(effect=m.Builtin(name="put") as put):
-                return ["put", put.detail == "heading", self._node(put.arguments[0])]
+            case m.Perform(effect=m.Put() as put):
+                return ["put", put.is_heading, self._node(put.arguments[0])]
         return ["stop"]

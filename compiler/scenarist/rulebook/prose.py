@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from scenarist.front.typecheck.endings import Exit, exits
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.endings import Exit, exits
 from scenarist.language.make import in_words
+from scenarist.language.program import Program
 from scenarist.language.types import TEXT, TRUTH, Number, Table, table_of
 from scenarist.support.diagnostics import listing
 
@@ -23,7 +25,7 @@ _MOST_NAMED = 8
 
 
 class Prose:
-    def __init__(self, program: m.Program) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
         self._titles = {stored.table: stored.cells for stored in program.fields if stored.name == "title"}
         self._names: dict[m.Variable, str] = {}
@@ -33,7 +35,7 @@ class Prose:
         """In the order in which they are written."""
         files = list(dict.fromkeys(span.file for span, _ in self._program.labels))
         found = sorted(
-            exits(self._program.routines),
+            exits(self._program.routines, self._program.definition),
             key=lambda one: (files.index(one.span.file) if one.span.file in files else 0, one.span.start),
         )
         lines = Counter(one.clause for one in found)
@@ -43,7 +45,7 @@ class Prose:
         """What each spell's keys say."""
         found: dict[str, dict[str, str]] = {}
         for routine in self._program.routines:
-            for clause in routine.clauses if routine.name.startswith("spell_") else []:
+            for clause in self._program.clauses(routine) if routine.name.startswith("spell_") else []:
                 if clause.kind == "=" and clause.value is not None:
                     key = routine.name.removeprefix("spell_")
                     found.setdefault(clause.rule, {})[key] = self.words(clause.value)
@@ -97,9 +99,9 @@ class Prose:
     def words(self, part: m.Expr, holds: bool = True) -> str:
         """Without `holds`, a condition is denied. What has no wording is quoted as it is written."""
         match part:
-            case m.Convert(value=inner) | m.Builtin(name="single" | "cast", arguments=[inner]):
+            case m.Convert(value=inner) | m.Builtin(op=ops.SINGLE | ops.CAST, arguments=[inner]):
                 return self.words(inner, holds)
-            case m.Builtin(name="not"):
+            case m.Builtin(op=ops.NOT):
                 return self.words(part.arguments[0], not holds)
             case m.Binary(operator="and" | "or"):
                 joiner = "and" if (part.operator == "and") == holds else "or"
@@ -129,13 +131,15 @@ class Prose:
                 is_plural = isinstance(part.left, m.Read | m.Call) and isinstance(part.left.type, Number)
                 is_plural = is_plural and re.search(r"[^su]s$", left.partition(" of ")[0]) is not None
                 return f"{left} {re.sub('^is', 'are', _SIGNS[sign]) if is_plural else _SIGNS[sign]} {right}"
-            case m.Builtin(name="in"):
+            case m.Builtin(op=ops.IN):
                 member, things = part.arguments
                 among = "" if self._is_span(things) else "among "
                 return f"{self.words(member)} is {'' if holds else 'not '}{among}{self.words(things)}"
-            case m.Builtin(name="any"):
+            case m.Builtin(op=ops.ANY):
                 return self._any(part.arguments[0], holds)
-            case m.Call(arguments=[]) if (body := _short_condition(part.routine)) is not None:
+            case m.Call(arguments=[]) if (
+                body := _short_condition(self._program.definition(part.routine))
+            ) is not None:
                 return self.words(body, holds)
             case m.Call() | m.Read() if part.type == TRUTH:
                 return self._claim(part, holds)
@@ -213,29 +217,28 @@ class Prose:
                 )
             case m.Query(each=None):
                 return f"each {self._among(part.variable, part.source, part.where)}"
-            case m.Ranked(sort=False) | m.Builtin(name="only" | "first"):
+            case m.Ranked(sort=False) | m.Builtin(op=ops.ONLY | ops.FIRST):
                 return self._best(part)
-            case m.Builtin(name="range"):
+            case m.Builtin(op=ops.RANGE):
                 return " to ".join(map(self.words, part.arguments))
-            case m.Builtin(name="sum", arguments=[m.Query(each=m.Expr() as each) as summed]):
+            case m.Builtin(op=ops.SUM, arguments=[m.Query(each=m.Expr() as each) as summed]):
                 among = self._among(summed.variable, summed.source, summed.where)
                 return f"the total (for every {among}) of {self.words(each)}"
-            case m.Builtin(name="count"):
+            case m.Builtin(op=ops.COUNT):
                 things = part.arguments[0]
                 if isinstance(things, m.Query) and things.each is None:
                     return f"the count of each {self._among(things.variable, things.source, things.where)}"
                 return f"the number of {self.words(things).removeprefix('the ')}"
-            case m.Builtin(name="join" | "list"):
+            case m.Builtin(op=ops.JOIN | ops.LIST):
                 return listing([self.words(one) for one in part.arguments])
-            case m.Builtin(name="without"):
+            case m.Builtin(op=ops.WITHOUT):
                 return " but ".join(map(self.words, part.arguments))
         return " ".join(part.span.text.split())
 
     def _best(self, part: m.Expr) -> str:
         things = part.arguments[0] if isinstance(part, m.Builtin) else part
-        article = (
-            "each" if things is part else "the one" if getattr(part, "name", "") == "only" else "the first"
-        )
+        is_only = isinstance(part, m.Builtin) and part.op is ops.ONLY
+        article = "each" if things is part else "the one" if is_only else "the first"
         if isinstance(things, m.Query) and things.each is None:
             return f"{article} {self._among(things.variable, things.source, things.where)}"
         if not isinstance(things, m.Ranked) or things.sort:
@@ -306,13 +309,13 @@ def _is_none(part: m.Expr) -> bool:
     return part.span.text == "none"
 
 
-def _named(part: m.Call | m.Read) -> tuple[str, list[m.Expr]]:
+def _named(part: m.Call | m.Read) -> tuple[str, tuple[m.Expr, ...]]:
     if isinstance(part, m.Call):
         return in_words(part.routine.name), part.arguments
     return in_words(part.field.name), part.indices
 
 
-def _short_condition(value: m.Routine) -> m.Expr | None:
+def _short_condition(value: m.Definition) -> m.Expr | None:
     """A brief test, such as one for the last turn, says more than its name does."""
     match value.body:
         case [m.Return(value=m.Binary(type=kind) as body)] if kind == TRUTH and not value.clauses:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from scenarist.language.evaluator import Hidden
 from scenarist.runtime import narration, views
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.machine import Fault, Machine
@@ -10,14 +11,6 @@ from scenarist.support.diagnostics import listing
 
 # A number, a yes or no, a row (0 is none), or the members of a set or list.
 Held = int | list[int]
-
-
-class Hidden(Exception):
-    """The seat cannot know this. The size of a hidden set or list is public."""
-
-    def __init__(self, count: int | None = None) -> None:
-        super().__init__()
-        self.count = count
 
 
 def described(machine: Machine, tag: int, value: int, seat: int) -> str:

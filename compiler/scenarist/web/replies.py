@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.written import written
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import ending_lines, verdict
 from scenarist.support.diagnostics import Diagnostic
@@ -16,7 +17,6 @@ from scenarist.table.scene import svg
 from scenarist.table.scene.model import Pile, Scene, Thing, thing_id
 from scenarist.table.scene.reading import scene_of
 from scenarist.table.sights import Sight
-from scenarist.table.why.working import written
 
 Json = dict[str, Any]
 Drawn = tuple[Scene, list[Diagnostic]]

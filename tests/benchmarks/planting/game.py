@@ -9,6 +9,7 @@ from scenarist.front.sources import Files
 from scenarist.front.typecheck.checker import check
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.written import roots
+from scenarist.passes.fold import fold
 from scenarist.support.diagnostics import Report, Span
 
 KINDS = {}
@@ -87,7 +88,7 @@ class Game:
         self.folder = folder
         self.path, files, report, meanings = path, Files(), Report(), Meanings()
         self.linked = link(files.parsed(path), None, files, Setup(), report)
-        self.program = check(self.linked, None, report, meanings)
+        self.program = fold(check(self.linked, None, report, meanings))
         self.meaning = meanings.of
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]
         self.rules = [

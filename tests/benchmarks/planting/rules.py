@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from planting.game import HERE, Fault, appended, changed, inserted_after, plants, whole_lines
+from scenarist.language import ops
 from scenarist.language.tree import Builtin, Const, Everything, Read
 from scenarist.language.types import TRUTH, Number
 from scenarist.support.diagnostics import Span
@@ -27,7 +28,7 @@ def beyond_range(game, rng):
     for node in game.written("comparison"):
         left, sign, right = node.parts
         meaning = game.meaning.get(left)
-        is_bounded = isinstance(meaning, Builtin) and meaning.name == "roll"
+        is_bounded = isinstance(meaning, Builtin) and meaning.op is ops.ROLL
         if isinstance(meaning, Read):
             # A range that ends at a constant may be meant to grow, so a figure past it is no fault.
             name = meaning.field.span

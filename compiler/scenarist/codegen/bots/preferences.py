@@ -1,11 +1,13 @@
 """Lowers the search for a preferred answer: by `decide`, which binds a side, and by a bot's strategy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from scenarist.codegen import chance, choices, containers, groups, offers, scalars
 from scenarist.codegen.emitter import Emitter
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Menu
 from scenarist.language.types import Collection
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -18,7 +20,7 @@ SILENT, NOTHING_FITS = -1, -2
 class _Contest:
     """The best ranks so far, and how many answers share them. A loser drops out at its first low rank."""
 
-    def __init__(self, code: Emitter, ranks: list[m.Expr]) -> None:
+    def __init__(self, code: Emitter, ranks: Sequence[m.Expr]) -> None:
         self._code, self._ranks = code, ranks
         self._figures, self._best = ([code.local(0) for _ in ranks] for _ in range(2))
         self._is_set, self.ties = code.local(0), code.local(0)
@@ -58,21 +60,21 @@ class _Contest:
 def _cannot_fault(rank: m.Expr) -> bool:
     return all(
         isinstance(part, m.Local | m.Const)
-        or (isinstance(part, m.Builtin) and part.name == "cast")
+        or (isinstance(part, m.Builtin) and part.op is ops.CAST)
         or (isinstance(part, m.Binary) and part.operator in "+-")
         for part in m.walk(rank)
     )
 
 
 def _contenders(
-    code: Emitter, action: m.Action, when: m.Expr, ranks: list[m.Expr], visit: Callable[[_Contest], None]
+    code: Emitter, action: m.Action, when: m.Expr, ranks: Sequence[m.Expr], visit: Callable[[_Contest], None]
 ) -> _Contest:
     """Visits each whole action that is the best so far. Tests and ranks come as early as they can."""
     parameters, contest = action.routine.parameters, _Contest(code, ranks)
     tests = offers.tests_by_place(action, action.requirements + m.conjuncts(when))
     places = [0]
     for rank in ranks:
-        places.append(max(places[-1], offers.place_of(action, rank)))
+        places.append(max(places[-1], m.needs(action.routine, rank)))
 
     def bind(place: int, value: Value) -> None:
         if place:
@@ -109,16 +111,16 @@ def _keep_arguments(code: Emitter, action: m.Action) -> None:
 
 def decide(clause: m.Decide, code: Emitter) -> None:
     """(wanted) gives how many actions are best, and leaves the one of that number, from 1, in ARGUMENTS."""
-    (wanted,) = code.parameters
+    (wanted,), action = code.parameters, code.unit.program.action_of[clause.action]
 
     def keep(contest: _Contest) -> None:
         with code.when(ir.op("<=", contest.ties, wanted)):
-            _keep_arguments(code, clause.action)
+            _keep_arguments(code, action)
 
-    code.emit("return", _contenders(code, clause.action, clause.when, clause.ranks, keep).ties)
+    code.emit("return", _contenders(code, action, clause.when, clause.ranks, keep).ties)
 
 
-def _follow(code: Emitter, tactics: list[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
+def _follow(code: Emitter, tactics: Sequence[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
     """Tries the lines in order. The first two parameters are the side, and whether it may pass."""
     me, verdict = code.parameters[0], code.local(SILENT)
     for tactic in tactics:
@@ -136,8 +138,8 @@ def _follow(code: Emitter, tactics: list[m.Tactic], attempt: Callable[[m.Tactic]
 
 
 def _best_action(tactic: m.Tactic, code: Emitter) -> None:
-    action, code.bound[tactic.me] = tactic.action, code.parameters[0]
-    assert action is not None
+    assert tactic.action is not None
+    action, code.bound[tactic.me] = code.unit.program.action_of[tactic.action], code.parameters[0]
 
     def keep(contest: _Contest) -> None:
         with code.when(contest.wins_toss()):
@@ -146,15 +148,15 @@ def _best_action(tactic: m.Tactic, code: Emitter) -> None:
     code.emit("return", _contenders(code, action, tactic.when, tactic.ranks, keep).ties)
 
 
-def _for_window(window: m.Window, code: Emitter) -> None:
+def _for_window(menu: Menu, code: Emitter) -> None:
     def attempt(tactic: m.Tactic) -> None:
         assert tactic.action is not None
-        name = f"strategy for {tactic.action.routine.name}, line {tactic.span.line}"
+        name = f"strategy for {tactic.action.name}, line {tactic.span.line}"
         function = code.unit.function(tactic, name, 1, partial(_best_action, tactic))
         found = code.call(function, code.parameters[0], span=tactic.span)
-        code.return_if(found, offers.number_of(code.unit, tactic.action))
+        code.return_if(found, offers.number_of(code.unit, code.unit.program.action_of[tactic.action]))
 
-    _follow(code, window.tactics, attempt)
+    _follow(code, menu.tactics, attempt)
 
 
 def _for_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
@@ -185,16 +187,18 @@ def _consulted(code: Emitter, function: int, side: Value, seat: Value, *argument
     return verdict
 
 
-def in_window(code: Emitter, window: m.Window, side: Value, seat: Value, may_pass: Value) -> Value:
+def in_window(code: Emitter, menu: Menu, side: Value, seat: Value, may_pass: Value) -> Value:
     """The number of the action that the strategy takes, with its arguments in place; or less than 0."""
-    name = f"strategy during {window.name}"
-    function = code.unit.function(("strategy", window), name, 2, partial(_for_window, window))
+    name = f"strategy during {menu.window.name}"
+    function = code.unit.function(("strategy", menu), name, 2, partial(_for_window, menu))
     return _consulted(code, function, side, seat, may_pass)
 
 
 def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value) -> Value:
     """The index of the option that the strategy takes, or less than 0."""
-    used = {variable for tactic in asked.tactics for part in tactic.parts for variable in m.mentions(part)}
+    used = {
+        variable for tactic in asked.tactics for part in m.children(tactic) for variable in m.mentions(part)
+    }
     named = [variable for variable in code.bound if variable in used and variable is not asked.variable]
     name = f"strategy for {asked.variable.name}"
     function = code.unit.function(

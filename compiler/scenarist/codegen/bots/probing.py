@@ -5,6 +5,7 @@ from collections.abc import Callable
 from scenarist.codegen import invariants
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
+from scenarist.language.program import Menu
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
@@ -25,25 +26,25 @@ def _happens(code: Emitter, chances: int, index: Value, stream: Value) -> Value:
 
 def at_rest(code: Emitter) -> None:
     """A seat is about to decide, or the game is over."""
-    if code.unit.program.probing and code.unit.program.invariants:
+    if code.unit.probing and code.unit.program.invariants:
         with code.scope():
             code.helper(invariants.require_all)
 
 
 def at_end(code: Emitter) -> None:
-    with code.when(ir.load(Slot.ENDING) if code.unit.program.probing else 0):
+    with code.when(ir.load(Slot.ENDING) if code.unit.probing else 0):
         at_rest(code)
 
 
 def decided(code: Emitter, choice: int) -> None:
-    if code.unit.program.probing:
+    if code.unit.probing:
         at_rest(code)
         code.store(probe_of(code.unit).asked + min(choice, MOST_CHOICES - 1), 1, 1)
 
 
 def in_choice(code: Emitter, asked: m.Ask, seat: Value, ways: Value, at_random: Value) -> Value:
     """The index of an option, where the last is the pass."""
-    if not (code.unit.program.probing and asked.may_pass):
+    if not (code.unit.probing and asked.may_pass):
         return at_random
     probe, stream, index = probe_of(code.unit), ir.at(code.layout.bots, seat, 8), code.local(at_random)
     with code.when(_happens(code, probe.idleness, seat, stream)):
@@ -54,13 +55,13 @@ def in_choice(code: Emitter, asked: m.Ask, seat: Value, ways: Value, at_random: 
 
 
 def in_window(
-    code: Emitter, window: m.Window, seat: Value, may_pass: Value, attempt: Callable[[Value], None]
+    code: Emitter, menu: Menu, seat: Value, may_pass: Value, attempt: Callable[[Value], None]
 ) -> Value:
     """Attempts what the seat's mood favours, 0 being the pass. Gives whether to try the pass later."""
-    if not code.unit.program.probing:
+    if not code.unit.probing:
         return may_pass
     probe, stream, actions = probe_of(code.unit), ir.load(Slot.STREAM), code.unit.program.actions
-    numbers = [actions.index(action) + 1 for action in window.actions]
+    numbers = [actions.index(action) + 1 for action in menu.actions]
     listed = code.layout.constant(b"".join(number.to_bytes(4, "little") for number in [*numbers, 0]))
     with code.scope(), code.when(seat), code.counting(0, len(numbers)) as place:
         number = code.local(ir.load(ir.at(listed, place, 4), 4))

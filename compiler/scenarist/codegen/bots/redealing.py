@@ -194,10 +194,13 @@ def _mend_entries(code: Emitter) -> None:
     code.copy(layout.world, guessed, size)
 
 
-def forgetting(code: Emitter, kept: m.Variable) -> Step:
+def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
     """The step that draws again what another seat chose in secret, for a local name holds it too."""
-    asked, home = kept.secret, code.bound[kept]
-    assert asked is not None
+    choices = (part for part in m.walk(*later) if isinstance(part, m.Ask) and not part.automatic)
+    asked, home = next((one for one in choices if one.variable is kept.secret), None), code.bound[kept]
+    if asked is None:
+        # A `decide` always takes it out of the side's hands.
+        return ("if", 0, [])
     used = m.mentions(asked.options) | m.mentions(asked.chooser)
     named = [variable for variable in code.bound if variable in used]
     build = partial(_forget_choice, asked, named)

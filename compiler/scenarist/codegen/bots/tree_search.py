@@ -106,7 +106,7 @@ def _answer(code: Emitter) -> None:
     """(area, is final) gives the reply, with the arguments in place; or -1 if a guess left no way on."""
     (area, is_final), unit = code.parameters, code.unit
     favourite, advised = code.local(_NO_FAVOURITE), code.space(8 * 8)
-    if unit.program.tactics:
+    if unit.advised:
         _reply(code, SUGGEST)
         code.set(favourite, ir.load(Slot.SUGGESTED))
         code.copy(advised, Slot.ARGUMENTS, 8 * 8)

@@ -5,8 +5,9 @@ from functools import partial
 
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions, functions, habits, names, questions
-from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
+from scenarist.language import ops
 from scenarist.language.tree import Builtin, Call, Expr, New, Routine
 from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error, listing, suggest
@@ -48,7 +49,7 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
         axes = list(symbols.fields[grid])[:2]
         given = matched(node, axes, axes)
         figures = [expressions.figure(scope, given[axis], f"'{axis}'") for axis in axes]
-        return fold(Builtin(Ref(grid, optional=True), node.span, "lookup", figures))
+        return narrowed(Builtin(Ref(grid, optional=True), node.span, ops.LOOKUP, tuple(figures)))
     if name in symbols.figures and not arguments_of(node):
         return names.name(scope, name, hint)
     if names.is_known(scope, name):
@@ -81,7 +82,7 @@ def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:
             for p in routine.parameters
         )
     )
-    return Call(routine.result or NOTHING, node.span, routine, values)
+    return Call(routine.result or NOTHING, node.span, routine, tuple(values))
 
 
 def new(scope: Scope, node: Node) -> Expr:
@@ -104,4 +105,4 @@ def new(scope: Scope, node: Node) -> Expr:
             for name, value in given.items()
         )
     )
-    return New(Ref(table), node.span, table, [fields[name] for name in given], values)
+    return New(Ref(table), node.span, table, tuple(fields[name] for name in given), tuple(values))

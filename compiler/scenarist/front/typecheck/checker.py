@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from scenarist.front.link.linker import Linked
 from scenarist.front.syntax.nodes import Node, Record
-from scenarist.front.typecheck import constants, queries, sizes, strategies
+from scenarist.front.typecheck import queries, sizes, strategies
 from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
 from scenarist.front.typecheck.invariants import invariant
@@ -15,7 +15,9 @@ from scenarist.front.typecheck.sheets import sheet
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.tracks import track
 from scenarist.front.typecheck.watcher import Watcher
-from scenarist.language.tree import Call, Const, Expr, Field, Program, Read, Routine, Test
+from scenarist.language import make
+from scenarist.language.program import Program, Test
+from scenarist.language.tree import Call, Const, Expr, Field, Perform, Read, Routine, Window
 from scenarist.language.types import TRUTH, Ref, Table
 from scenarist.support.diagnostics import Report, error
 
@@ -29,12 +31,10 @@ def check(
     symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
     declarations = [d for d in linked.declarations if _is_needed(d, linked, testing=tests is not None)]
     sizes.require_within_limits(declarations)
-    constants.begin_game()
     _survey(symbols, declarations)
     symbols.strategy = strategies.lines_of(declarations)
     modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
     data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
-    symbols.routines = routines.checked
     data.declare(declarations)
     for declared in declarations:
         if declared["kind"] in ("value", "procedure", "action", "script"):
@@ -74,13 +74,13 @@ def check(
             rules.tactic(line)
     for guess in guesses:
         with report.recovering():
-            strategies.require_quiet(guess)
+            strategies.require_quiet(symbols, guess)
     for stored, trait in data.traits:
         with report.recovering():
             if trait.kind == "reset":
                 rules.reset(stored, trait)
-            else:
-                stored.seen_by = routines.visibility(stored, trait)
+            elif stored.seen_by is not None:
+                routines.visibility(stored.seen_by, trait)
     checks = declared_checks(symbols, wanted)
     checked_tests = None if tests is None else _tests(routines, declarations, tests, report)
     play, drawn = _play(symbols), looks(symbols, wanted)
@@ -89,38 +89,45 @@ def check(
     report.keep_only(linked.omissions.to_blame(report.diagnostics))
     report.stop_if_failed()
 
-    symbols.switches.alter_cells(fields, checked_tests or [])
+    if changes := symbols.switches.changes_to_cells(fields):
+        span = changes[0].span
+        altering = make.passing_on(symbols.define(Routine("alter cells", span, "procedure"), *changes), span)
+        for test in checked_tests or ():
+            symbols.define(test.routine, Perform(span, altering), *symbols.bodies[test.routine])
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
-    _fill_windows(symbols, rules, declarations, actor)
     limit = symbols.constants["decision_limit"].get().value
     assert isinstance(limit, int)
+    defined = (*symbols.routines, *symbols.bodies)
     return Program(
-        linked.about,
-        symbols.tables,
-        fields,
-        routines.checked,
-        list(symbols.actions.values()),
-        list(symbols.windows.values()),
-        describers,
-        play,
-        display,
-        symbols.callables["settle"].get(),
-        actor,
-        player,
-        limit,
-        linked.labels,
-        checked_tests,
-        list(symbols.switches.numbers),
-        invariants=invariants,
-        sheets=sheets,
+        tables=symbols.tables,
+        fields=tuple(fields),
+        actor=actor,
+        player=player,
+        decision_limit=limit,
+        definitions={routine: symbols.definition(routine) for routine in dict.fromkeys(defined)},
+        actions=tuple(symbols.actions.values()),
+        windows=_passing(symbols, actor),
+        decides=tuple(rules.decides),
+        tactics=tuple(symbols.tactics),
+        tracks=tuple(tracks),
         phrases=phrases,
-        checks=checks,
-        own=linked.own,
+        routines=tuple(symbols.routines),
+        play=play,
+        settle=symbols.callables["settle"].get(),
+        display=display,
+        describers=describers,
+        looks=tuple(drawn if tests is None else ()),
+        sheets=tuple(sheets),
+        invariants=tuple(invariants),
+        guesses=tuple(guesses),
+        checks=tuple(checks),
+        tests=tuple(checked_tests or ()),
+        about=linked.about,
+        has_strategy=symbols.has_strategy,
+        labels=tuple(linked.labels),
+        switches=tuple(symbols.switches.numbers),
+        own=frozenset(linked.own),
         mentions=symbols.mentions,
-        tracks=tracks,
-        tactics=symbols.tactics if tests is None else [],
-        guesses=guesses,
-        looks=drawn if tests is None else [],
     )
 
 
@@ -183,15 +190,10 @@ def _play(symbols: Symbols) -> Routine | None:
     return play
 
 
-def _fill_windows(symbols: Symbols, rules: Rules, declarations: list[Record], actor: Field) -> None:
-    for declared in declarations:
-        if declared["kind"] == "action":
-            action = symbols.actions[symbols.callables[declared["name"]].get()]
-            for window in dict.fromkeys(action.windows):
-                window.actions.append(action)
-    may_pass = symbols.callables["may_pass"].get()
+def _passing(symbols: Symbols, actor: Field) -> dict[Window, Expr]:
+    may_pass, tests = symbols.callables["may_pass"].get(), dict[Window, Expr]()
     for row, window in enumerate(symbols.windows.values(), 1):
-        window.decides = [decide for decide in rules.decides if window in decide.action.windows]
-        side = Read(Ref(symbols.sides), window.span, actor, [])
+        side = Read(Ref(symbols.sides), window.span, actor, ())
         this = Const(Ref(symbols.tables["Window"]), window.span, row)
-        window.may_pass = Call(TRUTH, window.span, may_pass, [side, this])
+        tests[window] = Call(TRUTH, window.span, may_pass, (side, this))
+    return tests

@@ -3,7 +3,7 @@
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.scope import Scope
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language.tree import (
     Ask,
     Assign,
@@ -17,7 +17,6 @@ from scenarist.language.tree import (
     Let,
     Loop,
     Offer,
-    Perform,
     Query,
     Ranked,
     Read,
@@ -26,7 +25,7 @@ from scenarist.language.tree import (
     Window,
 )
 from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
-from scenarist.support.diagnostics import ScenarioError, Span, error
+from scenarist.support.diagnostics import ScenarioError, error
 
 
 def _side(scope: Scope, node: Node, doing: str) -> Expr:
@@ -46,8 +45,7 @@ def agreement(scope: Scope, node: Node) -> Expr:
     saying = make.text(span, verdict, expressions.shown(scope, proposal))
     options = Const(ListOf(TRUTH, 2), span, (0, 1))
     asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in verb)
-    strategies.advise(scope, asked)
-    return make.both(asked, agreed)
+    return make.both(strategies.advised(scope, asked), agreed)
 
 
 def choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
@@ -69,9 +67,10 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
         chosen = make.local(variable, span)
         words = make.text(span, "choose ", chosen, f" as the {make.in_words(variable.name)}")
         words = expressions.shown(scope, saying) if saying else words
-        asked = Ask(TRUTH, span, variable, make.local(side, span), options, words, bool(may), bool(secretly))
-        asked.unless_obvious = bool(obvious or obvious_after)
-        strategies.advise(scope, asked)
+        manner = bool(may), bool(secretly), bool(obvious or obvious_after)
+        asked = strategies.advised(
+            scope, Ask(TRUTH, span, variable, make.local(side, span), options, words, *manner)
+        )
         taken = _decided(scope, asked)
     result = None
     if asked is not None:
@@ -83,25 +82,24 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
                 if isinstance(kind, Ref)
                 else Number(min(kind.low, 0), max(kind.high, 0))
             )
-        result = scope.declare(asked.variable.name, kind)
-        result.secret = asked if secretly else None
-    then = statements.block(scope, body) if body else []
-    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
+        result = scope.declare(asked.variable.name, kind, secret=asked.variable if secretly else None)
+    then = statements.block(scope, body) if body else ()
+    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else ()
     if asked is None or chooser is None or result is None:
         raise ScenarioError
     if not may and otherwise is None:
         message = f"There is no option for the choice of {make.in_words(asked.variable.name)}."
-        fallback = [_stuck(span, message, "Add 'may' or an 'otherwise:' block, or test for one first.")]
+        fallback = (
+            make.fault(
+                span, "no-option", message, "Add 'may' or an 'otherwise:' block, or test for one first."
+            ),
+        )
     keep = Assign(span, make.local(result, span), "=", make.local(asked.variable, span))
     return [
         Let(span, side, chooser),
         Let(span, result, Const(result.type, span, 0)),
-        If(span, taken, [keep, *then], fallback),
+        If(span, taken, (keep, *then), fallback),
     ]
-
-
-def _stuck(span: Span, message: str, hint: str) -> Statement:
-    return Perform(span, make.command("fault", span, detail=("no-option", message, hint)))
 
 
 def _decided(scope: Scope, asked: Ask) -> Expr:
@@ -118,15 +116,21 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
                     options.type, clause.span, variable, options, queries.ranks(scope, clause["prefer"])
                 )
             automatic = Ask(
-                TRUTH, clause.span, variable, asked.chooser, options, asked.saying, secret=asked.secret
+                TRUTH,
+                clause.span,
+                variable,
+                asked.chooser,
+                options,
+                asked.saying,
+                secret=asked.secret,
+                automatic=True,
             )
-            automatic.automatic = True
             steps.append(make.both(applies, automatic))
             bound.append(applies)
     if not steps:
         return asked
     player = symbols.fields[symbols.sides]["player"].get()
-    has_player = make.is_present(Read(player.type, span, player, [asked.chooser]))
+    has_player = make.is_present(Read(player.type, span, player, (asked.chooser,)))
     asks = make.either(has_player, make.negation(make.either(*bound))) if asked.may_pass else None
     return make.either(*steps, asked if asks is None else make.both(asks, asked))
 
@@ -134,22 +138,22 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
 def decide_applies(scope: Scope, rule: Record, clause: Record, side: Expr) -> Expr:
     sides = expressions.typed(scope, clause["for"], SetOf(scope.symbols.sides), "'decide ... for'")
     keeps = scope.symbols.switches.keeps
-    return make.both(keeps(rule.span), keeps(clause.span), Builtin(TRUTH, clause.span, "in", [side, sides]))
+    return make.both(keeps(rule.span), keeps(clause.span), Builtin(TRUTH, clause.span, ops.IN, (side, sides)))
 
 
 def offer(scope: Scope, node: Node, otherwise: Node | None) -> list[Statement]:
     name, who, passing = node.parts
     span = node.span
-    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else []
+    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else ()
     side = Variable("chooser", Ref(scope.symbols.sides))
     start = Let(span, side, _side(scope, who, "offer a window"))
     taken = _window_offer(scope, name, make.local(side, span), passing)
     if passing == "until pass":
-        return [start, Loop(span, [If(span, taken, [], [Jump(span, "break")])]), *fallback]
+        return [start, Loop(span, (If(span, taken, (), (Jump(span, "break"),)),)), *fallback]
     if not passing and otherwise is None:
         message = f"No action is legal in the window '{name}'."
-        fallback = [_stuck(span, message, "Add 'or pass' or an 'otherwise:' block.")]
-    return [start, If(span, taken, [], fallback)]
+        fallback = (make.fault(span, "no-option", message, "Add 'or pass' or an 'otherwise:' block."),)
+    return [start, If(span, taken, (), fallback)]
 
 
 def _window_offer(scope: Scope, name: Word, side: Expr, passing: str | None) -> Expr:

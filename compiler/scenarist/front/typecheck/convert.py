@@ -1,7 +1,10 @@
 """Makes a value fit the type that is wanted, or says why it cannot."""
 
-from scenarist.front.typecheck.constants import converted, fold
+from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import make, ops
+from scenarist.language.evaluator import Faulty, converted
+from scenarist.language.folding import known
 from scenarist.language.tree import (
     Builtin,
     Conditional,
@@ -28,6 +31,7 @@ from scenarist.language.types import (
     SetOf,
     Table,
     Type,
+    maybe,
     table_of,
 )
 from scenarist.support.diagnostics import ScenarioError, error
@@ -42,7 +46,7 @@ def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
         # A sum may pass the largest number for a moment, but not in a text or a list.
         value = coerce(symbols, value, NUMBER, target)
     if wanted == TEXT and have != NOTHING:
-        return Builtin(TEXT, span, "text", [value])
+        return Builtin(TEXT, span, ops.TEXT, (value,))
     if isinstance(wanted, Collection):
         return _to_collection(symbols, value, wanted, target)
     if isinstance(have, Number) and isinstance(wanted, Number):
@@ -59,15 +63,20 @@ def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
 
 def _checked(value: Expr, wanted: Type, target: str) -> Expr:
     conversion = Convert(wanted, value.span, value, target)
-    if isinstance(value, Const):
-        return Const(wanted, value.span, converted(conversion, value.value))
+    if (constant := known(value)) is not None:
+        try:
+            fitted = converted(conversion, constant.value)
+        except Faulty as fault:
+            raise error("range", value.span, fault.message, fault.hint) from None
+        if type(value) is Const:
+            return Const(wanted, value.span, fitted)
     return conversion
 
 
 def _follow(link: Field, value: Expr) -> Expr:
     assert isinstance(link.type, Ref) and isinstance(value.type, Ref)
     kind = Ref(link.type.table, link.type.optional or value.type.optional)
-    return Read(kind, value.span, link, [value], lenient=True)
+    return Read(kind, value.span, link, (value,), lenient=True)
 
 
 def _to_collection(symbols: Symbols, value: Expr, wanted: Collection, target: str) -> Expr:
@@ -82,17 +91,31 @@ def _to_collection(symbols: Symbols, value: Expr, wanted: Collection, target: st
     link = ours and theirs and implied(symbols, ours, theirs)
     if not link and (ours is not theirs or (not ours and not _alike(element, wanted.element))):
         raise mismatch(value, str(wanted), target)
+    holds_none = not link and isinstance(wanted.element, Ref) and wanted.element.optional
+    if theirs and not holds_none and (nothing := _written_none(value)):
+        hint = "Leave it out, and test for none by itself."
+        raise error(
+            "type", nothing.span, f"There is no room for none in {target}, which takes {wanted}.", hint
+        )
     if isinstance(have, Ref):
         value = _follow(link, value) if link else value
         assert theirs is not None
-        value = fold(Builtin(SetOf(theirs), span, "single", [value]))
+        value = narrowed(Builtin(SetOf(theirs), span, ops.SINGLE, (value,)))
     elif not isinstance(have, Collection):
-        value = fold(Builtin(ListOf(have, 1), span, "list", [value]))
+        value = narrowed(Builtin(ListOf(have, 1), span, ops.LIST, (value,)))
     elif link:
         item = Variable("item", element)
         each = _follow(link, Local(element, span, item))
         value = Query(ListOf(each.type, have.most), span, item, value, each=each)
+        if isinstance(wanted, ListOf):
+            # A row whose implied field is none stands for no place.
+            value = make.present_among(value, value.type)
     return value if _fits(value.type, wanted) else _checked(value, wanted, target)
+
+
+def _written_none(things: Expr) -> Expr | None:
+    members = things.arguments if isinstance(things, Builtin) and things.op is ops.LIST else ()
+    return next((one for one in members if type(one) is Const and not one.value), None)
 
 
 def _alike(one: Type, other: Type) -> bool:
@@ -103,7 +126,7 @@ def _fits(have: Type, wanted: Collection) -> bool:
     """Whether a value needs no change. Lists of any length are laid out alike."""
     if isinstance(have, ListOf) and isinstance(wanted, ListOf) and have.most <= wanted.most:
         ours, theirs = have.element, wanted.element
-        return ours == theirs or (
+        return theirs in (ours, maybe(ours)) or (
             isinstance(ours, Number) and isinstance(theirs, Number) and theirs.covers(ours)
         )
     return have == wanted
@@ -142,7 +165,7 @@ def common(symbols: Symbols, one: Type, other: Type) -> Type | None:
         one, other = other, one
     match one, other:
         case Number(), Number():
-            return Number(min(one.low, other.low), max(one.high, other.high))
+            return one.joined(other)
         case Ref(), Ref():
             table = _common_table(symbols, one.table, other.table)
             optional = one.optional or other.optional or one.table is not other.table

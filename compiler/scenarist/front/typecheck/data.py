@@ -3,18 +3,19 @@
 from collections import defaultdict
 from functools import partial
 from itertools import product
+from typing import Literal
 
 from scenarist.front.syntax.cells import once_each, sheet_headings
 from scenarist.front.syntax.nodes import Node, Record, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.front.typecheck import drawings, expressions, names, type_syntax
 from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
-from scenarist.front.typecheck.constants import constant
 from scenarist.front.typecheck.convert import coerce
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
-from scenarist.language.tree import Const, Constant, Field, Window
+from scenarist.language.ops import Members
+from scenarist.language.tree import Constant, Field, Named, Routine, Variable, Window
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -43,6 +44,8 @@ class Data:
         self._numbers: dict[int, tuple[Table, int]] = {}
         self._columns: list[tuple[Table, Word]] = []
         self._values = 0
+        # What each table's `rows`, `row_spans` and `titles` show, while they are filled in.
+        self._growing: dict[Table, tuple[list[str], list[Span], dict[int, str]]] = {}
         self._reader = Cells(symbols)
         self.traits: list[tuple[Field, Node]] = []
 
@@ -60,6 +63,8 @@ class Data:
                 if declared["kind"] in kinds:
                     with symbols.report.recovering():
                         step(declared)
+        drawn = [d for d in declarations if d["kind"] == "drawing" and symbols.watcher.wants(d.span)]
+        symbols.drawings = symbols.lazy(drawn[0]["of"], partial(self._draw, drawn)) if drawn else None
         for name in symbols.tables["Window"].rows:
             symbols.windows[name] = Window(name, self._row_spans[symbols.tables["Window"], name])
 
@@ -82,11 +87,11 @@ class Data:
                 if symbols.field(table, column).keys:
                     message = f"'{column}' has keys, so one cell cannot fill it."
                     raise error("table", column.span, message, "Fill it in a procedure or with a drawing.")
+        if symbols.drawings:
+            symbols.drawings.get()
         for declared in declarations:
-            with symbols.report.recovering():
-                if declared["kind"] == "drawing" and symbols.watcher.wants(declared.span):
-                    drawings.draw(symbols, declared)
-                elif declared["kind"] == "condition":
+            if declared["kind"] == "condition":
+                with symbols.report.recovering():
                     type_syntax.known(symbols, declared["when"], TRUTH, "'when'")
         for stored in fields:
             with symbols.report.recovering():
@@ -94,9 +99,19 @@ class Data:
         self._check_names()
         return fields
 
+    def _draw(self, declarations: list[Record]) -> None:
+        for declared in declarations:
+            with self._symbols.report.recovering():
+                drawings.draw(self._symbols, declared)
+
+    def _new_table(self, name: str, span: Span, kind: Literal["table", "grid", "piece"]) -> Table:
+        contents = list[str](), list[Span](), dict[int, str]()
+        self._growing[table := Table(name, span, kind, *contents)] = contents
+        return table
+
     def _table(self, declared: Record) -> None:
         symbols, name = self._symbols, declared["name"]
-        table = symbols.tables[name] = Table(str(name), name.span, declared["kind"])
+        table = symbols.tables[name] = self._new_table(str(name), name.span, declared["kind"])
         if table.kind != "table":
             fill = self._grid if table.kind == "grid" else self._piece
             symbols.sizes[table] = symbols.lazy(name, partial(fill, table, declared))
@@ -106,7 +121,10 @@ class Data:
 
     def _piece(self, table: Table, declared: Record) -> None:
         limit = Number(self._symbols.linked.bounds[declared["up to"]].least or 0, MOST_ROWS)
-        table.most = type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit)
+        _complete(
+            table,
+            most=type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit),
+        )
 
     def _grid(self, table: Table, declared: Record) -> None:
         symbols, columns = self._symbols, declared["columns"]
@@ -114,7 +132,8 @@ class Data:
         if len(axes) != 2 or not isinstance(axes[0], Number) or not isinstance(axes[1], Number):
             hint = "Write it like: grid Cell(column: 1..8, row: 1..8)"
             raise error("table", declared["name"].span, "A grid takes two ranges.", hint)
-        table.axes = (axes[0], axes[1])
+        rows, points = self._growing[table][0], dict[tuple[int, int], int]()
+        _complete(table, axes=(axes[0], axes[1]), points=points)
         xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in table.axes)
         if len(xs) * len(ys) > MOST_ROWS:
             message = f"This grid has {len(xs) * len(ys):,} places."
@@ -123,9 +142,9 @@ class Data:
         figures = [scope.declare(column["name"], axis) for column, axis in zip(columns, axes, strict=True)]
         where = expressions.pure_condition(scope, declared.get("where"), declared.span)
         for y, x in product(ys, xs):
-            if constant(where, symbols.start_of, {figures[0]: x, figures[1]: y}).value:
-                table.rows.append(_letters(xs.index(x)) + str(y))
-                table.points[x, y] = len(table.rows)
+            if symbols.evaluator.of(where, {figures[0]: x, figures[1]: y}).value:
+                rows.append(_letters(xs.index(x)) + str(y))
+                points[x, y] = len(rows)
 
     def _rows(self, declared: Record) -> None:
         symbols = self._symbols
@@ -179,10 +198,11 @@ class Data:
         most = MOST_SIDES if table.name == "Side" else MOST_ROWS
         if len(table.rows) == most:
             raise error("limit", span, f"{table.name} has too many rows.", f"The most is {most:,}.")
-        table.rows.append(name)
-        table.row_spans.append(span)
+        rows, spans, titles = self._growing[table]
+        rows.append(name)
+        spans.append(span)
         if title:
-            table.titles[len(table.rows)] = title
+            titles[len(rows)] = title
         self._row_spans[table, name] = span
         self._symbols.rows[name][table] = len(table.rows)
         return len(table.rows)
@@ -221,34 +241,41 @@ class Data:
     def _field(self, table: Table | None, declared: Record) -> Field:
         symbols, name = self._symbols, declared["name"]
         keys = tuple(symbols.sized(symbols.table(key)) for key in declared.get("keys", []))
-        stored = Field(str(name), name.span, table, keys, type_syntax.resolve(symbols, declared["type"]))
-        symbols.contents[stored] = symbols.lazy(name, partial(self._fill, stored, declared))
+        kind, traits = type_syntax.resolve(symbols, declared["type"]), list[Node]()
         earlier: dict[str, Node] = {}
         for trait in declared.get("traits", []):
             with symbols.report.recovering():
                 _require_new(trait, earlier)
-                self._trait(stored, trait)
+                _require_apt(trait, kind, is_plain=table is not None and not keys)
+                traits.append(trait)
+        flags, seen_by = {trait.parts[0] for trait in traits if trait.kind == "flag"}, None
+        if secrecy := next((t for t in traits if t.kind == "seen_by" or t.span.text == "hidden"), None):
+            subject = (Variable("it", Ref(table)),) if table else ()
+            title = f"who sees {table.name}.{name}" if table else f"who sees {name}"
+            seen_by = Routine(title, secrecy.span, "value", subject, SetOf(symbols.sides))
+        cells, written = dict[Members, Constant](), dict[Members, Span]()
+        stored = Field(
+            str(name),
+            name.span,
+            table,
+            keys,
+            kind,
+            seen_by,
+            "clamped" in flags,
+            "drawn" in flags,
+            None,
+            cells,
+            written,
+        )
+        symbols.cells[stored] = cells, written
+        symbols.contents[stored] = symbols.lazy(name, partial(self._fill, stored, declared))
+        self.traits += [(stored, trait) for trait in traits if trait.kind != "flag" or trait is secrecy]
         return stored
-
-    def _trait(self, stored: Field, trait: Node) -> None:
-        flag = trait.parts[0] if trait.kind == "flag" else None
-        if flag is not None and flag not in _FLAGS:
-            hint = suggest(
-                flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn."
-            )
-            raise error("syntax", trait.span, f"A field cannot be '{flag}'.", hint)
-        fits = {"clamped": Number, "implied": Ref, "drawn": Ref}.get(flag or "", object)
-        if not isinstance(stored.type, fits) or (flag == "implied" and (stored.keys or stored.table is None)):
-            needs = "a range of numbers" if flag == "clamped" else "a field that holds one row"
-            raise error("type", trait.span, f"Only {needs} can be '{flag}'.", "Remove the word.")
-        stored.clamped |= flag == "clamped"
-        stored.drawn |= flag == "drawn"
-        if flag in (None, "hidden"):
-            self.traits.append((stored, trait))
 
     def _fill(self, stored: Field, declared: Record) -> None:
         symbols, kind, table = self._symbols, stored.type, stored.table
-        cells, stored.start = 1, 0
+        cells, (given, written) = 1, symbols.cells[stored]
+        _complete(stored, start=0)
         for axis in stored.axes:
             cells *= symbols.sized(axis).size + 1
         if isinstance(kind, SetOf):
@@ -263,21 +290,21 @@ class Data:
             return type_syntax.known(symbols, node, kind, f"'{stored.title}'").value
 
         if "start" in declared:
-            stored.start = known(declared["start"])
+            _complete(stored, start=known(declared["start"]))
         else:
-            stored.start = None if isinstance(kind, Ref) and not kind.optional else make.blank(kind)
+            _complete(stored, start=None if isinstance(kind, Ref) and not kind.optional else make.blank(kind))
         if table is None:
             return
         if table.kind == "grid" and declared["kind"] == "column":
             axis_number = list(symbols.fields[table]).index(stored.name)
-            stored.cells = {(row,): point[axis_number] for point, row in table.points.items()}
+            given |= {(row,): point[axis_number] for point, row in table.points.items()}
         if stored.name == "title" and kind == TEXT and not stored.keys:
-            stored.cells = {(row,): title for row, title in table.titles.items()}
+            given |= {(row,): title for row, title in table.titles.items()}
         with once_each(symbols.report) as report:
             for row, cell in self._cells.get((table, stored.name), {}).items():
-                stored.cells[row,], stored.written[row,] = 0, cell.span
+                given[row,], written[row,] = 0, cell.span
                 with report.recovering():
-                    stored.cells[row,] = figure = self._reader.content(cell, stored)
+                    given[row,] = figure = self._reader.content(cell, stored)
                     if isinstance(kind, Number) and isinstance(figure, int):
                         symbols.require_bound(cell, figure, figure)
 
@@ -313,12 +340,12 @@ class Data:
             if all(table in home for home in homes):
                 return Ref(table)
         name = str(option["name"])
-        table = symbols.tables[f"option {name}"] = Table(name, option.span, "table")
+        table = symbols.tables[f"option {name}"] = self._new_table(name, option.span, "table")
         for item in values.parts:
             self._add_row(table, item, item.span)
         return Ref(table)
 
-    def _constant_value(self, declared: Record, kind: Type | None) -> Const:
+    def _constant_value(self, declared: Record, kind: Type | None) -> Named:
         symbols, target = self._symbols, f"'{declared['name']}'"
         scope = pure_scope(symbols, "A constant")
         if "type" in declared:
@@ -328,7 +355,16 @@ class Data:
             kind = None if before in (NONE, EMPTY) else widened(before)
         value = expressions.expression(scope, declared["is"], kind)
         kind = kind or expressions.within_limits(value.type)
-        return constant(coerce(symbols, value, kind, target), symbols.start_of)
+        formula, name, about = (
+            coerce(symbols, value, kind, target),
+            str(declared["name"]),
+            symbols.linked.about,
+        )
+        found, is_chosen = (
+            symbols.evaluator.of(formula),
+            name in about["options"] or name in about["variants"],
+        )
+        return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
 
     def _check_names(self) -> None:
         symbols = self._symbols
@@ -338,6 +374,26 @@ class Data:
                     other = (f"The {table.name} is here.", self._row_spans[table, name])
                     message = f"'{name}' is also the name of {Ref(table)}."
                     symbols.report.add(error("duplicate", lazy.name.span, message, "Rename one.", other))
+
+
+def _complete(symbol: Table | Field, **contents: object) -> None:
+    """The one place where a symbol changes: what it holds may name it, so it had to be made first."""
+    for name, value in contents.items():
+        object.__setattr__(symbol, name, value)
+
+
+def _require_apt(trait: Node, kind: Type, is_plain: bool) -> None:
+    """`is_plain` is for a field of a table that has no keys."""
+    flag = trait.parts[0] if trait.kind == "flag" else None
+    if flag is not None and flag not in _FLAGS:
+        hint = suggest(
+            flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn."
+        )
+        raise error("syntax", trait.span, f"A field cannot be '{flag}'.", hint)
+    fits = {"clamped": Number, "implied": Ref, "drawn": Ref}.get(flag or "", object)
+    if not isinstance(kind, fits) or (flag == "implied" and not is_plain):
+        needs = "a range of numbers" if flag == "clamped" else "a field that holds one row"
+        raise error("type", trait.span, f"Only {needs} can be '{flag}'.", "Remove the word.")
 
 
 def _letters(index: int) -> str:

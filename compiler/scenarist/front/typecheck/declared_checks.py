@@ -1,5 +1,7 @@
 """Checks `check` declarations, and the statements that report."""
 
+from typing import Literal
+
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import expressions, statements
 from scenarist.front.typecheck.convert import mismatch
@@ -8,14 +10,15 @@ from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
 from scenarist.language import tree as m
+from scenarist.language.program import Check
 from scenarist.language.types import NOTHING, Ref
-from scenarist.support.diagnostics import error
+from scenarist.support.diagnostics import Span, error
 
 # Where each kind of declaration keeps the figure that `set` changes.
 _FIGURES = {"const": "is", "var": "start", "value": "body"}
 
 
-def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[m.Check]:
+def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[Check]:
     """Comes after the rules and the endings, which a check may ask about."""
     questions, checks = Questions(symbols), []
     for declared in declarations:
@@ -25,15 +28,15 @@ def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[m.Chec
     return checks
 
 
-def _check(symbols: Symbols, declared: Record, questions: Questions) -> m.Check:
+def _check(symbols: Symbols, declared: Record, questions: Questions) -> Check:
     routine = m.Routine(str(declared["name"]), declared["name"].span, "procedure")
     scope = Scope(symbols, routine=routine, answer=questions.answer)
     scope.note_assignments(declared["body"])
-    routine.body = statements.block(scope, declared["body"])
+    symbols.define(routine, *statements.block(scope, declared["body"]))
     set_up = _set_up(symbols, declared["after"]) if "after" in declared else None
     if not any(node.kind in ("refuse", "warn", "perform") for node in declared["body"].walk()):
         raise error("missing", routine.span, "This check reports nothing.", "Add a 'warn' or a 'refuse'.")
-    return m.Check(routine, str(declared["description"]), set_up)
+    return Check(routine, str(declared["description"]), set_up)
 
 
 def _set_up(symbols: Symbols, name: Word) -> m.Routine:
@@ -56,23 +59,28 @@ def complaint(scope: Scope, node: Node) -> m.Statement:
     arguments = [expressions.shown(scope, words)]
     with scope.pure("'about'"):
         arguments += [_subject(scope, thing) for thing in (about.parts if about else ())]
-    detail = m.Complaint(
-        str(advice), None if not scope.in_check else "warning" if node.kind == "warn" else "error"
+    severity: Literal["error", "warning"] = "warning" if node.kind == "warn" else "error"
+    refusal = m.Refuse(
+        NOTHING, node.span, tuple(arguments), str(advice), severity if scope.in_check else None
     )
-    return m.Perform(node.span, make.command("refuse", node.span, *arguments, detail=detail))
+    return m.Perform(node.span, refusal)
 
 
 def _subject(scope: Scope, node: Node) -> m.Expr:
     thing, name = expressions.expression(scope, node), node.parts[0]
     if node.kind == "name" and name not in scope.names and (declared := _figure(scope.symbols, name)):
         figure = declared.get(_FIGURES[declared["kind"]], declared)
-        return m.Builtin(NOTHING, figure.span, "written here", [])
+        return _written_at(scope, figure.span)
     if node.kind == "call" and name == "threshold" and isinstance(thing, m.Const):
-        return m.Builtin(NOTHING, thing.span, "written here", [])
+        return _written_at(scope, thing.span)
     is_row = isinstance(thing.type, Ref) and thing.type.table.kind == "table"
     if not is_row and not isinstance(thing, m.Read | m.Call):
         raise mismatch(thing, "a row of a table, a field, a value or a constant", "'about'")
     return thing
+
+
+def _written_at(scope: Scope, span: Span) -> m.Expr:
+    return m.Blame(NOTHING, span, (make.truth(span.file in scope.symbols.linked.own, span),), (span,))
 
 
 def _figure(symbols: Symbols, name: str) -> Record | None:

@@ -21,6 +21,8 @@ def draw(symbols: Symbols, drawing: Record) -> None:
         message = f"This drawing has {len(lines)} lines, but {grid.name} has {len(ys)} rows."
         raise error("drawing", drawing["of"].span, message, "Draw one line for each row, even an empty one.")
     legend = _legend(symbols, fields)
+    for stored in fields:
+        symbols.contents[stored].get()
     width = len(lines[0].rstrip()) - 2
     for y, line in zip(ys, lines, strict=True):
         inside = line.rstrip()[1:-1]
@@ -43,8 +45,9 @@ def draw(symbols: Symbols, drawing: Record) -> None:
             x = xs[(found.start() + found.end()) * len(xs) // (2 * width)]
             if (x, y) in grid.points and (stored, x) not in taken:
                 taken.add((stored, x))
-                stored.cells[*owner, grid.points[x, y]] = row
-                stored.written[*owner, grid.points[x, y]] = _mark(line, found).span
+                cells, written = symbols.cells[stored]
+                cells[*owner, grid.points[x, y]] = row
+                written[*owner, grid.points[x, y]] = _mark(line, found).span
                 continue
             where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
             message = f"'{found[0]}' stands {where}."

@@ -1,14 +1,19 @@
 """Checks the statements that only tests use, and writes them in terms of a few primitives."""
 
+from dataclasses import replace
+
 from scenarist.front.syntax.nodes import Node, word
 from scenarist.front.typecheck import calls, expressions, names, queries, statements
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language.tree import (
+    ActionOffered,
     Binary,
     Builtin,
     Const,
+    Ended,
+    ExpectLog,
     Expr,
     For,
     If,
@@ -22,11 +27,22 @@ from scenarist.language.tree import (
     conjuncts,
     walk,
 )
-from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, is_single, table_of
+from scenarist.language.types import (
+    NOTHING,
+    NUMBER,
+    TEXT,
+    TRUTH,
+    Collection,
+    Number,
+    Ref,
+    SetOf,
+    is_single,
+    table_of,
+)
 from scenarist.support.diagnostics import Span, error
 
 EXPECTATIONS = ("expect", "expect_ending", "expect_offered", "expect_options", "expect_log")
-_ABOUT_PLAY = ("asked", "game_over")
+_ABOUT_PLAY = (ops.ASKED, ops.GAME_OVER)
 
 
 def statement(scope: Scope, node: Node) -> list[Statement]:
@@ -39,16 +55,19 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
     match node.kind:
         case "dice":
             faces = [expressions.typed(scope, face, Number(1, 100_000), "a die") for face in parts]
-            return [_do("script die", span, face) for face in faces]
+            return [make.step(ops.SCRIPT_DIE, span, face) for face in faces]
         case "draws":
-            return [_do("script draw", span, _single(scope, drawn)) for drawn in parts]
+            return [make.step(ops.SCRIPT_DRAW, span, _single(scope, drawn)) for drawn in parts]
         case "skip_until" | "autoplay_until":
-            done = If(span, expressions.condition(scope, parts[0]), [Jump(span, "break")])
+            done = If(span, expressions.condition(scope, parts[0]), (Jump(span, "break"),))
             stalled = _require(
                 _waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span)
             )
             return [
-                Loop(span, [done, stalled, _do("skip" if node.kind == "skip_until" else "autoplay", span)])
+                Loop(
+                    span,
+                    (done, stalled, make.step(ops.SKIP if node.kind == "skip_until" else ops.AUTOPLAY, span)),
+                )
             ]
         case "question":
             return _answer(scope, node)
@@ -61,7 +80,7 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
             )
             return [
                 _require(
-                    Builtin(TRUTH, span, "ended", sides, how),
+                    Ended(TRUTH, span, tuple(sides), how),
                     span,
                     "This ending has not come. ",
                     _state(span),
@@ -75,24 +94,24 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
         case "expect_options":
             return _options_are(scope, node)
     reader = parts[0] and expressions.typed(scope, parts[0], Ref(scope.symbols.sides), "'log for'")
-    return [_do("expect log", span, reader or make.number(0, span), detail=(str(parts[2]), not parts[1]))]
-
-
-def _do(name: str, span: Span, *arguments: Expr, detail: object = None) -> Statement:
-    return Perform(span, make.command(name, span, *arguments, detail=detail))
+    return [
+        Perform(
+            span, ExpectLog(NOTHING, span, (reader or make.number(0, span),), str(parts[2]), not parts[1])
+        )
+    ]
 
 
 def _require(holds: Expr, span: Span, *complaint: str | Expr) -> Statement:
-    return If(span, holds, [], [_do("fail", span, make.text(span, *complaint))])
+    return If(span, holds, (), (make.step(ops.FAIL, span, make.text(span, *complaint)),))
 
 
 def _state(span: Span) -> Expr:
     """Says who is being asked for what, or how the game ended."""
-    return Builtin(TEXT, span, "state of play", [])
+    return Builtin(TEXT, span, ops.STATE_OF_PLAY, ())
 
 
 def _deciding(scope: Scope, span: Span) -> Expr:
-    return Builtin(Ref(scope.symbols.sides, optional=True), span, "deciding", [])
+    return Builtin(Ref(scope.symbols.sides, optional=True), span, ops.DECIDING, ())
 
 
 def _waiting(scope: Scope, span: Span) -> Expr:
@@ -103,7 +122,7 @@ def _turn_of(scope: Scope, who: Node) -> list[Statement]:
     side, span = expressions.typed(scope, who, Ref(scope.symbols.sides), "a choice"), who.span
     is_asked = Binary(TRUTH, span, "==", _deciding(scope, span), side)
     return [
-        _do("ask again", span),
+        make.step(ops.ASK_AGAIN, span),
         _require(is_asked, span, "This is no choice for ", side, ". ", _state(span)),
     ]
 
@@ -134,14 +153,14 @@ def _offered(scope: Scope, node: Node) -> Expr:
     """Whether the waiting choice has this option. If so, it becomes the prepared answer."""
     span, symbols = node.span, scope.symbols
     if node.kind == "pass":
-        return Builtin(TRUTH, span, "pass offered", [])
+        return Builtin(TRUTH, span, ops.PASS_OFFERED, ())
     with scope.pure("An answer"):
         name = node.parts[0] if node.kind in ("call", "name") else None
         if name in symbols.callables and (node.kind == "call" or not names.is_known(scope, name)):
             routine = symbols.callables[name].get()
             if routine.kind == "action":
                 return _action_offered(scope, node, routine)
-        return make.either(*(Builtin(TRUTH, span, "offered", [value]) for value in _meanings(scope, node)))
+        return make.either(*(Builtin(TRUTH, span, ops.OFFERED, (value,)) for value in _meanings(scope, node)))
 
 
 def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
@@ -159,7 +178,7 @@ def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
             )
             pinned.append(place)
             values.append(expressions.typed(scope, given[parameter.name], kind, f"'{parameter.name}'"))
-    return Builtin(TRUTH, node.span, "action offered", values, (scope.symbols.actions[routine], pinned))
+    return ActionOffered(TRUTH, node.span, tuple(values), routine, tuple(pinned))
 
 
 def _answer(scope: Scope, node: Node) -> list[Statement]:
@@ -168,7 +187,7 @@ def _answer(scope: Scope, node: Node) -> list[Statement]:
         hint = "A test answers the game's questions: SIDE choose ANSWER"
         raise error("misplaced", span, "A test cannot ask a side itself.", hint)
     offered = _require(_offered(scope, answer), span, f"'{answer.span.text}' is not offered. ", _state(span))
-    return [*_turn_of(scope, who), offered, _do("answer", span)]
+    return [*_turn_of(scope, who), offered, make.step(ops.ANSWER, span)]
 
 
 def _expect(scope: Scope, node: Node) -> list[Statement]:
@@ -182,12 +201,12 @@ def _expect(scope: Scope, node: Node) -> list[Statement]:
             checks += [Let(span, variable, side) for variable, side in zip(kept, sides, strict=True)]
             left, right = (make.local(variable, span) for variable in kept)
             if isinstance(part, Binary):
-                part.left, part.right = left, right
+                part = replace(part, left=left, right=right)
             elif isinstance(part, Builtin):
-                part.arguments = [left, right]
+                part = replace(part, arguments=(left, right))
             shown = [coerce(scope.symbols, side, TEXT, "text") for side in (left, right)]
             complaint += [": the left side is ", shown[0], ", and the right side is ", shown[1]]
-        is_about_play = any(isinstance(p, Builtin) and p.name in _ABOUT_PLAY for p in walk(part))
+        is_about_play = any(isinstance(p, Builtin) and p.op in _ABOUT_PLAY for p in walk(part))
         checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
     return checks
 
@@ -195,13 +214,13 @@ def _expect(scope: Scope, node: Node) -> list[Statement]:
 def _compared(test: Expr) -> list[Expr]:
     if isinstance(test, Binary) and test.operator != "or" and is_single(test.left.type):
         return [test.left, test.right]
-    return list(test.arguments) if isinstance(test, Builtin) and test.name in ("same", "in") else []
+    return list(test.arguments) if isinstance(test, Builtin) and test.op in (ops.SAME, ops.IN) else []
 
 
 def _options_are(scope: Scope, node: Node) -> list[Statement]:
     span, listed = node.span, node.parts[0]
     complaint = ("The options differ. ", _state(span))
-    checks = [_do("ask again", span), _require(_waiting(scope, span), span, _state(span))]
+    checks = [make.step(ops.ASK_AGAIN, span), _require(_waiting(scope, span), span, _state(span))]
     many: Expr
     if listed.kind == "list" and names.is_vague(scope, listed):
         checks += [_require(_offered(scope, item), span, *complaint) for item in listed.parts]
@@ -214,7 +233,7 @@ def _options_are(scope: Scope, node: Node) -> list[Statement]:
         assert isinstance(wanted.type, Collection)
         option = scope.declare("the option", wanted.type.element)
         named = Node("name", (word("the option", span),), span)
-        checks.append(For(span, option, wanted, [_require(_offered(scope, named), span, *complaint)]))
-        many = Builtin(NUMBER, span, "count", [wanted])
-    same_number = Binary(TRUTH, span, "==", Builtin(NUMBER, span, "option count", []), many)
+        checks.append(For(span, option, wanted, (_require(_offered(scope, named), span, *complaint),)))
+        many = Builtin(NUMBER, span, ops.COUNT, (wanted,))
+    same_number = Binary(TRUTH, span, "==", Builtin(NUMBER, span, ops.OPTION_COUNT, ()), many)
     return [*checks, _require(same_number, span, *complaint)]

@@ -1,14 +1,27 @@
 """Checks an expression. A `hint` is the type that its surroundings want, where that is known."""
 
+from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import calls, choices, names, queries
-from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.convert import coerce, common, mismatch
 from scenarist.front.typecheck.scope import Scope, all_of
-from scenarist.language import make
-from scenarist.language.tree import Binary, Builtin, Conditional, Const, Expr, Local, Read
+from scenarist.language import make, ops
+from scenarist.language.folding import known
+from scenarist.language.tree import (
+    Binary,
+    Builtin,
+    Comparison,
+    Conditional,
+    Const,
+    Expr,
+    Local,
+    Operator,
+    Read,
+)
 from scenarist.language.types import (
     EMPTY,
     LARGEST,
@@ -25,6 +38,7 @@ from scenarist.language.types import (
     SetOf,
     Type,
     is_single,
+    maybe,
     table_of,
 )
 from scenarist.support.diagnostics import Span, error, suggest
@@ -91,15 +105,11 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
         case "range":
             return _range(scope, node)
         case "negation":
-            denial = make.negation(condition(scope, parts[0]))
-            denial.span = span
-            return denial
+            return Builtin(TRUTH, span, ops.NOT, (condition(scope, parts[0]),))
         case "both" | "either":
             _refuse_bare_figure(node)
             left, right = all_of(*(partial(condition, scope, part) for part in parts))
-            joined = (make.both if node.kind == "both" else make.either)(left, right)
-            joined.span = span
-            return joined
+            return Binary(TRUTH, span, "and" if node.kind == "both" else "or", left, right)
         case "conditional":
             return _conditional(scope, node, hint)
         case "signed":
@@ -111,10 +121,10 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
             return _comparison(scope, node)
         case "membership" | "exclusion":
             test = membership(scope, *_pair(scope, parts[0], parts[1], None), span)
-            return test if node.kind == "membership" else make.negation(test)
+            return test if node.kind == "membership" else Builtin(TRUTH, span, ops.NOT, (test,))
         case "sees":
             side = typed(scope, parts[0], Ref(scope.symbols.sides, optional=True), "'sees'")
-            return Builtin(TRUTH, span, "sees", [side, stored(scope, parts[1], "'sees'")])
+            return Builtin(TRUTH, span, ops.SEES, (side, stored(scope, parts[1], "'sees'")))
         case "agrees":
             return choices.agreement(scope, node)
         case "narrowed" | "ranked" | "ordered":
@@ -124,7 +134,7 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
             return queries.mapped(scope, node, hint)
         case "has_any":
             with scope.inner():
-                return Builtin(TRUTH, span, "any", [queries.binding(scope, parts[0])[1]])
+                return Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, parts[0])[1],))
         case "new":
             return calls.new(scope, node)
         case "dice_pool":
@@ -136,11 +146,25 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
     )
 
 
+def settled(place: Expr) -> Expr:
+    """Where a place is wanted, a constant may choose between two."""
+    while isinstance(place, Conditional) and (test := known(place.condition)):
+        place = place.then if test.value else place.otherwise
+    return place
+
+
 def stored(scope: Scope, node: Node, target: str) -> Read:
-    place = expression(scope, node)
+    place = settled(expression(scope, node))
     if not isinstance(place, Read):
         raise error("type", node.span, f"{target} needs a field or a variable of the game.", "Name one here.")
     return place
+
+
+def pile(scope: Scope, node: Node, target: str) -> Expr:
+    things = settled(expression(scope, node))
+    if not isinstance(things, Read | Local) or not isinstance(things.type, ListOf):
+        raise mismatch(things, "a list that is kept in a variable or field", target)
+    return things
 
 
 def _text(scope: Scope, node: Node) -> Expr:
@@ -152,7 +176,7 @@ def _text(scope: Scope, node: Node) -> Expr:
     for part in node.parts:
         hole = part if isinstance(part, str) else next(holes)
         if isinstance(hole, Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
-            hole = Builtin(TEXT, hole.span, "plain name", [hole])
+            hole = Builtin(TEXT, hole.span, ops.PLAIN_NAME, (hole,))
         elif isinstance(hole, Expr):
             hole = coerce(scope.symbols, hole, within_limits(hole.type), "text")
         parts.append(hole)
@@ -197,8 +221,8 @@ def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
         kind = hint
     kind = kind or _shared(scope, found[0], found[1], "mixes", node.span)
     then, otherwise = (coerce(scope.symbols, branch, kind, "the other case") for branch in found)
-    if isinstance(test, Const):
-        return then if test.value else otherwise
+    if holds := known(test):
+        kind = (then if holds.value else otherwise).type
     return Conditional(kind, node.span, test, then, otherwise)
 
 
@@ -220,11 +244,13 @@ def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
         if joined is None or not (is_single(joined) or joined == NONE):
             raise mismatch(item, str(kind) if is_single(kind) else "single rows or numbers", "this list")
         kind = joined
-    if kind == NONE:
-        return Const(EMPTY, node.span, ())
+    if kind == NONE and (table := table_of(hint)):
+        kind = Ref(table, optional=True)
+    elif kind == NONE:
+        raise error("type", node.span, "There is no telling what this is a list of.", "An empty list is [].")
     kind = within_limits(kind)
     items = [coerce(scope.symbols, item, kind, "this list") for item in items]
-    return fold(Builtin(ListOf(kind, len(items)), node.span, "list", items))
+    return narrowed(Builtin(ListOf(kind, len(items)), node.span, ops.LIST, tuple(items)))
 
 
 def within_limits(kind: Type) -> Type:
@@ -242,10 +268,10 @@ def _range(scope: Scope, node: Node) -> Expr:
 def numbers_between(low: Expr, high: Expr, span: Span) -> Expr:
     first, last = bounds(low).low, bounds(high).high
     kind = ListOf(Number(first, max(first, last)), max(0, min(last - first + 1, LONGEST_LIST)))
-    return Builtin(kind, span, "range", [low, high])
+    return Builtin(kind, span, ops.RANGE, (low, high))
 
 
-def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
+def arithmetic(scope: Scope, sign: Operator, left: Expr, right: Expr, span: Span) -> Expr:
     if sign in "+-" and not (isinstance(left.type, Number) and isinstance(right.type, Number)):
         return _combined(scope, sign, left, right, span)
     if sign not in "+-":
@@ -270,7 +296,7 @@ def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> 
         case _:
             pick = min if sign == "min" else max
             ends = [pick(ours.low, theirs.low), pick(ours.high, theirs.high)]
-    result = fold(Binary(Number(min(ends), max(ends)), span, str(sign), left, right))
+    result = narrowed(Binary(Number(min(ends), max(ends)), span, cast(Operator, str(sign)), left, right))
     return coerce(scope.symbols, result, NUMBER, "a product") if sign == "*" else result
 
 
@@ -303,13 +329,18 @@ def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> E
     else:
         extra = right.type.most if isinstance(right.type, Collection) else 1
         most = kind.most + extra if sign == "+" else max(kind.most, extra)
-        kind = ListOf(Ref(element.table) if isinstance(element, Ref) else element, min(most, LONGEST_LIST))
-    sides = [coerce(scope.symbols, side, kind, f"'{sign}'") for side in (left, right)]
-    return fold(Builtin(kind, span, "join" if sign == "+" else "without", sides))
+        kind = ListOf(element, min(most, LONGEST_LIST))
+    sides = tuple(coerce(scope.symbols, side, kind, f"'{sign}'") for side in (left, right))
+    if isinstance(kind, ListOf) and isinstance(element, Ref):
+        # One row that is none stands for no rows, so only a list can bring a none.
+        kept = (left.type, right.type) if sign == "+" else (left.type,)
+        has_none = any(isinstance(one, ListOf) and one.element == maybe(one.element) for one in kept)
+        kind = ListOf(Ref(element.table, has_none), kind.most)
+    return narrowed(Builtin(kind, span, ops.JOIN if sign == "+" else ops.WITHOUT, sides))
 
 
 def _comparison(scope: Scope, node: Node) -> Expr:
-    sign = str(node.parts[1])
+    sign = cast(Comparison, str(node.parts[1]))
     left, right = _pair(scope, node.parts[0], node.parts[2], None)
     kind = _shared(scope, left, right, "compares", node.span)
     is_order = sign not in ("==", "!=")
@@ -317,26 +348,28 @@ def _comparison(scope: Scope, node: Node) -> Expr:
         raise error("type", node.span, f"'{sign}' cannot compare {kind}.", "Compare numbers or rows instead.")
     left, right = (coerce(scope.symbols, side, kind, "the comparison") for side in (left, right))
     if isinstance(kind, Collection):
-        same = Builtin(TRUTH, node.span, "same", [left, right])
+        same = Builtin(TRUTH, node.span, ops.SAME, (left, right))
         return same if sign == "==" else make.negation(same)
     comparison = Binary(TRUTH, node.span, sign, left, right)
     for named, other in ((left, right), (right, left)):
         # A row whose implied field is none stands for no place, so nothing is at it.
-        is_implied = isinstance(named, Read) and named.lenient and isinstance(named.indices[0], Const | Local)
+        is_implied = (
+            isinstance(named, Read)
+            and named.lenient
+            and (isinstance(named.indices[0], Local) or known(named.indices[0]))
+        )
         if is_implied and not is_order and isinstance(other.type, Ref) and other.type.optional:
-            placed = make.is_present(named)
-            placed.span = node.span
+            placed = replace(make.is_present(named), span=node.span)
             return (
                 make.both(comparison, placed)
                 if sign == "=="
                 else make.either(comparison, make.negation(placed))
             )
-    # A test that fails shows both sides, so they are kept.
-    return comparison if scope.in_test else fold(comparison)
+    return comparison
 
 
 def membership(scope: Scope, item: Expr, items: Expr, span: Span) -> Expr:
-    if items.type == EMPTY or item.type == NONE:
+    if items.type == EMPTY or (item.type == NONE and table_of(items.type) is None):
         return make.truth(False, span)
     if isinstance(items.type, Ref):
         items = coerce(scope.symbols, items, SetOf(items.type.table), "'in'")
@@ -347,6 +380,6 @@ def membership(scope: Scope, item: Expr, items: Expr, span: Span) -> Expr:
         raise mismatch(item, str(items.type.element), "'in'")
     if isinstance(kind, Ref):
         item = coerce(scope.symbols, item, kind, "'in'")
-        if table_of(items.type) is not kind.table or isinstance(items, Const):
+        if table_of(items.type) is not kind.table:
             items = coerce(scope.symbols, items, SetOf(kind.table), "'in'")
-    return fold(Builtin(TRUTH, span, "in", [item, items]))
+    return Builtin(TRUTH, span, ops.IN, (item, items))

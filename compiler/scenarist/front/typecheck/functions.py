@@ -1,96 +1,114 @@
 """Checks calls of the built-in functions."""
 
 import re
+from dataclasses import replace
 
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import calls, expressions, names, queries
-from scenarist.front.typecheck.constants import fold
-from scenarist.front.typecheck.convert import coerce, common, mismatch
+from scenarist.front.typecheck.constants import narrowed
+from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language.tree import (
+    Asked,
     Binary,
     Builtin,
     Conditional,
     Const,
     Expr,
-    Local,
     Openly,
     Query,
-    Read,
     Search,
     Variable,
 )
 from scenarist.language.types import (
     LARGEST,
-    LONGEST_LIST,
     NUMBER,
     TRUTH,
     UNREACHABLE,
     Collection,
-    ListOf,
     Number,
     Ref,
     SetOf,
     Type,
     is_single,
+    maybe,
     table_of,
 )
-from scenarist.support.diagnostics import error
+from scenarist.support.diagnostics import Span, error
 
-NAMES = (
-    *("count", "any", "all", "sum", "min", "max", "abs", "first", "last", "only", "position"),
-    *("roll", "random", "take", "reachable", "route_length", "openly", "asked"),
-)
+# The table's functions, and those with a form of their own.
+NAMES = (*ops.FUNCTIONS, "all", "roll", "reachable", "route_length", "openly", "asked")
 
 
 def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    name, span = str(node.parts[0]), node.span
+    name, span, given = str(node.parts[0]), node.span, calls.arguments_of(node)
     match name:
         case "roll":
             return _roll(scope, node)
-        case "min" | "max":
-            return _extreme(scope, node)
         case "reachable" | "route_length":
             return _search(scope, node, hint)
-        case "position":
-            return _position(scope, node)
+        case "min" | "max" if len(given) > 1 and all(argument.parts[0] is None for argument in given):
+            result, *others = (expressions.figure(scope, one.parts[1], f"'{name}'") for one in given)
+            for other in others:
+                result = expressions.arithmetic(scope, name, result, other, span)
+            return result
+        case "position" if len(given) < 2:
+            return _position_in_table(
+                scope, calls.matched(node, ["thing", "things"], ["thing"])["thing"], span
+            )
+        case _ if name in ops.FUNCTIONS:
+            return _function(scope, node, ops.FUNCTIONS[name], hint)
     argument = calls.matched(node, ["things"], ["things"])["things"]
-    match name:
-        case "abs":
-            value = expressions.figure(scope, argument, "'abs'")
-            reach = max(abs(expressions.bounds(value).low), abs(expressions.bounds(value).high))
-            return fold(Builtin(Number(0, reach), span, "abs", [value]))
-        case "asked":
-            is_asked = _asked(scope, argument)
-            is_asked.span = span
-            return is_asked
-        case "openly":
-            value = expressions.expression(scope, argument, hint)
-            if not (is_single(value.type) or isinstance(value.type, Collection)):
-                raise mismatch(value, "a number, a row, a condition, a set or a list", "'openly'")
-            return value if isinstance(value, Const) else Openly(value.type, span, value, "'openly'")
-        case "take":
-            return _take(scope, argument, node)
-    things, kind = _things(
-        scope, argument, hint if name in ("first", "last", "only", "random") else None, name
-    )
-    if name in ("count", "any", "all"):
-        return _tally(name, things, kind, node)
-    if name == "sum":
-        if not isinstance(kind.element, Number):
-            raise mismatch(things, "numbers", "'sum'")
-        ends = Number(min(kind.element.low, 0) * LARGEST, max(kind.element.high, 0) * LARGEST)
-        return coerce(scope.symbols, fold(Builtin(ends, span, "sum", [things])), NUMBER, "a sum")
-    if name == "random":
-        scope.may("draw at random", span, rolls=True)
-    elif name == "only" and not isinstance(kind.element, Ref):
-        raise mismatch(things, "rows or pieces", "'only'")
-    return fold(Builtin(_maybe(kind.element), span, name, [things]))
+    if name == "asked":
+        return replace(_asked(scope, argument), span=span)
+    if name == "all":
+        things, kind = _things(scope, argument, None, name)
+        if kind.element != TRUTH:
+            raise error(
+                "type", things.span, "'all' needs a condition.", "Write: all(condition for x in things)"
+            )
+        return Builtin(
+            TRUTH, span, ops.NOT, (Builtin(TRUTH, span, ops.ANY, (_answers(things, False, span),)),)
+        )
+    value = expressions.expression(scope, argument, hint)
+    if not (is_single(value.type) or isinstance(value.type, Collection)):
+        raise mismatch(value, "a number, a row, a condition, a set or a list", "'openly'")
+    return Openly(value.type, span, value, "'openly'")
 
 
-def _maybe(element: Type) -> Type:
-    return Ref(element.table, optional=True) if isinstance(element, Ref) else element
+def _function(scope: Scope, node: Node, op: ops.Op, hint: Type | None) -> Expr:
+    """Checks a call against its signature in the table."""
+    assert op.gives is not None
+    given = calls.matched(node, [p.name for p in op.takes], [p.name for p in op.takes if not p.optional])
+    if op.doing:
+        scope.may(op.doing, node.span, rolls="changes" not in op.does)
+    checked: dict[str, Expr] = {}
+    for parameter in sorted((p for p in op.takes if p.name in given), key=lambda p: p.takes == "member"):
+        written, target = given[parameter.name], f"'{parameter.name if parameter.optional else op.name}'"
+        if parameter.takes == "member":
+            things = checked["things"].type
+            assert isinstance(things, Collection)
+            wanted = NUMBER if isinstance(things.element, Number) else maybe(things.element)
+            checked[parameter.name] = expressions.typed(scope, written, wanted, target)
+        else:
+            checked[parameter.name] = _argument(scope, written, parameter.takes, hint, target, node.span)
+    arguments = tuple(checked[p.name] for p in op.takes if p.name in checked)
+    result = narrowed(Builtin(op.gives(*(one.type for one in arguments)), node.span, op, arguments))
+    return coerce(scope.symbols, result, expressions.within_limits(result.type), f"a {op.name}")
+
+
+def _argument(scope: Scope, node: Node, takes: ops.Takes, hint: Type | None, target: str, call: Span) -> Expr:
+    if takes == "number":
+        return expressions.figure(scope, node, target)
+    if takes == "pile":
+        return expressions.pile(scope, node, target)
+    things, kind = _things(scope, node, hint if table_of(hint) else None, target.strip("'"))
+    if takes == "numbers" and not isinstance(kind.element, Number):
+        raise mismatch(things, "numbers", target)
+    if takes == "rows" and not isinstance(kind.element, Ref):
+        raise mismatch(things, "rows or pieces", target)
+    return _answers(things, True, call) if takes == "tests" and kind.element == TRUTH else things
 
 
 def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[Expr, Collection]:
@@ -102,54 +120,18 @@ def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[Exp
     return things, things.type
 
 
-def _counts(kind: Collection) -> Number:
-    """A range or a query that is never stored may be longer than any list."""
-    return Number(0, kind.most if isinstance(kind, SetOf) or kind.most < LONGEST_LIST else LARGEST)
+def _answers(tests: Expr, wanted: bool, span: Span) -> Expr:
+    """The yeses among them, or the noes."""
+    answer = make.local(Variable("answer", TRUTH), span)
+    return Query(tests.type, tests.span, answer.variable, tests, answer if wanted else make.negation(answer))
 
 
-def _tally(name: str, things: Expr, kind: Collection, node: Node) -> Expr:
-    if kind.element == TRUTH:
-        answer = Variable("answer", TRUTH)
-        holds: Expr = make.local(answer, node.span)
-        things = Query(kind, things.span, answer, things, make.negation(holds) if name == "all" else holds)
-    elif name == "all":
-        raise error("type", things.span, "'all' needs a condition.", "Write: all(condition for x in things)")
-    if name == "count":
-        return fold(Builtin(_counts(kind), node.span, "count", [things]))
-    found = fold(Builtin(TRUTH, node.span, "any", [things]))
-    found = make.negation(found) if name == "all" else found
-    found.span = node.span
-    return found
-
-
-def _extreme(scope: Scope, node: Node) -> Expr:
-    name, given = str(node.parts[0]), calls.arguments_of(node)
-    if len(given) > 1 and all(argument.parts[0] is None for argument in given):
-        result, *others = (expressions.figure(scope, argument.parts[1], f"'{name}'") for argument in given)
-        for other in others:
-            result = expressions.arithmetic(scope, name, result, other, node.span)
-        return result
-    matched = calls.matched(node, ["numbers", "default"], ["numbers"])
-    things, kind = _things(scope, matched["numbers"], None, name)
-    if not isinstance(kind.element, Number):
-        raise mismatch(things, "numbers", f"'{name}'")
-    default = [expressions.figure(scope, matched["default"], "'default'")] if "default" in matched else []
-    ends = common(scope.symbols, kind.element, default[0].type) if default else kind.element
-    return fold(Builtin(ends or NUMBER, node.span, name, [things, *default]))
-
-
-def _position(scope: Scope, node: Node) -> Expr:
-    given = calls.matched(node, ["thing", "things"], ["thing"])
-    if "things" in given:
-        things, kind = _things(scope, given["things"], None, "position")
-        wanted = NUMBER if isinstance(kind.element, Number) else _maybe(kind.element)
-        item = expressions.typed(scope, given["thing"], wanted, "'position'")
-        return fold(Builtin(_counts(kind), node.span, "position", [item, things]))
-    row = expressions.expression(scope, given["thing"])
+def _position_in_table(scope: Scope, node: Node, span: Span) -> Expr:
+    row = expressions.expression(scope, node)
     if not isinstance(row.type, Ref):
         raise mismatch(row, "a row", "'position'")
     ends = Number(0 if row.type.optional else 1, max(scope.symbols.sized(row.type.table).size, 1))
-    return fold(Builtin(ends, node.span, "cast", [row]))
+    return narrowed(Builtin(ends, span, ops.CAST, (row,)))
 
 
 def _roll(scope: Scope, node: Node) -> Expr:
@@ -174,15 +156,7 @@ def _roll(scope: Scope, node: Node) -> Expr:
     dice = coerce(scope.symbols, dice, Number(0, 1000), "the number of dice")
     sides = coerce(scope.symbols, sides, Number(1, 100_000), "the sides of a die")
     many, faces = expressions.bounds(dice), expressions.bounds(sides)
-    return Builtin(Number(many.low, many.high * faces.high), node.span, "roll", [dice, sides])
-
-
-def _take(scope: Scope, argument: Node, node: Node) -> Expr:
-    scope.may("take from a list", node.span)
-    pile = expressions.expression(scope, argument)
-    if not isinstance(pile, Read | Local) or not isinstance(pile.type, ListOf):
-        raise mismatch(pile, "a list that is kept in a variable or field", "'take'")
-    return Builtin(_maybe(pile.type.element), node.span, "take", [pile])
+    return Builtin(Number(many.low, many.high * faces.high), node.span, ops.ROLL, (dice, sides))
 
 
 def _asked(scope: Scope, argument: Node) -> Expr:
@@ -196,11 +170,11 @@ def _asked(scope: Scope, argument: Node) -> Expr:
         is_asked: Expr = make.truth(False, span)
         for row, each in enumerate(symbols.windows, 1):
             is_this = Binary(TRUTH, span, "==", window, Const(kind, span, row))
-            is_asked = Conditional(TRUTH, span, is_this, Builtin(TRUTH, span, "asked", [], each), is_asked)
+            is_asked = Conditional(TRUTH, span, is_this, Asked(TRUTH, span, (), each), is_asked)
         return is_asked
     if name not in known:
         raise symbols.unknown(name, f"There is no choice or window '{name}'.", known, "Name its variable.")
-    return Builtin(TRUTH, argument.span, "asked", [], str(name))
+    return Asked(TRUTH, argument.span, (), str(name))
 
 
 def _search(scope: Scope, node: Node, hint: Type | None) -> Expr:

@@ -12,6 +12,5 @@ def invariant(symbols: Symbols, declared: Record) -> Routine:
     """A yes/no value without parameters, whose name is the invariant's text."""
     condition = declared["holds"]
     holds = expressions.condition(pure_scope(symbols, "An invariant"), condition)
-    return Routine(
-        str(declared["description"]), declared.span, "value", [], TRUTH, [Return(condition.span, holds)]
-    )
+    routine = Routine(str(declared["description"]), declared.span, "value", (), TRUTH)
+    return symbols.define(routine, Return(condition.span, holds))

@@ -7,7 +7,8 @@ from scenarist.front.typecheck import expressions, queries
 from scenarist.front.typecheck.convert import mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language import look_words, make
+from scenarist.language import look_words, make, ops
+from scenarist.language.folding import folded
 from scenarist.language.tree import (
     Builtin,
     Conditional,
@@ -15,13 +16,14 @@ from scenarist.language.tree import (
     Expr,
     For,
     If,
+    Look,
     Perform,
     Read,
     Routine,
     Statement,
     Variable,
 )
-from scenarist.language.types import TEXT, Collection, Ref, table_of
+from scenarist.language.types import NOTHING, TEXT, Collection, Ref, table_of
 from scenarist.support.diagnostics import Span, error, listing, suggest
 
 
@@ -32,8 +34,7 @@ def looks(symbols: Symbols, declarations: list[Record]) -> list[Routine]:
             scope = pure_scope(symbols, "A look")
             scope.routine = Routine("look", declared.span, "procedure")
             with symbols.report.recovering():
-                scope.routine.body = _look(scope, declared)
-                checked.append(scope.routine)
+                checked.append(symbols.define(scope.routine, *_look(scope, declared)))
     return checked
 
 
@@ -44,7 +45,7 @@ def _look(scope: Scope, declared: Record) -> list[Statement]:
     variable, things = _subjects(scope, subject)
     thing = make.local(variable, span)
     opening = [_told("of", span, thing), _told("name", span, make.text(span, thing))]
-    return [For(span, variable, things, [*opening, *_hints(scope, declared["body"], of_the_table=False)])]
+    return [For(span, variable, things, (*opening, *_hints(scope, declared["body"], of_the_table=False)))]
 
 
 def _subjects(scope: Scope, subject: Node) -> tuple[Variable, Expr]:
@@ -94,9 +95,9 @@ def _hint(scope: Scope, hint: Node) -> list[Statement]:
     told = [] if title is None else [_told("title", span, expressions.shown(scope, title))]
     told += [] if toward is None else [_told("toward", span, _rows(scope, toward, "'toward'"))]
     told.append(_told(str(key), span, _value(scope, key, value)))
-    steps: list[Statement] = [If(span, expressions.pure_condition(scope, when, span), told)]
+    steps: list[Statement] = [If(span, expressions.pure_condition(scope, when, span), tuple(told))]
     for variable, things in reversed(bound):
-        steps = [For(span, variable, things, steps)]
+        steps = [For(span, variable, things, tuple(steps))]
     return steps
 
 
@@ -114,7 +115,7 @@ def _value(scope: Scope, key: Word, node: Node) -> Expr:
                 raise mismatch(row, "a row or a piece", f"'{key}'")
             return row
     words = expressions.shown(scope, node)
-    for written, span in _spellings(words):
+    for written, span in _spellings(folded(words)):
         _require_known(key, written, span)
     return words
 
@@ -136,7 +137,7 @@ def _spellings(words: Expr) -> Iterator[tuple[str, Span]]:
             yield from _spellings(words.otherwise)
         case Read() if words.type == TEXT:
             yield from ((str(cell), words.span) for cell in dict.fromkeys(words.field.cells.values()))
-        case Builtin(name="text", arguments=[only]):
+        case Builtin(op=ops.TEXT, arguments=[only]):
             yield from _spellings(only)
 
 
@@ -155,4 +156,4 @@ def _require_known(key: str, written: str, span: Span) -> None:
 
 
 def _told(key: str, span: Span, *value: Expr) -> Statement:
-    return Perform(span, make.command("look", span, *value, detail=key))
+    return Perform(span, Look(NOTHING, span, value, key))

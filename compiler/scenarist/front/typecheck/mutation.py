@@ -7,18 +7,15 @@ from scenarist.language import make
 from scenarist.language.mutant import Mutant
 from scenarist.language.tree import (
     Assign,
-    Builtin,
     Conditional,
     Const,
     Convert,
     Expr,
     Field,
     If,
-    Perform,
     Read,
-    Routine,
     Statement,
-    Test,
+    Switch,
 )
 from scenarist.language.types import TRUTH, Number, Ref
 from scenarist.support.diagnostics import Span
@@ -51,8 +48,8 @@ class Switches:
                 )
         return found
 
-    def alter_cells(self, fields: list[Field], tests: list[Test]) -> None:
-        """Has each test begin by changing the cell whose mutant is in force, if any is."""
+    def changes_to_cells(self, fields: list[Field]) -> list[Statement]:
+        """The steps that each test begins with. They change the cell whose mutant is in force, if any is."""
         steps: list[Statement] = []
         for stored in (stored for stored in fields if isinstance(stored.type, Number)):
             for place, span in stored.written.items():
@@ -61,15 +58,9 @@ class Switches:
                         Const(Ref(t), span, r) for t, r in zip(stored.axes, place, strict=True)
                     ]
                     figure = Convert(stored.type, span, make.number(mutant.figure, span), stored.title)
-                    change = Assign(span, Read(stored.type, span, stored, rows), "=", figure)
-                    steps.append(If(span, self._spared(mutant, span), [], [change]))
-        if steps:
-            span = steps[0].span
-            altering = Perform(
-                span, make.passing_on(Routine("alter cells", span, "procedure", body=steps), span)
-            )
-            for test in tests:
-                test.routine.body.insert(0, altering)
+                    change = Assign(span, Read(stored.type, span, stored, tuple(rows)), "=", figure)
+                    steps.append(If(span, self._spared(mutant, span), (), (change,)))
+        return steps
 
     def _spared(self, mutant: Mutant, span: Span) -> Expr:
-        return Builtin(TRUTH, span, "switch", [], self.numbers.setdefault(mutant, len(self.numbers)))
+        return Switch(TRUTH, span, (), self.numbers.setdefault(mutant, len(self.numbers)))

@@ -1,18 +1,21 @@
 """Resolves a name, a field or a key."""
 
+from dataclasses import replace
+
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, habits
-from scenarist.front.typecheck.constants import fold
+from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.convert import implied, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import ops
 from scenarist.language.make import local
-from scenarist.language.tree import Builtin, Call, Const, Everything, Expr, Field, Read
+from scenarist.language.tree import Builtin, Call, Const, Everything, Expr, Field, Named, Read
 from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.support.diagnostics import ScenarioError, Span, error, listing, suggest
 
 _MOST_ROWS_LISTED = 8
-_TEST_NAMES = ("deciding", "game_over", "dice_left")
+_TEST_NAMES = {op.name: op for op in (ops.DECIDING, ops.GAME_OVER, ops.DICE_LEFT)}
 
 
 def _is_thing(scope: Scope, name: str) -> bool:
@@ -63,13 +66,13 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
     rows = rows_called(symbols, word)
     if word in symbols.constants:
         known = symbols.constants[word].get()
-        return Const(known.type, span, known.value)
+        return Named(known.type, span, known.value, known.name, known.formula)
     if word in symbols.fields[None]:
         return _read(symbols.fields[None][word].get(), [], span)
     if word in symbols.figures:
         routine = symbols.figures[word].get()
         assert routine.result is not None
-        return Call(routine.result, span, routine, [])
+        return Call(routine.result, span, routine, ())
     if word in symbols.tables and wanted not in rows:
         table = symbols.sized(symbols.table(word))
         return Everything(SetOf(table), span, table)
@@ -78,10 +81,10 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
         symbols.watcher.found(word, "row", table)
         return _row(scope, table, rows[table], span)
     if word == "viewer":
-        return Builtin(Ref(symbols.sides, optional=True), span, "viewer", [])
+        return Builtin(Ref(symbols.sides, optional=True), span, ops.VIEWER, ())
     if scope.in_test and word in _TEST_NAMES:
         kinds: dict[str, Type] = {"deciding": Ref(symbols.sides, optional=True), "game_over": TRUTH}
-        return Builtin(kinds.get(word, NUMBER), span, str(word), [])
+        return Builtin(kinds.get(word, NUMBER), span, _TEST_NAMES[word], ())
     raise _unknown(scope, word, wanted)
 
 
@@ -159,7 +162,7 @@ def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
         for link in symbols.implied.get(table, []):
             target = table_of(link.get().type)
             if target is not None and word in symbols.fields[target]:
-                row, table = Read(link.get().type, row.span, link.get(), [row]), target
+                row, table = Read(link.get().type, row.span, link.get(), (row,)), target
                 break
     stored = symbols.field(table, word)
     return _read(stored, [row, *_keys(scope, stored, keys)], node.span)
@@ -176,8 +179,7 @@ def index(scope: Scope, node: Node) -> Expr:
     if base.kind == "attribute":
         items = attribute(scope, base, keys)
         if isinstance(items, Read) and items.field.keys:
-            items.span = node.span
-            return items
+            return replace(items, span=node.span)
     else:
         items = expressions.expression(scope, base)
     if not isinstance(items.type, Collection) or len(keys) > 1:
@@ -185,7 +187,7 @@ def index(scope: Scope, node: Node) -> Expr:
     if keys[0].span.text == "0":
         raise error("range", keys[0].span, "There is no position 0.", "The first is at position 1.")
     place = expressions.typed(scope, keys[0], Number(), "a position")
-    return fold(Builtin(items.type.element, node.span, "nth", [items, place]))
+    return narrowed(Builtin(items.type.element, node.span, ops.NTH, (items, place)))
 
 
 def _keys(scope: Scope, stored: Field, keys: tuple[Node, ...]) -> list[Expr]:
@@ -202,4 +204,4 @@ def _read(stored: Field, indices: list[Expr], span: Span) -> Read:
         keys = ", ".join(table.name for table in stored.keys)
         message = f"'{stored.name}' has a value for each {keys}."
         raise error("type", span, message, f"Say which, as in {stored.name}[{keys.lower()}].")
-    return Read(stored.type, span, stored, indices)
+    return Read(stored.type, span, stored, tuple(indices))

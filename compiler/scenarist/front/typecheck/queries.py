@@ -6,7 +6,7 @@ from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language.tree import Binary, Builtin, Expr, Query, Ranked, Variable
 from scenarist.language.types import (
     LONGEST_LIST,
@@ -75,7 +75,7 @@ def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = Fal
             things = Ranked(kind, node.span, variable, things, ranks(scope, preferring))
         if order is not None:
             rank = _rank(scope, order, "'ordered by'")
-            things = Ranked(ListOf(kind.element, kind.most), node.span, variable, things, [rank], sort=True)
+            things = Ranked(ListOf(kind.element, kind.most), node.span, variable, things, (rank,), sort=True)
     return variable, things
 
 
@@ -94,23 +94,23 @@ def _rank(scope: Scope, node: Node, target: str) -> Expr:
         raise mismatch(rank, "a number, a row or a condition", target)
     if isinstance(rank.type, Number):
         return coerce(scope.symbols, rank, NUMBER, target)
-    return Builtin(Number(0, LONGEST_LIST * 10), rank.span, "cast", [rank])
+    return Builtin(Number(0, LONGEST_LIST * 10), rank.span, ops.CAST, (rank,))
 
 
-def ranks(scope: Scope, ranking: Node | None) -> list[Expr]:
+def ranks(scope: Scope, ranking: Node | None) -> tuple[Expr, ...]:
     """Each preference as a number, of which more is better."""
     found = []
     for node in ranking.parts if ranking else ():
         extreme, value = node.parts
         rank = _rank(scope, value, "a preference")
-        is_condition = isinstance(rank, Builtin) and rank.name == "cast" and rank.arguments[0].type == TRUTH
+        is_condition = isinstance(rank, Builtin) and rank.op is ops.CAST and rank.arguments[0].type == TRUTH
         if extreme is None and not is_condition:
             hint = "Put 'highest' or 'lowest' before it, or make it a condition."
             raise error("type", value.span, "This does not say which end is better.", hint)
         if extreme == "lowest":
             rank = Binary(NUMBER, rank.span, "-", make.number(0, rank.span), rank)
         found.append(rank)
-    return found
+    return tuple(found)
 
 
 def mapped(scope: Scope, node: Node, hint: Type | None) -> Expr:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import calls
-from scenarist.front.typecheck.endings import exits
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language import tree as m
+from scenarist.language.endings import exits
+from scenarist.language.folding import folded, known
 from scenarist.language.types import NUMBER, SetOf, Table, table_of
 from scenarist.support.diagnostics import Span, error
 
@@ -58,7 +59,12 @@ class Questions:
         raise symbols.unknown(name, f"Nothing is called '{name}'.", known, "Name a value or a variable.")
 
     def _changes(self, name: str, meanings: list[object]) -> list[Span]:
-        clauses = [c.span for meaning in meanings if isinstance(meaning, m.Routine) for c in meaning.clauses]
+        clauses = [
+            c.span
+            for meaning in meanings
+            if isinstance(meaning, m.Routine)
+            for c in self._symbols.clauses.get(meaning, ())
+        ]
         return clauses + [declared.span for declared in self._rewrites if declared.get("name") == name]
 
     @cached_property
@@ -97,9 +103,9 @@ class Questions:
     def _own_parts(self) -> list[m.Part]:
         symbols, parts = self._symbols, list[m.Part | None]()
         for routine in symbols.routines:
-            parts += [step for step in routine.body if step.span.file in self._own]
-            for clause in routine.clauses:
-                if clause.span.file in self._own and not _is_no(clause.when):
+            parts += [step for step in symbols.bodies.get(routine, ()) if step.span.file in self._own]
+            for clause in symbols.clauses.get(routine, ()):
+                if clause.span.file in self._own and not m.is_no(known(clause.when) or clause.when):
                     parts += [clause.when, clause.value, *clause.body]
         for routine, action in symbols.actions.items():
             parts += [*action.domains, *action.requirements] if routine.span.file in self._own else []
@@ -120,9 +126,9 @@ class Questions:
                 routine = part.routine if isinstance(part, m.Call) and part.routine not in seen else None
                 if routine and (not routine.parameters or routine.span.file in self._own):
                     seen.add(routine)
-                    gather(routine.body, span)
+                    gather(self._symbols.bodies.get(routine, ()), span)
 
-        for one in exits(self._symbols.routines):
+        for one in exits(self._symbols.routines, self._symbols.definition):
             gather([*one.guards, one.winners, one.measure], one.span)
         return parts
 
@@ -145,18 +151,7 @@ class Questions:
 
 def _live(parts: Iterable[m.Part | None]) -> Iterator[m.Part]:
     """These and all their parts, but for the branches that a constant rules out."""
-    for part in parts:
-        if isinstance(part, m.Conditional) and isinstance(part.condition, m.Const):
-            yield from _live([part.then if part.condition.value else part.otherwise])
-        elif isinstance(part, m.Binary) and part.operator == "and" and _is_no(part.left):
-            continue
-        elif part is not None:
-            yield part
-            yield from _live(m.children(part))
-
-
-def _is_no(condition: m.Expr) -> bool:
-    return isinstance(condition, m.Const) and not condition.value
+    return m.walk(*(folded(part) for part in parts if part is not None))
 
 
 def _rows(part: m.Part, table: Table) -> list[int]:
@@ -172,7 +167,7 @@ def _measured(measure: m.Expr) -> object:
             return measure.routine
         case m.Read():
             return measure.field
-        case m.Builtin(name="count" | "sum", arguments=[inner]) | m.Convert(value=inner):
+        case m.Builtin(op=ops.COUNT | ops.SUM, arguments=[inner]) | m.Convert(value=inner):
             return _measured(inner)
         case m.Query(each=m.Expr() as inner):
             return _measured(inner)

@@ -1,6 +1,7 @@
 """Checks values, procedures, actions, scripts and tests."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from scenarist.front.syntax.nodes import Node, Record
@@ -9,7 +10,8 @@ from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
-from scenarist.language.tree import Action, Const, Everything, Expr, Field, Return, Routine, Test, Variable
+from scenarist.language.program import Test
+from scenarist.language.tree import Action, Const, Everything, Expr, Return, Routine, Variable, Window
 from scenarist.language.types import (
     EMPTY,
     LONGEST_LIST,
@@ -22,6 +24,7 @@ from scenarist.language.types import (
     Ref,
     SetOf,
     Table,
+    Type,
     is_single,
     widened,
 )
@@ -32,7 +35,6 @@ from scenarist.support.limits import MOST_ARGUMENTS
 class Routines:
     def __init__(self, symbols: Symbols, modified: set[str]) -> None:
         self._symbols, self._modified = symbols, modified
-        self.checked: list[Routine] = []
         self._bodies: list[Callable[[], None]] = []
         # In a build for tests, a base game's values are checked only if something uses them.
         self._on_demand: set[object] = set()
@@ -59,15 +61,22 @@ class Routines:
             with self._symbols.report.recovering():
                 self._bodies.pop()()
 
-    def _routine(self, declared: Record) -> Routine:
-        routine = Routine(str(declared["name"]), declared["name"].span, declared["kind"])
-        self.checked.append(routine)
-        return routine
+    def _routine(
+        self, scope: Scope, declared: Record, parameters: list[Variable], result: Type | None
+    ) -> Routine:
+        name = declared["name"]
+        scope.routine = Routine(str(name), name.span, declared["kind"], tuple(parameters), result)
+        self._symbols.routines.append(scope.routine)
+        return scope.routine
 
     def _signature(self, declared: Record) -> Routine:
-        symbols, routine = self._symbols, self._routine(declared)
-        scope = pure_scope(symbols, "A value") if routine.kind == "value" else Scope(symbols)
-        scope.routine, scope.in_test = routine, routine.kind == "script"
+        symbols, is_value = self._symbols, declared["kind"] == "value"
+        scope = (
+            pure_scope(symbols, "A value")
+            if is_value
+            else Scope(symbols, in_test=declared["kind"] == "script")
+        )
+        parameters, defaults = list[Variable](), dict[str, Expr]()
         for parameter in declared.get("parameters", []):
             name, kind = parameter["name"], type_syntax.resolve(symbols, parameter["type"])
             if name in scope.names:
@@ -82,60 +91,67 @@ class Routines:
                 default = expressions.typed(
                     pure_scope(symbols, "A default"), parameter["start"], kind, f"'{name}'"
                 )
-                symbols.defaults[routine][name] = default
-            routine.parameters.append(scope.declare(name, kind, writable=True))
-        body = declared["body"]
-        if "gives" in declared:
-            routine.result = type_syntax.resolve(symbols, declared["gives"])
-        if routine.result == TEXT and routine.kind != "value":
+                defaults[name] = default
+            parameters.append(scope.declare(name, kind, writable=True))
+        result = type_syntax.resolve(symbols, declared["gives"]) if "gives" in declared else None
+        if result == TEXT and not is_value:
             raise error("type", declared["gives"].span, "Only a value can give text.", "Make this a value.")
-        if routine.kind == "value" and routine.result is None:
-            self._infer(scope, routine, declared)
+        value = None
+        if is_value and result is None:
+            result, value = self._inferred(scope, declared)
+        routine = self._routine(scope, declared, parameters, result)
+        symbols.defaults[routine] = defaults
+        if value is not None:
+            symbols.define(routine, Return(declared["body"].span, value))
         elif symbols.watcher.wants(declared.span):
-            self._bodies.append(partial(self._body, scope, routine, body))
+            self._bodies.append(partial(self._body, scope, routine, declared["body"]))
         return routine
 
-    def _infer(self, scope: Scope, routine: Routine, declared: Record) -> None:
-        body = declared["body"]
+    def _inferred(self, scope: Scope, declared: Record) -> tuple[Type, Expr]:
+        name, body = declared["name"], declared["body"]
         value = None if body.kind == "block" else expressions.expression(scope, declared.get("was", body))
         if value is None or value.type in (NONE, EMPTY, NOTHING):
             hint = f"Put it before the {':' if value is None else '='}, as in: gives number"
-            raise error("type", routine.span, f"'{routine.name}' must say what it gives.", hint)
-        may_change = routine.name in self._modified or "was" in declared
-        routine.result = widened(value.type) if may_change else expressions.within_limits(value.type)
+            raise error("type", name.span, f"'{name}' must say what it gives.", hint)
+        may_change = name in self._modified or "was" in declared
+        result = widened(value.type) if may_change else expressions.within_limits(value.type)
         if "was" in declared:
-            value = expressions.expression(scope, body, routine.result)
-        routine.body = [Return(body.span, coerce(self._symbols, value, routine.result, f"'{routine.name}'"))]
+            value = expressions.expression(scope, body, result)
+        return result, coerce(self._symbols, value, result, f"'{name}'")
 
     def _body(self, scope: Scope, routine: Routine, body: Node) -> None:
         if body.kind != "block":
             assert routine.result is not None
-            routine.body = [
-                Return(body.span, expressions.typed(scope, body, routine.result, f"'{routine.name}'"))
-            ]
+            value = expressions.typed(scope, body, routine.result, f"'{routine.name}'")
+            self._symbols.define(routine, Return(body.span, value))
             return
         before = len(scope.report.diagnostics)
         scope.note_assignments(body)
-        routine.body = statements.block(scope, body)
+        self._symbols.define(routine, *(steps := statements.block(scope, body)))
         is_whole = before == len(scope.report.diagnostics) == 0
-        if routine.result is not None and is_whole and not statements.finishes(routine.body):
+        if routine.result is not None and is_whole and not statements.finishes(steps):
             message = f"'{routine.name}' can reach its end without giving {routine.result}."
             raise error("missing", routine.span, message, "End it with a 'return'.")
 
     def _action(self, declared: Record) -> Routine:
-        symbols, routine = self._symbols, self._routine(declared)
-        action = symbols.actions[routine] = Action(routine, secret="secretly" in declared)
-        scope = Scope(symbols, routine=routine)
+        symbols, scope = self._symbols, Scope(self._symbols)
+        domains: dict[Variable, Expr] = {}
         with scope.pure("The options of an action"):
             for choice in declared.get("choices", []):
-                variable, domain = self._parameter(scope, choice)
-                if len(routine.parameters) == MOST_ARGUMENTS:
+                variable, domains[variable] = self._parameter(scope, choice)
+                if len(domains) > MOST_ARGUMENTS:
                     hint = "Ask for the rest with 'choose' inside it."
                     raise error("limit", choice.span, "This action has too many parameters.", hint)
-                routine.parameters.append(variable)
-                action.domains.append(domain)
+        routine = self._routine(scope, declared, list(domains), None)
+        words: list[str | Expr] = [make.in_words(routine.name)]
+        for place, parameter in enumerate(routine.parameters):
+            words += [", " if place else " ", make.local(parameter, routine.span)]
+        saying = make.text(routine.span, *words)
+        symbols.actions[routine] = Action(
+            routine, tuple(domains.values()), (), (), saying, "secretly" in declared
+        )
         if symbols.watcher.wants(declared.span):
-            self._bodies.append(partial(self._action_body, scope, action, declared))
+            self._bodies.append(partial(self._action_body, scope, routine, declared))
         return routine
 
     def _parameter(self, scope: Scope, choice: Node) -> tuple[Variable, Expr]:
@@ -159,28 +175,23 @@ class Routines:
             raise error("type", span, "The options of this parameter cannot be listed.", hint)
         return scope.declare(choice.parts[0], kind), Const(ListOf(kind, len(figures)), span, tuple(figures))
 
-    def _action_body(self, scope: Scope, action: Action, declared: Record) -> None:
-        symbols, routine, steps = self._symbols, action.routine, declared["body"].parts
+    def _action_body(self, scope: Scope, routine: Routine, declared: Record) -> None:
+        symbols, steps = self._symbols, declared["body"].parts
+        action, windows, tests = symbols.actions[routine], dict[Window, None](), list[Expr]()
         for name in declared["during"]:
             with symbols.report.recovering():
-                action.windows.append(symbols.window(name))
-        words: list[str | Expr] = [make.in_words(routine.name)]
-        for place, parameter in enumerate(routine.parameters):
-            words += [", " if place else " ", make.local(parameter, routine.span)]
-        action.saying = make.text(routine.span, *words)
-        with symbols.report.recovering():
-            action.saying = (
-                expressions.shown(scope, declared["saying"]) if "saying" in declared else action.saying
-            )
+                windows[symbols.window(name)] = None
+        if "saying" in declared:
+            with symbols.report.recovering():
+                action = replace(action, saying=expressions.shown(scope, declared["saying"]))
         while steps and steps[0].kind == "require":
             line, steps = steps[0], steps[1:]
             with symbols.report.recovering():
                 holds = expressions.pure_condition(scope, line.parts[0], line.span)
-                action.requirements.append(
-                    make.either(make.negation(symbols.switches.keeps(line.span)), holds)
-                )
+                tests.append(make.either(make.negation(symbols.switches.keeps(line.span)), holds))
         scope.note_assignments(declared["body"])
-        routine.body = statements.sequence(scope, steps)
+        symbols.actions[routine] = replace(action, requirements=tuple(tests), windows=tuple(windows))
+        symbols.define(routine, *statements.sequence(scope, steps))
 
     def describer(self, declared: Record) -> tuple[Table, Routine]:
         symbols = self._symbols
@@ -188,7 +199,9 @@ class Routines:
         scope.describing = table
         subject = scope.declare(declared["name"], Ref(table))
         body = Return(declared.span, expressions.shown(scope, declared["as"]))
-        return table, Routine(f"describe {table.name}", declared.span, "value", [subject], TEXT, [body])
+        return table, symbols.define(
+            Routine(f"describe {table.name}", declared.span, "value", (subject,), TEXT), body
+        )
 
     def display(self, declared: Record) -> Routine:
         scope = pure_scope(self._symbols, "A display")
@@ -196,22 +209,22 @@ class Routines:
         self._body(scope, scope.routine, declared["body"])
         return scope.routine
 
-    def visibility(self, stored: Field, trait: Node) -> Routine:
+    def visibility(self, routine: Routine, trait: Node) -> None:
         scope, sides = pure_scope(self._symbols, "'seen by'"), SetOf(self._symbols.sides)
-        subject = [scope.declare("it", Ref(stored.table))] if stored.table else []
+        for subject in routine.parameters:
+            self._symbols.watcher.local(scope, subject.name, subject)
+            scope.names[subject.name] = subject
         watchers: Expr = Const(sides, trait.span, ())
         if trait.kind == "seen_by":
             watchers = expressions.typed(scope, trait.parts[0], sides, "'seen by'")
-        return Routine(
-            f"who sees {stored.title}", trait.span, "value", subject, sides, [Return(trait.span, watchers)]
-        )
+        self._symbols.define(routine, Return(trait.span, watchers))
 
     def test(self, declared: Record, expecting_scripts: set[str]) -> Test:
         routine = Routine(f"test {declared['name']}", declared["name"].span, "script")
         self._body(Scope(self._symbols, routine=routine, in_test=True), routine, declared["body"])
         if not expects(declared["body"], expecting_scripts):
             raise error("missing", routine.span, "This test expects nothing.", "Add an 'expect' line.")
-        return Test(str(declared["name"]), [str(covered) for covered in declared.get("covers", [])], routine)
+        return Test(str(declared["name"]), tuple(map(str, declared.get("covers", []))), routine)
 
 
 def expects(body: Node, scripts: set[str]) -> bool:

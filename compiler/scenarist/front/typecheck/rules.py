@@ -1,13 +1,15 @@
 """Checks rules and victory conditions, and attaches their clauses to what they name."""
 
 import re
+from dataclasses import replace
+from typing import cast
 
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import choices, expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.convert import coerce, mismatch
-from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.scope import OpenClause, Scope
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language.tree import (
     Binary,
     Builtin,
@@ -16,17 +18,20 @@ from scenarist.language.tree import (
     Ending,
     Expr,
     Field,
+    Hook,
     If,
     Jump,
     Let,
+    Modifier,
     Perform,
     Read,
+    Reset,
     Routine,
     Section,
     Statement,
     Variable,
 )
-from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, widened
+from scenarist.language.types import NOTHING, NUMBER, TRUTH, Collection, Number, Ref, widened
 from scenarist.support.diagnostics import ScenarioError, error, listing
 
 _STEPS = ("procedure", "action")
@@ -144,35 +149,38 @@ class Rules:
         scope = self._scope(clause, routine)
         made = Clause(kind, str(rule.get("name", "")), clause.span, self._applies(scope, rule, clause))
         if kind == "hook":
-            made.kind, scope.clause = str(clause["moment"]), made
-            self._hook_body(scope, routine, made, clause["body"])
+            made = self._hook(
+                scope, routine, replace(made, kind=cast(Hook, str(clause["moment"]))), clause["body"]
+            )
         elif kind == "modify":
-            made.kind = str(clause["operator"]) + (" up" if clause.get("rounded") == "rounded up" else "")
+            operator = str(clause["operator"]) + (" up" if clause.get("rounded") == "rounded up" else "")
             with scope.pure("A modifier"):
-                made.value = self._amount(scope, routine, clause)
+                made = replace(
+                    made, kind=cast(Modifier, operator), value=self._amount(scope, routine, clause)
+                )
         elif routine.result not in ((TRUTH,) if routine.kind == "value" else (None,)):
             message = f"'{routine.name}' gives {routine.result}, so it cannot be forbidden."
             raise error("misplaced", clause["on"].span, message, "Use 'modify' or 'instead of'.")
         elif kind == "allow":
-            made.despite, known = clause["despite"], self._symbols.linked.rule_names
+            made, known = replace(made, despite=str(clause["despite"])), self._symbols.linked.rule_names
             if made.despite not in known:
                 raise self._symbols.unknown(
                     clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."
                 )
-        (routine.beliefs if "steers" in rule else routine.clauses).append(made)
+        (self._symbols.beliefs if "steers" in rule else self._symbols.clauses)[routine].append(made)
 
     @staticmethod
-    def _hook_body(scope: Scope, routine: Routine, clause: Clause, body: Node) -> None:
+    def _hook(scope: Scope, routine: Routine, clause: Clause, body: Node) -> Clause:
+        scope.clause, scope.writable = OpenClause(clause.kind, clause.rule), set(routine.parameters)
         scope.note_assignments(body)
-        for parameter in routine.parameters:
-            parameter.writable = True
-        clause.body = statements.block(scope, body)
+        clause = replace(clause, body=statements.block(scope, body), following=scope.clause.following)
         must_give = (
             clause.kind == "instead of" and routine.result is not None and not scope.report.diagnostics
         )
         if must_give and not statements.finishes(clause.body):
             message = f"This can reach its end without giving {routine.result}."
             raise error("missing", clause.span, message, "End it with a 'return' or 'proceed'.")
+        return clause
 
     @staticmethod
     def _amount(scope: Scope, routine: Routine, clause: Record) -> Expr:
@@ -194,7 +202,7 @@ class Rules:
         settle = symbols.callables["settle"].get()
         is_on = make.both(symbols.switches.keeps(rule.span), symbols.switches.keeps(span))
         made = Clause("whenever", str(rule.get("name", "")), span, is_on)
-        scope = Scope(symbols, routine=settle, clause=made)
+        scope = Scope(symbols, routine=settle, clause=OpenClause(made.kind, made.rule))
         scope.note_assignments(clause["body"])
         head = queries.head_of(holds)
         variable, source = None, None
@@ -210,12 +218,12 @@ class Rules:
             raise ScenarioError
         # The weaver runs these in a loop, which starts again after any of them has fired.
         if variable is None:
-            made.body = [If(span, source, [*steps, Jump(span, "skip")])]
+            fires = If(span, source, (*steps, Jump(span, "skip")))
         else:
-            first = Builtin(variable.type, span, "first", [source])
-            found = Builtin(TRUTH, span, "any", [source])
-            made.body = [If(span, found, [Let(span, variable, first), *steps, Jump(span, "skip")])]
-        settle.clauses.append(made)
+            first = Builtin(variable.type, span, ops.FIRST, (source,))
+            found = Builtin(TRUTH, span, ops.ANY, (source,))
+            fires = If(span, found, (Let(span, variable, first), *steps, Jump(span, "skip")))
+        symbols.clauses[settle].append(replace(made, body=(fires,)))
 
     def _decide(self, rule: Record, clause: Record) -> None:
         symbols, name = self._symbols, clause["on"]
@@ -231,10 +239,10 @@ class Rules:
         scope = self._scope(clause, routine)
         actor = symbols.fields[None]["actor"].get()
         with scope.pure("'decide'"):
-            applies = choices.decide_applies(scope, rule, clause, Read(actor.type, clause.span, actor, []))
+            applies = choices.decide_applies(scope, rule, clause, Read(actor.type, clause.span, actor, ()))
             when = expressions.pure_condition(scope, clause.get("when"), clause.span)
             ranks = queries.ranks(scope, clause.get("prefer"))
-        self.decides.append(Decide(symbols.actions[routine], applies, when, ranks, clause.span))
+        self.decides.append(Decide(routine, applies, when, ranks, clause.span))
 
     def tactic(self, line: Record) -> None:
         action = strategies.action_named(self._symbols, line)
@@ -244,9 +252,15 @@ class Rules:
     def reset(self, stored: Field, trait: Node) -> None:
         moment, name = trait.parts
         clause = Record(on=name)
-        step = Perform(trait.span, make.command("reset", trait.span, detail=stored))
-        made = Clause(f"reset {moment}", "", trait.span, make.truth(True, trait.span), [step])
-        self._target(clause, _STEPS).clauses.append(made)
+        step = Perform(trait.span, Reset(NOTHING, trait.span, (), stored))
+        made = Clause(
+            "reset after" if moment == "after" else "reset before",
+            "",
+            trait.span,
+            make.truth(True, trait.span),
+            (step,),
+        )
+        self._symbols.clauses[self._target(clause, _STEPS)].append(made)
 
     def victory(self, victory: Record) -> None:
         for moment in victory["moments"]:
@@ -261,8 +275,8 @@ class Rules:
                     self._applies(scope, victory, moment),
                 )
                 with scope.pure("An ending"):
-                    made.body = self._endings(scope, moment)
-                routine.clauses.append(made)
+                    made = replace(made, body=tuple(self._endings(scope, moment)))
+                self._symbols.clauses[routine].append(made)
 
     def _endings(self, scope: Scope, moment: Record) -> list[Statement]:
         steps: list[Statement] = []
@@ -286,7 +300,7 @@ class Rules:
                     If(
                         span,
                         make.both(*holds),
-                        [statements.ending(scope, outcome.get("winner"), how, span)],
+                        (statements.ending(scope, outcome.get("winner"), how, span),),
                     )
                 )
         return steps

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved
-from scenarist.language.tree import Clause, Expr, Routine, Variable
+from scenarist.language.tree import ClauseKind, Expr, Routine, Variable
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error
 
@@ -19,13 +19,23 @@ T = TypeVar("T")
 
 
 @dataclass
+class OpenClause:
+    """The clause whose steps are being checked."""
+
+    kind: ClauseKind
+    rule: str
+    # What `proceed` calls, once it has been met.
+    following: Routine | None = None
+
+
+@dataclass
 class Scope:
     symbols: Symbols
     # Why nothing may change here, or be rolled here, as the subject of a sentence.
     no_changes: str | None = None
     no_dice: str | None = None
     routine: Routine | None = None
-    clause: Clause | None = None
+    clause: OpenClause | None = None
     in_test: bool = False
     # Only in a check: answers a question about the scenario's text.
     answer: Callable[[Node], Expr] | None = None
@@ -34,6 +44,7 @@ class Scope:
     # The loops and private blocks around this point, outermost first.
     enclosing: list[str] = field(default_factory=list)
     reassigned: frozenset[str] = frozenset()
+    writable: set[Variable] = field(default_factory=set)
     # None marks a name whose definition had an error.
     names: dict[str, Variable | None] = field(default_factory=dict)
 
@@ -45,10 +56,14 @@ class Scope:
     def report(self) -> Report:
         return self.symbols.report
 
-    def declare(self, name: str, kind: Type, writable: bool = False) -> Variable:
+    def declare(
+        self, name: str, kind: Type, writable: bool = False, secret: Variable | None = None
+    ) -> Variable:
         if name in RESERVED and isinstance(name, Word):
             raise reserved(name)
-        variable = Variable(str(name), kind, writable)
+        variable = Variable(str(name), kind, secret)
+        if writable:
+            self.writable.add(variable)
         self.symbols.watcher.local(self, name, variable)
         self.names[name] = variable
         return variable

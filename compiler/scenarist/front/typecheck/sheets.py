@@ -4,8 +4,8 @@ from scenarist.front.syntax.nodes import Record
 from scenarist.front.typecheck import expressions, queries, statements
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language import make
-from scenarist.language.tree import Builtin, For, Perform, Routine, walk
+from scenarist.language.tree import For, Perform, Put, Routine, walk
+from scenarist.language.types import NOTHING
 from scenarist.support.diagnostics import error
 
 
@@ -14,12 +14,11 @@ def sheet(symbols: Symbols, declared: Record) -> Routine:
     scope, span = pure_scope(symbols, "A sheet"), declared.span
     scope.routine, scope.in_display = Routine("sheet", span, "procedure"), True
     each = queries.binding(scope, declared["for"]) if "for" in declared else None
-    heading = make.command("put", span, expressions.shown(scope, declared["heading"]), detail="heading")
+    heading = Put(NOTHING, span, (expressions.shown(scope, declared["heading"]),), is_heading=True)
     scope.note_assignments(declared["body"])
-    body = [Perform(span, heading), *statements.block(scope, declared["body"])]
+    body = (Perform(span, heading), *statements.block(scope, declared["body"]))
     for part in walk(*body):
-        if isinstance(part, Builtin) and part.name == "put" and len(part.arguments) > 1:
+        if isinstance(part, Put) and len(part.arguments) > 1:
             hint = 'For a table, put each row between bars: put "| Goblin | 2 |"'
             raise error("misplaced", part.span, "A sheet has no spots, so 'put' takes no 'at' here.", hint)
-    scope.routine.body = [For(span, *each, body)] if each else body
-    return scope.routine
+    return symbols.define(scope.routine, *((For(span, *each, body),) if each else body))

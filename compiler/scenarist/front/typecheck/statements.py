@@ -1,5 +1,7 @@
 """Checks a block. An error ends the check of one statement only."""
 
+from typing import Literal
+
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import (
     choices,
@@ -12,12 +14,14 @@ from scenarist.front.typecheck import (
 )
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
-from scenarist.language import make
+from scenarist.language import make, ops
+from scenarist.language.folding import folded, known
 from scenarist.language.tree import (
     Assign,
+    Block,
     Builtin,
     Call,
-    Const,
+    End,
     Ending,
     Expr,
     For,
@@ -29,6 +33,7 @@ from scenarist.language.tree import (
     New,
     Perform,
     Private,
+    Put,
     Read,
     Return,
     Routine,
@@ -56,17 +61,17 @@ from scenarist.support.diagnostics import ScenarioError, Span, error, suggest
 GRADES = ("decisively", "marginally")
 
 
-def block(scope: Scope, node: Node, enclosing: str | None = None) -> list[Statement]:
+def block(scope: Scope, node: Node, enclosing: str | None = None) -> Block:
     with scope.inner(enclosing):
         return sequence(scope, node.parts)
 
 
-def sequence(scope: Scope, nodes: tuple[Node, ...]) -> list[Statement]:
+def sequence(scope: Scope, nodes: tuple[Node, ...]) -> Block:
     checked: list[Statement] = []
     for node in nodes:
         with scope.report.recovering():
             checked += _statement(scope, node)
-    return checked
+    return tuple(checked)
 
 
 def _statement(scope: Scope, node: Node) -> list[Statement]:
@@ -110,7 +115,7 @@ def _statement(scope: Scope, node: Node) -> list[Statement]:
             return _put(scope, node)
         case "win" | "draw" | "loss":
             scope.may("end the game", span)
-            return [If(span, scope.symbols.switches.keeps(span), [ending(scope, *outcome_of(node), span)])]
+            return [If(span, scope.symbols.switches.keeps(span), (ending(scope, *outcome_of(node), span),))]
         case "remove" | "shuffle" | "reveal" | "conceal" | "log" | "show_board":
             scope.may(make.in_words(node.kind), span)
             return _command(scope, node)
@@ -141,14 +146,16 @@ def _let(scope: Scope, node: Node) -> Statement:
     return Let(node.span, scope.declare(name, kind, writable=True), value)
 
 
-def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) -> Statement:
+def _assign(
+    scope: Scope, place: Node, operator: Literal["=", "+", "-"], source: Node, span: Span
+) -> Statement:
     if place.kind == "name":
         names.require_declared(scope, place.parts[0])
-    target = expressions.expression(scope, place)
+    target = expressions.settled(expressions.expression(scope, place))
     if isinstance(target, Read):
         scope.may(f"change '{target.field.name}'", span)
         name = f"'{target.field.title}'"
-    elif isinstance(target, Local) and target.variable.writable:
+    elif isinstance(target, Local) and target.variable in scope.writable:
         name = f"'{target.variable.name}'"
     else:
         hint = "Only variables, fields and names made with 'let' can; a value is changed by 'modify'."
@@ -161,8 +168,8 @@ def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) 
     if isinstance(kind, Number) and (operator != "=" or (isinstance(target, Read) and target.field.clamped)):
         kind = NUMBER
     elif operator != "=" and isinstance(kind, ListOf):
-        takes_any = operator == "-" and isinstance(kind.element, Number)
-        kind = ListOf(NUMBER if takes_any else kind.element, LONGEST_LIST)
+        # Anything of the kind may be taken away, since it need not be there.
+        kind = ListOf(widened(kind.element) if operator == "-" else kind.element, LONGEST_LIST)
     elif operator != "=" and not isinstance(kind, Collection):
         raise mismatch(target, "a number, a set or a list", f"'{operator}='")
     return Assign(span, target, operator, expressions.typed(scope, source, kind, name))
@@ -171,7 +178,7 @@ def _assign(scope: Scope, place: Node, operator: str, source: Node, span: Span) 
 def _perform(scope: Scope, node: Node) -> Statement:
     effect = expressions.expression(scope, node)
     does_something = isinstance(effect, New) or (isinstance(effect, Call) and effect.routine.kind != "value")
-    if not does_something and not (isinstance(effect, Builtin) and effect.name in ("take", "roll")):
+    if not does_something and not (isinstance(effect, Builtin) and effect.op in (ops.TAKE, ops.ROLL)):
         hint = "Use its result, or call a procedure here."
         if node.kind == "name" and node.parts[0] in scope.symbols.callables:
             hint = f"To call the procedure, write {node.parts[0]}()."
@@ -185,11 +192,11 @@ def _if(scope: Scope, node: Node) -> list[Statement]:
     with scope.report.recovering():
         condition = expressions.condition(scope, test)
     then = block(scope, body)
-    otherwise = [] if other is None else _if(scope, other) if other.kind == "if" else block(scope, other)
+    otherwise = (
+        () if other is None else tuple(_if(scope, other)) if other.kind == "if" else block(scope, other)
+    )
     if condition is None:
         raise ScenarioError
-    if isinstance(condition, Const):
-        then, otherwise = (then, []) if condition.value else ([], otherwise)
     return [If(node.span, condition, then, otherwise)]
 
 
@@ -220,7 +227,7 @@ def _looping(scope: Scope, node: Node) -> list[Statement]:
     if node.kind in ("simultaneously", "draft"):
         return [Private(span, variable if node.kind == "simultaneously" else None, source, body)]
     if source.type == TRUTH:
-        return [Loop(span, [If(span, source, [], [Jump(span, "break")]), *body])]
+        return [Loop(span, (If(span, source, (), (Jump(span, "break"),)), *body))]
     return [For(span, variable, source, body)]
 
 
@@ -277,8 +284,8 @@ def _put(scope: Scope, node: Node) -> list[Statement]:
             "misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens."
         )
     spot = [expressions.figure(scope, axis, "a spot on the display") for axis in (column, row) if axis]
-    put = Perform(node.span, make.command("put", node.span, expressions.shown(scope, words), *spot))
-    return [If(node.span, expressions.pure_condition(scope, when, node.span), [put])]
+    put = Perform(node.span, Put(NOTHING, node.span, (expressions.shown(scope, words), *spot)))
+    return [If(node.span, expressions.pure_condition(scope, when, node.span), (put,))]
 
 
 def _command(scope: Scope, node: Node) -> list[Statement]:
@@ -289,15 +296,13 @@ def _command(scope: Scope, node: Node) -> list[Statement]:
     elif kind in ("reveal", "conceal"):
         arguments.append(expressions.stored(scope, node.parts[0], f"'{kind}'"))
     elif kind == "shuffle":
-        arguments.append(pile := expressions.expression(scope, node.parts[0]))
-        if not isinstance(pile, Read | Local) or not isinstance(pile.type, ListOf):
-            raise mismatch(pile, "a list that is kept in a variable or field", "'shuffle'")
+        arguments.append(expressions.pile(scope, node.parts[0], "'shuffle'"))
     elif kind == "remove":
         return [_remove(scope, node)]
     if kind in ("log", "reveal") and node.parts[1] is not None:
         with scope.pure("An audience"):
             arguments.append(expressions.typed(scope, node.parts[1], SetOf(scope.symbols.sides), "'to'"))
-    return [Perform(span, make.command(kind, span, *arguments))]
+    return [make.step(ops.BY_NAME[kind], span, *arguments)]
 
 
 def _remove(scope: Scope, node: Node) -> Statement:
@@ -307,8 +312,8 @@ def _remove(scope: Scope, node: Node) -> Statement:
         hint = "To take something out of a set or list, write: things -= thing"
         raise error("type", things.span, f"Only pieces can be removed, and this is {things.type}.", hint)
     piece = Variable("piece", Ref(element.table))
-    removal = Perform(node.span, make.command("remove", node.span, make.local(piece, node.span)))
-    return For(node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), [removal])
+    removal = make.step(ops.REMOVE, node.span, make.local(piece, node.span))
+    return For(node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), (removal,))
 
 
 def outcome_of(node: Node) -> tuple[Node | None, Ending]:
@@ -324,20 +329,20 @@ def outcome_of(node: Node) -> tuple[Node | None, Ending]:
 
 def ending(scope: Scope, winners: Node | None, how: Ending, span: Span) -> Statement:
     sides = (
-        [] if winners is None else [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")]
+        () if winners is None else (expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win"),)
     )
-    return Perform(span, make.command("end", span, *sides, detail=how))
+    return Perform(span, End(NOTHING, span, sides, how))
 
 
-def finishes(body: list[Statement]) -> bool:
+def finishes(body: Block) -> bool:
     """Whether no way through the statements reaches their end."""
     match body[-1] if body else None:
         case Return():
             return True
-        case If(condition=Const(value=holds)) as last:
-            return finishes(last.then if holds else last.otherwise)
+        case If() as last if holds := known(last.condition):
+            return finishes(last.then if holds.value else last.otherwise)
         case If() as last:
             return finishes(last.then) and finishes(last.otherwise)
-        case Loop(body=[If(condition=Const(value=1)), *rest]):
-            return not any(isinstance(part, Jump) and part.to == "break" for part in walk(*rest))
+        case Loop(body=[If() as test, *rest]) if (holds := known(test.condition)) and holds.value:
+            return not any(isinstance(part, Jump) and part.to == "break" for part in walk(*map(folded, rest)))
     return False

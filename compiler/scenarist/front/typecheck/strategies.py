@@ -7,8 +7,9 @@ from scenarist.front.syntax.nodes import Record
 from scenarist.front.typecheck import expressions, queries, statements
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language import make
+from scenarist.language import make, ops
 from scenarist.language import tree as m
+from scenarist.language.folding import folded
 from scenarist.language.types import TRUTH, Ref, SetOf
 from scenarist.support.diagnostics import error
 
@@ -19,7 +20,7 @@ def lines_of(declarations: list[Record]) -> list[Record]:
     return [line for strategy in reversed(strategies) for line in strategy["tactics"]]
 
 
-def tactic(scope: Scope, line: Record, action: m.Action | None = None) -> m.Tactic:
+def tactic(scope: Scope, line: Record, action: m.Routine | None = None) -> m.Tactic:
     symbols, span = scope.symbols, line.span
     me = m.Variable("me", Ref(symbols.sides))
     scope.names = {"me": me, **scope.names}
@@ -27,18 +28,17 @@ def tactic(scope: Scope, line: Record, action: m.Action | None = None) -> m.Tact
     with scope.pure("A strategy"):
         if "for" in line:
             sides = expressions.typed(scope, line["for"], SetOf(symbols.sides), "'for'")
-            applies = m.Builtin(TRUTH, span, "in", [make.local(me, span), sides])
+            applies = m.Builtin(TRUTH, span, ops.IN, (make.local(me, span), sides))
         when = expressions.pure_condition(scope, line.get("when"), span)
         ranks = queries.ranks(scope, line.get("prefer"))
-    made = m.Tactic(span, me, applies, when, ranks, action, passes=line["kind"] == "pass_tactic")
-    symbols.tactics.append(made)
-    return made
+    symbols.has_strategy = True
+    return m.Tactic(span, me, applies, when, ranks, action, passes=line["kind"] == "pass_tactic")
 
 
-def advise(scope: Scope, asked: m.Ask) -> None:
+def advised(scope: Scope, asked: m.Ask) -> m.Ask:
     """Gives a choice its lines. Other local names may hold secrets, so they get only those that it names."""
     here = {scope.routine and scope.routine.name, scope.clause and scope.clause.rule}
-    named = m.mentions(asked.options) | m.mentions(asked.saying)
+    named, tactics = m.mentions(asked.options) | m.mentions(asked.saying), []
     for line in scope.symbols.strategy:
         if line.get("on") != asked.variable.name or line.get("during", next(iter(here - {None}))) not in here:
             continue
@@ -49,7 +49,8 @@ def advise(scope: Scope, asked: m.Ask) -> None:
         if line["kind"] == "tactic":
             names[asked.variable.name] = asked.variable
         with scope.report.recovering():
-            asked.tactics.append(tactic(replace(scope, names=names), line))
+            tactics.append(tactic(replace(scope, names=names), line))
+    return replace(asked, tactics=tuple(tactics))
 
 
 def action_named(symbols: Symbols, line: Record) -> m.Action | None:
@@ -64,14 +65,14 @@ def advise_windows(scope: Scope, line: Record, action: m.Action | None) -> None:
         hint = "Write 'pass during WINDOW', or 'pass on CHOICE'."
         raise error("missing", line.span, "This does not say where to pass.", hint)
     if action is not None or "on" not in line:
-        made = tactic(scope, line, action)
-        windows = [symbols.window(line["during"])] if "during" in line else action.windows if action else []
+        made = tactic(scope, line, action.routine if action else None)
+        windows = (symbols.window(line["during"]),) if "during" in line else action.windows if action else ()
         for window in windows:
             if action and action.windows and window not in action.windows:
                 message = f"'{action.routine.name}' is not offered during {window.name}."
                 raise error("misplaced", line["during"].span, message, "Name one of its windows.")
-            if action is None or action.windows:
-                window.tactics.append(made)
+        if action is None or action.windows:
+            symbols.tactics.append(replace(made, windows=windows))
         return
     name = line["on"]
     if name not in symbols.choice_names:
@@ -88,30 +89,27 @@ def advise_windows(scope: Scope, line: Record, action: m.Action | None) -> None:
 
 
 def guess(symbols: Symbols, declared: Record) -> m.Routine:
-    routine = m.Routine("guess", declared.span, "procedure")
-    scope = Scope(symbols, routine=routine)
-    routine.parameters.append(scope.declare("me", Ref(symbols.sides)))
+    scope = Scope(symbols)
+    scope.routine = m.Routine("guess", declared.span, "procedure", (scope.declare("me", Ref(symbols.sides)),))
     scope.note_assignments(declared["body"])
-    routine.body = statements.block(scope, declared["body"])
-    return routine
+    return symbols.define(scope.routine, *statements.block(scope, declared["body"]))
 
 
-def _reached(parts: list[m.Part]) -> Iterator[m.Part]:
-    """These parts, and all that is in the routines that they call and in the rules on those."""
-    seen: set[m.Routine] = set()
-    pending = [parts]
+def _reached(symbols: Symbols, start: m.Routine) -> Iterator[m.Part]:
+    """All that is in this routine, in those that it calls and in the rules on them."""
+    seen, pending = {start}, [start]
     while pending:
-        for part in m.walk(*pending.pop()):
+        for part in m.walk(*m.children(folded(symbols.definition(pending.pop())))):
             yield part
             if isinstance(part, m.Call) and part.routine not in seen:
                 seen.add(part.routine)
-                pending.append(part.routine.parts)
+                pending.append(part.routine)
 
 
-def require_quiet(guessing: m.Routine) -> None:
+def require_quiet(symbols: Symbols, guessing: m.Routine) -> None:
     """A guess runs while the game waits, so nothing that it calls may move the game on."""
-    for part in _reached(guessing.parts):
-        is_ending = isinstance(part, m.Builtin) and part.name == "end"
+    for part in _reached(symbols, guessing):
+        is_ending = isinstance(part, m.End)
         if is_ending or isinstance(part, m.Ask | m.Offer | m.Private):
             message = f"A guess cannot {'end the game' if is_ending else 'ask a side'}."
             hint = "It only fills in what is hidden."

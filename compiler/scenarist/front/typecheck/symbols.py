@@ -9,9 +9,24 @@ from typing import Generic, TypeVar
 from scenarist.front.link.linker import Linked
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import habits
+from scenarist.front.typecheck.constants import Constants
 from scenarist.front.typecheck.mutation import Switches
 from scenarist.front.typecheck.watcher import Watcher
-from scenarist.language.tree import Action, Const, Constant, Expr, Field, Routine, Tactic, Window
+from scenarist.language.ops import Members
+from scenarist.language.tree import (
+    Action,
+    Block,
+    Clause,
+    Constant,
+    Definition,
+    Expr,
+    Field,
+    Named,
+    Routine,
+    Statement,
+    Tactic,
+    Window,
+)
 from scenarist.language.types import Table
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error, suggest
 
@@ -56,8 +71,12 @@ class Symbols:
         self.rows: dict[str, dict[Table, int]] = defaultdict(dict)
         self.fields: dict[Table | None, dict[str, Lazy[Field]]] = defaultdict(dict)
         self.contents: dict[Field, Lazy[None]] = {}
+        # What each field's `cells` and `written` show, while they are filled in.
+        self.cells: dict[Field, tuple[dict[Members, Constant], dict[Members, Span]]] = {}
+        self.drawings: Lazy[None] | None = None
         self.implied: dict[Table, list[Lazy[Field]]] = defaultdict(list)
-        self.constants: dict[str, Lazy[Const]] = {}
+        self.constants: dict[str, Lazy[Named]] = {}
+        self.evaluator = Constants(self.start_of)
         # Values without parameters; then all that is called with brackets.
         self.figures: dict[str, Lazy[Routine]] = {}
         self.callables: dict[str, Lazy[Routine]] = {}
@@ -67,10 +86,14 @@ class Symbols:
         self.choice_names: set[str] = set()
         self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
         self.routines: list[Routine] = []
+        self.bodies: dict[Routine, Block] = {}
+        self.clauses: dict[Routine, list[Clause]] = defaultdict(list)
+        self.beliefs: dict[Routine, list[Clause]] = defaultdict(list)
         self.mentions: dict[tuple[Table, int], Span] = {}
-        # The lines of the strategies as written, and as checked wherever they apply.
+        # The lines of the strategies as written, and as checked for windows.
         self.strategy: list[Record] = []
         self.tactics: list[Tactic] = []
+        self.has_strategy = False
         self.switches = Switches(linked)
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:
@@ -126,7 +149,18 @@ class Symbols:
 
     def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
         self.contents[stored].get()
+        if stored.drawn and self.drawings:
+            self.drawings.get()
         return stored.cells.get(indices, 0 if stored.start is None else stored.start)
+
+    def define(self, routine: Routine, *body: Statement) -> Routine:
+        self.bodies[routine] = body
+        return routine
+
+    def definition(self, routine: Routine) -> Definition:
+        """As far as it has been checked."""
+        clauses, beliefs = self.clauses.get(routine, ()), self.beliefs.get(routine, ())
+        return Definition(self.bodies.get(routine, ()), tuple(clauses), tuple(beliefs))
 
     def window(self, name: Word) -> Window:
         if name not in self.windows:

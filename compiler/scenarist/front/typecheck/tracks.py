@@ -9,7 +9,8 @@ from scenarist.front.typecheck.rules import Rules
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
-from scenarist.language.tree import Everything, Expr, For, Loop, Query, Read, Track, Variable
+from scenarist.language.program import rounds_of
+from scenarist.language.tree import Everything, Expr, Field, Query, Read, Track, Variable
 from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, table_of
 from scenarist.support.diagnostics import error
 
@@ -20,26 +21,40 @@ def track(symbols: Symbols, rules: Rules, declared: Record) -> Track:
     name = str(declared.get("field", declared["name"]))
     words = make.in_words(name)
     title = str(declared.get("description", words[0].upper() + words[1:]))
-    made = Track(name, title, declared.span, "rows", make.truth(True, declared.span))
+    span = declared.span
     if "field" in declared:
-        _new_pieces(symbols, declared, made)
-        return made
-    scope = Scope(symbols)
-    if "on" in declared:
-        made.on, scope = rules.moment(declared)
-        made.moment = str(declared["moment"])
-    else:
-        made.on = _rounds(symbols, declared)
+        stored = _kind_of_piece(symbols, declared)
+        return Track(
+            stored.title,
+            title,
+            span,
+            "rows",
+            make.truth(True, span),
+            table=table_of(stored.type),
+            stored=stored,
+        )
+    on, scope = rules.moment(declared) if "on" in declared else (None, Scope(symbols))
+    if on is None:
+        _require_rounds(symbols, declared)
     with scope.pure("A track"):
-        made.when = expressions.pure_condition(scope, declared.get("when"), declared.span)
-        made.value = _value(scope, declared)
-    made.kind, made.table = _kind(symbols, name, made.value), table_of(made.value.type)
-    if made.kind == "figure":
-        made.value = coerce(symbols, made.value, NUMBER, "a track")
-    return made
+        when = expressions.pure_condition(scope, declared.get("when"), span)
+        value = expressions.settled(_value(scope, declared))
+    kind = _kind(symbols, name, value)
+    value = coerce(symbols, value, NUMBER, "a track") if kind == "figure" else value
+    return Track(
+        name,
+        title,
+        span,
+        kind,
+        when,
+        value,
+        "after" if declared.get("moment") == "after" else "before",
+        on,
+        table_of(value.type),
+    )
 
 
-def _new_pieces(symbols: Symbols, declared: Record, made: Track) -> None:
+def _kind_of_piece(symbols: Symbols, declared: Record) -> Field:
     pieces = symbols.table(declared["name"])
     stored = symbols.field(pieces, declared["field"])
     is_kind = isinstance(stored.type, Ref) and stored.type.table.kind != "piece" and not stored.keys
@@ -47,17 +62,14 @@ def _new_pieces(symbols: Symbols, declared: Record, made: Track) -> None:
         message = "This form counts new pieces by a field that holds a row, and takes no moment."
         hint = f"For a figure of each side, write: track {stored.name}"
         raise error("misplaced", declared["field"].span, message, hint)
-    made.name, made.stored, made.table = stored.title, stored, table_of(stored.type)
+    return stored
 
 
-def _rounds(symbols: Symbols, declared: Record) -> Loop | For:
-    steps = symbols.callables["play"].get().body if "play" in symbols.callables else []
-    loops: list[Loop | For] = [step for step in steps if isinstance(step, Loop)]
-    loops = loops or [step for step in steps if isinstance(step, For)]
-    if not loops:
+def _require_rounds(symbols: Symbols, declared: Record) -> None:
+    steps = symbols.bodies.get(symbols.callables["play"].get(), ()) if "play" in symbols.callables else ()
+    if rounds_of(steps) is None:
         hint = f"Name a procedure or action: track {declared['name']} after NAME"
         raise error("missing", declared["name"].span, "'play' has no rounds in which to track this.", hint)
-    return loops[-1]
 
 
 def _value(scope: Scope, declared: Record) -> Expr:
@@ -72,7 +84,7 @@ def _value(scope: Scope, declared: Record) -> Expr:
             raise symbols.unknown(name, f"There is no '{name}' to track.", known, hint)
         return expressions.expression(scope, Node("name", (name,), name.span))
     stored, side = fields[name].get(), Variable("side", Ref(symbols.sides))
-    each = Read(stored.type, name.span, stored, [make.local(side, name.span)])
+    each = Read(stored.type, name.span, stored, (make.local(side, name.span),))
     if stored.keys or not isinstance(stored.type, Number):
         hint = f"Say what to count: track {name}: NUMBER for side in Side"
         raise error("type", name.span, f"'{stored.title}' is not one number for each side.", hint)

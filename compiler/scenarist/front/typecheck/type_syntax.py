@@ -2,7 +2,6 @@
 
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions
-from scenarist.front.typecheck.constants import constant
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language.make import number
@@ -20,9 +19,7 @@ def known(symbols: Symbols, node: Node, kind: Type, target: str) -> Const:
         and kind.holds(int(node.parts[0]))
     ):
         return number(int(node.parts[0]), node.span)  # Most cells of most tables.
-    return constant(
-        expressions.typed(pure_scope(symbols, "A constant"), node, kind, target), symbols.start_of
-    )
+    return symbols.evaluator.of(expressions.typed(pure_scope(symbols, "A constant"), node, kind, target))
 
 
 def known_number(symbols: Symbols, node: Node, target: str, within: Number = NUMBER) -> int:

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from scenarist.language.program import Program
 from scenarist.language.tree import Assign, Expr, Local, Routine, Variable, mentions, walk
 from scenarist.linter.calls import Site, effects, sites
 from scenarist.linter.code import Code
@@ -56,7 +57,11 @@ def check(context: Context) -> Iterator[Diagnostic]:
     new = {declared.span.file for declared in context.new}
     circles = _Circles(context)
     for routine in context.program.routines:
-        parts = [routine.span, *(step.span for step in routine.body[:1]), *(c.span for c in routine.clauses)]
+        parts = [
+            routine.span,
+            *(step.span for step in context.program.body(routine)[:1]),
+            *(c.span for c in context.program.clauses(routine)),
+        ]
         if any(span.file in new for span in parts):
             for site in circles.sites(routine):
                 if context.owns(site.call.span) and (way := circles.way_back(routine, site)):
@@ -73,7 +78,7 @@ class _Circles:
     def sites(self, routine: Routine) -> list[Site]:
         if routine not in self._sites:
             # A value cannot lead back to a procedure.
-            found = sites(routine)
+            found = sites(self._context.program, routine)
             self._sites[routine] = [
                 s for s in found if (s.call.routine.kind == "value") == (routine.kind == "value")
             ]
@@ -94,7 +99,7 @@ class _Circles:
         if start not in self._sure_to_call(first.call.routine):
             return None
         own: Passed = tuple(start.parameters)
-        ways = {(first.call.routine, _passed(start, own, first)): [first]}
+        ways = {(first.call.routine, _passed(self._context.program, start, own, first)): [first]}
         pending = list(ways)
         for routine, passed in pending:
             way = ways[routine, passed]
@@ -103,7 +108,8 @@ class _Circles:
             for site in self.sites(routine):
                 if (
                     not site.guards
-                    and (step := (site.call.routine, _passed(routine, passed, site))) not in ways
+                    and (step := (site.call.routine, _passed(self._context.program, routine, passed, site)))
+                    not in ways
                 ):
                     ways[step] = [*way, site]
                     pending.append(step)
@@ -146,8 +152,8 @@ class _Circles:
             yield TRIGGER_CYCLE.at(at.call.span, message, "Add a condition that fails in the end.", *notes)
 
 
-def _passed(routine: Routine, known: Passed, site: Site) -> Passed:
-    steps = [*routine.body, *(step for clause in routine.clauses for step in clause.body)]
+def _passed(program: Program, routine: Routine, known: Passed, site: Site) -> Passed:
+    steps = [*program.body(routine), *(step for clause in program.clauses(routine) for step in clause.body)]
     targets = [part.target for part in walk(*steps) if isinstance(part, Assign)]
     changed = {target.variable for target in targets if isinstance(target, Local)}
     equal = {p: was for p, was in zip(routine.parameters, known, strict=True) if p not in changed}

@@ -37,7 +37,9 @@ CONTESTED = Code(
 
 def check(context: Context) -> Iterator[Diagnostic]:
     for routine in context.program.routines:
-        for block in m.walk(*routine.parts) if routine.kind != "value" else ():
+        for block in (
+            m.walk(*m.children(context.program.definition(routine))) if routine.kind != "value" else ()
+        ):
             if isinstance(block, m.Private) and block.variable and _has_several(block.sides):
                 yield from _contests(context, block)
 

@@ -35,7 +35,11 @@ ENDLESS_WHENEVER = Code(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    typed = {clause.span: clause for clause in context.program.settle.clauses if clause.kind == "whenever"}
+    typed = {
+        clause.span: clause
+        for clause in context.program.clauses(context.program.settle)
+        if clause.kind == "whenever"
+    }
     clauses = (clause for declared in context.linked.declarations for clause in declared.get("clauses", ()))
     own = (
         [clause for clause in clauses if clause.span in typed and context.owns(clause.span)] if typed else []

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from scenarist.front.typecheck.endings import Exit
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.endings import Exit
+from scenarist.language.program import Program
 from scenarist.language.types import Number, Ref
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -97,10 +99,10 @@ def _idle_limits(context: Context, measures: Measures) -> Iterator[Diagnostic]:
     settings = {str(d["name"]): d for d in context.new if d["kind"] == "setting" and "field" not in d}
     is_scenario = context.linked.header["form"] == "scenario"
     for value in context.program.routines if settings and is_scenario else []:
-        match value:
-            case m.Routine(
-                parameters=[], body=[m.Return(value=m.Binary(left=m.Read(indices=[]) as clock) as test)]
-            ) if words_of(test.right) in settings and measures.is_clock(clock.field):
+        match context.program.formula(value):
+            case m.Binary(left=m.Read(indices=[]) as clock) as test if (
+                not value.parameters and words_of(test.right) in settings and measures.is_clock(clock.field)
+            ):
                 limit = words_of(test.right)
                 asks = (_asks_time(one, value, limit) for one in _heeded(context.program, measures, value))
                 if not any(asks) and not any(_is_timed(line, clock.field) for line in measures.exits):
@@ -109,13 +111,13 @@ def _idle_limits(context: Context, measures: Measures) -> Iterator[Diagnostic]:
                     yield LAST_TURN_GAP.at(settings[limit].span, message, hint)
 
 
-def _heeded(program: m.Program, measures: Measures, deadline: m.Routine) -> Iterator[m.Part]:
+def _heeded(program: Program, measures: Measures, deadline: m.Routine) -> Iterator[m.Part]:
     """The parts of the endings' conditions, and then those of all else that may lead to one."""
     yield from m.walk(*(guard for line in measures.exits for guard in line.guards))
     for routine in program.routines:
         if routine is not deadline:
-            yield from m.walk(*routine.body)
-        for clause in routine.clauses:
+            yield from m.walk(*program.body(routine))
+        for clause in program.clauses(routine):
             yield from m.walk(clause.when, *clause.body, *filter(None, [clause.value]))
 
 
@@ -137,9 +139,9 @@ def _is_timed(line: Exit, clock: m.Field) -> bool:
 def _can_tie(line: Exit) -> bool:
     """`only(side in Side preferring highest side.gold) wins`. A second rank may be a sure tie-break."""
     winners = line.winners and unconverted(line.winners)
-    while isinstance(winners, m.Builtin) and winners.name in ("single", "list") and winners.arguments:
+    while isinstance(winners, m.Builtin) and winners.op in (ops.SINGLE, ops.LIST) and winners.arguments:
         winners = unconverted(winners.arguments[0])
-    if not isinstance(winners, m.Builtin) or winners.name != "only":
+    if not isinstance(winners, m.Builtin) or winners.op is not ops.ONLY:
         return False
     best = unconverted(winners.arguments[0])
     return isinstance(best, m.Ranked) and len(best.ranks) == 1 and "position(" not in best.span.text
@@ -147,7 +149,7 @@ def _can_tie(line: Exit) -> bool:
 
 def _is_best_of(measures: Measures, moment: m.Clause, lines: list[Exit]) -> bool:
     """Sides that score one at a time, over an odd number of rounds, may be unable to tie."""
-    when = moment.when.routine.body if isinstance(moment.when, m.Call) else [moment.when]
+    when = measures.program.body(moment.when.routine) if isinstance(moment.when, m.Call) else [moment.when]
     rounds = [part.value for part in m.walk(*when) if isinstance(part, m.Const)]
     parts = list(m.walk(*(part for line in lines for part in (line.guards[-1], *line.command.arguments))))
     scores = [part.field for part in parts if isinstance(part, m.Read)]
@@ -261,12 +263,12 @@ def _unless_open(kind: Number) -> Figures:
 def _test(condition: m.Expr) -> _Test | None:
     if not isinstance(condition, m.Binary) or condition.operator not in _MIRRORED:
         return None
-    left, sign, right = condition.left, condition.operator, condition.right
+    left, sign, right = condition.left, str(condition.operator), condition.right
     if isinstance(left, m.Const) or (not isinstance(right, m.Const) and words_of(left) > words_of(right)):
         left, sign, right = right, _MIRRORED[sign], left
     kind = left.type
     if isinstance(right, m.Const) and isinstance(right.value, int) and isinstance(kind, Number | Ref):
-        rows = kind.table.rows if isinstance(kind, Ref) else []
+        rows = list(kind.table.rows) if isinstance(kind, Ref) else []
         if isinstance(kind, Number) or rows:
             return _Test((words_of(left),), compared(sign, right.value) & _possible(condition), rows)
     elif isinstance(kind, Number):

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import table_of
 from scenarist.linter.code import Code
@@ -37,19 +38,19 @@ def check(context: Context) -> Iterator[Diagnostic]:
     }
     for routine in context.program.routines:
         # Only a first line: a later one may follow a test of the key.
-        match routine.body:
+        match context.program.body(routine):
             case [
-                m.Let(value=m.Builtin(name="first" | "only", arguments=[m.Query() as query])) as let,
+                m.Let(value=m.Builtin(op=ops.FIRST | ops.ONLY, arguments=[m.Query() as query])) as let,
                 *rest,
             ]:
                 column = _key_column(query, routine)
-                if column in own_columns and _is_trusted(let.variable, rest):
+                if column in own_columns and _is_trusted(let.variable, tuple(rest)):
                     yield from _missing(context, column, let)
 
 
 def _key_column(query: m.Query, routine: m.Routine) -> m.Field | None:
     match query.where:
-        case m.Builtin(name="in", arguments=[one, other]) | m.Binary(operator="==", left=one, right=other):
+        case m.Builtin(op=ops.IN, arguments=[one, other]) | m.Binary(operator="==", left=one, right=other):
             for key, cell in ((one, other), (other, one)):
                 key, cell = unconverted(key), unconverted(cell)
                 is_key = isinstance(key, m.Local) and key.variable in routine.parameters
@@ -58,7 +59,7 @@ def _key_column(query: m.Query, routine: m.Routine) -> m.Field | None:
     return None
 
 
-def _is_trusted(row: m.Variable, steps: list[m.Statement]) -> bool:
+def _is_trusted(row: m.Variable, steps: m.Block) -> bool:
     """Whether its fields are read, and nothing else is done with it."""
     parts = list(m.walk(*steps))
     uses = sum(isinstance(part, m.Local) and part.variable is row for part in parts)

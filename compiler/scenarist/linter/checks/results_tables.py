@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from scenarist.front.typecheck.endings import Exit
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.endings import Exit
 from scenarist.language.types import LARGEST, Number, Ref, Type
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -122,13 +123,13 @@ def _covered(line: Exit) -> Figures | None:
     match m.conjuncts(line.guards[-1])[0]:
         case m.Binary(operator="==", right=m.Const(value=int(figure))):
             return just([figure])
-        case m.Builtin(name="in", arguments=[_, m.Const(value=tuple(figures))]):
+        case m.Builtin(op=ops.IN, arguments=[_, m.Const(value=tuple(figures))]):
             return just(figures)
         case m.Builtin(
-            name="in",
+            op=ops.IN,
             arguments=[
                 _,
-                m.Builtin(name="range", arguments=[m.Const(value=int(low)), m.Const(value=int(high))]),
+                m.Builtin(op=ops.RANGE, arguments=[m.Const(value=int(low)), m.Const(value=int(high))]),
             ],
         ):
             return between(low, high)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck.constants import constant
+from scenarist.front.typecheck.constants import Constants
 from scenarist.language.tree import Const, Constant, Everything, Field, Local, Query, Read, walk
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -202,7 +202,7 @@ class RollTables:
                 face: [
                     row
                     for row in range(1, table.size + 1)
-                    if constant(query.where, _start, {query.variable: row, die.variable: face}).value
+                    if Constants(_start).of(query.where, {query.variable: row, die.variable: face}).value
                 ]
                 for face in faces
             }

@@ -57,7 +57,11 @@ SAID_TWICE = Code(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    routine_of = {clause.span: routine for routine in context.program.routines for clause in routine.clauses}
+    routine_of = {
+        clause.span: routine
+        for routine in context.program.routines
+        for clause in context.program.clauses(routine)
+    }
     new = {id(declared) for declared in context.new}
     for group in context.shared(companions):
         if not any(id(declared) in new for declared in group):
@@ -77,7 +81,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
         for (routine, kind), clauses in rivals.items():
             if len(clauses) > 1:
                 find = _narrower_bans if kind == "forbid" else _overruled
-                yield from find(context.shared(Formulas), routine, clauses)
+                yield from find(context, routine, clauses)
 
 
 def _text(clause: Record) -> str:
@@ -105,8 +109,9 @@ def _repeats(rules: list[Record]) -> Iterator[tuple[Span, Diagnostic]]:
 
 
 def _overruled(
-    formulas: Formulas, routine: Routine, clauses: list[tuple[Record, Record]]
+    context: Context, routine: Routine, clauses: list[tuple[Record, Record]]
 ) -> Iterator[Diagnostic]:
+    formulas = context.shared(Formulas)
     for place, (_, clause) in enumerate(clauses):
         applies = formulas.of(clause.get("when"))
         later = [
@@ -125,9 +130,10 @@ def _overruled(
 
 
 def _narrower_bans(
-    formulas: Formulas, routine: Routine, clauses: list[tuple[Record, Record]]
+    context: Context, routine: Routine, clauses: list[tuple[Record, Record]]
 ) -> Iterator[Diagnostic]:
-    lifted = {clause.despite for clause in routine.clauses}
+    formulas = context.shared(Formulas)
+    lifted = {clause.despite for clause in context.program.clauses(routine)}
     for pair in combinations(clauses, 2):
         for (rule, wide), (_, narrow) in (pair, pair[::-1]):
             applies: Formula = formulas.of(narrow.get("when"))
@@ -146,6 +152,6 @@ def _idle_allow(context: Context, clause: Record, routine: Routine) -> Iterator[
     name = clause["despite"]
     versions = [d for d in context.linked.written if d.get("name") == name and "clauses" in d]
     if not any(c["kind"] == "forbid" and c["on"] == clause["on"] for d in versions for c in d["clauses"]):
-        bans = sorted({ban.rule for ban in routine.clauses if ban.kind == "forbid"})
+        bans = sorted({ban.rule for ban in context.program.clauses(routine) if ban.kind == "forbid"})
         hint = f"Did you mean '{bans[0]}'?" if len(bans) == 1 else "Name the rule whose ban this lifts."
         yield SHADOWED.at(name.span, f"The rule '{name}' does not forbid '{routine.name}'.", hint)

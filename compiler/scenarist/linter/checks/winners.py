@@ -2,8 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from scenarist.front.typecheck.endings import Exit
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.endings import Exit
+from scenarist.language.program import Program
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.measures import Measures
@@ -63,7 +65,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
     sides = program.tables["Side"]
     everyone = set(range(1, sides.size + 1))
     wins = [one for one in measures.exits if one.winners is not None]
-    winners = {side for one in wins for side in _possible(one.winners, one, everyone)}
+    winners = {side for one in wins for side in _possible(context.program, one.winners, one, everyone)}
     seats = {side for side in everyone if program.player.cells.get((side,)) == side}
     losers = seats - {program.player.cells.get((side,)) for side in winners}
     # A seat may come to play another side.
@@ -80,11 +82,13 @@ def _victories(context: Context) -> list[Span]:
     return [declared.span for declared in context.linked.declarations if declared["kind"] == "victory"]
 
 
-def _possible(winners: m.Expr | None, one: Exit, everyone: set[int], depth: int = 0) -> set[int]:
+def _possible(
+    program: Program, winners: m.Expr | None, one: Exit, everyone: set[int], depth: int = 0
+) -> set[int]:
     """Never too few."""
 
     def of(inner: m.Expr) -> set[int]:
-        return _possible(inner, one, everyone, depth + 1) if depth < _DEEPEST else everyone
+        return _possible(program, inner, one, everyone, depth + 1) if depth < _DEEPEST else everyone
 
     match winners:
         case m.Const(value=tuple(rows)):
@@ -93,12 +97,16 @@ def _possible(winners: m.Expr | None, one: Exit, everyone: set[int], depth: int 
             return {row} - {0}
         case m.Convert(value=inner) | m.Query(source=inner, each=None) | m.Ranked(source=inner):
             return of(inner)
-        case m.Builtin(name="single" | "only" | "first" | "last" | "cast" | "list" | "join", arguments=parts):
+        case m.Builtin(
+            op=ops.SINGLE | ops.ONLY | ops.FIRST | ops.LAST | ops.CAST | ops.LIST | ops.JOIN, arguments=parts
+        ):
             return {side for part in parts for side in of(part)}
         case m.Conditional():
             return of(winners.then) | of(winners.otherwise)
-        case m.Call(routine=m.Routine(clauses=[], body=[m.Return(value=m.Expr() as inner)]), arguments=[]):
-            return of(inner)
+        case m.Call(routine=value, arguments=[]) if not program.clauses(value) and (
+            body := program.formula(value)
+        ):
+            return of(body)
         case m.Local() if one.clause is not None and one.clause.kind == "ending":
             for test in (test for guard in one.guards for test in m.conjuncts(guard)):
                 match test:

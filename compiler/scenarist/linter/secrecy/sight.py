@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, Collection, Ref, SetOf, table_of
 from scenarist.linter.secrecy.leaks import NOBODY, Sides
 from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term
@@ -13,15 +15,9 @@ _NEIGHBOURS = ("side_after", "side_before")
 _DEEPEST_VALUE = 6
 
 
-def formula(routine: m.Routine) -> m.Expr | None:
-    """The one expression that a value is, if it is."""
-    only = routine.body[0] if routine.kind == "value" and len(routine.body) == 1 else None
-    return only.value if isinstance(only, m.Return) else None
-
-
 class Sight:
-    def __init__(self, program: m.Program) -> None:
-        self._program, self.sides = program, program.tables["Side"]
+    def __init__(self, program: Program) -> None:
+        self.program, self.sides = program, program.tables["Side"]
         self.side_type, self.set_of_sides, self.actor = Ref(self.sides), SetOf(self.sides), program.actor
         rows = range(1, self.sides.size + 1)
         self.seats: Sides = frozenset(
@@ -37,10 +33,10 @@ class Sight:
         whose = {self.sides, *self.owned_tables}
         self.owner_fields = {f for f in program.fields if f.table and table_of(f.type) in whose}
         for stored in program.fields:
-            if stored.seen_by is not None and (watchers := formula(stored.seen_by)) is not None:
+            if stored.seen_by is not None and (watchers := self.program.formula(stored.seen_by)) is not None:
                 self._study(stored, watchers)
         for routine in program.routines if self.owners else []:
-            for body in [routine.body, *(clause.body for clause in routine.clauses)]:
+            for body in [program.body(routine), *(clause.body for clause in program.clauses(routine))]:
                 self._note_flags(body)
 
     def _study(self, stored: m.Field, watchers: m.Expr) -> None:
@@ -53,9 +49,14 @@ class Sight:
                 to_all = EVERYONE in self.audience(part.then, lambda _: MEMBER)
                 if to_all or EVERYONE in self.audience(part.otherwise, lambda _: MEMBER):
                     self.openings[stored].update(self._ways(part.condition, to_all))
-            elif isinstance(part, m.Call) and (part.routine.clauses or not formula(part.routine)):
+            elif isinstance(part, m.Call) and (
+                self.program.clauses(part.routine) or not self.program.formula(part.routine)
+            ):
                 # Too involved to follow, so anything that it reads may open the secret.
-                inside: list[m.Part] = [*part.routine.body, *(clause.when for clause in part.routine.clauses)]
+                inside: list[m.Part] = [
+                    *self.program.body(part.routine),
+                    *(clause.when for clause in self.program.clauses(part.routine)),
+                ]
                 for read in self._reads(*inside):
                     self.switches.setdefault(read, None)
                     self.openings[stored].add(frozenset([read]))
@@ -64,7 +65,7 @@ class Sight:
         for part in m.walk(*parts):
             yield part
             if isinstance(part, m.Call) and depth < _DEEPEST_VALUE:
-                yield from self._expanded(*part.routine.body, depth=depth + 1)
+                yield from self._expanded(*self.program.body(part.routine), depth=depth + 1)
 
     def _reads(self, *parts: m.Part) -> frozenset[m.Field]:
         return frozenset(part.field for part in self._expanded(*parts) if isinstance(part, m.Read))
@@ -76,9 +77,9 @@ class Sight:
                 left, right = (self._ways(part, holds, depth) for part in (condition.left, condition.right))
                 is_either = (condition.operator == "or") == holds
                 return left + right if is_either else [a | b for a in left for b in right][:32]
-            case m.Builtin(name="not"):
+            case m.Builtin(op=ops.NOT):
                 return self._ways(condition.arguments[0], not holds, depth)
-            case m.Call() if depth < _DEEPEST_VALUE and (inner := formula(condition.routine)):
+            case m.Call() if depth < _DEEPEST_VALUE and (inner := self.program.formula(condition.routine)):
                 return self._ways(inner, holds, depth + 1)
             case m.Read():
                 self.switches[condition.field] = holds
@@ -89,7 +90,7 @@ class Sight:
             self.switches.setdefault(stored, None)
         return [fields]
 
-    def _note_flags(self, body: list[m.Statement]) -> None:
+    def _note_flags(self, body: m.Block) -> None:
         """A yes/no field that is set beside a `reveal` is taken to record it."""
         flags, revealed = [], []
         for step in body:
@@ -101,7 +102,7 @@ class Sight:
             elif isinstance(step, m.Assign) and isinstance(step.target, m.Read) and step.target.type == TRUTH:
                 flags.append(step.target.field)
             elif isinstance(step, m.Perform) and isinstance(step.effect, m.Builtin):
-                shown = step.effect.arguments[:1] if step.effect.name == "reveal" else []
+                shown = step.effect.arguments[:1] if step.effect.op is ops.REVEAL else []
                 revealed += [read.field for read in shown if isinstance(read, m.Read)]
         for stored in revealed:
             for flag in flags:
@@ -117,7 +118,7 @@ class Sight:
         match value:
             case m.Read() if value.field is self.actor:
                 return ACTOR
-            case m.Read() if value.field is self._program.player:
+            case m.Read() if value.field is self.program.player:
                 return self.term(value.indices[0], name, depth)
             case m.Read():
                 return ("read", value.field, *[self.term(index, name, depth) for index in value.indices])
@@ -125,20 +126,24 @@ class Sight:
                 return self.row(value.type, value.value)
             case m.Convert():
                 return self.term(value.value, name, depth)
-            case m.Builtin(name="viewer"):
+            case m.Builtin(op=ops.VIEWER):
                 return VIEWER
             case m.Call() if value.routine.kind == "value" and isinstance(value.type, Ref):
                 routine, rows = value.routine, [self.term(one, name, depth) for one in value.arguments]
                 if routine.name in _NEIGHBOURS and len(rows) == 1:
                     return ("other than", rows[0])
-                inner = None if routine.clauses or depth > _DEEPEST_VALUE else formula(routine)
+                inner = (
+                    None
+                    if self.program.clauses(routine) or depth > _DEEPEST_VALUE
+                    else self.program.formula(routine)
+                )
                 found = inner and self.term(inner, self._passing(routine, rows), depth + 1)
                 return found if found and found[0] != "unknown" else ("call", routine, *rows)
         return ("unknown", value)
 
     def row(self, kind: Ref, row: int) -> Term:
         """A side that another plays sees what that one sees."""
-        seat = self._program.player.cells.get((row,)) if kind.table is self.sides else None
+        seat = self.program.player.cells.get((row,)) if kind.table is self.sides else None
         return ("row", kind.table, seat or row)
 
     @staticmethod
@@ -158,9 +163,9 @@ class Sight:
                 return frozenset([EVERYONE]) if len(set(rows)) == self.sides.size else listed
             case m.Convert():
                 return self.audience(sides.value, name, depth)
-            case m.Builtin(name="single" | "list" | "join"):
+            case m.Builtin(op=ops.SINGLE | ops.LIST | ops.JOIN):
                 return NOBODY.union(*(self.audience(part, name, depth) for part in sides.arguments))
-            case m.Builtin(name="without"):
+            case m.Builtin(op=ops.WITHOUT):
                 whole, left_out = (self.audience(part, name, depth) for part in sides.arguments)
                 if EVERYONE in whole and len(left_out) == 1:
                     return frozenset(("other than", side) for side in left_out)
@@ -169,7 +174,7 @@ class Sight:
                 return other if EVERYONE in one else one if EVERYONE in other else one | other
             case m.Call():
                 terms = [self.term(argument, name) for argument in sides.arguments]
-                if depth < _DEEPEST_VALUE and (inner := formula(sides.routine)):
+                if depth < _DEEPEST_VALUE and (inner := self.program.formula(sides.routine)):
                     found = self.audience(inner, self._passing(sides.routine, terms), depth + 1)
                     if all(side[0] != "some" for side in found):
                         return found

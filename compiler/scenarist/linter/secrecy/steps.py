@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.program import Menu, Program
 from scenarist.language.types import NOTHING, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
     CLEAN,
@@ -42,7 +44,7 @@ ALL: Sides = frozenset([EVERYONE])
 _HOOKS = ("reset before", "before", "instead of", "after", "ending", "reset after", "whenever")
 
 
-def leaks(program: m.Program) -> list[Leak]:
+def leaks(program: Program) -> list[Leak]:
     sight = Sight(program)
     summaries: dict[object, Summary] = {}
 
@@ -52,7 +54,9 @@ def leaks(program: m.Program) -> list[Leak]:
             summaries[key] = Summary()
             walk = _Steps(sight, summary_of, is_display=callee is program.display)
             summaries[key] = (
-                walk.window(callee) if isinstance(callee, m.Window) else walk.routine(callee, secret)
+                walk.window(program.menus[callee])
+                if isinstance(callee, m.Window)
+                else walk.routine(callee, secret)
             )
         return summaries[key]
 
@@ -94,8 +98,8 @@ class _Steps(Values):
         return summary
 
     def _value_routine(self, routine: m.Routine) -> None:
-        self._block(routine.body)
-        for clause in routine.clauses:
+        self._block(self.sight.program.body(routine))
+        for clause in self.sight.program.clauses(routine):
             self.facts = NO_FACTS
             taint, self.facts, _ = self.test(clause.when)
             self._tested |= taint
@@ -105,7 +109,10 @@ class _Steps(Values):
             self._results[0] = Value(self._results[0].taint | picking(self._tested), self._results[0].about)
 
     def _procedure(self, routine: m.Routine) -> None:
-        rules = {kind: [clause for clause in routine.clauses if clause.kind == kind] for kind in _HOOKS}
+        rules = {
+            kind: [clause for clause in self.sight.program.clauses(routine) if clause.kind == kind]
+            for kind in _HOOKS
+        }
         for clause in rules["reset before"] + rules["before"]:
             self._rule(clause)
         entry = self.facts
@@ -113,7 +120,7 @@ class _Steps(Values):
             self._rule(clause)
             self.facts = entry
         self._exits = []
-        if self._block(routine.body):
+        if self._block(self.sight.program.body(routine)):
             self._exits.append(self.facts)
         self.facts = updated(entry, lasting(joined(self._exits or [entry])))
         for clause in rules["whenever"] + rules["after"] + rules["reset after"]:
@@ -121,9 +128,9 @@ class _Steps(Values):
         self.summary.changes = lasting(self.facts)
 
     def _rule(self, clause: m.Clause) -> None:
-        self._step(m.If(clause.span, clause.when, [m.Section(clause.span, clause.body)]))
+        self._step(m.If(clause.span, clause.when, (m.Section(clause.span, clause.body),)))
 
-    def window(self, window: m.Window) -> Summary:
+    def window(self, window: Menu) -> Summary:
         actor: Sides = frozenset([ACTOR])
         for action in window.actions:
             self.facts, routine = NO_FACTS, action.routine
@@ -132,14 +139,13 @@ class _Steps(Values):
                     self._choose(parameter, domain, ACTOR, routine.name if action.secret else None)
                 else:
                     self._let(parameter, domain)
-            bans = [clause.when for clause in routine.clauses if clause.kind == "forbid"]
-            for condition in action.requirements + bans:
+            bans = [clause.when for clause in self.sight.program.clauses(routine) if clause.kind == "forbid"]
+            for condition in (*action.requirements, *bans):
                 holds = self._require(condition, condition.span)
                 self.facts |= NO_FACTS if condition in bans else holds
-            assert action.saying is not None
             self._say(action.saying, actor if action.secret else ALL)
             arguments: list[m.Expr] = [m.Local(p.type, routine.span, p) for p in routine.parameters]
-            self.value(m.Call(NOTHING, routine.span, routine, arguments))
+            self.value(m.Call(NOTHING, routine.span, routine, tuple(arguments)))
             self.summary.changes |= {(*f[:2], ANY_ROW, f[3]) for f in self.facts if f[0] == "shown" and f[1]}
         if isinstance(window.may_pass, m.Call):
             self._passing(window.may_pass)
@@ -149,7 +155,7 @@ class _Steps(Values):
         """The rules on whether the actor may pass, less those that name another window."""
         (side, window), this = may_pass.routine.parameters, self.term(may_pass.arguments[1])
         self.names.update({side: ACTOR, window: this})
-        for clause in may_pass.routine.clauses:
+        for clause in self.sight.program.clauses(may_pass.routine):
             tests = [test for test in m.conjuncts(clause.when) if isinstance(test, m.Binary)]
             pairs = [(self.term(test.left), self.term(test.right)) for test in tests if test.operator == "=="]
             if not any(one == this != other and other[0] == "row" for one, other in pairs):
@@ -196,7 +202,7 @@ class _Steps(Values):
                         self.tell(taint, Outlet(value.span, "field", ALL, stored))
         return PLAIN
 
-    def _block(self, body: list[m.Statement]) -> bool:
+    def _block(self, body: m.Block) -> bool:
         """Gives whether the end can be reached."""
         return all(self._step(step) for step in body)
 
@@ -252,7 +258,7 @@ class _Steps(Values):
             self._merge(*ways[1][1:])
         return bool(ways)
 
-    def _betrayed(self, tested: Taint, body: list[m.Statement]) -> None:
+    def _betrayed(self, tested: Taint, body: m.Block) -> None:
         """Lines that are logged only if a secret is so, where nothing else happens, tell that secret."""
         for line in _logs(body) if tested else []:
             to = self.sight.audience(line.arguments[1], self.name) if line.arguments[1:] else ALL
@@ -367,25 +373,25 @@ class _Steps(Values):
             leaks.update(leak._replace(secret=left) for left in once_played(frozenset([leak.secret])))
 
     def _command(self, command: m.Builtin) -> bool:
-        name, arguments = command.name, command.arguments
+        op, arguments = command.op, command.arguments
         audience = ALL
-        if name in ("log", "reveal") and arguments[1:]:
+        if op in (ops.LOG, ops.REVEAL) and arguments[1:]:
             audience = self.sight.audience(arguments[1], self.name)
-        if name in ("log", "put"):
+        if op in (ops.LOG, ops.PUT):
             self._say(arguments[0], audience)
-            for axis in arguments[1:] if name == "put" else []:
+            for axis in arguments[1:] if op is ops.PUT else []:
                 self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL))
-        elif name == "reveal" and isinstance(read := arguments[0], m.Read):
+        elif op is ops.REVEAL and isinstance(read := arguments[0], m.Read):
             shown = frozenset(("shown", read.field, self.row_of(read), side) for side in audience)
             self.facts = updated(self.facts, shown)
             self.facts |= {
                 ("shown", read.field, ANY_ROW, side) for side in audience if self._all_shown(read.field, side)
             }
-        elif name == "conceal" and isinstance(read := arguments[0], m.Read):
+        elif op is ops.CONCEAL and isinstance(read := arguments[0], m.Read):
             self.facts = updated(self.facts, frozenset([("closed", read.field)]))
-        elif name == "reset" and command.detail in self.sight.switches:
-            self.facts = updated(self.facts, frozenset([("closed", command.detail)]))
-        return name not in ("fault", "refuse")
+        elif isinstance(command, m.Reset) and command.stored in self.sight.switches:
+            self.facts = updated(self.facts, frozenset([("closed", command.stored)]))
+        return op not in (ops.FAULT, ops.REFUSE)
 
     def _all_shown(self, stored: m.Field, side: Term) -> bool:
         """Whether every row has been revealed by name."""
@@ -396,14 +402,14 @@ class _Steps(Values):
         )
 
 
-def _logs(body: list[m.Statement]) -> list[m.Builtin]:
+def _logs(body: m.Block) -> list[m.Builtin]:
     steps = [one for step in body for one in (step.body if isinstance(step, m.Section) else [step])]
     effects = [step.effect for step in steps if isinstance(step, m.Perform)]
-    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.name == "log"]
+    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.op is ops.LOG]
     return logs if len(logs) == len(steps) else []
 
 
-def _only_tells(body: list[m.Statement]) -> bool:
+def _only_tells(body: m.Block) -> bool:
     return bool(_logs(body))
 
 
@@ -422,5 +428,5 @@ def _bare(value: m.Expr) -> m.Expr:
     """One thing, without its conversion to a list of one."""
     if isinstance(value, m.Convert) and not isinstance(value, m.Openly):
         return _bare(value.value)
-    is_one = isinstance(value, m.Builtin) and value.name in ("single", "list") and len(value.arguments) == 1
+    is_one = isinstance(value, m.Builtin) and value.op in (ops.SINGLE, ops.LIST) and len(value.arguments) == 1
     return _bare(value.arguments[0]) if isinstance(value, m.Builtin) and is_one else value

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import TEXT, TRUTH, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
@@ -132,7 +133,7 @@ class Values:
         """The secrets of a condition, and what is known if it holds and if it fails."""
         if isinstance(condition, m.Binary) and condition.operator in ("and", "or"):
             return self._both_or_either(condition)
-        if isinstance(condition, m.Builtin) and condition.name == "not":
+        if isinstance(condition, m.Builtin) and condition.op is ops.NOT:
             taint, holds, fails = self.test(condition.arguments[0])
             return taint, fails, holds
         start = len(self.read)
@@ -144,7 +145,7 @@ class Values:
             holds, fails = {"==": (same, differs), "!=": (differs, same)}.get(
                 condition.operator, (holds, fails)
             )
-        elif isinstance(condition, m.Builtin) and condition.name == "sees":
+        elif isinstance(condition, m.Builtin) and condition.op is ops.SEES:
             side, read = condition.arguments
             assert isinstance(read, m.Read)
             holds |= {("shown", None if read.indices else read.field, self.row_of(read), self.term(side))}
@@ -289,27 +290,27 @@ class Values:
         return Value(taint, about)
 
     def _builtin(self, call: m.Builtin) -> Value:
-        name = call.name
-        if name == "text":
+        op = call.op
+        if op is ops.TEXT:
             return Value(CLEAN.union(*map(self.shown, call.arguments)))
-        if name == "sees":
+        if op is ops.SEES:
             return PLAIN
-        if name in ("take", "roll"):
+        if op in (ops.TAKE, ops.ROLL):
             return Value(about=frozenset([DRAWN]))
         values = [self.value(argument) for argument in call.arguments]
         taint = CLEAN.union(*[value.taint for value in values])
-        is_empty = name == "same" and any(isinstance(a, m.Const) and not a.value for a in call.arguments)
-        if name in ("count", "any") or is_empty:
+        is_empty = op is ops.SAME and any(isinstance(a, m.Const) and not a.value for a in call.arguments)
+        if op in (ops.COUNT, ops.ANY) or is_empty:
             return Value(taint - contents(taint))
-        if name in ("range", "single"):
+        if op in (ops.RANGE, ops.SINGLE):
             return Value(taint | picking(taint))
-        if name == "without":
+        if op is ops.WITHOUT:
             left_out = call.arguments[1]
             sides = self.sight.audience(left_out, self.name) if call.type == self.sight.set_of_sides else ()
             known = {("differs", None, MEMBER, side) for side in sides}
             return Value(values[0].taint | picking(taint), values[0].about | known)
-        if name in ("first", "last", "only", "random", "nth"):
-            return Value(taint, values[0].about - {WHOLE} | ({DRAWN} if name == "random" else set()))
+        if op in (ops.FIRST, ops.LAST, ops.ONLY, ops.RANDOM, ops.NTH):
+            return Value(taint, values[0].about - {WHOLE} | ({DRAWN} if op is ops.RANDOM else set()))
         return Value(taint)
 
     def _call(self, call: m.Call) -> Value:

@@ -9,13 +9,15 @@ from typing import Any
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.written import Source, written
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.table import sights
 from scenarist.table.scene import svg
 from scenarist.table.sheet.board import first_of, laid
-from scenarist.table.why.working import FAILURES, Formulas, Words, written
+from scenarist.table.why.decoding import Reader
+from scenarist.table.why.working import FAILURES, Pieces, SeatEvaluator
 
 # Set-ups that are compared, to learn what is left to chance or choice.
 _SAMPLES = 4
@@ -40,7 +42,7 @@ class Contents:
     rulings: list[str]
     spells: list[dict[str, str]]
     victory: list[tuple[str, list[dict[str, str]]]]
-    sources: list[dict[str, Any]]
+    sources: list[Source]
 
 
 def contents(game: Game, seed: int = 0) -> Contents:
@@ -84,17 +86,17 @@ def contents(game: Game, seed: int = 0) -> Contents:
 def _sections(machine: Machine, seat: int) -> tuple[list[Section], dict[str, str]]:
     """Also gives the spells that they name."""
     game, knowledge = machine.game, Knowledge(machine, seat)
-    formulas = Formulas(knowledge)
-    for sheet in formulas.data["sheets"]:
+    evaluator = SeatEvaluator(knowledge)
+    for sheet in written(game)["sheets"]:
         try:
-            formulas.run(sheet["body"], {})
+            evaluator.run(Reader(evaluator.decoded).block(sheet["body"]), {})
         except FAILURES:
             message = "This sheet cannot be worked out as the game starts."
             hint = "It is written before anyone has chosen. Test for none, and for empty lists, first."
             place = Place(sheet["file"], sheet["line"])
             raise ScenarioError(Diagnostic("none", message, place, hint)) from None
     sections: list[Section] = []
-    for is_heading, pieces in formulas.lines:
+    for is_heading, pieces in evaluator.lines:
         line = "".join(words for words, _ in pieces)
         if is_heading or not sections:
             sections.append(Section(line))
@@ -113,7 +115,7 @@ def _sections(machine: Machine, seat: int) -> tuple[list[Section], dict[str, str
     return [section for section in sections if any(section.parts)], named
 
 
-def _cells(pieces: Words) -> list[str]:
+def _cells(pieces: Pieces) -> list[str]:
     """Only the author's own bars part cells, never one in a title."""
     if not pieces or pieces[0][1] or not pieces[0][0].startswith("|"):
         return []

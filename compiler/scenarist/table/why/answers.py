@@ -1,18 +1,21 @@
 """Answers a player's `why`: which rules made a figure, or what rules out a move."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
-from typing import Any
 
+from scenarist.language import tree as m
+from scenarist.language.evaluator import Bound, Hidden
+from scenarist.language.types import TEXT, Collection
 from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Slot, Tag
-from scenarist.runtime.knowledge import Hidden, Knowledge
+from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.support.diagnostics import ScenarioError, listing, suggest
+from scenarist.table.why.decoding import Reader
 from scenarist.table.why.reasons import Reason, Reasons
-from scenarist.table.why.working import FAILURES, Formulas, Slots
+from scenarist.table.why.working import FAILURES, SeatEvaluator
 
 _MOST_CASES = 40
 _MOST_TOLD = 4
@@ -21,7 +24,6 @@ _PLACING = ("in", "at", "from")
 _FILLERS = ("to", "of", "for", "the", "a", "my", "with", "by", "via", "on", "and")
 _SECRET = "that depends on something that you cannot see"
 _UNWORKABLE = "that cannot be worked out just now"
-Parameter = dict[str, Any]
 
 
 def answer(machine: Machine, seat: int, question: str) -> list[Reason]:
@@ -43,13 +45,18 @@ class Why:
         self._choice = self._game.data["choices"][waiting - 1] if is_asked else None
         self._is_asked = is_asked
         self._may_pass = is_asked and machine[Slot.MAY_PASS]
-        self._offered = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
+        self._open_options = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
         self.knowledge = Knowledge(machine, seat)
         self._side = machine[Slot.CHOOSER] if is_asked else seat
-        self.formulas = Formulas(self.knowledge)
-        self._reasons = Reasons(self.formulas)
-        self._values = [value for value in self.formulas.data["values"] if value["holds"] != Tag.TEXT]
-        self._actions = self.formulas.data["actions"]
+        self._evaluator = SeatEvaluator(self.knowledge)
+        self._decoded, self._reasons = self._evaluator.decoded, Reasons(self._evaluator)
+        self._values = [value for value in self._decoded.values if value.result != TEXT]
+        self._actions = self._decoded.actions
+        self.offered = [
+            routine
+            for routine, action in self._actions.items()
+            if any(window.name == self._window for window in action.windows)
+        ]
 
     def answer(self, words: list[str]) -> list[Reason]:
         is_refusal = words[:1] == ["not"]
@@ -62,16 +69,16 @@ class Why:
             return [
                 Reason("pass: nothing forbids it" if self._may_pass else "pass: this choice must be made")
             ]
-        offered = [action for action in self._actions if self._window in action["windows"]]
+        offered = self.offered
         known = (
             [*offered, *self._actions, *self._values]
             if is_refusal
             else [*offered, *self._values, *self._actions]
         )
-        named = [one for one in known if _words(one["name"]) == words[: len(_words(one["name"]))]]
-        named.sort(key=lambda one: -len(_words(one["name"])))
+        named = [one for one in known if _words(one.name) == words[: len(_words(one.name))]]
+        named.sort(key=lambda one: -len(_words(one.name)))
         for one in named:
-            rest, is_action = words[len(_words(one["name"])) :], "windows" in one
+            rest, is_action = words[len(_words(one.name)) :], one in self._actions
             for given in self._readings(self._asked_for(one), rest):
                 return self._action(one, given) if is_action else self._figures(one, given)
         for action in offered if len(offered) == 1 or is_refusal else []:
@@ -83,25 +90,28 @@ class Why:
     def _window(self) -> str | None:
         return self._choice["name"] if self._choice and self._choice["options"] == Tag.ACTION else None
 
-    def _asked_for(self, routine: dict[str, Any]) -> list[Parameter]:
-        if "windows" not in routine:
-            return list(routine["parameters"])
-        return [p for p, chosen in zip(routine["parameters"], self._chosen(routine), strict=True) if chosen]
+    def _asked_for(self, routine: m.Routine) -> Sequence[m.Variable]:
+        if routine not in self._actions:
+            return routine.parameters
+        return [p for p, chosen in zip(routine.parameters, self._chosen(routine), strict=True) if chosen]
 
-    def _chosen(self, action: dict[str, Any]) -> list[bool]:
-        offered = next(one for one in self._game.data["actions"] if one["name"] == action["name"])
+    def _chosen(self, action: m.Routine) -> list[bool]:
+        offered = next(one for one in self._game.data["actions"] if one["name"] == action.name)
         return [parameter["chosen"] for parameter in offered["parameters"]]
+
+    def _tag(self, parameter: m.Variable) -> int:
+        return self._decoded.tag(parameter.type)
 
     # Reading the question
 
-    def _readings(self, parameters: list[Parameter], words: list[str]) -> Iterator[list[list[int]]]:
+    def _readings(self, parameters: Sequence[m.Variable], words: list[str]) -> Iterator[list[list[int]]]:
         """Ways to share the words among the first parameters, as what each may then be."""
         if not words:
             yield []
         if not words or not parameters:
             return
         for length in range(1, len(words) + 1):
-            tag = parameters[0]["holds"]
+            tag = self._tag(parameters[0])
             found = self._matches(tag, words[:length])
             # In "Ogre in Olom", the place is the piece's own if such pieces stand anywhere.
             is_placed = any(word in _PLACING for word in words[length : length + 1])
@@ -109,7 +119,7 @@ class Why:
                 yield from ([found, *rest] for rest in self._readings(parameters[1:], words[length:]))
         if words[0] in _FILLERS + _PLACING:
             yield from self._readings(parameters, words[1:])
-        elif parameters[0]["holds"] == Tag.TABLES:
+        elif self._tag(parameters[0]) == Tag.TABLES:
             yield from ([[self._side], *rest] for rest in self._readings(parameters[1:], words))
 
     def _matches(self, tag: int, words: list[str]) -> list[int]:
@@ -129,8 +139,10 @@ class Why:
         return exact or loose
 
     def _topics(self) -> list[Reason]:
-        ruled = sorted({v["name"] for v in self._values if any(c["rule"] for c in v["clauses"])})
-        moves = [action["name"] for action in self._actions if self._window in action["windows"]]
+        ruled = sorted(
+            {v.name for v in self._values if any(c.rule for c in self._decoded.definition(v).clauses)}
+        )
+        moves = [action.name for action in self.offered]
         found = [Reason("Ask 'why FIGURE THINGS', 'why not MOVE THINGS', 'why not pass' or 'why THING'.")]
         found += [Reason(f"Figures that rules change: {', '.join(ruled)}.")] if ruled else []
         return found + ([Reason(f"Moves of this phase: {', '.join(moves)}.")] if moves else self._options())
@@ -141,19 +153,19 @@ class Why:
         line = self._game.place(self._choice["place"])[0].excerpt.strip()
         return [Reason(f"Your options come from `{line}`")]
 
-    def _lost(self, words: list[str], named: list[dict[str, Any]]) -> list[Reason]:
+    def _lost(self, words: list[str], named: list[m.Routine]) -> list[Reason]:
         if named:
             return [Reason(f"I cannot find those in this game. {self._usage(named[0])}")]
         for stored in self._game.data["fields"]:
             if _words(stored["name"].rpartition(".")[2]) == words[:1]:
                 return [Reason(f"'{words[0]}' is kept, not worked out: the log tells how it changed.")]
-        names = [one["name"] for one in self._values + self._actions]
+        names = [one.name for one in (*self._values, *self._actions)]
         hint = suggest(words[0], names, "A bare 'why' lists some.")
         return [Reason(f"There is no figure, move or thing '{' '.join(words)}'. {hint}"), *self._options()]
 
-    def _usage(self, routine: dict[str, Any]) -> str:
-        wanted = " ".join(parameter["name"].upper() for parameter in self._asked_for(routine))
-        return f"Ask: why {routine['name']} {wanted}".rstrip()
+    def _usage(self, routine: m.Routine) -> str:
+        wanted = " ".join(parameter.name.upper() for parameter in self._asked_for(routine))
+        return f"Ask: why {routine.name} {wanted}".rstrip()
 
     # The answers
 
@@ -170,19 +182,20 @@ class Why:
                 ]
             )
             for value in self._values if rows else []:
-                figures += [value["name"]] if [p["holds"] for p in value["parameters"]] == [tag] else []
+                figures += [value.name] if list(map(self._tag, value.parameters)) == [tag] else []
             found += [Reason(f"Its figures: {', '.join(sorted(figures))}.")] if figures else []
         return found
 
-    def _figures(self, value: dict[str, Any], given: list[list[int]]) -> list[Reason]:
-        parameters = value["parameters"]
-        given = given + [[self._side] for p in parameters[len(given) :] if p["holds"] == Tag.TABLES]
+    def _figures(self, value: m.Routine, given: list[list[int]]) -> list[Reason]:
+        parameters = value.parameters
+        given = given + [[self._side] for p in parameters[len(given) :] if self._tag(p) == Tag.TABLES]
         if len(given) < len(parameters):
             return [Reason(self._usage(value))]
         told = []
         for case in islice(product(*given), _MOST_CASES):
             arguments = [
-                one if p["shape"] == "one" else [one] for p, one in zip(parameters, case, strict=True)
+                (one,) if isinstance(p.type, Collection) else one
+                for p, one in zip(parameters, case, strict=True)
             ]
             try:
                 reason = self._reasons.figure(value, arguments)
@@ -192,8 +205,8 @@ class Why:
             told.append((reason, self._place(parameters, case)))
         return _merged(told)
 
-    def _place(self, parameters: list[Parameter], case: tuple[int, ...]) -> str | None:
-        return self.knowledge.place(parameters[0]["holds"], case[0]) if case else None
+    def _place(self, parameters: Sequence[m.Variable], case: tuple[int, ...]) -> str | None:
+        return self.knowledge.place(self._tag(parameters[0]), case[0]) if case else None
 
     def _not_offered(self, words: list[str]) -> list[Reason]:
         """For a `choose`."""
@@ -206,26 +219,25 @@ class Why:
         )
         alike = [
             c
-            for c in self.formulas.data["choices"]
+            for c in self._decoded.written["choices"]
             if (c["name"], c["line"], c["holds"]) == (name, line, tag)
         ]
         endings = (self._matches(tag, words[start:]) for start in range(len(words)))
-        told = []
+        told, kind, chooser = [], self._decoded.type(tag), m.Variable("", self._decoded.type(Tag.TABLES))
         for option in next(filter(None, endings), [])[:_MOST_CASES]:
-            shown, because = self._reasons.shown(tag, option), self._options()
-            if option not in self._offered and len(alike) == 1:
+            shown, because = self._reasons.shown(kind, option), self._options()
+            if option not in self._open_options and len(alike) == 1:
                 with suppress(Hidden, *FAILURES):
-                    because = (
-                        self._reasons.absence(tag, option, alike[0]["options"], {0: self._side}) or because
-                    )
+                    options = Reader(self._decoded, [chooser]).expression(alike[0]["options"])
+                    because = self._reasons.absence(kind, option, options, {chooser: self._side}) or because
             reason = Reason(f"{shown}: nothing forbids it")
-            reason = reason if option in self._offered else Reason(f"{shown}: ruled out", tuple(because))
+            reason = reason if option in self._open_options else Reason(f"{shown}: ruled out", tuple(because))
             told.append((reason, self.knowledge.place(tag, option)))
         return _merged(told)
 
     def _passing(self) -> list[Reason]:
         windows = next(table for table in self._game.data["tables"] if table["name"] == "Window")
-        value = self.formulas.data["values"][self.formulas.data["may pass"]]
+        value = self._decoded.values[self._decoded.written["may pass"]]
         found = self._figures(value, [[self._side], [windows["rows"].index(self._window) + 1]])
         if self._may_pass:
             return [Reason("pass: nothing forbids it")]
@@ -234,14 +246,14 @@ class Why:
             Reason("pass: ruled out", tuple(found if is_banned else [Reason("here one move must be made")]))
         ]
 
-    def _action(self, action: dict[str, Any], given: list[list[int]]) -> list[Reason]:
-        name, parameters = action["name"].replace("_", " "), self._asked_for(action)
-        if self._window not in action["windows"]:
-            during = listing([window.replace("_", " ") for window in action["windows"]], "or")
+    def _action(self, action: m.Routine, given: list[list[int]]) -> list[Reason]:
+        name, parameters = action.name.replace("_", " "), self._asked_for(action)
+        if action not in self.offered:
+            during = listing([w.name.replace("_", " ") for w in self._actions[action].windows], "or")
             return [Reason(f"You can {name} only during {during}, when it is your turn.")]
         told = []
         for case in islice(product(*given), _MOST_CASES):
-            parts = [self._reasons.shown(p["holds"], one) for p, one in zip(parameters, case, strict=False)]
+            parts = [self._reasons.shown(p.type, one) for p, one in zip(parameters, case, strict=False)]
             move = " ".join([name, ", ".join(parts)]).strip()
             try:
                 against = self.obstacles(action, list(case))
@@ -251,46 +263,44 @@ class Why:
             told.append((reason, self._place(parameters, case)))
         return _merged(told)
 
-    def obstacles(
-        self, action: dict[str, Any], given: list[int], known: tuple[int, ...] = ()
-    ) -> list[Reason]:
+    def obstacles(self, action: m.Routine, given: list[int], known: tuple[int, ...] = ()) -> list[Reason]:
         """What rules out every move that starts with `given`; nothing if one is legal."""
-        place, of, slots = len(known), self.formulas, dict(enumerate(known))
-        if against := self._tests(action, slots):
+        place, of, bound = len(known), self._evaluator, Bound(zip(action.parameters, known, strict=False))
+        if against := self._tests(action, bound):
             return against
-        if place == len(action["parameters"]):
+        if place == len(action.parameters):
             return []
-        parameter, domain = action["parameters"][place], action["domains"][place]
+        parameter, domain = action.parameters[place], self._actions[action].domains[place]
         if not self._chosen(action)[place]:
-            return self.obstacles(action, given, (*known, of(domain, slots)))
+            return self.obstacles(action, given, (*known, of.figure(domain, bound)))
         if given:
-            if of.contains(domain, given[0], slots):
+            if of.contains(domain, given[0], bound):
                 return self.obstacles(action, given[1:], (*known, given[0]))
-            absent = self._reasons.absence(parameter["holds"], given[0], domain, slots)
-            return absent or [Reason(f"it is not among the options for '{parameter['name']}'")]
+            absent = self._reasons.absence(parameter.type, given[0], domain, bound)
+            return absent or [Reason(f"it is not among the options for '{parameter.name}'")]
         tried = []
-        for option in of(domain, slots):
+        for option in of.members(domain, bound):
             if not (against := self.obstacles(action, [], (*known, option))):
                 return []
-            tried.append(Reason(f"with {self._reasons.shown(parameter['holds'], option)}:", tuple(against)))
+            tried.append(Reason(f"with {self._reasons.shown(parameter.type, option)}:", tuple(against)))
         if not tried:
             advice = f"name one to hear why not. {self._usage(action)}"
-            return [Reason(f"there is no option for '{parameter['name']}': {advice}")]
+            return [Reason(f"there is no option for '{parameter.name}': {advice}")]
         if len({reason.because for reason in tried}) == 1:
             return list(tried[0].because)
         more = len(tried) - _MOST_TOLD
         return tried[:_MOST_TOLD] + [Reason(f"and so with {more} more")] * (more > 0)
 
-    def _tests(self, action: dict[str, Any], slots: Slots) -> list[Reason]:
+    def _tests(self, action: m.Routine, bound: Bound) -> list[Reason]:
         """The first `require` or `forbid` against it, of those that the latest parameter lets be tested."""
-        for test in action["requires"]:
-            if test["needs"] == len(slots) and not self.formulas(test["holds"], dict(slots)):
-                because = self._reasons.condition(test["holds"], dict(slots), 1)
-                return [Reason(f"it requires `{test['text']}`", tuple(because))]
-        for ban in action["clauses"]:
-            is_due = ban["kind"] == "forbid" and ban["needs"] == len(slots)
-            if is_due and self.formulas.forbids(ban, action["clauses"], dict(slots)):
-                return [self._reasons.ban(ban, dict(slots))]
+        for test in self._actions[action].requirements:
+            if m.needs(action, test) == len(bound) and not self._evaluator.value(test, bound):
+                return [
+                    Reason(f"it requires `{test.span.text}`", tuple(self._reasons.condition(test, bound, 1)))
+                ]
+        for ban in self._evaluator.order(action).bans:
+            if m.needs(action, ban.holds) == len(bound) and self._evaluator.value(ban.holds, bound):
+                return [self._reasons.ban(ban.clause, bound)]
         return []
 
 

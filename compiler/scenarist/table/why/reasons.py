@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from scenarist.runtime.compiled.memory import Tag
-from scenarist.runtime.knowledge import Hidden
-from scenarist.table.why.working import FAILURES, Clause, Formulas, Node, Slots, Working
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.evaluator import Bound, Hidden, Working
+from scenarist.language.tree import Constant
+from scenarist.language.types import TRUTH, Type
+from scenarist.table.why.working import FAILURES, SeatEvaluator
 
 _DEEPEST = 10
 _MOST_LISTED = 12
@@ -26,155 +28,162 @@ class Reason:
             yield from reason.lines(depth + 1)
 
 
+def _base(found: Working) -> tuple[tuple[m.Expr, ...], m.Expr]:
+    """The conditions that led to a value's own `return`, and what that gives."""
+    if found.base is None or not isinstance(found.base.exit, m.Return) or found.base.exit.value is None:
+        raise ValueError(found)
+    return found.base.path, found.base.exit.value
+
+
 class Reasons:
-    def __init__(self, formulas: Formulas) -> None:
-        self._of, self._knowledge = formulas, formulas.knowledge
-        self._rules = {rule["name"]: rule for rule in self._knowledge.game.data["about"]["rules"]}
+    def __init__(self, evaluator: SeatEvaluator) -> None:
+        self._evaluator, self._of = evaluator, evaluator.value
+        self._rules = {rule["name"]: rule for rule in evaluator.knowledge.game.data["about"]["rules"]}
 
-    def shown(self, tag: int, held: Any) -> str:
-        if isinstance(held, list) and len(held) > _MOST_LISTED:
-            first = ", ".join(self._knowledge.name(tag, member) for member in held[:_MOST_LISTED])
+    def shown(self, kind: Type | None, held: Constant) -> str:
+        if isinstance(held, tuple) and len(held) > _MOST_LISTED:
+            first = ", ".join(self._evaluator.name(kind, member) for member in held[:_MOST_LISTED])
             return f"{first} and {len(held) - _MOST_LISTED} more"
-        return self._knowledge.name(tag, held if isinstance(held, list) else int(held))
+        return self._evaluator.name(kind, held)
 
-    def call(self, value: dict[str, Any], arguments: list[Any]) -> str:
-        given = [self.shown(p["holds"], held) for p, held in zip(value["parameters"], arguments, strict=True)]
-        return f"{value['name']}({', '.join(given)})" if given else str(value["name"])
+    def call(self, value: m.Routine, arguments: Sequence[Constant]) -> str:
+        given = [self.shown(p.type, held) for p, held in zip(value.parameters, arguments, strict=True)]
+        return f"{value.name}({', '.join(given)})" if given else value.name
 
-    def rule(self, clause: Clause) -> str:
-        if rule := self._rules.get(clause["rule"]):
+    def _given(self, call: m.Call, bound: Bound) -> list[Constant]:
+        return [self._of(argument, bound) for argument in call.arguments]
+
+    def rule(self, clause: m.Clause) -> str:
+        if rule := self._rules.get(clause.rule):
             return f'{rule["kind"]} {rule["name"]} "{rule["description"]}"'
-        return f"`{clause['text']}`"
+        return f"`{clause.span.text}`"
 
-    def figure(self, value: dict[str, Any], arguments: list[Any], depth: int = 0) -> Reason:
-        found, tag = self._of.working(value, arguments), value["holds"]
-        headline = f"{self.call(value, arguments)} is {self.shown(tag, found.result)}"
+    def figure(self, value: m.Routine, arguments: Sequence[Constant], depth: int = 0) -> Reason:
+        found, kind = self._evaluator.working(value, arguments), value.result
+        headline = f"{self.call(value, arguments)} is {self.shown(kind, found.result)}"
         if depth >= _DEEPEST:
             return Reason(headline)
-        if tag == Tag.TRUTH and value["shape"] == "one":
+        if kind == TRUTH:
             return Reason(headline, tuple(self._permission(found, depth + 1)))
-        stages = [self._stage(tag, *stage) for stage in found.applied]
-        if base := found.base:
-            inner = [r for test in base.path for r in self.condition(test, found.slots, depth + 1)]
-            inner += self._ruled_figures(base.step[2], found.slots, depth + 1)
-            told = self.shown(tag, base.result)
-            source = "" if base.step[1] == told else f", from `{base.step[1]}`"
+        stages = [self._stage(kind, *stage) for stage in found.applied]
+        if found.base:
+            path, given = _base(found)
+            inner = [reason for test in path for reason in self.condition(test, found.bound, depth + 1)]
+            inner += self._ruled_figures(given, found.bound, depth + 1)
+            told, text = self.shown(kind, found.base.result), found.base.exit.span.text
+            source = "" if text == told else f", from `{text}`"
             stages.insert(0, Reason(f"the base is {told}{source}", tuple(inner)))
         return Reason(headline, tuple(stages))
 
-    def _stage(self, tag: int, clause: Clause, amount: Any, after: Any) -> Reason:
-        change = f"{_SIGNS.get(clause['kind'], clause['kind'])} {self.shown(tag, amount)}"
-        outcome = "" if clause["kind"] == "=" else f" makes {self.shown(tag, after)}"
+    def _stage(self, kind: Type | None, clause: m.Clause, amount: Constant, after: Constant) -> Reason:
+        change = f"{_SIGNS.get(clause.kind, clause.kind)} {self.shown(kind, amount)}"
+        outcome = "" if clause.kind == "=" else f" makes {self.shown(kind, after)}"
         return Reason(f"{change}{outcome}: {self.rule(clause)}")
 
-    def _ruled_figures(self, node: Node, slots: Slots, depth: int) -> list[Reason]:
+    def _taken(self, either: m.Conditional, bound: Bound) -> m.Expr:
+        return either.then if self._of(either.condition, bound) else either.otherwise
+
+    def _ruled_figures(self, part: m.Expr, bound: Bound, depth: int) -> list[Reason]:
         """The figures in a sum that a rule has had a hand in."""
-        match node:
-            case ["call", _, number, arguments] if depth < _DEEPEST:
-                value, given = self._of.data["values"][number], [self._of(a, slots) for a in arguments]
-                found = self._of.working(value, given)
-                inner = found.base and self._ruled_figures(found.base.step[2], found.slots, depth + 1)
-                return [self.figure(value, given, depth)] if found.applied or inner else []
-            case ["binary", _, _, _, *operands]:
-                return [reason for one in operands for reason in self._ruled_figures(one, slots, depth)]
-            case ["either", _, condition, then, otherwise]:
-                return self._ruled_figures(then if self._of(condition, slots) else otherwise, slots, depth)
+        match part:
+            case m.Call() if depth < _DEEPEST:
+                found = self._evaluator.working(part.routine, given := self._given(part, bound))
+                inner = found.base and self._ruled_figures(_base(found)[1], found.bound, depth + 1)
+                return [self.figure(part.routine, given, depth)] if found.applied or inner else []
+            case m.Binary() if part.operator not in ("and", "or"):
+                return [r for one in (part.left, part.right) for r in self._ruled_figures(one, bound, depth)]
+            case m.Conditional():
+                return self._ruled_figures(self._taken(part, bound), bound, depth)
         return []
 
     def _permission(self, found: Working, depth: int) -> list[Reason]:
         if found.applied:
             clause = found.applied[-1][0]
-            if clause["kind"] == "forbid":
-                return [self.ban(clause, found.slots, depth)]
-            return [
-                Reason(
-                    f"set by {self.rule(clause)}",
-                    tuple(self.condition(clause["value"], found.slots, depth + 1)),
-                )
-            ]
-        assert found.base
-        tests = [*found.base.path, found.base.step[2]]
-        return [reason for test in tests for reason in self.condition(test, found.slots, depth)]
+            if clause.value is None:
+                return [self.ban(clause, found.bound, depth)]
+            inner = self.condition(clause.value, found.bound, depth + 1)
+            return [Reason(f"set by {self.rule(clause)}", tuple(inner))]
+        path, given = _base(found)
+        return [reason for test in (*path, given) for reason in self.condition(test, found.bound, depth)]
 
-    def ban(self, clause: Clause, slots: Slots, depth: int = 0) -> Reason:
-        inner = self.condition(clause["when"], slots, depth + 1)
+    def ban(self, clause: m.Clause, bound: Bound, depth: int = 0) -> Reason:
+        inner = self.condition(clause.when, bound, depth + 1)
         return Reason(f"forbidden by {self.rule(clause)}", tuple(inner))
 
-    def _truth(self, node: Node, slots: Slots) -> bool | None:
+    def _truth(self, test: m.Expr, bound: Bound) -> bool | None:
         try:
-            return bool(self._of(node, slots))
+            return bool(self._of(test, bound))
         except (Hidden, *FAILURES):
             return None
 
-    def condition(self, node: Node, slots: Slots, depth: int = 0) -> list[Reason]:
+    def condition(self, test: m.Expr, bound: Bound, depth: int = 0) -> list[Reason]:
         """Why it comes out as it does."""
-        holds = self._truth(node, slots)
+        holds = self._truth(test, bound)
         if holds is None or depth > _DEEPEST:
             return []
-        quoted = f"`{node[1]}` is {'yes' if holds else 'no'}"
-        match node:
-            case ["constant", *_]:
+        quoted = f"`{test.span.text}` is {'yes' if holds else 'no'}"
+        match test:
+            case m.Const():
                 return []
-            case ["not", _, inner]:
-                return self.condition(inner, slots, depth)
-            case [("and" | "or") as joiner, _, *tests]:
-                deciding = [test for test in tests if self._truth(test, slots) == holds]
-                one_is_enough = holds == (joiner == "or")
-                return [
-                    r
-                    for test in deciding[: 1 if one_is_enough else None]
-                    for r in self.condition(test, slots, depth)
-                ]
-            case ["either", _, test, then, otherwise]:
-                taken = then if self._of(test, slots) else otherwise
-                return self.condition(test, slots, depth) + self.condition(taken, slots, depth)
-            case ["call", _, number, arguments]:
-                given = [self._of(argument, slots) for argument in arguments]
-                return [self.figure(self._of.data["values"][number], given, depth)]
-            case ["binary", _, sign, tag, left, right]:
-                one, other = (self.shown(tag, self._of(side, slots)) for side in (left, right))
+            case m.Builtin(op=ops.NOT, arguments=(inner,)):
+                return self.condition(inner, bound, depth)
+            case m.Binary(operator="and" | "or"):
+                deciding = [part for part in (test.left, test.right) if self._truth(part, bound) == holds]
+                enough = deciding[:1] if holds == (test.operator == "or") else deciding
+                return [reason for part in enough for reason in self.condition(part, bound, depth)]
+            case m.Conditional():
+                parts = test.condition, self._taken(test, bound)
+                return [reason for part in parts for reason in self.condition(part, bound, depth)]
+            case m.Call():
+                return [self.figure(test.routine, self._given(test, bound), depth)]
+            case m.Binary(operator=sign):
+                one, other = (
+                    self.shown(side.type, self._of(side, bound)) for side in (test.left, test.right)
+                )
                 is_telling = not (sign in ("==", "!=") and holds == (sign == "=="))
                 figures = f": {one} is compared with {other}" if is_telling else ""
-                return [Reason(quoted + figures, tuple(self._ruled_figures(node, slots, depth + 1)))]
-            case ["in", _, tag, member, things] if not holds:
-                return self.absence(tag, self._of(member, slots), things, slots, depth)
+                return [Reason(quoted + figures, tuple(self._ruled_figures(test, bound, depth + 1)))]
+            case m.Builtin(op=ops.IN, arguments=(member, things)) if not holds:
+                return self.absence(member.type, self._evaluator.figure(member, bound), things, bound, depth)
         return [Reason(quoted)]
 
-    def absence(self, tag: int, member: int, things: Node, slots: Slots, depth: int = 0) -> list[Reason]:
+    def absence(
+        self, kind: Type | None, member: int, things: m.Expr, bound: Bound, depth: int = 0
+    ) -> list[Reason]:
         """Why something is not among these things."""
-        name = self.shown(tag, member)
+        name = self.shown(kind, member)
         match things:
-            case ["convert", *_, inner]:
-                return self.absence(tag, member, inner, slots, depth)
-            case ["either", _, test, then, otherwise]:
-                taken = then if self._of(test, slots) else otherwise
-                return self.condition(test, slots, depth) + self.absence(tag, member, taken, slots, depth)
-            case ["query", _, slot, source, where, None, *_]:
-                if self._of.contains(source, member, slots):
-                    return self.condition(where, {**slots, slot: member}, depth)
-                return self.absence(tag, member, source, slots, depth)
-            case ["ranked", text, _, source, *_]:
-                if self._of.contains(source, member, slots):
-                    return [Reason(f"others come before {name} in `{text}`")]
-                return self.absence(tag, member, source, slots, depth)
-            case ["call", _, number, arguments]:
-                value, given = self._of.data["values"][number], [self._of(a, slots) for a in arguments]
+            case m.Convert():
+                return self.absence(kind, member, things.value, bound, depth)
+            case m.Conditional():
+                inner = self.absence(kind, member, self._taken(things, bound), bound, depth)
+                return self.condition(things.condition, bound, depth) + inner
+            case m.Query(each=None) | m.Ranked() if not self._evaluator.contains(
+                things.source, member, bound
+            ):
+                return self.absence(kind, member, things.source, bound, depth)
+            case m.Query(where=m.Expr() as where, each=None):
+                return self.condition(where, {**bound, things.variable: member}, depth)
+            case m.Ranked():
+                return [Reason(f"others come before {name} in `{things.span.text}`")]
+            case m.Call(routine=value):
+                given = self._given(things, bound)
                 inner = self._left_out(member, value, given, depth + 1) if depth < _DEEPEST else []
                 return [Reason(f"{name} is not in {self.call(value, given)}", tuple(inner))]
-        members = self.shown(tag, self._of(things, slots))
-        return [Reason(f"{name} is not in `{things[1]}`, which is {members}")]
+        members = self.shown(kind, self._of(things, bound))
+        return [Reason(f"{name} is not in `{things.span.text}`, which is {members}")]
 
-    def _left_out(self, member: int, value: dict[str, Any], given: list[Any], depth: int) -> list[Reason]:
-        tag = value["holds"]
-        if (body := self._of.plain_body(value)) is not None:
-            return self.absence(tag, member, body, dict(enumerate(given)), depth)
-        found = self._of.working(value, given)
+    def _left_out(self, member: int, value: m.Routine, given: list[Constant], depth: int) -> list[Reason]:
+        kind = value.result
+        if (body := self._evaluator.plain_body(value)) is not None:
+            return self.absence(kind, member, body, dict(zip(value.parameters, given, strict=True)), depth)
+        found = self._evaluator.working(value, given)
         for clause, amount, _ in reversed(found.applied):
-            if clause["kind"] == "-" and member in amount:
+            if clause.kind == "-" and isinstance(amount, tuple) and member in amount:
                 return [Reason(f"taken out by {self.rule(clause)}")]
-            if clause["kind"] == "=":
-                inner = self.absence(tag, member, clause["value"], found.slots, depth + 1)
+            if clause.kind == "=" and clause.value is not None:
+                inner = self.absence(kind, member, clause.value, found.bound, depth + 1)
                 return [Reason(f"set by {self.rule(clause)}", tuple(inner))]
-        assert found.base
-        led_here = [r for test in found.base.path for r in self.condition(test, found.slots, depth)]
-        return led_here + self.absence(tag, member, found.base.step[2], found.slots, depth)
+        path, things = _base(found)
+        led_here = [reason for test in path for reason in self.condition(test, found.bound, depth)]
+        return led_here + self.absence(kind, member, things, found.bound, depth)

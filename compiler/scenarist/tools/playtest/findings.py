@@ -12,6 +12,7 @@ from scenarist.front import sources
 from scenarist.front.link.linker import Linked
 from scenarist.front.link.setup import Setup
 from scenarist.language import tree as m
+from scenarist.language.program import Program
 from scenarist.linter.checks.played import MAY_NOT_END, NEVER_ENDS, NEVER_SEEN, NEVER_WON
 from scenarist.linter.code import Code
 from scenarist.linter.runner import in_order
@@ -43,13 +44,12 @@ class Written:
     files: list[SourceFile]
 
 
-def _for_probing(linked: Linked, program: m.Program) -> Written:
-    program.probing = True
+def _written(linked: Linked, program: Program) -> Written:
     endings: dict[tuple[str, str, str | None], list[Place]] = {}
     for routine in (routine for routine in program.routines if routine.kind != "value"):
-        for part in m.walk(*routine.body, *(step for clause in routine.clauses for step in clause.body)):
-            if isinstance(part, m.Builtin) and part.name == "end":
-                how = (part.detail.outcome, part.detail.label, part.detail.grade)
+        for part in m.walk(*m.children(program.definition(routine))):
+            if isinstance(part, m.End):
+                how = (part.ending.outcome, part.ending.label, part.ending.grade)
                 endings.setdefault(how, []).append(part.span.place())
     sides = program.tables["Side"]
     return Written(
@@ -70,7 +70,7 @@ def playtest(
 ) -> list[Diagnostic]:
     """The same arguments give the same result. A module with no game of its own gives none."""
     path = sources.locate(target)
-    game, written = pipeline.special_build(path, setup, _for_probing)
+    game, written = pipeline.probing_build(path, setup, _written)
     probe = Probe(game.data.pop("probe"), len(game.data["actions"]))
     if "start" not in game.data["exports"]:
         return []

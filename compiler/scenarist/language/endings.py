@@ -1,9 +1,11 @@
 """Finds every place where a game can end, with the conditions on the way to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from scenarist.language import make
 from scenarist.language import tree as m
+from scenarist.language.folding import known
 from scenarist.support.diagnostics import Span
 
 
@@ -13,12 +15,11 @@ class Exit:
     clause: m.Clause | None
     # The conditions of the clause, and of the `if` lines that lead here.
     guards: tuple[m.Expr, ...]
-    command: m.Builtin
+    command: m.End
 
     @property
     def ending(self) -> m.Ending:
-        how: m.Ending = self.command.detail
-        return how
+        return self.command.ending
 
     @property
     def winners(self) -> m.Expr | None:
@@ -35,27 +36,23 @@ class Exit:
         return first if isinstance(first, m.Let) else None
 
 
-def exits(routines: Iterable[m.Routine]) -> list[Exit]:
+def exits(routines: Iterable[m.Routine], definition: Callable[[m.Routine], m.Definition]) -> list[Exit]:
     """Reads routines that are not yet woven. Those that a constant switches off are left out."""
     found = []
     for routine in routines:
-        found += [Exit(routine, None, *one) for one in _ends(routine.body, ())]
-        for clause in routine.clauses:
+        found += [Exit(routine, None, *one) for one in _ends(definition(routine).body, ())]
+        for clause in definition(routine).clauses:
             found += [Exit(routine, clause, *one) for one in _ends(clause.body, (clause.when,))]
-    return [one for one in found if all(g.value for g in one.guards if isinstance(g, m.Const))]
+    return [one for one in found if not any(m.is_no(known(guard) or guard) for guard in one.guards)]
 
 
-def _ends(
-    body: list[m.Statement], guards: tuple[m.Expr, ...]
-) -> Iterator[tuple[tuple[m.Expr, ...], m.Builtin]]:
+def _ends(body: m.Block, guards: tuple[m.Expr, ...]) -> Iterator[tuple[tuple[m.Expr, ...], m.End]]:
     for step in body:
-        if isinstance(step, m.Perform):
-            if isinstance(step.effect, m.Builtin) and step.effect.name == "end":
-                yield guards, step.effect
+        if isinstance(step, m.Perform) and isinstance(step.effect, m.End):
+            yield guards, step.effect
         elif isinstance(step, m.If):
             yield from _ends(step.then, (*guards, step.condition))
             if step.otherwise:
-                denied = m.Builtin(step.condition.type, step.condition.span, "not", [step.condition])
-                yield from _ends(step.otherwise, (*guards, denied))
+                yield from _ends(step.otherwise, (*guards, make.negation(step.condition)))
         elif isinstance(step, m.For | m.Loop | m.Section | m.Private):
             yield from _ends(step.body, guards)

@@ -1,0 +1,164 @@
+"""A whole game as the checker gives it and as each pass gives it again; and what it is being built for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from scenarist.language import tree as m
+from scenarist.language.mutant import Mutant
+from scenarist.language.types import Table
+from scenarist.support.diagnostics import SourceFile, Span
+
+_EMPTY = m.Definition()
+
+
+@dataclass(frozen=True)
+class Mode:
+    # To play; to play under `lint --play`; to run the game's tests; or to run its checks for lint.
+    purpose: Literal["play", "probe", "tests", "checks"] = "play"
+    trace: bool = False
+    # Without it, nothing is inlined, indexed or kept. Tests compare the two builds.
+    optimize: bool = True
+
+    @property
+    def plays(self) -> bool:
+        """Whether whole games are played, with bots and a tally."""
+        return self.purpose in ("play", "probe")
+
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    name: str
+    covers: tuple[str, ...]
+    routine: m.Routine
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    routine: m.Routine
+    description: str
+    # The procedure that sets the game up first, if any does.
+    after: m.Routine | None
+
+
+@dataclass(frozen=True, eq=False)
+class Counter:
+    kind: str
+    name: str
+    span: Span
+    # It has a modifier or ban with no condition, so it is in play in every game.
+    standing: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Menu:
+    """All that a window offers."""
+
+    window: m.Window
+    may_pass: m.Expr
+    actions: tuple[m.Action, ...]
+    decides: tuple[m.Decide, ...]
+    tactics: tuple[m.Tactic, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Program:
+    # The world.
+    tables: Mapping[str, Table]
+    fields: tuple[m.Field, ...]
+    actor: m.Field
+    player: m.Field
+    decision_limit: int
+
+    # The code. Only these hold nodes.
+    definitions: Mapping[m.Routine, m.Definition]
+    actions: tuple[m.Action, ...]
+    # Each with the test of whether the actor may pass.
+    windows: Mapping[m.Window, m.Expr]
+    decides: tuple[m.Decide, ...]
+    # The lines of strategies for windows. Those for a choice are in its `Ask`.
+    tactics: tuple[m.Tactic, ...]
+    tracks: tuple[m.Track, ...]
+    # Text over each routine's parameters. It is put into words, and never run.
+    phrases: Mapping[m.Routine, m.Expr]
+
+    # What each routine is for. `routines` are the values, procedures, actions and scripts with names.
+    routines: tuple[m.Routine, ...]
+    play: m.Routine | None
+    settle: m.Routine
+    display: m.Routine | None
+    describers: Mapping[Table, m.Routine]
+    looks: tuple[m.Routine, ...]
+    sheets: tuple[m.Routine, ...]
+    # Yes/no values without parameters. Each one's name is its text.
+    invariants: tuple[m.Routine, ...]
+    guesses: tuple[m.Routine, ...]
+    checks: tuple[Check, ...]
+    tests: tuple[Test, ...]
+
+    # What is known of the sources.
+    about: Mapping[str, Any]
+    has_strategy: bool
+    labels: tuple[tuple[Span, str], ...]
+    switches: tuple[Mutant, ...]
+    # The target's own files, and a place in them for each row that they name.
+    own: frozenset[SourceFile]
+    mentions: Mapping[tuple[Table, int], Span]
+
+    # The rules, spells and actions that are counted. None until the pass `tally` has run.
+    counters: tuple[Counter, ...] | None = None
+
+    def definition(self, routine: m.Routine) -> m.Definition:
+        return self.definitions.get(routine, _EMPTY)
+
+    def body(self, routine: m.Routine) -> m.Block:
+        return self.definitions.get(routine, _EMPTY).body
+
+    def clauses(self, routine: m.Routine) -> tuple[m.Clause, ...]:
+        return self.definitions.get(routine, _EMPTY).clauses
+
+    def formula(self, routine: m.Routine) -> m.Expr | None:
+        """The one expression that a value's body is, if it is."""
+        match self.body(routine):
+            case (m.Return(value=value),) if routine.kind == "value":
+                return value
+        return None
+
+    @cached_property
+    def action_of(self) -> Mapping[m.Routine, m.Action]:
+        return {action.routine: action for action in self.actions}
+
+    @cached_property
+    def menus(self) -> Mapping[m.Window, Menu]:
+        return {
+            window: Menu(
+                window,
+                may_pass,
+                tuple(action for action in self.actions if window in action.windows),
+                tuple(one for one in self.decides if window in self.action_of[one.action].windows),
+                tuple(tactic for tactic in self.tactics if window in tactic.windows),
+            )
+            for window, may_pass in self.windows.items()
+        }
+
+    def rewritten(self, change: Callable[[m.Node], m.Node]) -> Program:
+        """With `change` applied to every node of the code, from the leaves up."""
+        return replace(
+            self,
+            definitions={routine: m.rewritten(one, change) for routine, one in self.definitions.items()},
+            actions=tuple(m.rewritten(action, change) for action in self.actions),
+            windows={window: m.rewritten(test, change) for window, test in self.windows.items()},
+            decides=tuple(m.rewritten(decide, change) for decide in self.decides),
+            tactics=tuple(m.rewritten(tactic, change) for tactic in self.tactics),
+            tracks=tuple(m.rewritten(track, change) for track in self.tracks),
+            phrases={routine: m.rewritten(text, change) for routine, text in self.phrases.items()},
+        )
+
+
+def rounds_of(play: m.Block) -> m.Loop | m.For | None:
+    """The loop whose rounds are the game's turns: the last open one, or else the last `for`."""
+    loops = [step for step in play if isinstance(step, m.Loop | m.For)]
+    return max(reversed(loops), key=lambda loop: isinstance(loop, m.Loop), default=None)

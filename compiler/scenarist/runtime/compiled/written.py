@@ -1,0 +1,102 @@
+"""A compiled game's rules as data and in words, for `why`, `rules` and sheets. No engine runs them."""
+
+import json
+from functools import lru_cache
+from typing import Literal, TypedDict
+
+from scenarist.language.tree import ClauseKind
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
+
+# An operation, the source text if a reason may quote it, and the operands. A step has no text.
+Formula = list[object]
+Shape = Literal["one", "set", "list"]
+
+
+class Parameter(TypedDict):
+    name: str
+    holds: int
+    shape: Shape
+
+
+class Clause(TypedDict):
+    kind: ClauseKind
+    rule: str
+    text: str
+    when: Formula
+    value: Formula | None
+    despite: str | None
+
+
+class Signature(TypedDict):
+    """Its parameters take the first slots."""
+
+    name: str
+    parameters: list[Parameter]
+    clauses: list[Clause]
+
+
+class Value(Signature):
+    holds: int
+    shape: Shape
+    body: list[Formula]
+
+
+class Requirement(TypedDict):
+    text: str
+    holds: Formula
+
+
+class Action(Signature):
+    windows: list[str]
+    domains: list[Formula]
+    requires: list[Requirement]
+
+
+class Choice(TypedDict):
+    """Of the local names around it, only the chooser's can be known. It takes the first slot."""
+
+    name: str
+    line: int
+    holds: int
+    options: Formula
+
+
+class Sheet(TypedDict):
+    file: str
+    line: int
+    body: list[Formula]
+
+
+class Source(TypedDict):
+    title: str
+    by: list[str]
+    rulings: list[str]
+
+
+Written = TypedDict(
+    "Written",
+    {
+        "actions": list[Action],
+        "choices": list[Choice],
+        "may pass": int,
+        "sheets": list[Sheet],
+        "victory": list[dict[str, str]],
+        "spells": dict[str, dict[str, str]],
+        "own rules": list[str],
+        "rulings": dict[str, list[str]],
+        "sources": list[Source],
+        "values": list[Value],
+        "grids": dict[str, dict[str, int]],
+    },
+)
+_parsed = lru_cache(maxsize=2)(json.loads)
+
+
+def written(game: Game) -> Written:
+    try:
+        found: Written = _parsed(game.data["formulas"])
+    except (LookupError, TypeError, ValueError, RecursionError):
+        message, hint = "This compiled game has lost its rules in words.", "Compile it again from its source."
+        raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None
+    return found
