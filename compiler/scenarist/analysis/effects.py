@@ -123,6 +123,7 @@ class Analysis:
                 case m.Assign():
                     effects.writes.add(_stored(part.target))
                 case m.New():
+                    effects.does.add("makes")
                     effects.writes |= {part.table, *(f for f in program.fields if f.table is part.table)}
                 case m.Ask():
                     effects.does |= {"rolls"} if part.automatic else {"pauses", "rolls"}

@@ -36,6 +36,17 @@ _ENDLESS = Problem(
 )
 
 
+@dataclass(frozen=True)
+class Holder:
+    """A local name that may hold a removed piece; or, with no variable, a set or list that a step keeps."""
+
+    kind: Type
+    value: Value
+    variable: m.Variable | None = None
+    # How many of its first members are no longer needed.
+    done: Value = 0
+
+
 @dataclass
 class Function:
     name: str
@@ -148,6 +159,9 @@ class Emitter:
         self.jumps: dict[str, int] = {}
         self.routine: m.Routine | None = None
         self.in_test = False
+        self.holders: tuple[Holder, ...] = ()
+        # The steps that may follow this point, each with the holders that are in its scope.
+        self.to_come: tuple[tuple[Sequence[m.Part], tuple[Holder, ...]], ...] = ()
         # What to do before going on from a pause at this point.
         self.on_resuming: list[Step] = []
         self._locals = self._most_locals = function.parameters

@@ -178,24 +178,23 @@ def _copy_until_contested(code: Emitter) -> None:
     Gives the first that one side changed and another changed or claimed, or else -1.
     """
     entry, everyone, start, size, cells, claims, first = code.parameters
-    cell = code.local(first)
-    with code.loop() as scan:
-        code.return_if(ir.op(">=", cell, cells), -1)
-        at = code.local(ir.op("+", start, ir.op("*", cell, size)))
-        changers, others = code.local(0), code.local(0)
-        before = code.local(_in_copy(code, entry, 0, at))
-        # Most cells are small and unchanged, so first look a word at a time.
-        with code.when(ir.op("<=", size, 8)):
-            word, byte = code.local(ir.op("and", at, -8)), code.local(ir.op("and", at, 7))
+    at, end = (code.local(ir.op("+", start, ir.op("*", cell, size))) for cell in (first, cells))
+    with code.loop():
+        # Most cells are unchanged, so look a word at a time for the next byte that differs.
+        word, ahead = code.local(ir.op("and", at, -8)), code.local(ir.op("<<", -1, ir.op("*", at, 8)))
+        with code.loop() as found:
+            code.return_if(ir.op(">=", word, end), -1)
+            before, differs = code.local(ir.load(_in_copy(code, entry, 0, word))), code.local(0)
             with each_side(code, everyone) as side:
-                differs = ir.op("xor", *(ir.load(_in_copy(code, entry, one, word)) for one in (0, side)))
-                code.set(others, ir.op("or", others, differs))
-            ahead = ir.op("and", others, ir.op("<<", -1, ir.op("*", byte, 8)))
-            alike = code.local(ir.op("u/", ir.op("-", ir.op(">>", ir.unary("lowest", ahead), 3), byte), size))
-            with code.when(alike):
-                code.increase(cell, alike)
-                code.emit("again", scan)
-            code.set(others, 0)
+                ours = ir.load(_in_copy(code, entry, side, word))
+                code.set(differs, ir.op("or", differs, ir.op("xor", before, ours)))
+            code.leave_if(ir.op("and", differs, ahead), found)
+            code.increase(word, 8)
+            code.set(ahead, -1)
+        byte = ir.op("+", word, ir.op(">>", ir.unary("lowest", ir.op("and", differs, ahead)), 3))
+        cell = code.local(ir.op("u/", ir.op("-", byte, start), size))
+        code.set(at, ir.op("+", start, ir.op("*", cell, size)))
+        changers, others, before = code.local(0), code.local(0), code.local(_in_copy(code, entry, 0, at))
         with each_side(code, everyone) as side:
             ours = code.local(_in_copy(code, entry, side, at))
             is_changed = code.helper(_differ, ours, before, size)
@@ -206,7 +205,7 @@ def _copy_until_contested(code: Emitter) -> None:
                 claim = ir.load(_in_copy(code, entry, side, ir.op("+", claims, cell)), 1)
                 code.set(others, ir.op("or", others, claim))
         code.return_if(ir.either(changers, ir.op(">", ir.op("+", changers, others), 1), 0), cell)
-        code.increase(cell)
+        code.increase(at, size)
 
 
 def _differ(code: Emitter) -> None:

@@ -14,9 +14,10 @@ from typing import cast
 
 from scenarist.analysis.effects import Analysis, Revealed, parts_of
 from scenarist.analysis.sharing import Sharing
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
-from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
+from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled.counters import Shape
 from scenarist.runtime.compiled.memory import HEADER_END, STATE
 from scenarist.support.diagnostics import ScenarioError, error
@@ -132,6 +133,8 @@ class Layout:
         self.tally = self.reserve(4 * self.shape.size)
         # The address of the innermost open private block.
         self.private = self.reserve(8)
+        # The latest record of what local names hold: the game's, and then a test's.
+        self.holders = self.reserve(16)
         self.this_game = self.reserve(8)
         # These stay outside the world, so that sides who act at once never get the same number.
         self.pools = {
@@ -147,6 +150,9 @@ class Layout:
             if table.kind == "piece"
         }
         parts = [part for callee in analysis.reached for part in m.walk(*parts_of(program, callee))]
+        removals = (part for part in parts if isinstance(part, m.Builtin) and part.op is ops.REMOVE)
+        removed = {table_of(removal.arguments[0].type) for removal in removals}
+        self.reused = [table for table in self.pools if table in removed]
         blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
         self.sharing = {block: Sharing(program, block) for block in blocks}
         indexed = {

@@ -7,11 +7,21 @@ world itself. An ending inside one stops only that side's steps, and the block t
 from collections.abc import Callable
 
 from scenarist.analysis.sharing import Whose
-from scenarist.codegen import chance, containers, groups, joining, routines, scalars, secrets, statements
-from scenarist.codegen.emitter import Emitter
+from scenarist.codegen import (
+    chance,
+    containers,
+    groups,
+    holding,
+    joining,
+    routines,
+    scalars,
+    secrets,
+    statements,
+)
+from scenarist.codegen.emitter import Emitter, Holder
 from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
-from scenarist.language.types import NUMBER, ListOf, SetOf
+from scenarist.language.types import NOTHING, NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
@@ -45,7 +55,7 @@ def lower(code: Emitter, block: m.Private) -> None:
         show(anyone, entry)
     if block.variable is None:
         begin(sides)
-        with code.loop() as attempts:
+        with code.loop() as attempts, holding.needing(code, block):
             with code.block() as attempt, code.jumping(**{"start over": attempt, "end": attempts}):
                 statements.block(code, block.body)
                 code.emit("break", attempts)
@@ -58,8 +68,10 @@ def lower(code: Emitter, block: m.Private) -> None:
     with code.when(is_outermost):
         _make_public(code)
     with code.when(ir.load(Slot.UNWINDING)):
+        code.store(layout.holders, 0)
         code.steps.append(code.unwinding)
-    with code.when(is_outermost):
+    settling = m.Call(NOTHING, block.span, code.unit.program.settle, ())
+    with code.when(is_outermost), holding.during(code, settling):
         routines.invoke(code, code.unit.program.settle, [], block.span)
 
 
@@ -90,7 +102,11 @@ def _together(
         code.clear(place, layout.notes_size)
     code.store(forgotten, 0)
     waiting, previous, depth = code.local(everyone), code.local(0), code.local(ir.load(Slot.DEPTH))
-    with code.loop() as acting:
+    outer, holders = code.holders, code.local(ir.load(layout.holders))
+    # The other sides still have the pieces that one removes.
+    for table in layout.reused:
+        code.holders += (Holder(SetOf(table), ir.add(entry, layout.pools[table].alive - layout.world)),)
+    with code.loop() as acting, holding.needing(code, block):
         code.leave_if(ir.negated(waiting), acting)
         side = _next(code, block, sides, waiting)
         code.bound[block.variable], seat = side, begin(side)
@@ -104,6 +120,7 @@ def _together(
             for slot in (Slot.UNWINDING, Slot.ENDING, Slot.WINNERS):
                 code.store(slot, 0)
             code.store(Slot.DEPTH, depth)
+            code.store(layout.holders, holders)
         own = code.local(ir.at(entry, side, size))
         code.copy(own, layout.world, size)
         show(seat, own)
@@ -113,6 +130,7 @@ def _together(
         code.set(waiting, ir.without(ir.either(ir.load(forgotten), everyone, waiting), ir.bit(side)))
         code.store(forgotten, 0)
         code.set(previous, side)
+    code.holders = outer
     joining.join(code, block, entry, everyone)
     with code.when(ir.load(record)):
         joining.keep_claims(code, entry, everyone, outer_notes)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from math import prod
 
-from scenarist.codegen import caches, containers, scalars, scripting, statements
+from scenarist.codegen import caches, containers, holding, scalars, scripting, statements
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.codegen.layout import size_of
 from scenarist.language import ops
@@ -184,4 +184,6 @@ def _build(routine: m.Routine, code: Emitter) -> None:
         if isinstance(parameter.type, Collection) and (routine.kind != "value" or parameter in writes):
             code.bound[parameter] = code.space(size_of(parameter.type))
             containers.copy(code, parameter.type, code.bound[parameter], value)
+        if routine.kind != "value":
+            holding.name(code, parameter)
     statements.block(code, code.unit.program.body(routine))

@@ -41,8 +41,10 @@ def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> 
 
 def start(code: Emitter, function: int, arguments: list[Value], stops: str, span: Span | None) -> Value:
     arguments = [code.pin(argument) for argument in arguments]
+    holders = code.local(ir.load(code.layout.holders))
     if stops == "ends":
         result = code.call(function, *arguments, span=span)
+        code.store(code.layout.holders, holders)
         code.store(Slot.UNWINDING, 0)
         return result
     code.unit.test_roots[function] = len(arguments)
@@ -52,12 +54,14 @@ def start(code: Emitter, function: int, arguments: list[Value], stops: str, span
     )
     muted = code.local(ir.load(Slot.MUTED))
     code.store(Slot.MUTED, 0)
+    code.store(code.layout.holders, 0)
     result = _run(code, function, frame, arguments)
     with code.when(ir.op("==", ir.load(Slot.UNWINDING), PAUSING)):
         code.store(Slot.TEST_ROOT, function)
         code.store(Slot.TEST_FRAME, frame)
     with code.when(ir.negated(ir.load(Slot.UNWINDING))):
         code.store(Slot.MUTED, muted)
+        code.store(code.layout.holders, holders)
     code.store(Slot.UNWINDING, 0)
     return result
 

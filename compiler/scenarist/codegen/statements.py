@@ -4,13 +4,14 @@ from scenarist.codegen import (
     builtins,
     containers,
     groups,
+    holding,
     private,
     scalars,
     storage,
     text,
 )
 from scenarist.codegen.bots import redealing
-from scenarist.codegen.emitter import CALL, FUELLED, Emitter
+from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Holder
 from scenarist.codegen.layout import size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -20,22 +21,23 @@ from scenarist.runtime.compiled.memory import ENDED, Slot
 
 
 def block(code: Emitter, body: m.Block) -> None:
-    outer = code.on_resuming
+    outer = code.on_resuming, code.holders
     with code.scope():
         for place, step in enumerate(body, 1):
             code.reach(step.span)
             if code.in_test:
                 code.store(Slot.TEST_STEP, code.site(CALL, step.span))
-            if isinstance(step, m.Let):
-                _let(code, step)
-                if step.variable.secret and not code.unit.testing:
-                    forgetting = redealing.forgetting(code, step.variable, body[place : place + 1])
-                    code.on_resuming = [*code.on_resuming, forgetting]
-            else:
-                with code.scope():
-                    _declare_choices(code, step)
-                    _statement(code, step)
-    code.on_resuming = outer
+            with holding.needing(code, *(body[place:] if code.holders else ())):
+                if isinstance(step, m.Let):
+                    _let(code, step)
+                    if step.variable.secret and not code.unit.testing:
+                        forgetting = redealing.forgetting(code, step.variable, body[place : place + 1])
+                        code.on_resuming = [*code.on_resuming, forgetting]
+                else:
+                    with code.scope():
+                        _declare_choices(code, step)
+                        _statement(code, step)
+    code.on_resuming, code.holders = outer
 
 
 def _declare_choices(code: Emitter, step: m.Statement) -> None:
@@ -49,25 +51,27 @@ def _declare_choices(code: Emitter, step: m.Statement) -> None:
 def _let(code: Emitter, step: m.Let) -> None:
     kind = step.variable.type
     home = code.space(size_of(kind)) if isinstance(kind, Collection) else code.local()
-    with code.scope():
+    with code.scope(), holding.during(code, step.value):
         _declare_choices(code, step)
         if isinstance(kind, Collection):
             groups.fill(code, step.value, kind, home)
         else:
             code.set(home, scalars.scalar(code, step.value))
     code.bound[step.variable] = home
+    holding.name(code, step.variable)
 
 
 def _statement(code: Emitter, step: m.Statement) -> None:
     match step:
         case m.Assign():
-            storage.assign(code, step)
+            with holding.during(code, step.target, step.value):
+                storage.assign(code, step)
         case m.If():
             _if(code, step)
         case m.For():
             _for(code, step)
         case m.Loop():
-            with code.loop(FUELLED) as loop:
+            with code.loop(FUELLED) as loop, holding.needing(code, step):
                 code.use_fuel(step.span)
                 _round(code, step.body, loop)
         case m.Section():
@@ -80,18 +84,24 @@ def _statement(code: Emitter, step: m.Statement) -> None:
         case m.Private():
             private.lower(code, step)
         case m.Perform(effect=m.Builtin() as command):
-            builtins.emit(code, command)
+            with holding.during(code, command):
+                builtins.emit(code, command)
         case m.Perform():
-            scalars.operands(code, [step.effect])
+            with holding.during(code, step.effect):
+                scalars.operands(code, [step.effect])
 
 
 def _if(code: Emitter, step: m.If) -> None:
     if isinstance(step.condition, m.Const):
         block(code, step.then if step.condition.value else step.otherwise)
         return
+    condition = step.condition
+    if code.holders and holding.makes(code, condition):
+        with holding.needing(code, *step.then, *step.otherwise), holding.during(code, condition):
+            condition = code.named(condition.type, code.local(scalars.scalar(code, condition)), step.span)
     with code.block() as done:
         with code.block() as otherwise:
-            scalars.branch(code, step.condition, False, otherwise)
+            scalars.branch(code, condition, False, otherwise)
             block(code, step.then)
             code.leave_if(len(step.otherwise), done)
         block(code, step.otherwise)
@@ -110,10 +120,11 @@ def _for(code: Emitter, loop: m.For) -> None:
     is_range = isinstance(source, m.Builtin) and source.op is ops.RANGE
     # A paused game may go on in another engine, whose remembered results are not these.
     may_move = "pauses" in inside.does and any(isinstance(part, m.Call) for part in m.walk(source))
-    if not is_range and (
-        may_move or needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
-    ):
-        source = code.named(source.type, groups.snapshot(code, source), source.span)
+    holds = holding.may_be_removed(code, element) and ("makes" in inside.does or code.in_test)
+    is_touched = needs.does or needs.writes or code.in_test or not needs.reads.isdisjoint(inside.writes)
+    if not is_range and (may_move or holds or is_touched):
+        with holding.needing(code, *loop.body), holding.during(code, source):
+            source = code.named(source.type, groups.snapshot(code, source), source.span)
     elif isinstance(source, m.Query) and not code.unit.is_harmless(source):
         # Every test comes before the first round. There may be too many things to keep.
         if groups.kind_of(source).most < LONGEST_LIST:
@@ -121,18 +132,26 @@ def _for(code: Emitter, loop: m.For) -> None:
         else:
             groups.count(code, source)
 
+    outer, rounds = code.holders, code.local(0) if holds else 0
+    if holds:
+        code.holders += (Holder(source.type, groups.address(code, source), done=rounds),)
+
     def visit(value: Value) -> None:
         value = code.bound[loop.variable] = (
             code.local(value) if loop.variable in inside.writes else code.pin(value)
         )
+        holding.name(code, loop.variable)
+        if holds:
+            code.increase(rounds)
         in_play: Value = 1
         if isinstance(element, Ref) and element.table.kind == "piece":
             in_play = containers.has(code, element.table, code.layout.pools[element.table].alive, value)
         with code.when(in_play):
             _round(code, loop.body, finished)
 
-    with code.block() as finished:
+    with code.block() as finished, holding.needing(code, source, *loop.body):
         groups.each(code, source, visit)
+    code.holders = outer
 
 
 def _return(code: Emitter, value: m.Expr | None) -> None:
@@ -140,10 +159,12 @@ def _return(code: Emitter, value: m.Expr | None) -> None:
     assert code.routine is not None
     if value is not None and code.routine.result == TEXT:
         text.write(code, value)
-    elif value is not None and isinstance(code.routine.result, Collection):
-        groups.fill(code, value, code.routine.result, code.parameters[-1])
     elif value is not None:
-        result = scalars.scalar(code, value)
+        with holding.during(code, value):
+            if isinstance(code.routine.result, Collection):
+                groups.fill(code, value, code.routine.result, code.parameters[-1])
+            else:
+                result = scalars.scalar(code, value)
     code.emit("return", result)
 
 
@@ -155,4 +176,5 @@ def end(code: Emitter, command: m.End) -> None:
         code.store(Slot.WAITING, 0)
         if not code.in_test:
             code.store(Slot.UNWINDING, ENDED)
+            code.store(code.layout.holders, 0)
             code.steps.append(code.unwinding)

@@ -4,7 +4,7 @@ from functools import partial
 
 from scenarist.analysis.effects import Revealed, forgets
 from scenarist.analysis.sharing import is_claim
-from scenarist.codegen import caches, containers, counting, groups, scalars, secrets
+from scenarist.codegen import caches, containers, counting, groups, holding, scalars, secrets
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.layout import cells_of, rounded, size_of
 from scenarist.language import ops
@@ -223,21 +223,19 @@ def no_room(table: Table, message: str) -> Problem:
 
 
 def _allocate(table: Table, code: Emitter) -> None:
-    pool, kind, span = code.layout.pools[table], SetOf(table), table.span
-    free = groups.snapshot(code, m.Const(kind, span, tuple(range(1, table.size + 1))))
-    for taken in (pool.alive, pool.resting, pool.reserved):
-        containers.combine(code, table, free, taken, ir.without)
-    left = containers.length(code, kind, free)
-    full = ir.op("or", ir.op(">=", containers.length(code, kind, pool.alive), table.most), ir.negated(left))
-    code.fault_if(full, no_room(table, f"There are already {table.most} of {table.name} in play."), None)
-    if code.unit.testing:
-        piece = code.local(ir.load(pool.latest))
-        with code.loop() as found:
-            code.set(piece, ir.op("-", ir.op("umod", piece, table.size), -1))
-            code.leave_if(containers.has(code, table, free, piece), found)
-        code.store(pool.latest, piece)
-    else:
-        piece = code.pin(containers.item(code, kind, free, ("random", Slot.MIXING, left)))
+    pool, kind = code.layout.pools[table], SetOf(table)
+    full = no_room(table, f"There are already {table.most} of {table.name} in play.")
+    code.fault_if(ir.op(">=", containers.length(code, kind, pool.alive), table.most), full, None)
+    piece = _pick(code, table, pool.alive, pool.resting)
+    if table in code.layout.reused:
+        code.helper(holding.mark)
+        held = holding.held(code, table)
+        with code.when(ir.either(piece, containers.has(code, table, held, piece), 1)):
+            code.set(piece, _pick(code, table, held))
+        full = no_room(
+            table, f"There is no room for another {table.name} while so many removed ones are held."
+        )
+    code.fault_if(ir.negated(piece), full, None)
     containers.include(code, table, pool.alive, piece)
     renew(code, table, piece)
     for stored in _fields_of(code, table):
@@ -246,6 +244,25 @@ def _allocate(table: Table, code: Emitter) -> None:
     renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
     caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
     code.emit("return", piece)
+
+
+def _pick(code: Emitter, table: Table, *taken: int) -> Value:
+    """A number that is in none of these sets, or 0: the next one in a test, and otherwise a random one."""
+    pool, kind, piece = code.layout.pools[table], SetOf(table), code.local(0)
+    free = groups.snapshot(code, m.Const(kind, table.span, tuple(range(1, table.size + 1))))
+    for numbers in (*taken, pool.reserved):
+        containers.combine(code, table, free, numbers, ir.without)
+    left = containers.length(code, kind, free)
+    with code.when(left):
+        if code.unit.testing:
+            code.set(piece, ir.load(pool.latest))
+            with code.loop() as found:
+                code.set(piece, ir.op("-", ir.op("umod", piece, table.size), -1))
+                code.leave_if(containers.has(code, table, free, piece), found)
+            code.store(pool.latest, piece)
+        else:
+            code.set(piece, containers.item(code, kind, free, ("random", Slot.MIXING, left)))
+    return piece
 
 
 def renew(code: Emitter, table: Table, piece: Value) -> None:
@@ -301,9 +318,9 @@ def _release(table: Table, code: Emitter) -> None:
 
 def forget(code: Emitter, table: Table, piece: Value) -> None:
     """Takes a piece out of every field that can do without it."""
-    holding = (stored for stored in code.unit.program.fields if isinstance(stored.type, Collection))
+    collections = (stored for stored in code.unit.program.fields if isinstance(stored.type, Collection))
     caches.note_piece(
-        code, table, [stored for stored in holding if forgets(stored, table)], piece, is_new=False
+        code, table, [stored for stored in collections if forgets(stored, table)], piece, is_new=False
     )
     for stored in code.unit.program.fields:
         if forgets(stored, table):

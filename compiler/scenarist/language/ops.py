@@ -24,8 +24,8 @@ from scenarist.language.types import (
 from scenarist.support.limits import LONGEST_LIST, MOST_ROUNDS
 
 Members = tuple[int, ...]
-# "volatile" is a result that no field explains; "changes" is of the first argument.
-Effect = Literal["pauses", "ends", "rolls", "reads log", "viewer", "volatile", "changes"]
+# "makes" is of a piece; "volatile" is a result that no field explains; "changes" is of the first argument.
+Effect = Literal["pauses", "ends", "rolls", "makes", "reads log", "viewer", "volatile", "changes"]
 # "things" are a set or a list, as are "numbers" and "rows". A "pile" is a list that is kept somewhere.
 # "tests" are things; of yes/no answers, only the yeses count. A "member" is one of `things`.
 Takes = Literal["number", "things", "numbers", "rows", "pile", "tests", "member"]
