@@ -123,7 +123,7 @@ def load(
     from scenarist.runtime.compiled.verify import parsed_json, verified
 
     data = parsed_json(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b"", "compiled game")
-    return Game.from_data(verified(path, data), sources.BUNDLED_FOLDERS, is_foreign=True)
+    return verified(path, data, sources.BUNDLED_FOLDERS)
 
 
 def load_through(files: Files, path: Path, setup: Setup) -> Game:

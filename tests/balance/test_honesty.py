@@ -29,7 +29,7 @@ def reported(game, games, bot="random", limit=None, **how):
 def unused(found):
     """The names under each heading of those that did not come into play."""
     names = {}
-    for _, _, rest in wording.uses(found):
+    for _, _, rest in wording.uses_by_kind(found):
         for why, some in rest.items():
             names.setdefault(why, set()).update(use["name"] for use in some)
     return names
@@ -140,7 +140,7 @@ def test_never_lists_only_what_might_have_come(tmp_path, setup, absent, never):
 def test_nothing_that_is_called_absent_ever_comes_into_play(target, some):
     game = pipeline.load(target, surveyed=True)
     uses = reported(game, 40, limit=2000)["uses"]
-    absent = [uses[number] for number in game.data["absent"]]
+    absent = [uses[number] for number in game.absent]
     assert not any(use["seen"] for use in absent) and some <= {use["name"] for use in absent}
 
 
@@ -166,7 +166,10 @@ def test_an_option_that_nothing_reads_is_not_shown(tmp_path):
         words = shown.lower().replace("_", " ")
         assert "seats wanted" in words and "turn limit" not in words
     ends = 'scenario "Timed" extends "scratch"\nvictory:\n  after round when last_turn: draw "time"\n'
-    assert list(pipeline.load(write(tmp_path, ends, "timed.scn")).options) == ["turn_limit", "seats_wanted"]
+    assert list(pipeline.load(write(tmp_path, ends, "timed.scn")).about.options_in_use) == [
+        "turn_limit",
+        "seats_wanted",
+    ]
 
 
 FAULTY_LOG = """

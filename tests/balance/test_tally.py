@@ -4,7 +4,7 @@ import pytest
 from scratch import compiled, errors
 
 from scenarist import pipeline
-from scenarist.balance.batches import Job, Player
+from scenarist.balance.batches import BatchPlayer, Job
 from scenarist.balance.report import report
 from scenarist.balance.simulation import Ledger, simulate
 from scenarist.bots.seats import bots_for
@@ -144,8 +144,8 @@ def test_nothing_that_one_game_leaves_in_an_engine_changes_the_counts_of_the_nex
     job = Job(game, 1, "wasm", bots_for(game), 1000)
     apart, together = Ledger(job), Ledger(job)
     for number in range(6):
-        apart.add(Player(job).play(number, 1))
-    together.add(Player(job).play(0, 6))
+        apart.add(BatchPlayer(job).play(number, 1))
+    together.add(BatchPlayer(job).play(0, 6))
     assert apart.summary() == together.summary() and any(together.summary().totals)
 
 

@@ -111,7 +111,10 @@ def test_the_line_of_a_yaml_file_is_the_one_that_was_written(tmp_path):
     command("convert", odds_game(tmp_path, "budget"), "-o", tmp_path / "odds.yaml")
     lines = (tmp_path / "odds.yaml").read_text().split("\n")
     (change,) = changes(tmp_path / "odds.yaml", Setup(), {"budget": 99})
-    assert change.old == lines[change.line - 1] and change.new == change.old.replace("80", "99") != change.old
+    assert (
+        change["old"] == lines[change["line"] - 1]
+        and change["new"] == change["old"].replace("80", "99") != change["old"]
+    )
 
 
 @pytest.mark.parametrize("ending", [".scn", ".yaml"])
@@ -121,10 +124,14 @@ def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
     if ending == ".yaml":
         command("convert", path, "-o", path := tmp_path / "other.yaml")
     (change,) = changes(path, Setup(), {"budget": 99, "walls": 0})
-    assert (change.file, change.line, change.old) == (str(path), path.read_text().count("\n") + 1, None)
-    path.write_text(f"{path.read_text()}{change.new}\n")
-    assert "budget" not in pipeline.load(path).data["about"]["options"]
-    with pytest.raises(UsageError, match=f"fixes the option 'budget', at {path.name}:{change.line}"):
+    assert (change["file"], change["line"], change["old"]) == (
+        str(path),
+        path.read_text().count("\n") + 1,
+        None,
+    )
+    path.write_text(f"{path.read_text()}{change['new']}\n")
+    assert "budget" not in pipeline.load(path).about.options
+    with pytest.raises(UsageError, match=f"fixes the option 'budget', at {path.name}:{change['line']}"):
         choices(path, Setup(), pipeline.load(path), ["budget"])
 
 

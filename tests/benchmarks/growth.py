@@ -70,14 +70,14 @@ def measure(path):
     game, compiling = timed(lambda: pipeline.load(path))
     found, linting = timed(lambda: pipeline.lint(path))
     assert not (wrong := [one for one in found if one.severity == "error"]), wrong
-    rows = {table["name"]: len(table["rows"]) for table in game.data["tables"]}
-    figures = {"hexes": rows["Hex"], "blocks": rows["Block"], "rules": len(game.data["about"]["rules"])}
+    rows = {table.name: len(table.rows) for table in game.tables}
+    figures = {"hexes": rows["Hex"], "blocks": rows["Block"], "rules": len(game.about.rules)}
     figures |= {"lint, s": linting, "compile, s": compiling}
     for bot in ("random", "strategy"):
         playouts, spent = timed(lambda bot=bot: Playouts(game, "wasm", bots_for(game, [bot]), DECISIONS))
         figures.setdefault("machine code, s", spent)
         machine = playouts.machine
-        _, spent = timed(lambda p=playouts: p.play(1, 0, 3, p.machine.layout["log"] + 2**22))
+        _, spent = timed(lambda p=playouts: p.play(1, 0, 3, p.machine.layout.log + 2**22))
         figures[f"{bot} decision, µs"] = spent / machine[Slot.PLAYED_DECISIONS] * 1e6
     return figures | {"peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024}
 

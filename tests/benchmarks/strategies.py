@@ -12,7 +12,7 @@ from collections import Counter
 
 from scenarist import pipeline
 from scenarist.balance.simulation import simulate
-from scenarist.bots.seats import bots_for, has_strategy
+from scenarist.bots.seats import bots_for
 from scenarist.front import sources
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import Tag
@@ -62,7 +62,7 @@ def main() -> None:
     playable = [name for name, path in sources.bundled().items() if sources.first_line(path)[0] != "module"]
     print(f"| {' | '.join(HEADINGS)} |\n|{'---|' * len(HEADINGS)}")
     for name in arguments.targets or playable:
-        if has_strategy(game := pipeline.load(name)):
+        if (game := pipeline.load(name)).has_strategy:
             print(f"| {' | '.join(row(name, game, arguments.games, arguments.jobs))} |", flush=True)
 
 

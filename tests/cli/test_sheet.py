@@ -189,7 +189,7 @@ def test_a_games_text_stays_text(tmp_path):
 def test_every_bundled_game_has_a_sheet(name):
     gathered = contents(pipeline.load(name))
     assert gathered.victory
-    assert gathered.about["title"] in unescape(page(gathered))
+    assert gathered.about.title in unescape(page(gathered))
     assert (gathered.board and gathered.sections) or not name.startswith("wizard-kings")
 
 

@@ -35,17 +35,17 @@ def must_end(path, game):
         return path.parent.name == "classics"
     page = (ROOT / "docs" / "catalogue.md").read_text(encoding="utf-8")
     turns = re.search(rf"^\| `{path.stem}` .*", page, re.MULTILINE)[0].split("|")[5].strip()
-    return turns != "no limit" or game.data["about"]["variants"].get("timed", {}).get("on", False)
+    return turns != "no limit" or ("timed" in game.about.variants and game.about.variants["timed"].on)
 
 
 def other_setups(path):
     """One change at a time: each variant, module and option's value. Of a long range, only the lowest."""
-    about = pipeline.load(path).data["about"]
-    yield from (Setup(variants=(name,)) for name in about["variants"])
+    about = pipeline.load(path).about
+    yield from (Setup(variants=(name,)) for name in about.variants)
     yield from (Setup(modules=(name,)) for name, module in MODULES.items() if module.parent == path.parent)
-    for name, option in about["options"].items():
-        values = option["values"] if len(option["values"]) <= MOST_VALUES_SWEPT else option["values"][:1]
-        yield from (Setup(options=((name, str(value)),)) for value in values if value != option["default"])
+    for name, option in about.options.items():
+        values = option.values if len(option.values) <= MOST_VALUES_SWEPT else option.values[:1]
+        yield from (Setup(options=((name, str(value)),)) for value in values if value != option.default)
 
 
 def trouble(path, setup, games, open_ended_limit=OPEN_ENDED_LIMIT):

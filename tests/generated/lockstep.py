@@ -57,7 +57,7 @@ class Lockstep:
     def _game(self, dice, is_advised):
         self.leader.events.clear()
         # The twin catches up, so that even unused parts of the stack must stay the same.
-        end = self.leader.machine.layout["queue"]
+        end = self.leader.machine.layout.queue
         self.twin.machine.memory[:end] = self.leader.machine.memory[:end]
         self._step(lambda match, rolls: match.restart(rolls))
         while self.leader.question and self.leader.decisions < DECISIONS:

@@ -64,7 +64,7 @@ def test_an_edit_is_seen_and_a_cache_that_cannot_be_written_changes_nothing(tmp_
     path.write_text(path.read_text().replace("one", "two"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     edited = pipeline.load(path)
-    assert edited.data["endings"][0]["label"] == "two"
+    assert edited.endings[0].label == "two"
     monkeypatch.setenv("SCENARIST_CACHE", str(path / "not a folder"))
     assert pipeline.load(path).to_json() == edited.to_json()
 

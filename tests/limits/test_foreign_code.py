@@ -112,9 +112,9 @@ def test_honest_code_gives_the_same_games_however_long_a_call_takes(tmp_path, mo
 
 
 def test_the_command_refuses_a_loop_and_nonsense_in_a_field(tmp_path, full):
-    data = pipeline.load("classics/tic-tac-toe").data
-    stored = [one for one in data["fields"] if one["address"] < data["memory"]["world_end"]]
-    nonsense = [["store", 1, 0, one["address"] + 1, 254] for one in stored if one["axes"]]
+    game = pipeline.load("classics/tic-tac-toe")
+    stored = [one for one in game.fields if one.address < game.layout.world_end]
+    nonsense = [["store", 1, 0, one.address + 1, 254] for one in stored if one.axes]
     for steps in (forever(), nonsense) if full else (nonsense,):
         done = command("run", tampered(tmp_path, "resume", steps), "--json", "--save", tmp_path / "save.json")
         assert (done.returncode, done.stderr) == (1, "")

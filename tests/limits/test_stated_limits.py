@@ -63,7 +63,7 @@ def test_what_a_game_declares(tmp_path, thing):
 )
 def test_long_runs_of_declarations(tmp_path, monkeypatch, limit, body, built_in):
     if built_in is None:
-        built_in = len(compiled(tmp_path, "").data["fields"])
+        built_in = len(compiled(tmp_path, "").fields)
     monkeypatch.setattr(f"scenarist.{limit}", 100)
     assert errors(tmp_path, body(100 - built_in)) == []
     too_many = body(101 - built_in)

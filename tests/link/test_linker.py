@@ -78,7 +78,7 @@ def test_a_condition_sees_an_option_and_a_later_setting(scenario):
     assert "large" in told(scenario, options=(("size", "4"),))
     scenario.write_text(scenario.read_text() + "set size = 5\n")
     assert "large" in told(scenario)
-    assert pipeline.load(scenario).data["about"]["options"] == {}
+    assert pipeline.load(scenario).about.options == {}
 
 
 def test_rules_can_be_dropped_replaced_and_left_out(scenario):
@@ -94,10 +94,8 @@ def test_only_a_seat_can_play_a_side(tmp_path):
 
 def test_a_track_can_be_dropped(tmp_path):
     tracked = "var gold: 0..9\ntrack gold after play\n"
-    kept, dropped = (
-        compiled(tmp_path, tracked + line).data["tally"]["figures"] for line in ("", "drop gold")
-    )
-    assert ([figure["name"] for figure in kept], dropped) == (["gold"], [])
+    kept, dropped = (compiled(tmp_path, tracked + line).tally.figures for line in ("", "drop gold"))
+    assert ([figure.name for figure in kept], dropped) == (["gold"], ())
 
 
 def test_a_module_added_to_a_base_game_comes_after_it(scenario):

@@ -92,7 +92,7 @@ def test_a_broken_invariant_is_replayed_and_costs_other_games_nothing(tmp_path):
     (found,) = [one for one in played(path) if one.severity == "error"]
     assert (found.message, found.place.line) == ('The invariant "Low" does not hold.', 10)
     assert replay(found) == ("broken-invariant", [["build"]] * 3)
-    assert "broken-invariant" not in pipeline.load(path).data["strings"]
+    assert "broken-invariant" not in pipeline.load(path).strings
 
 
 def test_a_test_fails_on_an_invariant_unless_its_own_position_broke_it(tmp_path):

@@ -183,7 +183,7 @@ strategy:
 """
     game = compiled(tmp_path, MARKET + steered)
     assert answers(game)[0] == ("buy", "iron", 1)
-    assert game.data["about"]["rules"] == []
+    assert game.about.rules == ()
 
 
 def test_a_strategys_modifiers_leave_the_rules_alone(tmp_path):

@@ -127,22 +127,22 @@ def verdicts(session, seat, dice):
     """For some moves, legal and not: whether the engine offers each, and whether `why` finds no obstacle."""
     game, found = session.game, []
     trials = []
-    for action in game.data["actions"]:
-        parts, given = [action["name"]], []
+    for action in game.actions:
+        parts, given = [action.name], []
         is_legal = parts[0] in [option.answer for option in session.prompt(seat).options]
-        trials.append((action["name"], [], is_legal))
-        for tag in (p["options"] for p in action["parameters"] if p["chosen"]):
+        trials.append((action.name, [], is_legal))
+        for tag in (p.options for p in action.parameters if p.chosen):
             if not is_legal:
                 break
             offered = [option.answer for option in session.prompt(seat, parts).options]
             if tag >= Tag.TABLES:
-                figures = range(1, len(game.data["tables"][tag - Tag.TABLES]["rows"]) + 1)
+                figures = range(1, len(game.tables[tag - Tag.TABLES].rows) + 1)
             else:
                 figures = range(2 if tag == Tag.TRUTH else 9)
             legal = [figure for figure in figures if name_of(game, tag, figure) in offered]
             given = [*given, dice.choice(legal if legal and dice.random() < 0.7 else figures)]
             parts.append(name_of(game, tag, given[-1]))
-            trials.append((action["name"], given, is_legal := parts[-1] in offered))
+            trials.append((action.name, given, is_legal := parts[-1] in offered))
 
     def ask(machine, number):
         asked = Why(machine, number)

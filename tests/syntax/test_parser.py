@@ -33,7 +33,7 @@ def test_a_continued_line_keeps_its_own_positions(tmp_path):
 
 def test_a_hash_or_a_bar_inside_quotes_is_text(tmp_path):
     path = game_file(tmp_path, 'table T(title: text):\n  | name | title |\n  | x | "a | b # c" |  # note')
-    assert pipeline.load(path).data["tables"][-1]["titles"] == ["a | b # c"]
+    assert pipeline.load(path).tables[-1].titles == ("a | b # c",)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -5,6 +5,7 @@ from scratch import compiled
 
 from scenarist.bots.seats import bots_for
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.savefile import keep
 from scenarist.table.session import Session
 from scenarist.web.watching import Carrier
 
@@ -24,7 +25,7 @@ class Watched:
     def __init__(self, folder):
         self.folder = folder
         self.session = Session.start(self.game(), ["red"], seed=1)
-        self.session.keep_in(None)
+        keep(self.session, None)
         self.carrier = Carrier(
             lambda game, course: Session.retraced(game, ["red"], bots_for(game, []), course, "python")
         )

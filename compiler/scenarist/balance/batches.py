@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeVar
 from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot
 from scenarist.matches.playouts import Playouts
-from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import Game, game_seed
 from scenarist.runtime.compiled.memory import LOG_BYTES, Slot
 from scenarist.runtime.machine import Fault
@@ -39,13 +39,13 @@ class Job:
 
     @property
     def limit(self) -> int:
-        return self.game.data["decision_limit"] if self.max_decisions is None else self.max_decisions
+        return self.game.decision_limit if self.max_decisions is None else self.max_decisions
 
 
 @dataclass
 class Batch:
     first: int
-    # A record for each game, as `Shape` lays it out.
+    # A record for each game, as `TallyLayout` lays it out.
     records: bytearray = field(default_factory=bytearray)
     totals: list[int] = field(default_factory=list)
     # The part of them that is from unfinished games.
@@ -59,15 +59,15 @@ def added(totals: list[int], more: list[int]) -> list[int]:
     return list(map(operator.add, totals, more))
 
 
-class Player:
+class BatchPlayer:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._playouts = Playouts(job.game, job.engine, job.bots, job.max_decisions, job.logged)
-        self._machine, self._shape = self._playouts.machine, Shape.of(job.game.data)
+        self._machine, self._shape = self._playouts.machine, TallyLayout.of(job.game)
         self._width = 8 * self._shape.record_words
         # The log is off or empty when these are written, but a fault may put its message at the start.
-        self._results, self._records = (self._machine.layout["log"] + n * _ROOM for n in (2, 3))
-        self._next_record = job.game.data["tally"]["totals"] - 8
+        self._results, self._records = (self._machine.layout.log + n * _ROOM for n in (2, 3))
+        self._next_record = job.game.tally.totals - 8
 
     def play(self, first: int, games: int, stopped: Callable[[], bool] = bool) -> Batch:
         nothing, began = [0] * self._shape.words, time.perf_counter()
@@ -138,11 +138,11 @@ class Threads:
     def __init__(self, job: Job, size: int) -> None:
         self.size = size if job.engine == "wasm" else 1
         self._pool, self._stop = ThreadPoolExecutor(self.size), Event()
-        self._idle: SimpleQueue[Player] = SimpleQueue()
+        self._idle: SimpleQueue[BatchPlayer] = SimpleQueue()
         try:
             # Making machine code can take seconds, and this thread must stay free for Ctrl-C.
             for _ in range(self.size):
-                self._idle.put(self.result(self._pool.submit(Player, job)))
+                self._idle.put(self.result(self._pool.submit(BatchPlayer, job)))
         except BaseException:
             self.close()
             raise

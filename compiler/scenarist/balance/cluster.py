@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
-from scenarist.balance.batches import Batch, Job, Player, WorkersLost
+from scenarist.balance.batches import Batch, BatchPlayer, Job, WorkersLost
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.nesting import with_room
 
@@ -29,8 +29,8 @@ def _play(release: str, key: str, job: bytes, first: int, games: int) -> Batch:
     if getattr(_on_this_thread, "key", None) != key:
         if version("scenarist") != release:
             raise RuntimeError(f"a worker has scenarist {version('scenarist')}, and this is {release}")
-        _on_this_thread.player, _on_this_thread.key = Player(pickle.loads(job)), key
-    player: Player = _on_this_thread.player
+        _on_this_thread.player, _on_this_thread.key = BatchPlayer(pickle.loads(job)), key
+    player: BatchPlayer = _on_this_thread.player
     return with_room(lambda: player.play(first, games))
 
 

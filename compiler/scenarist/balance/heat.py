@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scenarist.balance import wording
 from scenarist.balance.batches import Job
-from scenarist.balance.report import Data
+from scenarist.balance.data import CountData, RowData
 from scenarist.bots.seats import bots_for
 from scenarist.matches.playouts import Playouts
 from scenarist.runtime.compiled.memory import Slot
@@ -29,22 +29,22 @@ def scene_at_start(job: Job) -> Scene:
     with suppress(ScenarioError):
         for decisions in _STOPS:
             machine[Slot.STOP_AT] = decisions
-            playouts.play(job.seed, 0, 1, machine.layout["queue"])
+            playouts.play(job.seed, 0, 1, machine.layout.queue)
             scenes.append(scene_of(machine))
     return max(scenes[1:] or scenes, key=lambda scene: len(scene.places))
 
 
-def labelled(scene: Scene, count: Data) -> list[Data]:
+def labelled(scene: Scene, count: CountData) -> list[RowData]:
     """The rows that were counted, each with the name that the board gives it."""
-    rows = wording.counted(count)
-    for row in rows:
-        place = scene.things.get(thing_id(count["table"], row["name"]))
-        if place and place.label and place.label != row["title"]:
-            row["title"] = f"{place.label} ({row['title']})"
+    rows = []
+    for name, row in wording.counted(count).items():
+        place, title = scene.things.get(thing_id(count["table"], name)), row["title"]
+        has_label = place and place.label and place.label != title
+        rows.append(row | {"title": f"{place.label} ({title})"} if place and has_label else row)
     return rows
 
 
-def heat_map(scene: Scene, count: Data) -> str:
+def heat_map(scene: Scene, count: CountData) -> str:
     """Empty unless the rows that are counted are places on the board."""
     times = {thing_id(count["table"], name): row["times"] for name, row in count["rows"].items()}
     most = max((times.get(place.id, 0) for place in scene.places), default=0)

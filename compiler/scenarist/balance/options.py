@@ -1,24 +1,24 @@
 """The options that `tune` varies, and the lines that declare them."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from scenarist.balance.tuning import Value
+from scenarist.balance.data import LineEdit
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Report, UsageError, listing, suggest
 
 _YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
 
 
-def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str, list[Value]]:
+def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str, list[OptionValue]]:
     """Reads `NAME=LOW..HIGH`, `NAME=A,B,C`, or a bare `NAME` for all its values."""
-    options, found = game.data["about"]["options"], {}
+    options, found = game.about.options, {}
     for words in asked:
         name, equals, wanted = (part.strip() for part in words.partition("="))
         if name not in options:
@@ -26,16 +26,17 @@ def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str,
                 raise UsageError(
                     f"A 'set' line fixes the option '{name}', at {line}. Take it out to tune it."
                 )
-            have = f"It has {listing(list(game.options))}." if game.options else "It has none."
+            useful = list(game.about.options_in_use)
+            have = f"It has {listing(useful)}." if useful else "It has none."
             declare = f"To tune a figure, declare it like this: option {name or 'budget'}: 80..140 = 100"
             raise UsageError(
                 f"This game has no option '{name}'. {suggest(name, options, f'{have} {declare}')}"
             )
-        if name not in game.options:
+        if options[name].unused:
             raise UsageError(f"Nothing in this game reads the option '{name}', so it makes no difference.")
         if name in found:
             raise UsageError(f"'{name}' is varied twice. Give it one --vary.")
-        declared: list[Value] = options[name]["values"]
+        declared = list(options[name].values)
         found[name] = _among(name, wanted, declared) if equals else declared
     return found
 
@@ -57,7 +58,7 @@ def _line_that_fixes(path: Path, setup: Setup, name: str) -> str | None:
     return f"{Path(place.file).name}:{place.line}"
 
 
-def _among(name: str, wanted: str, declared: list[Value]) -> list[Value]:
+def _among(name: str, wanted: str, declared: list[OptionValue]) -> list[OptionValue]:
     figures = sorted(value for value in declared if isinstance(value, int))
     is_range = len(figures) > 2 and figures[-1] - figures[0] + 1 == len(figures)
     can_be = f"{figures[0]}..{figures[-1]}" if is_range else listing([str(v) for v in declared], "or")
@@ -70,22 +71,15 @@ def _among(name: str, wanted: str, declared: list[Value]) -> list[Value]:
     low, high, step = int(ends[1]), int(ends[2]), int(ends[3] or 1)
     if low > high or not step:
         raise UsageError(f"'{wanted}' holds no values. Put the lower figure first, and step by at least 1.")
-    inside: list[Value] = [value for value in figures if low <= value <= high and (value - low) % step == 0]
+    inside: list[OptionValue] = [
+        value for value in figures if low <= value <= high and (value - low) % step == 0
+    ]
     if not inside or low < figures[0] or high > figures[-1]:
         raise UsageError(f"{refusal} Stay inside that, or widen the option where it is declared.")
     return inside
 
 
-@dataclass(frozen=True)
-class Change:
-    file: str
-    line: int
-    # None where the line is to be added.
-    old: str | None
-    new: str
-
-
-def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
+def changes(path: Path, setup: Setup, values: dict[str, OptionValue]) -> list[LineEdit]:
     """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
     linked, made, settings = _linked(path, setup), [], []
     options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
@@ -99,7 +93,12 @@ def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
             place = span.place()
             before, after = place.excerpt[: place.column - 1], place.excerpt[place.column - 1 + place.width :]
             made.append(
-                Change(place.file, place.line, place.excerpt.rstrip(), f"{before}{value}{after}".rstrip())
+                LineEdit(
+                    file=place.file,
+                    line=place.line,
+                    old=place.excerpt.rstrip(),
+                    new=f"{before}{value}{after}".rstrip(),
+                )
             )
         else:
             settings.append((name, value))
@@ -109,4 +108,7 @@ def changes(path: Path, setup: Setup, values: dict[str, Value]) -> list[Change]:
         lines += [
             f"{listed[1] if listed else '  '}- {{set: {name}, to: {value}}}" for name, value in settings
         ]
-    return made + [Change(str(path), number, None, line) for number, line in enumerate(lines, end + 1)]
+    return made + [
+        LineEdit(file=str(path), line=number, old=None, new=line)
+        for number, line in enumerate(lines, end + 1)
+    ]

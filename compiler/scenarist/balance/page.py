@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from scenarist.balance import charts, heat, wording
 from scenarist.balance.batches import Job
-from scenarist.balance.report import Data
-from scenarist.balance.shares import percent, title_of
+from scenarist.balance.data import ReportData
+from scenarist.balance.shares import percent
 from scenarist.balance.verdict import bots_in_words
 from scenarist.runtime.compiled.game import Game
 from scenarist.table.scene.ink import DARK, is_light, mixed, printable
@@ -21,7 +21,7 @@ _COLOURS = ("#2f6db5", "#d9622b", "#2e8b57", "#8a4fb0", "#b08900", "#c23b75", "#
 _LEAST_DIFFERENCE = 70
 
 
-def page_of(job: Job, report: Data, settings: str) -> str:
+def page_of(job: Job, report: ReportData, settings: str) -> str:
     game, scene = job.game, heat.scene_at_start(job)
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -39,7 +39,6 @@ def page_of(job: Job, report: Data, settings: str) -> str:
         maps={count["name"]: Markup(heat.heat_map(scene, count)) for count in report["counts"]},
         labelled=partial(heat.labelled, scene),
         heat_colour=heat.COLOUR,
-        title_of=title_of,
         charts=charts,
         wording=wording,
     )
@@ -54,5 +53,5 @@ def _colours(game: Game, scene: Scene) -> dict[str, str]:
     differ = len(own) == len(things) and all(
         dist(*pair) > _LEAST_DIFFERENCE for pair in combinations(mixes, 2)
     )
-    titles = (title_of(game, side) for side in game.sides)
+    titles = (game.title_of(side) for side in game.sides)
     return dict(zip(titles, own if differ else cycle(_COLOURS), strict=False))

@@ -5,25 +5,31 @@ from __future__ import annotations
 import operator
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
 from itertools import accumulate
 from math import ceil
-from typing import Any
 
 from scenarist.balance.batches import Job
-from scenarist.balance.shares import Standing, percent, title_of, wilson
+from scenarist.balance.data import (
+    CountData,
+    ExampleData,
+    FigureData,
+    FirstPlayerData,
+    LengthData,
+    ReportData,
+    RowData,
+    UseData,
+)
+from scenarist.balance.shares import Standing, percent, wilson
 from scenarist.balance.simulation import Alike, Summary
 from scenarist.balance.verdict import FEWEST_GAMES, verdict
-from scenarist.runtime.compiled.counters import SAMPLES, Shape
+from scenarist.runtime.compiled.counters import SAMPLES, TallyLayout
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.totals import counts, uses
 
-Data = dict[str, Any]
 _MOST_BARS = 30
-_TOTALS = ("games", "wins", "automaton_wins", "draws", "unfinished", "faults", "endings", "decisions")
 
 
-def report(job: Job, summary: Summary) -> Data:
+def report(job: Job, summary: Summary) -> ReportData:
     game = job.game
     wins = {**summary.wins, **summary.automaton_wins}
     # A few games that stall would swamp every mean, so they count only where no game finished.
@@ -37,10 +43,20 @@ def report(job: Job, summary: Summary) -> Data:
         "seed": job.seed,
         "seats": game.seats,
         "bots": {seat: str(bot) for seat, bot in job.bots.items()},
-        **{key: getattr(summary, key) for key in (*_TOTALS, "losses", "seconds", "interrupted")},
+        "games": summary.games,
+        "wins": summary.wins,
+        "automaton_wins": summary.automaton_wins,
+        "draws": summary.draws,
+        "unfinished": summary.unfinished,
+        "faults": summary.faults,
+        "endings": summary.endings,
+        "decisions": summary.decisions,
+        "losses": summary.losses,
+        "seconds": summary.seconds,
+        "interrupted": summary.interrupted,
         "max_decisions": job.limit,
-        "verdict": asdict(verdict(job, summary)),
-        "shares": {side: asdict(wilson(count, summary.games)) for side, count in wins.items()},
+        "verdict": verdict(job, summary),
+        "shares": {side: wilson(count, summary.games).data for side, count in wins.items()},
         "length": _length([alike for alike in summary.courses if alike.course.result]),
         "first_player": _first_player(game, summary),
         "shared_wins": Standing.of(game, summary).shared,
@@ -60,27 +76,29 @@ def _at_fraction(courses: Iterable[Alike], fraction: float) -> Alike:
     return next(alike for alike, games in zip(ordered, so_far, strict=True) if games >= fraction * so_far[-1])
 
 
-def _length(finished: list[Alike]) -> Data | None:
+def _length(finished: list[Alike]) -> LengthData | None:
     if not finished:
         return None
-    marks = {"shortest": 0, "low": 0.1, "median": 0.5, "high": 0.9, "longest": 1}
-    length: Data = {name: _at_fraction(finished, at).course.decisions for name, at in marks.items()}
-    start = length["shortest"]
-    width = ceil((length["longest"] - start + 1) / _MOST_BARS)
-    bars = [0] * ((length["longest"] - start) // width + 1)
+    start, low, median, high, end = (
+        _at_fraction(finished, at).course.decisions for at in (0, 0.1, 0.5, 0.9, 1)
+    )
+    width = ceil((end - start + 1) / _MOST_BARS)
+    bars = [0] * ((end - start) // width + 1)
     for alike in finished:
         bars[(alike.course.decisions - start) // width] += alike.games
     mean = sum(alike.course.decisions * alike.games for alike in finished) / sum(bars)
-    return {**length, "mean": mean, "bar_width": width, "bars": bars}
+    return LengthData(
+        shortest=start, low=low, median=median, high=high, longest=end, mean=mean, bar_width=width, bars=bars
+    )
 
 
-def _first_player(game: Game, summary: Summary) -> Data | None:
+def _first_player(game: Game, summary: Summary) -> FirstPlayerData | None:
     """It is set against what the same sides win anyway, so that a strong side does not pass for an edge."""
     standing = Standing.of(game, summary)
     teams = {seat: team for team in standing.shares for seat in team}
 
     def team_of(side: str) -> tuple[str, ...]:
-        player = game.data["players"][game.sides.index(side)]
+        player = game.players[game.sides.index(side)]
         return teams[game.sides[player - 1]] if player else (side,)
 
     went: Counter[str] = Counter()
@@ -99,7 +117,7 @@ def _first_player(game: Game, summary: Summary) -> Data | None:
     share, edge = wilson(wins, games), None
     of = f"{share} of the {games:,} games with a winner{' (a shared win is split)' * bool(standing.shared)}"
     if len(went) == 1:
-        said = f"{title_of(game, next(iter(went)))} always went first, and won {of}."
+        said = f"{game.title_of(next(iter(went)))} always went first, and won {of}."
     else:
         expected = sum(went[side] * won[side] for side in went) / games**2
         edge = share.share - expected
@@ -107,7 +125,7 @@ def _first_player(game: Game, summary: Summary) -> Data | None:
         if games < FEWEST_GAMES or share.low <= expected <= share.high:
             meaning = "no clear edge"
         said = f"The first player won {of}, against {percent(expected)} if order did not matter: {meaning}."
-    sides = {
+    sides: dict[str, dict[str, float]] = {
         side: {
             "first": went[side],
             "wins_first": _whole(won_first[side]),
@@ -119,7 +137,7 @@ def _first_player(game: Game, summary: Summary) -> Data | None:
     return {
         "games": games,
         "wins": _whole(wins),
-        **asdict(share),
+        **share.data,
         "edge": edge,
         "sides": sides,
         "sentence": said,
@@ -130,48 +148,59 @@ def _whole(wins: float) -> float:
     return int(wins) if wins.is_integer() else wins
 
 
-def _figures(game: Game, totals: list[int]) -> list[Data]:
+def _figures(game: Game, totals: list[int]) -> list[FigureData]:
     """Each mean is over the games that lasted until that moment."""
-    shape, figures = Shape.of(game.data), []
-    for number, figure in enumerate(game.data["tally"]["figures"]):
+    shape, figures = TallyLayout.of(game), []
+    for number, figure in enumerate(game.tally.figures):
         games = [count for count in totals[shape.games_at(number) :][:SAMPLES] if count]
         means = {
             name: [totals[shape.sums(number, line) + at] / count for at, count in enumerate(games)]
-            for line, name in enumerate(game.sides if figure["by_side"] else [figure["name"]])
+            for line, name in enumerate(game.sides if figure.by_side else [figure.name])
         }
-        figures.append({**figure, "games": games, "means": means})
+        name, title, moment, by_side = figure
+        figures.append(
+            FigureData(name=name, title=title, moment=moment, by_side=by_side, games=games, means=means)
+        )
     return figures
 
 
-def _uses(game: Game, totals: list[int], games: int, with_unfinished: list[int]) -> list[Data]:
-    absent, ever = game.data.get("absent", []), uses(game, with_unfinished, 1)
-    descriptions = {(rule["kind"], rule["name"]): rule["description"] for rule in game.data["about"]["rules"]}
+def _uses(game: Game, totals: list[int], games: int, with_unfinished: list[int]) -> list[UseData]:
+    absent, ever = game.absent or (), uses(game, with_unfinished, 1)
+    descriptions: dict[tuple[str, str], str] = {
+        (rule.kind, rule.name): rule.description for rule in game.about.rules
+    }
     return [
         {
-            **{key: getattr(use, key) for key in ("kind", "name", "games", "times")},
+            "kind": use.kind,
+            "name": use.name,
+            "games": use.games,
+            "times": use.times,
             "seen": ever[number].games != 0,
             "absent": number in absent and ever[number].games == 0,
             "description": descriptions.get((use.kind, use.name), ""),
-            "file": use.place and use.place.file,
-            "line": use.place and use.place.line,
+            "file": use.place.file if use.place else "",
+            "line": use.place.line if use.place else 0,
         }
         for number, use in enumerate(uses(game, totals, games))
     ]
 
 
-def _counts(game: Game, totals: list[int]) -> list[Data]:
+def _counts(game: Game, totals: list[int]) -> list[CountData]:
     counted, made = counts(game, totals), []
-    for count in game.data["tally"]["counts"]:
-        table = game.data["tables"][count["table"]]
+    for count in game.tally.counts:
+        table = game.tables[count.table]
         rows = {
-            use.name: {"title": title, "games": use.games, "times": use.times}
-            for use, title in zip(counted[count["name"]], table["titles"], strict=True)
+            use.name: RowData(title=title, games=use.games, times=use.times)
+            for use, title in zip(counted[count.name], table.titles, strict=True)
         }
-        made.append({**count, "table": table["name"], "rows": rows})
+        name, title, moment, _, pieces = count
+        made.append(
+            CountData(name=name, title=title, moment=moment, table=table.name, pieces=pieces, rows=rows)
+        )
     return made
 
 
-def _examples(summary: Summary) -> dict[str, Data]:
+def _examples(summary: Summary) -> dict[str, ExampleData]:
     """The typical game has the commonest ending and winners, and the median length among those."""
     groups: dict[tuple[str, ...], list[Alike]] = {}
     for alike in summary.courses:
@@ -191,7 +220,7 @@ def _examples(summary: Summary) -> dict[str, Data]:
         name: {
             "seed": alike.seed,
             "decisions": alike.course.decisions,
-            "ending": alike.course.result and alike.course.result.label,
+            "ending": alike.course.result.label if alike.course.result else None,
             "winners": alike.course.result.winners if alike.course.result else [],
         }
         for name, alike in picked.items()

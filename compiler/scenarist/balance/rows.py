@@ -8,7 +8,7 @@ from unicodedata import category, normalize
 
 from scenarist.balance.batches import FAULTED, Batch, Job
 from scenarist.balance.simulation import course_of
-from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import game_seed
 
 _COLUMNS = ("game", "seed", "outcome", "ending", "grade", "winners", "first_player", "decisions")
@@ -27,12 +27,12 @@ def _inert(text: str) -> str:
 
 class Rows:
     def __init__(self, job: Job, file: TextIO) -> None:
-        self._job, self._shape, self._writer = job, Shape.of(job.game.data), csv.writer(file)
+        self._job, self._shape, self._writer = job, TallyLayout.of(job.game), csv.writer(file)
         self._cells = lru_cache(maxsize=4096)(self._cells_of)
         figures = [
-            f"last {figure['name']} {side}".strip()
-            for figure in job.game.data["tally"]["figures"]
-            for side in (job.game.sides if figure["by_side"] else [""])
+            f"last {figure.name} {side}".strip()
+            for figure in job.game.tally.figures
+            for side in (job.game.sides if figure.by_side else [""])
         ]
         # Without this mark, Excel reads the file in the system's own encoding.
         file.write("\ufeff")

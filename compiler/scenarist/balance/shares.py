@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
+from scenarist.balance.data import ShareData
 from scenarist.balance.simulation import Summary
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import listing
@@ -20,6 +21,10 @@ class Share:
     share: float
     low: float
     high: float
+
+    @property
+    def data(self) -> ShareData:
+        return ShareData(share=self.share, low=self.low, high=self.high)
 
     def __str__(self) -> str:
         return f"{percent(self.share)} ({percent(self.low)} to {percent(self.high)})"
@@ -40,10 +45,6 @@ def wilson(hits: float, games: float, comparisons: int = 1) -> Share:
     middle = (hits + z * z / 2) / (games + z * z)
     reach = z * sqrt(games * share * (1 - share) + z * z / 4) / (games + z * z)
     return Share(share, middle - reach if hits else 0.0, middle + reach if hits < games else 1.0)
-
-
-def title_of(game: Game, side: str) -> str:
-    return str(game.data["tables"][0]["titles"][game.sides.index(side)])
 
 
 @dataclass(frozen=True)
@@ -108,4 +109,4 @@ class Standing:
 
 
 def team_title(game: Game, team: tuple[str, ...]) -> str:
-    return listing([title_of(game, seat) for seat in team])
+    return listing([game.title_of(seat) for seat in team])

@@ -15,7 +15,7 @@ from typing import Any
 from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost, added
 from scenarist.bots.seats import Bot, bots_for, default_bot
 from scenarist.matches.match import require_playable
-from scenarist.runtime.compiled.counters import FIRST_BITS, Shape
+from scenarist.runtime.compiled.counters import FIRST_BITS, TallyLayout
 from scenarist.runtime.compiled.game import Game, game_seed
 from scenarist.runtime.result import Result, result_of
 from scenarist.support.diagnostics import Diagnostic
@@ -27,7 +27,7 @@ _GAMES_LOGGED = 20
 
 
 @dataclass(frozen=True)
-class Course:
+class GameRecord:
     """How a game went. An unfinished one has no result."""
 
     result: Result | None
@@ -39,7 +39,7 @@ class Course:
 class Alike:
     """The games that took one course, and the seed of the earliest."""
 
-    course: Course
+    course: GameRecord
     games: int
     seed: int
 
@@ -69,19 +69,19 @@ class Summary:
     unfinished_totals: list[int] = field(default_factory=list, repr=False)
 
 
-def course_of(game: Game, shape: Shape, record: int) -> Course:
-    late = shape.decisions_shift(len(game.data["endings"]))
+def course_of(game: Game, shape: TallyLayout, record: int) -> GameRecord:
+    late = shape.decisions_shift(len(game.endings))
     ending = record % (1 << late) >> shape.ending_shift
     first = (record >> shape.first_shift) % (1 << FIRST_BITS)
     result = result_of(game, ending, record % (1 << shape.first_shift)) if ending else None
-    return Course(result, game.sides[first - 1] if first else None, record % 2**64 >> late)
+    return GameRecord(result, game.sides[first - 1] if first else None, record % 2**64 >> late)
 
 
 class Ledger:
     """Batches, added up. It grows with the different courses that games take, not with the games."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self._shape = job, Shape.of(job.game.data)
+        self.job, self._shape = job, TallyLayout.of(job.game)
         self.games, self._decisions_before_faults, self.seconds = 0, 0, 0.0
         self._records: Counter[int] = Counter()
         self._earliest: dict[int, int] = {}
@@ -123,7 +123,7 @@ class Ledger:
         return made
 
 
-def _count(game: Game, summary: Summary, course: Course, games: int) -> None:
+def _count(game: Game, summary: Summary, course: GameRecord, games: int) -> None:
     summary.decisions += course.decisions * games
     if (result := course.result) is None:
         summary.unfinished += games
@@ -134,7 +134,7 @@ def _count(game: Game, summary: Summary, course: Course, games: int) -> None:
     for seat in result.winners:
         summary.wins[seat] += games
     for side in result.sides:
-        if not game.data["players"][game.sides.index(side)]:
+        if not game.players[game.sides.index(side)]:
             summary.automaton_wins[side] = summary.automaton_wins.get(side, 0) + games
 
 

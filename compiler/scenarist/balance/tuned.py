@@ -1,27 +1,30 @@
 """What a search for even values found, as the data that `tune --json` prints."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
-from scenarist.balance.options import Change
+from scenarist.balance.data import ConfirmationData, LineEdit, TrialData, TuningData
 from scenarist.balance.shares import MARGIN
-from scenarist.balance.tuning import Trial, Tuner, Value
+from scenarist.balance.simulation import Summary
+from scenarist.balance.tuning import Trial, Tuner
 from scenarist.balance.verdict import verdict
+from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Diagnostic, listing
 
 
-def named(values: dict[str, Value]) -> str:
+def named(values: dict[str, OptionValue]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
-def _trial(trial: Trial) -> dict[str, Any]:
-    summary, shares = trial.summary, trial.standing.shares if trial.standing else {}
+def _trial(trial: Trial) -> TrialData:
+    summary, shares = trial.summary or Summary(), trial.standing.shares if trial.standing else {}
     return {
         "values": trial.values,
         "games": trial.games,
-        **{key: getattr(summary, key, 0) for key in ("draws", "unfinished", "faults")},
-        "wins": summary.wins if summary else {},
-        "teams": [{"seats": list(team), **asdict(share)} for team, share in shares.items()],
+        "draws": summary.draws,
+        "unfinished": summary.unfinished,
+        "faults": summary.faults,
+        "wins": summary.wins,
+        "teams": [{"seats": list(team), **share.data} for team, share in shares.items()],
         "gap": None if trial.problem else trial.gap.share,
         "problem": trial.problem,
     }
@@ -43,14 +46,15 @@ def _advice(tuner: Tuner) -> str:
     )
 
 
-def findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
-    best, fresh, confirmed, even = tuner.best, tuner.confirmation, None, None
+def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
+    best, fresh, even = tuner.best, tuner.confirmation, None
+    confirmed: ConfirmationData | None = None
     if fresh and fresh.ledger and fresh.summary:
         job = fresh.ledger.job
         judged = verdict(job, fresh.summary)
         bots = {seat: str(bot) for seat, bot in job.bots.items()}
-        confirmed = {**_trial(fresh), "seed": job.seed, "bots": bots, "verdict": asdict(judged)}
-        even = {"even": True, "uneven": False}.get(judged.kind)
+        confirmed = {**_trial(fresh), "seed": job.seed, "bots": bots, "verdict": judged}
+        even = {"even": True, "uneven": False}.get(judged["kind"])
     if best is None:
         said = "No value could be judged."
     elif confirmed is None:
@@ -68,13 +72,14 @@ def findings(tuner: Tuner, changes: list[Change]) -> dict[str, Any]:
         ends = " and ".join(named(trial.values) for trial in crossing)
         said += f" The lead changes hands between {ends}, so more --tries may find better."
     return {
+        "seed": seed,
         "best": best.values if best else {},
         "even": even,
         "sentence": said,
         "confirmation": confirmed,
-        "unchanged": tuner.unchanged and _trial(tuner.unchanged),
+        "unchanged": _trial(tuner.unchanged) if tuner.unchanged else None,
         "advice": _advice(tuner),
-        "changes": [asdict(change) for change in changes],
+        "changes": changes,
         "trials": [_trial(trial) for trial in tuner.trials],
         "interrupted": tuner.interrupted,
         "diagnostics": [one.to_json() for one in problems(tuner)],

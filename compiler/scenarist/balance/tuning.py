@@ -15,11 +15,11 @@ from scenarist.balance.batches import Job, Workers, WorkersLost
 from scenarist.balance.shares import MARGIN, Share, Standing
 from scenarist.balance.simulation import Ledger, Summary, play_up_to, with_log_if_it_faults, workers_for
 from scenarist.balance.verdict import FEWEST_GAMES
+from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Diagnostic, ScenarioError
 
-Value = int | str
 # For each option, a position in its list of values.
-Point = tuple[int, ...]
+Places = tuple[int, ...]
 VALUES_FOR_EACH_OPTION = 12
 # Where along an option the first values lie: its ends, its middle, and if there are tries to spare, between.
 _SPREAD = ((0, 1), (0.5,), (0.25, 0.75))
@@ -31,7 +31,7 @@ _FRESH = 0x5DEECE66D
 
 @dataclass
 class Trial:
-    values: dict[str, Value]
+    values: dict[str, OptionValue]
     ledger: Ledger | None = None
     summary: Summary | None = None
     standing: Standing | None = None
@@ -62,17 +62,17 @@ class Trial:
 class Tuner:
     def __init__(
         self,
-        choices: dict[str, list[Value]],
-        job_for: Callable[[dict[str, Value]], Job],
+        choices: dict[str, list[OptionValue]],
+        job_for: Callable[[dict[str, OptionValue]], Job],
         games: int,
         jobs: int | Callable[[Job], Workers] = 1,
-        on_step: Callable[[dict[str, Value], int], None] = lambda values, games: None,
+        on_step: Callable[[dict[str, OptionValue], int], None] = lambda values, games: None,
     ) -> None:
         """`games` is the most that one value gets, and what the answer gets again on fresh seeds."""
         self._choices, self._job_for, self._games = choices, job_for, games
         self._jobs, self._on_step = jobs, on_step
         self._sizes = [len(values) for values in choices.values()]
-        self._tried: dict[Point, Trial] = {}
+        self._tried: dict[Places, Trial] = {}
         # The best values, and the game's own if they differ, on fresh seeds.
         self.confirmation: Trial | None = None
         self.unchanged: Trial | None = None
@@ -114,7 +114,7 @@ class Tuner:
                 return one, other
         return None
 
-    def run(self, start: dict[str, Value], most_values: int | None = None) -> None:
+    def run(self, start: dict[str, OptionValue], most_values: int | None = None) -> None:
         """Ctrl-C leaves the trials so far."""
         most = most_values or VALUES_FOR_EACH_OPTION * len(self._sizes)
         origin = tuple(
@@ -133,7 +133,7 @@ class Tuner:
         except WorkersLost as problem:
             self.interrupted, self.trouble = True, str(problem)
 
-    def _points(self, origin: Point, most: int) -> Iterator[Point]:
+    def _points(self, origin: Places, most: int) -> Iterator[Places]:
         everything = product(*map(range, self._sizes))
         axes = len(self._sizes)
         if most == 1 or most > 2 * axes:
@@ -151,16 +151,16 @@ class Tuner:
         if prod(self._sizes) <= most and not self._is_found():
             yield from everything
 
-    def _leading(self, otherwise: Point) -> Point:
+    def _leading(self, otherwise: Places) -> Places:
         best = self.best
         return next((point for point, trial in self._tried.items() if trial is best), otherwise)
 
     def _is_found(self) -> bool:
         return (best := self.best) is not None and best.gap.high <= MARGIN
 
-    def _promising(self, centre: Point) -> Point | None:
+    def _promising(self, centre: Places) -> Places | None:
         """An untried value on a line through the best: where the lead changes, beside it, or far from all."""
-        found: list[tuple[int, float, Point]] = []
+        found: list[tuple[int, float, Places]] = []
         for axis, size in enumerate(self._sizes):
             line = {p[axis]: t for p, t in self._tried.items() if _moved(p, axis, centre[axis]) == centre}
             found += [(1, -size, _moved(centre, axis, end)) for end in (0, size - 1) if end not in line]
@@ -177,7 +177,7 @@ class Tuner:
         rank, _, point = min(found, default=(0, 0.0, None))
         return None if rank and self._is_found() else point
 
-    def _trial(self, values: dict[str, Value], seeds: int = 0) -> Trial:
+    def _trial(self, values: dict[str, OptionValue], seeds: int = 0) -> Trial:
         try:
             job = self._job_for(values)
         except ScenarioError as problem:
@@ -185,7 +185,7 @@ class Tuner:
             return Trial(values, problem="it does not compile", diagnostic=first)
         return Trial(values, Ledger(with_log_if_it_faults(replace(job, seed=job.seed ^ seeds), self._games)))
 
-    def _confirm(self, best: dict[str, Value], own: dict[str, Value]) -> None:
+    def _confirm(self, best: dict[str, OptionValue], own: dict[str, OptionValue]) -> None:
         fresh, own = self._trial(best, _FRESH), {name: own[name] for name in best}
         self._play(fresh, self._games)
         if own != best:
@@ -198,7 +198,7 @@ class Tuner:
             self.unchanged = rival
         self.confirmation = fresh
 
-    def _try(self, point: Point) -> None:
+    def _try(self, point: Places) -> None:
         values = {name: values[at] for (name, values), at in zip(self._choices.items(), point, strict=True)}
         self._on_step(values, 0)
         trial = self._tried[point] = self._trial(values)
@@ -226,7 +226,7 @@ class Tuner:
             trial.judge()
 
 
-def _moved(point: Point, axis: int, place: int) -> Point:
+def _moved(point: Places, axis: int, place: int) -> Places:
     return (*point[:axis], place, *point[axis + 1 :])
 
 

@@ -1,11 +1,10 @@
 """Says in a sentence whether a game is even."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
 
 from scenarist.balance.batches import Job
-from scenarist.balance.shares import MARGIN, Share, Standing, percent, team_title, title_of
+from scenarist.balance.data import VerdictData, VerdictKind
+from scenarist.balance.shares import MARGIN, Share, Standing, percent, team_title
 from scenarist.balance.simulation import Summary
 from scenarist.bots.seats import Bot
 from scenarist.runtime.compiled.game import Game
@@ -17,28 +16,20 @@ _NOTABLE = 0.1
 _ENOUGH_WINS = 1200
 
 
-@dataclass(frozen=True)
-class Verdict:
-    kind: Literal["even", "uneven", "too few games", "none"]
-    sentence: str
-    # What a reader should bear in mind.
-    cautions: list[str]
-
-
 def bots_in_words(game: Game, bots: Mapping[str, Bot]) -> str:
     if len(set(bots.values())) > 1:
-        return listing([f"{bot} for {title_of(game, seat)}" for seat, bot in bots.items()])
+        return listing([f"{bot} for {game.title_of(seat)}" for seat, bot in bots.items()])
     names = [str(bot) for bot in bots.values()]
     return "no bots" if not names else f"the {names[0]} bot" if len(names) == 1 else f"{names[0]} bots"
 
 
-def verdict(job: Job, summary: Summary) -> Verdict:
+def verdict(job: Job, summary: Summary) -> VerdictData:
     game, bots, limit = job.game, job.bots, job.limit
     standing, played = Standing.of(game, summary), f"With {bots_in_words(game, bots)}"
     finished, cautions = sum(summary.endings.values()), _cautions(summary, bots, limit)
 
-    def none(reason: str) -> Verdict:
-        return Verdict("none", f"{played}, there is no verdict: {reason}.", [])
+    def none(reason: str) -> VerdictData:
+        return VerdictData(kind="none", sentence=f"{played}, there is no verdict: {reason}.", cautions=[])
 
     if 2 * finished < summary.games:
         if summary.faults >= summary.unfinished:
@@ -56,14 +47,16 @@ def verdict(job: Job, summary: Summary) -> Verdict:
         )
     gap = standing.gap
     if standing.games < FEWEST_GAMES or (gap.high > MARGIN and not gap.low):
-        return Verdict("too few games", f"{played}, {_too_few(game, summary, standing)}.", cautions)
+        said = _too_few(game, summary, standing)
+        return VerdictData(kind="too few games", sentence=f"{played}, {said}.", cautions=cautions)
     said = (_against_the_game if standing.is_against_the_game else _between_teams)(game, standing)
     if not standing.is_against_the_game and 2 * standing.games < finished:
         cautions.append(f"No seat won in {percent(1 - standing.games / finished)} of the finished games.")
     if standing.shared > _NOTABLE * standing.games:
         share = percent(standing.shared / standing.games)
         cautions.append(f"Rivals shared {share} of the wins, and each has its part of those.")
-    return Verdict("even" if gap.high <= MARGIN else "uneven", f"{played}, {said}.", cautions)
+    kind: VerdictKind = "even" if gap.high <= MARGIN else "uneven"
+    return VerdictData(kind=kind, sentence=f"{played}, {said}.", cautions=cautions)
 
 
 def _cautions(summary: Summary, bots: Mapping[str, Bot], limit: int) -> list[str]:

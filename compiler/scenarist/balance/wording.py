@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scenarist.balance.report import Data
-from scenarist.balance.shares import Share, percent, title_of, wilson
+from scenarist.balance.data import CountData, FigureData, Frequency, LengthData, ReportData, RowData, UseData
+from scenarist.balance.shares import Share, percent, wilson
 from scenarist.runtime.compiled.game import Game
 
 # A mean over fewer of the games than this is mostly noise.
@@ -19,18 +19,23 @@ class ResultRow:
     side: str = ""
 
 
-def results(game: Game, report: Data) -> list[ResultRow]:
+def results(game: Game, report: ReportData) -> list[ResultRow]:
     players = {seat: f"{bot} bot" for seat, bot in report["bots"].items()}
     rows = [
-        (f"Wins for {title_of(game, side)} ({players.get(side, 'automaton')})", count, side)
+        (f"Wins for {game.title_of(side)} ({players.get(side, 'automaton')})", count, side)
         for side, count in {**report["wins"], **report["automaton_wins"]}.items()
     ]
-    others = {"Draws": "draws", "Nobody wins": "losses", "Unfinished": "unfinished", "Faults": "faults"}
-    rows += [(label, report[key], "") for label, key in others.items() if report[key]]
+    others = {
+        "Draws": report["draws"],
+        "Nobody wins": report["losses"],
+        "Unfinished": report["unfinished"],
+        "Faults": report["faults"],
+    }
+    rows += [(label, count, "") for label, count in others.items() if count]
     return [ResultRow(label, count, wilson(count, report["games"]), side) for label, count, side in rows]
 
 
-def length(lengths: Data) -> str:
+def length(lengths: LengthData) -> str:
     if lengths["shortest"] == lengths["longest"]:
         return f"Every finished game takes {lengths['median']:,} decision{'s' * (lengths['median'] != 1)}."
     return (
@@ -43,25 +48,25 @@ def ordinal(number: int) -> str:
     return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
-def moment(figure: Data) -> str:
+def moment(figure: FigureData) -> str:
     when, _, name = figure["moment"].partition(" ")
     return f"{when} each {name.replace('_', ' ')}" if when else "at the start of each round"
 
 
-def moments_shown(figure: Data) -> int:
+def moments_shown(figure: FigureData) -> int:
     return sum(games >= _THINNEST * figure["games"][0] for games in figure["games"])
 
 
-def lines(game: Game, figure: Data) -> dict[str, list[float]]:
+def lines(game: Game, figure: FigureData) -> dict[str, list[float]]:
     """A side that never has any is left out, unless none has."""
-    means: dict[str, list[float]] = figure["means"]
+    means = figure["means"]
     if not figure["by_side"]:
         return {figure["title"]: means[figure["name"]]}
     kept = [side for side, line in means.items() if any(line)] or list(means)
-    return {title_of(game, side): means[side] for side in kept}
+    return {game.title_of(side): means[side] for side in kept}
 
 
-def notes(report: Data) -> list[str]:
+def notes(report: ReportData) -> list[str]:
     """What a reader must know to add up the wins, and to read the means that follow."""
     said, shared, stalled = [], report["shared_wins"], report["unfinished"]
     if shared:
@@ -75,7 +80,7 @@ def notes(report: Data) -> list[str]:
     return said
 
 
-def uses(report: Data) -> Iterator[tuple[str, list[Data], dict[str, list[Data]]]]:
+def uses_by_kind(report: ReportData) -> Iterator[tuple[str, list[UseData], dict[str, list[UseData]]]]:
     """For rules, spells and actions: those that came into play, the commonest first, and the rest by why."""
     for kind in ("rule", "spell", "action"):
         of_kind = [use for use in report["uses"] if use["kind"] == kind and not use["absent"]]
@@ -89,12 +94,17 @@ def uses(report: Data) -> Iterator[tuple[str, list[Data], dict[str, list[Data]]]
             yield f"{kind.capitalize()}s", used, {why: some for why, some in rest.items() if some}
 
 
-def counted(count: Data) -> list[Data]:
-    rows = [{**row, "name": name} for name, row in count["rows"].items() if row["times"]]
-    return sorted(rows, key=lambda row: -row["times"])
+def counted(count: CountData) -> dict[str, RowData]:
+    """The commonest first."""
+    return dict(
+        sorted(
+            (entry for entry in count["rows"].items() if entry[1]["times"]),
+            key=lambda entry: -entry[1]["times"],
+        )
+    )
 
 
-def frequency(use: Data, games: int) -> tuple[str, str]:
+def frequency(use: Frequency, games: int) -> tuple[str, str]:
     share = "in force" if use["games"] is None else percent(use["games"] / games)
     return share, each_game(use["times"] / games) if use["times"] else ""
 

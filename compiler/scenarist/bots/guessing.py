@@ -11,4 +11,4 @@ def guess(machine: Machine, seat: str, seed: int) -> None:
         machine.inspect("guess", seat_number(machine.game, seat), seed)
     finally:
         # What a `guess` block rolls or logs is no part of the game.
-        machine[Slot.GUESSER], machine[Slot.LOG_END] = 0, machine.layout["log"]
+        machine[Slot.GUESSER], machine[Slot.LOG_END] = 0, machine.layout.log

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from scenarist.bots.seats import Bot, has_strategy
+from scenarist.bots.seats import Bot
 from scenarist.runtime.compiled import search_notes
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import LOG_BYTES, Slot, Tag
@@ -29,8 +29,8 @@ class Searcher:
 
     def __init__(self, game: Game, engine: str) -> None:
         self._machine, self._slice = Machine(game, engine), _DECISIONS_A_CALL[engine]
-        self._machine[Slot.ADVISED] = -1 if has_strategy(game) else 0
-        self._area = self._machine.layout["log"] + _ROOM_FOR_A_FAULT
+        self._machine[Slot.ADVISED] = -1 if game.has_strategy else 0
+        self._area = self._machine.layout.log + _ROOM_FOR_A_FAULT
 
     def reply(self, real: Machine, bot: Bot, stopped: Callable[[], bool] = bool) -> int:
         """The index of the best option for the seat that is asked. An action's arguments are put in place."""
@@ -49,7 +49,7 @@ class Searcher:
                 machine.call(
                     "search", area + search_notes.FRAME, area, simulations, min(most_work, work + self._slice)
                 )
-            machine[Slot.LOG_END], machine[Slot.VIEWER] = machine.layout["log"], 0
+            machine[Slot.LOG_END], machine[Slot.VIEWER] = machine.layout.log, 0
         machine.call("conclude", area + search_notes.FRAME, area)
         real.restore(machine.snapshot())
         return machine[Slot.SUGGESTED]
@@ -58,7 +58,7 @@ class Searcher:
         machine, area = self._machine, self._area
         state, stack = real.snapshot()
         nodes = area + search_notes.ROOT + len(state) + len(stack)
-        room = (machine.layout["log"] + LOG_BYTES - nodes) // search_notes.NODE_BYTES
+        room = (machine.layout.log + LOG_BYTES - nodes) // search_notes.NODE_BYTES
         if room < 2**10:
             raise UsageError(f"A position of '{real.game.title}' is too large for the bot 'mcts'.")
         entries = min(1 << room.bit_length() - 1, 1 << (_NODES_A_SIMULATION * simulations).bit_length())
@@ -78,7 +78,5 @@ class Searcher:
 
 def _is_forced(machine: Machine) -> bool:
     options = machine[machine[Slot.OPTIONS]]
-    has_parameters = (
-        options and machine.game.data["choices"][machine[Slot.WAITING] - 1]["options"] == Tag.ACTION
-    )
+    has_parameters = options and machine.choice.options == Tag.ACTION
     return options + machine[Slot.MAY_PASS] == 1 and not has_parameters

@@ -26,16 +26,12 @@ class Bot:
 RANDOM, STRATEGY = Bot("random"), Bot("strategy")
 
 
-def has_strategy(game: Game) -> bool:
-    return bool(game.data["has_strategy"])
-
-
 def default_bot(game: Game) -> Bot:
-    return STRATEGY if has_strategy(game) else RANDOM
+    return STRATEGY if game.has_strategy else RANDOM
 
 
 def bot_called(game: Game, name: str) -> Bot:
-    if name == "strategy" and not has_strategy(game):
+    if name == "strategy" and not game.has_strategy:
         raise UsageError(f"'{game.title}' has no strategy. Write one, or use the bot 'random' or 'mcts'.")
     if name in ("random", "strategy"):
         return RANDOM if name == "random" else STRATEGY

@@ -5,7 +5,7 @@ from textwrap import fill
 
 from scenarist.balance import heat, wording
 from scenarist.balance.batches import Job
-from scenarist.balance.report import Data
+from scenarist.balance.data import CountData, FigureData, ReportData
 from scenarist.balance.shares import percent
 from scenarist.cli.output import plural, say, table
 from scenarist.runtime.compiled.game import Game
@@ -25,7 +25,7 @@ def _paragraph(words: str, indent: str = "  ", style: str = "") -> None:
     say(lines, style=style)
 
 
-def show(job: Job, report: Data, settings: str) -> None:
+def show(job: Job, report: ReportData, settings: str) -> None:
     game = job.game
     games, stopped = report["games"], ", stopped early" if report["interrupted"] else ""
     say(f"{game.title}: {plural(games, 'game')}, seed {report['seed']}{stopped}\n", style="bold")
@@ -80,7 +80,7 @@ def show(job: Job, report: Data, settings: str) -> None:
     say(f"\n{report['seconds']:.2f} s on the {report['engine']} engine ({rate:,.0f} games a second).")
 
 
-def _figure(game: Game, figure: Data) -> None:
+def _figure(game: Game, figure: FigureData) -> None:
     lines, count = wording.lines(game, figure), wording.moments_shown(figure)
     _heading(f"{figure['title']}, on average {wording.moment(figure)}")
     if not count:
@@ -93,9 +93,9 @@ def _figure(game: Game, figure: Data) -> None:
     table([heading, *rows, games], indent="  ", right=range(1, len(heading)))
 
 
-def _uses(report: Data) -> None:
+def _uses(report: ReportData) -> None:
     games = report["games_counted"]
-    for heading, used, unused in wording.uses(report) if games else ():
+    for heading, used, unused in wording.uses_by_kind(report) if games else ():
         _heading(f"{heading}: the share of games, and times a game")
         rows = [(use["name"], *wording.frequency(use, games)) for use in used]
         table(rows, indent="  ", right=(1, 2))
@@ -103,7 +103,7 @@ def _uses(report: Data) -> None:
             _paragraph(f"{why}: {', '.join(use['name'] for use in some)}.")
 
 
-def _count(count: Data, scene: Scene, games: int) -> None:
+def _count(count: CountData, scene: Scene, games: int) -> None:
     rows = heat.labelled(scene, count)
     if rows:
         _heading(f"{count['title']}: the share of games, and times a game")

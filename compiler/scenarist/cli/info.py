@@ -14,6 +14,8 @@ from scenarist import pipeline
 from scenarist.cli import flags, output
 from scenarist.cli.output import say, table
 from scenarist.front import sources
+from scenarist.runtime.compiled.records import plain
+from scenarist.runtime.compiled.tables import About, OptionValue
 from scenarist.support.diagnostics import Place, UsageError, listing, suggest
 
 if TYPE_CHECKING:
@@ -42,15 +44,15 @@ def info(
         raise UsageError("A compiled game has no declarations to show. Name its source file.")
     everything, rows = ({}, {}) if sources.is_compiled(path) else offers(path, setup)
     sections = _about(topic, everything, rows) if topic else everything
-    about = game.data["about"]
+    about = game.about
     if as_json:
-        rules = [{**rule, "file": game.path(rule["file"])} for rule in about["rules"]]
+        rules = [{**rule._asdict(), "file": game.path(rule.file)} for rule in about.rules]
         listed = {section: [_as_json(section, one) for one in found] for section, found in sections.items()}
         output.as_json(
             {
-                **about,
+                **plain(about),
                 "seats": game.seats,
-                "variants": list(about["variants"]),
+                "variants": list(about.variants),
                 "rules": rules,
                 "offers": listed,
             }
@@ -58,7 +60,7 @@ def info(
     elif topic:
         _details(sections, rows, is_section=topic in everything)
     else:
-        _summary({**about, "options": game.options}, game.seats, sections, target)
+        _summary(about, game.seats, sections, target)
 
 
 def _as_json(section: str, offer: Offer) -> dict[str, Any]:
@@ -125,26 +127,24 @@ def _details(sections: dict[str, list[Offer]], rows: dict[str, list[Offer]], is_
                 say(margin, output.where(Place(one.file, one.line)).removesuffix(":1"), style="blue")
 
 
-def _values(values: list[int | str]) -> str:
+def _values(values: tuple[OptionValue, ...]) -> str:
     low = values[0]
-    is_range = len(values) > 2 and isinstance(low, int) and values == list(range(low, low + len(values)))
+    is_range = len(values) > 2 and isinstance(low, int) and values == tuple(range(low, low + len(values)))
     return f"{low}..{values[-1]}" if is_range else ", ".join(map(str, values))
 
 
-def _summary(about: dict[str, Any], seats: list[str], sections: dict[str, list[Offer]], target: str) -> None:
-    say(about["title"], style="bold")
-    for line in filter(None, [*(f"By {credit}" for credit in about["by"]), about["description"]]):
+def _summary(about: About, seats: list[str], sections: dict[str, list[Offer]], target: str) -> None:
+    say(about.title, style="bold")
+    for line in filter(None, [*(f"By {credit}" for credit in about.by), about.description]):
         say(line)
     say(f"\nSeats: {', '.join(seats) or 'none'}")
-    options = about["options"].items()
+    options = about.options_in_use.items()
     parts: dict[str, list[tuple[str, ...]]] = {
-        "Options": [
-            (f"{name} = {o['default']}", _values(o["values"]), o["description"]) for name, o in options
-        ],
-        "Variants": [(name, variant["description"]) for name, variant in about["variants"].items()],
-        "Rules": [(rule["name"], rule["description"]) for rule in about["rules"] if rule["kind"] == "rule"],
-        "Spells": [(rule["name"], rule["description"]) for rule in about["rules"] if rule["kind"] == "spell"],
-        "Rulings": [(ruling,) for ruling in about["rulings"]],
+        "Options": [(f"{name} = {o.default}", _values(o.values), o.description) for name, o in options],
+        "Variants": [(name, variant.description) for name, variant in about.variants.items()],
+        "Rules": [(rule.name, rule.description) for rule in about.rules if rule.kind == "rule"],
+        "Spells": [(rule.name, rule.description) for rule in about.rules if rule.kind == "spell"],
+        "Rulings": [(ruling,) for ruling in about.rulings],
     }
     for heading, lines in parts.items():
         if lines:

@@ -39,7 +39,7 @@ def play(
 ) -> None:
     """Play a game in the terminal, against bots or each other."""
     from scenarist.matches.match import require_playable
-    from scenarist.table.savefile import SaveFile
+    from scenarist.table.savefile import SaveFile, keep
     from scenarist.table.saves import PERSON, Saved
     from scenarist.table.session import Session
 
@@ -52,7 +52,7 @@ def play(
         require_playable(game)
         people, bots = _people(game, seat, bot, []), flags.bots(game, bot)
         session = Session.start(game, people, bots, flags.seed_or_any(seed), engine.value)
-        session.keep_in(file)
+        keep(session, file)
     else:
         if target or option or variant or use or without or seed is not None:
             raise UsageError("A saved game is set up already. With --resume, give no target, set-up or seed.")

@@ -36,7 +36,7 @@ def _last_line(match: Match) -> str:
     result = match.result
     if result is None:
         return f"The game is unfinished after {plural(match.decisions, 'decision')}."
-    return narration.verdict(match.game, result)
+    return narration.result_in_words(match.game, result)
 
 
 def run(match: Match, seat: str | None, as_json: bool) -> None:

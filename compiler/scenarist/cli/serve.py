@@ -51,7 +51,7 @@ def serve(
 ) -> None:
     """Play in a browser. Each seat with no --bot gets a link of its own."""
     from scenarist.matches.match import require_playable
-    from scenarist.table.savefile import SaveFile
+    from scenarist.table.savefile import SaveFile, keep
     from scenarist.table.session import Session
     from scenarist.web import server
     from scenarist.web.app import Site
@@ -76,7 +76,7 @@ def serve(
             game = watched.compiled() if watched else pipeline.load(target or "", setup)
             require_playable(game)
             session = Session.start(game, *_players(game, bots), flags.seed_or_any(seed), engine.value)
-            session.keep_in(file)
+            keep(session, file)
         site = Site(Table(session), host)
         announce = partial(_announce, site.table, server.address(host, listener), as_json)
         announce()

@@ -12,7 +12,7 @@ from pathlib import Path
 from scenarist.cli import menus, output
 from scenarist.cli.output import say
 from scenarist.runtime.compiled.written import written
-from scenarist.runtime.narration import Answer, ending_lines, verdict
+from scenarist.runtime.narration import Answer, ending_lines, result_in_words
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.table.prompts import Prompt
 from scenarist.table.savefile import SaveFile
@@ -47,7 +47,7 @@ class Terminal:
     def __init__(self, session: Session, is_live: bool) -> None:
         """`is_live` is false on a pipe, where nothing is cleared and nobody is waited for."""
         self._session, self._is_live = session, is_live
-        self._keeps_secrets = len(session.people) > 1 and session.game.data.get("has_secrets", True)
+        self._keeps_secrets = len(session.people) > 1 and session.game.has_secrets is not False
         self._seat = session.waiting_for or session.people[0]
         self._is_seated = False
         # How much of each seat's log has been shown, and the board that is on the screen.
@@ -66,7 +66,7 @@ class Terminal:
                     self._decide()
             self._tell()
             if self._session.result:
-                say(verdict(self._session.game, self._session.result), style="bold")
+                say(result_in_words(self._session.game, self._session.result), style="bold")
         except _Quit:
             pass
         finally:
@@ -75,7 +75,7 @@ class Terminal:
 
     def _title(self, side: str) -> str:
         game = self._session.game
-        return str(game.data["tables"][0]["titles"][game.sides.index(side)])
+        return game.title_of(side)
 
     def _read(self, mark: str) -> str:
         try:
@@ -272,27 +272,27 @@ class Terminal:
 
     def _rules(self, wanted: str) -> None:
         game, words = self._session.game, wanted.casefold().split()
-        about, told = game.data["about"], written(game)
-        rules = [rule for rule in about["rules"] if words or rule["name"] in told["own rules"]]
+        about, told = game.about, written(game)
+        rules = [rule for rule in about.rules if words or rule.name in told["own rules"]]
         sections = {
             "Victory": ending_lines(told["victory"]),
-            "Rules": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "rule"],
-            "Spells": [f"{rule['name']}: {rule['description']}" for rule in rules if rule["kind"] == "spell"],
-            "Rulings": about["rulings"],
+            "Rules": [f"{rule.name}: {rule.description}" for rule in rules if rule.kind == "rule"],
+            "Spells": [f"{rule.name}: {rule.description}" for rule in rules if rule.kind == "spell"],
+            "Rulings": about.rulings,
         }
         for heading, lines in sections.items():
             sections[heading] = [
                 line for line in lines if all(w in f"all {heading} {line}".casefold() for w in words)
             ]
-        if not words and about["description"]:
-            say(about["description"])
+        if not words and about.description:
+            say(about.description)
         for heading, lines in sections.items():
             if lines:
                 say(heading, style="bold")
                 say(textwrap.indent("\n".join(lines), "  "))
         if not any(sections.values()):
             say("No rule has those words.")
-        elif len(rules) < len(about["rules"]):
+        elif len(rules) < len(about.rules):
             say("'rules all' adds those of the base game.")
 
     def _save(self, name: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,8 +13,9 @@ from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import Place, UsageError
 
 if TYPE_CHECKING:
-    from scenarist.balance.options import Change
-    from scenarist.balance.tuning import Trial, Tuner, Value
+    from scenarist.balance.data import TuningData
+    from scenarist.balance.tuning import Trial, Tuner
+    from scenarist.runtime.compiled.tables import OptionValue
 
 
 def tune(
@@ -56,36 +57,36 @@ def tune(
     if both := [name for name, _ in setup.options if name in choices]:
         raise UsageError(f"'{both[0]}' has both --option and --vary. Keep one.")
 
-    def set_up(values: dict[str, Value]) -> Setup:
+    def set_up(values: dict[str, OptionValue]) -> Setup:
         return setup.joined(Setup(tuple((name, str(value)) for name, value in values.items())))
 
-    def job_for(values: dict[str, Value]) -> Job:
+    def job_for(values: dict[str, OptionValue]) -> Job:
         game = pipeline.load(path, set_up(values))
         return Job(game, chosen_seed, engine.value, flags.bots(game, bot), max_decisions)
 
-    def tell(values: dict[str, Value], games: int) -> None:
+    def tell(values: dict[str, OptionValue], games: int) -> None:
         if not games:
             output.say(f"Trying {named(values)}", style="dim", errors=True)
 
     with simulate.workers(jobs, scheduler) as spread:
         tuner = Tuner(choices, job_for, games, spread, tell)
-        tuner.run({name: written.data["about"]["options"][name]["value"] for name in choices}, tries)
+        tuner.run({name: written.about.options[name].value for name in choices}, tries)
     best = tuner.best
     changes = (
         options.changes(path, set_up(best.values), best.values) if best and tuner.is_an_improvement else []
     )
-    found = {"seed": chosen_seed, **findings(tuner, changes)}
+    found = findings(tuner, chosen_seed, changes)
     if as_json:
         output.as_json(found)
     else:
-        _show(written.title, tuner, found, changes)
+        _show(written.title, tuner, found)
     faulted = any(
         trial.summary and trial.summary.faults for trial in filter(None, [*tuner.trials, tuner.confirmation])
     )
     simulate.leave(tuner.interrupted, tuner.trouble, failed=best is None or faulted)
 
 
-def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]) -> None:
+def _show(title: str, tuner: Tuner, found: TuningData) -> None:
     from scenarist.balance.shares import team_title
     from scenarist.balance.tuned import named, problems
 
@@ -108,11 +109,12 @@ def _show(title: str, tuner: Tuner, found: dict[str, Any], changes: list[Change]
             output.say(caution)
     if found["advice"]:
         output.say(f"\n{found['advice']}")
-    for change in changes:
-        where = output.where(Place(change.file, change.line)).removesuffix(":1")
-        output.say(f"\n{'Add a line at' if change.old is None else 'Change'} {where}")
-        if change.old is not None:
-            output.say(f"  - {change.old}", style="red")
-        output.say(f"  + {change.new}", style="green")
+    for change in found["changes"]:
+        where = output.where(Place(change["file"], change["line"])).removesuffix(":1")
+        deed = "Add a line at" if change["old"] is None else "Change"
+        output.say(f"\n{deed} {where}")
+        if change["old"] is not None:
+            output.say(f"  - {change['old']}", style="red")
+        output.say(f"  + {change['new']}", style="green")
     for one in problems(tuner):
         output.diagnostic(one)

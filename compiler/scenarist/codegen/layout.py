@@ -18,7 +18,7 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
 from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, table_of
-from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.memory import HEADER_END, STATE
 from scenarist.support.diagnostics import ScenarioError, error
 from scenarist.support.limits import LARGEST_MEMORY
@@ -91,12 +91,12 @@ def is_safe(key: m.Expr) -> bool:
     return isinstance(key, m.Local | m.Const)
 
 
-def _tally_shape(program: Program) -> Shape:
+def _tally_shape(program: Program) -> TallyLayout:
     sides, counters = program.tables["Side"].size, len(program.counters or ())
     tracks = program.tracks if program.counters is not None else []
     rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
     lines = [sides if track.kind == "sides" else 1 for track in tracks if track.kind in ("figure", "sides")]
-    return Shape(sides, counters, counters + rows, lines)
+    return TallyLayout(sides, counters, counters + rows, lines)
 
 
 @dataclass

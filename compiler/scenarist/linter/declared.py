@@ -160,12 +160,13 @@ class _Runner:
             yield routine, problem
 
     def _reported(self) -> Iterator[tuple[int, Diagnostic]]:
-        game, strings = self._game, self._game.data["strings"]
+        game = self._game
         lines = [e for e in narration.events(game, self._machine.take_log()) if e.tag == Tag.LINE]
         for line, blamed in pairwise(lines):
             if line.value < 0:
-                severity, _, hint, *_ = game.data["sites"][-line.value]
+                site = game.site(-line.value)
                 place = game.place(blamed.value - 1)[0] if blamed.value else self._header
                 # A warning about what another file wrote is for that file's author.
-                if place.file in self._own or strings[severity] == "error":
-                    yield line.value, Diagnostic("", line.text, place, strings[hint], (), strings[severity])
+                if place.file in self._own or site.code == "error":
+                    found = Diagnostic("", line.text, place, site.hint)
+                    yield line.value, found if site.code == "error" else replace(found, severity="warning")

@@ -6,7 +6,6 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import RANDOM, Bot, default_bot, take_seats
@@ -15,6 +14,7 @@ from scenarist.matches.playouts import DECISIONS_BETWEEN_STOPS
 from scenarist.runtime import narration, views
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import BY_BOT, QUEUE_ENTRIES, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledChoice
 from scenarist.runtime.machine import Fault, Machine, Snapshot
 from scenarist.runtime.narration import PASS, Answer, name_of
 from scenarist.runtime.result import Result, result_of
@@ -37,7 +37,7 @@ def seed_or_any(seed: int | None) -> int:
 
 
 def require_playable(game: Game) -> None:
-    if "start" not in game.data["exports"]:
+    if "start" not in game.exports:
         raise UsageError(f"'{game.title}' is a module with no game of its own. Add it to one with --use.")
 
 
@@ -73,7 +73,7 @@ class Match:
 
     def play_out(self, max_decisions: int | None = None) -> None:
         """Plays a whole game with its bots: the same one that a simulation plays for this seed."""
-        limit = self.game.data["decision_limit"] if max_decisions is None else max_decisions
+        limit = self.game.decision_limit if max_decisions is None else max_decisions
         try:
             self.machine[Slot.STOP_AT] = 0
             self.restart()
@@ -87,7 +87,7 @@ class Match:
         machine = self.machine
         # More than the queue holds go at the far end of the log.
         is_long = outcomes is not None and len(outcomes) > QUEUE_ENTRIES
-        queue = machine.layout["size"] - 8 * len(outcomes or []) if is_long else machine.layout["queue"]
+        queue = machine.layout.size - 8 * len(outcomes or []) if is_long else machine.layout.queue
         machine[Slot.QUEUE_NEXT] = queue
         machine[Slot.QUEUE_END] = 0 if outcomes is None else queue + 8 * len(outcomes)
         for place, outcome in enumerate(outcomes or []):
@@ -96,9 +96,7 @@ class Match:
             machine.run(export, *arguments)
         except Fault as fault:
             if fault.diagnostic.code in ("endless-loop", "limit"):
-                machine[Slot.LOG_END] = min(
-                    machine[Slot.LOG_END], machine.layout["log"] + _LOG_KEPT_OF_A_LOOP
-                )
+                machine[Slot.LOG_END] = min(machine[Slot.LOG_END], machine.layout.log + _LOG_KEPT_OF_A_LOOP)
             raise
         finally:
             self.events += narration.events(self.game, machine.take_log())
@@ -118,14 +116,13 @@ class Match:
             return None
         side = self.machine[Slot.CHOOSER]
         seat = views.player_of(self.machine, side)
-        return Question(self.game.sides[seat - 1], self.game.sides[side - 1], self._choice["name"])
+        return Question(self.game.sides[seat - 1], self.game.sides[side - 1], self._choice.name)
 
     @property
-    def _choice(self) -> dict[str, Any]:
+    def _choice(self) -> CompiledChoice:
         if not self.machine[Slot.WAITING]:
             raise UsageError("The game is over, so there is nothing to choose.")
-        choice: dict[str, Any] = self.game.data["choices"][self.machine[Slot.WAITING] - 1]
-        return choice
+        return self.machine.choice
 
     def log(self, seat: str | None = None) -> list[str]:
         viewer = seat_number(self.game, seat)
@@ -141,11 +138,11 @@ class Match:
     def count_answers(self, *parts: Answer) -> int:
         """How many whole answers start with these parts."""
         options = self.options(*parts)
-        if self._choice["options"] != Tag.ACTION:
+        if self._choice.options != Tag.ACTION:
             return len(options)
         if parts and options:
-            action = next(action for action in self.game.data["actions"] if action["name"] == parts[0])
-            if sum(parameter["chosen"] for parameter in action["parameters"]) == len(parts):
+            action = next(action for action in self.game.actions if action.name == parts[0])
+            if sum(parameter.chosen for parameter in action.parameters) == len(parts):
                 return len(options)
         return sum(self.count_answers(*parts, option) for option in options) or 1
 
@@ -190,21 +187,21 @@ class Match:
 
     def _answer(self, reply: int) -> tuple[Answer, ...]:
         """A reply, with the arguments that are in place for it, by name."""
-        machine, tag = self.machine, self._choice["options"]
+        machine, tag = self.machine, self._choice.options
         figures = machine.figures(machine[Slot.OPTIONS])
         if reply == len(figures):
             return (PASS,)
-        parameters = self.game.data["actions"][figures[reply] - 1]["parameters"] if tag == Tag.ACTION else []
+        parameters = self.game.actions[figures[reply] - 1].parameters if tag == Tag.ACTION else []
         arguments = [
-            name_of(self.game, parameter["options"], machine[Slot.ARGUMENTS + 8 * place])
+            name_of(self.game, parameter.options, machine[Slot.ARGUMENTS + 8 * place])
             for place, parameter in enumerate(parameters)
-            if parameter["chosen"]
+            if parameter.chosen
         ]
         return (name_of(self.game, tag, figures[reply]), *arguments)
 
     def _follow(self, parts: tuple[Answer, ...]) -> tuple[int, dict[Answer, int]]:
         """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
-        machine, tag = self.machine, self._choice["options"]
+        machine, tag = self.machine, self._choice.options
         figures = machine.figures(machine[Slot.OPTIONS])
         options: dict[Answer, int] = {name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
         if machine[Slot.MAY_PASS]:
@@ -214,15 +211,15 @@ class Match:
         reply, rest = _picked(options, parts[0]), list(parts[1:])
         is_action = tag == Tag.ACTION and reply < len(figures)
         for place, parameter in enumerate(
-            self.game.data["actions"][figures[reply] - 1]["parameters"] if is_action else []
+            self.game.actions[figures[reply] - 1].parameters if is_action else []
         ):
-            machine.inspect("parameter", figures[reply], place, machine.layout["log"])
-            values = machine.figures(machine.layout["log"])
-            options = {name_of(self.game, parameter["options"], value): value for value in values}
-            if parameter["chosen"] and not rest:
+            machine.inspect("parameter", figures[reply], place, machine.layout.log)
+            values = machine.figures(machine.layout.log)
+            options = {name_of(self.game, parameter.options, value): value for value in values}
+            if parameter.chosen and not rest:
                 return reply, options
             machine[Slot.ARGUMENTS + 8 * place] = (
-                _picked(options, rest.pop(0)) if parameter["chosen"] else values[0]
+                _picked(options, rest.pop(0)) if parameter.chosen else values[0]
             )
         if rest:
             raise UsageError(f"This answer has too many parts: {rest[0]} is not needed.")

@@ -25,7 +25,7 @@ class Playouts:
         logged: bool = False,
     ) -> None:
         self.machine, self._logged = Machine(game, engine), logged
-        self.machine[Slot.STOP_AT] = game.data["decision_limit"] if max_decisions is None else max_decisions
+        self.machine[Slot.STOP_AT] = game.decision_limit if max_decisions is None else max_decisions
         self.machine[Slot.LISTENERS] = logged
         take_seats(self.machine, bots)
         self._searching = {seat_number(game, seat): bot for seat, bot in bots.items() if bot.kind == "mcts"}
@@ -58,7 +58,7 @@ class Playouts:
         machine, limit = self.machine, self.machine[Slot.STOP_AT]
         stride = DECISIONS_BETWEEN_STOPS if self._logged else limit
         try:
-            machine[Slot.LOG_END], machine[Slot.STOP_AT] = machine.layout["log"], min(limit, stride)
+            machine[Slot.LOG_END], machine[Slot.STOP_AT] = machine.layout.log, min(limit, stride)
             machine.run("start", seed)
             machine.take_log()
             while machine[Slot.WAITING] and machine[Slot.DECISIONS] < limit:

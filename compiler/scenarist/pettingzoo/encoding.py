@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scenarist.api import Part
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import CompiledField
 from scenarist.runtime.narration import PASS
 from scenarist.support.limits import MOST_ARGUMENTS
 
@@ -19,14 +20,11 @@ class Actions:
     """Pass, each action, each row that can be chosen, yes and no, and then the numbers."""
 
     def __init__(self, game: Game, numbers: int) -> None:
-        data = game.data
-        tags = {choice["options"] for choice in data["choices"]}
-        tags |= {
-            one["options"] for action in data["actions"] for one in action["parameters"] if one["chosen"]
-        }
-        parts: list[Part] = [PASS, *(action["name"] for action in data["actions"])]
+        tags = {choice.options for choice in game.choices}
+        tags |= {one.options for action in game.actions for one in action.parameters if one.chosen}
+        parts: list[Part] = [PASS, *(action.name for action in game.actions)]
         for tag in sorted(tag for tag in tags if tag >= Tag.TABLES):
-            parts += [None, *data["tables"][tag - Tag.TABLES]["rows"]]
+            parts += [None, *game.tables[tag - Tag.TABLES].rows]
         parts += [False, True] if Tag.TRUTH in tags else []
         self._spare = numbers if Tag.NUMBER in tags else 0
         # Python takes yes for 1, so each goes with its type.
@@ -54,26 +52,25 @@ class Observations:
     """
 
     def __init__(self, game: Game) -> None:
-        data = game.data
         self._seats = game.seats
-        self._questions = list(dict.fromkeys(choice["name"] for choice in data["choices"]))
-        self._rows = [{name: n for n, name in enumerate(table["rows"], 1)} for table in data["tables"]]
+        self._questions = list(dict.fromkeys(choice.name for choice in game.choices))
+        self._rows = [{name: n for n, name in enumerate(table.rows, 1)} for table in game.tables]
         self.size = 2 + MOST_ARGUMENTS
         self.slices = {"seat": slice(0, 1), "question": slice(1, 2), "answer": slice(2, self.size)}
         self._fields = []
-        for stored in data["fields"]:
-            if stored["address"] < data["memory"]["world_end"]:
-                size = self._width(stored) * prod(len(self._rows[axis]) for axis in stored["axes"])
+        for stored in game.fields:
+            if stored.address < game.layout.world_end:
+                size = self._width(stored) * prod(len(self._rows[axis]) for axis in stored.axes)
                 self._fields.append((stored, self.size, size))
                 # A variable of the game may be called `seat`.
-                name = stored["name"] if stored["name"] not in self.slices else f"var {stored['name']}"
+                name = stored.name if stored.name not in self.slices else f"var {stored.name}"
                 self.slices[name] = slice(self.size, self.size + size)
                 self.size += size
 
-    def _width(self, stored: dict[str, Any]) -> int:
-        if stored["shape"] == "set":
-            return 2 + len(self._rows[stored["holds"] - Tag.TABLES])
-        return 2 + ((stored["size"] - 8) // stored["item_size"] if stored["shape"] == "list" else 0)
+    def _width(self, stored: CompiledField) -> int:
+        if stored.shape == "set":
+            return 2 + len(self._rows[stored.holds - Tag.TABLES])
+        return 2 + ((stored.size - 8) // stored.item_size if stored.shape == "list" else 0)
 
     def vector(
         self, seat: str, question: str | None, answer: list[int], fields: dict[str, Any]
@@ -83,15 +80,15 @@ class Observations:
         vector[1] = self._questions.index(question) + 1 if question else 0
         vector[2 : 2 + len(answer)] = [number + 1 for number in answer]
         for stored, start, size in self._fields:
-            if stored["name"] in fields:
-                self._fill(vector, stored, stored["axes"], start, size, fields[stored["name"]])
+            if stored.name in fields:
+                self._fill(vector, stored, stored.axes, start, size, fields[stored.name])
         return vector
 
     def _fill(
         self,
         vector: NDArray[np.int32],
-        stored: dict[str, Any],
-        axes: list[int],
+        stored: CompiledField,
+        axes: tuple[int, ...],
         at: int,
         size: int,
         value: Any,
@@ -106,10 +103,10 @@ class Observations:
         elif isinstance(value, list):
             vector[at], vector[at + 1] = SEEN, len(value)
             for place, item in enumerate(self._figure(stored, item) for item in value):
-                is_set = stored["shape"] == "set"
+                is_set = stored.shape == "set"
                 vector[at + 1 + item if is_set else at + 2 + place] = 1 if is_set else item
         else:
             vector[at], vector[at + 1] = SEEN, self._figure(stored, value)
 
-    def _figure(self, stored: dict[str, Any], value: Part) -> int:
-        return self._rows[stored["holds"] - Tag.TABLES][value] if isinstance(value, str) else int(value or 0)
+    def _figure(self, stored: CompiledField, value: Part) -> int:
+        return self._rows[stored.holds - Tag.TABLES][value] if isinstance(value, str) else int(value or 0)

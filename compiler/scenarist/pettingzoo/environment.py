@@ -21,7 +21,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": game.title, "render_modes": ["ansi"], "is_parallelizable": False}
         self.render_mode, self.possible_agents = render_mode, game.seats
         self._game, self._seeds = game, random.Random()
-        self._limit = game._compiled.data["decision_limit"] if max_decisions is None else max_decisions
+        self._limit = game._compiled.decision_limit if max_decisions is None else max_decisions
         self._actions, self._observations = Actions(game._compiled, numbers), Observations(game._compiled)
         self.action_spaces = {seat: spaces.Discrete(self._actions.count) for seat in game.seats}
         self.observation_spaces = {

@@ -30,14 +30,14 @@ class Knowledge:
     def __init__(self, machine: Machine, seat: int) -> None:
         self._machine, self.game, self.seat = machine, machine.game, seat
         self.hidden = views.enter_view(machine, seat)[1]
-        self._fields, self._tables = self.game.data["fields"], self.game.data["tables"]
+        self._fields, self._tables = self.game.fields, self.game.tables
         self._rows: dict[int, list[int]] = {}
         # Each row that has been named, by its tag and number.
         self.names: dict[tuple[int, int], str] = {}
 
     @cached_property
     def field_numbers(self) -> dict[str, int]:
-        return {stored["name"]: number for number, stored in enumerate(self._fields)}
+        return {stored.name: number for number, stored in enumerate(self._fields)}
 
     @property
     def sides(self) -> list[int]:
@@ -51,8 +51,8 @@ class Knowledge:
 
     def read(self, field: int, rows: Sequence[int] = ()) -> Held:
         stored, cell = self._fields[field], 0
-        for row, axis in zip(rows, stored["axes"], strict=True):
-            size = len(self._tables[axis]["rows"])
+        for row, axis in zip(rows, stored.axes, strict=True):
+            size = len(self._tables[axis].rows)
             if not 0 <= row <= size:
                 raise IndexError(row)
             # A piece that has left play keeps its secrets.
@@ -74,11 +74,13 @@ class Knowledge:
     def place(self, tag: int, row: int) -> str | None:
         """Where a piece is, if it is anywhere and the seat knows."""
         field = views.place_field(self.game, tag - Tag.TABLES) if tag >= Tag.TABLES and row else None
+        if field is None:
+            return None
         try:
-            at = 0 if field is None else self.read(field, [row])
+            at = self.read(field, [row])
         except Hidden:
             return None
-        return self.name(self._fields[field]["holds"], at) if at else None
+        return self.name(self._fields[field].holds, at) if at else None
 
     def full_name(self, tag: int, row: int) -> str:
         name, place = self.name(tag, row), self.place(tag, row)
@@ -88,20 +90,20 @@ class Knowledge:
         """What is known of a row, or of the game's variables: each changing field that holds something."""
         found = []
         for number, stored in enumerate(self._fields):
-            is_changing = stored["address"] < self._machine.layout["world_end"]
-            if stored["axes"] != ([] if table is None else [table]) or not is_changing:
+            is_changing = stored.address < self._machine.layout.world_end
+            if stored.axes != (() if table is None else (table,)) or not is_changing:
                 continue
-            name = stored["name"].rpartition(".")[2].replace("_", " ")
+            name = stored.name.rpartition(".")[2].replace("_", " ")
             try:
                 held = self.read(number, [] if table is None else [row])
             except Hidden as unknown:
                 found += [f"{name}: {unknown.count} hidden"] if unknown.count else []
                 continue
             is_in_name = table is not None and number == views.place_field(self.game, table)
-            is_obvious = table is not None and stored["holds"] == Tag.TABLES and held == self.seat
-            if held and not is_in_name and not is_obvious and stored["name"] != "actor":
+            is_obvious = table is not None and stored.holds == Tag.TABLES and held == self.seat
+            if held and not is_in_name and not is_obvious and stored.name != "actor":
                 found.append(
-                    name if stored["holds"] == Tag.TRUTH else f"{name}: {self.name(stored['holds'], held)}"
+                    name if stored.holds == Tag.TRUTH else f"{name}: {self.name(stored.holds, held)}"
                 )
         return found
 
@@ -112,7 +114,7 @@ class Knowledge:
         for number, table in enumerate(self._tables):
             found += sorted(
                 (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
-                for piece in (self.rows(number) if "in_play" in table else [])
+                for piece in (self.rows(number) if table.in_play is not None else [])
             )
         return found
 
@@ -124,9 +126,9 @@ class Knowledge:
             owners = [
                 field
                 for field, stored in enumerate(self._fields)
-                if stored["axes"] == [number] and (stored["holds"], stored["shape"]) == (Tag.TABLES, "one")
+                if stored.axes == (number,) and (stored.holds, stored.shape) == (Tag.TABLES, "one")
             ]
-            pieces = self.rows(number) if "in_play" in table and owners else []
+            pieces = self.rows(number) if table.in_play is not None and owners else []
             found += sorted(
                 (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
                 for piece in pieces

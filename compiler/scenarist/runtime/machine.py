@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from scenarist.runtime import narration, referee
+from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import STATE, Slot, Tag
-from scenarist.runtime.engines import Trap, start_engine
+from scenarist.runtime.compiled.tables import CompiledChoice
+from scenarist.runtime.engines import Engine, Trap
+from scenarist.runtime.referee import Referee
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.limits import DEEPEST_CALL, LONGEST_LOG
 
@@ -25,20 +27,30 @@ class Fault(ScenarioError):
         self.diagnostic, self.value = diagnostic, value
 
 
+def _start_engine(game: Game, name: str) -> Engine:
+    """Only the one that is wanted is imported: wasmtime is slow to load, and a browser has none."""
+    if name == "python":
+        from scenarist.runtime.engines.interpreter import Interpreter
+
+        return Interpreter(game)
+    from scenarist.runtime.engines.wasm import Wasm
+
+    return Wasm(game)
+
+
 class Machine:
     def __init__(self, game: Game, engine: str = "wasm") -> None:
-        self.game, self.layout = game, game.data["memory"]
-        self._engine = start_engine(game, engine)
+        self.game, self.layout = game, game.layout
+        self._engine = _start_engine(game, engine)
         self.memory = self._engine.memory
         self._slots = self.memory.cast("q")
         self.seed: int | None = None
         # New memory is zero already, and pages that are never touched cost nothing.
         self._load()
-        # For the referee: answers in a row that were not counted.
-        self.idle_calls = 0
+        self._referee = Referee(game, self.memory) if game.is_foreign else None
 
     def reset(self) -> None:
-        self.memory[: self.layout["stack"]] = bytes(self.layout["stack"])
+        self.memory[: self.layout.stack] = bytes(self.layout.stack)
         self._load()
 
     def _load(self) -> None:
@@ -51,21 +63,24 @@ class Machine:
     def __setitem__(self, address: int, value: int) -> None:
         self._slots[address // 8] = value
 
+    @property
+    def choice(self) -> CompiledChoice:
+        """The one that the game is waiting at."""
+        return self.game.choices[self[Slot.WAITING] - 1]
+
     def figures(self, address: int) -> list[int]:
         """A list of options."""
-        if self.game.is_foreign and not referee.is_list(self, address):
+        if self._referee and not self._referee.is_list(address):
             raise self.damaged()
         return self.memory[address + 8 : address + 8 + 4 * self[address]].cast("i").tolist()
 
     def run(self, export: str, *arguments: int) -> None:
-        self.call(export, self.layout["stack"], *arguments)
+        self.call(export, self.layout.stack, *arguments)
 
     def inspect(self, export: str, *arguments: int) -> None:
         """Calls a function that only looks, above the stack of a paused game."""
         kept = self[Slot.FUEL], self[Slot.DEPTH]
-        frame = (
-            max(self[Slot.STACK_TOP], self.layout["stack"]) if self[Slot.WAITING] else self.layout["stack"]
-        )
+        frame = max(self[Slot.STACK_TOP], self.layout.stack) if self[Slot.WAITING] else self.layout.stack
         self[Slot.FUEL] = self[Slot.DEPTH] = 0
         try:
             self.call(export, frame, *arguments)
@@ -74,13 +89,14 @@ class Machine:
 
     def call(self, export: str, frame: int, *arguments: int) -> None:
         self[frame] = self[Slot.FAULT_SITE] = self[Slot.WORK] = 0
-        watching = referee.Referee(self, export, arguments) if self.game.is_foreign else None
+        if self._referee:
+            self._referee.watch(export, arguments)
         faulted = False
         try:
             self._engine.call(export, frame, *arguments)
         except Trap:
             faulted = True
-        if watching and not watching.approves(faulted):
+        if self._referee and not self._referee.approves(faulted):
             raise self.damaged()
         if faulted:
             raise self._fault()
@@ -88,25 +104,25 @@ class Machine:
     def damaged(self) -> ScenarioError:
         """No fault of one game: nothing more of this code can be believed, so its memory starts afresh."""
         self.reset()
-        self[Slot.LOG_END] = self.layout["log"]
+        self[Slot.LOG_END] = self.layout.log
         return ScenarioError(narration.damage(self.game))
 
     def snapshot(self) -> Snapshot:
-        stack = self.layout["stack"]
+        stack = self.layout.stack
         top = self[Slot.STACK_TOP] if self[Slot.WAITING] else stack
-        return bytes(self.memory[STATE : self.layout["world_end"]]), bytes(self.memory[stack:top])
+        return bytes(self.memory[STATE : self.layout.world_end]), bytes(self.memory[stack:top])
 
     def restore(self, snapshot: Snapshot) -> None:
         state, stack = snapshot
         self.memory[STATE : STATE + len(state)] = state
-        self.memory[self.layout["stack"] : self.layout["stack"] + len(stack)] = stack
+        self.memory[self.layout.stack : self.layout.stack + len(stack)] = stack
 
     def take_log(self) -> list[tuple[int, int]]:
         """The entries since the last call."""
-        figures = self.memory[self.layout["log"] : self[Slot.LOG_END]].cast("i").tolist()
-        self[Slot.LOG_END] = self.layout["log"]
+        figures = self.memory[self.layout.log : self[Slot.LOG_END]].cast("i").tolist()
+        self[Slot.LOG_END] = self.layout.log
         entries = list(zip(figures[::2], figures[1::2], strict=True))
-        if self.game.is_foreign and not referee.are_known(self, entries):
+        if self._referee and not self._referee.are_known(entries):
             raise self.damaged()
         if len(entries) * self._longest_text > LONGEST_LOG and self._length(entries) > LONGEST_LOG:
             message = f"More than {LONGEST_LOG:,} characters are logged between two decisions."
@@ -115,8 +131,8 @@ class Machine:
 
     @cached_property
     def _longest_text(self) -> int:
-        titles = (title for table in self.game.data["tables"] for title in table["titles"])
-        return max(map(len, (*self.game.data["strings"], *titles)))
+        titles = (title for table in self.game.tables for title in table.titles)
+        return max(map(len, (*self.game.strings, *titles)))
 
     def _length(self, entries: list[tuple[int, int]]) -> int:
         return sum(len(narration.shown(self.game, *entry)) * n for entry, n in Counter(entries).items())
@@ -130,22 +146,20 @@ class Machine:
 
     def _fault(self) -> ScenarioError:
         """What the fault's slots say, with the chain of calls that the frames record."""
-        game, site = self.game, self[Slot.FAULT_SITE]
-        sites, strings = game.data["sites"], game.data["strings"]
-        if not 0 < site < len(sites):
+        game, known = self.game, range(1, len(self.game.sites))
+        if self[Slot.FAULT_SITE] not in known:
             return self.damaged() if game.is_foreign else Fault(narration.damage(game))
-        code, message, hint, _, *places = sites[site]
-        frame, value = self[Slot.FAULT_FRAME], self[Slot.FAULT_VALUE]
-        said = strings[message].replace("{value}", str(value))
-        if strings[code] == "refused":
+        site, frame, value = game.site(self[Slot.FAULT_SITE]), self[Slot.FAULT_FRAME], self[Slot.FAULT_VALUE]
+        said, places = site.message.replace("{value}", str(value)), list(site.places)
+        if site.code == "refused":
             said, places = self.take_last_line(), [value - 1] * bool(value) + places
         for _ in range(8 * DEEPEST_CALL):
-            if not 0 <= frame < len(self.memory) or not 0 < self[frame] < len(sites):
+            if not 0 <= frame < len(self.memory) or self[frame] not in known:
                 break
-            _, _, _, size, *callers = sites[self[frame]]
-            places, frame = places + callers, frame - size
-        if 0 < self[Slot.TEST_STEP] < len(sites):
-            places += sites[self[Slot.TEST_STEP]][4:]
+            caller = game.site(self[frame])
+            places, frame = [*places, *caller.places], frame - caller.frame_size
+        if self[Slot.TEST_STEP] in known:
+            places += game.site(self[Slot.TEST_STEP]).places
         chain = [game.place(number) for number in places] or [(Place(game.title), "")]
         links = [
             link
@@ -156,5 +170,5 @@ class Machine:
         if len(related) > _MOST_LINKS:
             related = related[: _MOST_LINKS // 2] + related[-_MOST_LINKS // 2 :]
         return Fault(
-            Diagnostic(strings[code], said, chain[0][0], strings[hint], tuple(related), seed=self.seed), value
+            Diagnostic(site.code, said, chain[0][0], site.hint, tuple(related), seed=self.seed), value
         )

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from rich.cells import cell_len
-
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, listing
 from scenarist.support.limits import LONGEST_LOG
+from scenarist.support.widths import columns_of
 
 Entry = tuple[int, int]
 # A row's or an action's name, a number, or yes or no.
@@ -54,9 +53,7 @@ def _events(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) 
             yield Event(tag, value, _text(game, body, state_of_play))
         elif tag == Tag.DECISION:
             seat, *answer = (name_of(game, *entry) for entry in body)
-            yield Event(
-                tag, value, parts=(seat, game.data["choices"][value - 1]["name"], *(answer or [PASS]))
-            )
+            yield Event(tag, value, parts=(seat, game.choices[value - 1].name, *(answer or [PASS])))
         else:
             yield Event(tag, value, _board(game, body) if tag == Tag.BOARD else "")
 
@@ -69,30 +66,30 @@ def _split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entr
 
 def name_of(game: Game, tag: int, value: int) -> Answer:
     if tag == Tag.ACTION:
-        return str(game.data["actions"][value - 1]["name"])
+        return game.actions[value - 1].name
     if tag >= Tag.TABLES:
-        rows = game.data["tables"][tag - Tag.TABLES]["rows"]
+        rows = game.tables[tag - Tag.TABLES].rows
         if game.is_foreign and not 0 <= value <= len(rows):
             raise ScenarioError(damage(game))
-        return str(rows[value - 1]) if value else None
+        return rows[value - 1] if value else None
     return bool(value) if tag == Tag.TRUTH else value
 
 
 def shown(game: Game, tag: int, value: int) -> str:
     if tag >= Tag.TABLES:
-        return str(game.data["tables"][tag - Tag.TABLES]["titles"][value - 1]) if value else "none"
+        return game.tables[tag - Tag.TABLES].titles[value - 1] if value else "none"
     if tag == Tag.TEXT:
-        return str(game.data["strings"][value])
+        return game.strings[value]
     if tag == Tag.TRUTH:
         return "yes" if value else "no"
     return "?" if tag == Tag.HIDDEN else str(value)
 
 
-def verdict(game: Game, result: Result) -> str:
+def result_in_words(game: Game, result: Result) -> str:
     if result.outcome != "win":
         return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
     grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")
-    winners = [shown(game, Tag.TABLES, game.sides.index(side) + 1) for side in result.sides]
+    winners = [game.title_of(side) for side in result.sides]
     return f"{grade} win for {listing(winners)}: {result.label}."
 
 
@@ -131,7 +128,7 @@ def _board(game: Game, entries: list[Entry]) -> str:
     columns, rows = (_span({spot[axis] for spot in spots}) for axis in (0, 1))
     widths = dict.fromkeys(columns, 0)
     for (column, _), words in spots.items():
-        widths[column] = max(widths[column], cell_len(words))
+        widths[column] = max(widths[column], columns_of(words))
     if len(rows) * (len(columns) + sum(widths.values())) > LONGEST_LOG:
         return "\n".join(["(This board is too large to draw.)", *below])
     lines = [" ".join(_centred(spots.get((x, y), ""), widths[x]) for x in columns).rstrip() for y in rows]
@@ -145,7 +142,7 @@ def _span(figures: set[int]) -> list[int]:
 
 
 def _centred(words: str, width: int) -> str:
-    spare = width - cell_len(words)
+    spare = width - columns_of(words)
     return " " * (spare // 2) + words + " " * (spare - spare // 2)
 
 

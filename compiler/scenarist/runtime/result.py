@@ -15,6 +15,6 @@ class Result:
 
 
 def result_of(game: Game, ending: int, winners: int) -> Result:
-    how = game.data["endings"][ending - 1]
+    how = game.endings[ending - 1]
     sides = [side for number, side in enumerate(game.sides, 1) if winners >> number & 1]
-    return Result(how["outcome"], how["label"], how["grade"], game.winners(winners), sides)
+    return Result(how.outcome, how.label, how.grade, game.winners(winners), sides)

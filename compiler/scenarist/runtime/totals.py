@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.machine import Machine
 from scenarist.support.diagnostics import Place
@@ -21,7 +21,7 @@ class Use:
 
 def take_totals(machine: Machine) -> list[int]:
     """The totals of the games that were closed since the last call. Such lists add up word by word."""
-    start, words = machine.game.data["tally"]["totals"], Shape.of(machine.game.data).words
+    start, words = machine.game.tally.totals, TallyLayout.of(machine.game).words
     area = machine.memory[start : start + 8 * words]
     totals = area.cast("q").tolist()
     area[:] = bytes(len(area))
@@ -30,23 +30,23 @@ def take_totals(machine: Machine) -> list[int]:
 
 def uses(game: Game, totals: list[int], games: int) -> list[Use]:
     """Each rule, spell and action, over that many games."""
-    shape, found = Shape.of(game.data), []
-    for number, counter in enumerate(game.data["tally"]["counters"]):
+    shape, found = TallyLayout.of(game), []
+    for number, counter in enumerate(game.tally.counters):
         seen, times = totals[shape.games_with(number) :][:2]
-        known = games if counter["standing"] else None if totals[shape.ever(number)] else seen
-        found.append(Use(counter["kind"], counter["name"], known, times, game.place(counter["place"])[0]))
+        known = games if counter.standing else None if totals[shape.ever(number)] else seen
+        found.append(Use(counter.kind, counter.name, known, times, game.place(counter.place)[0]))
     return found
 
 
 def counts(game: Game, totals: list[int]) -> dict[str, list[Use]]:
     """For each track of rows, by name, every row of its table."""
-    shape, found = Shape.of(game.data), {}
+    shape, found = TallyLayout.of(game), {}
     at = shape.games_with(shape.counters)
-    for count in game.data["tally"]["counts"]:
-        table = game.data["tables"][count["table"]]
-        found[count["name"]] = [
-            Use(table["name"], row, totals[at + 2 * n], totals[at + 2 * n + 1])
-            for n, row in enumerate(table["rows"])
+    for count in game.tally.counts:
+        table = game.tables[count.table]
+        found[count.name] = [
+            Use(table.name, row, totals[at + 2 * n], totals[at + 2 * n + 1])
+            for n, row in enumerate(table.rows)
         ]
-        at += 2 * len(table["rows"])
+        at += 2 * len(table.rows)
     return found

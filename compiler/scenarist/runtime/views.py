@@ -10,6 +10,7 @@ from typing import Any
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import name_of
 
@@ -27,7 +28,7 @@ class View:
 
 def player_of(machine: Machine, side: int) -> int:
     """The seat that now plays a side. It is the first field of every game."""
-    return int(machine.memory[machine.game.data["fields"][0]["address"] + side])
+    return int(machine.memory[machine.game.fields[0].address + side])
 
 
 def view(machine: Machine, seat: int) -> View:
@@ -60,9 +61,9 @@ def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells]:
 def fields(machine: Machine, hidden: HiddenCells | None = None) -> dict[str, Any]:
     """The changing fields, but for the cells that are `hidden`."""
     return {
-        stored["name"]: _field(machine, stored, (hidden or {}).get(number, set()))
-        for number, stored in enumerate(machine.game.data["fields"])
-        if stored["address"] < machine.layout["world_end"]
+        stored.name: _field(machine, stored, (hidden or {}).get(number, set()))
+        for number, stored in enumerate(machine.game.fields)
+        if stored.address < machine.layout.world_end
     }
 
 
@@ -72,26 +73,26 @@ def is_hidden(value: Any) -> bool:
 
 def place_field(game: Game, table: int) -> int | None:
     """The field that says where a piece is: `at`, or else its first that holds a cell of a grid."""
-    tables, found = game.data["tables"], None
-    for number, stored in enumerate(game.data["fields"] if "in_play" in tables[table] else []):
-        if stored["axes"] == [table] and stored["shape"] == "one" and stored["holds"] >= Tag.TABLES:
-            if stored["name"].endswith(".at"):
+    tables, found = game.tables, None
+    for number, stored in enumerate(game.fields if tables[table].in_play is not None else []):
+        if stored.axes == (table,) and stored.shape == "one" and stored.holds >= Tag.TABLES:
+            if stored.name.endswith(".at"):
                 return number
-            rows = tables[stored["holds"] - Tag.TABLES]["rows"]
+            rows = tables[stored.holds - Tag.TABLES].rows
             if found is None and rows and all(re.fullmatch(r"[a-z]+\d+", row) for row in (rows[0], rows[-1])):
                 found = number
     return found
 
 
-def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
-    tables = [machine.game.data["tables"][axis] for axis in stored["axes"]]
+def _field(machine: Machine, stored: CompiledField, hidden: set[int]) -> Any:
+    tables = [machine.game.tables[axis] for axis in stored.axes]
     if not tables:
         return _cell(machine, stored, 0, hidden)
-    axes = [[(row, table["rows"][row - 1]) for row in rows_in_play(machine, table)] for table in tables]
-    read = _reader(machine, stored, prod(len(table["rows"]) + 1 for table in tables), hidden)
+    axes = [[(row, table.rows[row - 1]) for row in rows_in_play(machine, table)] for table in tables]
+    read = _reader(machine, stored, prod(len(table.rows) + 1 for table in tables), hidden)
 
     def part(depth: int, cell: int) -> dict[str, Any]:
-        cell *= len(tables[depth]["rows"]) + 1
+        cell *= len(tables[depth].rows) + 1
         if depth + 1 < len(tables):
             return {name: part(depth + 1, cell + row) for row, name in axes[depth]}
         return {name: read(cell + row) for row, name in axes[depth]}
@@ -99,41 +100,41 @@ def _field(machine: Machine, stored: dict[str, Any], hidden: set[int]) -> Any:
     return part(0, 0)
 
 
-def _reader(machine: Machine, stored: dict[str, Any], cells: int, hidden: set[int]) -> Callable[[int], Any]:
+def _reader(machine: Machine, stored: CompiledField, cells: int, hidden: set[int]) -> Callable[[int], Any]:
     """Most cells hold one figure, and a large board has thousands: those are read all at once."""
-    if stored["shape"] != "one" or hidden or stored["size"] not in (1, 2):
+    if stored.shape != "one" or hidden or stored.size not in (1, 2):
         return lambda cell: _cell(machine, stored, cell, hidden)
-    data = machine.memory[stored["address"] :][: cells * stored["size"]]
-    figures = (data if stored["size"] == 1 else data.cast("h")).tolist()
-    names = {figure: name_of(machine.game, stored["holds"], figure) for figure in set(figures)}
+    data = machine.memory[stored.address :][: cells * stored.size]
+    figures = (data if stored.size == 1 else data.cast("h")).tolist()
+    names = {figure: name_of(machine.game, stored.holds, figure) for figure in set(figures)}
     return [names[figure] for figure in figures].__getitem__
 
 
-def rows_in_play(machine: Machine, table: dict[str, Any]) -> list[int]:
-    rows = range(1, len(table["rows"]) + 1)
+def rows_in_play(machine: Machine, table: CompiledTable) -> list[int]:
+    rows = range(1, len(table.rows) + 1)
     return [
         row
         for row in rows
-        if "in_play" not in table or machine.memory[table["in_play"] + row // 8] >> row % 8 & 1
+        if table.in_play is None or machine.memory[table.in_play + row // 8] >> row % 8 & 1
     ]
 
 
-def figures_in(machine: Machine, stored: dict[str, Any], cell: int) -> int | list[int]:
-    size = stored["size"]
-    data = machine.memory[stored["address"] + cell * size :][:size]
-    if stored["shape"] == "one":
+def figures_in(machine: Machine, stored: CompiledField, cell: int) -> int | list[int]:
+    size = stored.size
+    data = machine.memory[stored.address + cell * size :][:size]
+    if stored.shape == "one":
         return int.from_bytes(data, "little", signed=size > 1)
-    if stored["shape"] == "set":
+    if stored.shape == "set":
         bits = int.from_bytes(data, "little")
         return [row for row in range(bits.bit_length()) if bits >> row & 1]
-    items = data[8:].cast("h") if stored["item_size"] == 2 else data[8:].cast("i")
+    items = data[8:].cast("h") if stored.item_size == 2 else data[8:].cast("i")
     return items[: int.from_bytes(data[:8], "little")].tolist()
 
 
-def _cell(machine: Machine, stored: dict[str, Any], cell: int, hidden: set[int]) -> Any:
+def _cell(machine: Machine, stored: CompiledField, cell: int, hidden: set[int]) -> Any:
     held = figures_in(machine, stored, cell)
     if isinstance(held, int):
-        return {"hidden": True} if cell in hidden else name_of(machine.game, stored["holds"], held)
+        return {"hidden": True} if cell in hidden else name_of(machine.game, stored.holds, held)
     if cell in hidden:
         return {"hidden": True, "count": len(held)}
-    return [name_of(machine.game, stored["holds"], figure) for figure in held]
+    return [name_of(machine.game, stored.holds, figure) for figure in held]

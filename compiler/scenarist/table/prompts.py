@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from scenarist.matches.match import Match
 from scenarist.runtime import narration, views
 from scenarist.runtime.compiled.memory import IN_WORDS, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledParameter
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.knowledge import described as described
 from scenarist.runtime.machine import Fault, Machine
@@ -57,7 +57,7 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
     question, machine = match.question, match.machine
     if question is None:
         raise UsageError("The game is over, so there is nothing to choose.")
-    tag = match.game.data["choices"][machine[Slot.WAITING] - 1]["options"]
+    tag = machine.choice.options
     words = _Wording(machine, views.player_of(machine, machine[Slot.CHOOSER]))
     asks, chosen = "" if tag == Tag.ACTION else question.name, list[Option]()
     with _undone(machine):
@@ -141,32 +141,32 @@ class _Wording:
             while len(ahead) == 1:
                 ahead = self.following(ahead[0])[1]
             leads_to = None if ahead else described(self._machine, Tag.ACTION, step.action, self._seat)
-        is_whole = not step.action or not any(parameter["chosen"] for parameter in self._later(step))
-        table = self._game.data["tables"][step.tag - Tag.TABLES] if step.tag >= Tag.TABLES else {}
+        is_whole = not step.action or not any(parameter.chosen for parameter in self._later(step))
+        table = self._game.tables[step.tag - Tag.TABLES] if step.tag >= Tag.TABLES else None
         return Option(
             step.answer,
             in_words(str(step.answer))
             if step.tag == Tag.ACTION
             else described(self._machine, step.tag, step.value, self._seat),
             leads_to if is_whole else None,
-            table.get("name"),
-            self._knowledge.place(step.tag, step.value) if "in_play" in table else None,
+            table.name if table else None,
+            self._knowledge.place(step.tag, step.value) if table and table.in_play is not None else None,
             leads_to,
         )
 
-    def _later(self, step: _Step) -> list[dict[str, Any]]:
-        return list(self._game.data["actions"][step.action - 1]["parameters"][step.place + 1 :])
+    def _later(self, step: _Step) -> tuple[CompiledParameter, ...]:
+        return self._game.actions[step.action - 1].parameters[step.place + 1 :]
 
     def following(self, step: _Step) -> tuple[str, list[_Step]]:
         """Fills in the arguments up to the next that is chosen, and gives its name and options."""
-        machine, listing = self._machine, self._machine.layout["log"]
+        machine, listing = self._machine, self._machine.layout.log
         if step.place >= 0:
             machine[Slot.ARGUMENTS + 8 * step.place] = step.value
         for place, parameter in enumerate(self._later(step) if step.action else [], step.place + 1):
             machine.inspect("parameter", step.action, place, listing)
-            values, tag = machine.figures(listing), parameter["options"]
-            if parameter["chosen"]:
+            values, tag = machine.figures(listing), parameter.options
+            if parameter.chosen:
                 steps = [_Step(name_of(self._game, tag, v), tag, v, step.action, place) for v in values]
-                return parameter["name"], steps
+                return parameter.name, steps
             machine[Slot.ARGUMENTS + 8 * place] = values[0]
         return "", []

@@ -14,6 +14,7 @@ from platformdirs import user_data_dir
 
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.outputs import Kind, Output
+from scenarist.table.session import Session, Store
 
 
 class SaveFile:
@@ -60,6 +61,14 @@ class SaveFile:
             raise ScenarioError(Diagnostic("file", message, Place(str(self.path)), "Save in another place."))
         Output(self._real, Kind.PERSONS_GAME, force=True).write(text)
         self._known = hashlib.sha256(text.encode()).digest()
+
+
+def keep(session: Session, file: Store | None) -> None:
+    """Without a file, a name is found."""
+    if file:
+        session.keep_in(file)
+    else:
+        session.file = SaveFile.unnamed(session.game.title, session.saved())
 
 
 def _claimed(folder: Path, stem: str) -> Path:

@@ -68,12 +68,12 @@ class Course:
 
 def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
     """The file's text. One who saves often passes `game_json`, which is most of it."""
-    (first, decisions), about = record_of(match), match.game.data["about"]
+    (first, decisions), about = record_of(match), match.game.about
     record = {
         "format": FORMAT,
         "title": match.game.title,
-        "options": {name: option["value"] for name, option in about["options"].items()},
-        "variants": [name for name, variant in about["variants"].items() if variant["on"]],
+        "options": {name: option.value for name, option in about.options.items()},
+        "variants": [name for name, variant in about.variants.items() if variant.on],
         "players": players or {seat: str(match.bots[seat]) for seat in match.game.seats},
         "seed": match.seed,
         "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
@@ -116,7 +116,7 @@ class Saved:
         if isinstance(record, dict) and "functions" in record:
             raise UsageError(f"'{path}' is a compiled game, not a saved one. Start it with 'scenarist play'.")
         validate(path, record, "save")
-        found = cls(path, Game.from_data(verified(path, record["game"]), folders, is_foreign=True), record)
+        found = cls(path, verified(path, record["game"], folders), record)
         if sorted(record["players"]) != sorted(found.game.seats):
             raise found.damaged("its players are not the game's seats")
         try:

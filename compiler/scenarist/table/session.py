@@ -6,11 +6,13 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
+from typing import Protocol
 
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.verify import text_for_file
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
@@ -19,11 +21,21 @@ from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.table import prompts, saves, sights, undoing
 from scenarist.table.prompts import Prompt
-from scenarist.table.savefile import SaveFile
 from scenarist.table.saves import PERSON, Course, Saved
 from scenarist.table.sights import Moment, Review, Seen, Sight
 from scenarist.table.why.answers import answer
 from scenarist.table.why.reasons import Reason
+
+
+class Store(Protocol):
+    """Where a game is kept, such as a `SaveFile`. Trouble is a `ScenarioError`."""
+
+    path: Path
+
+    def write(self, text: str) -> None: ...
+
+    def unnamed(self, title: str, text: str) -> Store:
+        """Writes to a new one of the same kind."""
 
 
 class Refused(UsageError):
@@ -43,7 +55,7 @@ class Session:
         for seat in people:
             seat_number(self.game, seat)
         self.people = [seat for seat in self.game.seats if seat in people]
-        self.file: SaveFile | None = None
+        self.file: Store | None = None
         # What stopped the game, if its rules have an error; and what stopped the last save.
         self.fault: Diagnostic | None = None
         self.unsaved: Diagnostic | None = None
@@ -60,7 +72,7 @@ class Session:
         bots: dict[str, Bot] | None = None,
         seed: int = 0,
         engine: str = "wasm",
-        file: SaveFile | None = None,
+        file: Store | None = None,
     ) -> Session:
         match = Match(game, seed, engine, listeners=(None, *game.seats), started=False)
         session = cls(match, engine, people, bots or bots_for(game, []))
@@ -73,7 +85,7 @@ class Session:
         cls,
         saved: Saved,
         engine: str = "wasm",
-        file: SaveFile | None = None,
+        file: Store | None = None,
         people: Iterable[str] | None = None,
         bots: Sequence[str] = (),
     ) -> Session:
@@ -129,7 +141,7 @@ class Session:
         session._let_bots_move()
         return session, kept
 
-    def _open(self, file: SaveFile | None) -> None:
+    def _open(self, file: Store | None) -> None:
         if file:
             self.keep_in(file)
         if self._let_bots_move():
@@ -216,7 +228,7 @@ class Session:
         self._remember(seat)
         match, phase = self._match, self._match.question
         in_window = self._is_window()
-        for _ in range(self.game.data["decision_limit"]):
+        for _ in range(self.game.decision_limit):
             asked = match.question
             if self.fault or asked is None or phase is None:
                 break
@@ -272,16 +284,15 @@ class Session:
     def _game_json(self) -> str:
         return text_for_file(self.game)
 
-    def save_as(self, file: SaveFile) -> None:
+    def save_as(self, file: Store) -> None:
         """Saves here, now and after every change."""
         file.write(self.saved())
         self.file, self.unsaved = file, None
 
-    def keep_in(self, file: SaveFile | None) -> None:
-        """The same, but any trouble with the file only moves the game. Without one, a name is found."""
-        self.file = file or SaveFile.unnamed(self.game.title, self.saved())
-        if file:
-            self.save()
+    def keep_in(self, file: Store) -> None:
+        """The same, but any trouble with the file only moves the game."""
+        self.file = file
+        self.save()
 
     def save(self) -> None:
         """If the file fails, the game goes on in a new one. If that fails too, it shows in `unsaved`."""
@@ -293,7 +304,7 @@ class Session:
         except ScenarioError as problem:
             trouble = f"{self.file.path}: {problem.diagnostics[0].message}"
             try:
-                self.file = SaveFile.unnamed(self.game.title, text)
+                self.file = self.file.unnamed(self.game.title, text)
             except ScenarioError:
                 self.unsaved = problem.diagnostics[0]
                 self.tell_host(f"{trouble} The last move is not saved, as no other place takes it either.")
@@ -315,7 +326,7 @@ class Session:
             self._past.append((seat, Moment(self._match)))
 
     def _is_window(self) -> bool:
-        return bool(self.game.data["choices"][self._match.machine[Slot.WAITING] - 1]["options"] == Tag.ACTION)
+        return bool(self._match.machine.choice.options == Tag.ACTION)
 
     def _guarded(self, step: Callable[[], None]) -> None:
         try:
@@ -336,7 +347,7 @@ class Session:
     def _let_bots_move(self) -> bool:
         match, before = self._match, self._match.decisions
         while not self.fault and (asked := match.question) and asked.seat not in self.people:
-            if match.decisions - before >= self.game.data["decision_limit"]:
+            if match.decisions - before >= self.game.decision_limit:
                 break
             self._move_bot(asked.seat)
         return match.decisions > before

@@ -29,7 +29,7 @@ def obstacle(match: Match, moment: Moment, seat: str) -> str | None:
     finally:
         machine.restore(now)
     is_shown = any(any(_revealed(before[viewer], after[viewer])) for viewer in match.game.seats)
-    if is_shown or (match.game.data.get("has_secrets", True) and _was_telling(match, moment, seat)):
+    if is_shown or (match.game.has_secrets is not False and _was_telling(match, moment, seat)):
         return "Something hidden has been seen since, and that cannot be taken back."
     return None
 

@@ -10,7 +10,7 @@ from typing import Any
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.written import written
 from scenarist.runtime.machine import Fault, Machine
-from scenarist.runtime.narration import ending_lines, verdict
+from scenarist.runtime.narration import ending_lines, result_in_words
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.prompts import Option, Prompt, in_words
 from scenarist.table.scene import svg
@@ -39,7 +39,7 @@ def position(game: Game, sight: Sight, seen: Drawn) -> Json:
         "title": game.title,
         "seat": sight.seat and thing_id("Side", sight.seat),
         "waiting_for": sight.waiting_for and thing_id("Side", sight.waiting_for),
-        "ending": sight.result and verdict(game, sight.result),
+        "ending": sight.result and result_in_words(game, sight.result),
         "board": svg.board(scene, title=f"The board of {game.title}"),
         "text": "" if scene.places else scene.text,
         "table": _panel(scene, scene.table),
@@ -141,15 +141,15 @@ def problem(found: Diagnostic) -> Json:
 
 
 def rules(game: Game) -> Json:
-    about, told = game.data["about"], written(game)
-    settings = [f"{o['description'] or in_words(name)}: {o['value']}" for name, o in game.options.items()]
-    settings += [v["description"] or in_words(name) for name, v in about["variants"].items() if v["on"]]
+    about, told = game.about, written(game)
+    settings = [f"{o.description or in_words(name)}: {o.value}" for name, o in about.options_in_use.items()]
+    settings += [v.description or in_words(name) for name, v in about.variants.items() if v.on]
 
     def listed(kind: str, own: bool) -> list[str]:
         return [
-            f"{in_words(rule['name'])}: {rule['description']}"
-            for rule in about["rules"]
-            if rule["description"] and (rule["kind"], rule["name"] in told["own rules"]) == (kind, own)
+            f"{in_words(rule.name)}: {rule.description}"
+            for rule in about.rules
+            if rule.description and (rule.kind, rule.name in told["own rules"]) == (kind, own)
         ]
 
     sections = {
@@ -157,12 +157,12 @@ def rules(game: Game) -> Json:
         "Rules": listed("rule", own=True),
         "Set-up": settings,
         "Spells": listed("spell", own=True) + listed("spell", own=False),
-        "Rulings": about["rulings"],
+        "Rulings": about.rulings,
         "Standing rules": listed("rule", own=False),
     }
     return {
         "title": game.title,
-        "by": about["by"],
-        "description": about["description"],
+        "by": about.by,
+        "description": about.description,
         "sections": [{"title": title, "items": items} for title, items in sections.items() if items],
     }

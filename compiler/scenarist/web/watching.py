@@ -10,6 +10,7 @@ from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.savefile import keep
 from scenarist.table.saves import Course
 from scenarist.table.session import Session
 
@@ -52,10 +53,10 @@ class Carrier:
         course = source.course
         new, kept = self._retrace(game, course)
         if kept is None:
-            new.keep_in(source.file)
+            keep(new, source.file)
             self._longest = None
             return new, "every choice and roll still holds"
-        new.keep_in(None if source is old else old.file)
+        keep(new, None if source is old else old.file)
         self._longest, self._cut_to = source, new.course
         return new, (
             f"only {kept:,} of its {len(course.decisions):,} choices hold with their rolls. "

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from scenarist.runtime.compiled.game import Game
 
 # A figure is charted for this many moments of a game. Its last value is kept however late it comes.
 SAMPLES = 100
@@ -19,7 +20,7 @@ FIRST_BITS = 5
 
 
 @dataclass(frozen=True)
-class Shape:
+class TallyLayout:
     """Offsets in a game's tally, in 4-byte figures, and in the totals, in 8-byte words."""
 
     sides: int
@@ -30,11 +31,10 @@ class Shape:
     lines: Sequence[int]
 
     @classmethod
-    def of(cls, data: dict[str, Any]) -> Shape:
-        tally, tables = data["tally"], data["tables"]
-        sides, counters = len(tables[0]["rows"]), len(tally["counters"])
-        rows = sum(len(tables[count["table"]]["rows"]) for count in tally["counts"])
-        return cls(sides, counters, counters + rows, [sides if f["by_side"] else 1 for f in tally["figures"]])
+    def of(cls, game: Game) -> TallyLayout:
+        tally, sides, counters = game.tally, len(game.sides), len(game.tally.counters)
+        rows = sum(len(game.tables[count.table].rows) for count in tally.counts)
+        return cls(sides, counters, counters + rows, [sides if f.by_side else 1 for f in tally.figures])
 
     # A game's tally: who went first, the cells, and for each figure how often it was sampled and its lines.
 

@@ -1,47 +1,76 @@
 """A compiled game, and its JSON text."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from scenarist.runtime.compiled import tables as t
 from scenarist.runtime.compiled.ir import mix
+from scenarist.runtime.compiled.records import plain, reader
 from scenarist.support.diagnostics import Place
 
 FORMAT = 1
+_NOT_IN_THE_FILE = ("code", "folders", "is_foreign")
 
 
-@dataclass
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Game:
-    # Everything but the functions. They are most of the bulk, and a cached engine never reads them.
-    data: dict[str, Any]
+    """Up to `code`, each field is a key of the file, in the file's order. `layout` is its `memory`."""
+
+    about: t.About
+    decision_limit: int
+    has_strategy: bool
+    # For each side, the side that plays it at the start, or 0.
+    players: tuple[int, ...]
+    # The first table is Side, and the first field is Side.player.
+    tables: tuple[t.CompiledTable, ...]
+    fields: tuple[t.CompiledField, ...]
+    actions: tuple[t.CompiledAction, ...]
+    choices: tuple[t.CompiledChoice, ...]
+    endings: tuple[t.CompiledEnding, ...]
+    # Only in a build for tests, and in one for `lint --play`. Neither is ever stored.
+    testing: t.Testing | None = None
+    probe: int | None = None
+    tally: t.Tally
+    layout: t.MemoryMap
+    strings: tuple[str, ...]
+    # `place` and `site` read these.
+    places: tuple[tuple[int, ...], ...]
+    sites: tuple[tuple[int, ...], ...]
+    exports: Mapping[str, int]
+    has_secrets: bool | None = None
+    formulas: str | None = None
+    # The counters that no game can add to, if that was worked out.
+    absent: tuple[int, ...] | None = None
+    # The functions, as JSON text. They are most of the bulk, and a cached engine never reads them.
     code: str
     # The folders that the first part of each recorded file name stands for.
-    folders: dict[str, str] = field(default_factory=dict)
+    folders: Mapping[str, str] = field(default_factory=dict)
     # Read from a compiled or saved file, so its code may be anything that the verifier lets by.
     is_foreign: bool = False
 
-    @classmethod
-    def from_data(cls, data: dict[str, Any], folders: dict[str, str], is_foreign: bool = False) -> Game:
-        tables = {key: value for key, value in data.items() if key != "functions"}
-        return cls(json.loads(_compact(tables)), _compact(data["functions"]), folders, is_foreign)
+    @staticmethod
+    def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":
+        parts = {**data, "folders": folders, "is_foreign": is_foreign}
+        parts["layout"], parts["code"] = parts.pop("memory"), _compact(parts.pop("functions"))
+        del parts["format"]
+        game: Game = reader(Game)(parts)
+        return game
 
     def to_json(self) -> str:
-        return f'{_compact(self.data)[:-1]},"functions":{self.code}}}\n'
+        keys = {"memory" if one.name == "layout" else one.name: one.name for one in fields(self)}
+        parts = {key: getattr(self, name) for key, name in keys.items() if key not in _NOT_IN_THE_FILE}
+        tables = plain({key: part for key, part in parts.items() if part is not None})
+        return f'{_compact({"format": FORMAT, **tables})[:-1]},"functions":{self.code}}}\n'
 
     @property
     def title(self) -> str:
-        return str(self.data["about"]["title"])
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """Those that make a difference. A base game may declare one that a scenario has no use for."""
-        return {name: one for name, one in self.data["about"]["options"].items() if not one.get("unused")}
+        return self.about.title
 
     @property
     def functions(self) -> list[dict[str, Any]]:
@@ -50,18 +79,18 @@ class Game:
 
     @cached_property
     def fingerprint(self) -> str:
-        engine_sees = (self.code, self.data["exports"], self.data["memory"]["size"])
+        engine_sees = (self.code, self.exports, self.layout.size)
         return hashlib.sha256(repr(engine_sees).encode()).hexdigest()
 
     @cached_property
     def runs(self) -> list[tuple[int, bytes]]:
         """Memory as it starts: the address and bytes of each stretch that is not zero."""
-        return [(address, base64.b64decode(text)) for address, text in self.data["memory"]["data"]]
+        return [(address, base64.b64decode(text)) for address, text in self.layout.data]
 
     @cached_property
     def first_state(self) -> bytes:
         """Memory as it starts, up to the end of the world."""
-        end = self.data["memory"]["world_end"]
+        end = self.layout.world_end
         image = bytearray(end)
         for address, run in self.runs:
             if address < end:
@@ -70,17 +99,15 @@ class Game:
 
     @cached_property
     def sides(self) -> list[str]:
-        return list(self.data["tables"][0]["rows"])
+        return list(self.tables[0].rows)
 
     @cached_property
     def seats(self) -> list[str]:
-        return [
-            side for number, side in enumerate(self.sides, 1) if self.data["players"][number - 1] == number
-        ]
+        return [side for number, side in enumerate(self.sides, 1) if self.players[number - 1] == number]
 
     def winners(self, sides: int) -> list[str]:
         """The seats that win when this bitset of sides does."""
-        seats = {player for number, player in enumerate(self.data["players"], 1) if sides >> number & 1}
+        seats = {player for number, player in enumerate(self.players, 1) if sides >> number & 1}
         return [side for number, side in enumerate(self.sides, 1) if number in seats]
 
     def path(self, recorded: str) -> str:
@@ -91,9 +118,18 @@ class Game:
 
     def place(self, number: int) -> tuple[Place, str]:
         """A place in the sources, and the declaration that it is in."""
-        file, line, column, width, excerpt, label = self.data["places"][number]
-        strings = self.data["strings"]
+        file, line, column, width, excerpt, label = self.places[number]
+        strings = self.strings
         return Place(self.path(strings[file]), line, column, width, strings[excerpt]), strings[label]
+
+    def site(self, number: int) -> t.FaultSite:
+        code, message, hint, frame_size, *places = self.sites[number]
+        return t.FaultSite(
+            self.strings[code], self.strings[message], self.strings[hint], frame_size, (*places,)
+        )
+
+    def title_of(self, side: str) -> str:
+        return self.tables[0].titles[self.sides.index(side)]
 
 
 def game_seed(seed: int, number: int) -> int:

@@ -82,7 +82,7 @@ def _entry(export: str, number: int, parameters: int, allowance: int) -> dict[st
 
 def runnable(game: Game, allowance: int) -> tuple[list[dict[str, Any]], dict[str, int]]:
     """The functions and exports for an engine: guarded, if the game came from a compiled or saved file."""
-    functions, exports = game.functions, dict(game.data["exports"])
+    functions, exports = game.functions, dict(game.exports)
     if game.is_foreign:
         meter.add_counters(functions, _Counter(len(functions)))
         functions.append(_renewal(allowance))

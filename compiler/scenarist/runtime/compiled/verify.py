@@ -4,19 +4,19 @@ import base64
 import binascii
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from importlib.resources import files
 from itertools import accumulate
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError, validators
-
-from scenarist.runtime.compiled.counters import Shape
+from scenarist.runtime.compiled.conformance import flaw_in
+from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.ir import BINARY, SIZES, UNARY
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
+from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.support.outputs import Kind, require_readable
@@ -76,17 +76,6 @@ def _loaded(text: str) -> Any:
     return data
 
 
-def _items(validator: Any, each: Any, items: Any, schema: Any) -> Iterable[ValidationError]:
-    """A save may hold millions of rolls. If the least and the greatest are right, all are."""
-    is_range = isinstance(each, dict) and each.keys() <= {"type", "minimum", "maximum"}
-    if is_range and isinstance(items, list) and set(map(type, items)) == {int}:
-        items = [min(items), max(items)]
-    yield from Draft202012Validator.VALIDATORS["items"](validator, each, items, schema)
-
-
-_Validator = validators.extend(Draft202012Validator, {"items": _items})  # type: ignore[no-untyped-call]
-
-
 def validate(path: Path, data: Any, schema_name: str) -> None:
     schema = json.loads(
         (files("scenarist.schemas") / f"{schema_name}.schema.json").read_text(encoding="utf-8")
@@ -95,43 +84,44 @@ def validate(path: Path, data: Any, schema_name: str) -> None:
     if type(version) is int and version > FORMAT:
         message = f"This file has format {version}, and this version of scenarist reads up to {FORMAT}."
         raise ScenarioError(Diagnostic("newer", message, Place(str(path)), "Install a newer scenarist."))
-    if problem := next(_Validator(schema).iter_errors(data), None):
-        part = next(iter(problem.absolute_path), None)
-        raise damaged(
-            path, schema["title"], f"its '{part}' is wrong" if part else "it does not have the right parts"
-        )
+    if (trail := flaw_in(data, schema)) is not None:
+        flaw = f"its '{trail[0]}' is wrong" if trail else "it does not have the right parts"
+        raise damaged(path, schema["title"], flaw)
 
 
-def verified(path: Path, data: Any) -> dict[str, Any]:
+def verified(path: Path, data: Any, folders: Mapping[str, str]) -> Game:
     if isinstance(data, dict) and "decisions" in data:
         raise UsageError(f"'{path}' is a saved game. Open it with 'play --resume' or 'replay'.")
     validate(path, data, "game")
-    if flaw := _flaw_in(data):
-        raise damaged(path, "compiled game", f"its {flaw} is wrong")
+    try:
+        _check_lists(data)
+        _check(game := Game.from_data(data, folders, is_foreign=True), data["functions"])
+    except (_Flaw, RecursionError) as flaw:
+        raise damaged(path, "compiled game", f"its {_part(flaw)} is wrong") from None
     OPENED[:] = [path]
-    game: dict[str, Any] = data
     return game
 
 
 def text_for_file(game: Game) -> str:
     """Its JSON, if that would be let in again."""
-    text = game.to_json()
-    if not game.is_foreign and (flaw := _flaw_in(json.loads(text))):
-        message = f"This game's {flaw} is too large to be kept in a file."
-        hint = "Split long procedures and formulas, or use smaller tables."
-        raise ScenarioError(Diagnostic("limit", message, Place(game.title), hint))
-    return text
-
-
-def _flaw_in(data: dict[str, Any]) -> str | None:
     try:
-        for check in (_check_memory, _check_tables, _check_tally, _check_formulas, _check_code):
-            check(data)
-    except _Flaw as flaw:
-        return str(flaw)
-    except RecursionError:
-        return "code"
-    return None
+        if not game.is_foreign:
+            _check(game, json.loads(game.code))
+    except (_Flaw, RecursionError) as flaw:
+        message = f"This game's {_part(flaw)} is too large to be kept in a file."
+        hint = "Split long procedures and formulas, or use smaller tables."
+        raise ScenarioError(Diagnostic("limit", message, Place(game.title), hint)) from None
+    return game.to_json()
+
+
+def _check(game: Game, functions: list[dict[str, Any]]) -> None:
+    for check in (_check_memory, _check_tables, _check_tally, _check_formulas):
+        check(game)
+    _check_code(game, functions)
+
+
+def _part(flaw: Exception) -> str:
+    return str(flaw) if isinstance(flaw, _Flaw) else "code"
 
 
 def _need(holds: object, part: str) -> None:
@@ -143,113 +133,122 @@ def _is_index(value: Any, limit: int) -> bool:
     return type(value) is int and 0 <= value < limit
 
 
-def _check_memory(data: dict[str, Any]) -> None:
-    memory = data["memory"]
-    marks = [HEADER_END, *(memory[key] for key in ("world", "world_end", "stack", "queue", "log", "size"))]
-    _need(marks == sorted(marks) and all(type(mark) is int and mark % 8 == 0 for mark in marks), "memory")
-    _need(memory["log"] - memory["queue"] >= 8 * QUEUE_ENTRIES, "memory")
-    _need(memory["size"] - memory["log"] >= LOG_BYTES, "memory")
-    _need(memory["size"] <= limits.LARGEST_MEMORY, "memory")
-    _need(memory["queue"] - memory["stack"] >= 8, "memory")
-    for run in memory["data"]:
-        _need(isinstance(run, list) and len(run) == 2 and isinstance(run[1], str), "data")
+def _check_lists(data: dict[str, Any]) -> None:
+    """The types in the long lists, which the schema leaves open."""
+
+    def need_all(values: list[Any], kind: type, part: str) -> None:
+        _need(all(type(value) is kind for value in values), part)
+
+    need_all(data["strings"], str, "text")
+    for table in data["tables"]:
+        need_all(table["rows"] + table["titles"], str, "list of tables")
+    for key, part in (("places", "list of places"), ("sites", "list of faults")):
+        need_all(data[key], list, part)
+        need_all([figure for entry in data[key] for figure in entry], int, part)
+    runs = data["memory"]["data"]
+    _need(all(type(run) is list and list(map(type, run)) == [int, str] for run in runs), "data")
+
+
+def _check_memory(game: Game) -> None:
+    memory = game.layout
+    marks = [HEADER_END, memory.world, memory.world_end, memory.stack, memory.queue, memory.log, memory.size]
+    _need(marks == sorted(marks) and all(mark % 8 == 0 for mark in marks), "memory")
+    _need(memory.log - memory.queue >= 8 * QUEUE_ENTRIES, "memory")
+    _need(memory.size - memory.log >= LOG_BYTES, "memory")
+    _need(memory.size <= limits.LARGEST_MEMORY, "memory")
+    _need(memory.queue - memory.stack >= 8, "memory")
+    for run in memory.data:
         try:
             length = len(base64.b64decode(run[1], validate=True))
         except (binascii.Error, ValueError):
             raise _Flaw("data") from None
-        _need(_is_index(run[0], memory["stack"] - length + 1), "data")
+        _need(_is_index(run[0], memory.stack - length + 1), "data")
 
 
-def _check_tables(data: dict[str, Any]) -> None:
-    tables, strings, stack = data["tables"], len(data["strings"]), data["memory"]["stack"]
+def _check_tables(game: Game) -> None:
+    tables, strings, stack = game.tables, len(game.strings), game.layout.stack
     tags = {Tag.TEXT, Tag.NUMBER, Tag.TRUTH, *range(Tag.TABLES, Tag.TABLES + len(tables))}
-    _need(all(isinstance(text, str) for text in data["strings"]), "text")
     for table in tables:
-        _need(all(isinstance(name, str) for name in table["rows"] + table["titles"]), "list of tables")
-        _need(
-            len(table["rows"]) == len(table["titles"]) and table.get("in_play", 0) < stack, "list of tables"
-        )
-        _need(len(table["rows"]) <= 2 * limits.MOST_ROWS, "list of tables")
-        _need(table.get("in_play", 0) + len(table["rows"]) // 8 < stack, "list of tables")
-    sides = len(tables[0]["rows"])
-    _need(0 <= data["decision_limit"] < 2**31, "decision limit")
+        _need(len(table.rows) == len(table.titles), "list of tables")
+        _need(len(table.rows) <= 2 * limits.MOST_ROWS, "list of tables")
+        _need((table.in_play or 0) + len(table.rows) // 8 < stack, "list of tables")
+    sides = len(tables[0].rows)
+    _need(0 <= game.decision_limit < 2**31, "decision limit")
     _need(
-        all(data["players"][p - 1] == p for p in data["players"] if 0 < p <= len(data["players"])),
+        all(game.players[p - 1] == p for p in game.players if 0 < p <= len(game.players)),
         "list of players",
     )
-    _need(len(set(tables[0]["rows"])) == sides, "list of players")
+    _need(len(set(tables[0].rows)) == sides, "list of players")
     values = 0
     _need(
-        len(data["players"]) == sides and all(_is_index(p, sides + 1) for p in data["players"]),
+        len(game.players) == sides and all(_is_index(p, sides + 1) for p in game.players),
         "list of players",
     )
-    for stored in data["fields"]:
+    for stored in game.fields:
         _need(
-            stored["holds"] in tags and all(_is_index(a, len(tables)) for a in stored["axes"]),
+            stored.holds in tags and all(_is_index(a, len(tables)) for a in stored.axes),
             "list of fields",
         )
-        cells = prod(len(tables[axis]["rows"]) + 1 for axis in stored["axes"])
+        cells = prod(len(tables[axis].rows) + 1 for axis in stored.axes)
         _need(
-            stored["address"] + cells * stored["size"] <= stack and _is_shaped(stored, tables),
+            stored.address + cells * stored.size <= stack and _is_shaped(stored, tables),
             "list of fields",
         )
-        values += cells * max(1, stored["size"] // 8)
-    player = data["fields"][0]
-    _need((player["axes"], player["shape"], player["size"]) == ([0], "one", 1), "list of fields")
+        values += cells * max(1, stored.size // 8)
+    player = game.fields[0]
+    _need((player.axes, player.shape, player.size) == ((0,), "one", 1), "list of fields")
     _need(values <= limits.MOST_CELLS, "list of fields")
+    _need(all(_is_index(choice.place, len(game.places)) for choice in game.choices), "list of choices")
     _need(
-        all(_is_index(choice["place"], len(data["places"])) for choice in data["choices"]), "list of choices"
-    )
-    _need(
-        all(p["options"] in tags for action in data["actions"] for p in action["parameters"]),
+        all(p.options in tags for action in game.actions for p in action.parameters),
         "list of actions",
     )
-    _need(all(choice["options"] in {*tags, Tag.ACTION} for choice in data["choices"]), "list of choices")
-    for place in data["places"]:
+    _need(all(choice.options in {*tags, Tag.ACTION} for choice in game.choices), "list of choices")
+    for place in game.places:
         bounds = [strings, 2**31, 2**31, 2**31, strings, strings]
         _need(
-            isinstance(place, list) and len(place) == 6 and all(map(_is_index, place, bounds)),
+            len(place) == 6 and all(map(_is_index, place, bounds)),
             "list of places",
         )
-    for site in data["sites"]:
-        _need(isinstance(site, list) and len(site) >= 4, "list of faults")
-        bounds = [strings, strings, strings, 2**31, *[len(data["places"])] * len(site)]
+    for site in game.sites:
+        _need(len(site) >= 4, "list of faults")
+        bounds = [strings, strings, strings, 2**31, *[len(game.places)] * len(site)]
         _need(all(map(_is_index, site, bounds)), "list of faults")
 
 
-def _is_shaped(stored: dict[str, Any], tables: list[dict[str, Any]]) -> bool:
-    size: int = stored["size"]
-    if stored["shape"] == "one":
+def _is_shaped(stored: CompiledField, tables: tuple[CompiledTable, ...]) -> bool:
+    size = stored.size
+    if stored.shape == "one":
         return size in (1, 2, 4)
-    if stored["shape"] == "list":
-        return size % 8 == 0 and stored["item_size"] > 0
-    table = stored["holds"] - Tag.TABLES
-    return bool(table >= 0 and size == 8 * (len(tables[table]["rows"]) // 64 + 1))
+    if stored.shape == "list":
+        return size % 8 == 0 and stored.item_size > 0
+    table = stored.holds - Tag.TABLES
+    return bool(table >= 0 and size == 8 * (len(tables[table].rows) // 64 + 1))
 
 
-def _check_formulas(data: dict[str, Any]) -> None:
-    """They are only ever worked out by `play/formulas.py`, which takes nothing in them on trust."""
+def _check_formulas(game: Game) -> None:
+    """They are only ever worked out by `why`, which takes nothing in them on trust."""
     try:
-        _need(isinstance(_loaded(data.get("formulas", "{}")), dict), "list of formulas")
+        _need(isinstance(_loaded("{}" if game.formulas is None else game.formulas), dict), "list of formulas")
     except ValueError:
         raise _Flaw("list of formulas") from None
 
 
-def _check_tally(data: dict[str, Any]) -> None:
-    tally = data["tally"]
-    _need(all(_is_index(count["table"], len(data["tables"])) for count in tally["counts"]), "tally")
-    _need(all(_is_index(counter["place"], len(data["places"])) for counter in tally["counters"]), "tally")
-    _need(len(tally["figures"]) <= limits.MOST_FIELDS, "tally")
-    _need(8 * Shape.of(data).record_words <= LOG_BYTES // 4, "tally")
-    room = data["memory"]["stack"] - 8 * Shape.of(data).words
+def _check_tally(game: Game) -> None:
+    tally = game.tally
+    _need(all(_is_index(count.table, len(game.tables)) for count in tally.counts), "tally")
+    _need(all(_is_index(counter.place, len(game.places)) for counter in tally.counters), "tally")
+    _need(len(tally.figures) <= limits.MOST_FIELDS, "tally")
+    _need(8 * TallyLayout.of(game).record_words <= LOG_BYTES // 4, "tally")
+    room = game.layout.stack - 8 * TallyLayout.of(game).words
     _need(
-        _is_index(tally["totals"], room + 1) and tally["totals"] > HEADER_END and tally["totals"] % 8 == 0,
+        _is_index(tally.totals, room + 1) and tally.totals > HEADER_END and tally.totals % 8 == 0,
         "tally",
     )
 
 
-def _check_code(data: dict[str, Any]) -> None:
-    functions, exports = data["functions"], data["exports"]
+def _check_code(game: Game, functions: list[dict[str, Any]]) -> None:
+    exports = game.exports
     _need(exports.keys() in ({"describe"}, _EXPORTS.keys()), "list of entry points")
     for name, number in exports.items():
         _need(_is_index(number, len(functions)), "list of entry points")
@@ -258,15 +257,15 @@ def _check_code(data: dict[str, Any]) -> None:
     for function in functions:
         counts = function["parameters"], function["locals"]
         _need(all(type(count) is int for count in counts) and counts[0] <= counts[1], "code")
-        checked = _Function(data, function["locals"])
+        checked = _Function(functions, len(game.sites), function["locals"])
         checked.steps(function["body"], {}, 0)
         left -= checked.nodes + function["locals"]
         _need(left >= 0, "code")
 
 
 class _Function:
-    def __init__(self, data: dict[str, Any], locals_: int) -> None:
-        self._functions, self._sites, self._locals = data["functions"], len(data["sites"]), locals_
+    def __init__(self, functions: list[dict[str, Any]], sites: int, locals_: int) -> None:
+        self._functions, self._sites, self._locals = functions, sites, locals_
         self.nodes = 0
 
     def steps(self, nodes: Any, labels: dict[int, str], depth: int) -> None:

@@ -95,7 +95,7 @@ _parsed = lru_cache(maxsize=2)(json.loads)
 
 def written(game: Game) -> Written:
     try:
-        found: Written = _parsed(game.data["formulas"])
+        found: Written = _parsed(game.formulas)
     except (LookupError, TypeError, ValueError, RecursionError):
         message, hint = "This compiled game has lost its rules in words.", "Compile it again from its source."
         raise ScenarioError(Diagnostic("damaged", message, Place(game.title), hint)) from None

@@ -2,8 +2,6 @@
 
 from typing import Protocol
 
-from scenarist.runtime.compiled.game import Game
-
 ENGINES = ("wasm", "python")
 
 
@@ -15,13 +13,3 @@ class Engine(Protocol):
     memory: memoryview
 
     def call(self, export: str, *arguments: int) -> int: ...
-
-
-def start_engine(game: Game, name: str) -> Engine:
-    if name == "python":
-        from scenarist.runtime.engines.interpreter import Interpreter
-
-        return Interpreter(game)
-    from scenarist.runtime.engines.wasm import Wasm
-
-    return Wasm(game)

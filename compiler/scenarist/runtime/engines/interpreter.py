@@ -35,7 +35,7 @@ _WRAPPING: dict[str, Callable[[int, int], int]] = {
 
 class Interpreter:
     def __init__(self, game: Game) -> None:
-        self.memory = memoryview(bytearray(game.data["memory"]["size"]))
+        self.memory = memoryview(bytearray(game.layout.size))
         self._cells = {size: self.memory.cast(form) for size, form in _FORMATS.items()}  # type: ignore[call-overload]
         self._functions, self._exports = with_room(lambda: runnable(game, limits.MOST_WORK_INTERPRETED))
         self._binary = _WRAPPING if game.is_foreign else BINARY

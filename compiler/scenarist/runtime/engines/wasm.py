@@ -71,7 +71,7 @@ def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
             return wasmtime.Module.deserialize(runtime, saved)
     try:
         functions, exports = with_room(lambda: runnable(game, allowance))
-        module = wasmtime.Module(runtime, module_text(functions, exports, game.data["memory"]["size"]))
+        module = wasmtime.Module(runtime, module_text(functions, exports, game.layout.size))
     except wasmtime.WasmtimeError:
         if not game.is_foreign:
             raise
@@ -85,7 +85,7 @@ class Wasm:
     def __init__(self, game: Game) -> None:
         with _COMPILING:
             # Tests run each function a few times, so compiling quickly matters more.
-            runtime = _runtime(optimize="testing" not in game.data)
+            runtime = _runtime(optimize=game.testing is None)
             key = game.fingerprint, game.is_foreign
             if key not in _MODULES:
                 if len(_MODULES) == _MOST_MODULES:
@@ -94,7 +94,7 @@ class Wasm:
             module = _MODULES[key]
         self._store = _kept_at_exit(wasmtime.Store(runtime))
         exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
-        self._functions = {name: exported[str(place)] for place, name in enumerate(game.data["exports"])}
+        self._functions = {name: exported[str(place)] for place, name in enumerate(game.exports)}
         self.memory = memoryview(exported["memory"].get_buffer_ptr(self._store)).cast("B")
 
     def call(self, export: str, *arguments: int) -> int:

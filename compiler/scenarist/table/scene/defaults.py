@@ -9,6 +9,7 @@ from typing import Any
 from scenarist.language import look_words
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.narration import Entry
 from scenarist.runtime.views import View
 from scenarist.table.scene.arrange import arrange_network
@@ -21,7 +22,7 @@ _MACHINERY = ("actor", "Side.player")
 
 
 def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], str]) -> None:
-    game = _Defaults(scene, compiled.data, view, name)
+    game = _Defaults(scene, compiled, view, name)
     game.colour_sides()
     arrange_network(scene)
     if not scene.places:
@@ -39,29 +40,29 @@ def _title(field: str) -> str:
 
 
 class _Defaults:
-    def __init__(self, scene: Scene, data: dict[str, Any], view: View, name: Callable[[Entry], str]) -> None:
-        self._scene, self._tables, self._name = scene, data["tables"], name
+    def __init__(self, scene: Scene, game: Game, view: View, name: Callable[[Entry], str]) -> None:
+        self._scene, self._tables, self._name = scene, game.tables, name
         self._fields = [
-            (stored, view.fields[stored["name"]])
-            for stored in data["fields"]
-            if stored["name"] in view.fields and stored["name"] not in _MACHINERY
+            (stored, view.fields[stored.name])
+            for stored in game.fields
+            if stored.name in view.fields and stored.name not in _MACHINERY
         ]
         self._looked_at = {name.partition(":")[0] for name, thing in scene.things.items() if thing.shape}
 
-    def _thing(self, table: dict[str, Any], row: str) -> Thing:
-        name = thing_id(table["name"], row)
+    def _thing(self, table: CompiledTable, row: str) -> Thing:
+        name = thing_id(table.name, row)
         thing = self._scene.things.setdefault(name, Thing(name))
         if not thing.name:
-            thing.name = self._name((Tag.TABLES + self._tables.index(table), table["rows"].index(row) + 1))
+            thing.name = self._name((Tag.TABLES + self._tables.index(table), table.rows.index(row) + 1))
         return thing
 
-    def _held(self, stored: dict[str, Any]) -> dict[str, Any] | None:
-        return self._tables[stored["holds"] - Tag.TABLES] if stored["holds"] >= Tag.TABLES else None
+    def _held(self, stored: CompiledField) -> CompiledTable | None:
+        return self._tables[stored.holds - Tag.TABLES] if stored.holds >= Tag.TABLES else None
 
-    def _fields_of(self, table: dict[str, Any]) -> list[tuple[dict[str, Any], Any]]:
-        return [(s, cells) for s, cells in self._fields if [self._tables[a] for a in s["axes"]] == [table]]
+    def _fields_of(self, table: CompiledTable) -> list[tuple[CompiledField, Any]]:
+        return [(s, cells) for s, cells in self._fields if [self._tables[a] for a in s.axes] == [table]]
 
-    def _words(self, stored: dict[str, Any], value: Any) -> str:
+    def _words(self, stored: CompiledField, value: Any) -> str:
         held = self._held(stored)
         if isinstance(value, dict):
             return f"{value['count']} hidden" if "count" in value else "?"
@@ -72,7 +73,7 @@ class _Defaults:
         return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
     def colour_sides(self) -> None:
-        sides = [self._thing(self._tables[0], row) for row in self._tables[0]["rows"]]
+        sides = [self._thing(self._tables[0], row) for row in self._tables[0].rows]
         self._scene.sides = [side.id for side in sides]
         for side in sides:
             side.colour = side.colour or look_words.COLOURS.get(side.id.partition(":")[2], "")
@@ -86,8 +87,8 @@ class _Defaults:
         """The first grid that play can change, or that something can stand on."""
         for table in self._tables:
             is_used = self._fields_of(table) or any(self._held(s) is table for s, _ in self._fields)
-            if is_used and len(table["rows"]) <= _LARGEST_GRID and (points := _points(table["rows"])):
-                for row, (x, y) in zip(table["rows"], points, strict=True):
+            if is_used and len(table.rows) <= _LARGEST_GRID and (points := _points(table.rows)):
+                for row, (x, y) in zip(table.rows, points, strict=True):
                     place = self._thing(table, row)
                     place.column, place.row = x, y
                 return
@@ -95,8 +96,8 @@ class _Defaults:
     def stand_pieces(self, pile_the_rest: bool) -> None:
         """Pieces with no look stand in the first place that a field of theirs names. Sides do too."""
         for table in self._tables:
-            is_piece = "in_play" in table
-            if table["name"] in self._looked_at or not (is_piece or table is self._tables[0]):
+            is_piece = table.in_play is not None
+            if table.name in self._looked_at or not (is_piece or table is self._tables[0]):
                 continue
             fields, loose = self._fields_of(table), []
             for row in fields[0][1] if fields else []:
@@ -107,15 +108,15 @@ class _Defaults:
                 elif not is_piece and pile_the_rest:
                     self._stand(thing, [(stored, cells[row]) for stored, cells in fields])
             if loose and pile_the_rest:
-                self._scene.table.piles.append(Pile(table["name"], tuple(loose)))
+                self._scene.table.piles.append(Pile(table.name, tuple(loose)))
 
-    def _stand(self, thing: Thing, values: list[tuple[dict[str, Any], Any]]) -> None:
+    def _stand(self, thing: Thing, values: list[tuple[CompiledField, Any]]) -> None:
         for stored, value in values:
             held = self._held(stored)
             if held is not None and isinstance(value, str) and self._thing(held, value).is_place:
                 thing.inside = thing.inside or self._thing(held, value).id
 
-    def _describe(self, piece: Thing, values: list[tuple[dict[str, Any], Any]]) -> None:
+    def _describe(self, piece: Thing, values: list[tuple[CompiledField, Any]]) -> None:
         self._stand(piece, values)
         for stored, value in values:
             held = self._held(stored)
@@ -125,30 +126,30 @@ class _Defaults:
             elif other is not None and other.id != piece.inside and not piece.label:
                 piece.label = other.name
             elif other is None or other.id != piece.inside:
-                piece.notes += [f"{_title(stored['name'])}: {self._words(stored, value)}"] * bool(value)
+                piece.notes += [f"{_title(stored.name)}: {self._words(stored, value)}"] * bool(value)
 
     def mark_places(self) -> None:
         for table in self._tables:
-            for stored, cells in [] if table["name"] in self._looked_at else self._fields_of(table):
+            for stored, cells in [] if table.name in self._looked_at else self._fields_of(table):
                 for row, value in cells.items():
-                    place, held = self._scene.things.get(thing_id(table["name"], row)), self._held(stored)
+                    place, held = self._scene.things.get(thing_id(table.name, row)), self._held(stored)
                     if place is None or not place.is_place or not value:
                         continue
-                    place.notes.append(f"{_title(stored['name'])}: {self._words(stored, value)}")
+                    place.notes.append(f"{_title(stored.name)}: {self._words(stored, value)}")
                     if held is not None and isinstance(value, str):
                         token = self._thing(held, value)
                         place.tokens.append((token.id, "" if held is self._tables[0] else token.name))
                     else:
-                        words = _title(stored["name"]) if value is True else self._words(stored, value)
+                        words = _title(stored.name) if value is True else self._words(stored, value)
                         place.badges.append(words)
 
     def list_fields(self) -> None:
         """Variables go on the table, and a side's fields in its panel. Other small tables follow them."""
         for stored, cells in self._fields:
-            axes, title = [self._tables[axis] for axis in stored["axes"]], _title(stored["name"])
+            axes, title = [self._tables[axis] for axis in stored.axes], _title(stored.name)
             if not axes:
                 self._list(self._scene.table, title, stored, cells)
-            elif len(axes) == 1 and "in_play" not in axes[0]:
+            elif len(axes) == 1 and axes[0].in_play is None:
                 for row, value in cells.items():
                     thing = self._thing(axes[0], row)
                     if axes[0] is self._tables[0]:
@@ -156,9 +157,9 @@ class _Defaults:
                     elif value and not thing.is_place and len(cells) <= _LARGEST_GRID:
                         self._list(self._scene.table, f"{thing.name}: {title.lower()}", stored, value)
 
-    def _list(self, panel: Thing, title: str, stored: dict[str, Any], value: Any) -> None:
+    def _list(self, panel: Thing, title: str, stored: CompiledField, value: Any) -> None:
         held = self._held(stored)
-        if held is None or stored["shape"] == "one":
+        if held is None or stored.shape == "one":
             panel.figures.append(Figure(title, self._words(stored, value)))
         elif isinstance(value, dict):
             panel.piles.append(Pile(title, (None,) * value["count"]))
@@ -166,7 +167,7 @@ class _Defaults:
             panel.piles.append(Pile(title, tuple(self._thing(held, row).id for row in value)))
 
 
-def _points(rows: list[str]) -> list[tuple[int, int]]:
+def _points(rows: tuple[str, ...]) -> list[tuple[int, int]]:
     """The columns and rows that a grid's names stand for; nothing for any other table."""
     found = [re.fullmatch(r"([a-z]{1,2})(-?\d+)", row) for row in rows]
     if not all(found):

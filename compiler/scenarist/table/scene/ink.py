@@ -10,7 +10,7 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
-from rich.cells import cell_len
+from scenarist.support.widths import columns_of
 
 Point = tuple[float, float]
 DARK, LIGHT = "#26221c", "#fffdf7"
@@ -76,7 +76,7 @@ def raised(symbol: str) -> str:
 
 
 def width_of(words: str, size: float) -> float:
-    return cell_len(words) * size * _LETTER_WIDTH
+    return columns_of(words) * size * _LETTER_WIDTH
 
 
 def lettering(

@@ -53,7 +53,7 @@ class _Reader:
         subject, hints = "table", list[Hint]()
         for tag, value in entries:
             if tag == Tag.PUT:
-                hints.append((game.data["strings"][value], []))
+                hints.append((game.strings[value], []))
             elif hints:
                 hints[-1][1].append((tag, value))
         for key, body in hints:
@@ -65,8 +65,8 @@ class _Reader:
             self._apply(self.scene.table if subject == "table" else self._thing(subject), subject, 0)
 
     def _id(self, entry: Entry) -> str:
-        table = self._game.data["tables"][entry[0] - Tag.TABLES]
-        return thing_id(table["name"], table["rows"][entry[1] - 1])
+        table = self._game.tables[entry[0] - Tag.TABLES]
+        return thing_id(table.name, table.rows[entry[1] - 1])
 
     def _thing(self, name: str) -> Thing:
         return self.scene.things.setdefault(name, Thing(name))
@@ -82,9 +82,9 @@ class _Reader:
 
     def _angle(self, entry: Entry) -> float:
         """A table of directions goes clockwise from north, in equal steps."""
-        table = self._game.data["tables"][entry[0] - Tag.TABLES]
-        self.scene.directions[table["name"]] = table["rows"]
-        return 360 * (entry[1] - 1) / len(table["rows"])
+        table = self._game.tables[entry[0] - Tag.TABLES]
+        self.scene.directions[table.name] = list(table.rows)
+        return 360 * (entry[1] - 1) / len(table.rows)
 
     def _words(self, body: list[Entry]) -> str:
         return next(narration.events(self._game, [(Tag.LINE, 0), *body])).text

@@ -56,4 +56,4 @@ def _likeness(scene: Scene) -> str:
 
 
 def _is_window(match: Match) -> bool:
-    return bool(match.game.data["choices"][match.machine[Slot.WAITING] - 1]["options"] == Tag.ACTION)
+    return bool(match.machine.choice.options == Tag.ACTION)

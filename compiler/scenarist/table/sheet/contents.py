@@ -9,6 +9,7 @@ from typing import Any
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import About
 from scenarist.runtime.compiled.written import Source, written
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
@@ -33,7 +34,7 @@ class Section:
 
 @dataclass
 class Contents:
-    about: dict[str, Any]
+    about: About
     board: str
     board_varies: bool
     sections: list[Section]
@@ -56,27 +57,23 @@ def contents(game: Game, seed: int = 0) -> Contents:
     for section in sections:
         section.varies = any(section not in others for others, _ in drafts)
     board, board_varies = first_of(boards)
-    own, rules = set(words["own rules"]), game.data["about"]["rules"]
+    own, rules = set(words["own rules"]), game.about.rules
     special = [
-        {**rule, "rulings": words["rulings"].get(rule["name"], [])}
+        {**rule._asdict(), "rulings": words["rulings"].get(rule.name, [])}
         for rule in rules
-        if rule["kind"] == "rule" and rule["name"] in own
+        if rule.kind == "rule" and rule.name in own
     ]
     return Contents(
-        {**game.data["about"], "options": game.options},
+        game.about,
         svg.board(board, title=f"The board of {game.title}"),
         board_varies,
         sections,
         special,
+        [ruling for ruling in game.about.rulings if not any(ruling in r["rulings"] for r in special)],
         [
-            ruling
-            for ruling in game.data["about"]["rulings"]
-            if not any(ruling in r["rulings"] for r in special)
-        ],
-        [
-            {**words["spells"].get(rule["name"], {}), **rule, "title": named.get(rule["name"], "")}
+            {**words["spells"].get(rule.name, {}), **rule._asdict(), "title": named.get(rule.name, "")}
             for rule in rules
-            if rule["kind"] == "spell" and rule["name"] in own | named.keys()
+            if rule.kind == "spell" and rule.name in own | named.keys()
         ],
         [(moment, list(lines)) for moment, lines in groupby(words["victory"], lambda line: line["moment"])],
         words["sources"],
@@ -106,9 +103,9 @@ def _sections(machine: Machine, seat: int) -> tuple[list[Section], dict[str, str
             table.append(row)
         else:
             sections[-1].parts.append([row])
-    number, spells = next((n, t) for n, t in enumerate(game.data["tables"]) if t["name"] == "Spell")
+    number, spells = next((n, t) for n, t in enumerate(game.tables) if t.name == "Spell")
     named = {
-        spells["rows"][row - 1]: name
+        spells.rows[row - 1]: name
         for (tag, row), name in knowledge.names.items()
         if row and tag == Tag.TABLES + number
     }

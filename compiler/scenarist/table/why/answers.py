@@ -42,7 +42,7 @@ class Why:
     def __init__(self, machine: Machine, seat: int) -> None:
         self._game, waiting = machine.game, machine[Slot.WAITING]
         is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
-        self._choice = self._game.data["choices"][waiting - 1] if is_asked else None
+        self._choice = self._game.choices[waiting - 1] if is_asked else None
         self._is_asked = is_asked
         self._may_pass = is_asked and machine[Slot.MAY_PASS]
         self._open_options = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
@@ -88,7 +88,7 @@ class Why:
 
     @property
     def _window(self) -> str | None:
-        return self._choice["name"] if self._choice and self._choice["options"] == Tag.ACTION else None
+        return self._choice.name if self._choice and self._choice.options == Tag.ACTION else None
 
     def _asked_for(self, routine: m.Routine) -> Sequence[m.Variable]:
         if routine not in self._actions:
@@ -96,8 +96,8 @@ class Why:
         return [p for p, chosen in zip(routine.parameters, self._chosen(routine), strict=True) if chosen]
 
     def _chosen(self, action: m.Routine) -> list[bool]:
-        offered = next(one for one in self._game.data["actions"] if one["name"] == action.name)
-        return [parameter["chosen"] for parameter in offered["parameters"]]
+        offered = next(one for one in self._game.actions if one.name == action.name)
+        return [parameter.chosen for parameter in offered.parameters]
 
     def _tag(self, parameter: m.Variable) -> int:
         return self._decoded.tag(parameter.type)
@@ -128,9 +128,9 @@ class Why:
             if tag == Tag.TRUTH:
                 return [int(said == "yes")] if said in ("yes", "no") else []
             return [int(said)] if re.fullmatch("-?[0-9]{1,9}", said) else []
-        table, exact, loose = self._game.data["tables"][tag - Tag.TABLES], [], []
+        table, exact, loose = self._game.tables[tag - Tag.TABLES], [], []
         for row in self.knowledge.rows(tag - Tag.TABLES):
-            label, own = _words(self.knowledge.name(tag, row)), _words(table["rows"][row - 1])
+            label, own = _words(self.knowledge.name(tag, row)), _words(table.rows[row - 1])
             place = _words(self.knowledge.place(tag, row) or "")
             if words in (label, own):
                 exact.append(row)
@@ -150,14 +150,14 @@ class Why:
     def _options(self) -> list[Reason]:
         if self._choice is None or self._window:
             return []
-        line = self._game.place(self._choice["place"])[0].excerpt.strip()
+        line = self._game.place(self._choice.place)[0].excerpt.strip()
         return [Reason(f"Your options come from `{line}`")]
 
     def _lost(self, words: list[str], named: list[m.Routine]) -> list[Reason]:
         if named:
             return [Reason(f"I cannot find those in this game. {self._usage(named[0])}")]
-        for stored in self._game.data["fields"]:
-            if _words(stored["name"].rpartition(".")[2]) == words[:1]:
+        for stored in self._game.fields:
+            if _words(stored.name.rpartition(".")[2]) == words[:1]:
                 return [Reason(f"'{words[0]}' is kept, not worked out: the log tells how it changed.")]
         names = [one.name for one in (*self._values, *self._actions)]
         hint = suggest(words[0], names, "A bare 'why' lists some.")
@@ -171,7 +171,7 @@ class Why:
 
     def _things(self, words: list[str]) -> list[Reason]:
         found = []
-        for table in range(len(self._game.data["tables"])):
+        for table in range(len(self._game.tables)):
             tag, figures = Tag.TABLES + table, []
             rows = self._matches(tag, words)[:_MOST_CASES]
             facts = [tuple(map(Reason, self.knowledge.facts(table, row))) for row in rows]
@@ -213,9 +213,9 @@ class Why:
         if self._choice is None or self._window:
             return []
         name, tag, line = (
-            self._choice["name"],
-            self._choice["options"],
-            self._game.place(self._choice["place"])[0].line,
+            self._choice.name,
+            self._choice.options,
+            self._game.place(self._choice.place)[0].line,
         )
         alike = [
             c
@@ -236,9 +236,9 @@ class Why:
         return _merged(told)
 
     def _passing(self) -> list[Reason]:
-        windows = next(table for table in self._game.data["tables"] if table["name"] == "Window")
+        windows = next(table for table in self._game.tables if table.name == "Window")
         value = self._decoded.values[self._decoded.written["may pass"]]
-        found = self._figures(value, [[self._side], [windows["rows"].index(self._window) + 1]])
+        found = self._figures(value, [[self._side], [windows.rows.index(self._window) + 1]])
         if self._may_pass:
             return [Reason("pass: nothing forbids it")]
         is_banned = any(reason.because for reason in found)

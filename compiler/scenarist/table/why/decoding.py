@@ -36,12 +36,11 @@ class Decoded:
     def __init__(self, game: Game) -> None:
         self.written = w.written(game)
         self.tables = [
-            Table(one["name"], _UNQUOTED, "piece" if "in_play" in one else "table")
-            for one in game.data["tables"]
+            Table(one.name, _UNQUOTED, "piece" if one.in_play is not None else "table") for one in game.tables
         ]
         self.fields = {
-            one["name"]: m.Field(one["name"], _UNQUOTED, None, (), self.type(one["holds"], one["shape"]))
-            for one in game.data["fields"]
+            one.name: m.Field(one.name, _UNQUOTED, None, (), self.type(one.holds, one.shape))
+            for one in game.fields
         }
         self._definitions: dict[m.Routine, m.Definition] = {}
         self._grids: dict[str, Table] = {}

@@ -38,7 +38,7 @@ def _base(found: Working) -> tuple[tuple[m.Expr, ...], m.Expr]:
 class Reasons:
     def __init__(self, evaluator: SeatEvaluator) -> None:
         self._evaluator, self._of = evaluator, evaluator.value
-        self._rules = {rule["name"]: rule for rule in evaluator.knowledge.game.data["about"]["rules"]}
+        self._rules = {rule.name: rule for rule in evaluator.knowledge.game.about.rules}
 
     def shown(self, kind: Type | None, held: Constant) -> str:
         if isinstance(held, tuple) and len(held) > _MOST_LISTED:
@@ -55,7 +55,7 @@ class Reasons:
 
     def rule(self, clause: m.Clause) -> str:
         if rule := self._rules.get(clause.rule):
-            return f'{rule["kind"]} {rule["name"]} "{rule["description"]}"'
+            return f'{rule.kind} {rule.name} "{rule.description}"'
         return f"`{clause.span.text}`"
 
     def figure(self, value: m.Routine, arguments: Sequence[Constant], depth: int = 0) -> Reason:

@@ -49,7 +49,7 @@ class SeatEvaluator(Evaluator):
         held = self.knowledge.read(self.knowledge.field_numbers[read.field.name], rows)
         if isinstance(held, list):
             return tuple(held)
-        return self.knowledge.game.data["strings"][held] if read.field.type == TEXT else held
+        return self.knowledge.game.strings[held] if read.field.type == TEXT else held
 
     def rows(self, everything: m.Everything) -> Members:
         return tuple(self.knowledge.rows(self.decoded.tables.index(everything.table)))

@@ -10,7 +10,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 
-from scenarist.bots.seats import has_strategy
 from scenarist.runtime import totals
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import BY_BOT, Slot
@@ -86,7 +85,7 @@ Branch = tuple[Course, Snapshot]
 class Explorer:
     def __init__(self, game: Game, probe: Probe, seed: int, engine: str = "wasm") -> None:
         self._game, self._probe, self._machine = game, probe, Machine(game, engine)
-        self._random, self._limit = Random(seed), int(game.data["decision_limit"])
+        self._random, self._limit = Random(seed), int(game.decision_limit)
         self._seats = [game.sides.index(seat) + 1 for seat in game.seats]
         self._stride = _FIRST_LEG
         self._kept: dict[Feature, list[Branch]] = {}
@@ -141,7 +140,7 @@ class Explorer:
 
     def _next_leg(self, last: Leg | None) -> Leg:
         random, done, probe = self._random, self._machine[Slot.DECISIONS], self._probe
-        seed, advisable = random.getrandbits(53), has_strategy(self._game)
+        seed, advisable = random.getrandbits(53), self._game.has_strategy
         if done > self._limit // 8:
             # A mood can keep a game from ending, which is no fault of the game's.
             return Leg(seed, self._limit, self._calm, advisable * sum(1 << s for s in self._seats), False)
@@ -154,8 +153,8 @@ class Explorer:
             moods[probe.eagerness - probe.start + seat] = eagerness
             moods[probe.idleness - probe.start + seat] = idleness
             advised |= (advisable and random.random() < 0.3) << seat
-        for number, action in enumerate(self._game.data["actions"], 1):
-            is_rare = self.found.seen["action", action["name"]] * 4 <= self.found.games
+        for number, action in enumerate(self._game.actions, 1):
+            is_rare = self.found.seen["action", action.name] * 4 <= self.found.games
             if random.random() < (0.75 if is_rare else 0.1):
                 moods[probe.favours - probe.start + number] = CERTAIN - 2
         return Leg(seed, until, bytes(moods), advised, random.random() < 0.25)
@@ -171,7 +170,7 @@ class Explorer:
     def _run(self, stop: int, is_told: bool, export: str, *arguments: int) -> None:
         machine = self._machine
         machine[Slot.STOP_AT], machine[Slot.LISTENERS] = stop, int(is_told)
-        machine[Slot.LOG_END] = machine.layout["log"]
+        machine[Slot.LOG_END] = machine.layout.log
         machine.run(export, *arguments)
 
     def _note(self, mishap: Mishap) -> None:
@@ -186,7 +185,7 @@ class Explorer:
             winners = machine[Slot.WINNERS]
             features += [("ending", ending)]
             features += [("winner", side) for bit, side in enumerate(game.sides, 1) if winners >> bit & 1]
-        marks = machine.memory[asked : asked + min(len(game.data["choices"]) + 1, MOST_CHOICES)]
+        marks = machine.memory[asked : asked + min(len(game.choices) + 1, MOST_CHOICES)]
         features += [("asked", choice) for choice, mark in enumerate(marks) if mark]
         marks[:] = bytes(len(marks))
         machine.inspect("tally")

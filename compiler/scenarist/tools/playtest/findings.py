@@ -71,8 +71,11 @@ def playtest(
     """The same arguments give the same result. A module with no game of its own gives none."""
     path = sources.locate(target)
     game, written = pipeline.probing_build(path, setup, _written)
-    probe = Probe(game.data.pop("probe"), len(game.data["actions"]))
-    if "start" not in game.data["exports"]:
+    assert game.probe is not None
+    probe = Probe(game.probe, len(game.actions))
+    # Its saves must be ordinary ones.
+    game = replace(game, probe=None)
+    if "start" not in game.exports:
         return []
     found = Explorer(game, probe, seed).explore(games)
     mishaps = sorted(found.mishaps.values(), key=lambda mishap: mishap.decisions)
@@ -125,9 +128,9 @@ def _unfinished(game: Game, written: Written, found: Findings) -> Iterator[Diagn
     stopped = found.unfinished.total()
     if not stopped:
         return
-    choice = game.data["choices"][found.unfinished.most_common(1)[0][0] - 1]
-    last = (f"Last asked most often: '{choice['name']}'", game.place(choice["place"])[0])
-    limit = _counted(game.data["decision_limit"], "decision")
+    choice = game.choices[found.unfinished.most_common(1)[0][0] - 1]
+    last = (f"Last asked most often: '{choice.name}'", game.place(choice.place)[0])
+    limit = _counted(game.decision_limit, "decision")
     hint = "Check that an ending can always be reached. Or add a last turn, or a 'strategy' for the bots."
     if found.finished:
         message = f"{stopped:,} of {_counted(found.games, 'game')} had not ended after {limit}."
@@ -140,17 +143,17 @@ def _unfinished(game: Game, written: Written, found: Findings) -> Iterator[Diagn
 def _never_seen(game: Game, written: Written, found: Findings) -> Iterator[Diagnostic]:
     tried = f"in {_counted(found.games, 'game')}"
     missed: dict[Place, str] = {}
-    for counter in game.data["tally"]["counters"]:
-        kind, name = counter["kind"], counter["name"]
+    for counter in game.tally.counters:
+        kind, name = counter.kind, counter.name
         if (kind, name) not in found.seen:
-            missed[game.place(counter["place"])[0]] = f"The {kind} '{name}' {_NEVER[kind]} {tried}."
+            missed[game.place(counter.place)[0]] = f"The {kind} '{name}' {_NEVER[kind]} {tried}."
     missed |= {
         place: f"Nobody was asked for '{name}' {tried}." for place, name in _unasked(game, found).items()
     }
-    for number, ending in enumerate(game.data["endings"], 1) if found.finished else ():
-        places = written.endings.get((ending["outcome"], ending["label"], ending["grade"]), [])
+    for number, ending in enumerate(game.endings, 1) if found.finished else ():
+        places = written.endings.get((ending.outcome, ending.label, ending.grade), [])
         if ("ending", number) not in found.seen:
-            missed |= dict.fromkeys(places, f'The ending "{ending["label"]}" never came {tried}.')
+            missed |= dict.fromkeys(places, f'The ending "{ending.label}" never came {tried}.')
     for place, message in missed.items():
         if place.file in written.own:
             yield _said(NEVER_SEEN, place, message, _RARE)
@@ -159,17 +162,17 @@ def _never_seen(game: Game, written: Written, found: Findings) -> Iterator[Diagn
 def _unasked(game: Game, found: Findings) -> dict[Place, str]:
     """Each `choose` that no seat faced, unless it stands in something that is reported itself."""
     idle = {
-        f"{counter['kind']} {counter['name']}"
-        for counter in game.data["tally"]["counters"]
-        if (counter["kind"], counter["name"]) not in found.seen
+        f"{counter.kind} {counter.name}"
+        for counter in game.tally.counters
+        if (counter.kind, counter.name) not in found.seen
     }
     asked, unasked = set(), {}
-    for number, choice in enumerate(game.data["choices"], 1):
-        place, label = game.place(choice["place"])
+    for number, choice in enumerate(game.choices, 1):
+        place, label = game.place(choice.place)
         if ("asked", number) in found.seen:
             asked.add(place)
-        elif choice["options"] != Tag.ACTION and label not in idle:
-            unasked[place] = choice["name"]
+        elif choice.options != Tag.ACTION and label not in idle:
+            unasked[place] = choice.name
     return {place: name for place, name in unasked.items() if place not in asked}
 
 

@@ -39,18 +39,19 @@ def _advice(said: str) -> str:
 
 class Bench:
     def __init__(self, game: Game, engine: str = "wasm") -> None:
-        self._game, self._testing = game, game.data["testing"]
+        assert game.testing is not None
+        self._game, self._testing = game, game.testing
         self._machine = Machine(game, engine)
-        self.names: list[str] = [test["name"] for test in self._testing["tests"]]
-        self.mutants = {Mutant(*mutant): n for n, mutant in enumerate(self._testing["switches"])}
+        self.names: list[str] = [test.name for test in self._testing.tests]
+        self.mutants = {mutant: n for n, mutant in enumerate(self._testing.switches)}
         # For each test that has run, whether it came to each mutant.
         self._reached: dict[int, bytes] = {}
 
     def run(self, number: int) -> Outcome:
-        test = self._testing["tests"][number]
-        failure, marks = self._failure(number, None), self._testing["switches_at"] + len(self.mutants)
+        test = self._testing.tests[number]
+        failure, marks = self._failure(number, None), self._testing.switches_at + len(self.mutants)
         self._reached[number] = bytes(self._machine.memory[marks : marks + len(self.mutants)])
-        return Outcome(test["name"], test["covers"], failure)
+        return Outcome(test.name, list(test.covers), failure)
 
     def kills(self, number: int, mutant: Mutant) -> bool:
         """Whether a test that has passed fails with this mutant."""
@@ -60,8 +61,8 @@ class Bench:
         machine = self._machine
         machine.reset()
         if mutant:
-            machine.memory[self._testing["switches_at"] + self.mutants[mutant]] = 1
-        listens = self._testing["tests"][number]["reads_log"]
+            machine.memory[self._testing.switches_at + self.mutants[mutant]] = 1
+        listens = self._testing.tests[number].reads_log
         machine[Slot.LISTENERS] = (2 << len(self._game.sides)) - 1 if listens else 0
         try:
             machine.run(f"test {number}", _SEED)
@@ -82,15 +83,13 @@ class Bench:
                 lines.append(event)
             elif event.tag == Tag.EXPECT_LOG:
                 number, reader = divmod(event.value, 32)
-                check = self._testing["log_checks"][number]
+                check = self._testing.log_checks[number]
                 heard = [line.text for line in lines if line.value == reader]
-                matching = [line for line in heard if check["text"] in line]
-                if bool(matching) != check["wanted"]:
-                    place, _ = self._game.place(self._game.data["sites"][check["site"]][4])
+                matching = [line for line in heard if check.text in line]
+                if bool(matching) != check.wanted:
+                    place, _ = self._game.place(self._game.site(check.site).places[0])
                     message = (
-                        f"The log says: {matching[0]}"
-                        if matching
-                        else f"The log never says '{check['text']}'."
+                        f"The log says: {matching[0]}" if matching else f"The log never says '{check.text}'."
                     )
                     return Diagnostic(
                         "test-failed", message, place, f"It ends: {' / '.join(heard[-_MOST_LINES_SHOWN:])}"
@@ -107,15 +106,15 @@ class Bench:
             )
         if not machine[Slot.WAITING]:
             return _IDLE
-        choice = game.data["choices"][machine[Slot.WAITING] - 1]
+        choice = machine.choice
         figures = machine.figures(machine[Slot.OPTIONS])
-        options = [self._option(choice["options"], figure) for figure in figures[:_MOST_OPTIONS_SHOWN]]
+        options = [self._option(choice.options, figure) for figure in figures[:_MOST_OPTIONS_SHOWN]]
         options += ["..."] * (len(figures) > _MOST_OPTIONS_SHOWN) + ["pass"] * machine[Slot.MAY_PASS]
         side = game.sides[machine[Slot.CHOOSER] - 1]
-        return f"The game is asking {side} for '{choice['name']}': {listing(options, 'or')}."
+        return f"The game is asking {side} for '{choice.name}': {listing(options, 'or')}."
 
     def _option(self, tag: int, figure: int) -> str:
         if tag == Tag.ACTION:
-            return str(self._game.data["actions"][figure - 1]["name"])
+            return str(self._game.actions[figure - 1].name)
         self._machine.inspect("describe", tag, figure, 0)
         return self._machine.take_last_line()
