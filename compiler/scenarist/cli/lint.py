@@ -1,5 +1,6 @@
 """The `lint` command."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -19,6 +20,8 @@ from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError,
 
 # A worker is slow to start, since it compiles the lexer again.
 _LEAST_TARGETS_A_JOB = 2
+# More than one target makes, so that a lint of one never stops to look for garbage.
+_NEW_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 class _Playing(NamedTuple):
@@ -70,6 +73,7 @@ def lint(
 def _linted(
     paths: list[Path], setup: Setup, jobs: int | None, playing: _Playing | None
 ) -> list[list[Diagnostic]]:
+    gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS)
     jobs = min(jobs or os.cpu_count() or 1, len(paths) // _LEAST_TARGETS_A_JOB)
     found: dict[Path, list[Diagnostic]] = {}
     with ExitStack() as stack:

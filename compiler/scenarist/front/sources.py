@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scenarist.front.link.lookup import ENDINGS as ENDINGS
 from scenarist.front.link.lookup import MARKER, Project, Refused, is_too_wide
+from scenarist.front.syntax import prebuilt
 from scenarist.front.syntax.encoding import decoded
 from scenarist.front.syntax.layout import logical_lines
 from scenarist.front.syntax.nodes import Record
@@ -66,8 +67,11 @@ def digest(data: bytes | None) -> str | None:
 # Nothing changes a parsed file, so the targets of one process share them.
 @lru_cache(maxsize=400)
 def _parsed(path: str, data: bytes) -> Parsed:
-    source = SourceFile(path, decoded(path, data))
-    return cached(("parsed", path, digest(data)), lambda: parse_file(source))
+    ready = None if is_yaml(path) else prebuilt.read(data)
+    if isinstance(ready, Parsed):
+        ready.file.path = (ready.file.written or ready.file).path = path
+        return ready
+    return cached(("parsed", path, digest(data)), lambda: parse_file(SourceFile(path, decoded(path, data))))
 
 
 class Files:

@@ -1,6 +1,7 @@
 """Runs the Lark grammar over one declaration, expression or cell, and gives a `Node`."""
 
 import io
+import pickle
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -12,11 +13,15 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from lark.indenter import DedentError, Indenter
 from lark.lexer import PatternRE, TerminalDef
 
+from scenarist.front.syntax import prebuilt
 from scenarist.front.syntax.messages import explain
 from scenarist.front.syntax.nodes import Node, word
 from scenarist.support.cache import cached
 from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, error
 from scenarist.support.limits import DEEPEST_NESTING
+
+# Only the version that saved a parser can load it.
+LARK = f"lark {lark.__version__}".encode()
 
 # The blocks that hold the vowel signs and accents of living scripts, which `\w` leaves out.
 _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u0610-\u109f\u1780-\u17d3\u3099\u309a"
@@ -83,22 +88,24 @@ def _unless_a_name(keyword: str) -> str:
     return r"(?![.(\[]| *[+-]?=)" if keyword in _SOFT else ""
 
 
+def tables() -> object:
+    """The parser, as Lark saves it. Building it takes most of a second."""
+    parser = Lark(
+        (files("scenarist.dsl") / "scenarist.lark").read_text(encoding="utf-8"),
+        parser="lalr",
+        start=["declaration", "expr", "slot"],
+        postlex=_Indentation(),
+        propagate_positions=True,
+        edit_terminals=_whole_words,
+    )
+    saved = io.BytesIO()
+    parser.save(saved, exclude_options=["edit_terminals"])
+    return pickle.loads(saved.getvalue())
+
+
 @cache
 def lark_parser() -> Lark:
-    def build() -> bytes:
-        parser = Lark(
-            (files("scenarist.dsl") / "scenarist.lark").read_text(encoding="utf-8"),
-            parser="lalr",
-            start=["declaration", "expr", "slot"],
-            postlex=_Indentation(),
-            propagate_positions=True,
-            edit_terminals=_whole_words,
-        )
-        saved = io.BytesIO()
-        parser.save(saved, exclude_options=["edit_terminals"])
-        return saved.getvalue()
-
-    return Lark.load(io.BytesIO(cached(("grammar", lark.__version__), build)))
+    return Lark.load(prebuilt.read(LARK) or cached(LARK, tables))
 
 
 def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
