@@ -19,7 +19,7 @@ runpy.run_module("scenarist.front.prebuild", run_name="__main__")
 
 class BuildPy(build_py):
     def run(self):
-        """A wheel's entries are made in its own copy of the package, and an editable one's in the checkout."""
+        """Prebuilds in the wheel's copy of the package, or for an editable install in the checkout."""
         super().run()
         place = ROOT / "compiler" if self.editable_mode else self.build_lib
         with tempfile.TemporaryDirectory() as cache:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,17 +11,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGED = ("pyproject.toml", "README.md", "compiler", "dsl", "schemas", "scenarios")
+PACKAGED = ("pyproject.toml", "README.md", "compiler", "dsl", "schemas", "scenarios", "scripts")
+IS_PREBUILT = """
+from scenarist.front import sources
+from scenarist.front.syntax import grammar, prebuilt
+assert prebuilt.read(grammar.LARK) and prebuilt.read(sources.Files.prelude.read_bytes())
+"""
 
 
 def run(*command, cwd, env=None):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr * ("--verbose" in command)
 
 
 def as_wheel(source, pip):
-    run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", ".", cwd=source)
+    said = run(pip, "wheel", "--verbose", "--no-deps", "--wheel-dir", "dist", ".", cwd=source)
+    assert not re.search(r"\wWarning|warning:(?! build_py: byte| install_lib: byte)", said)
     (wheel,) = (source / "dist").glob("*.whl")
     return wheel
 
@@ -41,7 +48,9 @@ def test_installed_command_simulates_booty_raid(package, tmp_path):
     source.mkdir()
     for name in PACKAGED:
         if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(
+                ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", "prebuilt")
+            )
         else:
             shutil.copy(ROOT / name, source)
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
@@ -53,3 +62,4 @@ def test_installed_command_simulates_booty_raid(package, tmp_path):
     report = json.loads(run(programs / "scenarist", *command, cwd=tmp_path, env=env))
     assert (report["engine"], report["faults"], report["unfinished"]) == ("wasm", 0, 0)
     assert sum(report["endings"].values()) == 1000
+    run(programs / "python", "-c", IS_PREBUILT, cwd=tmp_path, env=env)

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -32,32 +31,56 @@ _NO_USE = re.compile(
     re.M,
 )
 _NAME = re.compile(r"(?:(?<!\.)\.)?[^\W\d]\w*")
-_WRITE = re.compile(r"(\w+)(?=(?:\[.*\])? *[-+]?=(?!=))|[(,]\s*(\w+)(?= *:)|\| *(\w+)(?= *\|)")
+_WRITE = re.compile(r"\b(\w++)(?=(?:\[.*\])? *[-+]?=(?!=))|[(,]\s*(\w+)(?= *:)|\| *(\w+)(?= *\|)")
 _IMPORT = re.compile(r'\b(extends|use|include):? +"?([^"\n]+)"?')
 # A neighbour with more characters is only skimmed, so that it cannot hold up the lint of another file.
 _LONGEST_READ = 50_000
 
 
-@dataclass(frozen=True)
 class Words:
-    # A field's name starts with its dot.
-    used: Counter[str]
-    written: frozenset[str]
-    imports: tuple[tuple[str, str], ...]
+    """A text is read closely only once a name that it holds is asked about."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def uses(self, name: str) -> int:
+        """A field's name starts with its dot."""
+        return self._used[name] if name in self.text else 0
+
+    def writes(self, name: str) -> bool:
+        return name in self.text and name in self._written
+
+    @cached_property
+    def imports(self) -> list[tuple[str, str]]:
+        return [(how, name.split(" #")[0].strip(" ',{}[]")) for how, name in _IMPORT.findall(self.text)]
+
+    @cached_property
+    def _code(self) -> str:
+        return _PROSE.sub(
+            lambda one: " ".join(re.findall(r"\{.*?\}", one[0])) * (one[0][0] == '"'), self.text
+        )
+
+    @cached_property
+    def _used(self) -> Counter[str]:
+        return Counter(_NAME.findall(_NO_USE.sub(" ", self._code)))
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return {name for names in _WRITE.findall(self._code) for name in names}
 
 
-@lru_cache(maxsize=1024)
-def words_in(text: str) -> Words:
-    code = _PROSE.sub(lambda found: " ".join(re.findall(r"\{.*?\}", found[0])) * (found[0][0] == '"'), text)
-    written = frozenset(name for names in _WRITE.findall(code) for name in names)
-    return Words(Counter(_NAME.findall(_NO_USE.sub(" ", code))), written, tuple(_IMPORT.findall(text)))
-
-
-def _skimmed(text: str) -> Words:
+class _Skimmed(Words):
     """Any word may be a use or a write, so nothing is wrongly called unused."""
-    names = set(re.findall(r"\w+", text))
-    imports = ((how, name.split(" #")[0].strip(" ',{}[]")) for how, name in _IMPORT.findall(text))
-    return Words(Counter([*names, *(f".{name}" for name in names)]), frozenset(names), tuple(imports))
+
+    def uses(self, name: str) -> int:
+        return self.writes(name.removeprefix("."))
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text))
+
+
+words_in = lru_cache(maxsize=1024)(Words)
 
 
 class Vocabulary:
@@ -70,13 +93,13 @@ class Vocabulary:
 
     def is_used(self, name: str, besides: str = "") -> bool:
         """Whether a name is needed anywhere but in the text `besides`."""
-        own = words_in(besides).used[name] if name in besides else 0
-        near = sum(words.used[name] for words in self._near)
-        return near > own or any(words.used[name] for words in self._further)
+        own = words_in(besides).uses(name)
+        near = sum(words.uses(name) for words in self._near)
+        return near > own or any(words.uses(name) for words in self._further)
 
     def is_written(self, name: str) -> bool:
-        return any(name in words.written for words in self._near) or any(
-            name in words.written for words in self._further
+        return any(words.writes(name) for words in self._near) or any(
+            words.writes(name) for words in self._further
         )
 
     @cached_property
@@ -105,7 +128,7 @@ class Vocabulary:
             self._context.files.digests[str(path)] = sources.digest(data)
             file = SourceFile(str(path), decoded(str(path), data or b""))
             if len(file.text) > _LONGEST_READ:
-                return _skimmed(file.text)
+                return _Skimmed(file.text)
             is_ours = is_yaml(path.name) and "declarations" in file.text
             parsed = self._context.files.parsed(path) if is_ours else None
             return words_in((parsed.file if parsed else tidied(file)).text)
@@ -117,7 +140,7 @@ def _needs(words: Words, stems: set[str]) -> bool:
 
 
 def _parts(path: Path, words: Words) -> Iterator[Path]:
-    if words.used and not sources.is_test_file(path):
+    if words.text and not sources.is_test_file(path):
         yield from sources.test_files(path)
     for how, name in words.imports:
         if how != "extends":
