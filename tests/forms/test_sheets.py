@@ -112,6 +112,8 @@ def test_a_number_cell_may_name_a_constant(tmp_path):
         ("name\nSea Wolf\nSea-Wolf", "Sea-Wolf", "already has 'Sea_Wolf', the name that 'Sea-Wolf' makes"),
         ("name,cots\nelf,1", "c", "no field 'cots'"),
         ("nmae,cost\nelf,1", "n", "no field 'nmae'"),
+        ("name,cost,flies\nelf,1,no\nLast saved in May,,", "Last saved in May", "heading or a footnote"),
+        ("id,cost,flies\nFLYERS\na,1,yes", "FLYERS", "heading or a footnote"),
         ("elf,1\norc,2", "e", "None of these is a column"),
     ],
 )

@@ -93,10 +93,12 @@ def test_a_doubtful_form_is_refused_with_its_cause(tmp_path, body, cause):
     assert cause in found.message
 
 
-@pytest.mark.parametrize("data", [b"#\n#\x81", b"#\n\0", b"#\n\0\0", b"PK\3\4\0\0\n\xd8\x81"])
-def test_what_is_not_text_is_refused(tmp_path, data):
+@pytest.mark.parametrize(
+    ("data", "line"), [(b"#\n#\x81", 1), (b"#\n\0", 2), (b"#\n\0\0", 2), (b"PK\3\4\0\0\n\xd8\x81", 1)]
+)
+def test_what_is_not_text_is_refused(tmp_path, data, line):
     (tmp_path / "a.scn").write_bytes(data)
-    with pytest.raises(ScenarioError, match=r"a\.scn:1:.*not plain text"):
+    with pytest.raises(ScenarioError, match=rf"a\.scn:{line}:.*not plain text"):
         pipeline.load(tmp_path / "a.scn")
 
 

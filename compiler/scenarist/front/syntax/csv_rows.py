@@ -47,6 +47,9 @@ def _rows_text(declared: Record, file: SourceFile) -> Traced:
             if stray := next((c for place, c in enumerate(row) if c.text and place not in names), None):
                 hint = "Name its column in the heading, or put a cell that holds the separator in quotes."
                 report.add(error("table", stray.span, "This cell is under no heading.", hint))
+            elif _is_caption(row, names):
+                hint = "Remove it. If it is a row of the game, fill in another of its cells."
+                report.add(error("table", row[0].span, "This looks like a heading or a footnote.", hint))
             texts = ((row[at].text if at < len(row) else Traced.at(""), name) for at, name in names.items())
             lines.append(cells.row([_written(text, name) for text, name in texts], row[0].span.start))
     if _is_total(rows):
@@ -81,6 +84,13 @@ def _written(text: Traced, column: str) -> Traced:
     text = cells.one_line(text.sub(cells.CONTROLS, lambda _: " "))
     is_words = column == "name" and cells.is_wordy_name(text.text)
     return cells.cell(text, is_text=is_words or '"' in text.text or "#" in text.text)
+
+
+def _is_caption(row: list[_Cell], names: dict[int, str]) -> bool:
+    """Words alone in a wide table, which would otherwise be taken for a row with nothing filled in."""
+    (place, text), *others = [(place, cell.text.text) for place, cell in enumerate(row) if cell.text]
+    is_words = cells.is_wordy_name(text) if names[place] == "name" else "name" not in names.values()
+    return is_words and len(names) > 2 and not others and not text.lstrip("-").isdigit()
 
 
 def _is_total(rows: list[list[_Cell]]) -> bool:

@@ -30,7 +30,8 @@ def read(path: str, data: bytes) -> Reading:
     plain = [one for match in matches for one in (match, *match.submatch) if _is_plain(one)]
     if not plain:
         message = "This file is not plain text in UTF-8, UTF-16 or Windows-1252."
-        raise ScenarioError(Diagnostic("file", message, Place(path), "Save it as plain text, in UTF-8."))
+        place = Place(path, data.count(b"\n", 0, max(data.find(b"\0"), 0)) + 1)
+        raise ScenarioError(Diagnostic("file", message, place, "Save it as plain text, in UTF-8."))
     match = min(plain, key=lambda one: _ENCODINGS.index(one.encoding.replace("_be", "_le")))
     text = re.sub(r"\r\r?\n|\r", "\n", str(match)).removesuffix("\x1a")
     return Reading(text, None if match.bom or match.encoding == "utf_8" else match.encoding)
