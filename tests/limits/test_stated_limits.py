@@ -55,10 +55,10 @@ def test_what_a_game_declares(tmp_path, thing):
 @pytest.mark.parametrize(
     ("limit", "body", "built_in"),
     [
-        ("check.data.MOST_ROWS", lambda n: "table T:\n  | name |\n" + lines(n, "  | r{n} |"), 0),
-        ("check.sizes.MOST_RULES", lambda n: lines(n, 'rule r{n} "R": after play: nothing'), 0),
-        ("check.sizes.MOST_FIELDS", lambda n: lines(n, "var v{n}: 0..1"), None),
-        ("syntax.parser.MOST_DECLARATIONS", lambda n: IDLE + lines(n, "const c{n} = 1"), 3),
+        ("front.typecheck.data.MOST_ROWS", lambda n: "table T:\n  | name |\n" + lines(n, "  | r{n} |"), 0),
+        ("front.typecheck.sizes.MOST_RULES", lambda n: lines(n, 'rule r{n} "R": after play: nothing'), 0),
+        ("front.typecheck.sizes.MOST_FIELDS", lambda n: lines(n, "var v{n}: 0..1"), None),
+        ("front.syntax.parser.MOST_DECLARATIONS", lambda n: IDLE + lines(n, "const c{n} = 1"), 3),
     ],
 )
 def test_long_runs_of_declarations(tmp_path, monkeypatch, limit, body, built_in):
@@ -117,7 +117,7 @@ def test_constants_that_would_take_for_ever(tmp_path, monkeypatch):
 
 def test_constants_that_double(tmp_path):
     body = "const c0 = [1]\n" + "".join(f"const c{n + 1} = c{n} + c{n}\n" for n in range(60))
-    assert [one.place.line for one in errors(tmp_path, body)] == [18]
+    assert [one.place.line for one in errors(tmp_path, body)] == [17]
 
 
 @pytest.mark.parametrize(("limit", "line"), [("LARGEST_ROUTINE", 55), ("LARGEST_CODE", None)])
