@@ -22,6 +22,7 @@ from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
+from scenarist.passes import sequence
 from scenarist.support.nesting import with_room
 
 CLASSICS = ("tic-tac-toe", "connect-four", "breakthrough", "hex", "othello", "pig")
@@ -47,7 +48,7 @@ def counting():
     print("CPU time of random games, with the tally over without it (the median of 61 pairs)")
     for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
         counted, path = pipeline.load(target), sources.locate(target)
-        with patch("scenarist.passes.sequence.tally", lambda program: program):
+        with patch.dict(sequence.PASSES, tally=sequence.Pass(lambda program: program)):
             bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
         games = games_in(0.06, counted, bots_for(counted, ["random"]))
         pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(61)]
