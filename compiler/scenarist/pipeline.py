@@ -1,9 +1,7 @@
 """Runs the stages in order, from a target to a compiled game, and caches the result."""
 
 import functools
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -16,6 +14,7 @@ from scenarist.language.mutant import Mutant
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
+from scenarist.support.garbage import without_collecting
 from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
 
@@ -27,18 +26,6 @@ AS_WRITTEN = Setup()
 Reader = Callable[[Linked, "Program"], None]
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A compilation keeps nearly all that it makes, so looking for garbage wastes a quarter of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T:
     """A cached result holds as long as every file that it read, or looked for, is the same."""
     saved = cache.read(key)
@@ -46,7 +33,7 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
         result: T = saved[1]
         return result
     files = Files()
-    with _without_collecting():
+    with without_collecting():
         result = with_room(lambda: compute(files))
     cache.write(key, (files.digests, result))
     return result
@@ -130,7 +117,7 @@ def load_through(files: Files, path: Path, setup: Setup) -> Game:
     """Compiles afresh, so that `files` learns what was read even if there are errors."""
     if sources.is_compiled(path):
         return load(path, setup)
-    with _without_collecting():
+    with without_collecting():
         return with_room(lambda: _compiled(path, files, setup))
 
 

@@ -109,7 +109,7 @@ def _plain(code: Emitter, call: m.Builtin) -> Value:
 def _folded(code: Emitter, call: m.Builtin) -> Value:
     op, things = call.op, call.arguments[-1 if call.op is ops.POSITION else 0]
     result, seen = code.local(0), code.local(0)
-    sought = code.local(scalars.scalar(code, call.arguments[0])) if op is ops.POSITION else None
+    sought = code.local(scalars.scalar(code, call.arguments[0])) if op is ops.POSITION else 0
     with code.block() as done:
 
         def visit(value: Value) -> None:
@@ -122,7 +122,7 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
             elif op is ops.POSITION:
                 with code.when(ir.op("==", value, sought)):
                     code.set(result, ir.op("+", seen, 1))
-                    code.emit("break", done)
+                    code.emit(ir.Break(done))
             else:
                 code.set(result, ir.either(seen, 0, value) if op is ops.ONLY else value)
             code.increase(seen)
@@ -141,6 +141,7 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
 def _scale(code: Emitter, call: m.Builtin) -> Value:
     """Divides first, and keeps each remainder as a digit of the fraction, so no product is large."""
     figure, upward, many, *factors = scalars.operands(code, call.arguments)
+    assert isinstance(many, int)
     multipliers, divisors = factors[:many], factors[many:]
     # Rounding -x down and negating the result rounds x up.
     sign = code.pin(ir.either(upward, -1, 1))
@@ -150,11 +151,11 @@ def _scale(code: Emitter, call: m.Builtin) -> Value:
         code.fault_if(ir.negated(divisor), scalars.BY_ZERO, written.span)
         # The signs come first, since a rounded figure cannot be negated.
         code.set(whole, ir.either(ir.op("<", divisor, 0), ir.op("-", 0, whole), whole))
-    for place, divisor in enumerate(divisors):
+    for number, divisor in enumerate(divisors):
         size = code.local(ir.either(ir.op("<", divisor, 0), ir.op("-", 0, divisor), divisor))
         if multipliers:
-            code.store(ir.add(digits, 16 * place), ir.op("mod", whole, size))
-            code.store(ir.add(digits, 16 * place + 8), size)
+            code.store(ir.add(digits, 16 * number), ir.op("mod", whole, size))
+            code.store(ir.add(digits, 16 * number + 8), size)
         with code.when(ir.op("!=", size, 1)):
             code.set(whole, ir.op("/", whole, size))
     for multiplier in multipliers:

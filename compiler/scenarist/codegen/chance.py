@@ -45,11 +45,11 @@ def outcome(code: Emitter) -> None:
             code.set(result, ir.load(ir.load(Slot.QUEUE_NEXT)))
             code.fault_if(ir.op("u>", result, ir.op("-", ways, 1)), _WRONG_OUTCOME, None, ways)
             code.bump(Slot.QUEUE_NEXT, 8)
-            code.emit("break", known)
-        code.set(result, ("random", Slot.CHANCE, ways))
+            code.emit(ir.Break(known))
+        code.set(result, ir.Random(Slot.CHANCE, ways))
     with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):
         text.entry(code, Tag.ROLL, result)
-    code.emit("return", result)
+    code.emit(ir.Return(result))
 
 
 def dice_area(code: Emitter) -> int:
@@ -74,8 +74,8 @@ def _scripted_die(code: Emitter) -> None:
         face = code.local(ir.load(ir.at(dice_area(code), ir.load(Slot.DICE_NEXT), 8)))
         code.bump(Slot.DICE_NEXT)
         code.fault_if(ir.op(">", face, sides), _WRONG_DIE, None, sides)
-        code.emit("return", face)
-    code.emit("return", ir.op("-", code.helper(outcome, sides), -1))
+        code.emit(ir.Return(face))
+    code.emit(ir.Return(ir.op("-", code.helper(outcome, sides), -1)))
 
 
 def roll(code: Emitter, call: m.Builtin) -> Value:
@@ -116,7 +116,7 @@ def _scripted_draw(code: Emitter) -> None:
                 )
                 code.return_if(matches, index)
             code.fault_if(1, _WRONG_DRAW, None)
-    code.emit("return", code.helper(outcome, ways))
+    code.emit(ir.Return(code.helper(outcome, ways)))
 
 
 def draw(code: Emitter, call: m.Builtin) -> Value:

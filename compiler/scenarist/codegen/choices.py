@@ -63,10 +63,10 @@ def _wait(code: Emitter) -> None:
         (Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True
     ):
         code.store(slot, value)
-    code.emit("pause", code.top)
+    code.emit(ir.Pause(code.top))
     code.store(Slot.WAITING, 0)
     code.store(Slot.GUESSER, 0)
-    code.emit("return", ir.load(Slot.REPLY))
+    code.emit(ir.Return(ir.load(Slot.REPLY)))
 
 
 def has_no_repeats(things: m.Expr) -> bool:
@@ -121,12 +121,12 @@ class _Menu:
             is_advised = ir.has_bit(ir.load(Slot.ADVISED), seat) if self._asked.tactics else 0
             for reason in (ir.negated(seat), is_obvious, host_decides(seat), is_advised):
                 code.leave_if(reason, read)
-            index = code.local(("random", bot_stream(code, seat), self.ways))
+            index = code.local(ir.Random(bot_stream(code, seat), self.ways))
             code.store(self.figures, ir.op("<", index, self._many))
             with code.when(ir.load(self.figures) if self._asked.may_pass else 1):
                 drawn = containers.item(code, self._set, self._members, index)
                 code.store(containers.slot(chance.FIGURES, self.figures, 0), drawn, 4)
-            code.emit("break", answered)
+            code.emit(ir.Break(answered))
 
     def list_all(self) -> None:
         code = self._code
@@ -137,7 +137,7 @@ class _Menu:
 
 
 def _by_bot(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value, ways: Value) -> Value:
-    at_random = probing.in_choice(code, asked, seat, ways, ("random", bot_stream(code, seat), ways))
+    at_random = probing.in_choice(code, asked, seat, ways, ir.Random(bot_stream(code, seat), ways))
     if not (asked.tactics and code.unit.advised):
         return at_random
     verdict = preferences.in_choice(code, asked, side, seat, options)
@@ -169,25 +169,25 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
                 with code.when(1 if automatic else ir.negated(seat)):
                     code.leave_if(is_forced, asking)
                     code.set(index, chance.index_among(code, options, ways, element, span))
-                    code.emit("break", asking)
+                    code.emit(ir.Break(asking))
                 if not automatic:
                     code.set(index, BY_BOT)
                     with code.when(host_decides(seat)):
                         code.set(index, wait(code, choice, side, options, int(asked.may_pass), span))
                         previews.options(code, asked, index, options, seat)
                         with code.when(ir.op("==", index, AGAIN)):
-                            code.emit("again", asking)
+                            code.emit(ir.Again(asking))
                     code.leave_if(ir.op(">=", index, 0), answered)
                     only_suggests = code.local(ir.op("==", index, SUGGEST))
                     code.set(index, _by_bot(code, asked, side, seat, options, ways))
                     with code.when(only_suggests):
                         code.store(Slot.SUGGESTED, index)
-                        code.emit("again", asking)
+                        code.emit(ir.Again(asking))
             if not automatic:
                 with deciding(code, choice, seat), code.when(ir.op("<", index, ir.load(options))):
                     answer = containers.item(code, chance.FIGURES, options, index)
                     text.entry(code, code.unit.tag(element), answer)
-            code.emit("break", asking)
+            code.emit(ir.Break(asking))
         code.bound[asked.variable] = chosen
         code.set(taken, ir.op("<", index, ir.load(options)))
         with code.when(taken):

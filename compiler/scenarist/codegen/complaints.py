@@ -42,7 +42,7 @@ def lower(code: Emitter, command: m.Refuse) -> None:
         return
     text.entry(code, Tag.LINE, blamed)
     if not command.severity:
-        code.emit("return", 0)
+        code.emit(ir.Return(0))
 
 
 def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:

@@ -38,8 +38,8 @@ def exclude(code: Emitter, table: Table, address: Value, row: Value) -> None:
 def by_words(code: Emitter, table: Table, step: Callable[[Value], None]) -> None:
     """Runs `step` for the offset of each word of a set."""
     if words(table) <= _MOST_UNROLLED_WORDS:
-        for number in range(words(table)):
-            step(8 * number)
+        for word in range(words(table)):
+            step(8 * word)
     else:
         with code.counting(0, words(table) - 1) as number:
             step(ir.op("*", number, 8))
@@ -112,7 +112,7 @@ def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
             if many > 1:
                 code.increase(base, 64)
                 code.set(bits, ir.load(ir.add(address, ir.op(">>", base, 3))))
-                code.emit("again", label)
+                code.emit(ir.Again(label))
         row = code.local(ir.op("+", ir.unary("lowest", bits), base) if many > 1 else ir.unary("lowest", bits))
         code.set(bits, ir.unary("drop lowest", bits))
         yield row
@@ -158,7 +158,7 @@ def delete(code: Emitter, kind: Collection, address: Value, value: Value, every:
         code.leave_if(ir.op(">=", index, ir.load(address)), label)
         with code.when(ir.op("==", item(code, kind, address, index), value)):
             delete_at(code, kind, address, index)
-            code.emit("again" if every else "break", label)
+            code.emit(ir.Again(label) if every else ir.Break(label))
         code.increase(index)
 
 
@@ -167,4 +167,4 @@ def copy(code: Emitter, kind: Collection, to: Value, source: Value) -> None:
         code.copy(to, source, size_of(kind))
     else:
         source = code.pin(source)
-        code.emit("copy", to, source, ir.at(8, ir.load(source), item_size(kind)))
+        code.emit(ir.Copy(to, source, ir.at(8, ir.load(source), item_size(kind))))

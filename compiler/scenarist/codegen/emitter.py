@@ -48,13 +48,9 @@ class Holder:
 
 
 @dataclass
-class Function:
-    name: str
-    parameters: int
-    build: Callable[[Emitter], None]
-    locals: int = 0
+class Function(ir.Function):
+    build: Callable[[Emitter], None] = field(kw_only=True)
     frame: int = 0
-    body: list[Step] = field(default_factory=list)
     # By each loop's label: its most rounds, if that is known, and where it is in the sources.
     loops: dict[int, tuple[int | None, tuple[Span, ...]]] = field(default_factory=dict)
 
@@ -96,7 +92,7 @@ class Unit:
         """The number of the function for `key`. It is built later, once."""
         if key not in self._numbers:
             self._numbers[key] = len(self.functions)
-            self.functions.append(Function(name, parameters + 1, build))
+            self.functions.append(Function(name, parameters + 1, build=build))
         return self._numbers[key]
 
     def build_from(self, first: int) -> None:
@@ -177,7 +173,7 @@ class Emitter:
 
     @property
     def parameters(self) -> list[Value]:
-        return [("get", number) for number in range(1, self._function.parameters)]
+        return [ir.Get(number) for number in range(1, self._function.parameters)]
 
     def reach(self, span: Span) -> None:
         """Notes where in the sources the next steps come from, and refuses code that has grown too large."""
@@ -189,12 +185,12 @@ class Emitter:
             hint = f"The most is {LARGEST_CODE:,} steps. Put what repeats into a procedure or a table."
             raise error("limit", span, "This game compiles to too much code.", hint)
 
-    def emit(self, *step: Any) -> None:
+    def emit(self, step: Step) -> None:
         self.unit.steps_emitted += 1
         self.steps.append(step)
 
-    def local(self, value: Value = None) -> Value:
-        made = ("get", self._locals)
+    def local(self, value: Value | None = None) -> Value:
+        made = ir.Get(self._locals)
         self._locals += 1
         self._most_locals = max(self._most_locals, self._locals)
         if value is not None:
@@ -203,19 +199,18 @@ class Emitter:
 
     def pin(self, value: Value) -> Value:
         """The value in a form that is cheap to use more than once."""
-        is_cheap = (
-            isinstance(value, int) or value[0] == "get" or (value[1] == FRAME and isinstance(value[-1], int))
-        )
-        return value if is_cheap else self.local(value)
+        is_in_frame = isinstance(value, ir.Binary) and value.left == FRAME and isinstance(value.right, int)
+        return value if is_in_frame or isinstance(value, (int, ir.Get)) else self.local(value)
 
     def set(self, local: Value, value: Value) -> None:
-        self.emit("set", local[1], value)
+        assert isinstance(local, ir.Get)
+        self.emit(ir.Set(local.local, value))
 
     def increase(self, local: Value, by: Value = 1) -> None:
         self.set(local, ir.op("+", local, by))
 
     def store(self, address: Value, value: Value, size: int = 8) -> None:
-        self.emit(*ir.store(address, value, size))
+        self.emit(ir.store(address, value, size))
 
     def bump(self, address: Value, by: Value = 1) -> None:
         self.store(address, ir.op("+", ir.load(address), by))
@@ -244,17 +239,17 @@ class Emitter:
         self.steps = outer
 
     @contextmanager
-    def block(self, kind: str = "block") -> Iterator[int]:
+    def block(self, kind: type[ir.Block | ir.Loop] = ir.Block) -> Iterator[int]:
         self._labels += 1
         label = self._labels
         with self._nested() as body:
             yield label
-        self.emit(kind, label, body)
+        self.emit(kind(label, body))
 
     @contextmanager
     def loop(self, rounds: int | None = None) -> Iterator[int]:
         """`rounds` is the most that it goes round between two decisions. Without it, its work is counted."""
-        with self.block("loop") as label:
+        with self.block(ir.Loop) as label:
             self._function.loops[label] = rounds, self._at
             yield label
 
@@ -263,7 +258,7 @@ class Emitter:
         with self._nested() as body:
             yield
         if not isinstance(condition, int):
-            self.emit("if", condition, body)
+            self.emit(ir.If(condition, body))
         elif condition:
             self.steps += body
 
@@ -285,11 +280,11 @@ class Emitter:
 
     def leave_if(self, condition: Value, label: int) -> None:
         with self.when(condition):
-            self.emit("break", label)
+            self.emit(ir.Break(label))
 
     def return_if(self, condition: Value, value: Value = 0) -> None:
         with self.when(condition):
-            self.emit("return", value)
+            self.emit(ir.Return(value))
 
     def site(self, problem: Problem, span: Span | None) -> int:
         spans = ([span] if span else []) + list(self.inlined)
@@ -298,7 +293,7 @@ class Emitter:
     def fault_if(self, condition: Value, problem: Problem, span: Span | None, value: Value = 0) -> None:
         if condition != 0:
             with self.when(condition):
-                self.emit("fault", self.site(problem, span), value)
+                self.emit(ir.Fault(self.site(problem, span), value))
 
     def refuel(self) -> None:
         self.store(Slot.FUEL, 0)
@@ -314,10 +309,11 @@ class Emitter:
         """`stops` is "pauses" or "ends" if the callee may unwind the stack."""
         result = self.local()
         self.store(self.top, self.site(CALL, span))
-        step = ("set", result[1], ("call", function, self.top, *arguments))
-        ended = [("if", ir.op("==", ir.load(Slot.UNWINDING), ENDED), [self.unwinding])]
+        assert isinstance(result, ir.Get)
+        step = ir.Set(result.local, ir.Call(function, [self.top, *arguments]))
+        ended = [ir.If(ir.op("==", ir.load(Slot.UNWINDING), ENDED), [self.unwinding])]
         if stops == "pauses":
-            self.steps.append(("pausing call", [step, *ended * ("end" in self.jumps)], self.on_resuming))
+            self.steps.append(ir.PausingCall([step, *ended * ("end" in self.jumps)], self.on_resuming))
         else:
             self.steps += [step, *ended * (stops == "ends")]
         return result
@@ -325,7 +321,7 @@ class Emitter:
     @property
     def unwinding(self) -> Step:
         """Where an ending goes: to the private block around it, or else out of the function."""
-        return ("break", self.jumps["end"]) if "end" in self.jumps else ("return", 0)
+        return ir.Break(self.jumps["end"]) if "end" in self.jumps else ir.Return(0)
 
     def helper(self, build: Callable[[Emitter], None], *arguments: Value, span: Span | None = None) -> Value:
         """Calls the function that `build` writes."""
@@ -341,7 +337,7 @@ class Emitter:
 
     def copy(self, to: Value, source: Value, size: int) -> None:
         if size > 64:
-            self.emit("copy", to, source, size)
+            self.emit(ir.Copy(to, source, size))
             return
         to, source = self.pin(to), self.pin(source)
         for offset in range(0, size, 8):
@@ -349,7 +345,7 @@ class Emitter:
 
     def clear(self, address: Value, size: int) -> None:
         if size > 64:
-            self.emit("clear", address, size)
+            self.emit(ir.Clear(address, size))
             return
         address = self.pin(address)
         for offset in range(0, size, 8):

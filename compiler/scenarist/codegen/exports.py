@@ -83,7 +83,7 @@ def _playouts(code: Emitter) -> None:
         code.bump(Slot.PLAYED_DECISIONS, ir.load(Slot.DECISIONS))
         counting.close_game(code)
         with code.when(ir.negated(ir.load(Slot.ENDING))), code.when(counting.next_record(code)):
-            code.emit("return", 0)
+            code.emit(ir.Return(0))
 
 
 def _view(code: Emitter) -> None:
@@ -110,7 +110,7 @@ def _describe(code: Emitter) -> None:
         for table in code.unit.program.describers:
             with code.scope(), code.when(ir.op("==", tag, code.unit.tag(Ref(table)))):
                 text.figure(code, Ref(table), value, table.span)
-                code.emit("break", done)
+                code.emit(ir.Break(done))
         code.helper(text.append, tag, value)
     code.store(Slot.VIEWER, 0)
 

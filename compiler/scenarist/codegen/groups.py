@@ -116,7 +116,7 @@ def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -
             visit_if_fit(row)
 
 
-def _stored_at(code: Emitter, things: m.Expr) -> Value:
+def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
     """The address of something that is in memory already, or None."""
     match things:
         case m.Local():

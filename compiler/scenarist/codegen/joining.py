@@ -199,7 +199,7 @@ def _copy_until_contested(code: Emitter) -> None:
             ours = code.local(_in_copy(code, entry, side, at))
             is_changed = code.helper(_differ, ours, before, size)
             with code.when(is_changed):
-                code.emit("copy", at, ours, size)
+                code.emit(ir.Copy(at, ours, size))
                 code.increase(changers)
             with code.when(ir.either(is_changed, 0, claims)):
                 claim = ir.load(_in_copy(code, entry, side, ir.op("+", claims, cell)), 1)
@@ -252,7 +252,7 @@ def _kept(
         is_next = ir.op("==", member, containers.item(code, kind, ours, kept))
         with code.when(ir.either(ir.op("<", kept, ir.load(ours)), is_next, 0)):
             code.increase(kept)
-            code.emit("break", matched)
+            code.emit(ir.Break(matched))
         lose(member)
     return kept
 

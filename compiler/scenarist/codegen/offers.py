@@ -71,7 +71,7 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
         for test in tests[0] if place == 0 else []:
             scalars.branch(code, test, False, hopeless)
         if not parameters:
-            code.emit("return", 1)
+            code.emit(ir.Return(1))
             return
         domain, late = _split_domain(code, parameters[place], action.domains[place])
 
@@ -88,7 +88,7 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                     code.leave_if(ir.negated(rest), unfit)
                 with code.when(ir.op("!=", mode, LIST)):
                     code.store(argument_slot(place), value)
-                    code.emit("return", 1)
+                    code.emit(ir.Return(1))
                 containers.append(code, _LISTING, ir.load(Slot.LISTING), value, domain.span)
 
         if isinstance(domain.type, Collection):
@@ -126,8 +126,8 @@ def _random_below(code: Emitter, ways: Value) -> Value:
     index = code.local(0)
     with code.when(ir.op(">", ways, 1)), code.block() as known:
         with code.when(ir.load(Slot.STREAM)):
-            code.set(index, ("random", ir.load(Slot.STREAM), ways))
-            code.emit("break", known)
+            code.set(index, ir.Random(ir.load(Slot.STREAM), ways))
+            code.emit(ir.Break(known))
         code.set(index, code.helper(chance.outcome, ways))
     return index
 
@@ -188,7 +188,7 @@ def _offer(menu: Menu, code: Emitter) -> None:
         with code.when(ir.negated(taken)):
             with code.when(passing), text.decision(code, side, False, menu.window.span):
                 text.entry(code, Tag.TEXT, passing)
-            code.emit("break", done)
+            code.emit(ir.Break(done))
         for action in menu.actions:
             with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
                 function = code.unit.function(
@@ -200,7 +200,7 @@ def _offer(menu: Menu, code: Emitter) -> None:
         with code.when(ir.negated(ir.load(Slot.MUTED)) if program.body(program.settle) else 0):
             routines.invoke(code, program.settle, [], None)
     storage.write(code, program.actor, 0, before)
-    code.emit("return", ir.op("!=", taken, 0))
+    code.emit(ir.Return(ir.op("!=", taken, 0)))
 
 
 def _may_pass(code: Emitter, menu: Menu) -> Value:
@@ -226,7 +226,7 @@ def _automatically(code: Emitter, menu: Menu, taken: Value, seat: Value, settled
             with code.when(ir.op(">", ties, 1)):
                 code.call(function, chance.die(code, ties, decide.span), span=decide.span)
             code.set(taken, number_of(code.unit, code.unit.program.action_of[decide.action]))
-            code.emit("break", settled)
+            code.emit(ir.Break(settled))
     with code.when(is_automaton):
         code.leave_if(_may_pass(code, menu), settled)
 
@@ -252,9 +252,9 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
             with code.when(ir.op(">=", reply, 0)):
                 is_action = ir.op("<", reply, ir.load(options))
                 code.set(taken, ir.either(is_action, containers.item(code, kind, options, reply), 0))
-                code.emit("break", asking)
+                code.emit(ir.Break(asking))
             with code.when(ir.op("==", reply, AGAIN)):
-                code.emit("again", asking)
+                code.emit(ir.Again(asking))
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
         with code.scope(), code.block() as picked:
             if menu.tactics and code.unit.advised:
@@ -327,7 +327,7 @@ def _roll_for(action: m.Action, code: Emitter) -> None:
         arguments.append(code.local(containers.item(code, _LISTING, listing, index)))
     for place, argument in enumerate(arguments):
         code.store(argument_slot(place), argument)
-    code.emit("return", 1)
+    code.emit(ir.Return(1))
 
 
 def _take(action: m.Action, code: Emitter) -> None:

@@ -38,4 +38,4 @@ def action(code: Emitter, tag: Value, number: Value, done: int) -> None:
                     for place, parameter in enumerate(offered.routine.parameters):
                         code.bound[parameter] = code.local(ir.load(Slot.ARGUMENTS + 8 * place))
                     text.write(code, offered.saying)
-        code.emit("break", done)
+        code.emit(ir.Break(done))

@@ -58,7 +58,7 @@ def lower(code: Emitter, block: m.Private) -> None:
         with code.loop() as attempts, holding.needing(code, block):
             with code.block() as attempt, code.jumping(**{"start over": attempt, "end": attempts}):
                 statements.block(code, block.body)
-                code.emit("break", attempts)
+                code.emit(ir.Break(attempts))
             code.use_fuel(block.span)
             code.copy(layout.world, entry, size)
     else:

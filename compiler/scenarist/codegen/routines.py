@@ -110,7 +110,7 @@ def inlined(code: Emitter, call: m.Call) -> Iterator[tuple[m.Expr, Callable[[Vis
     code.bound, code.inlined = outer
 
 
-def call(code: Emitter, called: m.Call, into: Value = None) -> Value:
+def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
     """A set or list is written `into` that address, or found at the address that comes back."""
     routine, arguments = called.routine, scalars.operands(code, called.arguments)
     if is_remembered(code.unit, routine):

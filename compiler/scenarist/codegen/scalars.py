@@ -52,6 +52,7 @@ def operands(code: Emitter, values: Sequence[m.Expr]) -> list[Value]:
 def scalar(code: Emitter, value: m.Expr) -> Value:
     match value:
         case m.Const():
+            assert not isinstance(value.value, tuple)
             return code.layout.string(value.value) if isinstance(value.value, str) else value.value or 0
         case m.Local():
             return code.bound[value.variable]
@@ -107,7 +108,7 @@ def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:
                 groups.each(
                     code,
                     groups.for_some(code, condition.arguments[0]),
-                    lambda _: code.emit("break", label if sense else found),
+                    lambda _: code.emit(ir.Break(label if sense else found)),
                     True,
                 )
                 code.leave_if(int(not sense), label)
@@ -126,14 +127,14 @@ def choose_between(code: Emitter, value: m.Conditional, lower: Callable[[m.Expr]
             branch(code, value.condition, False, otherwise)
             with code.scope():
                 lower(value.then)
-            code.emit("break", done)
+            code.emit(ir.Break(done))
         with code.scope():
             lower(value.otherwise)
 
 
 def _binary(code: Emitter, value: m.Binary) -> Value:
-    sign, (left, right) = str(value.operator), operands(code, [value.left, value.right])
-    if sign in ("min", "max"):
+    sign, (left, right) = value.operator, operands(code, [value.left, value.right])
+    if sign == "min" or sign == "max":
         left, right = code.pin(left), code.pin(right)
         return ir.either(ir.op("<" if sign == "min" else ">", left, right), left, right)
     if sign in ("/", "mod"):
@@ -142,7 +143,8 @@ def _binary(code: Emitter, value: m.Binary) -> Value:
         if theirs.low <= 0 <= theirs.high:
             right = code.pin(right)
             code.fault_if(ir.negated(right), BY_ZERO, value.span)
-        sign = f"u{sign}" if ours.low >= 0 and theirs.low >= 0 else sign
+        if ours.low >= 0 and theirs.low >= 0:
+            return ir.op("u/" if sign == "/" else "umod", left, right)
     # A game's own sum must not look like an address with an offset, as its first part may be negative.
     return ir.op("-", left, -right) if sign == "+" and isinstance(right, int) else ir.op(sign, left, right)
 

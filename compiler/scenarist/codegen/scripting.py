@@ -34,7 +34,7 @@ def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> 
     room = code.local(ir.load(Slot.STACK_ROOM))
     code.store(Slot.STACK_ROOM, ir.op("+", room, ir.op("-", frame, ir.load(Slot.STACK))))
     code.store(frame, 0)
-    result = code.local(("call", function, frame, *arguments))
+    result = code.local(ir.Call(function, [frame, *arguments]))
     code.store(Slot.STACK_ROOM, room)
     return result
 

@@ -16,7 +16,7 @@ _TOO_DEAR = Problem(
 )
 
 
-def run(code: Emitter, search: m.Search, into: Value) -> Value:
+def run(code: Emitter, search: m.Search, into: Value | None) -> Value:
     """Writes the places reached `into` that address, or with a goal, gives the least cost."""
     kind = groups.kind_of(search.start)
     assert isinstance(kind, SetOf)

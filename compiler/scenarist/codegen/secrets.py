@@ -26,7 +26,7 @@ def seats(code: Emitter) -> None:
     code.store(sides, code.parameters[0])
     with containers.members(code, SetOf(code.unit.sides), sides) as side:
         code.set(result, ir.op("or", result, ir.bit(seat_of(code, side))))
-    code.emit("return", ir.without(result, 1))
+    code.emit(ir.Return(ir.without(result, 1)))
 
 
 def sees(code: Emitter, side: Value, read: m.Read) -> Value:
@@ -52,7 +52,7 @@ def _visibility(stored: m.Field, code: Emitter) -> None:
     if stored in code.layout.revealed:
         code.set(watchers, ir.op("or", watchers, ir.load(ir.at(code.layout.revealed[stored], cell, 4), 4)))
     code.return_if(ir.has_bit(watchers, side), 1)
-    code.emit("return", ir.has_bit(code.helper(seats, watchers), seat_of(code, side)))
+    code.emit(ir.Return(ir.has_bit(code.helper(seats, watchers), seat_of(code, side))))
 
 
 def reveal(code: Emitter, call: m.Builtin) -> None:

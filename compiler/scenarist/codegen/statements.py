@@ -16,6 +16,7 @@ from scenarist.codegen.layout import size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
+from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
 
@@ -78,7 +79,7 @@ def _statement(code: Emitter, step: m.Statement) -> None:
             with code.block() as section, code.jumping(leave=section):
                 block(code, step.body)
         case m.Jump():
-            code.emit("break", code.jumps[step.to])
+            code.emit(ir.Break(code.jumps[step.to]))
         case m.Return():
             _return(code, step.value)
         case m.Private():
@@ -165,7 +166,7 @@ def _return(code: Emitter, value: m.Expr | None) -> None:
                 groups.fill(code, value, code.routine.result, code.parameters[-1])
             else:
                 result = scalars.scalar(code, value)
-    code.emit("return", result)
+    code.emit(ir.Return(result))
 
 
 def end(code: Emitter, command: m.End) -> None:

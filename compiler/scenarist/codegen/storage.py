@@ -243,7 +243,7 @@ def _allocate(table: Table, code: Emitter) -> None:
             _enter_index(code, stored, piece)
     renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
     caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
-    code.emit("return", piece)
+    code.emit(ir.Return(piece))
 
 
 def _pick(code: Emitter, table: Table, *taken: int) -> Value:
@@ -261,7 +261,7 @@ def _pick(code: Emitter, table: Table, *taken: int) -> Value:
                 code.leave_if(containers.has(code, table, free, piece), found)
             code.store(pool.latest, piece)
         else:
-            code.set(piece, containers.item(code, kind, free, ("random", Slot.MIXING, left)))
+            code.set(piece, containers.item(code, kind, free, ir.Random(Slot.MIXING, left)))
     return piece
 
 
@@ -273,9 +273,9 @@ def renew(code: Emitter, table: Table, piece: Value) -> None:
         if cells * size <= 8 and cells == 1:
             code.store(at, ir.load(_starting(code, at), size), size)
         else:
-            code.emit("copy", at, _starting(code, at), cells * size)
+            code.emit(ir.Copy(at, _starting(code, at), cells * size))
         if stored in code.layout.revealed:
-            code.emit("clear", ir.at(code.layout.revealed[stored], piece, 4 * cells), 4 * cells)
+            code.emit(ir.Clear(ir.at(code.layout.revealed[stored], piece, 4 * cells), 4 * cells))
     for stored in code.unit.program.fields:
         if table in stored.keys and code.layout.fields[stored] < code.layout.world_end:
             _reset_keyed(code, stored, table, piece)
@@ -291,7 +291,7 @@ def _reset_keyed(code: Emitter, stored: m.Field, table: Table, piece: Value) -> 
                 at = code.pin(
                     address_of(code, stored, ir.op("+", ir.op("*", outer, run), ir.op("*", piece, stride)))
                 )
-                code.emit("copy", at, _starting(code, at), stride * size)
+                code.emit(ir.Copy(at, _starting(code, at), stride * size))
         stride *= axis.size + 1
 
 

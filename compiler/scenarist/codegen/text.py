@@ -65,7 +65,7 @@ def write(code: Emitter, shown: m.Expr) -> None:
         for read in _secrets_in(shown):
             with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
                 entry(code, Tag.HIDDEN)
-                code.emit("break", done)
+                code.emit(ir.Break(done))
         _write_seen(code, shown)
 
 

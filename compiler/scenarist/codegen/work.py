@@ -1,10 +1,8 @@
 """Bounds the work between two decisions, so that no game can think for hours."""
 
-from typing import Any
-
 from scenarist.codegen.emitter import FUELLED, Unit
 from scenarist.language.tree import Problem
-from scenarist.runtime.compiled import ir, meter
+from scenarist.runtime.compiled import ir, meter, stored_code
 from scenarist.runtime.compiled.ir import Step, Value
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support import limits
@@ -37,15 +35,9 @@ class _Counter:
         # With no place of its own, the fault is told at the call.
         spans = () if label is None else self._unit.functions[function].loops[label][1]
         site = self._unit.site(self._problem, spans)
-        return [("if", ir.op(">", ir.load(Slot.WORK), self._most), [("fault", site, 0)])]
+        return [ir.If(ir.op(">", ir.load(Slot.WORK), self._most), [ir.Fault(site, 0)])]
 
 
-def counted_functions(unit: Unit) -> list[dict[str, Any]]:
-    functions: list[dict[str, Any]] = [
-        {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": f.body}
-        for f in unit.functions
-    ]
-    meter.add_counters(functions, _Counter(unit))
-    for function, counted in zip(unit.functions, functions, strict=True):
-        function.locals = counted["locals"]
-    return functions
+def counted_functions(unit: Unit) -> list[dict[str, object]]:
+    meter.add_counters(unit.functions, _Counter(unit))
+    return stored_code.stored(unit.functions)

@@ -44,7 +44,7 @@ class _Contest:
             with code.block() as better:
                 self._compare(len(self._ranks), worse, better)
                 code.increase(self.ties)
-                code.emit("break", counted)
+                code.emit(ir.Break(counted))
             for figure, best in zip(self._figures, self._best, strict=True):
                 code.set(best, figure)
             code.set(self._is_set, 1)
@@ -52,9 +52,7 @@ class _Contest:
 
     def wins_toss(self) -> Value:
         """Whether the latest of those that tie takes the lead, which leaves each an equal chance."""
-        return ir.either(
-            ir.op("==", self.ties, 1), 1, ir.negated(("random", ir.load(Slot.STREAM), self.ties))
-        )
+        return ir.either(ir.op("==", self.ties, 1), 1, ir.negated(ir.Random(ir.load(Slot.STREAM), self.ties)))
 
 
 def _cannot_fault(rank: m.Expr) -> bool:
@@ -117,7 +115,7 @@ def decide(clause: m.Decide, code: Emitter) -> None:
         with code.when(ir.op("<=", contest.ties, wanted)):
             _keep_arguments(code, action)
 
-    code.emit("return", _contenders(code, action, clause.when, clause.ranks, keep).ties)
+    code.emit(ir.Return(_contenders(code, action, clause.when, clause.ranks, keep).ties))
 
 
 def _follow(code: Emitter, tactics: Sequence[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
@@ -131,10 +129,10 @@ def _follow(code: Emitter, tactics: Sequence[m.Tactic], attempt: Callable[[m.Tac
             if tactic.passes:
                 code.leave_if(ir.negated(code.parameters[1]), inapt)
                 scalars.branch(code, tactic.when, False, inapt)
-                code.emit("return", NOTHING_FITS)
+                code.emit(ir.Return(NOTHING_FITS))
             else:
                 attempt(tactic)
-    code.emit("return", verdict)
+    code.emit(ir.Return(verdict))
 
 
 def _best_action(tactic: m.Tactic, code: Emitter) -> None:
@@ -145,7 +143,7 @@ def _best_action(tactic: m.Tactic, code: Emitter) -> None:
         with code.when(contest.wins_toss()):
             _keep_arguments(code, action)
 
-    code.emit("return", _contenders(code, action, tactic.when, tactic.ranks, keep).ties)
+    code.emit(ir.Return(_contenders(code, action, tactic.when, tactic.ranks, keep).ties))
 
 
 def _for_window(menu: Menu, code: Emitter) -> None:

@@ -20,7 +20,7 @@ def probe_of(unit: Unit) -> Probe:
 def _happens(code: Emitter, chances: int, index: Value, stream: Value) -> Value:
     chance = code.local(ir.load(ir.at(chances, index, 1), 1))
     with code.when(chance):
-        code.set(chance, ir.op("<", ("random", stream, CERTAIN), chance))
+        code.set(chance, ir.op("<", ir.Random(stream, CERTAIN), chance))
     return chance
 
 
@@ -50,7 +50,7 @@ def in_choice(code: Emitter, asked: m.Ask, seat: Value, ways: Value, at_random: 
     with code.when(_happens(code, probe.idleness, seat, stream)):
         code.set(index, ir.op("-", ways, 1))
     with code.when(ir.op(">", ways, 1)), code.when(_happens(code, probe.eagerness, seat, stream)):
-        code.set(index, ("random", stream, ir.op("-", ways, 1)))
+        code.set(index, ir.Random(stream, ir.op("-", ways, 1)))
     return index
 
 

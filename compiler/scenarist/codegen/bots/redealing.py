@@ -72,7 +72,7 @@ def _finish(code: Emitter) -> None:
     code.clear(code.layout.notes, code.layout.notes_size)
     with code.when(ir.load(code.layout.private)):
         code.helper(_mend_entries)
-    code.emit("return", 0)
+    code.emit(ir.Return(0))
 
 
 def _dealt_tables(unit: Unit) -> list[Table]:
@@ -102,7 +102,7 @@ def _mark_unseen(code: Emitter) -> None:
 
     for stored in _secret_fields(code.unit):
         with code.scope():
-            code.emit("clear", _marks(code, stored, 0), cells_of(stored))
+            code.emit(ir.Clear(_marks(code, stored, 0), cells_of(stored)))
             secrets.each_cell(code, stored, partial(look, stored))
 
 
@@ -116,9 +116,9 @@ def _draw(table: Table, code: Emitter) -> None:
             containers.combine(code, table, free, held, ir.without)
         ways = containers.length(code, kind, free)
         with code.when(ways):
-            row = code.pin(containers.item(code, kind, free, ("random", Slot.CHANCE, ways)))
+            row = code.pin(containers.item(code, kind, free, ir.Random(Slot.CHANCE, ways)))
             containers.exclude(code, table, left, row)
-            code.emit("return", row)
+            code.emit(ir.Return(row))
 
 
 def _any_value(code: Emitter, kind: Type, held: Value = 0) -> Value:
@@ -126,11 +126,11 @@ def _any_value(code: Emitter, kind: Type, held: Value = 0) -> Value:
         name = f"guess a {kind.table.name}"
         return code.call(code.unit.function(("guess", kind.table), name, 1, partial(_draw, kind.table)), held)
     if not isinstance(kind, Number):
-        return code.local(("random", Slot.CHANCE, 2))
+        return code.local(ir.Random(Slot.CHANCE, 2))
     ways = (kind.high - kind.low) // kind.step + 1
     if ways > LONGEST_LIST:
         return 0 if kind.holds(0) else kind.low
-    return code.local(ir.op("+", kind.low, ir.op("*", ("random", Slot.CHANCE, ways), kind.step)))
+    return code.local(ir.op("+", kind.low, ir.op("*", ir.Random(Slot.CHANCE, ways), kind.step)))
 
 
 def _deal(code: Emitter) -> None:
@@ -200,15 +200,16 @@ def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
     asked, home = next((one for one in choices if one.variable is kept.secret), None), code.bound[kept]
     if asked is None:
         # A `decide` always takes it out of the side's hands.
-        return ("if", 0, [])
+        return ir.If(0, [])
     used = m.mentions(asked.options) | m.mentions(asked.chooser)
     named = [variable for variable in code.bound if variable in used]
     build = partial(_forget_choice, asked, named)
     function = code.unit.function(("guess", asked), f"guess {kept.name}", 1 + len(named), build)
     # It runs as the game goes on from a pause, while the frames above this one are still in use.
     frame, values = ir.load(Slot.STACK_TOP), [code.bound[variable] for variable in named]
-    redraw = [ir.store(frame, 0), ("set", home[1], ("call", function, frame, home, *values))]
-    return ("if", ir.load(Slot.GUESSER), redraw)
+    assert isinstance(home, ir.Get)
+    redraw: list[Step] = [ir.store(frame, 0), ir.Set(home.local, ir.Call(function, [frame, home, *values]))]
+    return ir.If(ir.load(Slot.GUESSER), redraw)
 
 
 def _forget_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
@@ -218,6 +219,6 @@ def _forget_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None
     code.return_if(ir.op("==", seat, ir.load(Slot.GUESSER)), answer)
     options = chance.as_figures(code, asked.options)
     with code.when(ir.load(options)):
-        index = ("random", Slot.CHANCE, ir.load(options))
-        code.emit("return", containers.item(code, chance.FIGURES, options, index))
-    code.emit("return", _any_value(code, asked.variable.type))
+        index = ir.Random(Slot.CHANCE, ir.load(options))
+        code.emit(ir.Return(containers.item(code, chance.FIGURES, options, index)))
+    code.emit(ir.Return(_any_value(code, asked.variable.type)))

@@ -26,7 +26,7 @@ def _note(code: Emitter, note: int) -> Value:
 def _beside_game(code: Emitter, export: str, frame: Value, *arguments: Value) -> None:
     frame = code.pin(frame)
     code.store(frame, 0)
-    code.local(("call", code.unit.exported[export], frame, *arguments))
+    code.local(ir.Call(code.unit.exported[export], [frame, *arguments]))
 
 
 def _reply(code: Emitter, reply: Value) -> None:
@@ -38,7 +38,7 @@ def _at_root(code: Emitter) -> None:
     state = code.layout.world_end - STATE
     code.copy(STATE, _note(code, search_notes.ROOT), state)
     stack = _note(code, search_notes.ROOT + state)
-    code.emit("copy", ir.load(Slot.STACK), stack, ir.load(_note(code, Note.STACK_BYTES)))
+    code.emit(ir.Copy(ir.load(Slot.STACK), stack, ir.load(_note(code, Note.STACK_BYTES))))
     for note in (Note.KEY, Note.DEPTH, Note.GROWN):
         code.store(_note(code, note), 0)
     code.store(_note(code, Note.PARENT), _note(code, Note.FIRST_NODE))
@@ -99,7 +99,7 @@ def conclude(code: Emitter) -> None:
     code.store(Slot.STOP_AT, 0)
     code.store(Slot.GUESSER, 0)
     code.store(Slot.SUGGESTED, code.helper(_answer, code.parameters[0], 1))
-    code.local(("random", _own_stream(code), 1))
+    code.local(ir.Random(_own_stream(code), 1))
 
 
 def _answer(code: Emitter) -> None:
@@ -132,7 +132,7 @@ def _answer(code: Emitter) -> None:
         chosen = code.helper(_select, area, is_final, listing, 0, favourite)
         code.set(follows, ir.op("==", chosen, favourite))
         code.store(ir.at(Slot.ARGUMENTS, place, 8), containers.item(code, chance.FIGURES, listing, chosen))
-    code.emit("return", reply)
+    code.emit(ir.Return(reply))
 
 
 def _node_for(code: Emitter, key: Value) -> Value:
@@ -168,7 +168,7 @@ def _select(code: Emitter) -> None:
     root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT)))
     bonus = code.local(ir.op("u/", ir.op("*", root, _CURIOSITY), many))
     best, best_worth, best_key, best_node = (code.local(-1) for _ in range(4))
-    index = code.local(("random", _own_stream(code), many))
+    index = code.local(ir.Random(_own_stream(code), many))
     with code.counting(1, many):
         code.set(index, ir.either(ir.op("==", ir.op("+", index, 1), many), 0, ir.op("+", index, 1)))
         is_option = ir.op("<", index, ir.load(options))
@@ -197,7 +197,7 @@ def _select(code: Emitter) -> None:
     is_full = ir.op(">", ir.op("*", ir.load(used), 4), ir.op("*", ir.load(_note(code, Note.NODE_MASK)), 3))
     with code.when(ir.op("or", ir.op("and", is_new, is_full), ir.op("==", depth, search_notes.MOST_DEPTH))):
         code.store(_note(code, Note.GROWN), 1)
-        code.emit("return", best)
+        code.emit(ir.Return(best))
     code.store(best_node, best_key)
     code.bump(used, is_new)
     code.bump(_note(code, Note.GROWN), is_new)
@@ -207,4 +207,4 @@ def _select(code: Emitter) -> None:
     code.store(step, best_node)
     code.store(ir.add(step, 8), seat)
     code.bump(_note(code, Note.DEPTH))
-    code.emit("return", best)
+    code.emit(ir.Return(best))

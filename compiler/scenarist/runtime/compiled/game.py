@@ -72,11 +72,6 @@ class Game:
     def title(self) -> str:
         return self.about.title
 
-    @property
-    def functions(self) -> list[dict[str, Any]]:
-        functions: list[dict[str, Any]] = json.loads(self.code)
-        return functions
-
     @cached_property
     def fingerprint(self) -> str:
         engine_sees = (self.code, self.exports, self.layout.size)

@@ -1,20 +1,62 @@
 """The integer IR, and makers of its nodes that fold constants. `docs/formats.md` describes it.
 
-Every value is a signed 64-bit integer. A node is a sequence that starts with its kind; a bare
-integer is a constant. Local 0 of every function is the address of its frame.
+Every value is a signed 64-bit integer, and a bare integer is a constant. Local 0 of every function
+is the address of its frame. Nodes are named tuples, the cheapest immutable thing to make and to walk.
 """
+# ruff: noqa: UP014
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-Value = Any
-Step = tuple[Any, ...]
+Comparison = Literal["==", "!=", "<", "<=", ">", ">=", "u>"]
+BinarySign = Literal["+", "-", "*", "/", "mod", "u/", "umod", "and", "or", "xor", "<<", ">>", Comparison]
+UnarySign = Literal["not", "lowest", "drop lowest", "ones", "mix"]
+
+Get = NamedTuple("Get", [("local", int)])
+Load = NamedTuple("Load", [("size", int), ("base", "Value"), ("offset", int)])
+Binary = NamedTuple("Binary", [("sign", BinarySign), ("left", "Value"), ("right", "Value")])
+Unary = NamedTuple("Unary", [("sign", UnarySign), ("operand", "Value")])
+Cond = NamedTuple("Cond", [("test", "Value"), ("then", "Value"), ("otherwise", "Value")])
+Call = NamedTuple("Call", [("function", int), ("arguments", list["Value"])])
+Random = NamedTuple("Random", [("stream", "Value"), ("ways", "Value")])
+
+Set = NamedTuple("Set", [("local", int), ("value", "Value")])
+Store = NamedTuple("Store", [("size", int), ("base", "Value"), ("offset", int), ("value", "Value")])
+Copy = NamedTuple("Copy", [("to", "Value"), ("source", "Value"), ("size", "Value")])
+Clear = NamedTuple("Clear", [("to", "Value"), ("size", "Value")])
+If = NamedTuple("If", [("test", "Value"), ("body", list["Step"])])
+Block = NamedTuple("Block", [("label", int), ("body", list["Step"])])
+Loop = NamedTuple("Loop", [("label", int), ("body", list["Step"])])
+Break = NamedTuple("Break", [("label", int)])
+Again = NamedTuple("Again", [("label", int)])
+Return = NamedTuple("Return", [("value", "Value")])
+Fault = NamedTuple("Fault", [("site", int), ("value", "Value")])
+
+# No file holds these. The guard adds the first two, and code generation rewrites the others.
+Register = NamedTuple("Register", [("number", int)])
+Keep = NamedTuple("Keep", [("register", int), ("value", "Value")])
+Pause = NamedTuple("Pause", [("top", "Value")])
+PausingCall = NamedTuple("PausingCall", [("call", list["Step"]), ("on_resuming", list["Step"])])
+
+Value = int | Get | Load | Binary | Unary | Cond | Call | Random | Register
+Jump = Break | Again | Return | Fault
+Step = Set | Store | Copy | Clear | If | Block | Loop | Jump | Keep | Pause | PausingCall
+
+
+@dataclass
+class Function:
+    name: str
+    parameters: int
+    locals: int = 0
+    body: list[Step] = field(default_factory=list)
+
 
 MASK = 2**64 - 1
 GOLDEN = 0x9E3779B97F4A7C15
 MIXERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-FRAME: Value = ("get", 0)
+FRAME = Get(0)
 SIZES = (1, 2, 4, 8)
 
 
@@ -30,7 +72,7 @@ def mix(number: int) -> int:
     return signed(number ^ (number >> 31))
 
 
-BINARY: dict[str, Callable[[int, int], int]] = {
+BINARY: dict[BinarySign, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -52,17 +94,17 @@ BINARY: dict[str, Callable[[int, int], int]] = {
     ">=": operator.ge,
     "u>": lambda left, right: left & MASK > right & MASK,
 }
-UNARY: dict[str, Callable[[int], int]] = {
+UNARY: dict[UnarySign, Callable[[int], int]] = {
     "not": operator.not_,
     "lowest": lambda bits: (bits & -bits).bit_length() - 1 if bits else 64,
     "drop lowest": lambda bits: signed(bits & (bits - 1)),
     "ones": lambda bits: (bits & MASK).bit_count(),
     "mix": mix,
 }
-_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_OPPOSITES: dict[str, Comparison] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
-def op(sign: str, left: Value, right: Value) -> Value:
+def op(sign: BinarySign, left: Value, right: Value) -> Value:
     if isinstance(right, int):
         if isinstance(left, int) and (right or sign not in ("/", "mod", "u/", "umod")):
             return int(BINARY[sign](left, right))
@@ -70,21 +112,21 @@ def op(sign: str, left: Value, right: Value) -> Value:
             right == 1 and sign in ("*", "/", "u/")
         ):
             return left
-    return (sign, left, right)
+    return Binary(sign, left, right)
 
 
 def add(left: Value, right: Value) -> Value:
     """A sum for an address, with its constants gathered on the right, where a load can take them."""
     (left, offset), (right, more) = _apart(left), _apart(right)
-    base = right if left == 0 else left if right == 0 else ("+", left, right)
-    return base if offset + more == 0 else offset + more if base == 0 else ("+", base, offset + more)
+    base = right if left == 0 else left if right == 0 else Binary("+", left, right)
+    return base if offset + more == 0 else offset + more if base == 0 else Binary("+", base, offset + more)
 
 
 def _apart(address: Value) -> tuple[Value, int]:
     if isinstance(address, int):
         return 0, address
-    if address[0] == "+" and isinstance(address[2], int) and address[2] >= 0:
-        return address[1], address[2]
+    if type(address) is Binary and address.sign == "+" and isinstance(by := address.right, int) and by >= 0:
+        return address.left, by
     return address, 0
 
 
@@ -92,12 +134,12 @@ def at(base: Value, index: Value, stride: int) -> Value:
     return add(base, op("*", index, stride))
 
 
-def unary(sign: str, value: Value) -> Value:
+def unary(sign: UnarySign, value: Value) -> Value:
     if isinstance(value, int):
         return int(UNARY[sign](value))
-    if sign == "not" and value[0] in _OPPOSITES:
-        return (_OPPOSITES[value[0]], value[1], value[2])
-    return (sign, value)
+    if sign == "not" and isinstance(value, Binary) and value.sign in _OPPOSITES:
+        return Binary(_OPPOSITES[value.sign], value.left, value.right)
+    return Unary(sign, value)
 
 
 def negated(value: Value) -> Value:
@@ -107,16 +149,16 @@ def negated(value: Value) -> Value:
 def either(condition: Value, then: Value, otherwise: Value) -> Value:
     if isinstance(condition, int):
         return then if condition else otherwise
-    return ("cond", condition, then, otherwise)
+    return Cond(condition, then, otherwise)
 
 
 def load(address: Value, size: int = 8) -> Value:
     """Size 1 is unsigned; the others are signed."""
-    return ("load", size, *_apart(address))
+    return Load(size, *_apart(address))
 
 
 def store(address: Value, value: Value, size: int = 8) -> Step:
-    return ("store", size, *_apart(address), value)
+    return Store(size, *_apart(address), value)
 
 
 def bit(number: Value) -> Value:

@@ -11,20 +11,20 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+from scenarist.runtime.compiled import stored_code
 from scenarist.runtime.compiled.conformance import flaw_in
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import FORMAT, Game
-from scenarist.runtime.compiled.ir import BINARY, SIZES, UNARY
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
+from scenarist.support.garbage import without_collecting
 from scenarist.support.outputs import Kind, require_readable
 
 # The files whose code this process has let in.
 OPENED: list[Path] = []
-_DEEPEST = 1000
-_NODES_A_STEP = 8
+_DEEPEST = 3000
 _TEXT = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _STEEPNESS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _EXPORTS = {
@@ -55,6 +55,7 @@ def damaged(path: Path, what: str, flaw: str) -> ScenarioError:
     )
 
 
+@without_collecting()
 def parsed_json(path: Path, data: bytes, what: str) -> Any:
     require_readable(path, Kind.COMPILED_GAME, data)
     try:
@@ -66,7 +67,7 @@ def parsed_json(path: Path, data: bytes, what: str) -> Any:
 def _loaded(text: str) -> Any:
     # With the room for recursion that we give it, Python's parser would overflow the machine's stack.
     brackets = re.sub(r"[^][{}]+", "", _TEXT.sub("", text))
-    if max(accumulate(map(_STEEPNESS.__getitem__, brackets)), default=0) > 3 * _DEEPEST:
+    if max(accumulate(map(_STEEPNESS.__getitem__, brackets)), default=0) > _DEEPEST:
         raise RecursionError
     # To a schema, 1.0 is an integer.
     data = json.loads(text, parse_float=lambda f: int(float(f)) if float(f).is_integer() else float(f))
@@ -96,7 +97,7 @@ def verified(path: Path, data: Any, folders: Mapping[str, str]) -> Game:
     try:
         _check_lists(data)
         _check(game := Game.from_data(data, folders, is_foreign=True), data["functions"])
-    except (_Flaw, RecursionError) as flaw:
+    except (_Flaw, stored_code.BadCode, RecursionError) as flaw:
         raise damaged(path, "compiled game", f"its {_part(flaw)} is wrong") from None
     OPENED[:] = [path]
     return game
@@ -107,13 +108,14 @@ def text_for_file(game: Game) -> str:
     try:
         if not game.is_foreign:
             _check(game, json.loads(game.code))
-    except (_Flaw, RecursionError) as flaw:
+    except (_Flaw, stored_code.BadCode, RecursionError) as flaw:
         message = f"This game's {_part(flaw)} is too large to be kept in a file."
         hint = "Split long procedures and formulas, or use smaller tables."
         raise ScenarioError(Diagnostic("limit", message, Place(game.title), hint)) from None
     return game.to_json()
 
 
+@without_collecting()
 def _check(game: Game, functions: list[dict[str, Any]]) -> None:
     for check in (_check_memory, _check_tables, _check_tally, _check_formulas):
         check(game)
@@ -253,78 +255,4 @@ def _check_code(game: Game, functions: list[dict[str, Any]]) -> None:
     for name, number in exports.items():
         _need(_is_index(number, len(functions)), "list of entry points")
         _need(functions[number]["parameters"] == _EXPORTS[name], "list of entry points")
-    left = _NODES_A_STEP * limits.LARGEST_CODE
-    for function in functions:
-        counts = function["parameters"], function["locals"]
-        _need(all(type(count) is int for count in counts) and counts[0] <= counts[1], "code")
-        checked = _Function(functions, len(game.sites), function["locals"])
-        checked.steps(function["body"], {}, 0)
-        left -= checked.nodes + function["locals"]
-        _need(left >= 0, "code")
-
-
-class _Function:
-    def __init__(self, functions: list[dict[str, Any]], sites: int, locals_: int) -> None:
-        self._functions, self._sites, self._locals = functions, sites, locals_
-        self.nodes = 0
-
-    def steps(self, nodes: Any, labels: dict[int, str], depth: int) -> None:
-        _need(isinstance(nodes, list) and depth < _DEEPEST, "code")
-        for node in nodes:
-            values: list[Any] = []
-            self._count()
-            match node:
-                case ["set", local, value] if _is_index(local, self._locals):
-                    values = [value]
-                case ["store", size, base, offset, value] if self._is_access(size, offset):
-                    values = [base, value]
-                case ["if", condition, body]:
-                    values = [condition]
-                    self.steps(body, labels, depth + 1)
-                case ["block" | "loop" as kind, label, body] if (
-                    _is_index(label, 2**31) and label and label not in labels
-                ):
-                    labels[label] = kind
-                    self.steps(body, labels, depth + 1)
-                    del labels[label]
-                case ["break" | "again" as kind, label] if type(label) is int and label in labels:
-                    _need(kind == "break" or labels[label] == "loop", "code")
-                case ["fault", site, value] if _is_index(site, self._sites):
-                    values = [value]
-                case ["return", _] | ["clear", _, _] | ["copy", _, _, _]:
-                    values = node[1:]
-                case _:
-                    raise _Flaw("code")
-            for value in values:
-                self._value(value, depth)
-
-    def _count(self) -> None:
-        """Making machine code takes more than linear time in the size of a function."""
-        self.nodes += 1
-        _need(self.nodes <= _NODES_A_STEP * limits.LARGEST_ROUTINE, "code")
-
-    @staticmethod
-    def _is_access(size: Any, offset: Any) -> bool:
-        return type(size) is int and size in SIZES and _is_index(offset, 2**31)
-
-    def _value(self, node: Any, depth: int) -> None:
-        _need(depth < _DEEPEST, "code")
-        self._count()
-        parts: list[Any]
-        match node:
-            case int() if type(node) is int and -(2**63) <= node < 2**63:
-                parts = []
-            case ["get", local] if _is_index(local, self._locals):
-                parts = []
-            case ["load", size, base, offset] if self._is_access(size, offset):
-                parts = [base]
-            case ["call", callee, *parts] if _is_index(callee, len(self._functions)):
-                _need(len(parts) == self._functions[callee]["parameters"], "code")
-            case ["cond", _, _, _] | ["random", _, _]:
-                parts = node[1:]
-            case [str(sign), *parts] if len(parts) == (1 if sign in UNARY else 2 if sign in BINARY else -1):
-                pass
-            case _:
-                raise _Flaw("code")
-        for part in parts:
-            self._value(part, depth + 1)
+    stored_code.read(functions, len(game.sites), limited=True)

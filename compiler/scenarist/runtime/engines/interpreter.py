@@ -6,11 +6,11 @@ return; the result is then the last local.
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Any
 
+from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.guard import Register, runnable
-from scenarist.runtime.compiled.ir import BINARY, GOLDEN, MASK, UNARY, mix, signed
+from scenarist.runtime.compiled.guard import Kept, runnable
+from scenarist.runtime.compiled.ir import BINARY, GOLDEN, MASK, UNARY, Step, Value, mix, signed
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.runtime.engines import Trap
 from scenarist.support import limits
@@ -25,7 +25,7 @@ _FORMATS = {1: "B", 2: "h", 4: "i", 8: "q"}
 # In all open calls together. WebAssembly's stack holds fewer.
 _MOST_LOCALS = 2**22
 # Code from our compiler never overflows. In any other, a number could grow until it fills the memory.
-_WRAPPING: dict[str, Callable[[int, int], int]] = {
+_WRAPPING: dict[ir.BinarySign, Callable[[int, int], int]] = {
     **BINARY,
     "+": lambda left, right: signed(left + right),
     "-": lambda left, right: signed(left - right),
@@ -39,7 +39,7 @@ class Interpreter:
         self._cells = {size: self.memory.cast(form) for size, form in _FORMATS.items()}  # type: ignore[call-overload]
         self._functions, self._exports = with_room(lambda: runnable(game, limits.MOST_WORK_INTERPRETED))
         self._binary = _WRAPPING if game.is_foreign else BINARY
-        self._registers, self._locals = [0] * len(Register), 0
+        self._registers, self._locals = [0] * len(Kept), 0
         self._bodies: list[Runner | None] = [None] * len(self._functions)
 
     def call(self, export: str, *arguments: int) -> int:
@@ -52,8 +52,8 @@ class Interpreter:
     def _invoke(self, number: int, variables: Locals) -> int:
         function, body = self._functions[number], self._bodies[number]
         if body is None:
-            body = self._bodies[number] = self._steps(function["body"])
-        variables += [0] * (function["locals"] + 1 - len(variables))
+            body = self._bodies[number] = self._steps(function.body)
+        variables += [0] * (function.locals + 1 - len(variables))
         self._locals += len(variables)
         if self._locals > _MOST_LOCALS:
             raise RecursionError
@@ -61,48 +61,48 @@ class Interpreter:
         self._locals -= len(variables)
         return variables[-1]
 
-    def _value(self, node: Any) -> Getter:
+    def _value(self, node: Value) -> Getter:
         match node:
             case int():
                 return lambda v: node
-            case ["get", number]:
+            case ir.Get(number):
                 return itemgetter(number)
-            case ["load", size, base, offset]:
+            case ir.Load(size, base, offset):
                 return self._load(size, base, offset)
-            case ["cond", *parts]:
-                test, then, otherwise = map(self._value, parts)
+            case ir.Cond():
+                test, then, otherwise = map(self._value, node)
                 return lambda v: then(v) if test(v) else otherwise(v)
-            case ["call", number, *parts]:
+            case ir.Call(number, parts):
                 arguments, invoke = [self._value(part) for part in parts], self._invoke
                 return lambda v: invoke(number, [argument(v) for argument in arguments])
-            case ["random", stream, ways]:
+            case ir.Random(stream, ways):
                 return self._random(self._value(stream), self._value(ways))
-            case ["register", number]:
+            case ir.Register(number):
                 registers = self._registers
                 return lambda v: registers[number]
-            case [sign, operand]:
+            case ir.Unary(sign, operand):
                 change, inner = UNARY[sign], self._value(operand)
                 return lambda v: change(inner(v))
-            case ["and", [">>", bits, number], 1]:
-                word, place = self._value(bits), self._value(number)
+            case ir.Binary("and", ir.Binary(">>", bits, bit), 1):
+                word, place = self._value(bits), self._value(bit)
                 return lambda v: word(v) >> (place(v) & 63) & 1
-        sign, left, right = node
-        combine, first = self._binary[sign], self._value(left)
-        if isinstance(right, int) and isinstance(left, list) and left[0] == "get":
-            number = left[1]
+        _, left, right = node
+        combine, first = self._binary[node.sign], self._value(left)
+        if isinstance(right, int) and isinstance(left, ir.Get):
+            number = left.local
             return lambda v: combine(v[number], right)
         if isinstance(right, int):
             return lambda v: combine(first(v), right)
         second = self._value(right)
         return lambda v: combine(first(v), second(v))
 
-    def _load(self, size: int, base: Any, offset: int) -> Getter:
+    def _load(self, size: int, base: Value, offset: int) -> Getter:
         cells = self._cells[size]
         if isinstance(base, int):
             index = (base + offset) // size
             return lambda v: cells[index]
-        if base[0] == "get":
-            number = base[1]
+        if isinstance(base, ir.Get):
+            number = base.local
             return lambda v: cells[(v[number] + offset) // size]
         address = self._value(base)
         return lambda v: cells[(address(v) + offset) // size]
@@ -117,17 +117,17 @@ class Interpreter:
 
         return draw
 
-    def _steps(self, nodes: list[Any], label: int | None = None) -> Runner:
+    def _steps(self, nodes: list[Step], label: int | None = None) -> Runner:
         """Runs steps in order. A break to `label` ends them quietly."""
         # Most steps set a local or break on a condition; those need no closure of their own.
-        steps: list[tuple[int, Any, int]] = []
+        steps: list[tuple[int, Runner, int]] = []
         for node in nodes:
             match node:
-                case ["set", number, source]:
+                case ir.Set(number, source):
                     steps.append((_SET, self._value(source), number))
-                case ["if", ["not", condition], [["break", target]]]:
+                case ir.If(ir.Unary("not", condition), [ir.Break(target)]):
                     steps.append((_BREAK_UNLESS, self._value(condition), target))
-                case ["if", condition, [["break", target]]]:
+                case ir.If(condition, [ir.Break(target)]):
                     steps.append((_BREAK_IF, self._value(condition), target))
                 case _:
                     steps.append((_OTHER, self._step(node), 0))
@@ -135,7 +135,7 @@ class Interpreter:
         def run(v: Locals) -> int | None:
             for kind, work, figure in steps:
                 if kind == _SET:
-                    v[figure] = work(v)
+                    v[figure] = work(v)  # type: ignore[assignment]
                 elif kind == _OTHER:
                     if (signal := work(v)) is not None:
                         return None if signal == label else signal
@@ -145,34 +145,34 @@ class Interpreter:
 
         return run
 
-    def _step(self, node: Any) -> Runner:
+    def _step(self, node: Step) -> Runner:
         match node:
-            case ["store", size, base, offset, source]:
+            case ir.Store(size, base, offset, source):
                 return self._store(size, self._value(base), offset, self._value(source))
-            case ["if", condition, inner]:
+            case ir.If(condition, inner):
                 test, body = self._value(condition), self._steps(inner)
                 return lambda v: body(v) if test(v) else None
-            case ["block", label, inner]:
+            case ir.Block(label, inner):
                 return self._steps(inner, label)
-            case ["loop", label, inner]:
+            case ir.Loop(label, inner):
                 return _loop(label, self._steps(inner))
-            case ["break", label]:
+            case ir.Break(label):
                 return lambda v: label
-            case ["again", label]:
+            case ir.Again(label):
                 return lambda v: -label
-            case ["return", source]:
+            case ir.Return(source):
                 value = self._value(source)
                 return lambda v: v.__setitem__(-1, value(v)) or 0
-            case ["keep", number, source]:
+            case ir.Keep(number, source):
                 registers, value = self._registers, self._value(source)
                 return lambda v: registers.__setitem__(number, value(v))
-            case ["fault", site, source]:
+            case ir.Fault(site, source):
                 return self._fault(site, self._value(source))
-        return (
-            self._move(*map(self._value, node[1:]))
-            if node[0] == "copy"
-            else self._clear(*map(self._value, node[1:]))
-        )
+            case ir.Copy():
+                return self._move(*map(self._value, node))
+            case ir.Clear():
+                return self._clear(*map(self._value, node))
+        raise AssertionError(node)
 
     def _store(self, size: int, base: Getter, offset: int, value: Getter) -> Runner:
         cells, modulus = self._cells[size], 1 << 8 * size

@@ -70,8 +70,8 @@ def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
         with suppress(wasmtime.WasmtimeError):
             return wasmtime.Module.deserialize(runtime, saved)
     try:
-        functions, exports = with_room(lambda: runnable(game, allowance))
-        module = wasmtime.Module(runtime, module_text(functions, exports, game.layout.size))
+        text = with_room(lambda: module_text(*runnable(game, allowance), game.layout.size))
+        module = wasmtime.Module(runtime, text)
     except wasmtime.WasmtimeError:
         if not game.is_foreign:
             raise

@@ -1,9 +1,8 @@
 """Translates the IR to WebAssembly text. Values are i64; addresses and conditions become i32."""
 
-from typing import Any
-
-from scenarist.runtime.compiled.guard import Register
-from scenarist.runtime.compiled.ir import GOLDEN, MIXERS
+from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled.guard import Kept
+from scenarist.runtime.compiled.ir import GOLDEN, MIXERS, Step, Value
 from scenarist.runtime.compiled.memory import Slot
 
 _ARITHMETIC = {
@@ -32,6 +31,10 @@ _MIX = " ".join(
         _scramble(31),
     ]
 )
+_RANDOM = (
+    f"local.tee $a local.get $a i64.load i64.const {GOLDEN} i64.add local.tee $t i64.store "
+    f"local.get $t {_MIX} i64.const 32 i64.shr_u i64.mul i64.const 32 i64.shr_u"
+)
 _UNARY = {
     "lowest": "i64.ctz",
     "ones": "i64.popcnt",
@@ -54,124 +57,88 @@ _SUPPORT = f"""
 """
 
 
-def module_text(functions: list[dict[str, Any]], exports: dict[str, int], memory_size: int) -> str:
+def module_text(functions: list[ir.Function], exports: dict[str, int], memory_size: int) -> str:
     """Each export is named for its place among them."""
     pages = -(-memory_size // 65536)
     out = [f'(module (memory (export "memory") {pages} {pages})', _SUPPORT]
-    out += ["(global (mut i64) (i64.const 0))"] * len(Register)
+    out += ["(global (mut i64) (i64.const 0))"] * len(Kept)
     for number, function in enumerate(functions):
-        parameters, others = function["parameters"], function["locals"] - function["parameters"]
+        parameters, others = function.parameters, function.locals - function.parameters
         out.append(f"\n(func $f{number} (param{' i64' * parameters}) (result i64) (local{' i64' * others})")
         out.append("(local $t i64) (local $a i32)")
-        _steps(function["body"], out)
-        out.append("i64.const 0)")
+        out.append(f"{_steps(function.body)} i64.const 0)")
     out += [f'(export "{place}" (func $f{number}))' for place, number in enumerate(exports.values())]
     return " ".join(out) + ")"
 
 
-def _value(node: Any, out: list[str]) -> None:
-    if isinstance(node, int):
-        out.append(f"i64.const {node:d}")
-        return
-    kind = node[0]
-    if kind == "get":
-        out.append(f"local.get {node[1]:d}")
-    elif kind == "load":
-        _address(node[2], out)
-        out.append(f"{_LOADS[node[1]]} offset={node[3]:d}")
-    elif kind in _ARITHMETIC or kind in _UNARY:
-        for operand in node[1:]:
-            _value(operand, out)
-        out.append(_ARITHMETIC.get(kind) or _UNARY[kind])
-    elif kind in _COMPARISONS or kind == "not":
-        _condition(node, out)
-        out.append("i64.extend_i32_u")
-    elif kind == "call":
-        for argument in node[2:]:
-            _value(argument, out)
-        out.append(f"call $f{node[1]:d}")
-    elif kind == "register":
-        out.append(f"global.get {node[1]:d}")
-    elif kind == "random":
-        _value(node[2], out)
-        _address(node[1], out)
-        out.append(f"local.tee $a local.get $a i64.load i64.const {GOLDEN} i64.add local.tee $t i64.store")
-        out.append(f"local.get $t {_MIX} i64.const 32 i64.shr_u i64.mul i64.const 32 i64.shr_u")
-    else:
-        _either(node, out)
+def _value(node: Value) -> str:
+    match node:
+        case int():
+            return f"i64.const {node:d}"
+        case ir.Get():
+            return f"local.get {node.local:d}"
+        case ir.Binary() if node.sign in _ARITHMETIC:
+            return f"{_value(node.left)} {_value(node.right)} {_ARITHMETIC[node.sign]}"
+        case ir.Load():
+            return f"{_address(node.base)} {_LOADS[node.size]} offset={node.offset:d}"
+        case ir.Unary() if node.sign in _UNARY:
+            return f"{_value(node.operand)} {_UNARY[node.sign]}"
+        case ir.Binary() | ir.Unary():
+            return f"{_condition(node)} i64.extend_i32_u"
+        case ir.Call():
+            return " ".join([*map(_value, node.arguments), f"call $f{node.function:d}"])
+        case ir.Cond(test, int() | ir.Get() as then, int() | ir.Get() as otherwise):
+            return f"{_value(then)} {_value(otherwise)} {_condition(test)} select"
+        case ir.Cond(test, then, otherwise):
+            return f"{_condition(test)} if (result i64) {_value(then)} else {_value(otherwise)} end"
+        case ir.Random():
+            return f"{_value(node.ways)} {_address(node.stream)} {_RANDOM}"
+        case ir.Register():
+            return f"global.get {node.number:d}"
 
 
-def _either(node: Any, out: list[str]) -> None:
-    _, condition, then, otherwise = node
-    if all(isinstance(case, int) or case[0] == "get" for case in (then, otherwise)):
-        _value(then, out)
-        _value(otherwise, out)
-        _condition(condition, out)
-        out.append("select")
-        return
-    _condition(condition, out)
-    out.append("if (result i64)")
-    _value(then, out)
-    out.append("else")
-    _value(otherwise, out)
-    out.append("end")
+def _address(node: Value) -> str:
+    return f"{_value(node)} i32.wrap_i64"
 
 
-def _address(node: Any, out: list[str]) -> None:
-    _value(node, out)
-    out.append("i32.wrap_i64")
+def _condition(node: Value) -> str:
+    if isinstance(node, ir.Binary) and node.sign in _COMPARISONS:
+        return f"{_value(node.left)} {_value(node.right)} {_COMPARISONS[node.sign]}"
+    if isinstance(node, ir.Unary) and node.sign == "not":
+        return f"{_value(node.operand)} i64.eqz"
+    return f"{_value(node)} i64.const 0 i64.ne"
 
 
-def _condition(node: Any, out: list[str]) -> None:
-    kind = None if isinstance(node, int) else node[0]
-    if kind in _COMPARISONS:
-        _value(node[1], out)
-        _value(node[2], out)
-        out.append(_COMPARISONS[kind])
-    else:
-        _value(node[1] if kind == "not" else node, out)
-        out.append("i64.eqz" if kind == "not" else "i64.const 0 i64.ne")
+def _steps(nodes: list[Step]) -> str:
+    return " ".join([_step(node) for node in nodes])
 
 
-def _steps(nodes: list[Any], out: list[str]) -> None:
-    for node in nodes:
-        match node:
-            case ["set", number, value]:
-                _value(value, out)
-                out.append(f"local.set {number:d}")
-            case ["store", size, base, offset, value]:
-                _address(base, out)
-                _value(value, out)
-                out.append(f"{_STORES[size]} offset={offset:d}")
-            case ["if", condition, [["break", label]]]:
-                _condition(condition, out)
-                out.append(f"br_if $b{label:d}")
-            case ["if", condition, body]:
-                _condition(condition, out)
-                out.append("if")
-                _steps(body, out)
-                out.append("end")
-            case ["block" | "loop" as kind, label, body]:
-                out.append(f"block $b{label:d}" + (f" loop $l{label:d}" if kind == "loop" else ""))
-                _steps(body, out)
-                out.append(f"br $l{label:d} end end" if kind == "loop" else "end")
-            case ["break" | "again" as kind, label]:
-                out.append(f"br ${'b' if kind == 'break' else 'l'}{label:d}")
-            case ["keep", register, value]:
-                _value(value, out)
-                out.append(f"global.set {register:d}")
-            case ["return", value]:
-                _value(value, out)
-                out.append("return")
-            case ["fault", site, value]:
-                _value(value, out)
-                out.append(f"i64.const {site:d} local.get 0 call $fault unreachable")
-            case ["copy", *operands]:
-                for operand in operands:
-                    _address(operand, out)
-                out.append("memory.copy")
-            case ["clear", start, size]:
-                _address(start, out)
-                out.append("i32.const 0")
-                _address(size, out)
-                out.append("memory.fill")
+def _step(node: Step) -> str:
+    match node:
+        case ir.Set():
+            return f"{_value(node.value)} local.set {node.local:d}"
+        case ir.If() if len(node.body) == 1 and isinstance(only := node.body[0], ir.Break):
+            return f"{_condition(node.test)} br_if $b{only.label:d}"
+        case ir.If():
+            return f"{_condition(node.test)} if {_steps(node.body)} end"
+        case ir.Store():
+            return f"{_address(node.base)} {_value(node.value)} {_STORES[node.size]} offset={node.offset:d}"
+        case ir.Block():
+            return f"block $b{node.label:d} {_steps(node.body)} end"
+        case ir.Loop(label, body):
+            return f"block $b{label:d} loop $l{label:d} {_steps(body)} br $l{label:d} end end"
+        case ir.Break():
+            return f"br $b{node.label:d}"
+        case ir.Again():
+            return f"br $l{node.label:d}"
+        case ir.Return():
+            return f"{_value(node.value)} return"
+        case ir.Fault():
+            return f"{_value(node.value)} i64.const {node.site:d} local.get 0 call $fault unreachable"
+        case ir.Copy():
+            return f"{_address(node.to)} {_address(node.source)} {_address(node.size)} memory.copy"
+        case ir.Clear():
+            return f"{_address(node.to)} i32.const 0 {_address(node.size)} memory.fill"
+        case ir.Keep():
+            return f"{_value(node.value)} global.set {node.register:d}"
+    raise AssertionError(node)
