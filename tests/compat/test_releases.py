@@ -91,6 +91,12 @@ def test_no_public_name_is_lost(part):
         assert sorted(set(read(release / "surface.json")[part]) - now) == []
 
 
+def test_the_prelude_gains_no_name():
+    """A source may hide any other name, as tests/link/test_hiding.py shows."""
+    latest = set(read(RELEASES[-1] / "surface.json")["language"])
+    assert sorted(name for name in set(PARTS["language"]()) - latest if name.startswith("prelude ")) == []
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -10,6 +10,7 @@ from scenarist.codegen import caches, counting, exports, lint_build, scripting, 
 from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.codegen.layout import item_size, size_of
+from scenarist.language import make
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
 from scenarist.language.types import TEXT, Collection, ListOf, SetOf, Table
@@ -76,7 +77,7 @@ def lower(program: Program, mode: Mode, file_name: Callable[[str], str]) -> dict
 
 def _table(unit: Unit, table: Table) -> dict[str, Any]:
     if table.kind == "piece":
-        names = [f"{table.name} {number}" for number in range(1, table.size + 1)]
+        names = [f"{make.unqualified(table.name)} {number}" for number in range(1, table.size + 1)]
         return {"name": table.name, "rows": names, "titles": names, "in_play": unit.layout.pools[table].alive}
     column = next(
         (f for f in unit.program.fields if f.table is table and f.name == "title" and f.type == TEXT), None
@@ -84,7 +85,7 @@ def _table(unit: Unit, table: Table) -> dict[str, Any]:
     titles = [
         (column and column.cells.get((row,)))
         or table.titles.get(row)
-        or (name if table.kind == "grid" else name[0].upper() + name[1:]).replace("_", " ")
+        or make.in_words(name if table.kind == "grid" else name[0].upper() + name[1:])
         for row, name in enumerate(table.rows, 1)
     ]
     return {"name": table.name, "rows": table.rows, "titles": titles}

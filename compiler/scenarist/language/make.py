@@ -109,5 +109,14 @@ def passing_on(routine: Routine, span: Span) -> Call:
     return Call(routine.result or NOTHING, span, routine, tuple(local(p, span) for p in routine.parameters))
 
 
+def qualified(name: str, source: str) -> str:
+    """What a declaration is known as where a nearer one hides it."""
+    return f"{name} ({source})"
+
+
+def unqualified(name: str) -> str:
+    return name.partition(" (")[0]
+
+
 def in_words(name: str) -> str:
-    return name.replace("_", " ")
+    return unqualified(name).replace("_", " ")

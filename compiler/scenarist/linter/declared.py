@@ -10,6 +10,7 @@ from scenarist.codegen import lint_build
 from scenarist.codegen.lowering import lower
 from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.make import unqualified
 from scenarist.language.program import Check, Mode, Program
 from scenarist.passes import sequence
 from scenarist.runtime import narration
@@ -29,7 +30,7 @@ Findings = dict[tuple[object, Place], list[Diagnostic]]
 
 
 def code_of(check: Check) -> str:
-    return f"check-{check.routine.name.replace('_', '-')}"
+    return f"check-{unqualified(check.routine.name).replace('_', '-')}"
 
 
 def run_checks(program: Program, header: Span, engine: str = "python") -> list[Diagnostic]:

@@ -20,7 +20,9 @@ class Branches:
 
 def branches(found: Gathered, settings: Settings, values: dict[str, list[Figure]]) -> Branches:
     conditions = [entry for entry in found.conditions if entry[0].span.file in found.own]
-    variants = {name: made for name, made in found.variants.items() if made.span.file in found.own}
+    variants = {
+        name: made for name, made in settings.declared_variants.items() if made.span.file in found.own
+    }
     taken = {condition.span for condition, holds in conditions if holds}
     taken |= {variant.span for name, variant in variants.items() if settings.variants[name]}
     tested = {node.parts[0] for c, _ in conditions for node in c["when"].walk() if node.kind == "name"}

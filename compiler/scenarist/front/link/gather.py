@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
+from scenarist.front.link.lineage import Source
 from scenarist.front.link.lookup import Project, Refused, require_relative
 from scenarist.front.link.lookup import Shelf as Shelf
 from scenarist.front.link.lookup import header_of as header_of
+from scenarist.front.link.names import THING
 from scenarist.front.link.setup import Settings, Setup
 from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed, is_yaml
@@ -24,7 +29,8 @@ class Gathered:
     # The target and what it includes; and its test file with what that includes.
     own: set[SourceFile] = field(default_factory=set)
     testing: set[SourceFile] = field(default_factory=set)
-    variants: dict[str, Record] = field(default_factory=dict)
+    sources: dict[SourceFile, Source] = field(default_factory=dict)
+    variants: list[Record] = field(default_factory=list)
     conditions: list[tuple[Record, bool]] = field(default_factory=list)
     problems: list[ScenarioError] = field(default_factory=list)
     complete: bool = True
@@ -42,6 +48,8 @@ class Gatherer:
         self._applied: set[Path] = set()
         self._open: list[Path] = []
         self._variants_to_apply: list[Record] = []
+        self._finished = 0
+        self._bundled = (f"{shelf.games}{os.sep}", f"{shelf.library}{os.sep}")
 
     def gather(self, target: Parsed, tests: Parsed | None) -> Gathered:
         found = self._found
@@ -55,6 +63,8 @@ class Gatherer:
         if tests is not None:
             found.files.append(tests)
             found.testing.add(tests.file)
+            self._begin(tests).needs.append(found.sources[target.file])
+            found.sources[tests.file].place = len(found.files)
             self._apply(tests.declarations, alone=True)
             self._apply_variants()
         return found
@@ -69,8 +79,26 @@ class Gatherer:
         while self._variants_to_apply:
             self._apply(self._variants_to_apply.pop(0)["declarations"], alone=True)
 
-    def _source(self, parsed: Parsed, alone: bool, modules: tuple[str, ...] = ()) -> None:
-        path, header = _path(parsed.file), header_of(parsed)
+    def _begin(self, parsed: Parsed, name: str = "") -> Source:
+        path, sources = _path(parsed.file), self._found.sources
+        label = re.sub(r"\W", "-", path.stem)
+        if any(source.label == label for source in sources.values()):
+            label = f"{label} {len(sources)}"
+        is_bundled = not sources or parsed.file.path.startswith(self._bundled)
+        source = Source(parsed.file.path, label, is_bundled, name.span if isinstance(name, Word) else None)
+        # Every source builds on the prelude, which comes first.
+        source.needs += islice(sources.values(), 1)
+        sources[parsed.file] = source
+        return source
+
+    def _build_on(self, name: str, needed: Parsed) -> None:
+        """No source builds on a module that the command line names."""
+        sources = self._found.sources
+        if isinstance(name, Word) and needed.file in sources:
+            sources[name.span.file].needs.append(sources[needed.file])
+
+    def _source(self, parsed: Parsed, alone: bool, modules: tuple[str, ...] = (), name: str = "") -> None:
+        path, header, source = _path(parsed.file), header_of(parsed), self._begin(parsed, name)
         self._found.files.append(parsed)
         self._applied.add(path)
         if header is None:
@@ -87,8 +115,9 @@ class Gatherer:
         # A module that is added to a base game comes after it; one added to a scenario, before.
         before, after = (modules, ()) if "extends" in header else ((), modules)
         self._apply(parsed.declarations[1:], alone, before)
-        for name in after:
-            self._use(name, path)
+        source.place = self._finished = self._finished + 1
+        for module in after:
+            self._use(module, path)
         self._open.pop()
 
     def _lacks_header(self, parsed: Parsed) -> None:
@@ -110,15 +139,18 @@ class Gatherer:
         base = self._find(
             name, _path(name.span.file), True, may_be_open=header["form"] == "module" and not alone
         )
-        if base is None or _path(base.file) in self._applied:
+        if base is None:
             return
-        if header["form"] == "module" and not alone:
+        if _path(base.file) in self._applied:
+            pass
+        elif header["form"] == "module" and not alone:
             message = f"This module is for '{name}', which the game in play does not extend."
             self._fail(error("import", name.span, message, "Use it with a scenario of that game."))
         elif (first := header_of(base)) is not None and first["form"] == "module":
             self._fail(error("import", name.span, f"'{name}' is a module.", f'Add it with: use "{name}".'))
         else:
-            self._source(base, alone=alone and header["form"] == "module")
+            self._source(base, alone=alone and header["form"] == "module", name=name)
+        self._build_on(name, base)
 
     def _apply(self, declarations: list[Record], alone: bool, modules: tuple[str, ...] = ()) -> None:
         flat = list(self._flattened(declarations, alone))
@@ -166,14 +198,16 @@ class Gatherer:
         return holds
 
     def _variant(self, variant: Record) -> None:
-        name = variant["name"]
-        earlier = self._found.variants.setdefault(name, variant)
-        if earlier is variant and name in self._switched_on:
+        name, sources = variant["name"], self._found.sources
+        for earlier in (other["name"] for other in self._found.variants if other["name"] == name):
+            if sources[earlier.span.file] is sources[name.span.file]:
+                first = ("The first is here.", earlier.span)
+                message = f"There are two variants called '{name}'."
+                self._found.problems.append(error("duplicate", name.span, message, "Rename one.", first))
+                return
+        self._found.variants.append(variant)
+        if (self._settings.names.meant(THING, name) if self._settings else name) in self._switched_on:
             self._variants_to_apply.append(variant)
-        elif earlier is not variant:
-            first = ("The first is here.", earlier["name"].span)
-            message = f"There are two variants called '{name}'."
-            self._found.problems.append(error("duplicate", name.span, message, "Rename one.", first))
 
     def _included(self, name: Word, alone: bool) -> Iterator[Record]:
         part = self._find(name, _path(name.span.file))
@@ -185,6 +219,7 @@ class Gatherer:
             return
         self._applied.add(_path(part.file))
         self._found.files.append(part)
+        self._found.sources[part.file] = self._found.sources[name.span.file]
         for group in (self._found.own, self._found.testing):
             if name.span.file in group:
                 group.add(part.file)
@@ -194,13 +229,16 @@ class Gatherer:
 
     def _use(self, name: str, user: Path) -> None:
         module = self._find(name, user)
-        if module is None or _path(module.file) in self._applied:
+        if module is None:
             return
         header = header_of(module)
-        if header is None or header["form"] == "module":
-            self._source(module, alone=False)
+        if _path(module.file) in self._applied:
+            pass
+        elif header is None or header["form"] == "module":
+            self._source(module, alone=False, name=name)
         else:
             self._refuse(name, f"'{name}' is a {header['form']}, not a module.", "Extend it instead.")
+        self._build_on(name, module)
 
     def _find(self, name: str, user: Path, is_base: bool = False, may_be_open: bool = False) -> Parsed | None:
         try:
@@ -228,6 +266,8 @@ class Gatherer:
             # Else a warning about one of its rows would be left to a lint that nobody can run.
             if declared.span.file in self._found.own:
                 self._found.own.update(row.span.file for row in filled["rows"])
+            source = self._found.sources[declared.span.file]
+            self._found.sources.update((row.span.file, source) for row in filled["rows"])
             yield filled
         except Refused as refusal:
             self._refuse(declared["rows from"], *refusal.args)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from scenarist.front.link import sugar
+from scenarist.front.link import hiding, sugar
 from scenarist.front.link.branches import Branches, branches
 from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
 from scenarist.front.link.mentions import mentioned
+from scenarist.front.link.names import CALL, RULE, THING, TRACK, Names
 from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Settings, Setup
 from scenarist.front.syntax.bounds import Bound, bounded
@@ -20,7 +22,6 @@ from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Spa
 
 _MOST_PASSES = 8
 _MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess", "invariant", "look", "sheet")
-RULE_KINDS = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Linked:
     library_module: Callable[[str], str | None]
     settings: Settings
     omissions: Omissions
+    names: Names
     bounds: dict[Node, Bound] = field(default_factory=dict)
     declarations: list[Record] = field(default_factory=list)
     tests: list[Record] = field(default_factory=list)
@@ -63,6 +65,7 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
         partial(_library_module, shelf, found),
         settings,
         Omissions(header, shelf, found, partial(Gatherer(shelf, setup, set(), None).gather_all, target)),
+        settings.names,
         lost_names={name for parsed in found.files for name in parsed.lost_names},
         files=found.files,
         own=found.own,
@@ -79,7 +82,8 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
             with report.recovering():
                 merger.add(declared)
         if "name" in declared or declared["kind"] in _MAY_BE_UNNAMED:
-            name = declared["type"] if declared["kind"] == "describe" else declared.get("name")
+            told = linked.names.told_apart(declared)
+            name = declared["type"] if declared["kind"] == "describe" else told.get("name")
             name = name or " ".join(declared.get("sides", []))
             linked.labels.append((declared.span, f"{declared['kind']} {name}".strip()))
     linked.about = _about(header, found, settings, merger, report)
@@ -88,6 +92,16 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     merger.leave_out(setup.without)
     merger.expand(report)
     linked.declarations += _switches(found, settings, report)
+    linked.names.note_rows(linked.declarations)
+
+    def written() -> list[Record]:
+        """With the target's tests, which may be all that uses a name."""
+        tests = shelf.tests_of(Path(target.file.path))
+        files = [*found.files, *filter(None, [tests])]
+        return [*found.declarations, *(declared for parsed in files for declared in parsed.declarations)]
+
+    for later, earlier in [] if linked.lost_names else hiding.needless(linked.names, written):
+        report.add(hiding.defined_twice(later.name, later.name.span, earlier.name.span, earlier.declared))
     if values and header["form"] != "module":
         for name in values.keys() - mentioned([*merger.kept(), *(when for when, _ in found.conditions)]):
             linked.about["options"][name]["unused"] = True
@@ -113,14 +127,17 @@ def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) ->
     switched_on = set(setup.variants)
     for _ in range(_MOST_PASSES):
         found = Gatherer(shelf, setup, switched_on, settings).gather(target, tests)
-        for name, variant in found.variants.items():
-            if name in switched_on:
-                switched_on.update(variant.get("needs", []))
-        settings = Settings(found.declarations, setup, {name: name in switched_on for name in found.variants})
-        now = ([id(declared) for declared in found.declarations], len(switched_on))
-        if now == before:
+        now = ([id(declared) for declared in (*found.declarations, *found.variants)], len(switched_on))
+        if settings and now == before:
             return found, settings
-        before = now
+        before, own = now, found.own | found.testing
+        # Only the target's own scripts are kept.
+        named = [
+            d for d in found.variants + found.declarations if d["kind"] != "script" or d.span.file in own
+        ]
+        settings = Settings(
+            named, setup, Names(found.sources, found.sources[target.file], named), switched_on
+        )
     span = found.conditions[0][0].span if found.conditions else Span(target.file, 0, 0)
     hint = "A 'when' must not change the figures that it tests."
     raise error("cycle", span, "The conditions of this game never settle.", hint)
@@ -129,12 +146,12 @@ def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) ->
 def _switches(found: Gathered, settings: Settings, report: Report) -> list[Record]:
     """Variants read as constants, and the checker looks over the conditions."""
     made = []
-    for name, variant in found.variants.items():
+    for name, variant in settings.declared_variants.items():
         answer = Node("yes" if settings.variants[name] else "no", (), variant.span)
         made.append(record(variant.span, kind="const", name=name, **{"is": answer}))
         for needed in variant.get("needs", []):
-            if needed not in found.variants:
-                hint = suggest(needed, found.variants, "Declare it, or remove it here.")
+            if settings.names.meant(THING, needed) not in settings.variants:
+                hint = suggest(needed, settings.variants, "Declare it, or remove it here.")
                 report.add(error("unknown-name", needed.span, f"There is no variant '{needed}'.", hint))
     return made + [condition for condition, _ in found.conditions]
 
@@ -165,7 +182,7 @@ def _about(
         "options": options,
         "variants": {
             str(name): {"description": str(variant["description"]), "on": settings.variants[name]}
-            for name, variant in found.variants.items()
+            for name, variant in settings.declared_variants.items()
         },
         "rules": [
             {
@@ -180,35 +197,9 @@ def _about(
     }
 
 
-def family_of(declared: Record) -> tuple[str, str] | None:
-    """The family of names that a declaration belongs to, and its name there."""
-    match kind := declared["kind"]:
-        case "const" | "option" | "var":
-            return "thing", declared["name"]
-        case "value" if not declared.get("parameters"):
-            return "thing", declared["name"]
-        case "value" | "procedure" | "action" | "script":
-            return "call", declared["name"]
-        case "table" | "grid" | "piece":
-            return "table", declared["name"]
-        case "field":
-            return "field", f"{declared['table']}.{declared['name']}"
-        case "forces" if "name" not in declared:
-            return "rule", f"{'_'.join(declared['sides'])}_force"
-        case "track":
-            return kind, ".".join(declared[part] for part in ("name", "field") if part in declared)
-        case "describe":
-            return kind, declared["type"]
-        case "phrase":
-            return kind, declared["on"]
-        case "display" | "board":
-            return kind, ""
-    return ("rule", declared["name"]) if kind in RULE_KINDS and "name" in declared else None
-
-
 class _Merger:
     def __init__(self, linked: Linked, settings: Settings) -> None:
-        self._linked, self._settings = linked, settings
+        self._linked, self._settings, self._names = linked, settings, linked.names
         self._kept: dict[tuple[str, str], Record] = {}
         # A dropped spell keeps its row, so that rules which name it still compile.
         self._spells: dict[str, Record] = {}
@@ -219,10 +210,10 @@ class _Merger:
                 self._drop(name)
         elif declared["kind"] == "setting" and "field" not in declared:
             self._set(declared["name"], declared["to"])
-        elif (key := family_of(declared)) is None:
+        elif (key := self._names.key_of(declared)) is None:
             self._kept["unnamed", f"{len(self._kept)} {id(declared)}"] = declared
         else:
-            self._define(key, declared)
+            self._define(key, self._names.told_apart(declared))
 
     def _define(self, key: tuple[str, str], declared: Record) -> None:
         earlier, name = self._kept.get(key), key[1]
@@ -230,11 +221,8 @@ class _Merger:
         if key[0] == "thing" and name in RESERVED:
             raise reserved(declared["name"])
         if earlier is not None and name and "replace" not in declared:
-            how = "'set'" if earlier["kind"] == "const" else "'replace'"
-            hint = f"Choose another name, or use {how} to change the first."
-            hint = "Choose another name, or use 'extend' to add rows." if key[0] == "table" else hint
-            first = ("The first is here.", earlier["name"].span if "name" in earlier else earlier.span)
-            raise error("duplicate", span, f"'{name}' is defined twice.", hint, first)
+            first = earlier["name"].span if "name" in earlier else earlier.span
+            raise hiding.defined_twice(name, span, first, earlier)
         self._kept.pop(key, None)
         self._kept[key] = declared
         if key[0] == "rule":
@@ -245,20 +233,20 @@ class _Merger:
             raise self._unknown(word(name, span), key[0], "to replace", "Remove the word 'replace'.")
 
     def _drop(self, name: Word) -> None:
-        action = self._kept.get(("call", name))
-        if ("rule", name) in self._kept:
-            del self._kept["rule", name]
-        elif ("track", name) in self._kept:
-            del self._kept["track", name]
+        rule, track, call = ((family.kind, self._names.meant(family, name)) for family in (RULE, TRACK, CALL))
+        action = self._kept.get(call)
+        if rule in self._kept or track in self._kept:
+            del self._kept[rule if rule in self._kept else track]
         elif action is not None and action["kind"] == "action":
             # It stays known, so that rules may still name it, but is in no window.
-            self._kept["call", name] = record(action.span, **{**action, "during": []})
-        elif name not in self._linked.rule_names:
+            self._kept[call] = record(action.span, **{**action, "during": []})
+        elif rule[1] not in self._linked.rule_names:
             hint = "Name a rule, spell, force, victory, action, check, invariant, sheet, strategy or track."
             raise self._unknown(name, "rule", "to drop", hint)
 
     def _set(self, name: Word, value: Node) -> None:
-        earlier = self._kept.get(("thing", name))
+        key = "thing", self._names.meant(THING, name)
+        earlier = self._kept.get(key)
         if earlier is None:
             raise self._unknown(name, "thing", "to set", "Declare it with 'const' instead.")
         changed = record(earlier.span, **earlier)
@@ -271,7 +259,7 @@ class _Merger:
                 changed["start"] = value
             case _:
                 changed.update({"body": value, "was": earlier.get("was", earlier["body"])})
-        self._kept["thing", name] = changed
+        self._kept[key] = changed
 
     def _unknown(self, name: Word, family: str, purpose: str, otherwise: str) -> ScenarioError:
         if name.split(".")[-1] in self._linked.lost_names:

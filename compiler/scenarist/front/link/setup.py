@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from scenarist.front.link.names import THING, Names
 from scenarist.front.syntax.nodes import Node, Record, Word, word
 from scenarist.support.diagnostics import UsageError, error, listing, suggest
 from scenarist.support.limits import MOST_OPTION_VALUES
@@ -55,8 +56,15 @@ def setup_of(test: Record) -> Setup:
 class Settings:
     """Works out the few expressions that decide which declarations apply."""
 
-    def __init__(self, declarations: list[Record], setup: Setup, variants: dict[str, bool]) -> None:
-        self.variants = variants
+    def __init__(self, declarations: list[Record], setup: Setup, names: Names, switched_on: set[str]) -> None:
+        """The variants that those in `switched_on` need are added to it."""
+        self.names = names
+        variants = (names.told_apart(one) for one in declarations if one["kind"] == "variant")
+        self.declared_variants = {variant["name"]: variant for variant in variants}
+        for name, variant in self.declared_variants.items():
+            if name in switched_on:
+                switched_on.update(names.meant(THING, needed) for needed in variant.get("needs", []))
+        self.variants = {name: name in switched_on for name in self.declared_variants}
         self.options: dict[str, Record] = {}
         self._chosen = dict(setup.options)
         self._constants: dict[str, Node] = {}
@@ -64,13 +72,15 @@ class Settings:
         self._bound: dict[str, Any] = {}
         for declared in declarations:
             if declared["kind"] == "option":
-                self.options[declared["name"]] = declared
-                self._constants.pop(declared["name"], None)
+                name = names.meant(THING, declared["name"])
+                self.options[name] = names.told_apart(declared)
+                self._constants.pop(name, None)
             elif declared["kind"] == "const":
-                self._constants[declared["name"]] = declared["is"]
+                self._constants[names.meant(THING, declared["name"])] = declared["is"]
             elif declared["kind"] == "setting" and "field" not in declared:
-                self.options.pop(declared["name"], None)
-                self._constants[declared["name"]] = declared["to"]
+                name = names.meant(THING, declared["name"])
+                self.options.pop(name, None)
+                self._constants[name] = declared["to"]
 
     def values(self, option: Record) -> list[Figure]:
         node = option["values"]
@@ -186,7 +196,7 @@ class Settings:
 
     def sides_called(self, name: Word) -> list[str]:
         """The side of that name, or those of a constant, that are in this game."""
-        if name not in self._constants:
+        if self.names.found(THING, name) not in self._constants:
             return [name]
         found = self.figure(Node("name", (name,), name.span))
         return [
@@ -196,10 +206,11 @@ class Settings:
     def _named(self, name: str, node: Node) -> Any:
         if name in self._bound:
             return self._bound[name]
+        written, name = name, self.names.found(THING, name) or ""
         if name in self.variants:
             return self.variants[name]
         if name not in self.options and name not in self._constants:
-            return str(name)  # A row or an option's word. The checker reports it if it is neither.
+            return str(written)  # A row or an option's word. The checker reports it if it is neither.
         if name in self._working_out:
             raise error("cycle", node.span, f"'{name}' depends on itself.", "Give it a figure of its own.")
         self._working_out.add(name)

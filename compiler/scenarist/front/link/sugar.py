@@ -10,6 +10,7 @@ from typing import Any
 from scenarist.front.link.setup import Settings
 from scenarist.front.syntax.bounds import bounded
 from scenarist.front.syntax.nodes import Node, Record, Word, record, word
+from scenarist.language.make import unqualified
 from scenarist.support.diagnostics import Span, error
 
 OF_THE_BOARD = ("Slot", "board_columns", "board_rows")
@@ -45,7 +46,7 @@ def _rule(declared: Record, clauses: list[Record]) -> Record:
     return record(declared.span, kind="rule", name=declared.get("name"), clauses=clauses + written)
 
 
-def _qualified(table: str, name: Word) -> Node:
+def _row_of(table: str, name: Word) -> Node:
     return Node("attribute", (_name(table, name.span), name), name.span)
 
 
@@ -59,12 +60,12 @@ def sides(declared: Record, settings: Settings) -> Record:
         for node, bound in bounded(declared):
             if problem := bound.broken_by(most, most, node.span):
                 raise problem
-        rows = [_row(name, player=_qualified("Side", name)) for name in names[:most]]
+        rows = [_row(name, player=_row_of("Side", name)) for name in names[:most]]
         return _extension("Side", declared.span, rows)
     player = declared.get("played by", declared["name"])
     row = _row(
         declared["name"],
-        player=Node("none", (), player.span) if player == "nobody" else _qualified("Side", player),
+        player=Node("none", (), player.span) if player == "nobody" else _row_of("Side", player),
     )
     for given in declared.get("fields", []):
         if given["name"] in row:
@@ -86,12 +87,16 @@ def windows(declared: Record) -> Record:
     return _extension("Window", declared.span, [_row(name) for name in declared["names"]])
 
 
+def _row_name(rule: Record) -> Word:
+    return word(unqualified(rule["name"]), rule["name"].span)
+
+
 def spell_row(declared: Record) -> Record:
-    return _extension("Spell", declared.span, [_row(declared["name"])])
+    return _extension("Spell", declared.span, [_row(_row_name(declared))])
 
 
 def spell(declared: Record) -> Record:
-    subject, keys = [_qualified("Spell", declared["name"])], declared["keys"]
+    subject, keys = [_row_of("Spell", _row_name(declared))], declared["keys"]
     clauses = []
     for key, value in keys.items():
         if key == "target":
@@ -130,10 +135,10 @@ def forces(declared: Record, seats: list[Word], settings: Settings) -> Iterator[
         if "name" not in declared:
             name = word(f"{side}_force", side.span)
         elif declared["sides"] == [side]:
-            name = declared["name"]
+            name = _row_name(declared)
         else:
-            name = word(f"{declared['name']}_{side}", side.span)
-        force = _qualified("Force", name)
+            name = word(f"{_row_name(declared)}_{side}", side.span)
+        force = _row_of("Force", name)
         subject.append(force)
         yield _extension("Force", declared.span, [_row(name, side=_name(side, side.span))])
         units = []

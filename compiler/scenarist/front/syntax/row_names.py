@@ -20,3 +20,8 @@ def words_of(cell: Node) -> str | None:
     if cell.kind != "text":
         return cell.span.text
     return "".join(cell.parts) if all(isinstance(part, str) for part in cell.parts) else None
+
+
+def loosely(name: str) -> str:
+    """What is left of a row's name or title, however a cell or a drawing spells it."""
+    return re.sub("[_\\s\"'\u2019]", "", name).casefold()

@@ -1,8 +1,9 @@
 """Checks calls of the game's own values and procedures, grid look-ups and `new`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from scenarist.front.link.names import Family
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions, functions, habits, names, questions
 from scenarist.front.typecheck.constants import narrowed
@@ -17,17 +18,20 @@ def arguments_of(node: Node) -> tuple[Node, ...]:
     return node.parts[1].parts if node.parts[1] else ()
 
 
-def matched(node: Node, wanted: Sequence[str], needed: Sequence[str]) -> dict[str, Node]:
+def matched(
+    node: Node, wanted: Sequence[str], needed: Sequence[str], meant: Callable[[str], str] = str
+) -> dict[str, Node]:
     """The arguments of a call, by the name of their parameter."""
     callee = node.parts[0]
     takes = f"It takes {listing(wanted)}." if wanted else "It takes nothing."
     given: dict[str, Node] = {}
     for place, argument in enumerate(arguments_of(node)):
-        name, value = argument.parts
+        label, value = argument.parts
+        name = label and meant(label)
         if name is None and place >= len(wanted):
             raise error("call", argument.span, f"This is one thing too many for '{callee}'.", takes)
         if name is not None and name not in wanted:
-            raise error("call", name.span, f"'{callee}' takes no '{name}'.", suggest(name, wanted, takes))
+            raise error("call", label.span, f"'{callee}' takes no '{name}'.", suggest(name, wanted, takes))
         if (name or wanted[place]) in given:
             raise error("call", argument.span, f"'{name or wanted[place]}' is given twice.", takes)
         given[name or wanted[place]] = value
@@ -40,7 +44,9 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
     name, symbols = node.parts[0], scope.symbols
     if scope.answer and name in questions.NAMES:
         return scope.answer(node)
-    if name in symbols.callables:
+    if name in symbols.callables and (
+        name not in functions.NAMES or symbols.linked.names.sees(name, symbols.callables[name].name.span)
+    ):
         return _routine_call(scope, node, symbols.callables[name].get())
     if name in functions.NAMES and (scope.in_test or name != "asked"):
         return functions.call(scope, node, hint)
@@ -96,7 +102,10 @@ def new(scope: Scope, node: Node) -> Expr:
     fields = {name: stored for name, stored in fields.items() if not stored.keys}
     for stored in fields.values():
         symbols.contents[stored].get()
-    given = matched(node, list(fields), [name for name, stored in fields.items() if stored.start is None])
+    needed = [name for name, stored in fields.items() if stored.start is None]
+    given = matched(
+        node, list(fields), needed, partial(symbols.linked.names.meant, Family("field", table.name))
+    )
     values = all_of(
         *(
             partial(expressions.figure, scope, value, f"the field '{name}'")

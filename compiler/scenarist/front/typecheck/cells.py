@@ -7,9 +7,10 @@ from collections.abc import Collection
 from scenarist.front.syntax.cells import LOOKS_LIKE_A_SUM, is_sheet, sheet_text
 from scenarist.front.syntax.grammar import parse
 from scenarist.front.syntax.nodes import Node, Word, word
-from scenarist.front.syntax.row_names import words_of
+from scenarist.front.syntax.row_names import loosely, words_of
 from scenarist.front.typecheck import type_syntax
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.make import unqualified
 from scenarist.language.tree import Constant, Field
 from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 from scenarist.support.diagnostics import ScenarioError, Span, closest, error, suggest
@@ -24,7 +25,7 @@ def column_called(column: Word, fields: Collection[str]) -> Word:
     if column in fields:
         return column
 
-    alike = [name for name in fields if _bare(name) == _bare(column)]
+    alike = [name for name in fields if loosely(name) == loosely(column)]
     return word(alike[0], column.span) if len(alike) == 1 else column
 
 
@@ -34,10 +35,6 @@ def unread_columns(headings: Collection[Word], fields: Collection[str]) -> list[
     lacking = [name for name in ("name", *fields) if name not in given]
     others = [heading for heading in headings if heading in given and heading not in ("name", *fields)]
     return [heading for heading in others if not closest(heading, lacking)]
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[_\s]", "", name).replace("\u2019", "'").casefold()
 
 
 class Cells:
@@ -102,15 +99,16 @@ class Cells:
         symbols = self._symbols
         if table not in self._spellings:
             spellings = defaultdict(set)
-            for row, name in enumerate(symbols.sized(table).rows, 1):
+            for row, known in enumerate(symbols.sized(table).rows, 1):
+                name = unqualified(known)
                 title = table.titles.get(row, name)
-                for spelling in (name, title, _bare(name), _bare(title)):
+                for spelling in (name, title, loosely(name), loosely(title)):
                     spellings[spelling].add(name)
             self._spellings[table] = spellings
         text = words.text
-        if text in ("none", table.name) or text in symbols.constants:
+        if text in ("none", table.name) or word(text, words) in symbols.constants:
             return None
-        alike = self._spellings[table].get(text) or self._spellings[table].get(_bare(text), set())
+        alike = self._spellings[table].get(text) or self._spellings[table].get(loosely(text), set())
         names = {text} if text in alike else alike
         return Node("name", (word(min(names), words),), words) if len(names) == 1 else None
 

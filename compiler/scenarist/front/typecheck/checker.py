@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from scenarist.front.link.linker import Linked
+from scenarist.front.link.names import CALL, THING
 from scenarist.front.syntax.nodes import Node, Record
 from scenarist.front.typecheck import queries, sizes, strategies
 from scenarist.front.typecheck.data import Data
@@ -33,7 +34,8 @@ def check(
     sizes.require_within_limits(declarations)
     _survey(symbols, declarations)
     symbols.strategy = strategies.lines_of(declarations)
-    modified = {c["on"] for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"}
+    modifiers = [c for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"]
+    modified = {linked.names.meant(family, c["on"]) for c in modifiers for family in (THING, CALL)}
     data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
     data.declare(declarations)
     for declared in declarations:
@@ -163,7 +165,10 @@ def _choice_names(body: Node) -> frozenset[str]:
 def _tests(routines: Routines, declarations: list[Record], tests: list[Record], report: Report) -> list[Test]:
     scripts = [declared for declared in declarations if declared["kind"] == "script"]
     expecting: set[str] = set()
-    while more := {script["name"] for script in scripts if expects(script["body"], expecting)} - expecting:
+    while (
+        more := {make.unqualified(script["name"]) for script in scripts if expects(script["body"], expecting)}
+        - expecting
+    ):
         expecting |= more
     checked = []
     for declared in tests:

@@ -163,7 +163,7 @@ def _window_offer(scope: Scope, name: Word, side: Expr, passing: str | None) -> 
         words = f"done with {make.in_words(window.name)}" if passing == "until pass" else "pass"
         return Offer(TRUTH, span, window, side, words if passing else None)
 
-    if name not in scope.names and (name in symbols.windows or not names.is_known(scope, name)):
+    if not names.is_thing(scope, name) and (name in symbols.windows or not names.is_known(scope, name)):
         return offer_of(symbols.window(name))
     kind = Ref(symbols.tables["Window"])
     named = expressions.typed(scope, Node("name", (name,), span), kind, "'offer'")

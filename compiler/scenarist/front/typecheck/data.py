@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Literal
 
+from scenarist.front.link.names import Family
 from scenarist.front.syntax.cells import once_each, sheet_headings
 from scenarist.front.syntax.nodes import Node, Record, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
@@ -173,7 +174,7 @@ class Data:
             for written, cell in row.items():
                 if written != "name" and written not in unread:
                     heading = written if isinstance(written, Word) else word(written, cell.span)
-                    column = column_called(heading, fields)
+                    column = self._column(table, column_called(heading, fields))
                     if column not in fields and "name" not in row and closest(column, ["name"]):
                         message = f"{table.name} has no field '{column}'."
                         raise error("unknown-name", heading.span, message, "Did you mean 'name'?")
@@ -191,6 +192,7 @@ class Data:
         else:
             hint = "A name is one word of letters, digits and _, or any words in quotes."
             raise error("table", span, "This is not a name.", hint)
+        name = str(self._symbols.row_name(table, word(name, span)))
         if (table, name) in self._row_spans:
             first = ("The first is here.", self._row_spans[table, name])
             made = f", the name that '{title}' makes" if title else ""
@@ -206,6 +208,9 @@ class Data:
         self._row_spans[table, name] = span
         self._symbols.rows[name][table] = len(table.rows)
         return len(table.rows)
+
+    def _column(self, table: Table, name: Word) -> Word:
+        return word(self._symbols.linked.names.meant(Family("field", table.name), name), name.span)
 
     def _give(self, table: Table, column: Word, row: int, cell: Node) -> None:
         self._cells[table, column][row] = cell
@@ -223,7 +228,7 @@ class Data:
                 name, f"No table has a row '{name}'.", symbols.rows, "Name a row or a side."
             )
         table = next((table for table in rows if column in symbols.fields[table]), next(iter(rows)))
-        self._give(table, column, rows[table], declared["to"])
+        self._give(table, self._column(table, column), rows[table], declared["to"])
 
     def _stored(self, declared: Record) -> None:
         self._add_field(self._symbols.table(declared["table"]) if "table" in declared else None, declared)
@@ -335,7 +340,7 @@ class Data:
         if values.kind != "list" or any(item.kind != "name" for item in values.parts):
             return None
         symbols = self._symbols
-        homes = [symbols.rows.get(item.parts[0], {}) for item in values.parts]
+        homes = [names.rows_called(symbols, item.parts[0], squares=False) for item in values.parts]
         for table in homes[0]:
             if all(table in home for home in homes):
                 return Ref(table)
@@ -367,11 +372,14 @@ class Data:
         return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
 
     def _check_names(self) -> None:
-        symbols = self._symbols
+        symbols, source_of = self._symbols, self._symbols.linked.names.source_of
         for group in (symbols.constants, symbols.figures, symbols.fields[None]):
             for name, lazy in group.items():
-                for table in symbols.rows.get(name, {}):
-                    other = (f"The {table.name} is here.", self._row_spans[table, name])
+                written = word(make.unqualified(name), lazy.name.span)
+                for table, row in names.rows_called(symbols, written, squares=False).items():
+                    if source_of(table.row_spans[row - 1]) is not source_of(written.span):
+                        continue
+                    other = (f"The {table.name} is here.", table.row_spans[row - 1])
                     message = f"'{name}' is also the name of {Ref(table)}."
                     symbols.report.add(error("duplicate", lazy.name.span, message, "Rename one.", other))
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from scenarist.front.link.names import THING
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import expressions, statements
 from scenarist.front.typecheck.convert import mismatch
@@ -85,7 +86,8 @@ def _written_at(scope: Scope, span: Span) -> m.Expr:
 
 def _figure(symbols: Symbols, name: str) -> Record | None:
     """The declaration of a constant, an option, a variable or a value without parameters."""
+    known = symbols.linked.names.meant(THING, name)
     for declared in symbols.linked.declarations:
-        if declared["kind"] in _FIGURES and declared["name"] == name and not declared.get("parameters"):
+        if declared["kind"] in _FIGURES and declared["name"] == known and not declared.get("parameters"):
             return declared
     return None

@@ -6,6 +6,7 @@ import unicodedata
 from scenarist.front.syntax.nodes import Record, Word, word
 from scenarist.front.typecheck import names
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language.make import unqualified
 from scenarist.language.tree import Field
 from scenarist.language.types import Table, table_of
 from scenarist.support.diagnostics import Span, error
@@ -20,7 +21,7 @@ def draw(symbols: Symbols, drawing: Record) -> None:
     if len(lines) != len(ys):
         message = f"This drawing has {len(lines)} lines, but {grid.name} has {len(ys)} rows."
         raise error("drawing", drawing["of"].span, message, "Draw one line for each row, even an empty one.")
-    legend = _legend(symbols, fields)
+    legend = _legend(symbols, fields, drawing["of"])
     for stored in fields:
         symbols.contents[stored].get()
     width = len(lines[0].rstrip()) - 2
@@ -79,15 +80,20 @@ def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list
     raise error("drawing", name.span, f"'{name}' has no field that a drawing can fill.", hint)
 
 
-def _legend(symbols: Symbols, fields: list[Field]) -> dict[str, tuple[Field, int]]:
-    legend: dict[str, tuple[Field, int]] = {}
-    for stored in fields:
+def _legend(symbols: Symbols, fields: list[Field], viewer: Word) -> dict[str, tuple[Field, int]]:
+    """A mark goes to the first field that knows it, and there to the nearest row."""
+    known, entries = symbols.linked.names, []
+    for place, stored in enumerate(fields):
         table = table_of(stored.type)
         assert table is not None
         signs = symbols.fields[table].get("sign")
-        for row, name in enumerate(table.rows, 1):
+        for row, name in enumerate(map(unqualified, table.rows), 1):
             marks = str(symbols.start_of(signs.get(), (row,))).split() if signs else []
             marks = [unicodedata.normalize("NFC", mark) for mark in marks]
-            for mark in (*marks, name, name.lower()):
-                legend.setdefault(mark, (stored, row))
+            at = table.row_spans[row - 1] if table.row_spans else table.span
+            order = not known.sees(viewer, at), place, known.distance(viewer, at)
+            entries += [(order, mark, stored, row) for mark in (*marks, name, name.lower())]
+    legend: dict[str, tuple[Field, int]] = {}
+    for _, mark, stored, row in sorted(entries, key=lambda entry: entry[0]):
+        legend.setdefault(mark, (stored, row))
     return legend

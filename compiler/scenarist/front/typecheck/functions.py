@@ -174,7 +174,7 @@ def _asked(scope: Scope, argument: Node) -> Expr:
         return is_asked
     if name not in known:
         raise symbols.unknown(name, f"There is no choice or window '{name}'.", known, "Name its variable.")
-    return Asked(TRUTH, argument.span, (), str(name))
+    return Asked(TRUTH, argument.span, (), str(symbols.row_name(symbols.tables["Window"], name)))
 
 
 def _search(scope: Scope, node: Node, hint: Type | None) -> Expr:

@@ -18,17 +18,20 @@ _MOST_ROWS_LISTED = 8
 _TEST_NAMES = {op.name: op for op in (ops.DECIDING, ops.GAME_OVER, ops.DICE_LEFT)}
 
 
-def _is_thing(scope: Scope, name: str) -> bool:
+def is_thing(scope: Scope, name: str) -> bool:
     symbols = scope.symbols
     return any(
         name in group for group in (scope.names, symbols.constants, symbols.figures, symbols.fields[None])
     )
 
 
-def rows_called(symbols: Symbols, name: str) -> dict[Table, int]:
-    """The row of that name in each table that has one."""
+def rows_called(symbols: Symbols, name: str, squares: bool = True) -> dict[Table, int]:
+    """The row of that name in each table that has one, the nearest first."""
     found = dict(symbols.rows.get(name, {}))
-    if name[-1].isdigit():
+    if (meant := symbols.linked.names.rows(name)) is not None:
+        rows = ((owner, symbols.rows.get(known, {})) for owner, known in meant)
+        found = {table: row for owner, homes in rows for table, row in homes.items() if table.name == owner}
+    if squares and name[-1].isdigit():
         for grid in symbols.sizes:
             if grid.kind == "grid" and name in grid.rows:
                 found[grid] = grid.rows.index(name) + 1
@@ -36,11 +39,11 @@ def rows_called(symbols: Symbols, name: str) -> dict[Table, int]:
 
 
 def is_known(scope: Scope, name: str) -> bool:
-    return _is_thing(scope, name) or bool(rows_called(scope.symbols, name))
+    return is_thing(scope, name) or bool(rows_called(scope.symbols, name))
 
 
 def possible_rows(scope: Scope, node: Node) -> dict[Table, int]:
-    if node.kind != "name" or _is_thing(scope, node.parts[0]):
+    if node.kind != "name" or is_thing(scope, node.parts[0]):
         return {}
     return rows_called(scope.symbols, node.parts[0])
 
@@ -77,7 +80,7 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
         table = symbols.sized(symbols.table(word))
         return Everything(SetOf(table), span, table)
     if rows:
-        table = _which(symbols, word, list(rows), wanted)
+        table = _which(symbols, word, rows, wanted)
         symbols.watcher.found(word, "row", table)
         return _row(scope, table, rows[table], span)
     if word == "viewer":
@@ -108,11 +111,16 @@ def _row(scope: Scope, table: Table, number: int, span: Span) -> Const:
     return Const(Ref(table), span, number)
 
 
-def _which(symbols: Symbols, word: Word, tables: list[Table], wanted: Table | None) -> Table:
+def _which(symbols: Symbols, word: Word, rows: dict[Table, int], wanted: Table | None) -> Table:
+    tables = list(rows)
     if wanted is not None:
         tables = (
             [t for t in tables if t is wanted] or [t for t in tables if implied(symbols, t, wanted)] or tables
         )
+    if len(tables) > 1:
+        spans = [table.row_spans[rows[table] - 1] if table.row_spans else table.span for table in tables]
+        distances = [symbols.linked.names.distance(word, span) for span in spans]
+        tables = [table for table, far in zip(tables, distances, strict=True) if far == min(distances)]
     if len(tables) > 1:
         choices = listing([f"{table.name}.{word}" for table in tables], "or")
         raise error("ambiguous", word.span, f"More than one table has a row '{word}'.", f"Write {choices}.")
@@ -141,12 +149,12 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
 def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
     owner, word = node.parts
     symbols = scope.symbols
-    if owner.kind == "name" and owner.parts[0] in symbols.tables and not _is_thing(scope, owner.parts[0]):
+    if owner.kind == "name" and owner.parts[0] in symbols.tables and not is_thing(scope, owner.parts[0]):
         table = symbols.sized(symbols.tables[owner.parts[0]])
-        if word in table.rows:
+        if (known := symbols.row_name(table, word)) in table.rows:
             symbols.watcher.found(owner.parts[0], "table")
             symbols.watcher.found(word, "row", table)
-            return _row(scope, table, table.rows.index(word) + 1, node.span)
+            return _row(scope, table, table.rows.index(known) + 1, node.span)
         if not rows_called(symbols, owner.parts[0]):
             hint = f"To read a field, name one {table.name} before the dot."
             raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from scenarist.front.link.names import CALL, THING
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import calls
 from scenarist.front.typecheck.symbols import Symbols
@@ -65,7 +66,11 @@ class Questions:
             if isinstance(meaning, m.Routine)
             for c in self._symbols.clauses.get(meaning, ())
         ]
-        return clauses + [declared.span for declared in self._rewrites if declared.get("name") == name]
+        alike = (declared for declared in self._rewrites if declared.get("name") == name)
+        meant = self._symbols.linked.names.meant
+        return clauses + [
+            d.span for d in alike if all(meant(f, d["name"]) == meant(f, name) for f in (THING, CALL))
+        ]
 
     @cached_property
     def _rewrites(self) -> list[Record]:

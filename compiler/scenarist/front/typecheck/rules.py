@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import cast
 
+from scenarist.front.link.names import RULE
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import choices, expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.convert import coerce, mismatch
@@ -57,7 +58,9 @@ class Rules:
         groups = (symbols.figures, symbols.callables)
         if clause.get("names") or kinds != ("value",):
             groups = (symbols.callables, symbols.figures)
-        found = [group[name].get() for group in groups if name in group]
+        named = [group[name] for group in groups if name in group]
+        named.sort(key=lambda lazy: not symbols.linked.names.sees(name, lazy.name.span))
+        found = [lazy.get() for lazy in named]
         if "key" in clause and not found:
             hint = f"A game gives it one by declaring '{name}'."
             raise symbols.unknown(name, f"This game has no use for '{clause['key']}'.", [], hint)
@@ -162,7 +165,11 @@ class Rules:
             message = f"'{routine.name}' gives {routine.result}, so it cannot be forbidden."
             raise error("misplaced", clause["on"].span, message, "Use 'modify' or 'instead of'.")
         elif kind == "allow":
-            made, known = replace(made, despite=str(clause["despite"])), self._symbols.linked.rule_names
+            linked = self._symbols.linked
+            made, known = (
+                replace(made, despite=str(linked.names.meant(RULE, clause["despite"]))),
+                linked.rule_names,
+            )
             if made.despite not in known:
                 raise self._symbols.unknown(
                     clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scenarist.front.link.names import CALL, RULE
 from scenarist.front.syntax.nodes import Record
 from scenarist.front.typecheck import expressions, queries, statements
 from scenarist.front.typecheck.scope import Scope
@@ -40,7 +41,10 @@ def advised(scope: Scope, asked: m.Ask) -> m.Ask:
     here = {scope.routine and scope.routine.name, scope.clause and scope.clause.rule}
     named, tactics = m.mentions(asked.options) | m.mentions(asked.saying), []
     for line in scope.symbols.strategy:
-        if line.get("on") != asked.variable.name or line.get("during", next(iter(here - {None}))) not in here:
+        if line.get("on") != asked.variable.name:
+            continue
+        meant = scope.symbols.linked.names.meant
+        if "during" in line and not any(meant(family, line["during"]) in here for family in (CALL, RULE)):
             continue
         names: dict[str, m.Variable | None] = {
             name: known for name, known in scope.names.items() if known in named

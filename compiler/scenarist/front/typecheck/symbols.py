@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from scenarist.front.link.linker import Linked
+from scenarist.front.link.names import CALL, TABLE, THING, Family, Names
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.front.typecheck import habits
 from scenarist.front.typecheck.constants import Constants
@@ -61,28 +62,38 @@ class Lazy(Generic[T]):
         return self._result[0]
 
 
+class _Fields(dict[Table | None, dict[str, Lazy[Field]]]):
+    """Each table's fields, and the variables under `None`, in the order in which the state holds them."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+
+    def __missing__(self, table: Table | None) -> dict[str, Lazy[Field]]:
+        return self.setdefault(table, self._names.space(Family("field", table.name) if table else THING))
+
+
 class Symbols:
     def __init__(self, linked: Linked, report: Report, testing: bool, watcher: Watcher | None = None) -> None:
         self.watcher = watcher or Watcher()
         self.watcher.begin(self)
         self.linked, self.report, self.testing = linked, report, testing
-        self.tables: dict[str, Table] = {}
+        self.tables: dict[str, Table] = linked.names.space(TABLE)
         self.sizes: dict[Table, Lazy[None]] = {}
         self.rows: dict[str, dict[Table, int]] = defaultdict(dict)
-        self.fields: dict[Table | None, dict[str, Lazy[Field]]] = defaultdict(dict)
+        self.fields = _Fields(linked.names)
         self.contents: dict[Field, Lazy[None]] = {}
         # What each field's `cells` and `written` show, while they are filled in.
         self.cells: dict[Field, tuple[dict[Members, Constant], dict[Members, Span]]] = {}
         self.drawings: Lazy[None] | None = None
         self.implied: dict[Table, list[Lazy[Field]]] = defaultdict(list)
-        self.constants: dict[str, Lazy[Named]] = {}
+        self.constants: dict[str, Lazy[Named]] = linked.names.space(THING)
         self.evaluator = Constants(self.start_of)
         # Values without parameters; then all that is called with brackets.
-        self.figures: dict[str, Lazy[Routine]] = {}
-        self.callables: dict[str, Lazy[Routine]] = {}
+        self.figures: dict[str, Lazy[Routine]] = linked.names.space(THING)
+        self.callables: dict[str, Lazy[Routine]] = linked.names.space(CALL)
         self.defaults: dict[Routine, dict[str, Expr]] = defaultdict(dict)
         self.actions: dict[Routine, Action] = {}
-        self.windows: dict[str, Window] = {}
+        self.windows: dict[str, Window] = linked.names.space(Family("row", "Window"))
         self.choice_names: set[str] = set()
         self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
         self.routines: list[Routine] = []
@@ -134,6 +145,10 @@ class Symbols:
         if table in self.sizes:
             self.sizes[table].get()
         return table
+
+    def row_name(self, table: Table, name: str) -> str:
+        """What the row of this table that a word means is known as."""
+        return self.linked.names.meant(Family("row", table.name), name)
 
     def field(self, table: Table, name: Word) -> Field:
         fields = self.fields[table]

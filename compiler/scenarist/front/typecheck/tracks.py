@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from scenarist.front.link.names import TRACK
 from scenarist.front.syntax.nodes import Node, Record
 from scenarist.front.typecheck import expressions, names
 from scenarist.front.typecheck.convert import coerce, mismatch
@@ -42,7 +43,7 @@ def track(symbols: Symbols, rules: Rules, declared: Record) -> Track:
     kind = _kind(symbols, name, value)
     value = coerce(symbols, value, NUMBER, "a track") if kind == "figure" else value
     return Track(
-        name,
+        str(symbols.linked.names.meant(TRACK, declared["name"])),
         title,
         span,
         kind,

@@ -99,7 +99,10 @@ AMBIGUOUS = _error(
 DUPLICATE = _error(
     "duplicate",
     finds="Something is defined twice.",
-    why="To change what an earlier line or a base game defines, use `set`, `replace` or `extend`.",
+    why="""
+        To change what an earlier line or a base game defines, use `set`, `replace` or `extend`. A later
+        source may have a name of its own that hides an earlier one, but only if something uses it.
+    """,
     wrong="const turn_limit = 10\nconst turn_limit = 8",
     repaired="const turn_limit = 10\nset turn_limit = 8",
 )

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from scenarist.front.link import names as link_names
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.nodes import Record, Word, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.typecheck.checker import check
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.watcher import Family, Watcher
+from scenarist.language.make import unqualified
 from scenarist.language.tree import Variable
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Diagnostic, Report, Span, UsageError
@@ -71,7 +73,7 @@ class Notes(Watcher):
 
     def found(self, word: Word, family: Family, table: Table | None = None) -> None:
         if isinstance(word, Word):
-            self.meanings.append((word, Symbol(family, str(word), table.name if table else "")))
+            self.meanings.append((word, Symbol(family, str(word), unqualified(table.name) if table else "")))
 
 
 @dataclass
@@ -120,10 +122,14 @@ class Analysis:
         return declared["kind"] != "test" or setup_of(declared) == self.setup
 
     @cached_property
-    def settings(self) -> dict[str, str]:
+    def settings(self) -> dict[Symbol, str]:
         """What `set` last gave each constant, option, variable or value."""
         changes = [one for one in self.linked.written if one["kind"] == "setting"] if self.linked else []
-        return {one["name"]: one_line(one["to"].span.text) for one in changes if "field" not in one}
+        return {
+            self.at_home(Symbol("thing", one["name"]), one["name"].span): one_line(one["to"].span.text)
+            for one in changes
+            if "field" not in one
+        }
 
     @cached_property
     def glossary(self) -> dict[Symbol, list[Definition]]:
@@ -138,6 +144,23 @@ class Analysis:
         for group in found.values():
             group.sort(key=lambda definition: order.get(id(definition.record), -1))
         return dict(found)
+
+    def at_home(self, symbol: Symbol, written: Span) -> Symbol:
+        """Tells the symbol that is written there from those that it hides, or that hide it."""
+        if self.linked is None or symbol not in self.glossary:
+            return symbol
+        names, owner = self.linked.names, word(symbol.owner, written)
+        family = link_names.Family(symbol.family, names.meant(link_names.TABLE, owner))
+        source = names.hider(family, word(symbol.name, written)) or names.hider(link_names.TABLE, owner)
+        sources = (names.source_of(definition.word.span) for definition in self.glossary[symbol])
+        return symbol._replace(home=(source or min(sources, key=lambda one: one.order)).path)
+
+    def definitions_of(self, symbol: Symbol) -> list[Definition]:
+        """The one in force comes last. A symbol with no home is the one that the target sees."""
+        found = self.glossary.get(symbol.anywhere, [])
+        if self.linked and not symbol.home:
+            symbol = self.at_home(symbol, self.linked.header.span)
+        return [one for one in found if self.at_home(one.symbol, one.word.span) == symbol]
 
 
 def linked_with(shelf: Shelf, unit: Unit, setup: Setup) -> Analysis:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarist.front.link.linker import RULE_KINDS
+from scenarist.front.link.names import RULE_KINDS
 from scenarist.front.sources import bundled, first_line
 from scenarist.front.syntax.layout import Line, blocks, joined, logical_lines
 from scenarist.front.syntax.nodes import Word

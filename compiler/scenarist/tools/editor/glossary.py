@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from scenarist.front.link.linker import family_of
+from scenarist.front.link.names import family_of
 from scenarist.front.syntax.nodes import Node, Record, Word
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type
 from scenarist.support.diagnostics import Span
@@ -25,6 +25,12 @@ class Symbol(NamedTuple):
     family: str
     name: str
     owner: str = ""
+    # Where sources may share the name: the one whose it is.
+    home: str = ""
+
+    @property
+    def anywhere(self) -> Symbol:
+        return self._replace(home="")
 
 
 def local(word: Word) -> Symbol:

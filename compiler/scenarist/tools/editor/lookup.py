@@ -60,8 +60,8 @@ def file_named_at(shelf: Shelf, path: Path, offset: int) -> Span | None:
 
 def places_of(analysis: Analysis, symbol: Symbol) -> list[Span]:
     notes = analysis.notes
-    if symbol in analysis.glossary or notes is None:
-        return [definition.word.span for definition in reversed(analysis.glossary.get(symbol, []))]
+    if (definitions := analysis.definitions_of(symbol)) or notes is None:
+        return [definition.word.span for definition in reversed(definitions)]
     if symbol.family in ("local", "choice"):
         return [
             word.span
@@ -79,8 +79,7 @@ def places_of(analysis: Analysis, symbol: Symbol) -> list[Span]:
 
 def described(analysis: Analysis, symbol: Symbol) -> tuple[str, str]:
     """Its signature, and its description or comment."""
-    if symbol in analysis.glossary:
-        definitions = analysis.glossary[symbol]
+    if definitions := analysis.definitions_of(symbol):
         about = next((one.about for one in reversed(definitions) if one.about), "")
         return signature(analysis, definitions[-1]), about
     if analysis.notes and symbol in analysis.notes.locals:
@@ -95,13 +94,13 @@ def signature(analysis: Analysis, definition: Definition) -> str:
         return text
     symbols = analysis.notes.symbols
     group = symbols.figures if symbol.family == "thing" else symbols.callables
-    if definition.kind == "value" and "gives" not in record and symbol.name in group:
+    if definition.kind == "value" and "gives" not in record and definition.word in group:
         with suppress(ScenarioError):
-            if result := group[symbol.name].get().result:
+            if result := group[definition.word].get().result:
                 head, equals, body = _split_after_brackets(text)
                 text = f"{head} gives {written(result)}{equals}{body}"
-    if symbol.family == "thing" and symbol.name in analysis.settings:
-        text += f"  # set to {analysis.settings[symbol.name]}"
+    if figure := analysis.settings.get(analysis.at_home(symbol, definition.word.span)):
+        text += f"  # set to {figure}"
     return text
 
 

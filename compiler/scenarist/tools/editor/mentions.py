@@ -89,7 +89,8 @@ class Mentions:
         notes, files = analysis.notes, [analysis.files[path] for path in paths if path in analysis.files]
         if notes is None:
             return self
-        sources = {parsed.file for parsed in files}
+        sources, earlier = {parsed.file for parsed in files}, (self._sure, self._possible)
+        self._sure, self._possible = defaultdict(set), defaultdict(set)
         for name, symbol in notes.meanings:
             # The linker makes up words too. Of those, only a key stands for a name: `cost` for `spell_cost`.
             if name.span.file in sources and (name.span.text == name or _is_key(name, symbol)):
@@ -105,6 +106,10 @@ class Mentions:
         for parsed in files:
             for declared in flattened(parsed.declarations):
                 self._declaration(analysis, declared, known)
+        for kept, new in zip(earlier, (self._sure, self._possible), strict=True):
+            for span, symbols in new.items():
+                kept[span] |= {analysis.at_home(symbol, span) for symbol in symbols}
+        self._sure, self._possible = earlier
         return self
 
     def _declaration(self, analysis: Analysis, declared: Record, known: dict[str, set[Symbol]]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scenarist.front.link.linker import RULE_KINDS
+from scenarist.front.link.names import RULE_KINDS
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax.nodes import Record
 from scenarist.tools.editor.analysis import linked_with
@@ -48,7 +48,7 @@ def offers(root: Path, setup: Setup) -> tuple[dict[str, list[Offer]], dict[str, 
     members = _members(list(kept.values()))
 
     def offer(one: Definition) -> Offer:
-        about = one.about or next((d.about for d in analysis.glossary[one.symbol] if d.about), "")
+        about = one.about or next((d.about for d in analysis.definitions_of(one.symbol) if d.about), "")
         key = "window" if one.kind == "window" else one.symbol.family
         inside = list(members.get((key, one.word), []))
         if key == "table" and one.kind == "table":

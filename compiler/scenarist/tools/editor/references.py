@@ -142,7 +142,8 @@ def _require_certainty(uses: Uses, name: str) -> None:
 def _forces_named_after(meaning: Meaning) -> list[Symbol]:
     """A force takes its name from its side."""
     linked, notes, name = meaning.analysis.linked, meaning.analysis.notes, meaning.span.text
-    if linked is None or notes is None or Symbol("row", name, "Side") not in meaning.symbols:
+    is_side = any(symbol.anywhere == Symbol("row", name, "Side") for symbol in meaning.symbols)
+    if linked is None or notes is None or not is_side:
         return []
     forces = notes.symbols.tables["Force"]
     return [

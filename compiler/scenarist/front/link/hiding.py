@@ -1,0 +1,117 @@
+"""Finds the declarations that hide another. One that nothing uses was meant to replace it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from scenarist.front.link.names import Claim, Names
+from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax.row_names import loosely
+from scenarist.support.diagnostics import ScenarioError, Span, error
+
+# These rows come with a rule of the same name, which speaks for them.
+_OF_RULES = ("Spell", "Force", "Unit")
+# The language reads these fields itself.
+_READ = ("title", "sign", "implied", "drawn")
+# Under these keys, a word declares something, changes it or attaches to it.
+_NO_USES = ("name", "names", "on", "field", "description", "label", "text", "title")
+_BARE = ("thing", "row", "table")
+_IN_NODES = {
+    "call": ("call", "table", "thing"),
+    "attribute": ("field", "row"),
+    "argument": (),
+    "reset": ("call",),
+}
+# A word, and the kinds of family that it may be of where it stands.
+Mention = tuple[Word, tuple[str, ...]]
+
+
+def hidings(names: Names) -> list[tuple[Claim, Claim]]:
+    return [
+        (later, earlier)
+        for later, earlier in names.hidings()
+        if later.family != earlier.family or later.family.owner not in _OF_RULES or later.family.kind != "row"
+    ]
+
+
+def needless(names: Names, written: Callable[[], list[Record]]) -> list[tuple[Claim, Claim]]:
+    """Any mention counts as a use, in whatever set-up it applies."""
+    doubtful = [
+        (later, earlier)
+        for later, earlier in hidings(names)
+        if not _acts_unasked(later) and (not later.source.is_bundled or earlier.source in later.source.seen)
+    ]
+    mentions = defaultdict(list)
+    for mention in _mentions(written() if doubtful else []):
+        mentions[loosely(mention[0])].append(mention)
+    return [(later, earlier) for later, earlier in doubtful if not _is_used(names, later, mentions)]
+
+
+def defined_twice(name: str, span: Span, first: Span, earlier: Record) -> ScenarioError:
+    hint = f"Choose another name{or_change(earlier)}."
+    return error("duplicate", span, f"'{name}' is defined twice.", hint, ("The first is here.", first))
+
+
+def or_change(earlier: Record) -> str:
+    """The end of a hint, on how a later source changes this declaration, column or row."""
+    match earlier.get("kind"):
+        case "table" | "grid" | "piece":
+            return ", or use 'extend' to add rows"
+        case "const":
+            return ", or use 'set' to change the first"
+        case "column" | "member" | "variant":
+            return ""
+        case str():
+            return ", or use 'replace' to change the first"
+    return ", or use 'set ROW.COLUMN' to change the first"
+
+
+def _acts_unasked(claim: Claim) -> bool:
+    declared = claim.declared
+    if claim.family.kind == "field":
+        return any(one in _READ for one in (claim.name, *(t.span.text for t in declared.get("traits", []))))
+    if claim.family.kind == "row":
+        return claim.family.owner in (*_OF_RULES, "Side") or declared.get("kind") == "option"
+    return claim.family.kind not in ("thing", "call", "table") or declared["kind"] in ("action", "variant")
+
+
+def _is_used(names: Names, claim: Claim, mentions: dict[str, list[Mention]]) -> bool:
+    """A table is used through its rows too."""
+    rows = claim.declared["rows"] if claim.declared.get("kind") == "table" else []
+    wanted = [
+        (claim.name, claim.family.kind),
+        *((row["name"].span.text, "row") for row in rows if "name" in row),
+    ]
+    file, start, end = claim.declared.span
+    return any(
+        kind in kinds
+        and (kind == "row" or found == name)
+        and not (found.span.file is file and start <= found.span.start < end)
+        and names.means(word(claim.name, found.span), claim)
+        for name, kind in wanted
+        for found, kinds in mentions.get(loosely(name), [])
+    )
+
+
+def _mentions(part: Any, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]:
+    if isinstance(part, Word):
+        yield part, kinds
+    elif isinstance(part, list):
+        for item in part:
+            yield from _mentions(item, kinds)
+    elif isinstance(part, Node):
+        if part.kind == "text":
+            yield word(part.span.text, part.span), ("row",)
+        for item in part.parts[part.kind in ("let", "any_of", "worked_out") :]:
+            yield from _mentions(item, _IN_NODES.get(part.kind, _BARE))
+    elif isinstance(part, Record):
+        kind = part.get("kind")
+        for line in part["lines"] if kind == "drawing" else []:
+            yield from ((word(mark, line.span), ("row",)) for mark in line.split())
+        for key, item in part.items():
+            if (
+                key not in _NO_USES
+                or (isinstance(item, Node) and key != "name")
+                or kind in ("track", "setup")
+            ):
+                yield from _mentions(item, ("call",) if key == "after" else (*_BARE, "field"))
