@@ -13,14 +13,6 @@ from scenarist.language.mutant import Change, Mutant
 from scenarist.support.diagnostics import ScenarioError, Span
 
 _ENDINGS = ("win", "draw", "loss")
-# The keys of each kind of declaration that are worked out in play.
-_PLAYED = {
-    "rule": ("clauses",),
-    "victory": ("moments",),
-    "action": ("choices", "body"),
-    "procedure": ("parameters", "body"),
-    "value": ("parameters", "body"),
-}
 _ONLY_TELLS = ("log", "text", "show_board", "refuse", "warn")
 
 
@@ -55,19 +47,19 @@ def alterable(linked: Linked) -> dict[Node | str, list[Mutant]]:
     """The figures and parts of conditions that this set-up plays by. A constant goes by its name."""
     found: dict[Node | str, list[Mutant]] = {}
     grids = {declared["name"] for declared in linked.declarations if declared["kind"] == "grid"}
-    for declared in _in_play(linked.declarations):
+    for declared in _in_play(linked):
         if declared["kind"] == "const":
             if "values" not in declared and _figure(declared["is"]) is not None:
                 found[str(declared["name"])] = _nudges(declared["is"], linked)
         else:
-            for root in _played(declared):
+            for root in _roots(declared):
                 found.update(_alterations(root, grids, linked))
     return {altered: mutants for altered, mutants in found.items() if mutants}
 
 
 def cells(linked: Linked) -> dict[Span, list[Mutant]]:
     """The figures in tables, and those given to one row with `set`, in the columns that play reads."""
-    played = (root for declared in _in_play(linked.declarations) for root in _played(declared))
+    played = (root for declared in _in_play(linked) for root in _roots(declared))
     read = {node.parts[1] for root in played for node in _nodes(root, set()) if node.kind == "attribute"}
     written = [(d["field"], d["to"]) for d in linked.declarations if d["kind"] == "setting"]
     for declared in linked.declarations:
@@ -102,36 +94,39 @@ def _replaced(within: Node, node: Node, mutant: Mutant) -> Node:
     return Node("number", (word(str(mutant.figure), node.span),), node.span)
 
 
-def _in_play(declarations: list[Record]) -> Iterator[Record]:
+def _in_play(linked: Linked) -> Iterator[Record]:
     """Leaves out what only logs, looks, strategies, checks and the like read."""
     named: dict[str, list[Record]] = defaultdict(list)
-    pending = []
-    for declared in declarations:
-        if declared["kind"] in ("rule", "victory", "action") and "steers" not in declared:
+    pending: list[Record] = []
+    values = {declared["name"] for declared in linked.declarations if declared["kind"] == "value"}
+    # A module's procedures wait for a game to call them.
+    roots = ("victory", "action", *(["procedure"] if linked.header["form"] == "module" else []))
+    for declared in linked.declarations:
+        if declared["kind"] == "rule" and "steers" not in declared:
+            for clause in declared["clauses"]:
+                (named[clause["on"]] if clause.get("on") in values else pending).append(clause)
+        elif declared["kind"] in roots:
             pending.append(declared)
         elif declared["kind"] in ("value", "procedure", "const"):
             named[declared["name"]].append(declared)
     pending += [declared for name in ("play", "settle", "may_pass") for declared in named.pop(name, [])]
     while pending:
         yield (declared := pending.pop())
-        for node in (node for root in _played(declared) for node in _nodes(root, set())):
+        for node in (node for root in _roots(declared) for node in _nodes(root, set())):
             if node.kind in ("name", "call"):
                 pending += named.pop(node.parts[0], [])
 
 
-def _played(declared: Record) -> Iterator[Node]:
-    for key in _PLAYED.get(declared["kind"], ()):
-        yield from _roots(declared.get(key))
-
-
 def _roots(part: object) -> Iterator[Node]:
+    """The expressions and blocks of a declaration that are worked out in play."""
     if isinstance(part, Node):
         yield part
     elif isinstance(part, list):
         for item in part:
             yield from _roots(item)
-    elif isinstance(part, Record) and not ("body" in part and _only_tells(part["body"])):
-        yield from _roots(list(part.values()))
+    elif isinstance(part, Record) and part.get("kind") != "const":
+        if not ("body" in part and _only_tells(part["body"])):
+            yield from _roots([inner for key, inner in part.items() if key != "was"])
 
 
 def _nodes(root: Node, grids: set[str]) -> Iterator[Node]:
