@@ -127,3 +127,15 @@ def test_a_mutant_is_tried_only_on_tests_that_come_to_it_until_one_fails(tmp_pat
     monkeypatch.setattr(Bench, "_failure", noting)
     assert survivors(tmp_path, f"{SCORE}procedure play: score = 7\n{tests}") == []
     assert tried == ["first", "first"]
+
+
+def test_a_clause_is_altered_only_if_play_reads_its_value(tmp_path):
+    declarations = """
+value praise = 1
+rule flattery "It only shows":
+  modify praise + 2
+look: figure "Praise": praise
+test "praised":
+  expect praise > 1
+"""
+    assert survivors(tmp_path, scoring("nothing", "score == 0", declarations)) == []

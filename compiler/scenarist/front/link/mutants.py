@@ -38,8 +38,7 @@ def _removable(part: object) -> Iterator[tuple[Span, str]]:
         clauses = part.get("clauses", [])
         # A rule's only clause is the rule itself.
         if kind != "rule" or len(clauses) > 1:
-            told = [clause for clause in clauses if "body" in clause and _only_tells(clause["body"])]
-            yield from ((clause.span, _first_line(clause.span)) for clause in clauses if clause not in told)
+            yield from ((each.span, _first_line(each.span)) for each in clauses if not _only_a_telling(each))
         yield from _removable(list(part.values()))
 
 
@@ -124,9 +123,12 @@ def _roots(part: object) -> Iterator[Node]:
     elif isinstance(part, list):
         for item in part:
             yield from _roots(item)
-    elif isinstance(part, Record) and part.get("kind") != "const":
-        if not ("body" in part and _only_tells(part["body"])):
-            yield from _roots([inner for key, inner in part.items() if key != "was"])
+    elif isinstance(part, Record) and part.get("kind") != "const" and not _only_a_telling(part):
+        yield from _roots([inner for key, inner in part.items() if key != "was"])
+
+
+def _only_a_telling(part: Record) -> bool:
+    return "body" in part and _only_tells(part["body"])
 
 
 def _nodes(root: Node, grids: set[str]) -> Iterator[Node]:
