@@ -53,6 +53,8 @@ class Expressions:
         """`below(n)` draws a whole number from 0 to n - 1."""
         self.below = below
         self.rows, self.sizes, self.fields, self.values = {}, {}, [], []
+        # Each constant and option, with its type.
+        self.constants = []
         self.may_fault = False
         self.steps, self.has_peeked = 0, False
         self._serial = count(1)
@@ -92,6 +94,8 @@ class Expressions:
 
     def plain(self, kind, scope):
         shape, table = kind
+        if (named := [name for name, its in self.constants if its == kind]) and self.one_in(2):
+            return self.pick(named)
         if table in self.rows and shape in ("row", "maybe"):
             return self.pick(self.rows[table])
         if shape == "row":
@@ -275,6 +279,10 @@ class Expressions:
             one = self.of(("row" if self.has(table, scope) else "maybe", table), scope)
             return f"({one} {self.pick(('in', 'not in'))} {self.group(table, scope)})"
 
+        def among_gaps():
+            kind = ("maybe", self.table(scope))
+            return f"({self.of(kind, scope)} in [none, {self.of(kind, scope)}])"
+
         def sight():
             secrets = [field for field in self.reachable_fields(scope) if field.is_secret]
             return (
@@ -294,6 +302,8 @@ class Expressions:
             lambda: f"(not {self.truth(scope)})",
             lambda: compared(self.pick(("maybe", "set")), ("!=", "==")),
             member,
+            among_gaps,
+            lambda: f"({self.of(NUMBERS, scope)} == {self.of(NUMBERS, scope)})",
             lambda: f"({self.number(scope)} in {self.of(NUMBERS, scope)})",
             lambda: f"any({self.group(self.table(scope), scope)})",
             lambda: f"all({self._for_each(TRUTH, scope)})",
@@ -305,6 +315,7 @@ class Expressions:
             lambda: f"[{self.number(scope)}, {self.number(scope)}]",
             lambda: f"({self.small(scope)}..{self.small(scope)})",
             lambda: f"({self._for_each(NUMBER, scope)})",
+            lambda: f"([1, {self.small(scope)}, 1] {self.pick('-+')} {self.of(NUMBERS, scope)})",
         ]
 
     def _row(self, table, scope):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from constants import Constants
 from expressions import NUMBER, TRUTH, Field, Scope, Value
 from hypothesis import strategies
 from statements import Powers, Statements, indented
@@ -16,7 +17,14 @@ class Generator(Statements):
     def game(self):
         self.may_fault = self.one_in(3)
         self.procedures, self.actions = [], []
-        parts = [self._tables(), self._fields(), self._values(), self._probes(), self._procedures()]
+        parts = [
+            self._tables(),
+            self._constants(),
+            self._fields(),
+            self._values(),
+            self._probes(),
+            self._procedures(),
+        ]
         parts += [self._actions(), self._rules(), self._contest(), self._play(), self._bots()]
         return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
@@ -58,6 +66,11 @@ class Generator(Statements):
             "var alarms: 0..9, clamped",
             "value around(cell: Cell) = to in Cell where abs(to.x - cell.x) + abs(to.y - cell.y) == 1",
         ]
+
+    def _constants(self):
+        lines, pairs = Constants(self).declarations()
+        told = [f'log "the evaluator has {{{ours}}}, the engine {{{theirs}}}"' for ours, theirs in pairs]
+        return lines + indented("procedure compare_constants", ["nought = 0", *told])
 
     def _type(self):
         shape = self.pick(("number", "number", "maybe", "maybe", "set", "set", "truth", "list", "numbers"))
@@ -160,7 +173,7 @@ class Generator(Statements):
         clauses = [f"{self.one_of(*ways)} when {self.truth(scope)}" for _ in range(1 + self.below(2))]
         return indented(f'rule {rule} "A modifier"', clauses)
 
-    def _figure(self, text, kind):
+    def figure(self, text, kind):
         """A number that tells this result from most others."""
         shape, table = kind
         if shape in ("set", "list"):
@@ -171,7 +184,7 @@ class Generator(Statements):
             )
         return {"number": text, "truth": f"(1 if {text} else 0)", "numbers": f"sum({text})"}.get(
             shape
-        ) or self._figure(f"({table} - ({table} - {text}))", ("set", table))
+        ) or self.figure(f"({table} - ({table} - {text}))", ("set", table))
 
     def _probes(self):
         """Each probe is one number: what a value gives for several arguments, or a digest of a field."""
@@ -189,7 +202,7 @@ class Generator(Statements):
                     )
                     loops += f" for p{place} in {few}"
                 given.append(f"p{place}" if shape != "set" else self.of((shape, table), Scope(depth=0)))
-            figure = self._figure(value.name + (f"({', '.join(given)})" if given else ""), value.type)
+            figure = self.figure(value.name + (f"({', '.join(given)})" if given else ""), value.type)
             probes.append(f"sum({figure} mod 1009{loops})" if loops else figure)
         digests = [self._digest(field) for field in self.fields if field.name not in self.fixed]
         names = [f"probe{number}" for number in range(len(probes + digests))]
@@ -208,7 +221,7 @@ class Generator(Statements):
         """Made dear on purpose, and reading this field alone: it goes stale if a write misses the stamp."""
         axes = [(f"p{place}", table) for place, table in enumerate(filter(None, (field.table, *field.keys)))]
         place = ("p0." if field.table else "") + field.name + (f"[{axes[-1][0]}]" if field.keys else "")
-        figure = self._figure(place, field.type)
+        figure = self.figure(place, field.type)
         if field.is_secret and self.one_in(2):
             figure = f"(7 if blue sees {place} else 0)"
         loops = "".join(f" for {name} in {table}" for name, table in axes)
@@ -350,6 +363,7 @@ class Generator(Statements):
             *indented(
                 "procedure play",
                 [
+                    "compare_constants()",
                     "probe()",
                     *start,
                     *indented("for man in Man", writes),

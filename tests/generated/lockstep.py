@@ -1,5 +1,6 @@
 """Plays one game on both engines and in both builds at once, and requires that nothing tells them apart."""
 
+import re
 from collections import Counter
 from random import Random
 
@@ -15,6 +16,15 @@ from scenarist.table.scene.reading import scene_of
 from scenarist.table.why.working import FAILURES, SeatEvaluator
 
 GAMES, DECISIONS = 3, 40
+
+
+class Disagreement(AssertionError):
+    """Two ways of playing differ. A crash of the compiler is never one of these."""
+
+
+def require(holds, *differing):
+    if not holds:
+        raise Disagreement("\nbut\n".join(map(str, differing)) or "the engines' memories differ")
 
 
 class Faulted(Exception):
@@ -60,6 +70,10 @@ class Lockstep:
         end = self.leader.machine.layout.queue
         self.twin.machine.memory[:end] = self.leader.machine.memory[:end]
         self._step(lambda match, rolls: match.restart(rolls))
+        for line in self.leader.log():
+            if figures := re.fullmatch(r"the evaluator has (.*), the engine (.*)", line):
+                require(figures[1] == figures[2], line)
+                self.seen["constants"] += 1
         while self.leader.question and self.leader.decisions < DECISIONS:
             if self.leader.decisions >= self._twin_decisions:
                 self.matches = [self.leader, self.plain]
@@ -71,13 +85,15 @@ class Lockstep:
         self.seen["endings"] += self._all(lambda match: match.result) is not None
         for line in self.leader.log():
             if " falls short by " in line and (is_advised or line.startswith("Robot")):
-                assert line.endswith(" by 0"), line
+                require(line.endswith(" by 0"), line)
                 self.seen["contests"] += 1
 
     def _agree(self, outcomes):
         for other in outcomes[1:]:
-            assert other == outcomes[0], f"{outcomes[0]}\nbut\n{other}"
-        assert all(match.machine.snapshot() == self.leader.machine.snapshot() for match in self.matches[1:-1])
+            require(other == outcomes[0], outcomes[0], other)
+        require(
+            all(match.machine.snapshot() == self.leader.machine.snapshot() for match in self.matches[1:-1])
+        )
         if code := getattr(outcomes[0], "code", None):
             raise Faulted(code)
         return outcomes[0]
@@ -93,7 +109,7 @@ class Lockstep:
         outcomes.append(_outcome(lambda match: work(match, rolls), self.plain))
         for other in self.matches[1:]:
             for ours, theirs in zip(self.leader.events[start:], other.events[start:], strict=False):
-                assert ours == theirs, f"{ours}\nbut\n{theirs}"
+                require(ours == theirs, ours, theirs)
         self._agree(outcomes)
         self._all(lambda match: (len(match.events), match.question))
 
@@ -125,7 +141,7 @@ class Lockstep:
                 continue
             except FAILURES as problem:
                 found = problem
-            assert str(found) == figure, f"probe{number} is {figure}, but `why` finds {found!r}"
+            require(str(found) == figure, f"probe{number} is {figure}, but `why` finds {found!r}")
             self.seen["explanations"] += 1
         self.leader.restore(before)
 

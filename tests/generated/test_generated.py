@@ -30,4 +30,4 @@ def test_engines_builds_and_explanations_agree(batch, full):
 
     agree()
     print(dict(seen))
-    assert all(seen[what] for what in ("decisions", "guesses", "contests", "explanations")), seen
+    assert all(seen[what] for what in ("decisions", "guesses", "contests", "explanations", "constants")), seen

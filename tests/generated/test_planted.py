@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from generator import Generator
-from lockstep import Lockstep
+from lockstep import Disagreement, Lockstep
 
 from scenarist.codegen import caches, storage
 from scenarist.codegen.bots import preferences
@@ -21,7 +21,7 @@ PLANTED = {
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_found(fault, tmp_path, monkeypatch):
     monkeypatch.setattr(*PLANTED[fault])
-    with pytest.raises(AssertionError):
+    with pytest.raises(Disagreement):
         for seed in range(30):
             path = tmp_path / f"game{seed}.scn"
             path.write_text(Generator(Random(seed).randrange).game(), encoding="utf-8")
