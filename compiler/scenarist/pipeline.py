@@ -10,6 +10,7 @@ from scenarist.front.link import mutants
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.sources import Files
+from scenarist.front.typecheck.early import early
 from scenarist.language.mutant import Mutant
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
@@ -42,7 +43,7 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
 def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: bool) -> Linked:
     target = files.parsed(path)
     assert target is not None
-    return link(target, files.tests_of(path) if testing else None, files, setup, report)
+    return link(target, files.tests_of(path) if testing else None, files, setup, report, early)
 
 
 def _compiled(

@@ -14,6 +14,7 @@ from scenarist.front import sources
 from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.early import early
 from scenarist.linter.declared import run_checks
 from scenarist.runtime.engines import ENGINES
 from scenarist.support.diagnostics import Report
@@ -26,7 +27,7 @@ def main(slugs):
     gc.disable()
     for path in (path for path in paths if ".test" not in path.name):
         files, report = sources.Files(), Report()
-        linked = link(files.parsed(path), None, files, Setup(), report)
+        linked = link(files.parsed(path), None, files, Setup(), report, early)
         program = check(linked, None, report)
         with tempfile.TemporaryDirectory() as empty:
             kept, os.environ["SCENARIST_CACHE"] = os.environ.get("SCENARIST_CACHE", ""), empty

@@ -8,6 +8,7 @@ from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.syntax.parser import is_yaml
+from scenarist.front.typecheck.early import early
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Report, UsageError, listing, suggest
@@ -45,7 +46,7 @@ def _linked(path: Path, setup: Setup) -> Linked:
     files = Files()
     target = files.parsed(path)
     assert target is not None
-    return link(target, None, files, setup, Report())
+    return link(target, None, files, setup, Report(), early)
 
 
 def _line_that_fixes(path: Path, setup: Setup, name: str) -> str | None:

@@ -8,6 +8,7 @@ from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.early import early
 from scenarist.linter.context import Context
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.registry import Check, all_checks
@@ -38,7 +39,7 @@ def findings(
         with report.recovering(), nullcontext() if setup is first else suppress(UsageError):
             target = files.parsed(path)
             assert target is not None
-            linked = link(target, None, files, setup, report)
+            linked = link(target, None, files, setup, report, early)
             if setup is first or not linked.branches.taken <= covered:
                 covered |= linked.branches.taken
                 changes = [] if only_first else linked.branches.changes

@@ -7,6 +7,7 @@ from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.early import early
 from scenarist.linter.meanings import Meanings
 from scenarist.linter.written import roots
 from scenarist.passes.fold import fold
@@ -87,7 +88,7 @@ class Game:
     def __init__(self, path, folder):
         self.folder = folder
         self.path, files, report, meanings = path, Files(), Report(), Meanings()
-        self.linked = link(files.parsed(path), None, files, Setup(), report)
+        self.linked = link(files.parsed(path), None, files, Setup(), report, early)
         self.program = fold(check(self.linked, None, report, meanings))
         self.meaning = meanings.of
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]

@@ -31,7 +31,8 @@ class Gathered:
     testing: set[SourceFile] = field(default_factory=set)
     sources: dict[SourceFile, Source] = field(default_factory=dict)
     variants: list[Record] = field(default_factory=list)
-    conditions: list[tuple[Record, bool]] = field(default_factory=list)
+    # Each with whether it holds, or `None` if that could not be worked out.
+    conditions: list[tuple[Record, bool | None]] = field(default_factory=list)
     problems: list[ScenarioError] = field(default_factory=list)
     complete: bool = True
 
@@ -189,13 +190,16 @@ class Gatherer:
                     yield declared
 
     def _holds(self, condition: Record) -> bool:
+        holds: bool | None
         try:
             holds = self._settings is not None and self._settings.figure(condition["when"]) is True
         except ScenarioError as problem:
-            self._fail(problem)
-            return False
+            # The checker tells of any other error, beside all else that is wrong.
+            holds = None
+            if any(one.code in ("not-constant", "option", "cycle") for one in problem.diagnostics):
+                self._fail(problem)
         self._found.conditions.append((condition, holds))
-        return holds
+        return bool(holds)
 
     def _variant(self, variant: Record) -> None:
         name, sources = variant["name"], self._found.sources

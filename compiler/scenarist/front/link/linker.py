@@ -14,13 +14,15 @@ from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
 from scenarist.front.link.mentions import mentioned
 from scenarist.front.link.names import CALL, RULE, THING, TRACK, Names
 from scenarist.front.link.omissions import Omissions
-from scenarist.front.link.setup import Settings, Setup
+from scenarist.front.link.setup import Reckoner, Settings, Setup
 from scenarist.front.syntax.bounds import Bound, bounded
 from scenarist.front.syntax.nodes import RESERVED, Node, Record, Word, record, reserved, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error, suggest
 
 _MOST_PASSES = 8
+_TABLES = ("table", "extension", "grid", "piece", "board", "side", "sides", "windows", "spell")
+_OUTLINE = (*_TABLES, "const", "option", "setting")
 _MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess", "invariant", "look", "sheet")
 
 
@@ -49,30 +51,47 @@ class Linked:
     written: list[Record] = field(default_factory=list)
 
 
-def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, report: Report) -> Linked:
+# Makes a reckoner of an outline of the game, given the tables whose rows are not all known yet.
+Reckoning = Callable[[Linked, tuple[str, ...]], Reckoner]
+
+
+def link(
+    target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, report: Report, reckoning: Reckoning
+) -> Linked:
     """Reports what it can go on from, and raises when a whole source is missing."""
-    found, settings = _gather(target, test_file, shelf, setup)
+    header = header_of(target)
+
+    def blank(found: Gathered, settings: Settings) -> Linked:
+        if header is None:
+            raise ScenarioError(*report.diagnostics)
+        whole = partial(Gatherer(shelf, setup, set(), None).gather_all, target)
+        lost = {name for parsed in found.files for name in parsed.lost_names}
+        return Linked(
+            header,
+            partial(_library_module, shelf, found),
+            settings,
+            Omissions(header, shelf, found, whole),
+            settings.names,
+            lost_names=lost | set(sugar.OF_THE_BOARD if "board" in lost else ()),
+            files=found.files,
+            own=found.own,
+            written=found.declarations,
+        )
+
+    def reckoner(found: Gathered, settings: Settings, is_seated: bool) -> Reckoner:
+        outline = blank(found, settings)
+        _Merger(outline, settings).outline(is_seated)
+        return reckoning(outline, ("Force", "Unit") if is_seated else ("Force", "Unit", "Side"))
+
+    found, settings = _gather(target, test_file, shelf, setup, reckoner)
     for problem in [*found.problems, *(ScenarioError(*parsed.diagnostics) for parsed in found.files)]:
         report.add(problem)
-    header = header_of(target)
     if header is None or not found.complete:
         raise ScenarioError(*report.diagnostics)
     if not report.diagnostics:
         settings.refuse_unknown(setup)
 
-    linked = Linked(
-        header,
-        partial(_library_module, shelf, found),
-        settings,
-        Omissions(header, shelf, found, partial(Gatherer(shelf, setup, set(), None).gather_all, target)),
-        settings.names,
-        lost_names={name for parsed in found.files for name in parsed.lost_names},
-        files=found.files,
-        own=found.own,
-        written=found.declarations,
-    )
-    if "board" in linked.lost_names:
-        linked.lost_names.update(sugar.OF_THE_BOARD)
+    linked = blank(found, settings)
     merger = _Merger(linked, settings)
     for declared in found.declarations:
         is_own = declared.span.file in found.own | found.testing
@@ -91,7 +110,8 @@ def link(target: Parsed, test_file: Parsed | None, shelf: Shelf, setup: Setup, r
     linked.branches = branches(found, settings, values)
     merger.leave_out(setup.without)
     merger.expand(report)
-    linked.declarations += _switches(found, settings, report)
+    linked.declarations += _switches(settings, report)
+    linked.declarations += [record(one.span, **one, holds=holds) for one, holds in found.conditions]
     linked.names.note_rows(linked.declarations)
 
     def written() -> list[Record]:
@@ -121,7 +141,13 @@ def _library_module(shelf: Shelf, found: Gathered, name: str) -> str | None:
     return None
 
 
-def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) -> tuple[Gathered, Settings]:
+def _gather(
+    target: Parsed,
+    tests: Parsed | None,
+    shelf: Shelf,
+    setup: Setup,
+    reckoner: Callable[[Gathered, Settings, bool], Reckoner],
+) -> tuple[Gathered, Settings]:
     """A condition may test what a later source sets, so gather until the answers settle."""
     settings, before = None, None
     switched_on = set(setup.variants)
@@ -135,16 +161,15 @@ def _gather(target: Parsed, tests: Parsed | None, shelf: Shelf, setup: Setup) ->
         named = [
             d for d in found.variants + found.declarations if d["kind"] != "script" or d.span.file in own
         ]
-        settings = Settings(
-            named, setup, Names(found.sources, found.sources[target.file], named), switched_on
-        )
+        names = Names(found.sources, found.sources[target.file], named)
+        settings = Settings(named, setup, names, switched_on, partial(reckoner, found))
     span = found.conditions[0][0].span if found.conditions else Span(target.file, 0, 0)
     hint = "A 'when' must not change the figures that it tests."
     raise error("cycle", span, "The conditions of this game never settle.", hint)
 
 
-def _switches(found: Gathered, settings: Settings, report: Report) -> list[Record]:
-    """Variants read as constants, and the checker looks over the conditions."""
+def _switches(settings: Settings, report: Report) -> list[Record]:
+    """Variants read as constants."""
     made = []
     for name, variant in settings.declared_variants.items():
         answer = Node("yes" if settings.variants[name] else "no", (), variant.span)
@@ -153,7 +178,7 @@ def _switches(found: Gathered, settings: Settings, report: Report) -> list[Recor
             if settings.names.meant(THING, needed) not in settings.variants:
                 hint = suggest(needed, settings.variants, "Declare it, or remove it here.")
                 report.add(error("unknown-name", needed.span, f"There is no variant '{needed}'.", hint))
-    return made + [condition for condition, _ in found.conditions]
+    return made
 
 
 def _about(
@@ -281,6 +306,26 @@ class _Merger:
                 raise UsageError(f"This game has no rule or spell '{name}'. {hint}")
             self._kept.pop(("rule", name), None)
 
+    def outline(self, is_seated: bool) -> None:
+        """Only what gives a constant its meaning. Errors are left for the whole game to report."""
+        out, ignored = self._linked.declarations, Report()
+        for declared in self._linked.written:
+            if declared["kind"] in _OUTLINE:
+                with ignored.recovering():
+                    self.add(declared)
+        out += [*map(sugar.spell_row, self._spells.values()), *_switches(self._settings, ignored)]
+        for declared in self._kept.values():
+            if declared["kind"] in ("side", "sides"):
+                out.append(sugar.sides(declared, self._settings if is_seated else None))
+            elif declared["kind"] == "windows":
+                out.append(sugar.windows(declared))
+            elif declared["kind"] == "board":
+                with ignored.recovering():
+                    out += sugar.board(declared)
+            else:
+                out.append(declared)
+        self._linked.names.note_rows(out)
+
     def expand(self, report: Report) -> None:
         out = self._linked.declarations
         out += [sugar.spell_row(spell) for spell in self._spells.values()]
@@ -290,8 +335,7 @@ class _Merger:
                 with report.recovering():
                     out.append(sugar.sides(declared, self._settings))
                     seats += [row["name"].parts[0] for row in out[-1]["rows"] if "played by" not in declared]
-        rows = [row for table in out if table["name"] == "Side" for row in table["rows"]]
-        self._settings.know_sides([row["name"].parts[0] for row in rows])
+        sides = [row["name"].parts[0] for table in out if table["name"] == "Side" for row in table["rows"]]
         with report.recovering():
             sugar.require_seated_players([one for one in self._kept.values() if one["kind"] == "side"])
         for declared in self._kept.values():
@@ -305,7 +349,7 @@ class _Merger:
                     case "spell":
                         out.append(sugar.spell(declared))
                     case "forces":
-                        out += sugar.forces(declared, seats, self._settings)
+                        out += sugar.forces(declared, seats, sides, self._settings)
                     case "strategy":
                         out += sugar.strategy(declared)
                     case "board":

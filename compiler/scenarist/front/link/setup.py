@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
 
 from scenarist.front.link.names import THING, Names
 from scenarist.front.syntax.nodes import Node, Record, Word, word
-from scenarist.support.diagnostics import UsageError, error, listing, suggest
+from scenarist.support.diagnostics import ScenarioError, UsageError, error, listing, suggest
 from scenarist.support.limits import MOST_OPTION_VALUES
 
 Figure = int | str
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv},
-    **{"mod": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt},
-    **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
-}
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs}
+# A constant's value, with each row as its name.
+Plain = Figure | list["Plain"]
+# Works out an expression, which may be a value of an option.
+Reckoner = Callable[[Node, Record | None], Plain]
 
 
 @dataclass(frozen=True)
@@ -54,11 +51,18 @@ def setup_of(test: Record) -> Setup:
 
 
 class Settings:
-    """Works out the few expressions that decide which declarations apply."""
+    """The options and variants in force, and what the expressions that decide the declarations come to."""
 
-    def __init__(self, declarations: list[Record], setup: Setup, names: Names, switched_on: set[str]) -> None:
+    def __init__(
+        self,
+        declarations: list[Record],
+        setup: Setup,
+        names: Names,
+        switched_on: set[str],
+        reckoner: Callable[[Settings, bool], Reckoner],
+    ) -> None:
         """The variants that those in `switched_on` need are added to it."""
-        self.names = names
+        self.names, self._reckoner = names, cache(partial(reckoner, self))
         variants = (names.told_apart(one) for one in declarations if one["kind"] == "variant")
         self.declared_variants = {variant["name"]: variant for variant in variants}
         for name, variant in self.declared_variants.items():
@@ -67,36 +71,39 @@ class Settings:
         self.variants = {name: name in switched_on for name in self.declared_variants}
         self.options: dict[str, Record] = {}
         self._chosen = dict(setup.options)
-        self._constants: dict[str, Node] = {}
-        self._working_out: set[str] = set()
-        self._bound: dict[str, Any] = {}
+        self._constants: set[str] = set()
         for declared in declarations:
             if declared["kind"] == "option":
                 name = names.meant(THING, declared["name"])
                 self.options[name] = names.told_apart(declared)
-                self._constants.pop(name, None)
-            elif declared["kind"] == "const":
-                self._constants[names.meant(THING, declared["name"])] = declared["is"]
-            elif declared["kind"] == "setting" and "field" not in declared:
+                self._constants.discard(name)
+            elif declared["kind"] in ("const", "setting") and "field" not in declared:
                 name = names.meant(THING, declared["name"])
                 self.options.pop(name, None)
-                self._constants[name] = declared["to"]
+                self._constants.add(name)
 
     def values(self, option: Record) -> list[Figure]:
         node = option["values"]
         if node.span.text == "yes/no":
             return ["no", "yes"]
-        values = self.figure(node) if node.kind in ("range", "stepped", "list") else None
-        if values and values[MOST_OPTION_VALUES:]:
+        parts = node.parts if node.kind in ("range", "stepped", "list") else ()
+        values: Sequence[Plain] = [self.before_seating(part, option) for part in parts]
+        if parts and node.kind != "list":
+            match [*values, 1]:
+                case int(low), int(high), int(step), *_ if step:
+                    values = range(low, high + 1, step)
+                case _:
+                    values = []
+        if values[MOST_OPTION_VALUES:]:
             hint = f"The most is {MOST_OPTION_VALUES:,}."
             raise error("limit", node.span, "This option has too many values.", hint)
-        if not values or len({type(value) for value in values}) > 1:
+        if not values or len({type(value) for value in values}) > 1 or isinstance(values[0], list):
             hint = "Give a range such as 2..6, a list such as [short, long], or yes/no."
             raise error("option", node.span, "These are not values that an option can have.", hint)
         return [_spelt(value) for value in values]
 
     def default(self, option: Record) -> Figure:
-        default = _spelt(self.figure(option["default"]))
+        default = _spelt(self.before_seating(option["default"], option))
         if default not in self.values(option):
             message = f"The option '{option['name']}' cannot be {default}."
             raise error("option", option["default"].span, message, f"It can be {option['values'].span.text}.")
@@ -129,113 +136,26 @@ class Settings:
                     have = f"It has {listing(known)}." if known else "It has none."
                     raise UsageError(f"This game has no {kind} '{name}'. {suggest(name, known, have)}")
 
-    def figure(self, node: Node) -> Any:
+    def figure(self, node: Node) -> Plain:
         try:
-            return self._figure(node)
-        except (TypeError, ValueError, ZeroDivisionError, OverflowError):
-            raise self._unknown(node) from None
+            reckoner = self._reckoner(True)
+        except ScenarioError:  # The number of sides may hang on this very condition.
+            reckoner = self._reckoner(False)
+        return reckoner(node, None)
 
-    def _figure(self, node: Node) -> Any:
-        match node.kind, node.parts:
-            case "number", (digits,):
-                return int(digits[:18])
-            case "yes" | "no", _:
-                return node.kind == "yes"
-            case "none", _:
-                return "none"
-            case "name", (name,):
-                return self._named(name, node)
-            case "bracketed", (inner,):
-                return self._figure(inner)
-            case "list", items:
-                return [self._figure(item) for item in items]
-            case "range", (low, high):
-                return range(self._figure(low), self._figure(high) + 1)
-            case "stepped", (low, high, step):
-                return range(self._figure(low), self._figure(high) + 1, self._figure(step))
-            case "signed", (sign, inner):
-                return OPERATORS[sign](0, self._figure(inner))
-            case "negation", (inner,):
-                return not self._figure(inner)
-            case "both", (left, right):
-                return self._figure(left) and self._figure(right)
-            case "either", (left, right):
-                return self._figure(left) or self._figure(right)
-            case "conditional", (then, condition, otherwise):
-                return self._figure(then if self._figure(condition) else otherwise)
-            case "membership" | "exclusion", (item, items):
-                return (self._figure(item) in self._things(items)) == (node.kind == "membership")
-            case "arithmetic", (left, sign, right):
-                return _combined(sign, self._figure(left), self._figure(right))
-            case "call", (name, Node(parts=arguments)) if name in _FUNCTIONS:
-                return _FUNCTIONS[name](*(self._figure(argument.parts[1]) for argument in arguments))
-            case "narrowed", (Node("membership", (Node("name", (name,)), items)), where, None, None):
-                return [item for item in self._things(items) if self._with(name, item, where)]
-            case "comparison", (left, sign, right):
-                ours, theirs = self._figure(left), self._figure(right)
-                if sign not in ("==", "!=") and isinstance(ours, str):
-                    ours, theirs = (self._bound.get("Side", []).index(side) for side in (ours, theirs))
-                return OPERATORS[sign](ours, theirs)
-        raise self._unknown(node)
+    def before_seating(self, node: Node, option: Record | None = None) -> Plain:
+        """For what the number of sides may hang on. `option` tells the table of a word."""
+        return self._reckoner(False)(node, option)
 
-    def _things(self, node: Node) -> list[Any] | range:
-        things = self._figure(node)
-        if not isinstance(things, list | range):
-            raise self._unknown(node)
-        return things
-
-    def _with(self, name: str, item: Any, node: Node) -> Any:
-        outer, self._bound = self._bound, {**self._bound, name: item}
-        try:
-            return self._figure(node)
-        finally:
-            self._bound = outer
-
-    def know_sides(self, sides: list[str]) -> None:
-        self._bound["Side"] = sides
-
-    def sides_called(self, name: Word) -> list[str]:
+    def sides_called(self, name: Word, sides: list[Word]) -> list[Word]:
         """The side of that name, or those of a constant, that are in this game."""
         if self.names.found(THING, name) not in self._constants:
             return [name]
         found = self.figure(Node("name", (name,), name.span))
-        return [
-            side for side in self._bound["Side"] if side in (found if isinstance(found, list) else [found])
-        ]
-
-    def _named(self, name: str, node: Node) -> Any:
-        if name in self._bound:
-            return self._bound[name]
-        written, name = name, self.names.found(THING, name) or ""
-        if name in self.variants:
-            return self.variants[name]
-        if name not in self.options and name not in self._constants:
-            return str(written)  # A row or an option's word. The checker reports it if it is neither.
-        if name in self._working_out:
-            raise error("cycle", node.span, f"'{name}' depends on itself.", "Give it a figure of its own.")
-        self._working_out.add(name)
-        try:
-            if name not in self.options:
-                return self._figure(self._constants[name])
-            value = self.value(self.options[name])
-            return value == "yes" if value in ("yes", "no") else value
-        finally:
-            self._working_out.remove(name)
-
-    @staticmethod
-    def _unknown(node: Node) -> Exception:
-        message = "This cannot be worked out while the game is being put together."
-        return error(
-            "not-constant", node.span, message, "Use only options, variants and plain constants here."
-        )
+        return [side for side in sides if side in (found if isinstance(found, list) else [found])]
 
 
-def _combined(sign: str, left: Any, right: Any) -> Any:
-    if not isinstance(left, list) or sign not in "+-":
-        return OPERATORS[sign](operator.index(left), operator.index(right))
-    others = right if isinstance(right, list) else [right]
-    return left + others if sign == "+" else [item for item in left if item not in others]
-
-
-def _spelt(value: Any) -> Figure:
-    return ("yes" if value else "no") if isinstance(value, bool) else value
+def _spelt(value: Plain) -> Figure:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, int) else str(value)

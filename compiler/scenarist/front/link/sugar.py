@@ -50,10 +50,11 @@ def _row_of(table: str, name: Word) -> Node:
     return Node("attribute", (_name(table, name.span), name), name.span)
 
 
-def sides(declared: Record, settings: Settings) -> Record:
+def sides(declared: Record, settings: Settings | None) -> Record:
+    """Without `settings`, all that it names."""
     if declared["kind"] == "sides":
         names = declared["names"]
-        most = settings.figure(declared["up to"]) if "up to" in declared else len(names)
+        most = settings.before_seating(declared["up to"]) if settings and "up to" in declared else len(names)
         if not isinstance(most, int) or most > len(names):
             message = f"This asks for {most} sides, but names only {len(names)}."
             raise error("sides", declared["up to"].span, message, "Name enough sides for the most players.")
@@ -124,11 +125,11 @@ def strategy(declared: Record) -> Iterator[Record]:
         yield record(declared.span, kind="rule", clauses=steering, steers=True)
 
 
-def forces(declared: Record, seats: list[Word], settings: Settings) -> Iterator[Record]:
+def forces(declared: Record, seats: list[Word], sides: list[Word], settings: Settings) -> Iterator[Record]:
     owners = [
         word(side, written.span)
         for written in declared["sides"]
-        for side in (seats if written == "everyone" else settings.sides_called(written))
+        for side in (seats if written == "everyone" else settings.sides_called(written, sides))
     ]
     subject = []
     for side in owners:

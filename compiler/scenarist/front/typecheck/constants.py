@@ -7,7 +7,7 @@ from scenarist.language import tree as m
 from scenarist.language.evaluator import Bound, Evaluator, Faulty, OutOfReach, TooLong
 from scenarist.language.folding import known, narrowest
 from scenarist.language.ops import Members
-from scenarist.support.diagnostics import error
+from scenarist.support.diagnostics import ScenarioError, Span, error
 from scenarist.support.limits import LONGEST_LIST, MOST_CONSTANT_STEPS
 
 
@@ -17,6 +17,11 @@ def narrowed(expression: m.Expr) -> m.Expr:
     return (
         expression if value is None or value.type == expression.type else replace(expression, type=value.type)
     )
+
+
+def too_early(span: Span) -> ScenarioError:
+    message = "This cannot be worked out while the game is being put together."
+    return error("not-constant", span, message, "Use only options, variants, rows and plain constants here.")
 
 
 class Constants(Evaluator):

@@ -1,6 +1,7 @@
 """Declares a game's tables, rows, fields and constants."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Literal
@@ -11,6 +12,7 @@ from scenarist.front.syntax.nodes import Node, Record, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.front.typecheck import drawings, expressions, names, type_syntax
 from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
+from scenarist.front.typecheck.constants import too_early
 from scenarist.front.typecheck.convert import coerce
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
@@ -48,22 +50,26 @@ class Data:
         # What each table's `rows`, `row_spans` and `titles` show, while they are filled in.
         self._growing: dict[Table, tuple[list[str], list[Span], dict[int, str]]] = {}
         self._reader = Cells(symbols)
+        self.option_types: dict[str, Type | None] = {}
         self.traits: list[tuple[Field, Node]] = []
+
+    def declare_names(self, declarations: list[Record]) -> None:
+        self._each(declarations, self._table, "table", "grid", "piece")
+        self._each(declarations, self._rows, "table", "extension")
+        self._each(declarations, self._stored, "var", "field")
+        self._each(declarations, self._constant, "const", "option")
+
+    def _each(self, declarations: list[Record], step: Callable[[Record], None], *kinds: str) -> None:
+        for declared in declarations:
+            if declared["kind"] in kinds:
+                with self._symbols.report.recovering():
+                    step(declared)
 
     def declare(self, declarations: list[Record]) -> None:
         symbols = self._symbols
-        for step, kinds in (
-            (self._table, ("table", "grid", "piece")),
-            (self._rows, ("table", "extension")),
-            (self._stored, ("var", "field")),
-            (self._constant, ("const",)),
-            (self._cells_of, ("table", "extension")),
-            (self._setting, ("setting",)),
-        ):
-            for declared in declarations:
-                if declared["kind"] in kinds:
-                    with symbols.report.recovering():
-                        step(declared)
+        self.declare_names(declarations)
+        self._each(declarations, self._cells_of, "table", "extension")
+        self._each(declarations, self._setting, "setting")
         drawn = [d for d in declarations if d["kind"] == "drawing" and symbols.watcher.wants(d.span)]
         symbols.drawings = symbols.lazy(drawn[0]["of"], partial(self._draw, drawn)) if drawn else None
         for name in symbols.tables["Window"].rows:
@@ -90,15 +96,17 @@ class Data:
                     raise error("table", column.span, message, "Fill it in a procedure or with a drawing.")
         if symbols.drawings:
             symbols.drawings.get()
-        for declared in declarations:
-            if declared["kind"] == "condition":
-                with symbols.report.recovering():
-                    type_syntax.known(symbols, declared["when"], TRUTH, "'when'")
+        self._each(declarations, self._condition, "condition")
         for stored in fields:
             with symbols.report.recovering():
                 self._require_start(stored)
         self._check_names()
         return fields
+
+    def _condition(self, declared: Record) -> None:
+        """The linker had only an outline of the game to go by."""
+        if type_syntax.known(self._symbols, declared["when"], TRUTH, "'when'").value != declared["holds"]:
+            raise too_early(declared["when"].span)
 
     def _draw(self, declarations: list[Record]) -> None:
         for declared in declarations:
@@ -331,7 +339,7 @@ class Data:
 
     def _constant(self, declared: Record) -> None:
         symbols, name = self._symbols, declared["name"]
-        kind = self._option_type(declared) if "values" in declared else None
+        kind = self.option_types[name] = self._option_type(declared) if "values" in declared else None
         symbols.constants[name] = symbols.lazy(name, partial(self._constant_value, declared, kind))
 
     def _option_type(self, option: Record) -> Type | None:
@@ -358,17 +366,13 @@ class Data:
         elif "was" in declared and kind is None:
             before = expressions.expression(scope, declared["was"]).type
             kind = None if before in (NONE, EMPTY) else widened(before)
-        value = expressions.expression(scope, declared["is"], kind)
+        # An option has no figure yet in an outline, since that may hang on other constants.
+        written = declared.get("is") or symbols.linked.settings.as_node(declared)
+        value = expressions.expression(scope, written, kind)
         kind = kind or expressions.within_limits(value.type)
-        formula, name, about = (
-            coerce(symbols, value, kind, target),
-            str(declared["name"]),
-            symbols.linked.about,
-        )
-        found, is_chosen = (
-            symbols.evaluator.of(formula),
-            name in about["options"] or name in about["variants"],
-        )
+        formula, name = coerce(symbols, value, kind, target), str(declared["name"])
+        found, settings = symbols.evaluator.of(formula), symbols.linked.settings
+        is_chosen = name in settings.options or name in settings.variants
         return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
 
     def _check_names(self) -> None:

@@ -15,6 +15,7 @@ from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.syntax.nodes import Record, Word, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.early import early
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.watcher import Family, Watcher
@@ -169,7 +170,7 @@ def linked_with(shelf: Shelf, unit: Unit, setup: Setup) -> Analysis:
     with analysis.report.recovering(), suppress(UsageError):
         tests = shelf.tests_of(unit.root) if unit.testing else None
         if target := shelf.parsed(unit.root):
-            analysis.linked = link(target, tests, shelf, setup, analysis.report)
+            analysis.linked = link(target, tests, shelf, setup, analysis.report, early)
     return analysis
 
 

@@ -13,6 +13,7 @@ from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax.nodes import Record, Word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
+from scenarist.front.typecheck.early import early
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error
 from scenarist.support.outputs import Kind, Output
 from scenarist.support.paths import name_from
@@ -159,7 +160,7 @@ class _Conversion:
     def _declarations(self) -> list[Record]:
         target = self.files.parsed(self._path)
         assert target is not None
-        linked = link(target, None, self.files, Setup(), Report())
+        linked = link(target, None, self.files, Setup(), Report(), early)
         return [declared for parsed in linked.files for declared in parsed.declarations]
 
     def _renamed(self, needed: Parsed, name: str, to: Path, bases: list[Path] | None) -> str:
