@@ -11,6 +11,7 @@ from scenarist.runtime.machine import Fault
 from scenarist.table.why.working import SeatEvaluator
 
 CARDS = "table Card: guard, baron, king\n"
+GRID = "grid Cell(x: 1..3, y: 1..3)\n"
 # `{one}` and `{card}` are constants in one reading, and variables in another.
 CLAIMS = {
     "1 in [{one}, 1, 2] - [1]": True,
@@ -20,6 +21,7 @@ CLAIMS = {
     "(Card - king) == [baron, {card}]": True,
     "(c in Card where c != king) == [baron, {card}, baron]": True,
     "{card} < king": True,
+    "b1 in [a1, Cell(2, {one})]": True,
     "count([{card}, none, baron]) == 3": True,
     "none in [{card}, none]": True,
     "none in [{card}, baron]": False,
@@ -40,7 +42,7 @@ def test_every_reading_agrees(tmp_path, claim):
     fixed, live = claim.format(one="1", card="guard"), claim.format(one="one", card="card")
     game = compiled(
         tmp_path,
-        f"""{CARDS}var one: 0..1
+        f"""{CARDS}{GRID}var one: 0..1
 var card: Card = king
 const settled = {fixed}
 when {fixed}:
@@ -160,6 +162,8 @@ value worth = 1
         ("const most = 4\noption size: 2..mots = 2", "unknown-name", "'most'"),
         ("option size: 2..4 = twice\nconst twice = size * 2", "cycle", ""),
         ("const a = b\nconst b = a\nwhen a == 1:\n  const c = 1", "cycle", ""),
+        ("grid Cell(x: 1..size2, y: 1..2)\nconst size1 = 3", "unknown-name", "'size1'"),
+        ("grid Cell(x: 1..n, y: 1..2)\noption n: 1..most2 = 1", "unknown-name", ""),
         ("const a = 0\nwhen 1 / a == 1:\n  const c = 1", "range", ""),
     ],
 )

@@ -105,7 +105,7 @@ class Data:
 
     def _condition(self, declared: Record) -> None:
         """The linker had only an outline of the game to go by."""
-        if type_syntax.known(self._symbols, declared["when"], TRUTH, "'when'").value != declared["holds"]:
+        if type_syntax.known(self._symbols, declared["when"], TRUTH, "'when'").value != declared.get("holds"):
             raise too_early(declared["when"].span)
 
     def _draw(self, declarations: list[Record]) -> None:

@@ -32,7 +32,9 @@ def rows_called(symbols: Symbols, name: str, squares: bool = True) -> dict[Table
         rows = ((owner, symbols.rows.get(known, {})) for owner, known in meant)
         found = {table: row for owner, homes in rows for table, row in homes.items() if table.name == owner}
     if squares and name[-1].isdigit():
-        for grid in symbols.sizes:
+        for grid, size in symbols.sizes.items():
+            if grid.kind == "grid" and not size.is_started and name not in symbols.constants:
+                size.get()
             if grid.kind == "grid" and name in grid.rows:
                 found[grid] = grid.rows.index(name) + 1
     return found
@@ -131,7 +133,10 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     symbols = scope.symbols
     if word in symbols.callables:
         return error("call", word.span, f"'{word}' must be called.", f"Write {word}(...), with its brackets.")
-    if any(grid.kind == "grid" and not grid.rows for grid in symbols.sizes) and word[-1].isdigit():
+    if (
+        any(grid.kind == "grid" and size.has_failed for grid, size in symbols.sizes.items())
+        and word[-1].isdigit()
+    ):
         return ScenarioError()
     things = [*scope.names, *symbols.constants, *symbols.figures, *symbols.fields[None], *symbols.tables]
     hint = None if wanted and wanted.kind == "grid" and word[-1].isdigit() else habits.for_name(word)

@@ -42,22 +42,22 @@ class Lazy(Generic[T]):
     def __init__(self, name: Word, report: Report, compute: Callable[[], T]) -> None:
         self.name, self._report, self._compute = name, report, compute
         self._result: list[T] = []
-        self._started = self._failed = False
+        self.is_started = self.has_failed = False
 
     def get(self) -> T:
         if self._result:
             return self._result[0]
-        if self._failed:
+        if self.has_failed:
             raise ScenarioError
-        if self._started:
+        if self.is_started:
             hint = "Break the circle. A value that calls itself must say what it 'gives'."
             raise error("cycle", self.name.span, f"'{self.name}' depends on itself.", hint)
-        self._started = True
+        self.is_started = True
         try:
             self._result.append(self._compute())
         except ScenarioError as problem:
             self._report.add(problem)
-            self._failed = True
+            self.has_failed = True
             raise ScenarioError from None
         return self._result[0]
 
