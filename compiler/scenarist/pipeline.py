@@ -56,6 +56,7 @@ def _compiled(
     probe: Reader | None = None,
     mutate: bool = False,
     surveyed: bool = False,
+    skipped: tuple[str, ...] = (),
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.analysis.possible import absent
@@ -63,7 +64,6 @@ def _compiled(
     from scenarist.front.typecheck.checker import check
     from scenarist.language.program import Mode
     from scenarist.passes import sequence
-    from scenarist.passes.fold import fold
     from scenarist.rulebook.formulas import formulas
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
@@ -72,12 +72,11 @@ def _compiled(
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
-    program = fold(program)
-    mode = Mode("tests" if tests is not None else "probe" if probe else "play", trace, optimize)
+    mode = Mode("tests" if tests is not None else "probe" if probe else "play", trace, optimize, skipped)
+    trees = sequence.run(program, mode)
     if probe is not None:
-        probe(linked, program)
-    reasons = formulas(program, linked) if mode.plays else {}
-    program = sequence.run(program, mode)
+        probe(linked, trees.after["fold"])
+    reasons = formulas(trees.after["fold"], linked) if mode.plays else {}
 
     @functools.cache
     def recorded(file: str) -> str:
@@ -85,8 +84,8 @@ def _compiled(
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
         return f"{root}/{name_from(folders[root], file)}"
 
-    survey = {"absent": sorted(absent(program))} if surveyed else {}
-    return Game.from_data(lower(program, mode, recorded) | reasons | survey, folders)
+    survey = {"absent": sorted(absent(trees.after["weave"]))} if surveyed else {}
+    return Game.from_data(lower(trees.last, mode, trees.analysis, recorded) | reasons | survey, folders)
 
 
 def load(
@@ -95,6 +94,7 @@ def load(
     trace: bool = False,
     optimize: bool = True,
     surveyed: bool = False,
+    skipped: tuple[str, ...] = (),
 ) -> Game:
     """Compiles a source file or a bundled game, or opens a compiled file.
 
@@ -103,10 +103,12 @@ def load(
     path = sources.locate(target)
     if not sources.is_compiled(path):
         return _unless_changed(
-            ("game", path, setup, trace, optimize, surveyed),
-            lambda files: _compiled(path, files, setup, None, trace, optimize, surveyed=surveyed),
+            ("game", path, setup, trace, optimize, surveyed, skipped),
+            lambda files: _compiled(
+                path, files, setup, None, trace, optimize, surveyed=surveyed, skipped=skipped
+            ),
         )
-    if setup != AS_WRITTEN or trace:
+    if setup != AS_WRITTEN or trace or skipped:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
     from scenarist.runtime.compiled.verify import parsed_json, verified
 
@@ -161,6 +163,22 @@ def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
     parsed = Files().parsed(path)
     assert parsed is not None
     return {"format": 1, "declarations": plain(parsed.declarations)}
+
+
+def tree(target: str | Path, setup: Setup, stage: str, skipped: tuple[str, ...] = ()) -> str:
+    """The typed tree as text, after the pass of this name, or else as the checker gives it."""
+    from scenarist.front.typecheck.checker import check
+    from scenarist.language.program import Mode
+    from scenarist.passes import printer, sequence
+
+    def text() -> str:
+        report = Report()
+        checked = check(_linked(_source(target, "tree"), Files(), setup, report, False), None, report)
+        trees = sequence.run(checked, Mode(trace=stage == "trace", skipped=skipped))
+        return f"# The typed tree after '{stage}'.\n\n{printer.printed(trees.after.get(stage, checked))}"
+
+    with without_collecting():
+        return with_room(text)
 
 
 class Plan(NamedTuple):

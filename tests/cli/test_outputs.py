@@ -14,6 +14,7 @@ GAME = START + 'procedure play:\n  repeat 2: red chooses n in 1..3\n  draw "over
 WRITERS = {
     "game.json": "compile mine.scn -o",
     "document.json": "compile mine.scn --emit document -o",
+    "tree.txt": "compile mine.scn --emit weave -o",
     "schema.json": "schema -o",
     "bots.json": "run mine.scn --save",
     "person.json": "play mine.scn --save",

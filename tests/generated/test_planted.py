@@ -6,12 +6,12 @@ import pytest
 from generator import Generator
 from lockstep import Disagreement, Lockstep
 
-from scenarist.codegen import caches, storage
+from scenarist.codegen import stamps, storage
 from scenarist.codegen.bots import preferences
 
 PLANTED = {
-    "a changed set or list keeps its stamp": (caches, "note_group", lambda *_: None),
-    "a join keeps its stamps": (caches, "note_join", lambda *_: None),
+    "a changed set or list keeps its stamp": (stamps, "note_group", lambda *_: None),
+    "a join keeps its stamps": (stamps, "note_join", lambda *_: None),
     "a new piece is in no index": (storage, "_enter_index", lambda *_: None),
     "a loser is never dropped": (preferences._Contest, "_compare", lambda *_: None),
 }

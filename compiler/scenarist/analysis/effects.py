@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.program import Program
-from scenarist.language.types import Ref, table_of
+from scenarist.language.program import Mode, Program
+from scenarist.language.types import Ref, Table, table_of
 
 Callee = m.Routine | m.Window
 # What a value reads if it must be worked out once in each game, for the tally to see its rules apply.
@@ -42,6 +42,19 @@ def parts_of(program: Program, callee: Callee) -> list[m.Part]:
     return [menu.may_pass, *(part for holder in holders for part in m.children(holder))]
 
 
+def roots(program: Program, mode: Mode) -> list[m.Routine]:
+    """The routines that a build runs of its own accord."""
+    found = [program.display, *program.describers.values()]
+    found += [] if mode.purpose == "checks" else program.looks
+    found += [stored.seen_by for stored in program.fields]
+    if mode.purpose == "checks":
+        found += program.checked
+    else:
+        found += [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
+        found += [*program.invariants, *program.guesses]
+    return [root for root in found if root is not None]
+
+
 class Analysis:
     def __init__(self, program: Program, roots: Iterable[Callee]) -> None:
         self._program = program
@@ -62,6 +75,21 @@ class Analysis:
                 self._visit(callee)
             effects.absorb(self.reached[callee])
         return effects
+
+    @property
+    def values(self) -> list[m.Routine]:
+        return [callee for callee in self.reached if isinstance(callee, m.Routine) and callee.kind == "value"]
+
+    def parts(self, program: Program) -> Iterator[m.Part]:
+        """All the code that is reached, in this program or in what an optimization has made of it."""
+        return m.walk(*(part for callee in self.reached for part in parts_of(program, callee)))
+
+    def is_changeable(self, read: object) -> bool:
+        """Whether it is part of the game's state."""
+        if isinstance(read, Revealed):
+            return read.field.seen_by is not None and read in self.written
+        table = read.table if isinstance(read, m.Field) else read
+        return read in self.written or (isinstance(table, Table) and table.kind == "piece")
 
     def can_offer(self, action: m.Action) -> bool:
         return any(window in self.reached for window in action.windows)

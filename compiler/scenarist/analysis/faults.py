@@ -33,6 +33,7 @@ _RISKY = (ops.ROLL, ops.RANDOM, ops.NTH, ops.SCALE, ops.FAULT, ops.REFUSE)
 class Faults:
     def __init__(self, program: Program, analysis: Analysis) -> None:
         self._program, self._recursive = program, analysis.recursive
+        self._seen: set[m.Part] = set()
         self._risky: set[m.Part] = set()
         self._results: dict[m.Routine, list[Type]] = {}
         # For each variable that a value assigns to, all that it may have held so far.
@@ -43,9 +44,12 @@ class Faults:
             else:
                 self._search(*parts_of(program, callee))
 
-    def is_harmless(self, *parts: m.Part | None) -> bool:
-        """For queries, the bodies of values, and all parts of those."""
-        return self._risky.isdisjoint(parts)
+    def is_harmless(self, part: m.Expr) -> bool:
+        """Code that the build never reaches is not looked at, and so is not called harmless."""
+        return isinstance(part, m.Const | m.Local) or (part in self._seen and part not in self._risky)
+
+    def _may_fault(self, value: m.Routine) -> bool:
+        return value in self._recursive or not self._risky.isdisjoint(self._program.body(value))
 
     def _search(self, *parts: m.Part) -> None:
         for part in parts:
@@ -65,6 +69,7 @@ class Faults:
         return reduce(_hull, returned) if returned and value not in self._recursive else value.result
 
     def _note(self, part: m.Part, is_risky: bool) -> None:
+        self._seen.add(part)
         if is_risky or not self._risky.isdisjoint(m.children(part)):
             self._risky.add(part)
 
@@ -132,10 +137,9 @@ class Faults:
                 if part.where:
                     self._type(part.where, known)
                 each = part.each and self._type(part.each, self._assuming(part.where, True, known))
-                is_figures = isinstance(each, Number) and isinstance(part.type, ListOf)
-                return ListOf(each, part.type.most) if each and is_figures and isinstance(
-                    part.type, ListOf
-                ) else part.type, False
+                if isinstance(each, Number) and isinstance(part.type, ListOf):
+                    return ListOf(each, part.type.most), False
+                return part.type, False
             case m.Ranked():
                 known = self._members(part.variable, part.source, known)
                 for rank in part.ranks:
@@ -170,7 +174,7 @@ class Faults:
                 return kind if fits and isinstance(kind, Number) else part.type, not fits
             case m.Call(routine=called), _ if called.kind == "value":
                 result = self._result(called) or part.type
-                return result, called in self._recursive or not self.is_harmless(*self._program.body(called))
+                return result, self._may_fault(called)
             case m.Builtin(op=ops.SUM), [ListOf(Number(low, high), most)] if most < LONGEST_LIST:
                 return Number(min(low, 0) * most, max(high, 0) * most), False
             case m.Builtin(op=ops.MIN | ops.MAX), [ListOf(element), default]:
@@ -179,7 +183,7 @@ class Faults:
                 return Number(0, max(-low, high)), False
             case m.Builtin(op=ops.SEES, arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]), _:
                 self._result(rule)
-                return part.type, rule in self._recursive or not self.is_harmless(*self._program.body(rule))
+                return part.type, self._may_fault(rule)
             case m.Builtin(op=name), _:
                 return part.type, name in _RISKY or (
                     name in _NEED_A_MEMBER and not isinstance(part.type, Ref)
@@ -227,6 +231,14 @@ class Faults:
             case m.Convert(type=Ref()):
                 return self._key(part.value)
         return object()
+
+
+def is_plain(key: m.Expr) -> bool:
+    """Whether its form alone shows it to be harmless, wherever it stands."""
+    if isinstance(key, m.Read):
+        known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
+        return known and not key.guarded and all(is_plain(index) for index in key.indices)
+    return isinstance(key, m.Local | m.Const)
 
 
 def _with(known: Known, key: Hashable, kind: Type) -> Known:

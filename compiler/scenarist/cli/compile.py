@@ -2,19 +2,37 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
+
+_KINDS = {"game": Kind.COMPILED_GAME, "document": Kind.DOCUMENT}
+
+
+def _require_passes(emit: str, skipped: tuple[str, ...]) -> None:
+    from scenarist.passes.sequence import OPTIMIZATIONS, PASSES
+
+    asked = [
+        ("--emit", emit, (*_KINDS, "typecheck", *PASSES)),
+        *(("--skip", one, OPTIMIZATIONS) for one in skipped),
+    ]
+    for flag, given, names in asked:
+        if given not in names:
+            raise UsageError(f"{flag} does not take '{given}'. Give one of: {', '.join(names)}.")
 
 
 def compile_game(
     target: flags.Target,
-    file: Annotated[Path, typer.Option("-o", "--output", help="The file to write.")],
-    emit: Annotated[Literal["game", "document"], typer.Option(help="What to write.")] = "game",
+    file: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write.")] = None,
+    emit: Annotated[
+        str, typer.Option(help="What to write: game, document, or the tree after typecheck or any pass.")
+    ] = "game",
+    skip: Annotated[list[str] | None, typer.Option(metavar="PASS", help="Leave out an optimization.")] = None,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
@@ -25,12 +43,21 @@ def compile_game(
     """Write a game as one JSON file that needs no sources."""
     from scenarist.runtime.compiled.verify import text_for_file
 
-    setup = flags.setup(option, variant, use, without)
-    written = Output(file, Kind.DOCUMENT if emit == "document" else Kind.COMPILED_GAME, force)
-    if emit == "document":
+    setup, skipped = flags.setup(option, variant, use, without), tuple(skip or ())
+    if skipped or emit not in _KINDS:
+        _require_passes(emit, skipped)
+    if file is None:
+        if emit in _KINDS or as_json:
+            raise UsageError("Name the file to write, as in '-o game.json'.")
+        output.say(pipeline.tree(target, setup, emit, skipped).rstrip())
+        return
+    written = Output(file, _KINDS.get(emit, Kind.TREE), force)
+    if emit == "game":
+        written.write(text_for_file(pipeline.load(target, setup, surveyed=True, skipped=skipped)))
+    elif emit == "document":
         written.write(json.dumps(pipeline.document(target, setup), indent=2) + "\n")
     else:
-        written.write(text_for_file(pipeline.load(target, setup, surveyed=True)))
+        written.write(pipeline.tree(target, setup, emit, skipped))
     if as_json:
         output.as_json({"file": str(file), "format": 1})
     else:

@@ -1,7 +1,6 @@
 """Emits each built-in of `language/ops.py` that gives one figure, or is a step."""
 
 from scenarist.codegen import (
-    caches,
     chance,
     complaints,
     containers,
@@ -11,6 +10,7 @@ from scenarist.codegen import (
     scalars,
     scripting,
     secrets,
+    stamps,
     statements,
     storage,
     text,
@@ -211,5 +211,5 @@ def _take(code: Emitter, call: m.Builtin) -> Value:
     with code.when(has_one):
         code.set(result, containers.item(code, kind, pile, 0))
         containers.delete_at(code, kind, pile, 0)
-        caches.note_group(code, call.arguments[0], pile)
+        stamps.note_group(code, call.arguments[0], pile)
     return result

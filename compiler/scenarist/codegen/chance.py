@@ -1,8 +1,8 @@
 """Lowers dice, draws and shuffles. Each outcome comes from the host's queue, or else the generator."""
 
-from scenarist.codegen import caches, containers, groups, scalars, storage, text
+from scenarist.analysis.sizes import item_size, size_of
+from scenarist.codegen import containers, groups, scalars, stamps, storage, text
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import item_size, size_of
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.language.types import NUMBER, ListOf, Type
@@ -138,5 +138,5 @@ def shuffle(code: Emitter, call: m.Builtin) -> None:
             containers.slot(kind, pile, place), containers.item(code, kind, pile, other), item_size(kind)
         )
         code.store(containers.slot(kind, pile, other), held, item_size(kind))
-    caches.note_group(code, call.arguments[0], pile)
+    stamps.note_group(code, call.arguments[0], pile)
     storage.claim(code, call.arguments[0], pile)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import chance, containers, counting, groups, previews, scalars, secrets, text
 from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, ListOf, SetOf
@@ -102,7 +102,7 @@ class _Menu:
 
     def __init__(self, code: Emitter, asked: m.Ask) -> None:
         self._code, self._asked, kind = code, asked, asked.options.type
-        self._set = kind if isinstance(kind, SetOf) and code.unit.mode.optimize else None
+        self._set = kind if isinstance(kind, SetOf) and asked.unlisted else None
         if self._set is None:
             self.figures = distinct_options(code, asked.options)
             self._many = ir.load(self.figures)

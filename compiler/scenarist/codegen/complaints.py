@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from scenarist.analysis.sizes import cells_of
 from scenarist.codegen import scalars, storage, text
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import cells_of
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.language.types import Ref, table_of

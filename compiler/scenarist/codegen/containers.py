@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from scenarist.analysis.sizes import item_size, size_of, words
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import item_size, size_of, words
 from scenarist.language.tree import Problem
 from scenarist.language.types import LONGEST_LIST, Collection, ListOf, SetOf, Table
 from scenarist.runtime.compiled import ir

@@ -6,12 +6,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.faults import Faults
+from scenarist.analysis.sizes import rounded
 from scenarist.codegen import pauses
-from scenarist.codegen.layout import Layout, rounded
+from scenarist.codegen.layout import Layout
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
 from scenarist.language.tree import Problem
@@ -21,10 +21,6 @@ from scenarist.runtime.compiled.ir import FRAME, Step, Value
 from scenarist.runtime.compiled.memory import ENDED, Slot, Tag
 from scenarist.support.diagnostics import SourceFile, Span, error
 from scenarist.support.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
-
-if TYPE_CHECKING:
-    from scenarist.codegen.caches import Cache
-
 
 CALL = Problem("", "", "")
 # In place of the most rounds of a loop that uses fuel in each.
@@ -59,9 +55,8 @@ class Unit:
     def __init__(
         self, program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]
     ) -> None:
-        self.program, self.mode, self.analysis = program, mode, analysis
-        self.is_harmless = Faults(program, analysis).is_harmless if mode.optimize else lambda *parts: False
-        self.layout = Layout(program, mode, analysis, self.is_harmless)
+        self.program, self.analysis = program, analysis
+        self.layout = Layout(program, analysis)
         self.testing = mode.purpose == "tests"
         self.checking, self.probing = mode.purpose == "checks", mode.purpose == "probe"
         self.advised = mode.plays and program.has_strategy
@@ -75,10 +70,12 @@ class Unit:
         self.test_roots: dict[int, int] = {}
         self.exported: dict[str, int] = {}
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
-        self.sizes: dict[m.Routine, int] = {}
-        self.caches: dict[m.Routine, Cache] = {}
         self.steps_emitted = 0
-        self.stamped: set[object] = set()
+        cached = (value for value in analysis.values if program.definition(value).form == "cached")
+        # Only what some cache depends on has its stamp kept true.
+        self.stamped = {read for value in cached for read in analysis.reached[value].reads} & {
+            *self.layout.stamps
+        }
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}
@@ -328,6 +325,9 @@ class Emitter:
         return self.call(
             self.unit.function(build, build.__name__, len(arguments), build), *arguments, span=span
         )
+
+    def form(self, call: m.Call) -> m.Form:
+        return self.unit.program.definition(call.routine).form
 
     def named(self, kind: Type, value: Value, span: Span) -> m.Local:
         """An expression for a value that is already worked out."""

@@ -7,9 +7,10 @@ nothing; write it into memory; or get the address where it already is.
 from collections.abc import Callable
 from functools import partial
 
+from scenarist.analysis.faults import is_plain
+from scenarist.analysis.sizes import item_size, size_of
 from scenarist.codegen import containers, routines, scalars, search, storage
 from scenarist.codegen.emitter import FUELLED, Emitter
-from scenarist.codegen.layout import indexed_test, is_safe, item_size, size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
@@ -24,14 +25,9 @@ def kind_of(things: m.Expr) -> Collection:
     return things.type
 
 
-def _index_of(code: Emitter, query: m.Query) -> tuple[m.Field, m.Expr, m.Expr] | None:
-    test = indexed_test(query, code.unit.is_harmless)
-    return test if test and test[0] in code.layout.indexes else None
-
-
 def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
     table = stored.axes[0]
-    if table not in code.layout.pools or is_safe(key):
+    if table not in code.layout.pools or is_plain(key):
         return storage.bucket(code, stored, scalars.scalar(code, key))
     # With no piece in play the test is never made, so its key must not fault.
     row = code.local(0)
@@ -40,14 +36,14 @@ def _indexed(code: Emitter, stored: m.Field, key: m.Expr) -> Value:
     return storage.bucket(code, stored, row)
 
 
-def _fuses(code: Emitter, value: m.Routine) -> bool:
+def _fuses(code: Emitter, call: m.Call) -> bool:
     """A value is worked out whole, unless nobody could tell."""
-    return routines.inlines(code.unit, value) and code.unit.is_harmless(*code.unit.program.body(value))
+    return code.form(call) == "inlined" and code.unit.program.definition(call.routine).harmless
 
 
 def for_some(code: Emitter, things: m.Expr) -> m.Expr:
     """The things, for a reader that may stop early."""
-    if m.tests_pieces(things) and not code.unit.is_harmless(things):
+    if isinstance(things, m.Query) and not things.harmless and m.tests_pieces(things):
         return code.named(things.type, snapshot(code, things), things.span)
     return things
 
@@ -57,7 +53,7 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
     code.reach(things.span)
     kind = kind_of(things)
     match things:
-        case m.Call() if _fuses(code, things.routine):
+        case m.Call() if _fuses(code, things):
             with routines.inlined(code, things) as (body, outside):
                 each(code, body, outside(visit), loosely)
         case m.Everything() if things.table.kind != "piece":
@@ -76,7 +72,7 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
             row = code.local(scalars.scalar(code, things.arguments[0]))
             with code.when(row):
                 visit(row)
-        case m.Convert() if (loosely or isinstance(kind, ListOf)) and code.unit.is_harmless(things):
+        case m.Convert() if (loosely or isinstance(kind, ListOf)) and things.harmless:
             each(code, things.value, lambda value: _converted(code, things, value, visit), loosely)
         case _:
             with containers.members(code, kind, address(code, things)) as member:
@@ -94,8 +90,10 @@ def _converted(code: Emitter, conversion: m.Convert, value: Value, visit: Visit)
 
 
 def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -> None:
-    index = _index_of(code, query)
-    tests = [test for test in m.conjuncts(query.where) if index is None or test is not index[2]]
+    lookup = query.lookup
+    tests = [
+        test for place, test in enumerate(m.conjuncts(query.where)) if not lookup or place != lookup.test
+    ]
 
     def visit_if_fit(value: Value) -> None:
         value = code.bound[query.variable] = code.pin(value)
@@ -109,10 +107,10 @@ def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -
             else:
                 visit(code.pin(scalars.scalar(code, query.each)))
 
-    if index is None:
+    if lookup is None:
         each(code, query.source, visit_if_fit, loosely)
     else:
-        with containers.members(code, kind_of(query.source), _indexed(code, *index[:2])) as row:
+        with containers.members(code, kind_of(query.source), _indexed(code, *lookup.parts(query))) as row:
             visit_if_fit(row)
 
 
@@ -131,16 +129,16 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
             return code.layout.constant(
                 code.layout.encoded(things.type, tuple(range(1, things.table.size + 1)))
             )
-        case m.Query(each=None) if (index := _index_of(code, things)) and index[2] is things.where:
-            return _indexed(code, *index[:2])
-        case m.Call() if routines.is_remembered(code.unit, things.routine):
+        case m.Query(each=None) if things.lookup and len(m.conjuncts(things.where)) == 1:
+            return _indexed(code, *things.lookup.parts(things))
+        case m.Call() if code.form(things) == "tabulated":
             return routines.call(code, things)
     return None
 
 
 def address(code: Emitter, things: m.Expr) -> Value:
     """Where the members can be read. It may be a field itself, so it holds only until a write."""
-    if isinstance(things, m.Call) and routines.inlines(code.unit, things.routine):
+    if isinstance(things, m.Call) and code.form(things) == "inlined":
         with routines.inlined(code, things) as (body, _):
             return address(code, body)
     found = _stored_at(code, things)
@@ -161,7 +159,7 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
             containers.copy(code, kind, into, found)
             return
         match things:
-            case m.Call() if routines.inlines(code.unit, things.routine):
+            case m.Call() if code.form(things) == "inlined":
                 with routines.inlined(code, things) as (body, _):
                     fill(code, body, kind, into)
             case m.Call():
@@ -261,7 +259,7 @@ def _sorted(code: Emitter, ranked: m.Ranked, kind: Collection, into: Value) -> N
 def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
     kind = kind_of(things)
     match things:
-        case m.Call() if _fuses(code, things.routine):
+        case m.Call() if _fuses(code, things):
             with routines.inlined(code, things) as (body, _):
                 return contains(code, body, value)
         case m.Builtin(op=ops.RANGE):
@@ -289,7 +287,7 @@ def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
 
 
 def count(code: Emitter, things: m.Expr) -> Value:
-    if isinstance(things, m.Call) and routines.inlines(code.unit, things.routine):
+    if isinstance(things, m.Call) and code.form(things) == "inlined":
         with routines.inlined(code, things) as (body, _):
             return count(code, body)
     if isinstance(things, m.Everything) and things.table.kind != "piece":

@@ -8,9 +8,9 @@ that chain, and the fields. Other steps pay nothing.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import containers, storage
 from scenarist.codegen.emitter import Emitter, Holder
-from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled import ir

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from scenarist.codegen import caches, chance, containers, scalars, secrets, storage
+from scenarist.analysis.sizes import cells_of, rounded, size_of
+from scenarist.codegen import chance, containers, scalars, secrets, stamps, storage
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import cells_of, rounded, size_of
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, Table
@@ -52,7 +52,7 @@ def _join(block: m.Private, code: Emitter) -> None:
             code.call(function, entry, everyone)
     code.copy(layout.world, entry, layout.world_end - layout.world)
     with each_side(code, everyone) as side:
-        caches.note_join(code, code.local(_in_copy(code, entry, side, layout.world)), entry)
+        stamps.note_join(code, code.local(_in_copy(code, entry, side, layout.world)), entry)
     for table, pool in layout.pools.items():
         code.helper(_join_bits, entry, everyone, pool.alive, size_of(SetOf(table)))
         problem = storage.no_room(table, f"Together the sides made more than {table.most} of {table.name}.")
@@ -169,7 +169,7 @@ def _join_field(stored: m.Field, is_flag: bool, code: Emitter) -> None:
             code.helper(_join_bits, entry, everyone, at, size)
         else:
             _join_lists(code, stored, kind, entry, everyone, cell, _clash(did))
-            caches.note_group(code, stored, at)
+            stamps.note_group(code, stored, at)
 
 
 def _copy_until_contested(code: Emitter) -> None:
@@ -341,6 +341,6 @@ def _pass_on(stored: m.Field, code: Emitter) -> None:
                 top = code.local(containers.item(code, kind, at, 0))
                 containers.delete_at(code, kind, at, 0)
                 containers.append(code, kind, at, top, None)
-            caches.note_group(code, stored, at)
+            stamps.note_group(code, stored, at)
 
     secrets.each_cell(code, stored, turn)

@@ -1,94 +1,25 @@
 """Decides where everything lives in memory, and writes its starting values.
 
-A set is a bitset in which row n is bit n. A list is an 8-byte length and its members. A field is
-an array by row number, with a spare place for `none`. What is never written stays out of the state.
+A field is an array by row number. What is never written stays out of the state.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from math import prod
 from typing import cast
 
-from scenarist.analysis.effects import Analysis, Revealed, parts_of
+from scenarist.analysis.effects import Analysis, Revealed
 from scenarist.analysis.sharing import Sharing
+from scenarist.analysis.sizes import cells_of, item_size, rounded, size_of, words
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.program import Mode, Program
-from scenarist.language.types import RESTING_PIECES, TRUTH, ListOf, Number, Ref, SetOf, Table, Type, table_of
+from scenarist.language.program import Program
+from scenarist.language.types import RESTING_PIECES, ListOf, Ref, SetOf, Type, table_of
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.memory import HEADER_END, STATE
 from scenarist.support.diagnostics import ScenarioError, error
 from scenarist.support.limits import LARGEST_MEMORY
-
-_SMALLEST_INDEXED_TABLE = 9
-_LARGEST_INDEX = 2**18
-
-
-def words(table: Table) -> int:
-    return table.size // 64 + 1
-
-
-def item_size(kind: ListOf) -> int:
-    return 4 if isinstance(kind.element, Number) else 2
-
-
-def size_of(kind: Type) -> int:
-    match kind:
-        case SetOf(table):
-            return 8 * words(table)
-        case ListOf(_, most):
-            return 8 + rounded(most * item_size(kind))
-        case Ref(table):
-            return 1 if table.size < 256 else 2
-        case Number(low, high):
-            return 1 if low >= 0 and high < 256 else 2 if low >= -(2**15) and high < 2**15 else 4
-    return 1 if kind == TRUTH else 4
-
-
-def rounded(size: int) -> int:
-    return (size + 7) // 8 * 8
-
-
-def cells_of(stored: m.Field) -> int:
-    return prod(axis.size + 1 for axis in stored.axes)
-
-
-def indexed_test(query: m.Query, is_harmless: Callable[..., bool]) -> tuple[m.Field, m.Expr, m.Expr] | None:
-    """A test `x.field == key` that an index can answer, with its field and key."""
-    if not isinstance(query.source, m.Everything) or query.source.table.size < _SMALLEST_INDEXED_TABLE:
-        return None
-    found, tests = [], m.conjuncts(query.where)
-    for place, test in enumerate(tests):
-        if place and not is_harmless(tests[place - 1]):
-            # An index would skip that test for some members.
-            break
-        if not isinstance(test, m.Binary) or test.operator != "==":
-            continue
-        for read, key in ((test.left, test.right), (test.right, test.left)):
-            if (
-                isinstance(read, m.Read)
-                and isinstance(read.field.type, Ref)
-                and len(read.indices) == 1
-                and not read.guarded
-                and isinstance(read.indices[0], m.Local)
-                and read.indices[0].variable is query.variable
-                and query.variable not in m.mentions(key)
-                # The key is worked out first, so no earlier test may be guarding it.
-                and (is_safe(key) or (place == 0 and not any(isinstance(p, m.Builtin) for p in m.walk(key))))
-                and read.field.type.table.size * size_of(query.source.type) <= _LARGEST_INDEX
-            ):
-                found.append((read.field.type.table.size, read.field, key, test))
-    return max(found, key=lambda entry: entry[0])[1:] if found else None
-
-
-def is_safe(key: m.Expr) -> bool:
-    if isinstance(key, m.Read):
-        known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
-        return known and not key.guarded and all(is_safe(index) for index in key.indices)
-    return isinstance(key, m.Local | m.Const)
 
 
 def _tally_shape(program: Program) -> TallyLayout:
@@ -118,9 +49,7 @@ class Layout:
     # thrown away what other sides did in it, and the world as it was at entry.
     PRIVATE_FORGOTTEN, PRIVATE_ENTRY = 8, 16
 
-    def __init__(
-        self, program: Program, mode: Mode, analysis: Analysis, is_harmless: Callable[..., bool]
-    ) -> None:
+    def __init__(self, program: Program, analysis: Analysis) -> None:
         self.image, self._stored = bytearray(HEADER_END), program.fields
         self.strings: dict[str, int] = {"": 0}
         self.fields: dict[m.Field, int] = {}
@@ -149,26 +78,19 @@ class Layout:
             for table in program.tables.values()
             if table.kind == "piece"
         }
-        parts = [part for callee in analysis.reached for part in m.walk(*parts_of(program, callee))]
+        parts = list(analysis.parts(program))
         removals = (part for part in parts if isinstance(part, m.Builtin) and part.op is ops.REMOVE)
         removed = {table_of(removal.arguments[0].type) for removal in removals}
         self.reused = [table for table in self.pools if table in removed]
         blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
         self.sharing = {block: Sharing(program, block) for block in blocks}
-        indexed = {
-            test[0]
-            for part in parts
-            if isinstance(part, m.Query) and (test := indexed_test(part, is_harmless))
-        }
-
-        indexed = indexed if mode.optimize else set()
         self.world = len(self.image)
         for table, pool in self.pools.items():
             pool.alive = self.reserve(8 * words(table))
         for stored in program.fields:
-            if stored in analysis.written or stored.table in self.pools:
-                self._place(stored, stored in indexed)
-            if stored.seen_by is not None and Revealed(stored) in analysis.written:
+            if analysis.is_changeable(stored):
+                self._place(stored, stored in program.indexed)
+            if analysis.is_changeable(Revealed(stored)):
                 self.revealed[stored] = self.reserve(4 * cells_of(stored))
         # What a side that acts at once with others notes for the join. For each cell: a byte for whether it
         # replaced what was there, and two for how many at the top of a hidden list others had drawn before.
@@ -187,7 +109,7 @@ class Layout:
         self.image[self.start :] = self.image[STATE : self.world_end]
         for stored in program.fields:
             if stored not in self.fields:
-                self._place(stored, stored in indexed)
+                self._place(stored, stored in program.indexed)
 
     def reserve(self, size: int) -> int:
         address = len(self.image)

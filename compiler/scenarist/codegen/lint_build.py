@@ -5,20 +5,14 @@ from functools import partial
 from scenarist.codegen import exports, routines
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
-from scenarist.language.program import Program
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support.limits import MOST_ROUNDS, MOST_ROUNDS_CHECKED
-
-
-def entries(program: Program) -> list[m.Routine]:
-    set_ups = dict.fromkeys(check.after for check in program.checks if check.after)
-    return [*set_ups, *(check.routine for check in program.checks)]
 
 
 def declare(unit: Unit) -> dict[str, int]:
     """`begin` takes a seed and makes a fresh game. `run N` calls the Nth entry on the game as it stands."""
     exported = {"begin": unit.function("begin", "begin", 1, _begin)}
-    for number, routine in enumerate(entries(unit.program)):
+    for number, routine in enumerate(unit.program.checked):
         name = f"run {number}"
         exported[name] = unit.function(name, name, 0, partial(_run, routine))
     return exported

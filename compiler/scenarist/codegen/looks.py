@@ -1,6 +1,6 @@
 """Lowers looks. Each hint is logged as a PUT entry that holds its key, and then its value."""
 
-from scenarist.codegen import caches, groups, routines, scalars, storage, text
+from scenarist.codegen import groups, routines, scalars, stamps, storage, text
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.types import TEXT, Collection
@@ -11,7 +11,7 @@ def export(code: Emitter) -> None:
     """(seat) logs every look. The host has first blanked the cells that the seat cannot see."""
     for stored, at in code.layout.fields.items():
         if stored.seen_by is not None and at < code.layout.world_end:
-            caches.note_field(code, stored)
+            stamps.note_field(code, stored)
             if stored in code.layout.indexes:
                 with code.scope():
                     storage.reindex(code, stored)

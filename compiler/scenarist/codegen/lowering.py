@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scenarist.analysis.effects import Analysis, Callee
-from scenarist.codegen import caches, counting, exports, lint_build, scripting, work
+from scenarist.analysis.effects import Analysis
+from scenarist.analysis.sizes import item_size, size_of
+from scenarist.codegen import counting, exports, lint_build, scripting, work
 from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.codegen.layout import item_size, size_of
 from scenarist.language import make
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
@@ -22,22 +22,11 @@ _EMPTY_PAGE = bytes(4096)
 _ROOM_FOR_RECURSION = 4 * 2**20
 
 
-def lower(program: Program, mode: Mode, file_name: Callable[[str], str]) -> dict[str, Any]:
+def lower(
+    program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]
+) -> dict[str, Any]:
     """`file_name` gives the name under which a source file is recorded."""
-    roots: list[Callee | None] = [program.display, *program.describers.values(), *program.looks]
-    roots += [stored.seen_by for stored in program.fields]
-    roots += [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
-    roots += [*program.invariants, *program.guesses]
-    if mode.purpose == "checks":
-        roots = [
-            *program.describers.values(),
-            *(f.seen_by for f in program.fields),
-            *lint_build.entries(program),
-        ]
-    unit = Unit(program, mode, Analysis(program, [root for root in roots if root is not None]), file_name)
-    # Tests and checks run too briefly to gain from caches.
-    if mode.optimize and mode.plays:
-        caches.plan(unit)
+    unit = Unit(program, mode, analysis, file_name)
     unit.exported = lint_build.declare(unit) if unit.checking else exports.declare(unit)
     unit.build_from(0)
     if unit.testing:

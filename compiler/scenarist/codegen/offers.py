@@ -8,6 +8,7 @@ finds. That is uniform over what can be completed, one parameter at a time, and 
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import (
     chance,
     choices,
@@ -23,7 +24,6 @@ from scenarist.codegen import (
 )
 from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.codegen.layout import indexed_test, size_of
 from scenarist.language import tree as m
 from scenarist.language.program import Menu
 from scenarist.language.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
@@ -33,7 +33,6 @@ from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 
 # Find the first whole action, find a random one, or list one parameter's options.
 FIRST, DRAW, LIST = 0, 1, 2
-_CHEAP_TEST = 12
 _LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
 
 
@@ -73,7 +72,9 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
         if not parameters:
             code.emit(ir.Return(1))
             return
-        domain, late = _split_domain(code, parameters[place], action.domains[place])
+        domain, due = action.domains[place], tests[place + 1]
+        if isinstance(domain, m.Query) and domain.deferred:
+            due, domain = [*m.conjuncts(domain.where), *due], domain.source
 
         def attempt(value: Value) -> None:
             code.bound[parameters[place]] = value
@@ -81,7 +82,7 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                 if code.unit.testing:
                     differs = ir.op("!=", value, ir.load(pin_slot(code, place)))
                     code.leave_if(ir.op("and", ir.has_bit(ir.load(Slot.TEST_PINS), place), differs), unfit)
-                for test in late + tests[place + 1]:
+                for test in due:
                     scalars.branch(code, test, False, unfit)
                 if place + 1 < len(parameters):
                     rest = search(code, action, place + 1, ir.op("==", mode, DRAW), [*earlier, value])
@@ -95,30 +96,6 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
             _in_any_order(code, domain, mode, attempt)
         else:
             attempt(code.local(scalars.scalar(code, domain)))
-
-
-def _split_domain(code: Emitter, parameter: m.Variable, domain: m.Expr) -> tuple[m.Expr, list[m.Expr]]:
-    """Keeps the cheap tests of a `where` in the domain. The rest are made only for options that are tried."""
-    if not isinstance(domain, m.Query) or domain.variable is not parameter or domain.each is not None:
-        return domain, []
-    if not code.unit.is_harmless(domain.where):
-        return domain, []
-    tests, index = m.conjuncts(domain.where), indexed_test(domain, code.unit.is_harmless)
-    early = [index[2]] if index else []
-    late = [test for test in tests if test not in early]
-    while late and not any(isinstance(p, m.Query | m.Search) for p in m.walk(late[0])):
-        calls_out = any(
-            isinstance(p, m.Call) and not routines.inlines(code.unit, p.routine) for p in m.walk(late[0])
-        )
-        if calls_out or routines.weight(code.unit, late[0]) > _CHEAP_TEST:
-            break
-        early.append(late.pop(0))
-    where = None
-    for test in early:
-        where = test if where is None else m.Binary(test.type, test.span, "and", where, test)
-    return m.Query(
-        domain.type, domain.span, parameter, domain.source, where
-    ) if where else domain.source, late
 
 
 def _random_below(code: Emitter, ways: Value) -> Value:

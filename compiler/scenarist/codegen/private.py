@@ -7,6 +7,7 @@ world itself. An ending inside one stops only that side's steps, and the block t
 from collections.abc import Callable
 
 from scenarist.analysis.sharing import Whose
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import (
     chance,
     containers,
@@ -19,7 +20,6 @@ from scenarist.codegen import (
     statements,
 )
 from scenarist.codegen.emitter import Emitter, Holder
-from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
 from scenarist.language.types import NOTHING, NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir

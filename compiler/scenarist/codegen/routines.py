@@ -1,28 +1,22 @@
-"""Lowers routines and the calls to them. A value is inlined, remembered or called."""
+"""Lowers routines and the calls to them. A value is called, inlined, tabulated or cached, as it is marked."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from math import prod
 
-from scenarist.codegen import caches, containers, holding, scalars, scripting, statements
+from scenarist.analysis.sizes import cases, entry_size, size_of
+from scenarist.codegen import containers, holding, scalars, scripting, stamps, statements
 from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.codegen.layout import size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import TEXT, TRUTH, Collection, Number, Ref, Type
+from scenarist.language.types import Collection
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support.diagnostics import Span
 from scenarist.support.limits import DEEPEST_CALL
 
-_LARGEST_INLINED = 20
-# Inlining a query also saves building its result.
-_LARGEST_INLINED_QUERY = 50
-_SMALLEST_REMEMBERED = 7
-_LARGEST_MEMO = 2**21
 _TOO_DEEP = Problem(
     "too-deep",
     "Calls are nested too deeply here.",
@@ -30,62 +24,6 @@ _TOO_DEEP = Problem(
 )
 
 Visit = Callable[[Value], None]
-
-
-def weight(unit: Unit, *parts: m.Part) -> int:
-    """Roughly how much code these become."""
-    total = 0
-    for part in m.walk(*parts):
-        total += 6 if isinstance(part, m.Query | m.Ranked) else 60 if isinstance(part, m.Search) else 1
-        if isinstance(part, m.Call):
-            total += _weight_of(unit, part.routine) if inlines(unit, part.routine) else 4
-    return total
-
-
-def _weight_of(unit: Unit, routine: m.Routine) -> int:
-    if routine not in unit.sizes:
-        unit.sizes[routine] = (
-            1000 if routine in unit.analysis.recursive else weight(unit, *unit.program.body(routine))
-        )
-    return unit.sizes[routine]
-
-
-def inlines(unit: Unit, routine: m.Routine) -> bool:
-    if routine.kind != "value" or routine.result == TEXT or len(unit.program.body(routine)) != 1:
-        return False
-    if routine in unit.caches or not unit.mode.optimize:
-        return False
-    largest = _LARGEST_INLINED_QUERY if isinstance(routine.result, Collection) else _LARGEST_INLINED
-    is_small = isinstance(unit.program.body(routine)[0], m.Return) and _weight_of(unit, routine) <= largest
-    return is_small and not is_remembered(unit, routine)
-
-
-def cases(kind: Type) -> int:
-    if isinstance(kind, Ref):
-        return kind.table.size + 1
-    return (
-        2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _LARGEST_MEMO
-    )
-
-
-def _entry_size(result: Type | None) -> int:
-    return 8 + size_of(result) if isinstance(result, Collection) else 4
-
-
-def _memo_size(routine: m.Routine) -> int:
-    return prod(cases(parameter.type) for parameter in routine.parameters) * _entry_size(routine.result)
-
-
-def is_remembered(unit: Unit, routine: m.Routine) -> bool:
-    """A value that reads nothing changeable is worked out once for each set of arguments."""
-    return (
-        routine.kind == "value"
-        and unit.mode.optimize
-        and routine.result != TEXT
-        and _memo_size(routine) <= _LARGEST_MEMO
-        and unit.analysis.is_static(routine)
-        and _weight_of(unit, routine) >= _SMALLEST_REMEMBERED
-    )
 
 
 @contextmanager
@@ -113,14 +51,12 @@ def inlined(code: Emitter, call: m.Call) -> Iterator[tuple[m.Expr, Callable[[Vis
 def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
     """A set or list is written `into` that address, or found at the address that comes back."""
     routine, arguments = called.routine, scalars.operands(code, called.arguments)
-    if is_remembered(code.unit, routine):
-        return _recalled(code, routine, [code.pin(argument) for argument in arguments], called.span)
+    if code.form(called) == "tabulated":
+        return _from_table(code, routine, [code.pin(argument) for argument in arguments], called.span)
     if isinstance(routine.result, Collection):
         into = into or code.space(size_of(routine.result))
-    if routine in code.unit.caches:
-        return caches.recalled(
-            code, routine, [code.pin(argument) for argument in arguments], into, called.span
-        )
+    if code.form(called) == "cached":
+        return _from_cache(code, routine, [code.pin(argument) for argument in arguments], into, called.span)
     if isinstance(routine.result, Collection):
         if code.in_test:
             containers.empty(code, routine.result, into)
@@ -129,11 +65,17 @@ def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
     return invoke(code, routine, arguments, called.span)
 
 
-def _recalled(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span) -> Value:
+def _case(routine: m.Routine, arguments: list[Value]) -> Value:
     case: Value = 0
     for parameter, argument in zip(routine.parameters, arguments, strict=True):
-        case = ir.op("+", ir.op("*", case, cases(parameter.type)), argument)
-    entry = code.pin(ir.at(code.unit.area(routine, _memo_size(routine)), case, _entry_size(routine.result)))
+        case = ir.op("+", ir.op("*", case, cases(parameter)), argument)
+    return case
+
+
+def _from_table(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span) -> Value:
+    size = entry_size(routine, "tabulated")
+    table = code.unit.area(routine, cases(*routine.parameters) * size)
+    entry = code.pin(ir.at(table, _case(routine, arguments), size))
     if isinstance(routine.result, Collection):
         with code.when(ir.negated(ir.load(entry))):
             invoke(code, routine, [*arguments, ir.add(entry, 8)], span)
@@ -145,6 +87,31 @@ def _recalled(code: Emitter, routine: m.Routine, arguments: list[Value], span: S
         code.set(known, ir.op("+", invoke(code, routine, arguments, span), 2**30))
         code.store(entry, known, 4)
     return ir.op("-", known, 2**30)
+
+
+def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into: Value, span: Span) -> Value:
+    """An entry is good while its key, made of the arguments and the stamps, is the same."""
+    kind, entries = routine.result, code.unit.program.definition(routine).entries
+    has_own_entry, size = entries == cases(*routine.parameters), entry_size(routine, "cached")
+    result = code.local()
+    with code.scope():
+        case = code.pin(_case(routine, arguments) if has_own_entry else stamps.hashed(arguments))
+        key = code.local(stamps.key(code, routine, 0 if has_own_entry else case))
+        number = case if has_own_entry else ir.op("and", case, entries - 1)
+        entry = code.pin(ir.at(code.unit.area(routine, entries * size), number, size))
+        kept = ir.add(entry, 8)
+        with code.when(ir.op("!=", ir.load(entry), key)):
+            if isinstance(kind, Collection):
+                invoke(code, routine, [*arguments, into], span)
+                containers.copy(code, kind, kept, into)
+            else:
+                code.store(kept, invoke(code, routine, arguments, span))
+            code.store(entry, key)
+        if isinstance(kind, Collection):
+            containers.copy(code, kind, into, kept)
+            return into
+        code.set(result, ir.load(kept))
+    return result
 
 
 def function_of(unit: Unit, routine: m.Routine) -> int:

@@ -74,7 +74,7 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return checked(
                 code, scalar(code, value.value), value.value.type, value.type, value.target, value.span
             )
-        case m.Call() if routines.inlines(code.unit, value.routine):
+        case m.Call() if code.form(value) == "inlined":
             with routines.inlined(code, value) as (body, _):
                 return scalar(code, body)
         case m.Call():
@@ -112,7 +112,7 @@ def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:
                     True,
                 )
                 code.leave_if(int(not sense), label)
-        case m.Call() if routines.inlines(code.unit, condition.routine):
+        case m.Call() if code.form(condition) == "inlined":
             with routines.inlined(code, condition) as (body, _):
                 branch(code, body, sense, label)
         case _:

@@ -1,8 +1,8 @@
 """Lowers `reachable` and `route_length`: breadth first, or with costs, by correcting labels."""
 
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import containers, groups, scalars
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import size_of
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.language.types import LARGEST, UNREACHABLE, SetOf
@@ -80,7 +80,7 @@ def run(code: Emitter, search: m.Search, into: Value | None) -> Value:
             containers.exclude(code, table, queued, here)
         spent = code.local(ir.load(ir.at(costs, here, 4), 4)) if measured else 0
         with code.when(ir.op("<", spent, budget) if measured else 1):
-            groups.each(code, search.steps, try_step, loosely=code.unit.is_harmless(search))
+            groups.each(code, search.steps, try_step, loosely=search.harmless)
     if goal and weighted:
         code.fault_if(ir.op(">=", result, UNREACHABLE), _TOO_DEAR, search.span)
     return ir.either(ir.op("<", result, 0), UNREACHABLE, result)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from scenarist.analysis.effects import Revealed
-from scenarist.codegen import caches, containers, groups, scalars, storage, text
+from scenarist.analysis.sizes import cells_of
+from scenarist.codegen import containers, groups, scalars, stamps, storage, text
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import cells_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -65,7 +65,7 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
         scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
     )
     code.store(at, ir.op("or", ir.load(at, 4), sides) if call.op is ops.REVEAL else 0, 4)
-    caches.note_write(code, Revealed(read.field), at, ir.load(at, 4))
+    stamps.note_write(code, Revealed(read.field), at, ir.load(at, 4))
 
 
 def guard(code: Emitter, read: m.Read, cell: Value) -> None:

@@ -1,5 +1,6 @@
 """Lowers statements."""
 
+from scenarist.analysis.sizes import size_of
 from scenarist.codegen import (
     builtins,
     containers,
@@ -12,7 +13,6 @@ from scenarist.codegen import (
 )
 from scenarist.codegen.bots import redealing
 from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Holder
-from scenarist.codegen.layout import size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
@@ -126,7 +126,7 @@ def _for(code: Emitter, loop: m.For) -> None:
     if not is_range and (may_move or holds or is_touched):
         with holding.needing(code, *loop.body), holding.during(code, source):
             source = code.named(source.type, groups.snapshot(code, source), source.span)
-    elif isinstance(source, m.Query) and not code.unit.is_harmless(source):
+    elif isinstance(source, m.Query) and not source.harmless:
         # Every test comes before the first round. There may be too many things to keep.
         if groups.kind_of(source).most < LONGEST_LIST:
             source = code.named(source.type, groups.snapshot(code, source), source.span)

@@ -4,9 +4,9 @@ from functools import partial
 
 from scenarist.analysis.effects import Revealed, forgets
 from scenarist.analysis.sharing import is_claim
-from scenarist.codegen import caches, containers, counting, groups, holding, scalars, secrets
+from scenarist.analysis.sizes import cells_of, rounded, size_of
+from scenarist.codegen import containers, counting, groups, holding, scalars, secrets, stamps
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.layout import cells_of, rounded, size_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -66,7 +66,7 @@ def write(code: Emitter, stored: m.Field, number: Value, value: Value) -> None:
     if stored in code.unit.stamped:
         number, value = code.pin(number), code.local(value)
         with code.when(ir.op("!=", value, value_of(code, stored, number))):
-            caches.note_cell(code, stored, number, value)
+            stamps.note_cell(code, stored, number, value)
     if stored in code.layout.indexes:
         table, number, value = stored.axes[0], code.pin(number), code.local(value)
         pool = code.layout.pools.get(table)
@@ -161,7 +161,7 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
         groups.fill(code, value, kind, at)
         if is_claim(step):
             claim(code, target, at)
-    caches.note_group(code, target, at)
+    stamps.note_group(code, target, at)
 
 
 def reindex(code: Emitter, stored: m.Field) -> None:
@@ -182,8 +182,8 @@ def _starting(code: Emitter, at: Value) -> Value:
 
 def reset(code: Emitter, stored: m.Field) -> None:
     at = code.layout.fields[stored]
-    caches.note_reset(code, stored)
-    caches.note_reset(code, Revealed(stored))
+    stamps.note_reset(code, stored)
+    stamps.note_reset(code, Revealed(stored))
     code.copy(at, _starting(code, at), rounded(size_of(stored.type) * cells_of(stored)))
     if stored in code.layout.claims:
         with code.counting(0, (cells_of(stored) - 1) // 8) as word:
@@ -206,7 +206,7 @@ def new(code: Emitter, making: m.New) -> Value:
     for stored, value in zip(making.fields, values, strict=True):
         if isinstance(stored.type, Collection):
             containers.copy(code, stored.type, address_of(code, stored, piece), value)
-            caches.note_group(code, stored, address_of(code, stored, piece))
+            stamps.note_group(code, stored, address_of(code, stored, piece))
         else:
             limited = (
                 clamped(code, value, stored.type)
@@ -242,7 +242,7 @@ def _allocate(table: Table, code: Emitter) -> None:
         if stored in code.layout.indexes:
             _enter_index(code, stored, piece)
     renewed = [stored for stored in code.unit.program.fields if table in stored.axes]
-    caches.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
+    stamps.note_piece(code, table, [*renewed, *map(Revealed, renewed)], piece, is_new=True)
     code.emit(ir.Return(piece))
 
 
@@ -319,7 +319,7 @@ def _release(table: Table, code: Emitter) -> None:
 def forget(code: Emitter, table: Table, piece: Value) -> None:
     """Takes a piece out of every field that can do without it."""
     collections = (stored for stored in code.unit.program.fields if isinstance(stored.type, Collection))
-    caches.note_piece(
+    stamps.note_piece(
         code, table, [stored for stored in collections if forgets(stored, table)], piece, is_new=False
     )
     for stored in code.unit.program.fields:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from scenarist.language import tree as m
 from scenarist.language.mutant import Mutant
@@ -20,8 +20,10 @@ class Mode:
     # To play; to play under `lint --play`; to run the game's tests; or to run its checks for lint.
     purpose: Literal["play", "probe", "tests", "checks"] = "play"
     trace: bool = False
-    # Without it, nothing is inlined, indexed or kept. Tests compare the two builds.
+    # Without it, no optimization runs. Tests compare the two builds.
     optimize: bool = True
+    # The names of passes to leave out.
+    skipped: tuple[str, ...] = ()
 
     @property
     def plays(self) -> bool:
@@ -110,6 +112,8 @@ class Program:
 
     # The rules, spells and actions that are counted. None until the pass `tally` has run.
     counters: tuple[Counter, ...] | None = None
+    # The fields that the pass `index` has given an index.
+    indexed: frozenset[m.Field] = frozenset()
 
     def definition(self, routine: m.Routine) -> m.Definition:
         return self.definitions.get(routine, _EMPTY)
@@ -144,17 +148,34 @@ class Program:
             for window, may_pass in self.windows.items()
         }
 
+    @property
+    def checked(self) -> list[m.Routine]:
+        """What lint runs: the procedures that set the game up, and then the checks."""
+        set_ups = dict.fromkeys(check.after for check in self.checks if check.after)
+        return [*set_ups, *(check.routine for check in self.checks)]
+
+    def defining(self, definitions: Mapping[m.Routine, m.Definition]) -> Program:
+        return replace(self, definitions={**self.definitions, **definitions})
+
     def rewritten(self, change: Callable[[m.Node], m.Node]) -> Program:
         """With `change` applied to every node of the code, from the leaves up."""
+        return self.mapped(lambda root: m.rewritten(root, change))
+
+    def mapped(self, change: Callable[[m.Node], m.Node]) -> Program:
+        """With `change` applied to each outermost node."""
+
+        def new(root: m.N) -> m.N:
+            return cast(m.N, change(root))
+
         return replace(
             self,
-            definitions={routine: m.rewritten(one, change) for routine, one in self.definitions.items()},
-            actions=tuple(m.rewritten(action, change) for action in self.actions),
-            windows={window: m.rewritten(test, change) for window, test in self.windows.items()},
-            decides=tuple(m.rewritten(decide, change) for decide in self.decides),
-            tactics=tuple(m.rewritten(tactic, change) for tactic in self.tactics),
-            tracks=tuple(m.rewritten(track, change) for track in self.tracks),
-            phrases={routine: m.rewritten(text, change) for routine, text in self.phrases.items()},
+            definitions={routine: new(one) for routine, one in self.definitions.items()},
+            actions=tuple(map(new, self.actions)),
+            windows={window: new(test) for window, test in self.windows.items()},
+            decides=tuple(map(new, self.decides)),
+            tactics=tuple(map(new, self.tactics)),
+            tracks=tuple(map(new, self.tracks)),
+            phrases={routine: new(text) for routine, text in self.phrases.items()},
         )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, TypeVar, cast, dataclass_transform
+from typing import ClassVar, Literal, NamedTuple, TypeVar, cast, dataclass_transform
 
 from scenarist.language import ops
 from scenarist.language.ops import Op
@@ -21,6 +21,8 @@ Comparison = Literal["==", "!=", "<", "<=", ">", ">="]
 Operator = Comparison | Literal["+", "-", "*", "/", "mod", "min", "max", "and", "or"]
 Modifier = Literal["=", "+", "-", "*", "/", "/ up", "at least", "at most"]
 Hook = Literal["reset before", "before", "instead of", "whenever", "after", "ending", "reset after"]
+# How a value's result is come by. Optimizations choose all but the first.
+Form = Literal["called", "inlined", "tabulated", "cached"]
 ClauseKind = Modifier | Hook | Literal["forbid", "allow"]
 
 
@@ -176,6 +178,8 @@ class Convert(Expr):
 
     value: Expr
     target: str
+    # Here and below, the pass `fuse` has found that it cannot fault, so it may be cut short.
+    harmless: bool = False
 
 
 @node()
@@ -188,6 +192,18 @@ class Everything(Expr):
     table: Table
 
 
+class Lookup(NamedTuple):
+    """The test `x.field == key` that an index answers, by its place among a query's tests."""
+
+    test: int
+    is_field_first: bool
+
+    def parts(self, query: Query) -> tuple[Field, Expr]:
+        test = cast(Binary, conjuncts(query.where)[self.test])
+        read, key = (test.left, test.right) if self.is_field_first else (test.right, test.left)
+        return cast(Read, read).field, key
+
+
 @node("source", "where", "each")
 class Query(Expr):
     """The members of `source` that fit; or `each` for every one; or all members of each `each`."""
@@ -197,6 +213,12 @@ class Query(Expr):
     where: Expr | None = None
     each: Expr | None = None
     flatten: bool = False
+    harmless: bool = False
+    # How many of its first tests are harmless.
+    harmless_tests: int = 0
+    lookup: Lookup | None = None
+    # Of an action's options: its tests are made only for those that are tried.
+    deferred: bool = False
 
 
 @node("source", "ranks")
@@ -221,6 +243,7 @@ class Search(Expr):
     cost: Expr | None
     within: Expr | None
     goal: Expr | None
+    harmless: bool = False
 
 
 @node("arguments")
@@ -251,6 +274,8 @@ class Ask(Expr):
     automatic: bool = False
     # Advice to bots, which is no part of what the game does.
     tactics: tuple[Tactic, ...] = ()
+    # Its options are a set, which the random bot draws from without listing it.
+    unlisted: bool = False
 
 
 @node("side")
@@ -484,6 +509,10 @@ class Definition(Node):
     clauses: tuple[Clause, ...] = ()
     # The modifiers of strategies, which apply only where a strategy reads this value.
     beliefs: tuple[Clause, ...] = ()
+    form: Form = "called"
+    # The size of its cache.
+    entries: int = 0
+    harmless: bool = False
 
 
 @node("domains", "requirements", "saying")

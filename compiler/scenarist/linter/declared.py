@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from scenarist.codegen import lint_build
 from scenarist.codegen.lowering import lower
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -79,9 +78,9 @@ def _is_empty(things: m.Expr | None) -> bool:
 class _Runner:
     def __init__(self, program: Program, wanted: list[Check], header: Place, engine: str) -> None:
         self._own, self._header = {file.path for file in program.own}, header
-        build, mode = replace(program, checks=tuple(wanted)), Mode("checks")
-        self._routines = lint_build.entries(build)
-        data = lower(sequence.run(build, mode), mode, str)
+        build, mode = replace(program, checks=tuple(wanted)), Mode("checks", skipped=("fold",))
+        self._routines, trees = build.checked, sequence.run(build, mode)
+        data = lower(trees.last, mode, trees.analysis, str)
         self._game = Game.from_data(data, {})
         self._machine = Machine(self._game, engine)
 

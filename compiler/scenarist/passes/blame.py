@@ -38,4 +38,4 @@ def blame(program: Program) -> Program:
         return part if isinstance(part, m.Expr) else m.mapped(part, visit)
 
     definitions = {routine: m.mapped(one, visit) for routine, one in program.definitions.items()}
-    return replace(program, definitions=definitions | added)
+    return program.defining(definitions | added)

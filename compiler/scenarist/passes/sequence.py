@@ -3,10 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from scenarist.analysis.effects import Analysis, roots
 from scenarist.language.program import Mode, Program
 from scenarist.passes.blame import blame
+from scenarist.passes.cache import cache
+from scenarist.passes.defer import defer
 from scenarist.passes.fold import fold
+from scenarist.passes.fuse import fuse
+from scenarist.passes.index import index
+from scenarist.passes.inline import inline
+from scenarist.passes.prune import prune
 from scenarist.passes.sight import sight
+from scenarist.passes.tabulate import tabulate
 from scenarist.passes.tally import tally
 from scenarist.passes.trace import trace
 from scenarist.passes.weave import weave
@@ -17,20 +25,48 @@ class Pass(NamedTuple):
     is_wanted: Callable[[Mode], bool] = lambda mode: True
 
 
-PASSES = {
+class Optimization(NamedTuple):
+    """It changes no routine's effects, so one analysis serves them all; and a game is right without it."""
+
+    change: Callable[[Program, Analysis], Program]
+    is_wanted: Callable[[Mode], bool] = lambda mode: True
+
+
+PASSES: dict[str, Pass | Optimization] = {
     "fold": Pass(fold),
     "blame": Pass(blame),
     "tally": Pass(tally, lambda mode: mode.plays),
     "trace": Pass(trace, lambda mode: mode.trace),
     "sight": Pass(sight),
     "weave": Pass(weave),
+    "prune": Optimization(prune),
+    "fuse": Optimization(fuse),
+    "index": Optimization(index),
+    "tabulate": Optimization(tabulate),
+    # Tests and checks run too briefly to gain from caches.
+    "cache": Optimization(cache, lambda mode: mode.plays),
+    "inline": Optimization(inline),
+    "defer": Optimization(defer),
 }
+OPTIMIZATIONS = tuple(name for name, step in PASSES.items() if isinstance(step, Optimization))
 
 
-def run(folded: Program, mode: Mode) -> Program:
-    """`fold` has run already, since lint and the rulebook read what it gives."""
-    program = folded
+class Trees(NamedTuple):
+    # By each pass's name, whether or not it ran. They share all that is alike.
+    after: dict[str, Program]
+    last: Program
+    analysis: Analysis
+
+
+def run(program: Program, mode: Mode) -> Trees:
+    after: dict[str, Program] = {}
+    analysis = None
     for name, step in PASSES.items():
-        if name != "fold" and step.is_wanted(mode):
-            program = step.change(program)
-    return program
+        is_wanted = step.is_wanted(mode) and name not in mode.skipped
+        if is_wanted and isinstance(step, Pass):
+            program, analysis = step.change(program), None
+        elif is_wanted and isinstance(step, Optimization) and mode.optimize:
+            analysis = analysis or Analysis(program, roots(program, mode))
+            program = step.change(program, analysis)
+        after[name] = program
+    return Trees(after, program, analysis or Analysis(program, roots(program, mode)))

@@ -28,6 +28,7 @@ class Kind(Enum):
     BOTS_GAME = "a saved game between bots", ".json", _SAVED + rb'[^}]*\}, "seed": '
     COMPILED_GAME = "a compiled game", ".json", rb'\{"format":\d+,"about":\{"title":'
     DOCUMENT = "a document", ".json", rb'\{\s*"format": \d+,\s*"declarations": '
+    TREE = "a typed tree", ".txt", rb"# The typed tree after '"
     SCHEMA = "the YAML schema", ".json", rb'\{\s*"\$schema": \S+\s*"title": "scenarist source file"'
     SHEET = "a sheet", ".html", _PAGE + rb"</title>\s*<style>\s*@page"
     REPORT = "a balance report", ".html", _PAGE + rb": balance report</title>"

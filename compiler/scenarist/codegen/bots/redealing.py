@@ -7,9 +7,9 @@ then improve on that, and the deal is repeated until the invariants hold.
 from collections.abc import Callable
 from functools import partial
 
-from scenarist.codegen import caches, chance, containers, groups, routines, scalars, secrets, storage
+from scenarist.analysis.sizes import cells_of, size_of
+from scenarist.codegen import chance, containers, groups, routines, scalars, secrets, stamps, storage
 from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.codegen.layout import cells_of, size_of
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled import ir
@@ -148,7 +148,7 @@ def _deal(code: Emitter) -> None:
         with code.counting(1, many):
             member = _any_value(code, kind.element, at if isinstance(kind, SetOf) else 0)
             containers.append(code, kind, at, member, stored.span)
-        caches.note_group(code, stored, at)
+        stamps.note_group(code, stored, at)
 
     def keep_out_of_sight(stored: m.Field, cell: Value) -> None:
         """Who sees a cell may hang on what it holds, as with a card's holder."""
@@ -179,7 +179,7 @@ def _mend_entries(code: Emitter) -> None:
         source = ir.op("+", ir.op("-", at, layout.world), guessed)
         if isinstance(stored.type, Collection):
             code.copy(at, source, width)
-            caches.note_group(code, stored, at)
+            stamps.note_group(code, stored, at)
         else:
             storage.write(code, stored, cell, ir.load(source, width))
 

@@ -1,0 +1,57 @@
+"""How much memory things take. A set is a bitset in which row n is bit n; a list is a length and members."""
+
+from math import prod
+
+from scenarist.language import tree as m
+from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Table, Type
+
+# More than any table of results could hold.
+_COUNTLESS = 2**21
+
+
+def words(table: Table) -> int:
+    return table.size // 64 + 1
+
+
+def item_size(kind: ListOf) -> int:
+    return 4 if isinstance(kind.element, Number) else 2
+
+
+def size_of(kind: Type) -> int:
+    match kind:
+        case SetOf(table):
+            return 8 * words(table)
+        case ListOf(_, most):
+            return 8 + rounded(most * item_size(kind))
+        case Ref(table):
+            return 1 if table.size < 256 else 2
+        case Number(low, high):
+            return 1 if low >= 0 and high < 256 else 2 if low >= -(2**15) and high < 2**15 else 4
+    return 1 if kind == TRUTH else 4
+
+
+def rounded(size: int) -> int:
+    return (size + 7) // 8 * 8
+
+
+def cells_of(stored: m.Field) -> int:
+    """Each axis has a spare place for `none`."""
+    return prod(axis.size + 1 for axis in stored.axes)
+
+
+def cases(*parameters: m.Variable) -> int:
+    """The entries of an array that has one for each set of arguments."""
+    return prod(_cases(parameter.type) for parameter in parameters)
+
+
+def _cases(kind: Type) -> int:
+    if isinstance(kind, Ref):
+        return kind.table.size + 1
+    return 2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _COUNTLESS
+
+
+def entry_size(value: m.Routine, form: m.Form) -> int:
+    """For one result in a table or a cache, with what tells whether it is there."""
+    if isinstance(value.result, SetOf | ListOf):
+        return 8 + size_of(value.result)
+    return 4 if form == "tabulated" else 16

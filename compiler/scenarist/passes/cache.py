@@ -1,0 +1,91 @@
+"""Keeps the results of a dear value until what it reads changes.
+
+A cheap one pays only if what it reads settles during set-up.
+"""
+
+from dataclasses import replace
+
+from scenarist.analysis.effects import Analysis
+from scenarist.analysis.sizes import cases, entry_size
+from scenarist.analysis.weights import Weights
+from scenarist.language import tree as m
+from scenarist.language.program import Program
+from scenarist.language.types import TEXT, Collection, is_single
+
+# Costs are rough counts of steps.
+_USUAL_ROUNDS, _INDEXED_ROUNDS, _SEARCH_ROUNDS = 12, 3, 40
+_LOOK_UP, _DEAR, _VERY_DEAR = 8, 150, 1500
+_MOST_ENTRIES, _MOST_ENTRIES_IF_VERY_DEAR, _MOST_BYTES = 2**13, 2**16, 2**20
+
+
+def cache(program: Program, analysis: Analysis) -> Program:
+    planner = _Planner(program, analysis)
+    for value in analysis.values:
+        planner.cost_of_call(value)
+    return program.defining(planner.cached)
+
+
+class _Planner:
+    def __init__(self, program: Program, analysis: Analysis) -> None:
+        self._program, self._analysis = program, analysis
+        self.cached: dict[m.Routine, m.Definition] = {}
+        self._costs: dict[m.Routine, int] = {}
+        self._weights = Weights(program, analysis, self.cached.__contains__)
+        loops = [analysis.of(part) for part in analysis.parts(program) if type(part) is m.Loop]
+        # What goes on changing from decision to decision.
+        self._restless = {written for loop in loops if "pauses" in loop.does for written in loop.writes}
+
+    def cost_of_call(self, value: m.Routine) -> int:
+        definition = self._program.definition(value)
+        if definition.form == "tabulated":
+            return _LOOK_UP
+        if value not in self._costs:
+            self._costs[value] = _VERY_DEAR
+            self._costs[value] = 1 + sum(map(self._cost, definition.body))
+            if entries := self._entries(value, self._costs[value]):
+                self.cached[value] = replace(definition, form="cached", entries=entries)
+        return _LOOK_UP if value in self.cached and self._settles(value) else self._costs[value]
+
+    def _settles(self, value: m.Routine) -> bool:
+        return self._analysis.reached[value].reads.isdisjoint(self._restless)
+
+    def _cost(self, part: m.Part) -> int:
+        if isinstance(part, m.Local | m.Const):
+            return 0
+        inside = {child: self._cost(child) for child in m.children(part)}
+        total = sum(inside.values())
+        match part:
+            case m.Call():
+                return total + self.cost_of_call(part.routine)
+            case m.Search():
+                return total * _SEARCH_ROUNDS
+            case m.Query() | m.Ranked() | m.For() if isinstance(part.source.type, Collection):
+                is_indexed = isinstance(part, m.Query) and part.lookup
+                rounds = _INDEXED_ROUNDS if is_indexed else min(part.source.type.most, _USUAL_ROUNDS)
+                return inside[part.source] + (total - inside[part.source] + 1) * rounds
+        return total + 1
+
+    def _entries(self, value: m.Routine, cost: int) -> int:
+        """One for each set of arguments if they fit, or else a power of two. 0 if no cache would pay."""
+        analysis, effects = self._analysis, self._analysis.reached[value]
+        if (
+            value.result in (TEXT, None)
+            or not effects.does <= {"viewer"}
+            or value in analysis.recursive
+            or not all(is_single(parameter.type) for parameter in value.parameters)
+        ):
+            return 0
+        wanted, most = (
+            cases(*value.parameters),
+            _MOST_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _MOST_ENTRIES,
+        )
+        most = min(most, _MOST_BYTES // entry_size(value, "cached"))
+        if self._settles(value):
+            stamps = sum(map(analysis.is_changeable, effects.reads))
+            pays = cost >= (_LOOK_UP + stamps if wanted <= most else _DEAR)
+        else:
+            # Inlined, a query can stop at the first member that it needs.
+            pays = cost >= _DEAR and not (
+                isinstance(value.result, Collection) and self._weights.is_small(value)
+            )
+        return 0 if not (pays and most) else wanted if wanted <= most else 1 << most.bit_length() - 1

@@ -1,0 +1,55 @@
+"""Makes the dear tests on an action's options only for those that are tried, as a random bot tries few."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from scenarist.analysis.effects import Analysis
+from scenarist.analysis.weights import Weights
+from scenarist.language import make
+from scenarist.language import tree as m
+from scenarist.language.program import Program
+
+_CHEAP_TEST = 12
+
+
+def defer(program: Program, analysis: Analysis) -> Program:
+    weights = Weights(program, analysis)
+
+    def is_dear(part: m.Part) -> bool:
+        calls_out = isinstance(part, m.Call) and program.definition(part.routine).form != "inlined"
+        return calls_out or isinstance(part, m.Query | m.Search)
+
+    def is_cheap(test: m.Expr) -> bool:
+        return not any(map(is_dear, m.walk(test))) and weights.of(test) <= _CHEAP_TEST
+
+    def split(parameter: m.Variable, domain: m.Expr) -> m.Expr:
+        if not isinstance(domain, m.Query) or domain.variable is not parameter or domain.each is not None:
+            return domain
+        rest = list(m.conjuncts(domain.where))
+        if domain.harmless_tests < len(rest):
+            return domain
+        early = [rest.pop(domain.lookup.test)] if domain.lookup else []
+        cheap = list(takewhile(is_cheap, rest))
+        early, late = early + cheap, rest[len(cheap) :]
+        if not late:
+            return domain
+
+        def narrowed(source: m.Expr, tests: list[m.Expr], lookup: m.Lookup | None) -> m.Query:
+            return replace(
+                domain, source=source, where=make.both(*tests), harmless_tests=len(tests), lookup=lookup
+            )
+
+        source = (
+            narrowed(domain.source, early, domain.lookup and domain.lookup._replace(test=0))
+            if early
+            else domain.source
+        )
+        return replace(narrowed(source, late, None), deferred=True)
+
+    return replace(
+        program,
+        actions=tuple(
+            replace(action, domains=tuple(map(split, action.routine.parameters, action.domains)))
+            for action in program.actions
+        ),
+    )

@@ -1,0 +1,43 @@
+"""Marks what need not be worked out whole, so that it can share one loop with whatever reads it.
+
+Only what is harmless may be cut short, or else whether a game faults would hang on this pass.
+"""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from scenarist.analysis.effects import Analysis
+from scenarist.analysis.faults import Faults
+from scenarist.language import tree as m
+from scenarist.language.program import Program
+from scenarist.language.types import Collection, SetOf
+
+
+def fuse(program: Program, analysis: Analysis) -> Program:
+    is_harmless = Faults(program, analysis).is_harmless
+
+    def marked(part: m.Node) -> m.Node:
+        # The facts are about `part`, and not about the `new` node that holds the marks inside it.
+        new = m.mapped(part, marked) if part.BRANCHES else part
+        if type(new) not in _MARKED:
+            return new
+        match part, new:
+            case m.Query(), m.Query():
+                tests = sum(1 for _ in takewhile(is_harmless, m.conjuncts(part.where)))
+                return replace(new, harmless=is_harmless(part), harmless_tests=tests)
+            case m.Expr(), m.Convert() | m.Search() if isinstance(new, m.Search) or _is_group(new):
+                return replace(new, harmless=is_harmless(part))
+            case m.Definition(body=(m.Return(value=m.Expr() as value),)), m.Definition() if _is_group(value):
+                return replace(new, harmless=is_harmless(value))
+            case _, m.Ask(options=m.Expr(type=SetOf())):
+                return replace(new, unlisted=True)
+        return new
+
+    return program.mapped(marked)
+
+
+_MARKED = frozenset({m.Query, m.Convert, m.Openly, m.Search, m.Definition, m.Ask})
+
+
+def _is_group(value: m.Expr) -> bool:
+    return isinstance(value.type, Collection)

@@ -1,0 +1,290 @@
+"""Each pass alone: a game's text in, and out the paragraphs of the tree that the pass has changed."""
+
+from textwrap import dedent
+
+import pytest
+from scratch import game_file
+
+from scenarist import pipeline
+from scenarist.analysis.effects import Analysis, roots
+from scenarist.front.sources import Files
+from scenarist.front.typecheck.checker import check
+from scenarist.language.program import Mode
+from scenarist.passes.printer import printed
+from scenarist.passes.sequence import PASSES, Optimization
+from scenarist.support.diagnostics import Report
+
+WORLD = """
+table Town(height: 0..3 = 1): hill, vale
+piece Block up to 9:
+  owner: Side
+  at: Town or none
+var gold: 0..99 = 0
+window main
+"""
+DEAR = """
+value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
+"""
+
+
+def changes(folder, text, *names):
+    """What the last of these passes adds or alters, or the first lines of what `prune` drops."""
+    report = Report()
+    path = game_file(folder, WORLD + dedent(text))
+    program = check(pipeline._linked(path, Files(), pipeline.AS_WRITTEN, report, False), None, report)
+    for name in names:
+        step, before = PASSES[name], printed(program).strip().split("\n\n")
+        facts = [Analysis(program, roots(program, Mode()))] if isinstance(step, Optimization) else []
+        program = step.change(program, *facts)
+    after = printed(program).strip().split("\n\n")
+    if names[-1] == "prune":
+        return "\n".join(paragraph.split("\n")[0] for paragraph in before if paragraph not in after)
+    return "\n".join(paragraph for paragraph in after if paragraph not in before)
+
+
+CASES = {
+    "fold works out constants and empties dead branches": (
+        """
+        const bonus = 2
+        procedure play:
+          if bonus > 1: gold = bonus * 3
+          else: gold = 1
+        """,
+        """
+        procedure play:
+          if yes:
+            gold = 6
+        """,
+    ),
+    "blame finds the last of the scenario's rules that applies": (
+        """
+        value price(town: Town) = 1
+        rule dear "Dearer": modify price(town) + 1 when gold > 0
+        procedure play: refuse "Too dear." about price(hill) advising "Wait."
+        """,
+        """
+        procedure play:
+          refuse("Too dear.", blame(price'2(hill), price(hill)))
+        value price'2(town: Town) gives 0..1:
+          if gold > 0:
+            return 1
+          return 0
+        """,
+    ),
+    "tally counts rules and samples tracks": (
+        """
+        value price = 1
+        procedure buy: gold -= price
+        rule dear "Dearer":
+          modify price + 1 when gold > 0
+          after buy: gold += 1
+        track wealth after buy: gold
+        """,
+        """
+        value price gives number:
+          return 1
+          rule dear: + 1 when gold > 0 and applied(counter: 0, inside: price)
+        procedure buy:
+          gold -= price()
+          rule dear: after:
+            ran(counter: 0)
+            gold += 1
+          after:
+            sample(gold, track: 0)
+            sample(track: 0)
+        """,
+    ),
+    "trace tells of each rule and of what it changes": (
+        """
+        procedure buy: nothing
+        rule gift "A gift":
+          after buy: gold += 1
+        """,
+        """
+        procedure buy:
+          rule gift: after:
+            trace(text("[rule gift: after buy]"))
+            section:
+              gold += 1
+              trace(text("[  gold", " is now ", gold, "]"))
+        """,
+    ),
+    "sight gives a strategy guarded twins of values": (
+        """
+        field Side.card: 0..3 = 0, seen by it
+        value strong(side: Side) = side.card > 1
+        action bet during main: gold += 1
+        strategy "Bet on a good card":
+          choose bet when strong(me)
+        """,
+        """
+        value strong'2(side: Side) gives yes or no:
+          return side.card [guarded] > 1
+        prefer bet when strong'2(me)
+        """,
+    ),
+    "weave builds hooks and modifiers into their routines": (
+        """
+        value price = 1
+        procedure buy: gold = price
+        rule dear "Dearer":
+          modify price + 1 when gold > 0
+          forbid buy when gold > 9
+          after buy: gold += 1
+        """,
+        """
+        value price gives number:
+          let price = 1
+          if gold > 0:
+            price += 1
+          return price as number
+        procedure buy:
+          if gold > 9:
+            return
+          buy'2()
+          if yes:
+            section:
+              gold += 1
+        procedure buy'2:
+          gold = price() as 0..99
+        """,
+    ),
+    "prune drops what is never run": (
+        """
+        value used = gold + 1
+        value unused = gold + 2
+        procedure play: gold = used
+        """,
+        """
+        value unused gives 2..101:
+        value may_pass(side: Side, window: Window) gives yes or no:
+        value side_after(side: Side) gives Side:
+        value side_before(side: Side) gives Side:
+        procedure settle: nothing
+        """,
+    ),
+    "fuse marks only what cannot fault": (
+        """
+        value safe = b in Block where b.at != none and b.at.height > 1
+        value risky = b in Block where b.owner == red and b.at.height > 1
+        value unreached = b in Block where b.owner == red
+        procedure play:
+          gold = count(safe) + count(risky)
+          red chooses town in Town
+        """,
+        """
+        value safe gives set of Block [harmless]:
+          return b in Block where b.at != none and b.at.height > 1 [harmless]
+        procedure play:
+          gold = count(safe()) + count(risky())
+          let chooser = red
+          let town = none
+          if chooser chooses town in Town saying text("choose ", town, " as the town") [unlisted]:
+            town = town
+          else:
+            fault(problem: no-option)
+        """,
+    ),
+    "index alone answers only a first test": (
+        """
+        value first_test = count(b in Block where red == b.owner and b.at != none)
+        value second_test = count(b in Block where b.at != none and b.owner == red)
+        value small_table = count(side in Side where side.player == red)
+        procedure play: gold = first_test + second_test + small_table
+        """,
+        """
+        value first_test gives 0..25:
+          return count(b in Block where red == b.owner and b.at != none [index Block.owner])
+        index Block.owner
+        """,
+    ),
+    "fuse, index skips harmless tests but no other": (
+        """
+        value after_harmless = count(b in Block where b.at != none and b.owner == red)
+        value after_risky = count(b in Block where b.at.height > 1 and b.owner == red)
+        procedure play: gold = after_harmless + after_risky
+        """,
+        """
+        value after_harmless gives 0..25:
+          return count(b in Block where b.at != none and b.owner == red [index Block.owner] [harmless])
+        index Block.owner
+        """,
+    ),
+    "tabulate keeps what is heavy and reads nothing changeable": (
+        """
+        value higher(town: Town) = count(other in Town where other.height > town.height)
+        value richer(town: Town) = count(other in Town where other.height > gold)
+        value light(town: Town) = town.height
+        procedure play: gold = higher(hill) + richer(hill) + light(hill)
+        """,
+        """
+        value higher(town: Town) gives 0..2 [tabulated]:
+          return count(other in Town where other.height > town.height)
+        """,
+    ),
+    "cache keeps only what is dear, once play keeps changing it": (
+        DEAR
+        + dedent("""
+        value cheap = count(Block)
+        procedure play:
+          while yes:
+            red chooses town in Town
+            new Block(owner: red, at: town)
+            gold = pairs(red) + cheap
+        """),
+        """
+        value pairs(side: Side) gives 0..25 [cached in 3]:
+          return count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
+        """,
+    ),
+    "inline takes small values, but not large or recursive ones": (
+        DEAR
+        + dedent("""
+        value small = gold + 1
+        value steps(n: 0..9) gives number = 0 if n == 0 else steps(n - 1)
+        procedure play: gold = small + pairs(red) + steps(1)
+        """),
+        """
+        value small gives 1..100 [inlined]:
+          return gold + 1
+        """,
+    ),
+    "tabulate, inline leaves a tabulated value alone": (
+        """
+        value higher(town: Town) = count(other in Town where other.height > town.height)
+        value twice(town: Town) = higher(town) * gold
+        procedure play: gold = twice(hill)
+        """,
+        """
+        value twice(town: Town) gives 0..198 [inlined]:
+          return higher(town) * gold
+        """,
+    ),
+    "fuse, defer puts off dear tests, unless one may fault": (
+        DEAR
+        + dedent("""
+        action join(b in Block where b.at != none and pairs(red) > 0) during main: nothing
+        action climb(b in Block where b.at.height > 0 and pairs(b.owner) > 0) during main: nothing
+        procedure play: offer main to red
+        """),
+        """
+        offer join during main:
+          b from b in (b in Block where b.at != none [harmless]) where pairs(red) > 0 [harmless] [deferred]
+          saying text("join", " ", b)
+        """,
+    ),
+}
+
+
+def passes_of(case):
+    return [word.strip(",") for word in case.split()[: 1 + case.split()[0].endswith(",")]]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_pass_changes_just_this(tmp_path, case):
+    text, expected = CASES[case]
+    assert changes(tmp_path, text, *passes_of(case)) == dedent(expected).strip()
+
+
+def test_every_pass_has_a_case():
+    assert {passes_of(case)[-1] for case in CASES} == set(PASSES)
