@@ -57,6 +57,7 @@ def _compiled(
     mutate: bool = False,
     surveyed: bool = False,
     skipped: tuple[str, ...] = (),
+    varied: tuple[str, ...] = (),
 ) -> Game:
     # The later stages are imported here so that a run on a warm cache does not load them.
     from scenarist.analysis.possible import absent
@@ -68,7 +69,7 @@ def _compiled(
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)
-    linked.mutating = mutate
+    linked.mutating, linked.varied = mutate, varied
     program = check(
         linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
     )
@@ -95,17 +96,19 @@ def load(
     optimize: bool = True,
     surveyed: bool = False,
     skipped: tuple[str, ...] = (),
+    varied: tuple[str, ...] = (),
 ) -> Game:
     """Compiles a source file or a bundled game, or opens a compiled file.
 
     A `surveyed` game also knows what cannot come into play. That takes time, and only reports need it.
+    The `varied` options are read from cells, for `balance/variations.py`.
     """
     path = sources.locate(target)
     if not sources.is_compiled(path):
         return _unless_changed(
-            ("game", path, setup, trace, optimize, surveyed, skipped),
+            ("game", path, setup, trace, optimize, surveyed, skipped, varied),
             lambda files: _compiled(
-                path, files, setup, None, trace, optimize, surveyed=surveyed, skipped=skipped
+                path, files, setup, None, trace, optimize, surveyed=surveyed, skipped=skipped, varied=varied
             ),
         )
     if setup != AS_WRITTEN or trace or skipped:
@@ -114,6 +117,17 @@ def load(
 
     data = parsed_json(path, sources.read_bytes(path, sources.LARGEST_COMPILED_FILE) or b"", "compiled game")
     return verified(path, data, sources.BUNDLED_FOLDERS)
+
+
+def checked(path: Path, files: Files, setup: Setup, varied: tuple[str, ...] = ()) -> "Program":
+    """The folded tree that `load` would compile."""
+    from scenarist.front.typecheck.checker import check
+    from scenarist.passes.fold import fold
+
+    report = Report()
+    linked = _linked(path, files, setup, report, testing=False)
+    linked.varied = varied
+    return fold(check(linked, None, report))
 
 
 def load_through(files: Files, path: Path, setup: Setup) -> Game:

@@ -264,3 +264,15 @@ class Sharing:
         self._steps(self._program.body(routine), known, is_open)
         for clause in self._program.clauses(routine):
             self._steps(clause.body, known, is_open and self._lets_any_side(clause.when, known))
+
+
+def joins(program: Program) -> list[object]:
+    """How each `simultaneously` block is joined, in terms that are the same for two checks of one text."""
+    found: list[object] = []
+    for definition in program.definitions.values():
+        for block in m.walk(*m.children(definition)):
+            if isinstance(block, m.Private) and block.variable:
+                sharing = Sharing(program, block)
+                found.append({stored.title for stored in sharing.flags})
+                found += [(one.step.span, one.how, one.whose, one.is_open) for one in sharing.changes]
+    return found

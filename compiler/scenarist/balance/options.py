@@ -17,6 +17,10 @@ _YAML_LIST = re.compile(r"^declarations:.*?^( *)- ", re.MULTILINE | re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})(?: +by +([0-9]{1,18}))?")
 
 
+def name_in(asked: str) -> str:
+    return asked.partition("=")[0].strip()
+
+
 def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str, list[OptionValue]]:
     """Reads `NAME=LOW..HIGH`, `NAME=A,B,C`, or a bare `NAME` for all its values."""
     options, found = game.about.options, {}

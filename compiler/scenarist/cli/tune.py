@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenarist import pipeline
 from scenarist.cli import flags, output, simulate
 from scenarist.front import sources
-from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import Place, UsageError
 
 if TYPE_CHECKING:
@@ -46,22 +44,21 @@ def tune(
     from scenarist.balance.batches import Job
     from scenarist.balance.tuned import findings, named
     from scenarist.balance.tuning import Tuner
+    from scenarist.balance.variations import Variations
     from scenarist.matches.match import require_playable
 
     path, setup = sources.locate(target), flags.setup(option, variant, use, without)
     if sources.is_compiled(path):
         raise UsageError("A compiled game's options are fixed. Name its source file.")
-    written, chosen_seed = pipeline.load(path, setup), flags.seed_or_any(seed)
+    variations = Variations(path, setup, map(options.name_in, vary))
+    written, chosen_seed = variations.game({}), flags.seed_or_any(seed)
     require_playable(written)
     choices = options.choices(path, setup, written, vary)
     if both := [name for name, _ in setup.options if name in choices]:
         raise UsageError(f"'{both[0]}' has both --option and --vary. Keep one.")
 
-    def set_up(values: dict[str, OptionValue]) -> Setup:
-        return setup.joined(Setup(tuple((name, str(value)) for name, value in values.items())))
-
     def job_for(values: dict[str, OptionValue]) -> Job:
-        game = pipeline.load(path, set_up(values))
+        game = variations.game(values)
         return Job(game, chosen_seed, engine.value, flags.bots(game, bot), max_decisions)
 
     def tell(values: dict[str, OptionValue], games: int) -> None:
@@ -73,7 +70,9 @@ def tune(
         tuner.run({name: written.about.options[name].value for name in choices}, tries)
     best = tuner.best
     changes = (
-        options.changes(path, set_up(best.values), best.values) if best and tuner.is_an_improvement else []
+        options.changes(path, variations.set_up(best.values), best.values)
+        if best and tuner.is_an_improvement
+        else []
     )
     found = findings(tuner, chosen_seed, changes)
     if as_json:

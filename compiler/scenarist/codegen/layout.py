@@ -22,6 +22,18 @@ from scenarist.support.diagnostics import ScenarioError, error
 from scenarist.support.limits import LARGEST_MEMORY
 
 
+def encoded_figures(kind: Type, value: m.Constant) -> bytes:
+    """For anything but text."""
+    items = value if isinstance(value, tuple) else ()
+    if isinstance(kind, SetOf):
+        return sum(1 << row for row in items).to_bytes(size_of(kind), "little")
+    if isinstance(kind, ListOf):
+        packed = b"".join(item.to_bytes(item_size(kind), "little", signed=True) for item in items)
+        return len(items).to_bytes(8, "little") + packed
+    assert isinstance(value, int)
+    return value.to_bytes(size_of(kind), "little", signed=size_of(kind) > 1)
+
+
 def _tally_shape(program: Program) -> TallyLayout:
     sides, counters = program.tables["Side"].size, len(program.counters or ())
     tracks = program.tracks if program.counters is not None else []
@@ -133,14 +145,7 @@ class Layout:
         return self.strings.setdefault(str(text), len(self.strings))
 
     def encoded(self, kind: Type, value: m.Constant) -> bytes:
-        items = value if isinstance(value, tuple) else ()
-        if isinstance(kind, SetOf):
-            return sum(1 << row for row in items).to_bytes(size_of(kind), "little")
-        if isinstance(kind, ListOf):
-            packed = b"".join(item.to_bytes(item_size(kind), "little", signed=True) for item in items)
-            return len(items).to_bytes(8, "little") + packed
-        figure = value if isinstance(value, int) else self.string(str(value))
-        return figure.to_bytes(size_of(kind), "little", signed=size_of(kind) > 1)
+        return encoded_figures(kind, self.string(value) if isinstance(value, str) else value)
 
     def _place(self, stored: m.Field, indexed: bool) -> None:
         size = size_of(stored.type)

@@ -49,7 +49,7 @@ def address(code: Emitter, read: m.Read) -> Value:
 
 def value_of(code: Emitter, stored: m.Field, number: Value) -> Value:
     at, size = address_of(code, stored, number), size_of(stored.type)
-    if isinstance(at, int) and at >= code.layout.world_end:
+    if isinstance(at, int) and at >= code.layout.world_end and stored not in code.unit.program.varying:
         return int.from_bytes(code.layout.image[at : at + size], "little", signed=size > 1)
     return ir.load(at, size)
 

@@ -110,6 +110,10 @@ class Program:
     own: frozenset[SourceFile]
     mentions: Mapping[tuple[Table, int], Span]
 
+    # In a build for several values of some options: the fields whose start depends on those.
+    # Nothing may be concluded from what they start with.
+    varying: tuple[m.Field, ...] = ()
+
     # The rules, spells and actions that are counted. None until the pass `tally` has run.
     counters: tuple[Counter, ...] | None = None
     # The fields that the pass `index` has given an index.

@@ -24,6 +24,7 @@ class _Candidate(NamedTuple):
 def index(program: Program, analysis: Analysis) -> Program:
     # Every game pays for an index, so the advice to bots in a choice may use one but never causes one.
     fields = frozenset(best.stored for part in analysis.parts(program) if (best := _best(part)))
+    fields = fields.difference(program.varying)
 
     def marked(part: m.Node) -> m.Node:
         if type(part) is m.Query and (best := _best(part)) and best.stored in fields:

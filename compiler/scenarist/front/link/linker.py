@@ -39,6 +39,8 @@ class Linked:
     tests: list[Record] = field(default_factory=list)
     # Whether this is the build for `test --mutate`.
     mutating: bool = False
+    # The options that are to be read from cells in play, so that one build serves all their values.
+    varied: tuple[str, ...] = ()
     rule_names: set[str] = field(default_factory=set)
     lost_names: set[str] = field(default_factory=set)
     # Every declaration in words, for the chain of rules in a fault.

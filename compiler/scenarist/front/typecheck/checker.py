@@ -130,6 +130,7 @@ def check(
         switches=tuple(symbols.switches.numbers),
         own=frozenset(linked.own),
         mentions=symbols.mentions,
+        varying=tuple(symbols.varying),
     )
 
 

@@ -18,7 +18,7 @@ from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
 from scenarist.language.ops import Members
-from scenarist.language.tree import Constant, Field, Named, Routine, Variable, Window
+from scenarist.language.tree import Constant, Expr, Field, Named, Read, Routine, Variable, Window, walk
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -101,7 +101,7 @@ class Data:
             with symbols.report.recovering():
                 self._require_start(stored)
         self._check_names()
-        return fields
+        return [*fields, *symbols.dials.values()]
 
     def _condition(self, declared: Record) -> None:
         """The linker had only an outline of the game to go by."""
@@ -281,9 +281,15 @@ class Data:
             written,
         )
         symbols.cells[stored] = cells, written
-        symbols.contents[stored] = symbols.lazy(name, partial(self._fill, stored, declared))
+        symbols.contents[stored] = symbols.lazy(name, partial(self._contents, stored, declared))
         self.traits += [(stored, trait) for trait in traits if trait.kind != "flag" or trait is secrecy]
         return stored
+
+    def _contents(self, stored: Field, declared: Record) -> None:
+        reads = self._symbols.varying_reads
+        self._fill(stored, declared)
+        if self._symbols.varying_reads > reads:
+            self._symbols.varying.append(stored)
 
     def _fill(self, stored: Field, declared: Record) -> None:
         symbols, kind, table = self._symbols, stored.type, stored.table
@@ -373,7 +379,18 @@ class Data:
         formula, name = coerce(symbols, value, kind, target), str(declared["name"])
         found, settings = symbols.evaluator.of(formula), symbols.linked.settings
         is_chosen = name in settings.options or name in settings.variants
+        if symbols.linked.varied and (held := self._dial_type(name, formula)):
+            symbols.dials[name] = Field(name, declared["name"].span, None, (), held, start=found.value)
+            symbols.varying.append(symbols.dials[name])
         return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
+
+    def _dial_type(self, name: str, formula: Expr) -> Type | None:
+        """What holds this constant for every value of the options that are varied, if it depends on them."""
+        symbols, kind = self._symbols, expressions.within_limits(formula.type)
+        if name in symbols.linked.varied and (option := symbols.linked.about["options"].get(name)):
+            return Number(min(option["values"]), max(option["values"])) if isinstance(kind, Number) else kind
+        reads = {part.field for part in walk(formula) if isinstance(part, Read)}
+        return kind if kind != TEXT and reads & {*symbols.varying} else None
 
     def _check_names(self) -> None:
         symbols, source_of = self._symbols, self._symbols.linked.names.source_of

@@ -71,6 +71,8 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
     rows = rows_called(symbols, word)
     if word in symbols.constants:
         known = symbols.constants[word].get()
+        if dial := symbols.dials.get(known.name):
+            return _read(dial, [], span)
         return Named(known.type, span, known.value, known.name, known.formula)
     if word in symbols.fields[None]:
         return _read(symbols.fields[None][word].get(), [], span)

@@ -87,6 +87,11 @@ class Symbols:
         self.drawings: Lazy[None] | None = None
         self.implied: dict[Table, list[Lazy[Field]]] = defaultdict(list)
         self.constants: dict[str, Lazy[Named]] = linked.names.space(THING)
+        # The read-only variables that stand for `linked.varied`, and for constants made from those.
+        self.dials: dict[str, Field] = {}
+        # Those, and the fields whose start is made from them; and how often any has been read for a constant.
+        self.varying: list[Field] = []
+        self.varying_reads = 0
         self.evaluator = Constants(self.start_of)
         # Values without parameters; then all that is called with brackets.
         self.figures: dict[str, Lazy[Routine]] = linked.names.space(THING)
@@ -163,7 +168,9 @@ class Symbols:
         return fields[name].get()
 
     def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
-        self.contents[stored].get()
+        if stored in self.contents:
+            self.contents[stored].get()
+        self.varying_reads += stored in self.varying
         if stored.drawn and self.drawings:
             self.drawings.get()
         return stored.cells.get(indices, 0 if stored.start is None else stored.start)

@@ -1,0 +1,33 @@
+"""Gives a compiled game's fields other starting values, and leaves its code as it is."""
+
+import base64
+from dataclasses import replace
+from itertools import product
+
+from scenarist.analysis.sizes import size_of
+from scenarist.codegen.layout import encoded_figures
+from scenarist.language.program import Program
+from scenarist.language.types import TEXT
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import STATE
+
+
+def restocked(game: Game, built: Program, wanted: Program) -> Game | None:
+    """`game` is from `built`, which has the code of `wanted`. None if more than cells must change."""
+    runs, world_end = list(game.layout.data), game.layout.world_end
+    addresses = {stored.name: stored.address for stored in game.fields}
+    for old, new in zip(built.fields, wanted.fields, strict=True):
+        if (old.start, old.cells) == (new.start, new.cells):
+            continue
+        if old not in built.varying or new.type == TEXT or new is wanted.player:
+            return None
+        data, size = bytearray(), size_of(new.type)
+        for rows in product(*(range(axis.size + 1) for axis in new.axes)):
+            held = new.cells.get(rows, new.start if all(rows) else None)
+            data += (encoded_figures(new.type, held) if held else b"").ljust(size, b"\0")
+        address, text = addresses[new.title], base64.b64encode(data).decode()
+        runs.append((address, text))
+        if address < world_end:
+            # Each game begins from the copy of the state that follows it.
+            runs.append((world_end + address - STATE, text))
+    return replace(game, layout=game.layout._replace(data=tuple(runs)))
