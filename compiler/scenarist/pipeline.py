@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -65,7 +66,7 @@ def _compiled(
     from scenarist.front.typecheck.checker import check
     from scenarist.language.program import Mode
     from scenarist.passes import sequence
-    from scenarist.rulebook.formulas import formulas
+    from scenarist.rulebook.formulas import formulas, has_secrets
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)
@@ -77,7 +78,6 @@ def _compiled(
     trees = sequence.run(program, mode)
     if probe is not None:
         probe(linked, trees.after["fold"])
-    reasons = formulas(trees.after["fold"], linked) if mode.plays else {}
 
     @functools.cache
     def recorded(file: str) -> str:
@@ -85,8 +85,13 @@ def _compiled(
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
         return f"{root}/{name_from(folders[root], file)}"
 
-    survey = {"absent": sorted(absent(trees.after["weave"]))} if surveyed else {}
-    return Game.from_data(lower(trees.last, mode, trees.analysis, recorded) | reasons | survey, folders)
+    return replace(
+        lower(trees.last, mode, trees.analysis, recorded),
+        has_secrets=has_secrets(trees.after["fold"]) if mode.plays else None,
+        formulas=formulas(trees.after["fold"], linked) if mode.plays else None,
+        absent=tuple(sorted(absent(trees.after["weave"]))) if surveyed else None,
+        folders=folders,
+    )
 
 
 def load(

@@ -27,7 +27,12 @@ from scenarist.language.types import (
 Known = dict[Hashable, Type] | None
 _MONOTONE: dict[str, Callable[[int, int], int]] = {"*": mul, "/": floordiv, "min": min, "max": max}
 _NEED_A_MEMBER = (ops.MIN, ops.MAX, ops.FIRST, ops.LAST, ops.TAKE)
-_RISKY = (ops.ROLL, ops.RANDOM, ops.NTH, ops.SCALE, ops.FAULT, ops.REFUSE)
+# Any other may fault or roll, so a new built-in is never skipped until it is listed here.
+_HARMLESS = {
+    *(ops.ABS, ops.COUNT, ops.ANY, ops.SUM, ops.ONLY, ops.POSITION, ops.NOT, ops.IN, ops.SAME, ops.JOIN),
+    *(ops.WITHOUT, ops.LIST, ops.SINGLE, ops.RANGE, ops.CAST, ops.LOOKUP, ops.SEES, ops.VIEWER, ops.TEXT),
+    *(ops.PLAIN_NAME, ops.APPLIED, ops.SWITCH),
+}
 
 
 class Faults:
@@ -184,10 +189,9 @@ class Faults:
             case m.Builtin(op=ops.SEES, arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]), _:
                 self._result(rule)
                 return part.type, self._may_fault(rule)
-            case m.Builtin(op=name), _:
-                return part.type, name in _RISKY or (
-                    name in _NEED_A_MEMBER and not isinstance(part.type, Ref)
-                )
+            case m.Builtin(op=op), _:
+                may_give_none = op in _NEED_A_MEMBER and isinstance(part.type, Ref)
+                return part.type, not (may_give_none or op in _HARMLESS)
         return part.type, isinstance(part, m.Call | m.Ask | m.Offer | m.New)
 
     def _members(self, variable: m.Variable, things: m.Expr, known: Known) -> Known:

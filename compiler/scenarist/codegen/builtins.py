@@ -1,7 +1,11 @@
-"""Emits each built-in of `language/ops.py` that gives one figure, or is a step."""
+"""The emitter of each built-in of `language/ops.py`, in one of three tables."""
+
+from collections.abc import Callable
+from functools import cache
 
 from scenarist.codegen import (
     chance,
+    choices,
     complaints,
     containers,
     counting,
@@ -15,14 +19,14 @@ from scenarist.codegen import (
     storage,
     text,
 )
-from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.emitter import FUELLED, Emitter, Visit
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import LARGEST, NOTHING, Collection, ListOf, Number, Ref
+from scenarist.language.types import LARGEST, LONGEST_LIST, Collection, ListOf, Number, Ref
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import Slot
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, Slot, Tag
 
 _TOO_LARGE = Problem(
     "range", f"With its multipliers, this value is beyond ±{LARGEST:,}.", "Use smaller figures."
@@ -30,86 +34,89 @@ _TOO_LARGE = Problem(
 
 
 def emit(code: Emitter, call: m.Builtin) -> Value:
-    match call:
-        case m.End():
-            statements.end(code, call)
-        case m.Fault():
-            code.fault_if(1, call.problem, call.span)
-        case m.Refuse():
-            complaints.lower(code, call)
-        case m.Reset():
-            storage.reset(code, call.stored)
-        case m.Look():
-            looks.hint(code, call)
-        case m.Ran():
-            counting.ran(code, call)
-        case m.Sample():
-            counting.sample(code, call)
-        case m.Applied():
-            return counting.applied(code, call)
-        case _:
-            return _plain(code, call)
-    return 0
+    return emitters()[call.op](code, call) or 0
 
 
-def _plain(code: Emitter, call: m.Builtin) -> Value:
-    arguments = call.arguments
-    match call.op:
-        case ops.NOT:
-            return ir.negated(scalars.scalar(code, arguments[0]))
-        case ops.CAST:
-            return scalars.scalar(code, arguments[0])
-        case ops.ABS:
-            figure = code.pin(scalars.scalar(code, arguments[0]))
-            return ir.either(ir.op("<", figure, 0), ir.op("-", 0, figure), figure)
-        case ops.IN:
-            return groups.contains(code, arguments[1], code.local(scalars.scalar(code, arguments[0])))
-        case ops.SAME:
-            return groups.same(code, call)
-        case ops.COUNT:
-            return groups.count(code, arguments[0])
-        case ops.SUM | ops.MIN | ops.MAX | ops.FIRST | ops.LAST | ops.ONLY | ops.POSITION:
-            return _folded(code, call)
-        case ops.SCALE:
-            return _scale(code, call)
-        case ops.NTH:
-            return _nth(code, call)
-        case ops.LOOKUP:
-            return _lookup(code, call)
-        case ops.TAKE:
-            return _take(code, call)
-        case ops.ROLL:
-            return chance.roll(code, call)
-        case ops.RANDOM:
-            return chance.draw(code, call)
-        case ops.VIEWER:
-            return ir.load(Slot.VIEWER)
-        case ops.SEES:
-            assert isinstance(arguments[1], m.Read)
-            return secrets.sees(code, scalars.scalar(code, arguments[0]), arguments[1])
-        case ops.LOG | ops.TRACE:
-            text.log(code, call)
-        case ops.PUT:
-            text.put(code, call)
-        case ops.SHOW_BOARD:
-            text.show_board(code, call.span)
-        case ops.REVEAL | ops.CONCEAL:
-            secrets.reveal(code, call)
-        case ops.SHUFFLE:
-            chance.shuffle(code, call)
-        case ops.REMOVE:
-            storage.remove(code, call)
-        case _ if call.type == NOTHING:
-            scripting.command(code, call)
-        case _:
-            return scripting.scalar(code, call)
-    return 0
+@cache
+def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
+    """Each takes the code and the call. It gives a figure; or it is a step, or writes text to the log.
+
+    This is a function since the modules that it names are still being imported when this one is.
+    """
+    return {
+        **dict.fromkeys((ops.SUM, ops.MIN, ops.MAX, ops.FIRST, ops.LAST, ops.ONLY, ops.POSITION), _folded),
+        ops.ABS: _abs,
+        ops.COUNT: lambda code, call: groups.count(code, call.arguments[0]),
+        ops.ANY: scalars.truth,
+        ops.RANDOM: chance.draw,
+        ops.TAKE: _take,
+        ops.NOT: lambda code, call: ir.negated(_first(code, call)),
+        ops.IN: lambda code, call: groups.contains(code, call.arguments[1], code.local(_first(code, call))),
+        ops.SAME: groups.same,
+        ops.NTH: _nth,
+        ops.CAST: _first,
+        ops.SCALE: _scale,
+        ops.ROLL: chance.roll,
+        ops.LOOKUP: _lookup,
+        ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
+        ops.VIEWER: lambda *_: ir.load(Slot.VIEWER),
+        ops.TEXT: lambda code, call: text.write(code, *call.arguments),
+        ops.PLAIN_NAME: text.plain_name,
+        ops.STATE_OF_PLAY: lambda code, _: text.entry(code, Tag.STATE_OF_PLAY),
+        ops.LOG: text.log,
+        ops.TRACE: text.log,
+        ops.PUT: text.put,
+        ops.SHOW_BOARD: text.show_board,
+        ops.LOOK: looks.hint,
+        ops.SHUFFLE: chance.shuffle,
+        ops.REVEAL: secrets.reveal,
+        ops.CONCEAL: secrets.reveal,
+        ops.REMOVE: storage.remove,
+        ops.RESET: lambda code, call: storage.reset(code, call.stored),
+        ops.END: statements.end,
+        ops.FAULT: lambda code, call: code.fault_if(1, call.problem, call.span),
+        ops.REFUSE: complaints.lower,
+        ops.BLAME: complaints.blamed_place,
+        ops.RAN: lambda code, call: counting.count(code, call.counter),
+        ops.APPLIED: counting.applied,
+        ops.SAMPLE: lambda code, call: counting.sample(code, call, scalars.operands(code, call.arguments)),
+        ops.SWITCH: scripting.switch,
+        ops.DECIDING: lambda *_: ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0),
+        ops.GAME_OVER: lambda *_: ir.op("!=", ir.load(Slot.ENDING), 0),
+        ops.DICE_LEFT: lambda *_: ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT)),
+        ops.ASKED: lambda code, call: choices.is_waiting(code, call.choice),
+        ops.ENDED: scripting.ended,
+        ops.OFFERED: scripting.offered,
+        ops.PASS_OFFERED: scripting.pass_offered,
+        ops.ACTION_OFFERED: scripting.action_offered,
+        ops.OPTION_COUNT: lambda *_: ir.load(ir.load(Slot.OPTIONS)),
+        ops.SCRIPT_DIE: scripting.script,
+        ops.SCRIPT_DRAW: scripting.script,
+        ops.ASK_AGAIN: lambda code, _: scripting.reply(code, AGAIN),
+        ops.ANSWER: lambda code, _: scripting.reply(code, ir.load(Slot.REPLY)),
+        ops.AUTOPLAY: lambda code, _: scripting.reply(code, BY_BOT),
+        ops.SKIP: scripting.skip,
+        ops.EXPECT_LOG: scripting.expect_log,
+        ops.FAIL: scripting.fail,
+    }
+
+
+def _first(code: Emitter, call: m.Builtin) -> Value:
+    return scalars.scalar(code, call.arguments[0])
+
+
+def _abs(code: Emitter, call: m.Builtin) -> Value:
+    return _magnitude(code.pin(_first(code, call)))
+
+
+def _magnitude(figure: Value) -> Value:
+    return ir.either(ir.op("<", figure, 0), ir.op("-", 0, figure), figure)
 
 
 def _folded(code: Emitter, call: m.Builtin) -> Value:
     op, things = call.op, call.arguments[-1 if call.op is ops.POSITION else 0]
     result, seen = code.local(0), code.local(0)
-    sought = code.local(scalars.scalar(code, call.arguments[0])) if op is ops.POSITION else 0
+    sought = code.local(_first(code, call)) if op is ops.POSITION else 0
     with code.block() as done:
 
         def visit(value: Value) -> None:
@@ -152,7 +159,7 @@ def _scale(code: Emitter, call: m.Builtin) -> Value:
         # The signs come first, since a rounded figure cannot be negated.
         code.set(whole, ir.either(ir.op("<", divisor, 0), ir.op("-", 0, whole), whole))
     for number, divisor in enumerate(divisors):
-        size = code.local(ir.either(ir.op("<", divisor, 0), ir.op("-", 0, divisor), divisor))
+        size = code.local(_magnitude(divisor))
         if multipliers:
             code.store(ir.add(digits, 16 * number), ir.op("mod", whole, size))
             code.store(ir.add(digits, 16 * number + 8), size)
@@ -213,3 +220,33 @@ def _take(code: Emitter, call: m.Builtin) -> Value:
         containers.delete_at(code, kind, pile, 0)
         stamps.note_group(code, call.arguments[0], pile)
     return result
+
+
+def _range(code: Emitter, call: m.Builtin, visit: Visit) -> None:
+    (low, high), most = scalars.operands(code, call.arguments), groups.kind_of(call).most
+    rounds = FUELLED if most >= LONGEST_LIST else most
+    with code.counting(low, high if isinstance(high, int) else code.local(high), rounds) as figure:
+        if rounds == FUELLED:
+            code.use_fuel(call.span)
+        visit(figure)
+
+
+def _single(code: Emitter, call: m.Builtin, visit: Visit) -> None:
+    with code.when(row := code.local(_first(code, call))):
+        visit(row)
+
+
+def _combined(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None:
+    groups.fill(code, call.arguments[0], kind, into)
+    groups.change(code, kind, into, "+" if call.op is ops.JOIN else "-", call.arguments[1])
+
+
+def _list(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None:
+    containers.empty(code, kind, into)
+    for member in call.arguments:
+        containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), call.span)
+
+
+# A built-in that gives a set or a list either visits each member, or writes them all into memory.
+WALKERS = {ops.RANGE: _range, ops.SINGLE: _single}
+FILLERS = {ops.JOIN: _combined, ops.WITHOUT: _combined, ops.LIST: _list}

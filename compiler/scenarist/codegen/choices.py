@@ -13,11 +13,12 @@ from scenarist.language.types import NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledChoice
 from scenarist.support.diagnostics import Span
 
 
 def register(code: Emitter, name: str, tag: int, span: Span) -> int:
-    code.unit.choices.append({"name": str(name), "options": int(tag), "place": code.unit.place(span)})
+    code.unit.choices.append(CompiledChoice(str(name), int(tag), code.unit.place(span)))
     return len(code.unit.choices)
 
 
@@ -39,11 +40,13 @@ def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
         yield
 
 
-def is_waiting(code: Emitter, key: str, wanted: object) -> Value:
-    """Whether the waiting choice has this name or kind of option."""
+def is_waiting(code: Emitter, wanted: str | int) -> Value:
+    """Whether the waiting choice has this name, or options with this tag."""
     known = code.unit.choices
     return code.unit.late_flag(
-        ("choices", key, wanted), ir.load(Slot.WAITING), lambda: [choice[key] == wanted for choice in known]
+        ("choices", wanted),
+        ir.load(Slot.WAITING),
+        lambda: [wanted in (one.name, one.options) for one in known],
     )
 
 
@@ -53,8 +56,7 @@ def bot_stream(code: Emitter, seat: Value) -> Value:
 
 def wait(code: Emitter, choice: int, side: Value, options: Value, may_pass: Value, span: Span) -> Value:
     """Pauses, and gives the host's reply."""
-    function = code.unit.function(_wait, "wait", 4, _wait)
-    return code.call(function, choice, side, options, may_pass, span=span, stops="pauses")
+    return code.helper(_wait, choice, side, options, may_pass, name="wait", span=span, stops="pauses")
 
 
 def _wait(code: Emitter) -> None:

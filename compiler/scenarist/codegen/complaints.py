@@ -45,12 +45,16 @@ def lower(code: Emitter, command: m.Refuse) -> None:
         code.emit(ir.Return(0))
 
 
+def blamed_place(code: Emitter, blame: m.Blame) -> Value:
+    places, picked = dict(enumerate(blame.places, 1)), scalars.scalar(code, blame.arguments[0])
+    return _looked_up(code, places, len(places) + 1, picked)
+
+
 def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:
     """Where the target's own files may give this thing, the most exact first."""
     own = code.unit.program.own
     if isinstance(thing, m.Blame):
-        places, picked = dict(enumerate(thing.places, 1)), scalars.scalar(code, thing.arguments[0])
-        yield _looked_up(code, places, len(places) + 1, picked)
+        yield scalars.scalar(code, thing)
         thing = thing.arguments[-1]
     elif isinstance(thing, m.Read):
         stored = thing.field

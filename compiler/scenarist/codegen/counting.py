@@ -1,11 +1,10 @@
-"""Lowers the counting of rules, actions and tracks. `compiled/tally.py` says where it all goes."""
+"""Lowers the counting of rules, actions and tracks. `compiled/counters.py` says where it all goes."""
 
-from typing import Any
-
-from scenarist.codegen import scalars, storage
+from scenarist.codegen import storage
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
 from scenarist.runtime.compiled import ir
+from scenarist.runtime.compiled import tables as t
 from scenarist.runtime.compiled.counters import ONCE, SAMPLES
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
@@ -28,7 +27,7 @@ def _total(code: Emitter, offset: int, index: Value = 0) -> Value:
     return ir.at(_totals(code.unit) + 8 * offset, index, 8)
 
 
-def _count(code: Emitter, cell: int, row: Value = 0) -> None:
+def count(code: Emitter, cell: int, row: Value = 0) -> None:
     code.bump(code.pin(ir.at(_own(code, code.layout.shape.cell(cell)), row, 8)), ONCE)
 
 
@@ -37,7 +36,7 @@ def _count_row(code: Emitter, track: m.Track, row: Value) -> None:
     earlier = program.tracks[: program.tracks.index(track)]
     before = sum(other.table.size for other in earlier if other.kind == "rows" and other.table)
     with code.when(row := code.pin(row)):
-        _count(code, len(program.counters or ()) + before - 1, row)
+        count(code, len(program.counters or ()) + before - 1, row)
 
 
 def applied(code: Emitter, mark: m.Applied) -> Value:
@@ -51,13 +50,9 @@ def applied(code: Emitter, mark: m.Applied) -> Value:
     return 1
 
 
-def ran(code: Emitter, step: m.Ran) -> None:
-    _count(code, step.counter)
-
-
-def sample(code: Emitter, step: m.Sample) -> None:
+def sample(code: Emitter, step: m.Sample, values: list[Value]) -> None:
     tracks, shape = code.unit.program.tracks, code.layout.shape
-    track, values = tracks[step.track], scalars.operands(code, step.arguments)
+    track = tracks[step.track]
     if track.kind == "rows":
         _count_row(code, track, values[0])
     elif track.kind == "first":
@@ -81,7 +76,7 @@ def sample(code: Emitter, step: m.Sample) -> None:
 def action_taken(code: Emitter, action: m.Action) -> None:
     for number, counter in enumerate(code.unit.program.counters or ()):
         if (counter.kind, counter.name) == ("action", action.routine.name):
-            _count(code, number)
+            count(code, number)
 
 
 def piece_made(code: Emitter, making: m.New, piece: Value) -> None:
@@ -143,31 +138,30 @@ def _write_record(code: Emitter) -> None:
         code.store(cursor, ir.add(record, 8 * shape.record_words))
 
 
-def described(unit: Unit) -> dict[str, Any]:
+def described(unit: Unit) -> t.Tally:
     """The compiled game's table. Call it when every function is built, since it needs all the endings."""
-    program, tables = unit.program, list(unit.program.tables.values())
+    program = unit.program
     tracks = program.tracks if program.counters is not None else []
     at = unit.area("decisions shift", 8)
     unit.layout.image[at] = unit.layout.shape.decisions_shift(len(unit.endings))
 
-    def about(track: m.Track) -> dict[str, Any]:
-        moment = f"{track.moment} {track.on.name}" if track.on else ""
-        return {"name": track.name, "title": track.title, "moment": moment}
+    def about(track: m.Track) -> tuple[str, str, str]:
+        return str(track.name), str(track.title), f"{track.moment} {track.on.name}" if track.on else ""
 
-    return {
-        "totals": _totals(unit),
-        "counters": [
-            {"kind": c.kind, "name": c.name, "place": unit.place(c.span), "standing": c.standing}
-            for c in program.counters or ()
-        ],
-        "counts": [
-            {**about(track), "table": tables.index(track.table), "pieces": track.stored is not None}
+    return t.Tally(
+        _totals(unit),
+        tuple(
+            t.CompiledCounter(str(one.kind), str(one.name), unit.place(one.span), one.standing)
+            for one in program.counters or ()
+        ),
+        tuple(
+            t.RowTrack(*about(track), unit.tables[track.table], pieces=track.stored is not None)
             for track in tracks
             if track.kind == "rows" and track.table
-        ],
-        "figures": [
-            {**about(track), "by_side": track.kind == "sides"}
+        ),
+        tuple(
+            t.FigureTrack(*about(track), by_side=track.kind == "sides")
             for track in tracks
             if track.kind in ("figure", "sides")
-        ],
-    }
+        ),
+    )

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Literal
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.sizes import rounded
@@ -19,9 +20,13 @@ from scenarist.language.types import TEXT, TRUTH, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import FRAME, Step, Value
 from scenarist.runtime.compiled.memory import ENDED, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledChoice, LogCheck
 from scenarist.support.diagnostics import SourceFile, Span, error
 from scenarist.support.limits import LARGEST_CODE, LARGEST_ROUTINE, MOST_ROUNDS
 
+Visit = Callable[[Value], None]
+# How a callee may unwind the stack.
+Stop = Literal["pauses", "ends"]
 CALL = Problem("", "", "")
 # In place of the most rounds of a loop that uses fuel in each.
 FUELLED = -1
@@ -62,13 +67,14 @@ class Unit:
         self.advised = mode.plays and program.has_strategy
         self.sides = program.tables["Side"]
         self.functions: list[Function] = []
-        self.sites: dict[tuple[Any, ...], int] = {(0, 0, 0, 0): 0}
-        self.places: dict[tuple[Any, ...], int] = {}
-        self.choices: list[dict[str, Any]] = []
+        self.sites: dict[tuple[int, ...], int] = {(0, 0, 0, 0): 0}
+        self.places: dict[tuple[int, ...], int] = {}
+        self.choices: list[CompiledChoice] = []
         self.endings: dict[m.Ending, int] = {}
-        self.log_checks: list[dict[str, Any]] = []
+        self.log_checks: list[LogCheck] = []
         self.test_roots: dict[int, int] = {}
         self.exported: dict[str, int] = {}
+        self.offered = [action for action in program.actions if analysis.can_offer(action)]
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.steps_emitted = 0
         cached = (value for value in analysis.values if program.definition(value).form == "cached")
@@ -80,7 +86,8 @@ class Unit:
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}
         self._file_name = file_name
-        self._tables = {table: number for number, table in enumerate(program.tables.values())}
+        self._action_numbers = {action.routine: number for number, action in enumerate(program.actions, 1)}
+        self.tables = {table: number for number, table in enumerate(program.tables.values())}
         self._labels: dict[SourceFile, list[tuple[int, int, str]]] = {}
         for span, label in sorted(program.labels, key=lambda entry: entry[0].start):
             self._labels.setdefault(span.file, []).append((span.start, span.end, label))
@@ -115,8 +122,16 @@ class Unit:
 
     def tag(self, kind: Type) -> int:
         if isinstance(kind, Ref):
-            return Tag.TABLES + self._tables[kind.table]
-        return Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER
+            return Tag.TABLES + self.tables[kind.table]
+        return int(Tag.TEXT if kind == TEXT else Tag.TRUTH if kind == TRUTH else Tag.NUMBER)
+
+    def number_of(self, action: m.Action | m.Routine) -> int:
+        """From 1, since 0 is a pass."""
+        return self._action_numbers[action.routine if isinstance(action, m.Action) else action]
+
+    def stops(self, routine: m.Routine) -> Stop | None:
+        does = self.analysis.reached[routine].does
+        return "pauses" if "pauses" in does else "ends" if "ends" in does else None
 
     def ending(self, ending: m.Ending) -> int:
         return self.endings.setdefault(ending, len(self.endings) + 1)
@@ -275,6 +290,12 @@ class Emitter:
         yield
         self.jumps = before
 
+    def for_action(self, number: Value, actions: Iterable[m.Action]) -> Iterator[m.Action]:
+        """The steps that are emitted for each action run only if it has this number."""
+        for action in actions:
+            with self.scope(), self.when(ir.op("==", number, self.unit.number_of(action))):
+                yield action
+
     def leave_if(self, condition: Value, label: int) -> None:
         with self.when(condition):
             self.emit(ir.Break(label))
@@ -302,8 +323,9 @@ class Emitter:
         self.bump(Slot.FUEL)
         self.fault_if(ir.op(">", ir.load(Slot.FUEL), MOST_ROUNDS), _ENDLESS, span)
 
-    def call(self, function: int, *arguments: Value, span: Span | None = None, stops: str = "") -> Value:
-        """`stops` is "pauses" or "ends" if the callee may unwind the stack."""
+    def call(
+        self, function: int, *arguments: Value, span: Span | None = None, stops: Stop | None = None
+    ) -> Value:
         result = self.local()
         self.store(self.top, self.site(CALL, span))
         assert isinstance(result, ir.Get)
@@ -320,11 +342,20 @@ class Emitter:
         """Where an ending goes: to the private block around it, or else out of the function."""
         return ir.Break(self.jumps["end"]) if "end" in self.jumps else ir.Return(0)
 
-    def helper(self, build: Callable[[Emitter], None], *arguments: Value, span: Span | None = None) -> Value:
-        """Calls the function that `build` writes."""
-        return self.call(
-            self.unit.function(build, build.__name__, len(arguments), build), *arguments, span=span
+    def helper(
+        self,
+        build: Callable[..., None],
+        *arguments: Value,
+        of: tuple[object, ...] = (),
+        name: str = "",
+        span: Span | None = None,
+        stops: Stop | None = None,
+    ) -> Value:
+        """Calls the function that `build(*of, code)` writes, once for each `of`."""
+        function = self.unit.function(
+            (build, *of), name or build.__name__, len(arguments), partial(build, *of)
         )
+        return self.call(function, *arguments, span=span, stops=stops)
 
     def form(self, call: m.Call) -> m.Form:
         return self.unit.program.definition(call.routine).form

@@ -120,14 +120,11 @@ def _parameter(code: Emitter) -> None:
     number, wanted, listing = code.parameters
     code.store(Slot.LISTING, listing)
     code.store(listing, 0)
-    for action in code.unit.program.actions:
-        if not code.unit.analysis.can_offer(action):
-            continue
-        with code.when(ir.op("==", number, offers.number_of(code.unit, action))):
-            for place in range(len(action.routine.parameters)):
-                with code.scope(), code.when(ir.op("==", wanted, place)):
-                    earlier = [ir.load(offers.argument_slot(before)) for before in range(place)]
-                    offers.search(code, action, place, offers.LIST, earlier)
+    for action in code.for_action(number, code.unit.offered):
+        for place in range(len(action.routine.parameters)):
+            with code.scope(), code.when(ir.op("==", wanted, place)):
+                earlier = [ir.load(offers.argument_slot(before)) for before in range(place)]
+                offers.search(code, action, place, offers.LIST, earlier)
 
 
 def _test(test: Test, code: Emitter) -> None:

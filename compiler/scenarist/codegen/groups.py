@@ -4,20 +4,17 @@ There are three ways to use one: visit each member, which fuses queries into one
 nothing; write it into memory; or get the address where it already is.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 from scenarist.analysis.faults import is_plain
 from scenarist.analysis.sizes import item_size, size_of
-from scenarist.codegen import containers, routines, scalars, search, storage
-from scenarist.codegen.emitter import FUELLED, Emitter
+from scenarist.codegen import builtins, containers, routines, scalars, search, storage
+from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Ref, SetOf
+from scenarist.language.types import Collection, ListOf, Ref, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-
-Visit = Callable[[Value], None]
 
 
 def kind_of(things: m.Expr) -> Collection:
@@ -61,17 +58,8 @@ def each(code: Emitter, things: m.Expr, visit: Visit, loosely: bool = False) -> 
                 visit(row)
         case m.Query():
             _each_of_query(code, things, visit, loosely)
-        case m.Builtin(op=ops.RANGE):
-            low, high = scalars.operands(code, things.arguments)
-            rounds = FUELLED if kind.most >= LONGEST_LIST else kind.most
-            with code.counting(low, high if isinstance(high, int) else code.local(high), rounds) as figure:
-                if rounds == FUELLED:
-                    code.use_fuel(things.span)
-                visit(figure)
-        case m.Builtin(op=ops.SINGLE):
-            row = code.local(scalars.scalar(code, things.arguments[0]))
-            with code.when(row):
-                visit(row)
+        case m.Builtin() if things.op in builtins.WALKERS:
+            builtins.WALKERS[things.op](code, things, visit)
         case m.Convert() if (loosely or isinstance(kind, ListOf)) and things.harmless:
             each(code, things.value, lambda value: _converted(code, things, value, visit), loosely)
         case _:
@@ -170,13 +158,8 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 search.run(code, things, into)
             case m.Ranked():
                 (_sorted if things.sort else _best)(code, things, kind, into)
-            case m.Builtin(op=ops.JOIN | ops.WITHOUT):
-                fill(code, things.arguments[0], kind, into)
-                change(code, kind, into, "+" if things.op is ops.JOIN else "-", things.arguments[1])
-            case m.Builtin(op=ops.LIST):
-                containers.empty(code, kind, into)
-                for member in things.arguments:
-                    containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), things.span)
+            case m.Builtin() if things.op not in builtins.WALKERS:
+                builtins.FILLERS[things.op](code, things, kind, into)
             case m.Convert():
                 containers.empty(code, kind, into)
                 add = partial(containers.append, code, kind, into, span=things.span, target=things.target)

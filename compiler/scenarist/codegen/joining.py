@@ -6,7 +6,6 @@ A cell that one side changed is copied. One that is contested is joined accordin
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from scenarist.analysis.sizes import cells_of, rounded, size_of
 from scenarist.codegen import chance, containers, scalars, secrets, stamps, storage
@@ -38,8 +37,7 @@ def _in_copy(code: Emitter, entry: Value, side: Value, at: Value) -> Value:
 
 
 def join(code: Emitter, block: m.Private, entry: Value, everyone: Value) -> None:
-    function = code.unit.function(("join", block), "join", 2, partial(_join, block))
-    code.call(function, entry, everyone, span=block.span)
+    code.helper(_join, entry, everyone, of=(block,), name="join", span=block.span)
 
 
 def _join(block: m.Private, code: Emitter) -> None:
@@ -48,8 +46,7 @@ def _join(block: m.Private, code: Emitter) -> None:
     code.store(_lot(code), 0)
     for table in layout.pools:
         if table in written:
-            function = code.unit.function(("join", table), "join pieces", 2, partial(_join_pieces, table))
-            code.call(function, entry, everyone)
+            code.helper(_join_pieces, entry, everyone, of=(table,), name="join pieces")
     code.copy(layout.world, entry, layout.world_end - layout.world)
     with each_side(code, everyone) as side:
         stamps.note_join(code, code.local(_in_copy(code, entry, side, layout.world)), entry)
@@ -64,10 +61,8 @@ def _join(block: m.Private, code: Emitter) -> None:
     for stored in code.unit.program.fields:
         if stored in written and stored is not code.unit.program.actor:
             is_flag = stored in layout.sharing[block].flags
-            build = partial(_join_field, stored, is_flag)
             with code.scope():
-                function = code.unit.function(("join", stored, is_flag), f"join {stored.title}", 2, build)
-                code.call(function, entry, everyone)
+                code.helper(_join_field, entry, everyone, of=(stored, is_flag), name=f"join {stored.title}")
     for stored in layout.indexes:
         if stored in written or stored.table in written:
             with code.scope():
@@ -318,8 +313,7 @@ def pass_piles_on(code: Emitter, block: m.Private, entry: Value, previous: Value
     for stored in code.layout.sharing[block].fields("draw"):
         if stored in code.layout.drawn:
             with code.scope(), code.when(previous):
-                function = code.unit.function(("pass", stored), "pass on", 3, partial(_pass_on, stored))
-                code.call(function, entry, previous, side, span=block.span)
+                code.helper(_pass_on, entry, previous, side, of=(stored,), name="pass on", span=block.span)
 
 
 def _pass_on(stored: m.Field, code: Emitter) -> None:

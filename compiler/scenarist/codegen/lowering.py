@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import cast
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.sizes import item_size, size_of
@@ -12,19 +12,21 @@ from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import make
 from scenarist.language import tree as m
+from scenarist.language.mutant import Mutant
 from scenarist.language.program import Mode, Program
 from scenarist.language.types import TEXT, Collection, ListOf, SetOf, Table
-from scenarist.runtime.compiled.game import FORMAT
+from scenarist.runtime.compiled import stored_code
+from scenarist.runtime.compiled import tables as t
+from scenarist.runtime.compiled.game import Game, compact
 from scenarist.runtime.compiled.memory import LOG_BYTES, QUEUE_ENTRIES, Slot
+from scenarist.runtime.compiled.records import reader
 from scenarist.support.limits import DEEPEST_CALL, LARGEST_MEMORY
 
 _EMPTY_PAGE = bytes(4096)
 _ROOM_FOR_RECURSION = 4 * 2**20
 
 
-def lower(
-    program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]
-) -> dict[str, Any]:
+def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]) -> Game:
     """`file_name` gives the name under which a source file is recorded."""
     unit = Unit(program, mode, analysis, file_name)
     unit.exported = lint_build.declare(unit) if unit.checking else exports.declare(unit)
@@ -36,90 +38,80 @@ def lower(
         Emitter(unit, resume).finish()
         unit.build_from(built)
     unit.fill_late_tables()
-    functions = work.counted_functions(unit)
-    about = {
-        **program.about,
-        "rules": [{**rule, "file": file_name(rule["file"])} for rule in program.about["rules"]],
-    }
-    return {
-        "format": FORMAT,
-        "about": about,
-        "decision_limit": program.decision_limit,
-        "has_strategy": unit.advised,
-        "players": [program.player.cells.get((side,), 0) for side in range(1, unit.sides.size + 1)],
-        "tables": [_table(unit, table) for table in program.tables.values()],
-        "fields": [_field(unit, stored) for stored in program.fields],
-        "actions": [_action(unit, action) for action in program.actions],
-        "choices": unit.choices,
-        "endings": [{"outcome": e.outcome, "label": e.label, "grade": e.grade} for e in unit.endings],
-        **(_tests(unit) if unit.testing else {}),
-        **({"probe": probing.probe_of(unit).start} if unit.probing else {}),
-        "tally": counting.described(unit),
-        "memory": _memory(unit),
-        "strings": list(unit.layout.strings),
-        "places": list(unit.places),
-        "sites": list(unit.sites),
-        "exports": unit.exported,
-        "functions": functions,
-    }
+    work.add_counters(unit)
+    about: t.About = reader(t.About)(program.about)
+    # A name is copied by `str`, since a word of a source would drag its whole file into the cache.
+    return Game(
+        about=about._replace(rules=tuple(rule._replace(file=file_name(rule.file)) for rule in about.rules)),
+        decision_limit=program.decision_limit,
+        has_strategy=unit.advised,
+        players=tuple(cast(int, program.player.cells.get((n,), 0)) for n in range(1, unit.sides.size + 1)),
+        tables=tuple(_table(unit, table) for table in program.tables.values()),
+        fields=tuple(_field(unit, stored) for stored in program.fields),
+        actions=tuple(_action(unit, action) for action in program.actions),
+        choices=tuple(unit.choices),
+        endings=tuple(
+            t.CompiledEnding(e.outcome, str(e.label), e.grade and str(e.grade)) for e in unit.endings
+        ),
+        testing=_tests(unit) if unit.testing else None,
+        probe=probing.probe_of(unit).start if unit.probing else None,
+        tally=counting.described(unit),
+        layout=_memory(unit),
+        strings=tuple(unit.layout.strings),
+        places=tuple(unit.places),
+        sites=tuple(unit.sites),
+        exports=unit.exported,
+        code=compact(stored_code.stored(unit.functions)),
+    )
 
 
-def _table(unit: Unit, table: Table) -> dict[str, Any]:
+def _table(unit: Unit, table: Table) -> t.CompiledTable:
     if table.kind == "piece":
-        names = [f"{make.unqualified(table.name)} {number}" for number in range(1, table.size + 1)]
-        return {"name": table.name, "rows": names, "titles": names, "in_play": unit.layout.pools[table].alive}
+        names = tuple(f"{make.unqualified(table.name)} {number}" for number in range(1, table.size + 1))
+        return t.CompiledTable(str(table.name), names, names, unit.layout.pools[table].alive)
     column = next(
         (f for f in unit.program.fields if f.table is table and f.name == "title" and f.type == TEXT), None
     )
-    titles = [
+    titles = (
         (column and column.cells.get((row,)))
         or table.titles.get(row)
         or make.in_words(name if table.kind == "grid" else name[0].upper() + name[1:])
         for row, name in enumerate(table.rows, 1)
-    ]
-    return {"name": table.name, "rows": table.rows, "titles": titles}
+    )
+    return t.CompiledTable(str(table.name), tuple(map(str, table.rows)), tuple(map(str, titles)))
 
 
-def _field(unit: Unit, stored: m.Field) -> dict[str, Any]:
-    kind, tables = stored.type, list(unit.program.tables.values())
-    return {
-        "name": stored.title,
-        "axes": [tables.index(axis) for axis in stored.axes],
-        "shape": "set" if isinstance(kind, SetOf) else "list" if isinstance(kind, ListOf) else "one",
-        "holds": int(unit.tag(kind.element if isinstance(kind, Collection) else kind)),
-        "address": unit.layout.fields[stored],
-        "size": size_of(kind),
-        "item_size": item_size(kind) if isinstance(kind, ListOf) else 0,
-    }
+def _field(unit: Unit, stored: m.Field) -> t.CompiledField:
+    kind = stored.type
+    return t.CompiledField(
+        name=str(stored.title),
+        axes=tuple(unit.tables[axis] for axis in stored.axes),
+        shape="set" if isinstance(kind, SetOf) else "list" if isinstance(kind, ListOf) else "one",
+        holds=unit.tag(kind.element if isinstance(kind, Collection) else kind),
+        address=unit.layout.fields[stored],
+        size=size_of(kind),
+        item_size=item_size(kind) if isinstance(kind, ListOf) else 0,
+    )
 
 
-def _action(unit: Unit, action: m.Action) -> dict[str, Any]:
-    return {
-        "name": action.routine.name,
-        "parameters": [
-            {"name": p.name, "options": int(unit.tag(p.type)), "chosen": isinstance(domain.type, Collection)}
-            for p, domain in zip(action.routine.parameters, action.domains, strict=True)
-        ],
-    }
+def _action(unit: Unit, action: m.Action) -> t.CompiledAction:
+    parameters = (
+        t.CompiledParameter(str(one.name), unit.tag(one.type), chosen=isinstance(domain.type, Collection))
+        for one, domain in zip(action.routine.parameters, action.domains, strict=True)
+    )
+    return t.CompiledAction(str(action.routine.name), tuple(parameters))
 
 
-def _tests(unit: Unit) -> dict[str, Any]:
-    program = unit.program
-    return {
-        "testing": {
-            "tests": [
-                {
-                    "name": test.name,
-                    "covers": list(test.covers),
-                    "reads_log": "reads log" in unit.analysis.reached[test.routine].does,
-                }
-                for test in program.tests
-            ],
-            "switches": list(program.switches),
-            "switches_at": scripting.switches_area(unit),
-            "log_checks": unit.log_checks,
-        }
-    }
+def _tests(unit: Unit) -> t.Testing:
+    reached = unit.analysis.reached
+    tests = (
+        t.CompiledTest(
+            str(test.name), tuple(map(str, test.covers)), "reads log" in reached[test.routine].does
+        )
+        for test in unit.program.tests
+    )
+    switches = tuple(map(reader(Mutant), unit.program.switches))
+    return t.Testing(tuple(tests), switches, scripting.switches_area(unit), tuple(unit.log_checks))
 
 
 def _runs(image: bytearray) -> Iterator[tuple[int, bytes]]:
@@ -132,7 +124,7 @@ def _runs(image: bytearray) -> Iterator[tuple[int, bytes]]:
             )
 
 
-def _memory(unit: Unit) -> dict[str, Any]:
+def _memory(unit: Unit) -> t.MemoryMap:
     layout, functions = unit.layout, unit.functions
     # No chain of calls without recursion is longer than all the functions together.
     one_of_each = sum(function.frame + 8 * function.locals for function in functions) + 64
@@ -153,12 +145,5 @@ def _memory(unit: Unit) -> dict[str, Any]:
         (Slot.LOG_LIMIT, log + LOG_BYTES),
     ):
         layout.image[at : at + 8] = value.to_bytes(8, "little")
-    return {
-        "size": log + LOG_BYTES,
-        "world": layout.world,
-        "world_end": layout.world_end,
-        "stack": stack,
-        "queue": queue,
-        "log": log,
-        "data": [[start, base64.b64encode(run).decode()] for start, run in _runs(layout.image)],
-    }
+    data = tuple((start, base64.b64encode(run).decode()) for start, run in _runs(layout.image))
+    return t.MemoryMap(log + LOG_BYTES, layout.world, layout.world_end, stack, queue, log, data)

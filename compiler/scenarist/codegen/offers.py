@@ -23,7 +23,7 @@ from scenarist.codegen import (
     text,
 )
 from scenarist.codegen.bots import preferences, probing
-from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.program import Menu
 from scenarist.language.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
@@ -34,10 +34,6 @@ from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
 # Find the first whole action, find a random one, or list one parameter's options.
 FIRST, DRAW, LIST = 0, 1, 2
 _LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
-
-
-def number_of(unit: Unit, action: m.Action) -> int:
-    return unit.program.actions.index(action) + 1
 
 
 def argument_slot(place: int) -> int:
@@ -58,8 +54,7 @@ def tests_by_place(action: m.Action, conditions: Sequence[m.Expr]) -> list[list[
 
 def search(code: Emitter, action: m.Action, place: int, mode: Value, earlier: list[Value]) -> Value:
     name = f"options of {action.routine.name} {place + 1}"
-    function = code.unit.function((action, place), name, place + 1, partial(_search, action, place))
-    return code.call(function, mode, *earlier, span=action.routine.span)
+    return code.helper(_search, mode, *earlier, of=(action, place), name=name, span=action.routine.span)
 
 
 def _search(action: m.Action, place: int, code: Emitter) -> None:
@@ -141,12 +136,9 @@ def _in_list_order(
 
 
 def offer(code: Emitter, offered: m.Offer) -> Value:
-    window = offered.window
-    function = code.unit.function(
-        window, f"offer {window.name}", 2, partial(_offer, code.unit.program.menus[window])
-    )
-    passing = code.layout.string(offered.passing or "")
-    return code.call(function, scalars.scalar(code, offered.side), passing, span=offered.span, stops="pauses")
+    menu, passing = code.unit.program.menus[offered.window], code.layout.string(offered.passing or "")
+    side, name = scalars.scalar(code, offered.side), f"offer {offered.window.name}"
+    return code.helper(_offer, side, passing, of=(menu,), name=name, span=offered.span, stops="pauses")
 
 
 def _offer(menu: Menu, code: Emitter) -> None:
@@ -166,14 +158,9 @@ def _offer(menu: Menu, code: Emitter) -> None:
             with code.when(passing), text.decision(code, side, False, menu.window.span):
                 text.entry(code, Tag.TEXT, passing)
             code.emit(ir.Break(done))
-        for action in menu.actions:
-            with code.scope(), code.when(ir.op("==", taken, number_of(code.unit, action))):
-                function = code.unit.function(
-                    action, f"take {action.routine.name}", 1, partial(_take, action)
-                )
-                code.call(
-                    function, side, stops=routines.stops(code.unit.analysis.reached[action.routine].does)
-                )
+        for action in code.for_action(taken, menu.actions):
+            name = f"take {action.routine.name}"
+            code.helper(_take, side, of=(action,), name=name, stops=code.unit.stops(action.routine))
         with code.when(ir.negated(ir.load(Slot.MUTED)) if program.body(program.settle) else 0):
             routines.invoke(code, program.settle, [], None)
     storage.write(code, program.actor, 0, before)
@@ -195,14 +182,13 @@ def _automatically(code: Emitter, menu: Menu, taken: Value, seat: Value, settled
         with code.scope(), code.block() as inapt:
             scalars.branch(code, decide.applies, False, inapt)
             code.set(is_automaton, ir.negated(seat))
-            function = code.unit.function(
-                decide, f"decide {decide.action.name}", 1, partial(preferences.decide, decide)
-            )
-            ties = code.call(function, 1, span=decide.span)
+            name = f"decide {decide.action.name}"
+            best = partial(code.helper, preferences.decide, of=(decide,), name=name, span=decide.span)
+            ties = best(1)
             code.leave_if(ir.negated(ties), inapt)
             with code.when(ir.op(">", ties, 1)):
-                code.call(function, chance.die(code, ties, decide.span), span=decide.span)
-            code.set(taken, number_of(code.unit, code.unit.program.action_of[decide.action]))
+                best(chance.die(code, ties, decide.span))
+            code.set(taken, code.unit.number_of(decide.action))
             code.emit(ir.Break(settled))
     with code.when(is_automaton):
         code.leave_if(_may_pass(code, menu), settled)
@@ -221,7 +207,7 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
                 code.store(options, 0)
                 for action in menu.actions:
                     with code.scope(), code.when(search(code, action, 0, FIRST, [])):
-                        containers.append(code, kind, options, number_of(code.unit, action), span)
+                        containers.append(code, kind, options, code.unit.number_of(action), span)
             is_stuck = ir.negated(ir.load(options))
             code.leave_if(ir.op("and", is_stuck, ir.negated(passing)), settled)
             code.set(reply, choices.wait(code, choice, side, options, ir.op("or", may_pass, is_stuck), span))
@@ -249,12 +235,11 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
                 code.store(Slot.SUGGESTED, index)
         code.set(taken, 0)
     with code.when(seat), choices.deciding(code, choice, seat):
-        for action in menu.actions:
-            with code.when(ir.op("==", taken, number_of(code.unit, action))):
-                text.entry(code, Tag.ACTION, taken)
-                for place, parameter in enumerate(action.routine.parameters):
-                    if isinstance(action.domains[place].type, Collection):
-                        text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
+        for action in code.for_action(taken, menu.actions):
+            text.entry(code, Tag.ACTION, taken)
+            for place, parameter in enumerate(action.routine.parameters):
+                if isinstance(action.domains[place].type, Collection):
+                    text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
 def _at_random(code: Emitter, menu: Menu, seat: Value, taken: Value, may_pass: Value, picked: int) -> None:
@@ -263,13 +248,12 @@ def _at_random(code: Emitter, menu: Menu, seat: Value, taken: Value, may_pass: V
     def attempt(number: Value) -> None:
         code.set(taken, number)
         code.leave_if(ir.negated(number), picked)
-        for action in menu.actions:
-            with code.scope(), code.when(ir.op("==", number, number_of(code.unit, action))):
-                code.leave_if(_draw(code, action, seat), picked)
+        for action in code.for_action(number, menu.actions):
+            code.leave_if(_draw(code, action, seat), picked)
 
     kind = ListOf(NUMBER, len(menu.actions) + 1)
     untried = code.space(size_of(kind))
-    everything = (*(number_of(code.unit, action) for action in menu.actions), 0)
+    everything = (*map(code.unit.number_of, menu.actions), 0)
     code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
     tries_pass = probing.in_window(code, menu, seat, may_pass, attempt)
     code.store(untried, ir.op("+", len(menu.actions), tries_pass))
@@ -283,12 +267,11 @@ def _draw(code: Emitter, action: m.Action, seat: Value) -> Value:
     is_manned = all(player.cells.get((side,)) for side in range(1, unit.sides.size + 1))
     if is_manned and player not in unit.analysis.written:
         return search(code, action, 0, DRAW, [])
-    by_dice = unit.function(("dice", action), f"roll {action.routine.name}", 0, partial(_roll_for, action))
-    is_legal = code.local(0)
+    is_legal, name = code.local(0), f"roll {action.routine.name}"
     with code.when(seat):
         code.set(is_legal, search(code, action, 0, DRAW, []))
     with code.when(ir.negated(seat)):
-        code.set(is_legal, code.call(by_dice, span=action.routine.span))
+        code.set(is_legal, code.helper(_roll_for, of=(action,), name=name, span=action.routine.span))
     return is_legal
 
 

@@ -32,10 +32,8 @@ def action(code: Emitter, tag: Value, number: Value, done: int) -> None:
     if code.unit.testing or code.unit.program.play is None:
         return
     with code.when(ir.op("==", tag, int(Tag.ACTION))):
-        for own, offered in enumerate(code.unit.program.actions, 1):
-            if code.unit.analysis.can_offer(offered):
-                with code.scope(), code.when(ir.op("==", number, own)):
-                    for place, parameter in enumerate(offered.routine.parameters):
-                        code.bound[parameter] = code.local(ir.load(Slot.ARGUMENTS + 8 * place))
-                    text.write(code, offered.saying)
+        for offered in code.for_action(number, code.unit.offered):
+            for place, parameter in enumerate(offered.routine.parameters):
+                code.bound[parameter] = code.local(ir.load(Slot.ARGUMENTS + 8 * place))
+            text.write(code, offered.saying)
         code.emit(ir.Break(done))

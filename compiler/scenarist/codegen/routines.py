@@ -6,8 +6,7 @@ from functools import partial
 
 from scenarist.analysis.sizes import cases, entry_size, size_of
 from scenarist.codegen import containers, holding, scalars, scripting, stamps, statements
-from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.language import ops
+from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.language.types import Collection
@@ -22,8 +21,6 @@ _TOO_DEEP = Problem(
     "Calls are nested too deeply here.",
     f"The most is {DEEPEST_CALL}. Make sure that the calling can stop.",
 )
-
-Visit = Callable[[Value], None]
 
 
 @contextmanager
@@ -114,21 +111,12 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
     return result
 
 
-def function_of(unit: Unit, routine: m.Routine) -> int:
-    parameters = len(routine.parameters) + isinstance(routine.result, Collection)
-    return unit.function(routine, routine.name, parameters, partial(_build, routine))
-
-
-def stops(does: set[ops.Effect]) -> str:
-    return "pauses" if "pauses" in does else "ends" if "ends" in does else ""
-
-
 def invoke(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span | None) -> Value:
     unit = code.unit
     if not code.unit.program.body(routine):
         return 0
-    function = function_of(unit, routine)
-    how = "" if routine.kind == "script" else stops(unit.analysis.reached[routine].does)
+    function = unit.function(routine, routine.name, len(arguments), partial(_build, routine))
+    how = None if routine.kind == "script" else unit.stops(routine)
     if code.in_test and how:
         return scripting.start(code, function, arguments, how, span)
     if routine not in unit.analysis.recursive:

@@ -58,12 +58,10 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return code.bound[value.variable]
         case m.Read():
             return storage.read(code, value)
-        case m.Binary(operator="and" | "or") | m.Builtin(op=ops.ANY):
-            result = code.local(0)
-            with code.block() as done:
-                branch(code, value, False, done)
-                code.set(result, 1)
-            return result
+        case m.Builtin():
+            return builtins.emit(code, value)
+        case m.Binary(operator="and" | "or"):
+            return truth(code, value)
         case m.Binary():
             return _binary(code, value)
         case m.Conditional():
@@ -85,10 +83,16 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return storage.new(code, value)
         case m.Ask():
             return choices.ask(code, value)
-        case m.Offer():
-            return offers.offer(code, value)
-    assert isinstance(value, m.Builtin), value
-    return builtins.emit(code, value)
+    assert isinstance(value, m.Offer), value
+    return offers.offer(code, value)
+
+
+def truth(code: Emitter, condition: m.Expr) -> Value:
+    result = code.local(0)
+    with code.block() as done:
+        branch(code, condition, False, done)
+        code.set(result, 1)
+    return result
 
 
 def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:

@@ -5,13 +5,14 @@ own, so that the one that is waiting survives a call that never pauses.
 """
 
 from scenarist.codegen import chance, choices, containers, invariants, offers, scalars, text
-from scenarist.codegen.emitter import CALL, Emitter, Unit
+from scenarist.codegen.emitter import CALL, Emitter, Stop, Unit
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.runtime.compiled.memory import AGAIN, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.runtime.compiled.tables import LogCheck
 from scenarist.support.diagnostics import Span
 
 FAILED = Problem("test-failed", "", "")
@@ -39,7 +40,7 @@ def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> 
     return result
 
 
-def start(code: Emitter, function: int, arguments: list[Value], stops: str, span: Span | None) -> Value:
+def start(code: Emitter, function: int, arguments: list[Value], stops: Stop, span: Span | None) -> Value:
     arguments = [code.pin(argument) for argument in arguments]
     holders = code.local(ir.load(code.layout.holders))
     if stops == "ends":
@@ -66,8 +67,8 @@ def start(code: Emitter, function: int, arguments: list[Value], stops: str, span
     return result
 
 
-def _reply(code: Emitter, reply: Value) -> None:
-    code.store(Slot.REPLY, reply)
+def reply(code: Emitter, answer: Value) -> None:
+    code.store(Slot.REPLY, answer)
     with code.when(ir.load(Slot.WAITING)):
         code.call(code.unit.function(resume, "resume", 0, _later))
 
@@ -93,7 +94,7 @@ def resume(code: Emitter) -> None:
 def _find_option(code: Emitter, tag: int, value: Value) -> Value:
     """Whether the waiting choice offers this; if so, the reply is ready."""
     value, found = code.local(value), code.local(0)
-    with code.when(choices.is_waiting(code, "options", int(tag))):
+    with code.when(choices.is_waiting(code, tag)):
         options = code.local(ir.load(Slot.OPTIONS))
         with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
             option = containers.item(code, chance.FIGURES, options, index)
@@ -103,40 +104,27 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
     return found
 
 
-def scalar(code: Emitter, call: m.Builtin) -> Value:
-    match call.op:
-        case ops.SWITCH if isinstance(call, m.Switch):
-            switch = switches_area(code.unit) + call.number
-            code.store(switch + len(code.unit.program.switches), 1, 1)
-            return ir.negated(ir.load(switch, 1))
-        case ops.DECIDING:
-            return ir.either(ir.load(Slot.WAITING), ir.load(Slot.CHOOSER), 0)
-        case ops.GAME_OVER:
-            return ir.op("!=", ir.load(Slot.ENDING), 0)
-        case ops.DICE_LEFT:
-            return ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT))
-        case ops.ASKED if isinstance(call, m.Asked):
-            return choices.is_waiting(code, "name", call.choice)
-        case ops.OPTION_COUNT:
-            return ir.load(ir.load(Slot.OPTIONS))
-        case ops.PASS_OFFERED:
-            code.store(Slot.REPLY, ir.load(ir.load(Slot.OPTIONS)))
-            return ir.load(Slot.MAY_PASS)
-        case ops.OFFERED:
-            return _find_option(
-                code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0])
-            )
-        case ops.ACTION_OFFERED if isinstance(call, m.ActionOffered):
-            return _action_offered(code, call)
-    assert isinstance(call, m.Ended), call
-    return _ended(code, call)
+def switch(code: Emitter, call: m.Switch) -> Value:
+    at = switches_area(code.unit) + call.number
+    code.store(at + len(code.unit.program.switches), 1, 1)
+    return ir.negated(ir.load(at, 1))
 
 
-def _action_offered(code: Emitter, call: m.ActionOffered) -> Value:
+def pass_offered(code: Emitter, _: m.Builtin) -> Value:
+    code.store(Slot.REPLY, ir.load(ir.load(Slot.OPTIONS)))
+    return ir.load(Slot.MAY_PASS)
+
+
+def offered(code: Emitter, call: m.Builtin) -> Value:
+    (option,) = call.arguments
+    return _find_option(code, code.unit.tag(option.type), scalars.scalar(code, option))
+
+
+def action_offered(code: Emitter, call: m.ActionOffered) -> Value:
     action, pinned = code.unit.program.action_of[call.action], call.pinned
     for place, value in zip(pinned, scalars.operands(code, call.arguments), strict=True):
         code.store(offers.pin_slot(code, place), value)
-    found = _find_option(code, Tag.ACTION, offers.number_of(code.unit, action))
+    found = _find_option(code, Tag.ACTION, code.unit.number_of(action))
     if code.unit.analysis.can_offer(action):
         with code.when(found):
             code.store(Slot.TEST_PINS, sum(1 << place for place in pinned))
@@ -145,7 +133,7 @@ def _action_offered(code: Emitter, call: m.ActionOffered) -> Value:
     return found
 
 
-def _ended(code: Emitter, call: m.Ended) -> Value:
+def ended(code: Emitter, call: m.Ended) -> Value:
     wanted = call.ending
     holds: Value = 0
     for grade in [wanted.grade] if wanted.grade else [None, "decisively", "marginally"]:
@@ -155,33 +143,25 @@ def _ended(code: Emitter, call: m.Ended) -> Value:
     return ir.op("and", holds, ir.op("==", ir.load(Slot.WINNERS), winners))
 
 
-def command(code: Emitter, call: m.Builtin) -> None:
-    match call.op:
-        case ops.SCRIPT_DIE | ops.SCRIPT_DRAW:
-            _script(code, call)
-        case ops.ASK_AGAIN:
-            _reply(code, AGAIN)
-        case ops.ANSWER:
-            _reply(code, ir.load(Slot.REPLY))
-        case ops.AUTOPLAY:
-            _reply(code, BY_BOT)
-        case ops.SKIP:
-            _reply(code, AGAIN)
-            with code.when(ir.load(Slot.WAITING)):
-                _reply(code, code.helper(_least_answer, span=call.span))
-        case ops.EXPECT_LOG if isinstance(call, m.ExpectLog):
-            said, wanted = call.text, call.wanted
-            code.unit.log_checks.append({"text": said, "wanted": wanted, "site": code.site(CALL, call.span)})
-            reader = scalars.scalar(code, call.arguments[0])
-            text.entry(code, Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
-        case _:
-            assert call.op is ops.FAIL, call
-            text.entry(code, Tag.LINE, 0)
-            text.write(code, call.arguments[0])
-            code.fault_if(1, FAILED, call.span)
+def skip(code: Emitter, call: m.Builtin) -> None:
+    reply(code, AGAIN)
+    with code.when(ir.load(Slot.WAITING)):
+        reply(code, code.helper(_least_answer, span=call.span))
 
 
-def _script(code: Emitter, call: m.Builtin) -> None:
+def expect_log(code: Emitter, call: m.ExpectLog) -> None:
+    code.unit.log_checks.append(LogCheck(str(call.text), call.wanted, code.site(CALL, call.span)))
+    reader = scalars.scalar(code, call.arguments[0])
+    text.entry(code, Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
+
+
+def fail(code: Emitter, call: m.Builtin) -> None:
+    text.entry(code, Tag.LINE, 0)
+    text.write(code, call.arguments[0])
+    code.fault_if(1, FAILED, call.span)
+
+
+def script(code: Emitter, call: m.Builtin) -> None:
     is_die, value = call.op is ops.SCRIPT_DIE, code.local(scalars.scalar(code, call.arguments[0]))
     counter = Slot.DICE_END if is_die else Slot.DRAWS_END
     code.fault_if(ir.op(">=", ir.load(counter), QUEUE_ENTRIES), _TOO_MANY, call.span)
@@ -199,8 +179,6 @@ def _least_answer(code: Emitter) -> None:
     options = code.local(ir.load(Slot.OPTIONS))
     code.return_if(ir.load(Slot.MAY_PASS), ir.load(options))
     first = code.local(containers.item(code, chance.FIGURES, options, 0))
-    with code.when(choices.is_waiting(code, "options", int(Tag.ACTION))):
-        for action in code.unit.program.actions:
-            if code.unit.analysis.can_offer(action):
-                with code.scope(), code.when(ir.op("==", first, offers.number_of(code.unit, action))):
-                    offers.search(code, action, 0, offers.FIRST, [])
+    with code.when(choices.is_waiting(code, Tag.ACTION)):
+        for action in code.for_action(first, code.unit.offered):
+            offers.search(code, action, 0, offers.FIRST, [])

@@ -36,8 +36,7 @@ def sees(code: Emitter, side: Value, read: m.Read) -> Value:
 
 
 def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:
-    function = code.unit.function(("sees", stored), f"sees {stored.title}", 2, partial(_visibility, stored))
-    return code.call(function, side, cell, span=stored.span)
+    return code.helper(_visibility, side, cell, of=(stored,), name=f"sees {stored.title}", span=stored.span)
 
 
 def _visibility(stored: m.Field, code: Emitter) -> None:

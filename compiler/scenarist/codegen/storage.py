@@ -201,8 +201,7 @@ def _fields_of(code: Emitter, table: Table) -> list[m.Field]:
 def new(code: Emitter, making: m.New) -> Value:
     table = making.table
     values = [code.local(value) for value in scalars.operands(code, making.values)]
-    function = code.unit.function(("new", table), f"new {table.name}", 0, partial(_allocate, table))
-    piece = code.call(function, span=making.span)
+    piece = code.helper(_allocate, of=(table,), name=f"new {table.name}", span=making.span)
     for stored, value in zip(making.fields, values, strict=True):
         if isinstance(stored.type, Collection):
             containers.copy(code, stored.type, address_of(code, stored, piece), value)
@@ -296,10 +295,9 @@ def _reset_keyed(code: Emitter, stored: m.Field, table: Table, piece: Value) -> 
 
 
 def remove(code: Emitter, removal: m.Builtin) -> None:
-    table = table_of(removal.arguments[0].type)
+    table, piece = table_of(removal.arguments[0].type), scalars.scalar(code, removal.arguments[0])
     assert table is not None
-    function = code.unit.function(("remove", table), f"remove {table.name}", 1, partial(_release, table))
-    code.call(function, scalars.scalar(code, removal.arguments[0]), span=removal.span)
+    code.helper(_release, piece, of=(table,), name=f"remove {table.name}", span=removal.span)
 
 
 def _release(table: Table, code: Emitter) -> None:

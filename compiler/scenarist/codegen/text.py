@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenarist.codegen import groups, routines, scalars, secrets
+from scenarist.codegen import builtins, groups, routines, scalars, secrets
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -60,13 +60,14 @@ def decision(code: Emitter, side: Value, secret: bool, span: Span) -> Iterator[N
         words(code, ".")
 
 
-def write(code: Emitter, shown: m.Expr) -> None:
-    with code.scope(), code.block() as done:
-        for read in _secrets_in(shown):
-            with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
-                entry(code, Tag.HIDDEN)
-                code.emit(ir.Break(done))
-        _write_seen(code, shown)
+def write(code: Emitter, *parts: m.Expr) -> None:
+    for shown in parts:
+        with code.scope(), code.block() as done:
+            for read in _secrets_in(shown):
+                with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
+                    entry(code, Tag.HIDDEN)
+                    code.emit(ir.Break(done))
+            _write_seen(code, shown)
 
 
 def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:
@@ -89,13 +90,9 @@ def _secrets_in(shown: m.Expr) -> list[m.Read]:
 def _write_seen(code: Emitter, shown: m.Expr) -> None:
     kind = shown.type
     match shown:
-        case m.Builtin(op=ops.TEXT):
-            for part in shown.arguments:
-                write(code, part)
-        case m.Builtin(op=ops.PLAIN_NAME):
-            entry(code, code.unit.tag(shown.arguments[0].type), scalars.scalar(code, shown.arguments[0]))
-        case m.Builtin(op=ops.STATE_OF_PLAY):
-            entry(code, Tag.STATE_OF_PLAY)
+        # One with a meaning, such as `first`, picks a text that is stored. The others write their own.
+        case m.Builtin() if kind == TEXT and shown.op.meaning is None and shown.op.gives is None:
+            builtins.emit(code, shown)
         case m.Conditional():
             scalars.choose_between(code, shown, lambda case: write(code, case))
         case m.Call() if kind == TEXT:
@@ -114,6 +111,10 @@ def _write_seen(code: Emitter, shown: m.Expr) -> None:
             entry(code, Tag.LIST_END)
         case _:
             figure(code, kind, scalars.scalar(code, shown), shown.span)
+
+
+def plain_name(code: Emitter, call: m.Builtin) -> None:
+    entry(code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0]))
 
 
 def figure(code: Emitter, kind: Type, value: Value, span: Span) -> None:
@@ -144,7 +145,7 @@ def put(code: Emitter, call: m.Builtin) -> None:
     write(code, call.arguments[0])
 
 
-def show_board(code: Emitter, span: Span) -> None:
+def show_board(code: Emitter, call: m.Builtin) -> None:
     if (display := code.unit.program.display) is not None:
         with telling(code, tag=Tag.BOARD):
-            routines.invoke(code, display, [], span)
+            routines.invoke(code, display, [], call.span)

@@ -2,7 +2,7 @@
 
 from scenarist.codegen.emitter import FUELLED, Unit
 from scenarist.language.tree import Problem
-from scenarist.runtime.compiled import ir, meter, stored_code
+from scenarist.runtime.compiled import ir, meter
 from scenarist.runtime.compiled.ir import Step, Value
 from scenarist.runtime.compiled.memory import Slot
 from scenarist.support import limits
@@ -38,6 +38,5 @@ class _Counter:
         return [ir.If(ir.op(">", ir.load(Slot.WORK), self._most), [ir.Fault(site, 0)])]
 
 
-def counted_functions(unit: Unit) -> list[dict[str, object]]:
+def add_counters(unit: Unit) -> None:
     meter.add_counters(unit.functions, _Counter(unit))
-    return stored_code.stored(unit.functions)

@@ -13,7 +13,6 @@ from scenarist.language.make import unqualified
 from scenarist.language.program import Check, Mode, Program
 from scenarist.passes import sequence
 from scenarist.runtime import narration
-from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.support.diagnostics import Diagnostic, Place, Span
@@ -80,8 +79,7 @@ class _Runner:
         self._own, self._header = {file.path for file in program.own}, header
         build, mode = replace(program, checks=tuple(wanted)), Mode("checks", skipped=("fold",))
         self._routines, trees = build.checked, sequence.run(build, mode)
-        data = lower(trees.last, mode, trees.analysis, str)
-        self._game = Game.from_data(data, {})
+        self._game = lower(trees.last, mode, trees.analysis, str)
         self._machine = Machine(self._game, engine)
 
     def certain(self, wanted: list[Check]) -> list[Diagnostic]:

@@ -5,8 +5,8 @@ They are taken before weaving, while each rule's part can still be told from the
 """
 
 import json
+from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
 
 from scenarist.front.link.gather import header_of
 from scenarist.front.link.linker import Linked
@@ -19,22 +19,19 @@ from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.support.diagnostics import Span
 
-# An operation, the source text if a reason may quote it, and the operands.
-w.Formula = list[Any]
 _LONGEST_QUOTE = 160
 _PLAIN = ("and", "or")
 
 
-def formulas(program: Program, linked: Linked) -> dict[str, bool | str]:
-    """The entries of a compiled game. The formulas stay one text, as few commands read them."""
+def formulas(program: Program, linked: Linked) -> str:
+    """They stay one text in the compiled game, as few commands read them."""
     writer, prose = _Writer(program), Prose(program)
     values = [routine for routine in program.routines if routine.kind == "value"]
-    definitions = (program.definition(routine) for routine in program.routines if routine.kind != "value")
-    steps = [part for definition in definitions for part in m.walk(*m.children(definition))]
+    asked = (part for part in _steps(program) if isinstance(part, m.Ask) and not part.automatic)
     own_rules, rulings, sources = _origins(linked)
     written: w.Written = {
         "actions": [writer.action(action) for action in program.actions],
-        "choices": [writer.choice(part) for part in steps if isinstance(part, m.Ask) and not part.automatic],
+        "choices": [writer.choice(part) for part in asked],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
         "sheets": [writer.sheet(routine) for routine in program.sheets],
         "victory": prose.victory(),
@@ -48,10 +45,7 @@ def formulas(program: Program, linked: Linked) -> dict[str, bool | str]:
     for routine in values:
         writer.number(routine)
     written["values"] = [writer.value(routine) for routine in writer.values]
-    return {
-        "has_secrets": _has_secrets(program, steps),
-        "formulas": json.dumps(written, separators=(",", ":")),
-    }
+    return json.dumps(written, separators=(",", ":"))
 
 
 def _origins(linked: Linked) -> tuple[list[str], dict[str, list[str]], list[w.Source]]:
@@ -78,14 +72,19 @@ def _origins(linked: Linked) -> tuple[list[str], dict[str, list[str]], list[w.So
     return rules, by_rule, sources
 
 
-def _has_secrets(program: Program, steps: list[m.Part]) -> bool:
+def _steps(program: Program) -> Iterator[m.Part]:
+    definitions = (program.definition(routine) for routine in program.routines if routine.kind != "value")
+    return m.walk(*(part for definition in definitions for part in m.children(definition)))
+
+
+def has_secrets(program: Program) -> bool:
     if any(stored.seen_by for stored in program.fields) or any(action.secret for action in program.actions):
         return True
     return any(
         isinstance(part, m.Private)
         or (isinstance(part, m.Ask) and part.secret)
         or (isinstance(part, m.Builtin) and part.op is ops.LOG and len(part.arguments) > 1)
-        for part in steps
+        for part in _steps(program)
     )
 
 

@@ -150,14 +150,13 @@ def _for_window(menu: Menu, code: Emitter) -> None:
     def attempt(tactic: m.Tactic) -> None:
         assert tactic.action is not None
         name = f"strategy for {tactic.action.name}, line {tactic.span.line}"
-        function = code.unit.function(tactic, name, 1, partial(_best_action, tactic))
-        found = code.call(function, code.parameters[0], span=tactic.span)
-        code.return_if(found, offers.number_of(code.unit, code.unit.program.action_of[tactic.action]))
+        found = code.helper(_best_action, code.parameters[0], of=(tactic,), name=name, span=tactic.span)
+        code.return_if(found, code.unit.number_of(tactic.action))
 
     _follow(code, menu.tactics, attempt)
 
 
-def _for_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
+def _for_choice(asked: m.Ask, named: tuple[m.Variable, ...], code: Emitter) -> None:
     _, _, options, *values = code.parameters
     code.bound.update(zip(named, values, strict=True))
 
@@ -175,12 +174,12 @@ def _for_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
     _follow(code, asked.tactics, attempt)
 
 
-def _consulted(code: Emitter, function: int, side: Value, seat: Value, *arguments: Value) -> Value:
+def _consulted(code: Emitter, side: Value, seat: Value, ask: Callable[[], Value]) -> Value:
     verdict = code.local(SILENT)
     with code.when(ir.has_bit(ir.load(Slot.ADVISED), seat)):
         code.store(Slot.VIEWER, side)
         code.store(Slot.STREAM, choices.bot_stream(code, seat))
-        code.set(verdict, code.call(function, side, *arguments))
+        code.set(verdict, ask())
         code.store(Slot.VIEWER, 0)
     return verdict
 
@@ -188,8 +187,9 @@ def _consulted(code: Emitter, function: int, side: Value, seat: Value, *argument
 def in_window(code: Emitter, menu: Menu, side: Value, seat: Value, may_pass: Value) -> Value:
     """The number of the action that the strategy takes, with its arguments in place; or less than 0."""
     name = f"strategy during {menu.window.name}"
-    function = code.unit.function(("strategy", menu), name, 2, partial(_for_window, menu))
-    return _consulted(code, function, side, seat, may_pass)
+    return _consulted(
+        code, side, seat, lambda: code.helper(_for_window, side, may_pass, of=(menu,), name=name)
+    )
 
 
 def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value) -> Value:
@@ -197,11 +197,9 @@ def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Va
     used = {
         variable for tactic in asked.tactics for part in m.children(tactic) for variable in m.mentions(part)
     }
-    named = [variable for variable in code.bound if variable in used and variable is not asked.variable]
+    named = tuple(variable for variable in code.bound if variable in used and variable is not asked.variable)
+    given = (side, int(asked.may_pass), options, *(code.bound[variable] for variable in named))
     name = f"strategy for {asked.variable.name}"
-    function = code.unit.function(
-        ("strategy", asked), name, 3 + len(named), partial(_for_choice, asked, named)
-    )
     return _consulted(
-        code, function, side, seat, int(asked.may_pass), options, *(code.bound[v] for v in named)
+        code, side, seat, lambda: code.helper(_for_choice, *given, of=(asked, named), name=name)
     )

@@ -60,8 +60,8 @@ def in_window(
     """Attempts what the seat's mood favours, 0 being the pass. Gives whether to try the pass later."""
     if not code.unit.probing:
         return may_pass
-    probe, stream, actions = probe_of(code.unit), ir.load(Slot.STREAM), code.unit.program.actions
-    numbers = [actions.index(action) + 1 for action in menu.actions]
+    probe, stream = probe_of(code.unit), ir.load(Slot.STREAM)
+    numbers = [*map(code.unit.number_of, menu.actions)]
     listed = code.layout.constant(b"".join(number.to_bytes(4, "little") for number in [*numbers, 0]))
     with code.scope(), code.when(seat), code.counting(0, len(numbers)) as place:
         number = code.local(ir.load(ir.at(listed, place, 4), 4))

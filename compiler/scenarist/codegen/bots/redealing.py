@@ -123,8 +123,7 @@ def _draw(table: Table, code: Emitter) -> None:
 
 def _any_value(code: Emitter, kind: Type, held: Value = 0) -> Value:
     if isinstance(kind, Ref):
-        name = f"guess a {kind.table.name}"
-        return code.call(code.unit.function(("guess", kind.table), name, 1, partial(_draw, kind.table)), held)
+        return code.helper(_draw, held, of=(kind.table,), name=f"guess a {kind.table.name}")
     if not isinstance(kind, Number):
         return code.local(ir.Random(Slot.CHANCE, 2))
     ways = (kind.high - kind.low) // kind.step + 1

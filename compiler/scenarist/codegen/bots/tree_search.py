@@ -116,7 +116,7 @@ def _answer(code: Emitter) -> None:
     options = code.local(ir.load(Slot.OPTIONS))
     reply = code.helper(_select, area, is_final, options, ir.load(Slot.MAY_PASS), favourite)
     code.return_if(ir.op(">=", reply, ir.load(options)), reply)
-    code.return_if(ir.negated(choices.is_waiting(code, "options", int(Tag.ACTION))), reply)
+    code.return_if(ir.negated(choices.is_waiting(code, Tag.ACTION)), reply)
     action = code.local(containers.item(code, chance.FIGURES, options, reply))
     sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
     follows, listing = code.local(ir.op("==", reply, favourite)), _note(code, search_notes.LISTING)

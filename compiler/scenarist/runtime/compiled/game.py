@@ -57,7 +57,7 @@ class Game:
     @staticmethod
     def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":
         parts = {**data, "folders": folders, "is_foreign": is_foreign}
-        parts["layout"], parts["code"] = parts.pop("memory"), _compact(parts.pop("functions"))
+        parts["layout"], parts["code"] = parts.pop("memory"), compact(parts.pop("functions"))
         del parts["format"]
         game: Game = reader(Game)(parts)
         return game
@@ -66,7 +66,7 @@ class Game:
         keys = {"memory" if one.name == "layout" else one.name: one.name for one in fields(self)}
         parts = {key: getattr(self, name) for key, name in keys.items() if key not in _NOT_IN_THE_FILE}
         tables = plain({key: part for key, part in parts.items() if part is not None})
-        return f'{_compact({"format": FORMAT, **tables})[:-1]},"functions":{self.code}}}\n'
+        return f'{compact({"format": FORMAT, **tables})[:-1]},"functions":{self.code}}}\n'
 
     @property
     def title(self) -> str:
@@ -132,5 +132,5 @@ def game_seed(seed: int, number: int) -> int:
     return (mix(mix(seed) ^ number) & (2**64 - 1)) >> 11
 
 
-def _compact(value: object) -> str:
+def compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), check_circular=False)
