@@ -166,7 +166,7 @@ def test_ctrl_c_while_the_command_is_still_loading():
 import sys
 class Interrupting:
     def find_spec(self, name, *_):
-        if name == "typer":
+        if name == "click":
             raise KeyboardInterrupt
 sys.meta_path.insert(0, Interrupting())
 from scenarist.__main__ import main

@@ -3,12 +3,11 @@
 import inspect
 import json
 
-import typer
 from scratch import command
 
 import scenarist
 import scenarist.pettingzoo
-from scenarist.cli.commands import app
+from scenarist.cli.commands import all_commands
 from scenarist.front import sources
 from scenarist.linter.registry import all_codes
 
@@ -29,7 +28,7 @@ _NAMED += ("rule", "spell", "victory", "variant", "strategy", "check", "invarian
 
 
 def flags():
-    commands = typer.main.get_command(app).commands
+    commands = all_commands()
     return [*commands, *(f"{n} {flag}" for n, c in commands.items() for p in c.params for flag in p.opts)]
 
 

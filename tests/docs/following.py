@@ -6,17 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-import typer
 from examples import NOTE, ROOT, commands_in, missing_line
 
 import scenarist
 from scenarist import pipeline
-from scenarist.cli.commands import app
+from scenarist.cli.commands import all_commands
 from scenarist.front import sources
 from scenarist.linter.code import whole
 from scenarist.tools.tester import suite
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = all_commands()
 GAMES_PLAYED = 10
 DECISIONS = 500
 

@@ -5,7 +5,7 @@ import os
 import sys
 from contextlib import suppress
 
-import typer
+import click
 
 from scenarist.cli import interrupts, output
 from scenarist.cli.commands import app
@@ -62,16 +62,22 @@ def _unforeseen(problem: Exception) -> Diagnostic:
 
 def _run(as_json: bool) -> int:
     try:
-        return int(app(sys.argv[1:] or ["--help"], prog_name="scenarist", standalone_mode=False) or 0)
+        with app.make_context("scenarist", sys.argv[1:] or ["--help"]) as call:
+            app.invoke(call)
+        return 0
+    except click.exceptions.Exit as leaving:
+        return int(leaving.exit_code)
+    except KeyboardInterrupt:
+        return 130
     except ScenarioError as problem:
         output.failure(problem.diagnostics, as_json)
         return 1
     except UsageError as problem:
         output.wrong_call(str(problem), as_json)
         return 2
-    except typer.TyperException as problem:
-        said = problem.format_message().replace("Value error, ", "").replace("Input should", "it should")
-        output.wrong_call(f"{said}{'' if said[-1] in '.?' else '.'} See 'scenarist --help'.", as_json)
+    except click.ClickException as problem:
+        said = problem.format_message()
+        output.wrong_call(f"{said}{'' if said[-1] in '.?)' else '.'} See 'scenarist --help'.", as_json)
         return 2
     except Exception as problem:
         if os.environ.get("SCENARIST_DEBUG") or (

@@ -1,56 +1,44 @@
-"""The commands, in the order of the help."""
+"""The commands. Only the one that is called is imported, since that is much of a short command's time."""
 
-from typing import Annotated
+from importlib import import_module
 
-import typer
+import click
 
-from scenarist.cli import output
-from scenarist.cli.compile import compile_game
-from scenarist.cli.convert import convert, schema
-from scenarist.cli.explain import explain
-from scenarist.cli.fmt import fmt
-from scenarist.cli.info import info
-from scenarist.cli.lint import lint
-from scenarist.cli.listing import list_games
-from scenarist.cli.lsp import lsp
-from scenarist.cli.new import new
-from scenarist.cli.perft import perft
-from scenarist.cli.play import play
-from scenarist.cli.run import replay, run
-from scenarist.cli.serve import serve
-from scenarist.cli.sheet import sheet
-from scenarist.cli.simulate import simulate
-from scenarist.cli.test import test
-from scenarist.cli.tune import tune
+from scenarist.cli.parameters import command
 
-app = typer.Typer(
-    help="Compile, check and play tabletop game scenarios that are written as text.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+# In the order of the help. Each is the function of its name in the module of its name, unless this says.
+_COMMANDS = {
+    "list": "listing.list_games",
+    **dict.fromkeys(("info", "new", "lint", "explain", "fmt", "convert")),
+    "schema": "convert.schema",
+    "lsp": None,
+    "compile": "compile.compile_game",
+    **dict.fromkeys(("run", "play", "sheet", "serve")),
+    "replay": "run.replay",
+    **dict.fromkeys(("simulate", "tune", "test", "perft")),
+}
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
 
-        output.say(f"scenarist {version('scenarist')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _COMMANDS:
+            raise click.NoSuchCommand(cmd_name, possibilities=list(_COMMANDS))
+        return command_called(cmd_name)
 
 
-app.command("list")(list_games)
-for authoring in (info, new, lint, explain, fmt, convert, schema, lsp):
-    app.command()(authoring)
-app.command("compile")(compile_game)
-for playing in (run, play, sheet, serve, replay, simulate, tune, test, perft):
-    app.command()(playing)
+def command_called(name: str) -> click.Command:
+    module, function = (_COMMANDS[name] or f"{name}.{name}").split(".")
+    return command(name, getattr(import_module(f"scenarist.cli.{module}"), function))
+
+
+def all_commands() -> dict[str, click.Command]:
+    return {name: command_called(name) for name in _COMMANDS}
+
+
+@click.group(cls=_Commands, no_args_is_help=False)
+@click.version_option(package_name="scenarist", message="scenarist %(version)s", help="Show the version.")
+def app() -> None:
+    """Compile, check and play tabletop game scenarios that are written as text."""

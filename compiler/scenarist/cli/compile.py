@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Option
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
 
@@ -28,11 +27,11 @@ def _require_passes(emit: str, skipped: tuple[str, ...]) -> None:
 
 def compile_game(
     target: flags.Target,
-    file: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write.")] = None,
+    file: Annotated[Path | None, Option("-o", "--output", help="The file to write.")] = None,
     emit: Annotated[
-        str, typer.Option(help="What to write: game, document, or the tree after typecheck or any pass.")
+        str, Option(help="What to write: game, document, or the tree after typecheck or any pass.")
     ] = "game",
-    skip: Annotated[list[str] | None, typer.Option(metavar="PASS", help="Leave out an optimization.")] = None,
+    skip: Annotated[list[str] | None, Option(metavar="PASS", help="Leave out an optimization.")] = None,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,

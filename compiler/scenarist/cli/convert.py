@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument, Option
 from scenarist.support.outputs import Kind, Output
 
 
 def convert(
-    target: Annotated[str, typer.Argument(help="A .scn or .yaml file, or a bundled name.")],
-    file: Annotated[Path, typer.Option("-o", "--output", help="The file to write: .scn or .yaml.")],
+    target: Annotated[str, Argument(help="A .scn or .yaml file, or a bundled name.")],
+    file: Annotated[Path, Option("-o", "--output", help="The file to write: .scn or .yaml.")],
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -32,7 +31,7 @@ def convert(
 
 
 def schema(
-    file: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write.")] = None,
+    file: Annotated[Path | None, Option("-o", "--output", help="The file to write.")] = None,
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:

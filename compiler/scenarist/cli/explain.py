@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument
 from scenarist.front import sources
 from scenarist.support.diagnostics import UsageError, suggest
 
@@ -22,7 +21,7 @@ _CHECK = re.compile(r'^ *check (\w+) "(.*?)"', re.MULTILINE)
 
 
 def explain(
-    code: Annotated[str | None, typer.Argument(help="The word in brackets, as in warning[unused].")] = None,
+    code: Annotated[str | None, Argument(help="The word in brackets, as in warning[unused].")] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Explain a diagnostic's code, with a wrong and a repaired example. Without one, list them all."""

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from click.exceptions import Exit
 
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument, Option
 from scenarist.front import sources
 from scenarist.support import cache
 from scenarist.support.diagnostics import Report, UsageError
@@ -14,10 +15,8 @@ from scenarist.support.outputs import Kind, Output
 
 
 def fmt(
-    paths: Annotated[list[Path], typer.Argument(help="Files and folders.")],
-    check: Annotated[
-        bool, typer.Option("--check", help="Change nothing; fail if a file would change.")
-    ] = False,
+    paths: Annotated[list[Path], Argument(help="Files and folders.")],
+    check: Annotated[bool, Option("--check", help="Change nothing; fail if a file would change.")] = False,
     as_json: flags.Json = False,
 ) -> None:
     """Give source files the one layout."""
@@ -45,7 +44,7 @@ def fmt(
             f"{len(changed)} of {output.plural(len(files), 'file')} {'would change' if check else 'changed'}."
         )
         output.say(summary, f" {output.plural(faulty, 'file')} could not be formatted." if faulty else "")
-    raise typer.Exit(bool(report.diagnostics) or (check and bool(changed)))
+    raise Exit(bool(report.diagnostics) or (check and bool(changed)))
 
 
 def _files(path: Path) -> list[Path]:

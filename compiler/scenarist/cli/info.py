@@ -8,11 +8,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
 from scenarist.cli.output import say, table
+from scenarist.cli.parameters import Argument
 from scenarist.front import sources
 from scenarist.runtime.compiled.records import plain
 from scenarist.runtime.compiled.tables import About, OptionValue
@@ -28,7 +27,7 @@ _MEMBERS = {"tables": "rows", "windows": "actions"}
 
 def info(
     target: flags.Target,
-    topic: Annotated[str, typer.Argument(help="A section, a name, or a part of a name.")] = "",
+    topic: Annotated[str, Argument(help="A section, a name, or a part of a name.")] = "",
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,

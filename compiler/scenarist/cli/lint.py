@@ -9,11 +9,12 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-import typer
+from click.exceptions import Exit
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
 from scenarist.cli.github import annotation
+from scenarist.cli.parameters import Argument, Option
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError, listing
@@ -31,22 +32,22 @@ class _Playing(NamedTuple):
 
 
 def lint(
-    targets: Annotated[list[str], typer.Argument(help="Files, folders or bundled names.")],
+    targets: Annotated[list[str], Argument(help="Files, folders or bundled names.")],
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    play: Annotated[bool, typer.Option("--play", help="Also play games, in search of faults.")] = False,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**63 - 1, help="For --play: other games.")] = None,
-    games: Annotated[int | None, typer.Option(min=1, max=10**9, help="For --play: how many to try.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
+    play: Annotated[bool, Option("--play", help="Also play games, in search of faults.")] = False,
+    seed: Annotated[int | None, Option(within=(0, 2**63 - 1), help="For --play: other games.")] = None,
+    games: Annotated[int | None, Option(within=(1, 10**9), help="For --play: how many to try.")] = None,
     saves: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="For --play: where to save the games that fault.")
+        Path | None, Option(metavar="FOLDER", help="For --play: where to save the games that fault.")
     ] = None,
     form: Annotated[
-        Literal["text", "json", "github"], typer.Option("--format", help="github annotates a pull request.")
+        Literal["text", "json", "github"], Option("--format", help="github annotates a pull request.")
     ] = "text",
-    jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")] = None,
+    jobs: Annotated[int | None, Option(within=(1, 1024), help="Cores to use; all by default.")] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Report the errors and the likely mistakes in the targets."""
@@ -67,7 +68,7 @@ def lint(
             else:
                 output.diagnostic(one, errors=False)
         _summary(found, len(paths))
-    raise typer.Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
+    raise Exit(any(one.severity == "error" or (strict and one.severity == "warning") for one in found))
 
 
 def _linted(

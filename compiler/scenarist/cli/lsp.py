@@ -3,14 +3,13 @@
 from importlib.util import find_spec
 from typing import Annotated
 
-import typer
-
+from scenarist.cli.parameters import Option
 from scenarist.support.diagnostics import UsageError
 
 
 def lsp(
     # Some editors add this to every server's command.
-    stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
+    stdio: Annotated[bool, Option("--stdio")] = True,
 ) -> None:
     """Run the language server. An editor starts this, and talks to it on standard input and output."""
     if find_spec("pygls") is None:

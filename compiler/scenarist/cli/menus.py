@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
-from rich.cells import cell_len
-
 from scenarist.cli.output import text
 from scenarist.runtime.narration import PASS
+from scenarist.support.widths import columns_of
 from scenarist.table.prompts import Option, Prompt, in_words
 
 Numbered = list[tuple[int, Option]]
@@ -114,8 +113,8 @@ def _shared_start(wordings: list[str]) -> str:
 
 def _columns(worded: list[tuple[int, str]], width: int, indent: str) -> Iterator[str]:
     cells = [f"{number:>3}  {text(words).plain.replace(chr(10), ' ')}" for number, words in worded]
-    widest = max(map(cell_len, cells), default=0) + 2
+    widest = max(map(columns_of, cells), default=0) + 2
     across = max(1, (width - len(indent)) // widest)
     for start in range(0, len(cells), across):
-        row = (cell + " " * (widest - cell_len(cell)) for cell in cells[start : start + across])
+        row = (cell + " " * (widest - columns_of(cell)) for cell in cells[start : start + across])
         yield (indent + "".join(row)).rstrip()

@@ -3,17 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument, Option
 from scenarist.support.paths import command_line
 
 
 def new(
-    file: Annotated[Path, typer.Argument(help="The .scn file to write. Its tests go beside it.")],
-    extends: Annotated[
-        str | None, typer.Option(metavar="GAME", help="The game or scenario to build on.")
-    ] = None,
+    file: Annotated[Path, Argument(help="The .scn file to write. Its tests go beside it.")],
+    extends: Annotated[str | None, Option(metavar="GAME", help="The game or scenario to build on.")] = None,
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:

@@ -7,20 +7,19 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
+from typing import NamedTuple
 
 from scenarist.support.diagnostics import Diagnostic, Place
+from scenarist.support.widths import columns_of
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _LONGEST_EXCERPT = 160
 
 
-def _console(errors: bool = False) -> Console:
-    return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=True)
+class Text(NamedTuple):
+    plain: str
+    style: str
 
 
 def text(words: object, style: str = "") -> Text:
@@ -28,20 +27,23 @@ def text(words: object, style: str = "") -> Text:
 
 
 def say(*parts: object, style: str = "", errors: bool = False) -> None:
-    line = Text().join(part if isinstance(part, Text) else text(part, style) for part in parts)
+    texts = [part if isinstance(part, Text) else text(part, style) for part in parts]
     stream = sys.stderr if errors else sys.stdout
     if stream.isatty():
-        _console(errors).print(line)
+        import rich.console
+        import rich.text
+
+        rich.console.Console(stderr=errors, soft_wrap=True).print(rich.text.Text.assemble(*texts))
     else:
         encoding = stream.encoding or "utf-8"
-        print(line.plain.encode(encoding, "replace").decode(encoding), file=stream)
+        print("".join(part.plain for part in texts).encode(encoding, "replace").decode(encoding), file=stream)
 
 
 def table(rows: Iterable[Sequence[object]], indent: str = "", right: Sequence[int] = ()) -> None:
     cells = [[text(cell).plain for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(columns_of, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        gaps = [" " * (width - columns_of(cell)) for cell, width in zip(row, widths, strict=True)]
         padded = [gaps[n] + cell if n in right else cell + gaps[n] for n, cell in enumerate(row)]
         say((indent + "  ".join(padded)).rstrip())
 
@@ -67,8 +69,8 @@ def diagnostic(found: Diagnostic, errors: bool = True) -> None:
     if place.excerpt.strip():
         skipped = max(0, place.column - _LONGEST_EXCERPT // 2) if len(place.excerpt) > _LONGEST_EXCERPT else 0
         shown, start = place.excerpt[skipped:][:_LONGEST_EXCERPT], place.column - 1 - skipped
-        marks = " " * cell_len(text(shown[:start]).plain) + "^" * max(
-            1, cell_len(shown[start:][: place.width])
+        marks = " " * columns_of(text(shown[:start]).plain) + "^" * max(
+            1, columns_of(shown[start:][: place.width])
         )
         say(text(f"{place.line} | ", "blue"), shown, errors=errors)
         say(text(f"{margin} | ", "blue"), text(marks, style), errors=errors)
@@ -105,6 +107,7 @@ def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
+    from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:

@@ -2,20 +2,19 @@
 
 from typing import Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Option
 
 
 def perft(
     target: flags.Target,
-    depth: Annotated[int, typer.Option(min=1, max=200, help="The greatest length to count.")],
+    depth: Annotated[int, Option(within=(1, 200), help="The greatest length to count.")],
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     as_json: flags.Json = False,
 ) -> None:
     """Count the sequences of decisions and rolls of each length."""
@@ -23,7 +22,7 @@ def perft(
 
     with output.progress("Counting", 1) as advance:
         counts = count(
-            pipeline.load(target, flags.setup(option, variant, use, without)), depth, engine.value, advance
+            pipeline.load(target, flags.setup(option, variant, use, without)), depth, engine, advance
         )
     if as_json:
         output.as_json({"counts": counts})

@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument, Option
 from scenarist.front import sources
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import ScenarioError, UsageError
@@ -22,19 +21,19 @@ if TYPE_CHECKING:
 
 
 def play(
-    target: Annotated[str | None, typer.Argument(help="A game's file, or a bundled name.")] = None,
+    target: Annotated[str | None, Argument(help="A game's file, or a bundled name.")] = None,
     seat: Annotated[
-        list[str] | None, typer.Option("--seat", metavar="SEAT", help="A person plays this seat, or 'all'.")
+        list[str] | None, Option("--seat", metavar="SEAT", help="A person plays this seat, or 'all'.")
     ] = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game in this new file.")] = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Keep the game in this new file.")] = None,
+    resume: Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")] = None,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
     seed: flags.Seed = None,
     bot: flags.Bots = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     force: flags.Force = False,
 ) -> None:
     """Play a game in the terminal, against bots or each other."""
@@ -51,7 +50,7 @@ def play(
         game = pipeline.load(target, flags.setup(option, variant, use, without))
         require_playable(game)
         people, bots = _people(game, seat, bot, []), flags.bots(game, bot)
-        session = Session.start(game, people, bots, flags.seed_or_any(seed), engine.value)
+        session = Session.start(game, people, bots, flags.seed_or_any(seed), engine)
         keep(session, file)
     else:
         if target or option or variant or use or without or seed is not None:
@@ -62,7 +61,7 @@ def play(
             raise UsageError(f"There is no file '{resume}'.")
         saved = Saved.read(resume, data, sources.BUNDLED_FOLDERS)
         before = [name for name, player in saved.record["players"].items() if player == PERSON]
-        session = Session.resume(saved, engine.value, file, _people(saved.game, seat, bot, before), bot or [])
+        session = Session.resume(saved, engine, file, _people(saved.game, seat, bot, before), bot or [])
     _play(session)
 
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, reports
+from scenarist.cli.parameters import Argument, Option
 from scenarist.front import sources
 from scenarist.matches.match import Match
 from scenarist.support.diagnostics import ScenarioError, UsageError
@@ -16,17 +15,15 @@ from scenarist.support.outputs import Kind, Output
 def run(
     target: flags.Target,
     view: flags.View = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game, for 'replay'.")] = None,
-    trace: Annotated[
-        bool, typer.Option("--trace", help="Tell which rule fired, and what it changed.")
-    ] = False,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Keep the game, for 'replay'.")] = None,
+    trace: Annotated[bool, Option("--trace", help="Tell which rule fired, and what it changed.")] = False,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
     seed: flags.Seed = None,
     bot: flags.Bots = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     max_decisions: flags.MaxDecisions = None,
     force: flags.Force = False,
     as_json: flags.Json = False,
@@ -41,7 +38,7 @@ def run(
     match = Match(
         game,
         flags.seed_or_any(seed),
-        engine.value,
+        engine,
         listeners=(view, None) if save else (view,),
         started=False,
         bots=flags.bots(game, bot),
@@ -61,9 +58,9 @@ def run(
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(help="A game that 'play' or 'run --save' wrote.")],
+    file: Annotated[Path, Argument(help="A game that 'play' or 'run --save' wrote.")],
     view: flags.View = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     as_json: flags.Json = False,
 ) -> None:
     """Tell a saved game again."""
@@ -72,4 +69,4 @@ def replay(
     data = sources.read_bytes(file, sources.LARGEST_COMPILED_FILE)
     if data is None:
         raise UsageError(f"There is no file '{file}'.")
-    reports.run(replayed(file, data, sources.BUNDLED_FOLDERS, engine.value, view), view, as_json)
+    reports.run(replayed(file, data, sources.BUNDLED_FOLDERS, engine, view), view, as_json)

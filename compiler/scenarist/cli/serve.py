@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Argument, Option
 from scenarist.cli.play import parting_words, tell_host
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
@@ -33,19 +32,19 @@ _SECONDS_BETWEEN_LOOKS = 0.4
 
 
 def serve(
-    target: Annotated[str | None, typer.Argument(help="A game's file, or a bundled name.")] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; any free one by default.")] = 0,
-    host: Annotated[str, typer.Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    watch: Annotated[bool, typer.Option("--watch", help="Reload the game when a source is saved.")] = False,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save here after every choice.")] = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    target: Annotated[str | None, Argument(help="A game's file, or a bundled name.")] = None,
+    port: Annotated[int, Option(within=(0, 65535), help="The port; any free one by default.")] = 0,
+    host: Annotated[str, Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    watch: Annotated[bool, Option("--watch", help="Reload the game when a source is saved.")] = False,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save here after every choice.")] = None,
+    resume: Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")] = None,
     bots: flags.Bots = None,
     seed: flags.Seed = None,
     options: flags.Options = None,
     variants: flags.Variants = None,
     modules: flags.Modules = None,
     without: flags.Without = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -71,18 +70,18 @@ def serve(
     watched = Sources(target, setup) if watch and target else None
     with server.listen(host, port) as listener:
         if resume:
-            session = _resumed(resume, bots or [], engine.value, file)
+            session = _resumed(resume, bots or [], engine, file)
         else:
             game = watched.compiled() if watched else pipeline.load(target or "", setup)
             require_playable(game)
-            session = Session.start(game, *_players(game, bots), flags.seed_or_any(seed), engine.value)
+            session = Session.start(game, *_players(game, bots), flags.seed_or_any(seed), engine)
             keep(session, file)
         site = Site(Table(session), host)
         announce = partial(_announce, site.table, server.address(host, listener), as_json)
         announce()
         output.say(f"{session.game.title} is being served until Ctrl-C.", errors=True)
         _say_where(session)
-        carrier = Carrier(lambda new, past: Session.retraced(new, *_players(new, bots), past, engine.value))
+        carrier = Carrier(lambda new, past: Session.retraced(new, *_players(new, bots), past, engine))
         try:
             server.run(site, listener, partial(_watch, site, watched, carrier, announce) if watched else None)
         finally:

@@ -3,21 +3,20 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Option
 from scenarist.support.outputs import Kind, Output
 
 
 def sheet(
     target: flags.Target,
-    file: Annotated[Path, typer.Option("-o", "--output", help="The HTML file to write.")],
+    file: Annotated[Path, Option("-o", "--output", help="The HTML file to write.")],
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, help="For a set-up that is left to chance.")] = 0,
+    seed: Annotated[int, Option(within=(0, 2**62), help="For a set-up that is left to chance.")] = 0,
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:

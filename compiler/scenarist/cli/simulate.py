@@ -9,10 +9,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
-import typer
+from click.exceptions import Exit
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
+from scenarist.cli.parameters import Option
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import UsageError
@@ -22,8 +23,8 @@ from scenarist.support.paths import command_line
 if TYPE_CHECKING:
     from scenarist.balance.batches import Job, Workers
 
-Jobs = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; all by default.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+Jobs = Annotated[int | None, Option(within=(1, 1024), help="Cores to use; all by default.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 
 
 @contextmanager
@@ -40,18 +41,18 @@ def workers(jobs: Jobs, scheduler: Scheduler) -> Iterator[int | Callable[[Job], 
 
 def simulate(
     target: flags.Target,
-    games: Annotated[int, typer.Option(min=1, max=2**50, help="How many to play.")] = 1000,
+    games: Annotated[int, Option(within=(1, 2**50), help="How many to play.")] = 1000,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as a page.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each game.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write a row for each game.")] = None,
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
     seed: flags.Seed = None,
     bot: flags.Bots = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     max_decisions: flags.MaxDecisions = None,
     force: flags.Force = False,
     as_json: flags.Json = False,
@@ -69,7 +70,7 @@ def simulate(
         raise UsageError("The game, --html and --csv each need a file of their own.")
     page, rows = html and Output(html, Kind.REPORT, force), csv and Output(csv, Kind.ROWS, force)
     game = pipeline.load(target, setup, surveyed=True)
-    job = Job(game, flags.seed_or_any(seed), engine.value, flags.bots(game, bot), max_decisions)
+    job = Job(game, flags.seed_or_any(seed), engine, flags.bots(game, bot), max_decisions)
     settings = _settings(target, setup, job)
     with ExitStack() as playing:
         write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None
@@ -102,7 +103,7 @@ def leave(interrupted: bool, trouble: str | None, failed: bool) -> NoReturn:
         sys.stderr.flush()
         # An ordinary exit would wait for the threads, which may be in the middle of a long game.
         os._exit(130)
-    raise typer.Exit(bool(trouble) or failed)
+    raise Exit(bool(trouble) or failed)
 
 
 def _settings(target: str, setup: Setup, job: Job) -> str:

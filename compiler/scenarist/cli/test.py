@@ -2,32 +2,29 @@
 
 from typing import Annotated
 
-import typer
+from click.exceptions import Exit
 
 from scenarist.cli import flags, output, reports
+from scenarist.cli.parameters import Option
 
 
 def test(
     target: flags.Target,
     mutate: Annotated[
-        bool, typer.Option("--mutate", help="Find the rules, conditions and figures that no test needs.")
+        bool, Option("--mutate", help="Find the rules, conditions and figures that no test needs.")
     ] = False,
-    only: Annotated[
-        str, typer.Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")
-    ] = "",
+    only: Annotated[str, Option(metavar="TEXT", help="Run the tests whose name or ids hold this.")] = "",
     option: flags.Options = None,
     variant: flags.Variants = None,
     use: flags.Modules = None,
     without: flags.Without = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     as_json: flags.Json = False,
 ) -> None:
     """Run the target's own tests."""
     from scenarist.tools.tester.suite import run_tests
 
     with output.progress("Testing", 1) as advance:
-        verdict = run_tests(
-            target, flags.setup(option, variant, use, without), engine.value, mutate, only, advance
-        )
+        verdict = run_tests(target, flags.setup(option, variant, use, without), engine, mutate, only, advance)
     reports.tests(verdict, mutate, as_json)
-    raise typer.Exit(bool(verdict.survivors) or not all(outcome.ok for outcome in verdict.tests))
+    raise Exit(bool(verdict.survivors) or not all(outcome.ok for outcome in verdict.tests))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from scenarist.cli import flags, output, simulate
+from scenarist.cli.parameters import Option
 from scenarist.front import sources
 from scenarist.support.diagnostics import Place, UsageError
 
@@ -18,14 +17,12 @@ if TYPE_CHECKING:
 
 def tune(
     target: flags.Target,
-    vary: Annotated[
-        list[str], typer.Option(metavar="NAME=LOW..HIGH", help="An option to search. It may repeat.")
-    ],
+    vary: Annotated[list[str], Option(metavar="NAME=LOW..HIGH", help="An option to search. It may repeat.")],
     games: Annotated[
-        int, typer.Option(min=1, max=2**50, help="The most games for one value, and for confirming it.")
+        int, Option(within=(1, 2**50), help="The most games for one value, and for confirming it.")
     ] = 2000,
     tries: Annotated[
-        int | None, typer.Option(min=1, max=10_000, help="The most values to try; 12 for each option.")
+        int | None, Option(within=(1, 10_000), help="The most values to try; 12 for each option.")
     ] = None,
     jobs: simulate.Jobs = None,
     scheduler: simulate.Scheduler = None,
@@ -35,7 +32,7 @@ def tune(
     without: flags.Without = None,
     seed: flags.Seed = None,
     bot: flags.Bots = None,
-    engine: flags.Engine = flags.EngineName.wasm,
+    engine: flags.Engine = "wasm",
     max_decisions: flags.MaxDecisions = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -59,7 +56,7 @@ def tune(
 
     def job_for(values: dict[str, OptionValue]) -> Job:
         game = variations.game(values)
-        return Job(game, chosen_seed, engine.value, flags.bots(game, bot), max_decisions)
+        return Job(game, chosen_seed, engine, flags.bots(game, bot), max_decisions)
 
     def tell(values: dict[str, OptionValue], games: int) -> None:
         if not games:
