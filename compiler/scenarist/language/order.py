@@ -38,8 +38,13 @@ class Order:
         return not any(isinstance(one.when, Const) and one.following is None for one in self.instead)
 
 
+def replacements(clauses: tuple[Clause, ...]) -> list[Clause]:
+    """Those that take the body's place, in the order that they are tried: the last that is written wins."""
+    return [clause for clause in reversed(clauses) if clause.kind in ("=", "instead of")]
+
+
 def order_of(clauses: tuple[Clause, ...]) -> Order:
-    live = [clause for clause in clauses if not is_no(clause.when)]
+    live = tuple(clause for clause in clauses if not is_no(clause.when))
 
     def among(*kinds: ClauseKind) -> tuple[Clause, ...]:
         return tuple(clause for clause in live if clause.kind in kinds)
@@ -51,9 +56,9 @@ def order_of(clauses: tuple[Clause, ...]) -> Order:
         lifted = (make.negation(other.when) for other in among("allow") if other.despite == clause.rule)
         return Ban(clause, make.both(clause.when, *lifted))
 
-    # The last that is written wins. One that always applies, and never proceeds, hides those before it.
+    # One that always applies, and never proceeds, hides those before it.
     instead: list[Clause] = []
-    for clause in reversed(among("=", "instead of")):
+    for clause in replacements(live):
         instead.append(clause)
         if isinstance(clause.when, Const) and clause.following is None:
             break

@@ -67,6 +67,8 @@ class Routine:
     kind: Literal["value", "procedure", "action", "script"]
     parameters: tuple[Variable, ...] = ()
     result: Type | None = None
+    # It does not say what it `gives`, so a rule that modifies it may widen its type.
+    is_inferred: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,8 @@ class Field:
     cells: Mapping[tuple[int, ...], Constant] = field(default_factory=dict)
     # Where each of the cells was written.
     written: Mapping[tuple[int, ...], Span] = field(default_factory=dict)
+    # What its declaration gives for the start, if anything.
+    default: Expr | None = None
 
     @property
     def axes(self) -> tuple[Table, ...]:
@@ -134,10 +138,10 @@ class Const(Expr):
 
 @node()
 class Named(Const):
-    """A use of a constant, an option or a variant, with its value in this set-up."""
+    """A use of a constant, an option, a variant or a check's question, with its value in this set-up."""
 
     name: str
-    # What the constant was given. None for an option or a variant, which each set-up chooses.
+    # What the constant was given. None for the others, which hang on the set-up.
     formula: Expr | None
 
 

@@ -42,6 +42,8 @@ class Number:
     low: int = -LARGEST
     high: int = LARGEST
     step: int = 1
+    # Whether each end is declared as a plain figure, so that no set-up or scenario can move it.
+    fixed: tuple[bool, bool] = field(default=(False, False), compare=False, repr=False)
 
     def holds(self, figure: int) -> bool:
         return self.low <= figure <= self.high and (figure - self.low) % self.step == 0

@@ -9,7 +9,7 @@ from scenarist.front.typecheck import expressions, functions, habits, names, que
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
 from scenarist.language import ops
-from scenarist.language.tree import Builtin, Call, Expr, New, Routine
+from scenarist.language.tree import Named, Builtin, Call, Expr, New, Routine
 from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error, listing, suggest
 
@@ -43,7 +43,8 @@ def matched(
 def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
     name, symbols = node.parts[0], scope.symbols
     if scope.answer and name in questions.NAMES:
-        return scope.answer(node)
+        answer = scope.answer(node)
+        return Named(answer.type, answer.span, answer.value, node.span.text, None)
     if name in symbols.callables and (
         name not in functions.NAMES or symbols.linked.names.sees(name, symbols.callables[name].name.span)
     ):

@@ -304,12 +304,11 @@ class Data:
             message = f"With '{stored.name}', the game would hold more than {MOST_CELLS:,} values."
             raise error("limit", stored.span, message, "Use smaller tables, lists or fewer keys.")
         self._values += cells
-
-        def known(node: Node) -> Constant:
-            return type_syntax.known(symbols, node, kind, f"'{stored.title}'").value
-
         if "start" in declared:
-            _complete(stored, start=known(declared["start"]))
+            default = expressions.typed(
+                pure_scope(symbols, "A constant"), declared["start"], kind, f"'{stored.title}'"
+            )
+            _complete(stored, default=default, start=symbols.evaluator.of(default).value)
         else:
             _complete(stored, start=None if isinstance(kind, Ref) and not kind.optional else make.blank(kind))
         if table is None:

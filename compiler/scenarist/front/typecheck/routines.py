@@ -64,8 +64,9 @@ class Routines:
     def _routine(
         self, scope: Scope, declared: Record, parameters: list[Variable], result: Type | None
     ) -> Routine:
-        name = declared["name"]
-        scope.routine = Routine(str(name), name.span, declared["kind"], tuple(parameters), result)
+        name, kind = declared["name"], declared["kind"]
+        is_inferred = kind == "value" and "gives" not in declared
+        scope.routine = Routine(str(name), name.span, kind, tuple(parameters), result, is_inferred)
         self._symbols.routines.append(scope.routine)
         return scope.routine
 

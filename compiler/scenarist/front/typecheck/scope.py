@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved
-from scenarist.language.tree import ClauseKind, Expr, Routine, Variable
+from scenarist.language.tree import ClauseKind, Const, Routine, Variable
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error
 
@@ -38,7 +38,7 @@ class Scope:
     clause: OpenClause | None = None
     in_test: bool = False
     # Only in a check: answers a question about the scenario's text.
-    answer: Callable[[Node], Expr] | None = None
+    answer: Callable[[Node], Const] | None = None
     in_display: bool = False
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.

@@ -59,4 +59,5 @@ def resolve(symbols: Symbols, node: Node) -> Type:
         raise error(
             "range", node.span, f"The range {low}..{high} {problem}.", "Write it from lowest to highest."
         )
-    return Number(low, high, step)
+    plain = [part is None or part.span.text.lstrip("-").isdigit() for part in parts]
+    return Number(low, high, step, (plain[0] and all(plain[2:]), plain[1] and all(plain[2:])))
