@@ -15,7 +15,7 @@ from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.typecheck.checker import check
 from scenarist.front.typecheck.early import early
-from scenarist.linter.declared import run_checks
+from scenarist.linter.game_checks import run_checks
 from scenarist.runtime.engines import ENGINES
 from scenarist.support.diagnostics import Report
 

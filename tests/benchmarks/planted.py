@@ -33,7 +33,7 @@ from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax.parser import parse_file
 from scenarist.linter.code import Code
-from scenarist.linter.declared import code_of, run_checks
+from scenarist.linter.game_checks import code_of, run_checks
 from scenarist.linter.registry import all_checks, code_called
 from scenarist.linter.runner import findings
 from scenarist.support.diagnostics import ScenarioError, SourceFile

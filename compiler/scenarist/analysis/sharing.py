@@ -182,11 +182,20 @@ class Sharing:
                 case m.Binary(operator="==", left=m.Local(type=Ref()), right=m.Const(value=0)):
                     return True
                 # A column that says no in every row, such as that of decks that are never reshuffled.
-                case m.Read(field=stored) if stored.cells and not any(stored.cells.values()):
+                case m.Read(field=stored) if self._is_never_yes(stored):
                     return False
             return not self._whose(test, known)
 
         return all(map(is_open, m.conjuncts(condition)))
+
+    def _is_never_yes(self, stored: m.Field) -> bool:
+        if stored.table is None or stored.table.kind != "table" or any(stored.cells.values()):
+            return False
+        if stored.start and len(stored.cells) < stored.table.size:
+            return False
+        steps = (part for one in self._program.definitions.values() for part in m.walk(*m.children(one)))
+        targets = (step.target for step in steps if isinstance(step, m.Assign))
+        return not any(isinstance(target, m.Read) and target.field is stored for target in targets)
 
     def _steps(self, steps: Sequence[m.Statement], known: _Known, is_open: bool) -> bool:
         """Gives whether what follows is still open to any side."""

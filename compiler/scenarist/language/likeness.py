@@ -12,7 +12,7 @@ from scenarist.support.diagnostics import SourceFile, Span
 _SYMBOLS = (Table, m.Field, m.Routine, m.Variable, m.Window)
 _WHOLES = (str, Span, SourceFile, Op)
 # What is said about a program, and the data of its fields.
-_LEFT_OUT = {Program: ("about",), m.Field: ("start", "cells"), m.Named: ("formula",)}
+_LEFT_OUT = {Program: ("about",), m.Field: ("start", "cells", "default"), m.Named: ("formula",)}
 
 
 def has_same_code(one: Program, other: Program) -> bool:

@@ -572,7 +572,7 @@ class Track(Node):
     stored: Field | None = None
 
 
-def _held(holder: Node, slots: tuple[str, ...]) -> list[Node]:
+def held(holder: Node, slots: tuple[str, ...]) -> list[Node]:
     found: list[Node] = []
     for slot in slots:
         child = getattr(holder, slot)
@@ -587,7 +587,7 @@ def children(holder: Node) -> list[Part]:
     """The expressions and statements that stand directly in this, or in its clauses."""
     if type(holder) is Definition:
         return [*holder.body, *(part for clause in holder.clauses for part in children(clause))]
-    return cast(list[Part], _held(holder, holder.CHILDREN))
+    return cast(list[Part], held(holder, holder.CHILDREN))
 
 
 def walk(*parts: Part) -> Iterator[Part]:
@@ -596,7 +596,7 @@ def walk(*parts: Part) -> Iterator[Part]:
         part = pending.pop()
         yield part
         if part.CHILDREN:
-            pending += cast(list[Part], _held(part, part.CHILDREN))[::-1]
+            pending += cast(list[Part], held(part, part.CHILDREN))[::-1]
 
 
 def mapped(holder: N, change: Callable[[Node], Node]) -> N:
@@ -643,14 +643,14 @@ def conjuncts(condition: Expr | None) -> tuple[Expr, ...]:
 
 def tests_pieces(things: Expr | None) -> bool:
     """Pieces come in a random order, so such a query tests them all, whoever reads it."""
-    if not isinstance(things, Query):
-        return False
-    table = table_of(things.source.type)
-    return (
-        (table is not None and table.kind == "piece")
-        or tests_pieces(things.source)
-        or tests_pieces(things.each)
+    return isinstance(things, Query) and (
+        holds_pieces(things.source) or tests_pieces(things.source) or tests_pieces(things.each)
     )
+
+
+def holds_pieces(value: Expr) -> bool:
+    table = table_of(value.type)
+    return table is not None and table.kind == "piece"
 
 
 def is_no(condition: Expr) -> bool:

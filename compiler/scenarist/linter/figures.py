@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
+from scenarist.language.types import NUMBER, Number
 from scenarist.support.diagnostics import listing
 
 FAR = 2**70
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_MOST_STEPS_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,6 @@ class Figures:
         starts = [-FAR, *(high + 1 for _, high in self.runs)]
         ends = [*(low - 1 for low, _ in self.runs), FAR]
         return Figures(tuple((low, high) for low, high in zip(starts, ends, strict=True) if low <= high))
-
-    def __or__(self, other: Figures) -> Figures:
-        return ~(~self & ~other)
 
     def __sub__(self, other: Figures) -> Figures:
         return self & ~other
@@ -80,6 +81,21 @@ def just(figures: Iterable[int]) -> Figures:
 
 
 ANY = between(-FAR, FAR)
+
+
+def common(groups: Iterable[Figures]) -> Figures:
+    return reduce(Figures.__and__, groups, ANY)
+
+
+def union(groups: Iterable[Figures]) -> Figures:
+    return ~common(~group for group in groups)
+
+
+def of_type(kind: Number) -> Figures:
+    figures = range(kind.low, kind.high + 1, kind.step)
+    if kind.step > 1 and len(figures) < _MOST_STEPS_LISTED:
+        return just(figures)
+    return ANY if kind == NUMBER else between(kind.low, kind.high)
 
 
 def compared(sign: str, figure: int) -> Figures:

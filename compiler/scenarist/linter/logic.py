@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scenarist.linter.figures import Figures
+from scenarist.linter.figures import Figures, just
 
 _MOST_STEPS = 2000
 
@@ -73,3 +73,14 @@ def can_hold(*formulas: Formula) -> bool:
 
 def implies(one: Formula, other: Formula) -> bool:
     return not can_hold(one, negated(other))
+
+
+def assigned(goal: Formula, term: int, operator: str, figure: int) -> Formula:
+    """What must hold before an assignment to the term, for the goal to hold after it."""
+    if isinstance(goal, Joined):
+        return Joined(goal.needs_all, tuple(assigned(part, term, operator, figure) for part in goal.parts))
+    if goal.term != term:
+        return goal
+    if operator == "=":
+        return YES if goal.wanted & just([figure]) else NO
+    return Atom(term, goal.possible, goal.wanted.shifted(-figure if operator == "+" else figure))

@@ -10,10 +10,8 @@ from scenarist.front.sources import Files
 from scenarist.front.typecheck.checker import check
 from scenarist.front.typecheck.early import early
 from scenarist.linter.context import Context
-from scenarist.linter.meanings import Meanings
 from scenarist.linter.registry import Check, all_checks
 from scenarist.linter.suppressions import faulty_comments, unsilenced
-from scenarist.passes.fold import fold
 from scenarist.support.diagnostics import Diagnostic, Report, SourceFile, Span, UsageError
 
 
@@ -46,11 +44,10 @@ def findings(
                 setups += [new for new in map(setup.joined, changes) if new not in setups]
                 read |= {parsed.file for parsed in linked.files}
                 own |= linked.own
-                meanings = Meanings()
-                program = fold(check(linked, None, report, meanings))
+                program = check(linked, None, report)
                 new = [d for d in linked.written if d.span.file in linked.own and id(d) not in seen]
                 seen.update(map(id, new))
-                context = Context(path, files, setup, setup is first, linked, program, meanings, new)
+                context = Context(path, files, setup is first, linked, program, new)
                 checked = [one for run in wanted for one in run(context)]
         compiles = compiles and not report.diagnostics
         for one in report.diagnostics + checked:

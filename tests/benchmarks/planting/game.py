@@ -6,10 +6,11 @@ from functools import cached_property
 from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
+from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck.checker import check
 from scenarist.front.typecheck.early import early
-from scenarist.linter.meanings import Meanings
-from scenarist.linter.written import roots
+from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language.folding import known
 from scenarist.passes.fold import fold
 from scenarist.support.diagnostics import Report, Span
 
@@ -80,6 +81,25 @@ def inserted_after(span, text, clashes_with=None):
 def appended(game, text, *shown_at):
     file = game.linked.header.span.file
     return Fault([(Span(file, len(file.text), len(file.text)), f"{text}\n")], shown_at)
+
+
+class Meanings(Watcher):
+    def __init__(self):
+        self.of = {}
+
+    def checked(self, node, meaning):
+        self.of[node] = known(meaning) or meaning
+
+
+def roots(part):
+    """The outermost expressions and blocks of a declaration, but for a table's cells."""
+    if isinstance(part, Node):
+        yield part
+    elif isinstance(part, dict):
+        yield from roots([value for key, value in part.items() if key not in ("rows", "declarations")])
+    elif isinstance(part, list):
+        for item in part:
+            yield from roots(item)
 
 
 class Game:

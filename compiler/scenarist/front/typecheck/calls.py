@@ -9,7 +9,7 @@ from scenarist.front.typecheck import expressions, functions, habits, names, que
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
 from scenarist.language import ops
-from scenarist.language.tree import Named, Builtin, Call, Expr, New, Routine
+from scenarist.language.tree import Builtin, Call, Expr, Named, New, Routine
 from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error, listing, suggest
 

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
+from functools import cache, partial
 
+from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.tree import Assign, Expr, Local, Routine, Variable, mentions, walk
-from scenarist.linter.calls import Site, effects, sites
+from scenarist.linter.call_sites import Site, sites
 from scenarist.linter.code import Code
+from scenarist.linter.conditions import Conditions
 from scenarist.linter.context import Context
 from scenarist.support.diagnostics import Diagnostic, Span
 
@@ -50,19 +52,15 @@ TRIGGER_CYCLE = Code(
     """,
 )
 # For each parameter of a routine, the parameter of the first routine that it is known to equal.
-Passed = tuple[Variable | None, ...]
+Passed = tuple[m.Variable | None, ...]
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    new = {declared.span.file for declared in context.new}
-    circles = _Circles(context)
+    new, circles = {declared.span.file for declared in context.new}, _Circles(context)
     for routine in context.program.routines:
-        parts = [
-            routine.span,
-            *(step.span for step in context.program.body(routine)[:1]),
-            *(c.span for c in context.program.clauses(routine)),
-        ]
-        if any(span.file in new for span in parts):
+        definition = context.program.definition(routine)
+        spans = [routine.span, *(s.span for s in definition.body[:1]), *(c.span for c in definition.clauses)]
+        if any(span.file in new for span in spans):
             for site in circles.sites(routine):
                 if context.owns(site.call.span) and (way := circles.way_back(routine, site)):
                     yield from circles.report(routine, way)
@@ -70,69 +68,63 @@ def check(context: Context) -> Iterator[Diagnostic]:
 
 class _Circles:
     def __init__(self, context: Context) -> None:
-        self._context = context
-        self._sites: dict[Routine, list[Site]] = {}
-        self._sure: dict[Routine, set[Routine]] = {}
-        self._reported: set[frozenset[Span]] = set()
+        self._context, self._reported = context, set[frozenset[Span]]()
+        self.sites = cache(partial(sites, context.program))
+        self._passed = cache(partial(_passed, context.program))
 
-    def sites(self, routine: Routine) -> list[Site]:
-        if routine not in self._sites:
-            # A value cannot lead back to a procedure.
-            found = sites(self._context.program, routine)
-            self._sites[routine] = [
-                s for s in found if (s.call.routine.kind == "value") == (routine.kind == "value")
-            ]
-        return self._sites[routine]
-
-    def _sure_to_call(self, start: Routine) -> set[Routine]:
-        if start not in self._sure:
-            found, pending = {start}, [start]
-            while pending:
-                more = {site.call.routine for site in self.sites(pending.pop()) if not site.guards} - found
-                found |= more
-                pending += more
-            self._sure[start] = found
-        return self._sure[start]
-
-    def way_back(self, start: Routine, first: Site) -> list[Site] | None:
+    def way_back(self, start: m.Routine, first: Site) -> list[Site] | None:
         """Calls that are sure to lead from `first` round to `first` again."""
-        if start not in self._sure_to_call(first.call.routine):
-            return None
-        own: Passed = tuple(start.parameters)
-        ways = {(first.call.routine, _passed(self._context.program, start, own, first)): [first]}
+        ways = {(first.call.routine, self._passed(start, start.parameters, first)): [first]}
         pending = list(ways)
         for routine, passed in pending:
             way = ways[routine, passed]
-            if routine is start and (not first.guards or self._holds_again(start, passed, first)):
+            if routine is start and (not first.guards or self._holds_again(start, passed, way)):
                 return way
-            for site in self.sites(routine):
-                if (
-                    not site.guards
-                    and (step := (site.call.routine, _passed(self._context.program, routine, passed, site)))
-                    not in ways
-                ):
+            for site in (site for site in self.sites(routine) if not site.guards):
+                if (step := (site.call.routine, self._passed(routine, passed, site))) not in ways:
                     ways[step] = [*way, site]
                     pending.append(step)
         return None
 
-    def _holds_again(self, routine: Routine, passed: Passed, site: Site) -> bool:
-        same = {
-            parameter for parameter, was in zip(routine.parameters, passed, strict=True) if parameter is was
-        }
-        if routine.kind == "value" and len(same) == len(passed):
+    def _holds_again(self, routine: m.Routine, passed: Passed, way: list[Site]) -> bool:
+        site, effects = way[0], self._context.effects
+        changed = {one for one, was in zip(routine.parameters, passed, strict=True) if one is not was}
+        if routine.kind == "value" and not changed:
             return True
         guards = [guard for guard in site.guards if guard is not None]
-        if len(guards) < len(site.guards) or any(mentions(guard) - same for guard in guards):
+        if len(guards) < len(site.guards):
             return False
-        tested = effects(self._context.program, *guards)
-        return not tested.does and tested.reads.isdisjoint(effects(self._context.program, site.call).writes)
+        # The same things come round again, so their names are as good as parameters that do not change.
+        same = {*routine.parameters, *site.members} - changed
+        tests = [test for guard in guards for test in m.conjuncts(guard) if _free_names(test) - same]
+        if tests and not (len(way) == 1 and self._are_mutual(routine, site, tests)):
+            return False
+        tested = effects(*guards)
+        return not tested.does and tested.reads.isdisjoint(effects(site.call).writes)
 
-    def report(self, routine: Routine, way: list[Site]) -> Iterator[Diagnostic]:
+    def _are_mutual(self, routine: m.Routine, site: Site, tests: list[m.Expr]) -> bool:
+        """With `other.side == it.side`, each of the two calls for the other."""
+        swap: dict[m.Variable, m.Variable] = {}
+        for parameter, given in zip(routine.parameters, site.call.arguments, strict=True):
+            member = given.variable if isinstance(given, m.Local) else None
+            if member is not parameter:
+                if member is None or member in swap or not isinstance(site.members.get(member), m.Everything):
+                    return False
+                swap |= {parameter: member, member: parameter}
+        term = self._context.shared(Conditions).term
+        return all(
+            isinstance(test, m.Binary)
+            and test.operator in ("==", "!=")
+            and term(test.left, swap) == term(test.right)
+            for test in tests
+        )
+
+    def report(self, routine: m.Routine, way: list[Site]) -> Iterator[Diagnostic]:
         spans = frozenset(site.call.span for site in way)
         by_rules = any(site.clause for site in way)
         is_value = routine.kind == "value"
         # Turns may be written as a procedure that calls itself until the game ends.
-        may_end = not is_value and not by_rules and "ends" in effects(self._context.program, way[0].call).does
+        may_end = not is_value and not by_rules and "ends" in self._context.effects(way[0].call).does
         if spans in self._reported or may_end:
             return
         self._reported.add(spans)
@@ -152,13 +144,13 @@ class _Circles:
             yield TRIGGER_CYCLE.at(at.call.span, message, "Add a condition that fails in the end.", *notes)
 
 
-def _passed(program: Program, routine: Routine, known: Passed, site: Site) -> Passed:
-    steps = [*program.body(routine), *(step for clause in program.clauses(routine) for step in clause.body)]
-    targets = [part.target for part in walk(*steps) if isinstance(part, Assign)]
-    changed = {target.variable for target in targets if isinstance(target, Local)}
-    equal = {p: was for p, was in zip(routine.parameters, known, strict=True) if p not in changed}
+def _free_names(test: m.Expr) -> set[m.Variable]:
+    return m.mentions(test) - {part.variable for part in m.walk(test) if isinstance(part, m.Query | m.Ranked)}
 
-    def origin(argument: Expr) -> Variable | None:
-        return equal.get(argument.variable) if isinstance(argument, Local) else None
 
-    return tuple(map(origin, site.call.arguments))
+def _passed(program: Program, routine: m.Routine, known: Passed, site: Site) -> Passed:
+    equal = dict(zip(routine.parameters, known, strict=True))
+    for part in m.walk(*m.children(program.definition(routine))) if any(known) else ():
+        if isinstance(part, m.Assign) and isinstance(part.target, m.Local):
+            equal.pop(part.target.variable, None)
+    return tuple(equal.get(one.variable) if isinstance(one, m.Local) else None for one in site.call.arguments)

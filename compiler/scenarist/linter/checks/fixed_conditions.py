@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from scenarist.front.syntax.nodes import Node
+from scenarist.language import ops
+from scenarist.language import tree as m
 from scenarist.language.types import TRUTH, Number, Ref
-from scenarist.linter.checks.roll_tables import RollTables
+from scenarist.linter.checks.roll_tables import RollTables, leaves
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context
-from scenarist.linter.formulas import Formulas
+from scenarist.linter.conditions import Conditions, as_written, is_authors
+from scenarist.linter.context import Context, words_of
 from scenarist.linter.logic import Atom, Formula, atoms, can_hold, negated
-from scenarist.linter.written import bare
 from scenarist.support.diagnostics import Diagnostic
 
 NEVER_TRUE = Code(
@@ -49,14 +49,11 @@ ALWAYS_TRUE = Code(
     """,
 )
 
-_EXITS = ("return", "break", "skip", "cancel", "start_over", "draw", "loss")
-_TESTS = ("comparison", "membership", "exclusion", "negation", "name", "attribute", "index", "call")
-
 
 class _Fact(NamedTuple):
     """A condition that was tested on the way here, and how it came out."""
 
-    node: Node
+    test: m.Expr
     held: bool
     formula: Formula
 
@@ -65,160 +62,148 @@ Facts = tuple[_Fact, ...]
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    reader = _Reader(context)
-    reader.declaration([declared for declared in context.new if declared["kind"] != "const"], ())
+    reader, code = _Reader(context), context.written
+
+    def new(parts: Iterable[m.Part]) -> list[m.Part]:
+        return [part for part in parts if context.is_new(part.span)]
+
+    for definition in code.definitions.values():
+        reader.block(definition.body if new(definition.body[:1]) else (), ())
+        for clause in definition.clauses + definition.beliefs:
+            if context.is_new(clause.span):
+                reader.block(m.children(clause)[1:], reader.tested([clause.when]))
+    for action in code.actions:
+        reader.tested(action.requirements if new(action.requirements[:1]) else ())
+    # A `decide` for a choice is copied into the choice, where it becomes the options.
+    loose: list[m.Part] = [*code.phrases.values(), *(a.options for a in context.every(m.Ask) if a.automatic)]
+    loose += [part for action in code.actions for part in (*action.domains, action.saying)]
+    loose += [
+        part for one in (*code.decides, *code.tracks, *context.every(m.Tactic)) for part in m.children(one)
+    ]
+    reader.block(new(loose), ())
     yield from reader.found
 
 
 class _Reader:
-    """Follows the text in the order that it runs, with the facts that are known at each point."""
+    """Follows the code in the order that it runs, with the facts that are known at each point."""
 
     def __init__(self, context: Context) -> None:
-        self._formulas, self._meaning = context.shared(Formulas), context.meanings.of
+        self._owns, self._conditions = context.owns, context.shared(Conditions)
         self._in_roll_tables = context.shared(RollTables).blamed
         self.found: list[Diagnostic] = []
 
-    def declaration(self, part: Any, facts: Facts) -> None:
-        if isinstance(part, Node):
-            self._read(part, facts)
-        elif isinstance(part, list):
-            for item in part:
-                self.declaration(item, facts)
-        elif isinstance(part, dict):
-            guard = part.get("when") or part.get("holds")
-            inside = facts
-            if isinstance(guard, Node):
-                self._read(guard, facts)
-                inside = self._with(facts, guard, True)
-            for key, value in part.items():
-                if value is not guard and key != "rows":
-                    self.declaration(value, inside if key in ("body", "by", "endings") else facts)
-
-    def _with(self, facts: Facts, node: Node, held: bool) -> Facts:
-        if not self._is_condition(node) or self._formulas.changes(node):
-            return self._after(node, facts)
-        node = bare(node)
-        if node.kind == ("both" if held else "either"):
-            return self._with(self._with(facts, node.parts[0], held), node.parts[1], held)
-        formula = self._formulas.of(node)
-        formula = formula if held else negated(formula)
-        # What follows a condition that cannot hold is reported once, at that condition.
-        return (*facts, _Fact(node, held, formula)) if can_hold(formula, *_about(formula, facts)) else facts
-
-    def _after(self, node: Node, facts: Facts) -> Facts:
-        if facts and self._formulas.changes(node):
-            return tuple(fact for fact in facts if self._formulas.is_lasting(fact.node))
+    def tested(self, tests: Iterable[m.Expr]) -> Facts:
+        """Reads conditions that must all hold, and gives what is known then."""
+        facts: Facts = ()
+        for test in tests:
+            self._read(test, facts)
+            facts = self._with(facts, test, True)
         return facts
 
-    def _is_condition(self, node: Node) -> bool:
-        return node in self._meaning and self._meaning[node].type == TRUTH
-
-    def _block(self, block: Node, facts: Facts) -> None:
-        required: Facts = ()
-        for step in block.parts:
-            if step.kind == "require":
-                self._read(step.parts[0], required)
-                required = self._with(required, step.parts[0], True)
-                continue
+    def block(self, steps: Iterable[m.Part], facts: Facts) -> None:
+        for step in steps:
             self._read(step, facts)
-            if step.kind == "if" and step.parts[2] is None and step.parts[1].parts[-1].kind in _EXITS:
-                facts = self._with(facts, step.parts[0], False)
+            if isinstance(step, m.If) and not step.otherwise and leaves(step.then):
+                facts = self._with(facts, step.condition, False)
             else:
                 facts = self._after(step, facts)
 
-    def _read(self, node: Node, facts: Facts) -> None:
-        before, parts = len(self.found), node.parts
-        match node.kind:
-            case "block":
-                self._block(node, facts)
-            case "if" | "conditional":
-                test, then = (parts[0], parts[1]) if node.kind == "if" else (parts[1], parts[0])
+    def _with(self, facts: Facts, test: m.Expr, held: bool) -> Facts:
+        if self._conditions.changes(test := as_written(test)):
+            return self._after(test, facts)
+        if isinstance(test, m.Binary) and test.operator == ("and" if held else "or"):
+            return self._with(self._with(facts, test.left, held), test.right, held)
+        formula = self._conditions.of(test) if held else negated(self._conditions.of(test))
+        # What follows a condition that cannot hold is reported once, at that condition.
+        return (*facts, _Fact(test, held, formula)) if _allow(_about(formula, facts), formula) else facts
+
+    def _after(self, part: m.Part, facts: Facts) -> Facts:
+        if facts and self._conditions.changes(part):
+            return tuple(fact for fact in facts if self._conditions.is_lasting(fact.test))
+        return facts
+
+    def _read(self, part: m.Part, facts: Facts) -> None:
+        before, formula = len(self.found), self._conditions.of
+        match part := as_written(part) if isinstance(part, m.Expr) else part:
+            case m.If(condition=test) | m.Conditional(condition=test):
                 self._read(test, facts)
-                if test.kind == "comparison" and any(not fact.held for fact in self._on(test, facts)):
+                if _is_comparison(test) and any(not fact.held for fact in _about(formula(test), facts)):
                     self._excuse(before)  # `else if die <= 6` is a fair way to end a chain.
-                self._read(then, self._with(facts, test, True))
-                if parts[2] is not None:
-                    self._read(parts[2], self._with(facts, test, False))
-            case "both" | "either":
-                self._read(parts[0], facts)
-                self._read(parts[1], self._with(facts, parts[0], node.kind == "both"))
-                if node.kind == "both" and _are_bounds(*map(self._formulas.of, parts)):
+                for way, held in ((part.then, True), (part.otherwise, False)):
+                    self.block(way if isinstance(way, tuple) else [way], self._with(facts, test, held))
+            case m.Binary(operator="and" | "or"):
+                self._read(part.left, facts)
+                self._read(part.right, self._with(facts, part.left, part.operator == "and"))
+                if part.operator == "and" and _are_bounds(formula(part.left), formula(part.right)):
                     self._excuse(before)  # `die >= 1 and die <= 3` is a fair way to write a range.
-            case "negation" if bare(parts[0]).kind not in ("both", "either"):
-                self._parts(bare(parts[0]), facts)
             case _:
-                self._parts(node, facts)
-        if len(self.found) == before and self._is_condition(node) and node not in self._in_roll_tables:
-            if node.kind in _TESTS:
-                self._judge(node, self._after(node, facts))
-            elif node.kind in ("both", "either"):
-                self._judge(node, () if self._formulas.changes(node) else facts)
+                self.block(_read_in(part), self._after(part, facts))
+        is_test = isinstance(part, m.Expr) and part.type == TRUTH and part not in self._in_roll_tables
+        if isinstance(part, m.Expr) and is_test and len(self.found) == before and is_authors(part):
+            self._judge(part, self._after(part, facts))
 
     def _excuse(self, since: int) -> None:
         self.found[since:] = [one for one in self.found[since:] if one.code != ALWAYS_TRUE.name]
 
-    def _on(self, test: Node, facts: Facts) -> list[_Fact]:
-        related = _about(self._formulas.of(test), facts)
-        return [fact for fact in facts if fact.formula in related]
-
-    def _parts(self, node: Node, facts: Facts) -> None:
-        facts = self._after(node, facts)
-        for part in node.parts:
-            # What is assigned to is not read.
-            if isinstance(part, Node) and not (
-                node.kind in ("assign", "reveal", "conceal") and part is node.parts[0]
-            ):
-                self._read(part, facts)
-
-    def _judge(self, node: Node, facts: Facts) -> None:
-        formula = self._formulas.of(node)
-        if not any(atoms(formula)):
+    def _judge(self, test: m.Expr, facts: Facts) -> None:
+        formula = self._conditions.of(test)
+        if not any(atoms(formula)) or not self._owns(test.span):
             return  # A plain `yes` or `no` is meant.
+        is_plain = _is_comparison(test) or (isinstance(test, m.Builtin) and test.op in (ops.IN, ops.NOT))
         # The last case of a chain may well be spelt out, though it is all that is left.
-        for code, wanted, known in (
-            (NEVER_TRUE, formula, facts),
-            (ALWAYS_TRUE, negated(formula), tuple(fact for fact in facts if fact.held)),
+        for code, verdict, wanted, known in (
+            (NEVER_TRUE, "never", formula, facts),
+            (ALWAYS_TRUE, "always", negated(formula), tuple(f for f in facts if f.held and is_plain)),
         ):
-            verdict = "is never true" if code is NEVER_TRUE else "is always true"
             if not can_hold(wanted):
                 reason, hint = self._reason(wanted)
-                self.found.append(code.at(node.span, f"This {verdict}{reason}.", hint))
+                self.found.append(code.at(test.span, f"This is {verdict} true{reason}.", hint))
                 return
-            if node.kind in ("comparison", "membership", "exclusion", "negation") or code is NEVER_TRUE:
-                related = _about(wanted, known)
-                if related and not can_hold(wanted, *related):
-                    causes = [fact for fact in known if fact.formula in related]
-                    causes = [fact for fact in causes if not can_hold(wanted, fact.formula)][:1] or causes
-                    notes = [
-                        (f"This has {'held' if f.held else 'failed'} by then.", f.node.span) for f in causes
-                    ]
-                    message = f"This {verdict} here, given what was tested before it."
-                    self.found.append(
-                        code.at(node.span, message, "Change one of them, or remove this.", *notes)
-                    )
-                    return
+            if (causes := _about(wanted, known)) and not _allow(causes, wanted):
+                causes = [fact for fact in causes if not _allow([fact], wanted)][:1] or causes
+                notes = [(f"This has {'held' if f.held else 'failed'} by then.", f.test.span) for f in causes]
+                message = f"This is {verdict} true here, given what was tested before it."
+                self.found.append(code.at(test.span, message, "Change one of them, or remove this.", *notes))
+                return
 
     def _reason(self, impossible: Formula) -> tuple[str, str]:
-        term = self._formulas.written.get(impossible.term) if isinstance(impossible, Atom) else None
-        if term is not None and isinstance(impossible, Atom) and term in self._meaning:
-            kind, text = self._meaning[term].type, " ".join(term.span.text.split())
-            if stored := self._formulas.ranges.unchanging(term):
-                return (
-                    f", since nothing ever changes '{stored.name}'",
-                    "Change it somewhere, or remove the test.",
-                )
-            if isinstance(kind, Number):
-                return f", since {text} can only be {impossible.possible}", "Check the figure and the sign."
-            if isinstance(kind, Ref) and impossible.wanted.low <= 0 < impossible.possible.low:
+        if not isinstance(impossible, Atom):
+            return "", "Check its 'and', 'or' and 'not'."
+        if (term := self._conditions.named.get(impossible.term)) is not None:
+            text, possible = words_of(term), impossible.possible
+            if stored := self._conditions.unchanging(term):
+                hint = "Change it somewhere, or remove the test."
+                return f", since nothing ever changes '{stored.name}'", hint
+            if isinstance(term.type, Number):
+                return f", since {text} can only be {possible}", "Check the figure and the sign."
+            if isinstance(term.type, Ref) and impossible.wanted.low <= 0 < possible.low:
                 return f", since {text} cannot be none", "Remove the test, or add 'or none' to its type."
-        if isinstance(impossible, Atom):
-            return "", "Check what it compares, or remove it."
-        return "", "Check its 'and', 'or' and 'not'."
+        return "", "Check what it compares, or remove it."
 
 
-def _about(formula: Formula, facts: Facts) -> list[Formula]:
+def _read_in(part: m.Part) -> list[m.Part]:
+    """Its children, less what is only assigned to or shown, and what is judged as a part of it."""
+    match part:
+        case m.Assign() | m.Builtin(op=ops.REVEAL | ops.CONCEAL):
+            return m.children(part)[1:]
+        case m.Builtin(op=ops.NOT, arguments=(inner,)) if len(m.conjuncts(inner := as_written(inner))) == 1:
+            return [inner] if isinstance(inner, m.Binary) and inner.operator == "or" else _read_in(inner)
+        case m.Ask(automatic=True):
+            return []
+    return m.children(part)
+
+
+def _is_comparison(test: m.Expr) -> bool:
+    return isinstance(test, m.Binary) and test.operator not in ("and", "or")
+
+
+def _about(formula: Formula, facts: Facts) -> list[_Fact]:
     terms = {atom.term for atom in atoms(formula)}
-    return [fact.formula for fact in facts if any(atom.term in terms for atom in atoms(fact.formula))]
+    return [fact for fact in facts if any(atom.term in terms for atom in atoms(fact.formula))]
+
+
+def _allow(facts: list[_Fact], formula: Formula) -> bool:
+    return can_hold(formula, *(fact.formula for fact in facts))
 
 
 def _are_bounds(one: Formula, other: Formula) -> bool:

@@ -11,9 +11,9 @@ from scenarist.language.endings import Exit
 from scenarist.language.program import Program
 from scenarist.language.types import Number, Ref
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context
-from scenarist.linter.figures import Figures, between, compared, just
-from scenarist.linter.measures import Measures, unconverted, words_of
+from scenarist.linter.context import Context, unconverted, words_of
+from scenarist.linter.figures import ANY, MIRRORED, Figures, between, compared, just, of_type
+from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic
 
 _RACE = """
@@ -53,7 +53,6 @@ ENDINGS_CLASH = Code(
     """,
     repaired=_SETTLED,
 )
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 class _Test(NamedTuple):
@@ -72,11 +71,11 @@ class _Test(NamedTuple):
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    measures = context.shared(Measures)
-    yield from _idle_limits(context, measures)
+    moments = context.shared(Moments)
+    yield from _idle_limits(context, moments)
     # The lines that are tested together: after one procedure, and under the same `when`.
     together: dict[tuple[m.Routine, str], list[Exit]] = defaultdict(list)
-    for moment, lines in measures.moments.items():
+    for moment, lines in moments.lines.items():
         together[lines[0].routine, "" if isinstance(moment.when, m.Const) else words_of(moment.when)] += lines
     for (routine, _), lines in together.items():
         assert lines[-1].clause is not None
@@ -86,34 +85,34 @@ def check(context: Context) -> Iterator[Diagnostic]:
         is_alone = sum(home is routine and bool(when) for home, when in together) == 1
         others = together.get((routine, ""), [])
         may_fail = all(_is_conditional(line) or _can_tie(line) for line in lines + others)
-        is_due = is_alone and may_fail and measures.is_deadline(moment.when, routine)
-        if is_due and not _is_best_of(measures, moment, lines):
+        is_due = is_alone and may_fail and moments.is_deadline(moment.when, routine)
+        if is_due and not _is_best_of(moments, moment, lines):
             yield from _open_end(moment, lines, others)
         for index, first, second in _rivals(lines):
             if not any(_is_tie_break(line, first, second) for line in lines[:index]):
-                yield from _clash(measures, first, second)
+                yield from _clash(moments, first, second)
 
 
-def _idle_limits(context: Context, measures: Measures) -> Iterator[Diagnostic]:
+def _idle_limits(context: Context, moments: Moments) -> Iterator[Diagnostic]:
     """A scenario sets the figure in a value such as `last_turn`, but nothing that could end the game asks."""
     settings = {str(d["name"]): d for d in context.new if d["kind"] == "setting" and "field" not in d}
     is_scenario = context.linked.header["form"] == "scenario"
     for value in context.program.routines if settings and is_scenario else []:
         match context.program.formula(value):
             case m.Binary(left=m.Read(indices=[]) as clock) as test if (
-                not value.parameters and words_of(test.right) in settings and measures.is_clock(clock.field)
+                not value.parameters and words_of(test.right) in settings and moments.is_clock(clock.field)
             ):
                 limit = words_of(test.right)
-                asks = (_asks_time(one, value, limit) for one in _heeded(context.program, measures, value))
-                if not any(asks) and not any(_is_timed(line, clock.field) for line in measures.exits):
+                asks = (_asks_time(one, value, limit) for one in _heeded(context.program, moments, value))
+                if not any(asks) and not any(_is_timed(line, clock.field) for line in moments.exits):
                     message = f"'{limit}' is set, but no ending comes with it, so the game may never end."
                     hint = f"Add an ending 'when {value.name}', or remove this line."
                     yield LAST_TURN_GAP.at(settings[limit].span, message, hint)
 
 
-def _heeded(program: Program, measures: Measures, deadline: m.Routine) -> Iterator[m.Part]:
+def _heeded(program: Program, moments: Moments, deadline: m.Routine) -> Iterator[m.Part]:
     """The parts of the endings' conditions, and then those of all else that may lead to one."""
-    yield from m.walk(*(guard for line in measures.exits for guard in line.guards))
+    yield from m.walk(*(guard for line in moments.exits for guard in line.guards))
     for routine in program.routines:
         if routine is not deadline:
             yield from m.walk(*program.body(routine))
@@ -122,7 +121,7 @@ def _heeded(program: Program, measures: Measures, deadline: m.Routine) -> Iterat
 
 
 def _asks_time(part: m.Part, deadline: m.Routine, limit: str) -> bool:
-    if isinstance(part, m.Binary) and part.operator in _MIRRORED:
+    if isinstance(part, m.Binary) and part.operator in MIRRORED:
         is_sooner = part.operator == "<" and words_of(part.right) == limit
         return not is_sooner and limit in part.span.text
     return isinstance(part, m.Call) and part.routine is deadline
@@ -147,15 +146,15 @@ def _can_tie(line: Exit) -> bool:
     return isinstance(best, m.Ranked) and len(best.ranks) == 1 and "position(" not in best.span.text
 
 
-def _is_best_of(measures: Measures, moment: m.Clause, lines: list[Exit]) -> bool:
+def _is_best_of(moments: Moments, moment: m.Clause, lines: list[Exit]) -> bool:
     """Sides that score one at a time, over an odd number of rounds, may be unable to tie."""
-    when = measures.program.body(moment.when.routine) if isinstance(moment.when, m.Call) else [moment.when]
+    when = moments.program.body(moment.when.routine) if isinstance(moment.when, m.Call) else [moment.when]
     rounds = [part.value for part in m.walk(*when) if isinstance(part, m.Const)]
     parts = list(m.walk(*(part for line in lines for part in (line.guards[-1], *line.command.arguments))))
     scores = [part.field for part in parts if isinstance(part, m.Read)]
     is_plain = bool(scores) and not any(isinstance(part, m.Call) for part in parts)
     is_odd = any(isinstance(figure, int) and figure % 2 for figure in rounds)
-    return is_odd and is_plain and all(measures.is_clock(score) and score.table for score in scores)
+    return is_odd and is_plain and all(moments.is_clock(score) and score.table for score in scores)
 
 
 def _is_conditional(line: Exit) -> bool:
@@ -212,7 +211,7 @@ def _is_tie_break(line: Exit, first: Exit, second: Exit) -> bool:
     return earlier.measure == one.measure and not (one.wanted & other.wanted) - earlier.wanted
 
 
-def _clash(measures: Measures, first: Exit, second: Exit) -> Iterator[Diagnostic]:
+def _clash(moments: Moments, first: Exit, second: Exit) -> Iterator[Diagnostic]:
     conditions = first.guards[-1], second.guards[-1]
     one, other = map(_test, conditions)
     case = None
@@ -224,7 +223,7 @@ def _clash(measures: Measures, first: Exit, second: Exit) -> Iterator[Diagnostic
         case = "always together"
     elif one and other and one.wanted == other.wanted and not one.rows and _are_mirrored(first, second):
         assert first.clause is not None
-        case = "together on the last turn" if measures.is_deadline(first.clause.when, first.routine) else None
+        case = "together on the last turn" if moments.is_deadline(first.clause.when, first.routine) else None
     if case:
         yield ENDINGS_CLASH.at(
             second.span,
@@ -251,21 +250,16 @@ def _possible(condition: m.Expr) -> Figures:
     if isinstance(kind, Ref):
         return between(0 if kind.optional else 1, kind.table.size)
     if isinstance(kind, Number) and (isinstance(left, m.Const) or isinstance(right, m.Const)):
-        figures = range(kind.low, kind.high + 1, kind.step)
-        return just(figures) if kind.step > 1 and len(figures) < 1000 else _unless_open(kind)
-    return ~Figures()
-
-
-def _unless_open(kind: Number) -> Figures:
-    return ~Figures() if kind == Number() else between(kind.low, kind.high)
+        return of_type(kind)
+    return ANY
 
 
 def _test(condition: m.Expr) -> _Test | None:
-    if not isinstance(condition, m.Binary) or condition.operator not in _MIRRORED:
+    if not isinstance(condition, m.Binary) or condition.operator not in MIRRORED:
         return None
     left, sign, right = condition.left, str(condition.operator), condition.right
     if isinstance(left, m.Const) or (not isinstance(right, m.Const) and words_of(left) > words_of(right)):
-        left, sign, right = right, _MIRRORED[sign], left
+        left, sign, right = right, MIRRORED[sign], left
     kind = left.type
     if isinstance(right, m.Const) and isinstance(right.value, int) and isinstance(kind, Number | Ref):
         rows = list(kind.table.rows) if isinstance(kind, Ref) else []

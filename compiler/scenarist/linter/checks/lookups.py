@@ -4,8 +4,8 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import table_of
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context
-from scenarist.linter.measures import Measures, unconverted
+from scenarist.linter.context import Context, unconverted
+from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic, listing
 
 _FARMS = """
@@ -74,7 +74,7 @@ def _missing(context: Context, column: m.Field, let: m.Let) -> Iterator[Diagnost
     listed = {key for cell in cells for key in (cell if isinstance(cell, tuple) else [cell])}
     missing = [name for row, name in enumerate(keys.rows, 1) if row not in listed]
     # A table that lists only a few is for those few.
-    if 0 < 2 * len(missing) < keys.size and not context.shared(Measures).changes[column]:
+    if 0 < 2 * len(missing) < keys.size and not context.shared(Moments).changes[column]:
         span = next(span for span in (table.span, *column.written.values()) if context.owns(span))
         yield MISSING_ENTRY.at(
             span,

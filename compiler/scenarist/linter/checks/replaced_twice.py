@@ -4,9 +4,9 @@ from pathlib import Path
 from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.code import Code
+from scenarist.linter.companions import companions
 from scenarist.linter.context import Context
 from scenarist.linter.words import words_in
-from scenarist.linter.written import companions
 from scenarist.support.diagnostics import Diagnostic
 
 REPLACED_TWICE = Code(

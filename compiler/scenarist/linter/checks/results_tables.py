@@ -1,15 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import gcd
 
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.endings import Exit
 from scenarist.language.types import LARGEST, Number, Ref, Type
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context
-from scenarist.linter.figures import FAR, Figures, between, compared, just
-from scenarist.linter.measures import Measures, is_bounded, unconverted, words_of
+from scenarist.linter.conditions import listed
+from scenarist.linter.context import Context, unconverted, words_of
+from scenarist.linter.figures import ANY, FAR, Figures, between, compared, just, union
+from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic, listing
 
 _RAID = """
@@ -56,22 +58,22 @@ _MOST_LISTED = 4
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    measures = context.shared(Measures)
-    for moment, lines in measures.moments.items():
+    moments = context.shared(Moments)
+    for moment, lines in moments.lines.items():
         if context.owns(moment.span) and (measure := lines[0].measure):
-            yield from _table(measures, moment, measure.value, lines)
-    for one in measures.exits:
+            yield from _table(moments, moment, measure.value, lines)
+    for one in moments.exits:
         tests = [test for guard in one.guards for test in m.conjuncts(guard)]
         tests += [
             part.where for part in m.walk(*one.command.arguments) if isinstance(part, m.Query) and part.where
         ]
         for test in (part for whole in tests for part in m.conjuncts(whole)):
-            yield from _threshold(context, measures, test)
+            yield from _threshold(context, moments, test)
 
 
-def _table(measures: Measures, moment: m.Clause, measure: m.Expr, lines: list[Exit]) -> Iterator[Diagnostic]:
+def _table(moments: Moments, moment: m.Clause, measure: m.Expr, lines: list[Exit]) -> Iterator[Diagnostic]:
     rows = [(line, _covered(line)) for line in lines]
-    reachable, name, kind = measures.reachable(measure), words_of(measure), measure.type
+    reachable, name, kind = _reachable(moments, measure), words_of(measure), measure.type
     if isinstance(kind, Number):
         for test in m.conjuncts(moment.when):
             if isinstance(test, m.Binary) and words_of(test.left) == name and (allowed := _wanted(test)):
@@ -81,7 +83,7 @@ def _table(measures: Measures, moment: m.Clause, measure: m.Expr, lines: list[Ex
         if covered is None:
             continue
         if not _among(reachable, covered):
-            can_be = _said(_among(reachable, ~Figures()), kind)
+            can_be = _said(_among(reachable, ANY), kind)
             message = f"This line never applies, since {name} can only be {can_be}."
             yield OUT_OF_REACH.at(line.span, message, "Change its figures, or remove it.")
         for earlier, taken in settled:
@@ -91,15 +93,13 @@ def _table(measures: Measures, moment: m.Clause, measure: m.Expr, lines: list[Ex
                 yield RESULT_OVERLAP.at(line.span, message, "Give each figure one line.", other)
         if len(m.conjuncts(line.guards[-1])) == 1:
             settled.append((line, covered))
-    is_due = not isinstance(moment.when, m.Const) or measures.runs_once(lines[0].routine)
+    is_due = not isinstance(moment.when, m.Const) or moments.runs_once(lines[0].routine)
     if (
         is_due
         and all(covered is not None for _, covered in rows)
-        and not _has_sequel(measures, moment, lines[0])
+        and not _has_sequel(moments, moment, lines[0])
     ):
-        whole = Figures()
-        for _, covered in rows:
-            whole |= covered or Figures()
+        whole = union(covered for _, covered in rows if covered)
         # Where the type gives no end, the table's own is trusted.
         low = whole.low if whole and reachable.start <= -LARGEST + reachable.step else -FAR
         high = whole.high if whole and reachable.stop > LARGEST - reachable.step else FAR
@@ -108,13 +108,40 @@ def _table(measures: Measures, moment: m.Clause, measure: m.Expr, lines: list[Ex
             yield RESULT_GAP.at(moment.span, message, "Add a line for that, or widen one.")
 
 
-def _has_sequel(measures: Measures, moment: m.Clause, line: Exit) -> bool:
+def _reachable(moments: Moments, measure: m.Expr) -> range:
+    """Its type's figures. Of a stored number's, only those that the steps in which it changes can reach."""
+    measure = unconverted(measure)
+    kind = measure.type
+    if isinstance(kind, Ref):
+        return range(1, kind.table.size + 1)
+    assert isinstance(kind, Number)
+    if not isinstance(measure, m.Read) or any(axis.kind == "piece" for axis in measure.field.axes):
+        return range(kind.low, kind.high + 1, kind.step)
+    stored = measure.field
+    starts = [start for start in (stored.start, *stored.cells.values()) if isinstance(start, int)]
+    origin, low, high = starts[0], min(starts), max(starts)
+    steps = [start - origin for start in starts + ([kind.low, kind.high] if stored.clamped else [])]
+    for change in moments.changes[stored]:
+        by = unconverted(change.value).type
+        assert isinstance(by, Number)
+        steps += [by.low - (origin if change.operator == "=" else 0), by.step if by.low < by.high else 0]
+        if change.operator == "=":
+            low, high = min(low, by.low), max(high, by.high)
+        else:
+            least, most = (by.low, by.high) if change.operator == "+" else (-by.high, -by.low)
+            low, high = kind.low if least < 0 else low, kind.high if most > 0 else high
+    step = max(gcd(*steps), kind.step)
+    low, high = (min(max(end, kind.low), kind.high) for end in (low, high))
+    return range(low + (origin - low) % step, high + 1, step)
+
+
+def _has_sequel(moments: Moments, moment: m.Clause, line: Exit) -> bool:
     """Whether another moment of the same procedure may catch what this one leaves."""
     return any(
         other is not moment
         and lines[0].routine is line.routine
         and (words_of(other.when) == words_of(moment.when) or isinstance(lines[-1].guards[-1], m.Const))
-        for other, lines in measures.moments.items()
+        for other, lines in moments.lines.items()
     )
 
 
@@ -125,14 +152,8 @@ def _covered(line: Exit) -> Figures | None:
             return just([figure])
         case m.Builtin(op=ops.IN, arguments=[_, m.Const(value=tuple(figures))]):
             return just(figures)
-        case m.Builtin(
-            op=ops.IN,
-            arguments=[
-                _,
-                m.Builtin(op=ops.RANGE, arguments=[m.Const(value=int(low)), m.Const(value=int(high))]),
-            ],
-        ):
-            return between(low, high)
+        case m.Builtin(op=ops.IN, arguments=[_, things]):
+            return listed(things)
     return None
 
 
@@ -143,7 +164,7 @@ def _wanted(test: m.Binary) -> Figures | None:
     return None
 
 
-def _threshold(context: Context, measures: Measures, test: m.Expr) -> Iterator[Diagnostic]:
+def _threshold(context: Context, moments: Moments, test: m.Expr) -> Iterator[Diagnostic]:
     if not isinstance(test, m.Binary) or not (wanted := _wanted(test)) or isinstance(test.left, m.Const):
         return
     # `never-true` has a field that is compared with a plain figure.
@@ -152,7 +173,7 @@ def _threshold(context: Context, measures: Measures, test: m.Expr) -> Iterator[D
     kind = unconverted(test.left).type
     assert isinstance(kind, Number)
     declared = range(kind.low, kind.high + 1, kind.step)
-    if is_bounded(declared) and not _among(declared, wanted):
+    if kind.low > -LARGEST and kind.high < LARGEST and not _among(declared, wanted):
         settings = [
             written.span
             for written in context.linked.written

@@ -1,17 +1,18 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, groupby
 
-from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck.constants import Constants
-from scenarist.language.tree import Const, Constant, Everything, Field, Local, Query, Read, walk
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.folding import known
 from scenarist.linter.code import Code
+from scenarist.linter.conditions import Conditions
 from scenarist.linter.context import Context
-from scenarist.linter.figures import FAR, Figures, between, just
-from scenarist.linter.formulas import Formulas
+from scenarist.linter.figures import FAR, Figures, between, common, just, union
 from scenarist.linter.logic import Atom, Formula, atoms
-from scenarist.linter.written import bare, new_nodes
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, Span
 
 MISSING_FACE = Code(
@@ -57,77 +58,83 @@ REPEATED_FACE = Code(
           else if die in 4..6: blue wins "rally"
     """,
 )
-_EXITS = ("return", "break", "skip", "cancel", "win", "draw", "loss")
 _MOST_LOOK_UPS = 5000
+# The tree has no step for it.
+_ELSE_NOTHING = re.compile(r"\belse:(\s|#.*)*nothing\b")
+Case = m.If | m.Conditional
+_HOLDERS: tuple[type[m.Definition | m.Clause | m.Section | m.For | m.Loop | m.Private], ...]
+_HOLDERS = m.Definition, m.Clause, m.Section, m.For, m.Loop, m.Private
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
     yield from context.shared(RollTables).found
 
 
+def leaves(steps: m.Block, by_winning: bool = False) -> bool:
+    """Whether the last step leaves the block. A win does so only if there is a winner."""
+    match steps[-1] if steps else None:
+        case m.If(condition=m.Const(value=1) as always, then=(m.Perform(effect=m.End() as end),)):
+            return type(always) is m.Const and (by_winning or not end.arguments)
+        case last:
+            return isinstance(last, m.Return | m.Jump)
+
+
 class RollTables:
     def __init__(self, context: Context) -> None:
-        self._context, self._meaning = context, context.meanings.of
-        self._formulas = context.shared(Formulas)
-        self._ranges = self._formulas.ranges
+        self._context, self._conditions = context, context.shared(Conditions)
         self.found: list[Diagnostic] = []
         # The conditions that are reported here.
-        self.blamed: set[Node] = set()
-        nodes = context.shared(new_nodes)
-        if any(node.kind == "call" and node.parts[0] == "roll" for node in nodes):
-            inner = {bare(n.parts[2]) for n in nodes if n.kind in ("if", "conditional") and n.parts[2]}
-            for node in nodes:
-                if node.kind in ("if", "conditional") and node not in inner:
-                    self._chain(node)
-                elif node.kind == "block":
-                    self._series(node)
-                elif node.kind == "call" and node.parts[0] in ("first", "only") and node.parts[1]:
-                    self._rows(bare(node.parts[1].parts[0].parts[1]))
-        # A base game may roll on a table that the target has changed.
-        for node in self._meaning:
-            if node.kind == "index" and len(node.parts) == 2 and self._ranges.is_roll(node.parts[1]):
-                self._places(node)
+        self.blamed: set[m.Part] = set()
+        cases: list[Case] = [*context.every(m.If), *context.every(m.Conditional)]
+        cases = [case for case in cases if context.is_new(case.span)]
+        inner = set(map(_next, cases))
+        for case in cases:
+            if case not in inner and _next(case):
+                self._chain(case)
+        blocks = [way for case in cases if isinstance(case, m.If) for way in (case.then, case.otherwise)]
+        for holder in _HOLDERS:
+            blocks += [one.body for one in context.every(holder)]
+        for block in blocks:
+            if len(block) > 2 and context.is_new(block[0].span):
+                self._series(block)
+        for call in context.every(m.Builtin):
+            # A base game may roll on a table that the target has changed.
+            if call.op is ops.NTH and self._conditions.is_roll(call.arguments[1]):
+                self._places(call)
+            elif call.op in (ops.FIRST, ops.ONLY) and context.is_new(call.span):
+                self._rows(call.arguments[0])
 
-    def _faces(self, test: Node) -> tuple[Atom, Figures] | None:
-        """If a condition tests one roll and nothing else: that roll, and the figures that it asks for."""
-        formula = self._formulas.of(test)
-        found = list(atoms(formula))
-        if len({atom.term for atom in found}) != 1 or found[0].term not in self._formulas.written:
-            return None
-        is_roll = self._ranges.is_roll(self._formulas.written[found[0].term])
-        return (found[0], _wanted(formula)) if is_roll else None
+    def _roll(self, test: m.Expr) -> int | None:
+        """The term of the roll that a condition tests, if it tests nothing else."""
+        terms = {atom.term for atom in atoms(self._conditions.of(test))}
+        value = self._conditions.named.get(min(terms)) if len(terms) == 1 else None
+        return min(terms) if value and self._conditions.is_roll(value) else None
 
-    def _chain(self, start: Node) -> None:
-        tests, node = list[Node](), start
-        while node is not None and (node := bare(node)).kind == start.kind:
-            tests.append(node.parts[0 if node.kind == "if" else 1])
-            node = node.parts[2]
-        if len(tests) > 1:
-            self._cases(tests, has_else=node is not None, is_chain=True)
+    def _chain(self, case: Case) -> None:
+        tests = [case.condition]
+        while following := _next(case):
+            tests.append((case := following).condition)
+        last = case.then[-1] if isinstance(case, m.If) and case.then else case.condition
+        has_else = case.otherwise or _ELSE_NOTHING.search(case.span.file.text, last.span.end, case.span.end)
+        if len(rolls := set(map(self._roll, tests))) == 1 and None not in rolls:
+            self._cases(tests, bool(has_else), is_chain=True)
 
-    def _series(self, block: Node) -> None:
+    def _series(self, block: m.Block) -> None:
         """Three or more `if`s in a row, each for some faces of one roll."""
-        runs: list[list[Node]] = []
-        last = None
-        for step in block.parts:
-            faces = self._faces(step.parts[0]) if step.kind == "if" and step.parts[2] is None else None
-            if faces:
-                runs += [] if faces[0].term == last else [[]]
-                runs[-1].append(step.parts[0])
-            last = faces[0].term if faces else None
-        for tests in runs:
-            if len(tests) > 2:
+        for roll, run in groupby(
+            block,
+            lambda step: self._roll(step.condition) if type(step) is m.If and not step.otherwise else None,
+        ):
+            steps = [step for step in run if isinstance(step, m.If)]
+            if roll is not None and len(steps) > 2:
                 # If the cases leave the block, what follows them is for the other faces.
-                steps = [step for step in block.parts if step.kind == "if" and step.parts[0] in tests]
-                leave = all(step.parts[1].parts[-1].kind in _EXITS for step in steps)
-                self._cases(tests, has_else=leave and steps[-1] is not block.parts[-1], is_chain=False)
+                has_else = all(leaves(step.then, True) for step in steps) and steps[-1] is not block[-1]
+                self._cases([step.condition for step in steps], has_else, is_chain=False)
 
-    def _cases(self, tests: list[Node], has_else: bool, is_chain: bool) -> None:
-        cases = [found for test in tests if (found := self._faces(test))]
-        if len(cases) < len(tests) or len({roll.term for roll, _ in cases}) > 1:
-            return
-        faces, taken = cases[0][0].possible, dict[Node, Figures]()
-        wanted = [asked for _, asked in cases]
+    def _cases(self, tests: list[m.Expr], has_else: bool, is_chain: bool) -> None:
+        formulas = [self._conditions.of(test) for test in tests]
+        faces, taken = next(atoms(formulas[0])).possible, dict[m.Expr, Figures]()
+        wanted = list(map(_wanted, formulas))
         overlaps = any(one & other & faces for one, other in combinations(wanted, 2))
         if not is_chain and overlaps and any(map(_is_open, wanted)):
             return  # Steps such as `>= 2` and `>= 4` add up.
@@ -138,12 +145,10 @@ class RollTables:
                     message = f"A roll of {twice} already has a result."
                     first = ("The first is here.", earlier.span)
                     self.found.append(REPEATED_FACE.at(test.span, message, "Give each face once.", first))
-                    self.blamed.update(test.walk())
+                    self.blamed.update(m.walk(test))
                     break
             taken[test] = asked
-        missing = faces
-        for asked in taken.values():
-            missing -= asked
+        missing = faces - union(wanted)
         is_table = len(tests) > 2 or missing.size == 1
         if missing and not has_else and is_table and 3 * missing.size <= faces.size:
             # The line to mend is most likely one that stops just short of the gap.
@@ -155,17 +160,14 @@ class RollTables:
                 MISSING_FACE.at(beside[0].span, f"A roll of {missing} has no result.", hint, *notes)
             )
 
-    def _places(self, node: Node) -> None:
+    def _places(self, node: m.Builtin) -> None:
         """`results[roll(d6)]`."""
-        things, faces = self._meaning.get(node.parts[0]), self._ranges.of(node.parts[1])
-        if isinstance(things, Everything) and things.table.kind == "table":
+        things, faces = node.arguments[0], self._conditions.figures(node.arguments[1])
+        if isinstance(things, m.Everything) and things.table.kind == "table":
             size, spans = things.table.size, things.table.row_spans or [things.table.span]
-        elif isinstance(things, Const) and isinstance(things.value, tuple):
-            size, name = len(things.value), things.span.text
-            given = [
-                d for d in self._context.linked.declarations if d["kind"] == "const" and d["name"] == name
-            ]
-            spans = [given[0]["is"].span if given else things.span]
+        elif (listed := known(things)) and isinstance(listed.value, tuple):
+            given = things.formula if isinstance(things, m.Named) else None
+            size, spans = len(listed.value), [(given or things).span]
         else:
             return
         span, notes = spans[min(faces.high, len(spans) - 1)], [("The roll is here.", node.span)]
@@ -175,34 +177,31 @@ class RollTables:
             return
         said = f"There are {size} results for a roll that goes up to {faces.high}"
         if size < faces.high:
-            message = f"{said}, so {faces - between(1, size)} has none."
-            self.found.append(MISSING_FACE.at(span, message, "Give one result for each face.", *notes))
+            code, message = MISSING_FACE, f"{said}, so {faces - between(1, size)} has none."
         else:
-            message = (
-                f"{said}, so the last {'never comes' if size == faces.high + 1 else 'ones never come'} up."
-            )
-            self.found.append(REPEATED_FACE.at(span, message, "Give one result for each face.", *notes))
+            spare = "never comes" if size == faces.high + 1 else "ones never come"
+            code, message = REPEATED_FACE, f"{said}, so the last {spare} up."
+        self.found.append(code.at(span, message, "Give one result for each face.", *notes))
 
-    def _rows(self, node: Node) -> None:
+    def _rows(self, node: m.Expr) -> None:
         """`first(row in Table where die in row.faces)`."""
-        query = self._meaning.get(node)
-        if node.kind != "narrowed" or not isinstance(query, Query) or query.where is None:
+        if not (isinstance(node, m.Query) and node.where and isinstance(node.source, m.Everything)):
             return
-        where, source = bare(node.parts[1]), query.source
-        dice = [part for part in where.walk() if part.kind == "name" and self._ranges.is_roll(part)]
-        die = self._meaning[dice[0]] if dice else None
-        if not isinstance(source, Everything) or source.table.kind != "table" or not isinstance(die, Local):
+        where, table, parts = node.where, node.source.table, list(m.walk(node.where))
+        die = next((p for p in parts if isinstance(p, m.Local) and self._conditions.is_roll(p)), None)
+        if table.kind != "table" or die is None:
             return
-        faces, table = self._ranges.of(dice[0]), source.table
-        read = {part.field for part in walk(query.where) if isinstance(part, Read)}
-        if faces.size * table.size > _MOST_LOOK_UPS or not read.isdisjoint(self._assigned()):
+        faces, read = self._conditions.figures(die), {p.field for p in parts if isinstance(p, m.Read)}
+        targets = (step.target for step in self._context.every(m.Assign))
+        is_changed = any(isinstance(target, m.Read) and target.field in read for target in targets)
+        if faces.size * table.size > _MOST_LOOK_UPS or is_changed:
             return
         try:
             rows = {
                 face: [
                     row
                     for row in range(1, table.size + 1)
-                    if Constants(_start).of(query.where, {query.variable: row, die.variable: face}).value
+                    if Constants(_start).of(where, {node.variable: row, die.variable: face}).value
                 ]
                 for face in faces
             }
@@ -221,7 +220,7 @@ class RollTables:
             notes = [("This is next to the gap too.", table.row_spans[row - 1]) for row in beside[1:]]
             message = f"No {table.name} is for a roll of {missing}."
             self.found.append(MISSING_FACE.at(blamed(beside[0]), message, "Give it to a row.", *notes, here))
-        if where.kind != "comparison" or where.parts[1] == "==":
+        if not isinstance(where, m.Binary) or where.operator in ("==", "and", "or"):
             for face, found in rows.items():
                 if len(found) > 1:
                     first = ("The first is here.", table.row_spans[found[0] - 1])
@@ -230,27 +229,24 @@ class RollTables:
                         REPEATED_FACE.at(blamed(found[1]), message, "Give each face once.", first, here)
                     )
 
-    def _assigned(self) -> set[Field]:
-        targets = (
-            self._meaning.get(node.parts[0])
-            for node in self._context.shared(new_nodes)
-            if node.kind in ("assign", "change")
-        )
-        return {target.field for target in targets if isinstance(target, Read)}
+
+def _next(case: Case) -> Case | None:
+    """What follows its `else`, if that is another case. The checker puts each ending in an `if yes`."""
+    match case.otherwise:
+        case (m.If() as other,) | (m.Conditional() as other) if type(other.condition) is not m.Const:
+            return other
+    return None
 
 
 def _is_open(asked: Figures) -> bool:
     return bool(asked) and (asked.low == -FAR or asked.high == FAR)
 
 
-def _start(stored: Field, indices: tuple[int, ...]) -> Constant:
+def _start(stored: m.Field, indices: tuple[int, ...]) -> m.Constant:
     return stored.cells.get(indices, 0 if stored.start is None else stored.start)
 
 
 def _wanted(formula: Formula) -> Figures:
     if isinstance(formula, Atom):
         return formula.wanted
-    found = ~Figures() if formula.needs_all else Figures()
-    for part in formula.parts:
-        found = found & _wanted(part) if formula.needs_all else found | _wanted(part)
-    return found
+    return (common if formula.needs_all else union)(map(_wanted, formula.parts))

@@ -1,15 +1,15 @@
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
 from scenarist.front.syntax.nodes import Record
-from scenarist.language.tree import Routine
+from scenarist.language.order import replacements
+from scenarist.language.tree import Clause, Routine
 from scenarist.linter.code import Code
+from scenarist.linter.companions import companions
+from scenarist.linter.conditions import Conditions
 from scenarist.linter.context import Context
-from scenarist.linter.formulas import Formulas
-from scenarist.linter.logic import Formula, Joined, can_hold, implies
-from scenarist.linter.written import companions
+from scenarist.linter.logic import Joined, can_hold, implies
 from scenarist.support.diagnostics import Diagnostic, Span
 
 SHADOWED = Code(
@@ -57,31 +57,22 @@ SAID_TWICE = Code(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    routine_of = {
-        clause.span: routine
-        for routine in context.program.routines
-        for clause in context.program.clauses(routine)
-    }
-    new = {id(declared) for declared in context.new}
+    code, new = context.written, set(map(id, context.new))
+    # A rule that is dropped or replaced has no clause in the program.
+    clauses = {clause.span: routine for routine in code.routines for clause in code.clauses(routine)}
     for group in context.shared(companions):
-        if not any(id(declared) in new for declared in group):
+        if new.isdisjoint(map(id, group)):
             continue
-        # A rule that is dropped or replaced has no clause in the program.
-        rules = [d for d in group if "clauses" in d and any(c.span in routine_of for c in d["clauses"])]
+        rules = [d for d in group if any(c.span in clauses for c in d.get("clauses", ()))]
         repeats = dict(_repeats(rules))
         yield from repeats.values()
-        rivals: dict[tuple[Routine, str], list[tuple[Record, Record]]] = defaultdict(list)
-        for rule in rules:
-            for clause in rule["clauses"]:
-                kind = clause.get("moment") or clause.get("operator") or clause["kind"]
-                if kind in ("instead of", "=", "forbid") and clause.span not in repeats:
-                    rivals[routine_of[clause.span], kind].append((rule, clause))
-                elif kind == "allow":
-                    yield from _idle_allow(context, clause, routine_of[clause.span])
-        for (routine, kind), clauses in rivals.items():
-            if len(clauses) > 1:
-                find = _narrower_bans if kind == "forbid" else _overruled
-                yield from find(context, routine, clauses)
+        lines = {line.span: line for rule in rules for line in rule["clauses"] if line.span not in repeats}
+        for routine in dict.fromkeys(clauses[span] for span in lines if span in clauses):
+            rivals = tuple(clause for clause in code.clauses(routine) if clause.span in lines)
+            yield from _overruled(context, routine, replacements(rivals))
+            yield from _narrower_bans(context, routine, [one for one in rivals if one.kind == "forbid"])
+            for allow in (one for one in rivals if one.kind == "allow"):
+                yield from _idle_allow(context, lines[allow.span], routine)
 
 
 def _text(clause: Record) -> str:
@@ -108,41 +99,26 @@ def _repeats(rules: list[Record]) -> Iterator[tuple[Span, Diagnostic]]:
                 )
 
 
-def _overruled(
-    context: Context, routine: Routine, clauses: list[tuple[Record, Record]]
-) -> Iterator[Diagnostic]:
-    formulas = context.shared(Formulas)
-    for place, (_, clause) in enumerate(clauses):
-        applies = formulas.of(clause.get("when"))
-        later = [
-            (rule, other, formulas.of(other.get("when")))
-            for rule, other in clauses[place + 1 :]
-            if "body" not in other or all(node.kind != "proceed" for node in other["body"].walk())
-        ]
-        if can_hold(applies) and implies(applies, Joined(False, tuple(when for _, _, when in later))):
-            alone = [entry for entry in later if implies(applies, entry[2])][-1:]
-            winners = alone or [entry for entry in later if can_hold(applies, entry[2])]
-            notes = [
-                (f"The rule '{rule['name']}' applies then too.", other.span) for rule, other, _ in winners
-            ]
+def _overruled(context: Context, routine: Routine, in_order: list[Clause]) -> Iterator[Diagnostic]:
+    formula = context.shared(Conditions).of
+    for place, clause in enumerate(in_order):
+        applies, sooner = formula(clause.when), [one for one in in_order[:place] if one.following is None]
+        if can_hold(applies) and implies(applies, Joined(False, tuple(formula(one.when) for one in sooner))):
+            alone = [one for one in sooner if implies(applies, formula(one.when))][:1]
+            winners = alone or [one for one in sooner[::-1] if can_hold(applies, formula(one.when))]
+            notes = [(f"The rule '{one.rule}' applies then too.", one.span) for one in winners]
             message = f"This never decides '{routine.name}', because a later clause always overrules it."
             yield SHADOWED.at(clause.span, message, "Put the special case last, or remove one.", *notes)
 
 
-def _narrower_bans(
-    context: Context, routine: Routine, clauses: list[tuple[Record, Record]]
-) -> Iterator[Diagnostic]:
-    formulas = context.shared(Formulas)
-    lifted = {clause.despite for clause in context.program.clauses(routine)}
-    for pair in combinations(clauses, 2):
-        for (rule, wide), (_, narrow) in (pair, pair[::-1]):
-            applies: Formula = formulas.of(narrow.get("when"))
-            if (
-                rule["name"] not in lifted
-                and can_hold(applies)
-                and implies(applies, formulas.of(wide.get("when")))
-            ):
-                note = (f"The rule '{rule['name']}' forbids it then too.", wide.span)
+def _narrower_bans(context: Context, routine: Routine, bans: list[Clause]) -> Iterator[Diagnostic]:
+    formula = context.shared(Conditions).of
+    lifted = {clause.despite for clause in context.written.clauses(routine)}
+    for pair in combinations(bans, 2):
+        for wide, narrow in (pair, pair[::-1]):
+            applies = formula(narrow.when)
+            if wide.rule not in lifted and can_hold(applies) and implies(applies, formula(wide.when)):
+                note = (f"The rule '{wide.rule}' forbids it then too.", wide.span)
                 message = f"This ban on '{routine.name}' adds nothing to another."
                 yield SHADOWED.at(narrow.span, message, "Remove it, or narrow the other.", note)
                 break

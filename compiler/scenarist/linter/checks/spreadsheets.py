@@ -68,7 +68,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
                 yield _unread(table, unread, is_named="name" in headings or declared["kind"] == "forces")
             for heading in headings:
                 stored = fields.get(column_called(heading, fields))
-                if stored and isinstance(stored.type, Number) and not _has_default(context, stored):
+                if stored and isinstance(stored.type, Number) and stored.default is None:
                     yield from _empty(heading, stored, declared["rows"])
 
 
@@ -78,11 +78,6 @@ def _unread(table: str, columns: list[Word], is_named: bool) -> Diagnostic:
     hint = "Declare a column that the game needs."
     numbered = " The rows are numbered; to name them, head their column 'name'."
     return UNREAD_COLUMN.at(columns[0].span, message, hint if is_named else hint + numbered)
-
-
-def _has_default(context: Context, stored: Field) -> bool:
-    fields = (one for d in context.linked.declarations for one in (d, *d.get("columns", [])))
-    return any("start" in one and one["name"].span == stored.span for one in fields)
 
 
 def _empty(heading: Word, stored: Field, rows: list[Record]) -> Iterator[Diagnostic]:

@@ -1,13 +1,13 @@
+import re
 from collections.abc import Iterator
 
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.nodes import Record, Word, word
 from scenarist.front.syntax.row_names import name_from
-from scenarist.language.tree import Local
+from scenarist.language import tree as m
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.linter.words import Vocabulary
-from scenarist.linter.written import new_nodes
-from scenarist.support.diagnostics import Diagnostic
+from scenarist.support.diagnostics import Diagnostic, Span
 
 UNUSED = Code(
     "unused",
@@ -37,6 +37,7 @@ _NOUNS = {"const": "constant", "var": "variable"} | {
 }
 # What the language itself calls or reads.
 _IMPLICIT = ("play", ".title", ".sign")
+_LET = re.compile(r"let\s+(\w+)")
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
@@ -85,15 +86,10 @@ def _declaration(declared: Record, words: Vocabulary) -> Iterator[Diagnostic]:
 
 
 def _locals(context: Context) -> Iterator[Diagnostic]:
-    nodes, meanings = context.shared(new_nodes), context.meanings
-    targets = {node.parts[0] for node in nodes if node.kind in ("assign", "change")}
-    read = {
-        meanings.named_at.get(meaning.variable)
-        for node in nodes
-        if node.kind == "name" and node not in targets and isinstance(meaning := meanings.of.get(node), Local)
-    }
-    offered = {node.parts[0] for node in nodes if node.kind == "offer"}
-    for node in nodes:
-        is_checked = node.kind == "let" and node.parts[2] in meanings.of
-        if is_checked and node.parts[0].span not in read and node.parts[0] not in offered:
-            yield _unused(node.parts[0], "The name '{}' is never read.")
+    targets = {step.target for step in context.every(m.Assign)}
+    read = {use.variable for use in context.every(m.Local) if use not in targets}
+    for let in context.every(m.Let):
+        # The checker makes some of its own, which no `let` stands for.
+        if let.variable not in read and context.is_new(let.span) and (name := _LET.match(let.span.text)):
+            span = Span(let.span.file, *(let.span.start + end for end in name.span(1)))
+            yield _unused(word(name[1], span), "The name '{}' is never read.")

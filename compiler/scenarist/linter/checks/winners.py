@@ -8,7 +8,7 @@ from scenarist.language.endings import Exit
 from scenarist.language.program import Program
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
-from scenarist.linter.measures import Measures
+from scenarist.linter.moments import Moments, plain_formula
 from scenarist.support.diagnostics import Diagnostic, Span
 
 CANNOT_WIN = Code(
@@ -46,30 +46,30 @@ _DEEPEST = 8
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    measures, program, header = context.shared(Measures), context.program, context.linked.header
+    moments, program, header = context.shared(Moments), context.program, context.linked.header
     if header["form"] == "module":
         return
-    if not measures.exits:
+    if not moments.exits:
         yield CANNOT_END.at(
             header.span, "This game has no ending.", "Add a 'victory' that says who wins, and when."
         )
-    for moment, (line, *_) in measures.moments.items():
+    for moment, (line, *_) in moments.lines.items():
         if (
             context.owns(moment.span)
             and context.owns(line.routine.span)
-            and not measures.may_run(line.routine)
+            and not moments.may_run(line.routine)
         ):
             message = f"These endings are never tested, since '{line.routine.name}' never runs."
             yield CANNOT_END.at(moment.span, message, "Call it, or test them after something else.")
 
     sides = program.tables["Side"]
     everyone = set(range(1, sides.size + 1))
-    wins = [one for one in measures.exits if one.winners is not None]
+    wins = [one for one in moments.exits if one.winners is not None]
     winners = {side for one in wins for side in _possible(context.program, one.winners, one, everyone)}
     seats = {side for side in everyone if program.player.cells.get((side,)) == side}
     losers = seats - {program.player.cells.get((side,)) for side in winners}
     # A seat may come to play another side.
-    if wins and losers and not measures.changes[program.player]:
+    if wins and losers and not moments.changes[program.player]:
         for side in sorted(losers):
             declared = sides.row_spans[side - 1]
             if spans := [span for span in (*_victories(context), declared) if context.owns(span)]:
@@ -103,9 +103,7 @@ def _possible(
             return {side for part in parts for side in of(part)}
         case m.Conditional():
             return of(winners.then) | of(winners.otherwise)
-        case m.Call(routine=value, arguments=[]) if not program.clauses(value) and (
-            body := program.formula(value)
-        ):
+        case m.Call() if body := plain_formula(program, winners):
             return of(body)
         case m.Local() if one.clause is not None and one.clause.kind == "ending":
             for test in (test for guard in one.guards for test in m.conjuncts(guard)):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.order import order_of
 from scenarist.language.program import Menu, Program
 from scenarist.language.types import NOTHING, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
@@ -21,7 +22,7 @@ from scenarist.linter.secrecy.leaks import (
     once_played,
     picking,
 )
-from scenarist.linter.secrecy.sight import Sight
+from scenarist.linter.secrecy.onlookers import Sight
 from scenarist.linter.secrecy.terms import (
     ACTOR,
     ANY_ROW,
@@ -41,7 +42,6 @@ from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value, Va
 from scenarist.support.diagnostics import Span
 
 ALL: Sides = frozenset([EVERYONE])
-_HOOKS = ("reset before", "before", "instead of", "after", "ending", "reset after", "whenever")
 
 
 def leaks(program: Program) -> list[Leak]:
@@ -109,21 +109,18 @@ class _Steps(Values):
             self._results[0] = Value(self._results[0].taint | picking(self._tested), self._results[0].about)
 
     def _procedure(self, routine: m.Routine) -> None:
-        rules = {
-            kind: [clause for clause in self.sight.program.clauses(routine) if clause.kind == kind]
-            for kind in _HOOKS
-        }
-        for clause in rules["reset before"] + rules["before"]:
+        order = order_of(self.sight.program.clauses(routine))
+        for clause in order.before:
             self._rule(clause)
         entry = self.facts
-        for clause in rules["instead of"]:
+        for clause in order.instead:
             self._rule(clause)
             self.facts = entry
         self._exits = []
         if self._block(self.sight.program.body(routine)):
             self._exits.append(self.facts)
         self.facts = updated(entry, lasting(joined(self._exits or [entry])))
-        for clause in rules["whenever"] + rules["after"] + rules["reset after"]:
+        for clause in order.triggers + order.after:
             self._rule(clause)
         self.summary.changes = lasting(self.facts)
 
@@ -139,7 +136,7 @@ class _Steps(Values):
                     self._choose(parameter, domain, ACTOR, routine.name if action.secret else None)
                 else:
                     self._let(parameter, domain)
-            bans = [clause.when for clause in self.sight.program.clauses(routine) if clause.kind == "forbid"]
+            bans = [ban.clause.when for ban in order_of(self.sight.program.clauses(routine)).bans]
             for condition in (*action.requirements, *bans):
                 holds = self._require(condition, condition.span)
                 self.facts |= NO_FACTS if condition in bans else holds

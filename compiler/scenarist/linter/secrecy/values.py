@@ -24,7 +24,7 @@ from scenarist.linter.secrecy.leaks import (
     picking,
     renamed,
 )
-from scenarist.linter.secrecy.sight import Sight
+from scenarist.linter.secrecy.onlookers import Sight
 from scenarist.linter.secrecy.terms import (
     ACTOR,
     ANY_ROW,

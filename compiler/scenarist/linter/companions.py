@@ -1,33 +1,7 @@
-"""The target's own declarations, as they are written."""
+"""Groups the target's own declarations by the variant or `when` block that they stand in."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.syntax.nodes import Record
 from scenarist.linter.context import Context
-
-
-def roots(part: Any) -> Iterator[Node]:
-    """The outermost expressions and blocks of a declaration, but for a table's cells."""
-    if isinstance(part, Node):
-        yield part
-    elif isinstance(part, dict):
-        for key, value in part.items():
-            if key not in ("rows", "declarations"):
-                yield from roots(value)
-    elif isinstance(part, list):
-        for item in part:
-            yield from roots(item)
-
-
-def new_nodes(context: Context) -> list[Node]:
-    return [node for root in roots(context.new) for node in root.walk()]
-
-
-def bare(node: Node) -> Node:
-    while node.kind == "bracketed":
-        node = node.parts[0]
-    return node
 
 
 def companions(context: Context) -> list[list[Record]]:

@@ -27,6 +27,6 @@ def check(context: Context) -> list[Diagnostic]:
     if not context.program.checks:
         return []
     # Imported here, so that a game with no checks does not load the lowering.
-    from scenarist.linter.declared import run_checks
+    from scenarist.linter.game_checks import run_checks
 
     return run_checks(context.program, context.linked.header.span)
