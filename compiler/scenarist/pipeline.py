@@ -66,7 +66,7 @@ def _compiled(
     from scenarist.front.typecheck.checker import check
     from scenarist.language.program import Mode
     from scenarist.passes import sequence
-    from scenarist.rulebook.formulas import formulas, has_secrets
+    from scenarist.rulebook.writer import formulas, has_secrets
 
     report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
     linked = _linked(path, files, setup, report, testing=tests is not None)

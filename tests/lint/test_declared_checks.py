@@ -232,3 +232,17 @@ def test_castle_quest_checks_its_deck(tmp_path):
     path.write_text('scenario "More" extends "castle-quest"\nset root_x.copies = 4\n')
     (one,) = pipeline.lint(path)
     assert (one.code, one.place.line) == ("check-deck-size", 2) and "58 cards" in one.message
+
+
+def test_a_set_up_may_show_the_board(tmp_path):
+    body = """
+    var gold: 0..9 = 0
+    display:
+      put "{gold}" at 1, 1
+    procedure prepare:
+      gold = 2
+      show board
+    check poor "Nobody starts rich" after prepare:
+      if gold > 1: warn "There is {gold} gold." about gold advising "Give less."
+    """
+    assert [one.message for one in findings(tmp_path, body, "check-poor")] == ["There is 2 gold."]

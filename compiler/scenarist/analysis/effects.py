@@ -44,13 +44,12 @@ def parts_of(program: Program, callee: Callee) -> list[m.Part]:
 
 def roots(program: Program, mode: Mode) -> list[m.Routine]:
     """The routines that a build runs of its own accord."""
-    found = [program.display, *program.describers.values()]
-    found += [] if mode.purpose == "checks" else program.looks
-    found += [stored.seen_by for stored in program.fields]
+    describers, watchers = program.describers.values(), [stored.seen_by for stored in program.fields]
     if mode.purpose == "checks":
-        found += program.checked
+        found = [*describers, *watchers, *program.checked]
     else:
-        found += [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
+        games = [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
+        found = [program.display, *describers, *program.looks, *watchers, *games]
         found += [*program.invariants, *program.guesses]
     return [root for root in found if root is not None]
 

@@ -11,6 +11,7 @@ from scenarist.codegen import (
     counting,
     groups,
     looks,
+    pools,
     scalars,
     scripting,
     secrets,
@@ -28,6 +29,7 @@ from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, Slot, Tag
 
+_NO_NUMBERS = Problem("empty", "There are no numbers here to pick from.", "Test with any(...) first.")
 _TOO_LARGE = Problem(
     "range", f"With its multipliers, this value is beyond ±{LARGEST:,}.", "Use smaller figures."
 )
@@ -48,7 +50,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.ABS: _abs,
         ops.COUNT: lambda code, call: groups.count(code, call.arguments[0]),
         ops.ANY: scalars.truth,
-        ops.RANDOM: chance.draw,
+        ops.RANDOM: _draw,
         ops.TAKE: _take,
         ops.NOT: lambda code, call: ir.negated(_first(code, call)),
         ops.IN: lambda code, call: groups.contains(code, call.arguments[1], code.local(_first(code, call))),
@@ -56,22 +58,22 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.NTH: _nth,
         ops.CAST: _first,
         ops.SCALE: _scale,
-        ops.ROLL: chance.roll,
+        ops.ROLL: _roll,
         ops.LOOKUP: _lookup,
         ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
         ops.VIEWER: lambda *_: ir.load(Slot.VIEWER),
         ops.TEXT: lambda code, call: text.write(code, *call.arguments),
         ops.PLAIN_NAME: text.plain_name,
-        ops.STATE_OF_PLAY: lambda code, _: text.entry(code, Tag.STATE_OF_PLAY),
+        ops.STATE_OF_PLAY: lambda code, _: code.log(Tag.STATE_OF_PLAY),
         ops.LOG: text.log,
         ops.TRACE: text.log,
         ops.PUT: text.put,
         ops.SHOW_BOARD: text.show_board,
         ops.LOOK: looks.hint,
-        ops.SHUFFLE: chance.shuffle,
+        ops.SHUFFLE: lambda code, call: chance.shuffle(code, call, groups.address(code, call.arguments[0])),
         ops.REVEAL: secrets.reveal,
         ops.CONCEAL: secrets.reveal,
-        ops.REMOVE: storage.remove,
+        ops.REMOVE: lambda code, call: pools.remove(code, call, _first(code, call)),
         ops.RESET: lambda code, call: storage.reset(code, call.stored),
         ops.END: statements.end,
         ops.FAULT: lambda code, call: code.fault_if(1, call.problem, call.span),
@@ -141,7 +143,7 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
         with code.when(ir.negated(seen)):
             code.set(result, scalars.scalar(code, call.arguments[1]))
     elif op not in (ops.SUM, ops.POSITION):
-        scalars.require_numbers(code, call, seen)
+        _require_numbers(code, call, seen)
     return result
 
 
@@ -210,11 +212,35 @@ def _lookup(code: Emitter, call: m.Builtin) -> Value:
     return ir.either(ir.op("or", ir.op("u>", x, width - 1), ir.op("u>", y, height - 1)), 0, row)
 
 
+def _roll(code: Emitter, call: m.Builtin) -> Value:
+    dice, sides = (code.pin(operand) for operand in scalars.operands(code, call.arguments))
+    if dice == 1:
+        return chance.die(code, sides, call.span)
+    total = code.local(0)
+    with code.counting(1, dice):
+        code.increase(total, chance.die(code, sides, call.span))
+    return total
+
+
+def _draw(code: Emitter, call: m.Builtin) -> Value:
+    result, figures = code.local(0), groups.as_figures(code, call.arguments[0])
+    _require_numbers(code, call, ir.load(figures))
+    with code.when(ir.load(figures)):
+        index = chance.index_among(code, figures, ir.load(figures), call.type, call.span)
+        code.set(result, containers.item(code, chance.FIGURES, figures, index))
+    return result
+
+
+def _require_numbers(code: Emitter, call: m.Builtin, found: Value) -> None:
+    if not isinstance(call.type, Ref):
+        code.fault_if(ir.negated(found), _NO_NUMBERS, call.span)
+
+
 def _take(code: Emitter, call: m.Builtin) -> Value:
     kind, pile = call.arguments[0].type, code.pin(groups.address(code, call.arguments[0]))
     assert isinstance(kind, ListOf)
     result, has_one = code.local(0), storage.can_draw(code, call.arguments[0], pile)
-    scalars.require_numbers(code, call, has_one)
+    _require_numbers(code, call, has_one)
     with code.when(has_one):
         code.set(result, containers.item(code, kind, pile, 0))
         containers.delete_at(code, kind, pile, 0)

@@ -1,7 +1,7 @@
 """Lowers dice, draws and shuffles. Each outcome comes from the host's queue, or else the generator."""
 
-from scenarist.analysis.sizes import item_size, size_of
-from scenarist.codegen import containers, groups, scalars, stamps, storage, text
+from scenarist.analysis.footprint import item_size
+from scenarist.codegen import containers, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -48,7 +48,7 @@ def outcome(code: Emitter) -> None:
             code.emit(ir.Break(known))
         code.set(result, ir.Random(Slot.CHANCE, ways))
     with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):
-        text.entry(code, Tag.ROLL, result)
+        code.log(Tag.ROLL, result)
     code.emit(ir.Return(result))
 
 
@@ -78,25 +78,6 @@ def _scripted_die(code: Emitter) -> None:
     code.emit(ir.Return(ir.op("-", code.helper(outcome, sides), -1)))
 
 
-def roll(code: Emitter, call: m.Builtin) -> Value:
-    dice, sides = (code.pin(operand) for operand in scalars.operands(code, call.arguments))
-    if dice == 1:
-        return die(code, sides, call.span)
-    total = code.local(0)
-    with code.counting(1, dice):
-        code.increase(total, die(code, sides, call.span))
-    return total
-
-
-def as_figures(code: Emitter, things: m.Expr) -> Value:
-    kind = ListOf(NUMBER, groups.kind_of(things).most)
-    figures = code.space(size_of(kind))
-    code.store(figures, 0)
-    with code.scope():
-        groups.each(code, things, lambda value: containers.append(code, kind, figures, value, things.span))
-    return figures
-
-
 def index_among(code: Emitter, figures: Value, ways: Value, element: Type, span: Span) -> Value:
     """The index of a random one of the figures, or of the one that a test has scripted."""
     if code.unit.testing:
@@ -119,17 +100,8 @@ def _scripted_draw(code: Emitter) -> None:
     code.emit(ir.Return(code.helper(outcome, ways)))
 
 
-def draw(code: Emitter, call: m.Builtin) -> Value:
-    result, figures = code.local(0), as_figures(code, call.arguments[0])
-    scalars.require_numbers(code, call, ir.load(figures))
-    with code.when(ir.load(figures)):
-        index = index_among(code, figures, ir.load(figures), call.type, call.span)
-        code.set(result, containers.item(code, FIGURES, figures, index))
-    return result
-
-
-def shuffle(code: Emitter, call: m.Builtin) -> None:
-    kind, pile = call.arguments[0].type, groups.address(code, call.arguments[0])
+def shuffle(code: Emitter, call: m.Builtin, pile: Value) -> None:
+    kind = call.arguments[0].type
     assert isinstance(kind, ListOf)
     with code.counting(1, ir.op("-", ir.load(pile), 1)) as place:
         other = code.helper(outcome, ir.op("-", place, -1), span=call.span)

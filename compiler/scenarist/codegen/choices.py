@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenarist.analysis.sizes import size_of
-from scenarist.codegen import chance, containers, counting, groups, previews, scalars, secrets, text
+from scenarist.analysis.footprint import size_of
+from scenarist.codegen import chance, containers, counting, groups, previews, scalars, storage, text
 from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
@@ -35,8 +35,8 @@ def deciding(code: Emitter, choice: int, seat: Value) -> Iterator[None]:
     code.bump(Slot.DECISIONS)
     code.refuel()
     with code.when(ir.op("and", ir.load(Slot.LISTENERS), 1)):
-        text.entry(code, Tag.DECISION, choice)
-        text.entry(code, Tag.TABLES, seat)
+        code.log(Tag.DECISION, choice)
+        code.log(Tag.TABLES, seat)
         yield
 
 
@@ -82,7 +82,7 @@ def distinct_options(code: Emitter, things: m.Expr) -> Value:
     """The things as a list of figures, each once."""
     kind = groups.kind_of(things)
     if has_no_repeats(things):
-        return chance.as_figures(code, things)
+        return groups.as_figures(code, things)
     figures = ListOf(NUMBER, kind.most)
     options = code.space(size_of(figures))
 
@@ -153,7 +153,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
     checking = code.unit.checking
     chosen, automatic = code.bound[asked.variable], asked.automatic or checking
     taken, side = code.local(0), code.local(scalars.scalar(code, asked.chooser))
-    seat, index = code.local(secrets.seat_of(code, side)), code.local()
+    seat, index = code.local(storage.seat_of(code, side)), code.local()
     with code.scope(), code.block() as done:
         with code.loop(1) as asking:
             menu = _Menu(code, asked)
@@ -188,7 +188,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
             if not automatic:
                 with deciding(code, choice, seat), code.when(ir.op("<", index, ir.load(options))):
                     answer = containers.item(code, chance.FIGURES, options, index)
-                    text.entry(code, code.unit.tag(element), answer)
+                    code.log(code.unit.tag(element), answer)
             code.emit(ir.Break(asking))
         code.bound[asked.variable] = chosen
         code.set(taken, ir.op("<", index, ir.load(options)))
@@ -201,6 +201,6 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
             with code.when(taken):
                 text.write(code, asked.saying)
             with code.when(ir.negated(taken) if asked.may_pass else 0):
-                text.words(code, "pass")
+                code.log_words("pass")
     code.bound[asked.variable] = chosen
     return taken

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scenarist.analysis.sizes import cells_of
-from scenarist.codegen import scalars, storage, text
+from scenarist.analysis.footprint import cell_number, cells_of
+from scenarist.codegen import access, scalars, text
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -35,12 +35,12 @@ def lower(code: Emitter, command: m.Refuse) -> None:
     leaves = code.unit.checking and code.routine is not None and code.routine.result is None
     severity = command.severity or ("error" if leaves else None)
     problem = Problem(severity or "refused", "", command.hint)
-    text.entry(code, Tag.LINE, -code.site(problem, command.span) if severity else 0)
+    code.log(Tag.LINE, -code.site(problem, command.span) if severity else 0)
     text.write(code, words)
     if not severity:
         code.fault_if(1, problem, command.span, blamed)
         return
-    text.entry(code, Tag.LINE, blamed)
+    code.log(Tag.LINE, blamed)
     if not command.severity:
         code.emit(ir.Return(0))
 
@@ -58,9 +58,9 @@ def _own_places(code: Emitter, thing: m.Expr) -> Iterator[Value]:
         thing = thing.arguments[-1]
     elif isinstance(thing, m.Read):
         stored = thing.field
-        cells = {_cell(stored, at): span for at, span in stored.written.items() if span.file in own}
+        cells = {cell_number(stored, at): span for at, span in stored.written.items() if span.file in own}
         if cells:
-            yield _looked_up(code, cells, cells_of(stored), storage.cell(code, thing))
+            yield _looked_up(code, cells, cells_of(stored), access.cell(code, thing))
     if row := _row_of(thing):
         mentions = code.unit.program.mentions if row is thing else {}
         spans = {number: span for (table, number), span in mentions.items() if table is table_of(row.type)}
@@ -85,13 +85,6 @@ def _declarations(row: m.Expr) -> dict[int, Span]:
 def _row_place(code: Emitter, row: m.Expr, spans: dict[int, Span]) -> Value:
     assert isinstance(row.type, Ref)
     return _looked_up(code, spans, row.type.table.size + 1, scalars.scalar(code, row))
-
-
-def _cell(stored: m.Field, indices: tuple[int, ...]) -> int:
-    cell = 0
-    for index, axis in zip(indices, stored.axes, strict=True):
-        cell = cell * (axis.size + 1) + index
-    return cell
 
 
 def _looked_up(code: Emitter, spans: dict[int, Span], size: int, index: Value) -> Value:

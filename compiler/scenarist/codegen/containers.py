@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from scenarist.analysis.sizes import item_size, size_of, words
+from scenarist.analysis.footprint import item_size, size_of, words
 from scenarist.codegen.emitter import Emitter
 from scenarist.language.tree import Problem
 from scenarist.language.types import LONGEST_LIST, Collection, ListOf, SetOf, Table

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Literal
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.sizes import rounded
+from scenarist.analysis.footprint import rounded
 from scenarist.codegen import pauses
-from scenarist.codegen.layout import Layout
+from scenarist.codegen.addresses import Layout
 from scenarist.language import tree as m
 from scenarist.language.program import Mode, Program
 from scenarist.language.tree import Problem
@@ -30,6 +30,7 @@ Stop = Literal["pauses", "ends"]
 CALL = Problem("", "", "")
 # In place of the most rounds of a loop that uses fuel in each.
 FUELLED = -1
+_FULL = Problem("limit", "Too much is logged between two decisions.", "Log less inside this loop.")
 _ENDLESS = Problem(
     "endless-loop",
     f"This has gone round {MOST_ROUNDS:,} times with no decision.",
@@ -58,8 +59,14 @@ class Function(ir.Function):
 
 class Unit:
     def __init__(
-        self, program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]
+        self,
+        program: Program,
+        mode: Mode,
+        analysis: Analysis,
+        file_name: Callable[[str], str],
+        build_routine: Callable[[m.Routine, Emitter], None],
     ) -> None:
+        self.build_routine = build_routine
         self.program, self.analysis = program, analysis
         self.layout = Layout(program, analysis)
         self.testing = mode.purpose == "tests"
@@ -357,6 +364,13 @@ class Emitter:
         )
         return self.call(function, *arguments, span=span, stops=stops)
 
+    def log(self, tag: int, value: Value = 0) -> None:
+        with self.scope():
+            self.helper(append, int(tag), value)
+
+    def log_words(self, words: str) -> None:
+        self.log(Tag.TEXT, self.layout.string(words))
+
     def form(self, call: m.Call) -> m.Form:
         return self.unit.program.definition(call.routine).form
 
@@ -381,3 +395,13 @@ class Emitter:
         address = self.pin(address)
         for offset in range(0, size, 8):
             self.store(ir.add(address, offset), 0)
+
+
+def append(code: Emitter) -> None:
+    """(tag, value) adds an entry to the log."""
+    tag, value = code.parameters
+    end = code.local(ir.load(Slot.LOG_END))
+    code.fault_if(ir.op(">=", end, ir.load(Slot.LOG_LIMIT)), _FULL, None)
+    code.store(end, tag, 4)
+    code.store(ir.add(end, 4), value, 4)
+    code.store(Slot.LOG_END, ir.add(end, 8))

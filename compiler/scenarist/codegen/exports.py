@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from scenarist.codegen import chance, counting, looks, offers, previews, routines, secrets, text
+from scenarist.codegen import chance, counting, invoking, looks, previews, secrets, text, windows
 from scenarist.codegen.bots import probing, redealing, tree_search
-from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.codegen.emitter import Emitter, Unit, append
 from scenarist.language.program import Test
 from scenarist.language.tree import Problem
 from scenarist.language.types import Ref
@@ -43,7 +43,7 @@ def set_up(code: Emitter, seed: Value) -> None:
 def _root(code: Emitter) -> None:
     play = code.unit.program.play
     assert play is not None
-    routines.invoke(code, play, [], None)
+    invoking.invoke(code, play, [], None)
     code.fault_if(1, _NO_ENDING, play.span)
 
 
@@ -94,8 +94,8 @@ def _view(code: Emitter) -> None:
         code.copy(layout.world, private, layout.world_end - layout.world)
     if (display := code.unit.program.display) is not None:
         code.store(Slot.VIEWER, seat)
-        text.entry(code, Tag.BOARD, seat)
-        routines.invoke(code, display, [], None)
+        code.log(Tag.BOARD, seat)
+        invoking.invoke(code, display, [], None)
         code.store(Slot.VIEWER, 0)
     secrets.list_hidden(code, seat)
 
@@ -104,14 +104,14 @@ def _describe(code: Emitter) -> None:
     """(tag, value, viewer) logs a line that names the value, or says the action."""
     tag, value, viewer = code.parameters
     code.store(Slot.VIEWER, viewer)
-    text.entry(code, Tag.LINE, viewer)
+    code.log(Tag.LINE, viewer)
     with code.block() as done:
         previews.action(code, tag, value, done)
         for table in code.unit.program.describers:
             with code.scope(), code.when(ir.op("==", tag, code.unit.tag(Ref(table)))):
                 text.figure(code, Ref(table), value, table.span)
                 code.emit(ir.Break(done))
-        code.helper(text.append, tag, value)
+        code.helper(append, tag, value)
     code.store(Slot.VIEWER, 0)
 
 
@@ -123,10 +123,10 @@ def _parameter(code: Emitter) -> None:
     for action in code.for_action(number, code.unit.offered):
         for place in range(len(action.routine.parameters)):
             with code.scope(), code.when(ir.op("==", wanted, place)):
-                earlier = [ir.load(offers.argument_slot(before)) for before in range(place)]
-                offers.search(code, action, place, offers.LIST, earlier)
+                earlier = [ir.load(windows.argument_slot(before)) for before in range(place)]
+                windows.search(code, action, place, windows.LIST, earlier)
 
 
 def _test(test: Test, code: Emitter) -> None:
     set_up(code, code.parameters[0])
-    routines.invoke(code, test.routine, [], None)
+    invoking.invoke(code, test.routine, [], None)

@@ -6,13 +6,13 @@ nothing; write it into memory; or get the address where it already is.
 
 from functools import partial
 
-from scenarist.analysis.faults import is_plain
-from scenarist.analysis.sizes import item_size, size_of
-from scenarist.codegen import builtins, containers, routines, scalars, search, storage
+from scenarist.analysis.footprint import item_size, size_of
+from scenarist.analysis.harmless import is_plain
+from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage
 from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.types import Collection, ListOf, Ref, SetOf
+from scenarist.language.types import NUMBER, Collection, ListOf, Ref, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
@@ -74,7 +74,7 @@ def _converted(code: Emitter, conversion: m.Convert, value: Value, visit: Visit)
         with code.when(value if have.optional else 1):
             visit(value)
     else:
-        visit(scalars.checked(code, value, have, wanted, conversion.target, conversion.span))
+        visit(storage.checked(code, value, have, wanted, conversion.target, conversion.span))
 
 
 def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -> None:
@@ -108,15 +108,13 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
         case m.Local():
             return code.bound[things.variable]
         case m.Read():
-            return storage.address(code, things)
+            return access.address(code, things)
         case m.Const():
             return code.layout.constant(code.layout.encoded(things.type, things.value))
         case m.Everything() if things.table.kind == "piece":
             return code.layout.pools[things.table].alive
         case m.Everything():
-            return code.layout.constant(
-                code.layout.encoded(things.type, tuple(range(1, things.table.size + 1)))
-            )
+            return code.layout.every(things.table)
         case m.Query(each=None) if things.lookup and len(m.conjuncts(things.where)) == 1:
             return _indexed(code, *things.lookup.parts(things))
         case m.Call() if code.form(things) == "tabulated":
@@ -137,6 +135,15 @@ def snapshot(code: Emitter, things: m.Expr) -> Value:
     space = code.space(size_of(things.type))
     fill(code, things, kind_of(things), space)
     return space
+
+
+def as_figures(code: Emitter, things: m.Expr) -> Value:
+    kind = ListOf(NUMBER, kind_of(things).most)
+    figures = code.space(size_of(kind))
+    code.store(figures, 0)
+    with code.scope():
+        each(code, things, lambda value: containers.append(code, kind, figures, value, things.span))
+    return figures
 
 
 def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:

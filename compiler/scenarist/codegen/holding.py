@@ -7,8 +7,9 @@ that chain, and the fields. Other steps pay nothing.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from scenarist.analysis.sizes import size_of
+from scenarist.analysis.footprint import size_of
 from scenarist.codegen import containers, storage
 from scenarist.codegen.emitter import Emitter, Holder
 from scenarist.language import tree as m
@@ -103,22 +104,14 @@ def mark(code: Emitter) -> None:
         for stored, at in layout.fields.items():
             if may_be_removed(code, stored.type) and at < layout.world_end:
                 with code.scope():
-                    _hold_cells(code, stored, is_growing)
+                    storage.each_cell(
+                        code, stored, partial(_hold_cell, code, stored, is_growing), partial(held, code)
+                    )
 
 
-def _hold_cells(code: Emitter, stored: m.Field, is_growing: Value, depth: int = 0, cell: Value = 0) -> None:
-    if depth == len(stored.axes):
-        place = storage.address_of if isinstance(stored.type, Collection) else storage.value_of
-        _hold(code, stored.type, place(code, stored, cell), 0, is_growing)
-        return
-    axis = stored.axes[depth]
-    is_piece = axis.kind == "piece"
-    rows = (
-        containers.members(code, SetOf(axis), held(code, axis)) if is_piece else code.counting(1, axis.size)
-    )
-    with rows as row:
-        inner = code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row))
-        _hold_cells(code, stored, is_growing, depth + 1, inner)
+def _hold_cell(code: Emitter, stored: m.Field, is_growing: Value, cell: Value) -> None:
+    place = storage.address_of if isinstance(stored.type, Collection) else storage.value_of
+    _hold(code, stored.type, place(code, stored, cell), 0, is_growing)
 
 
 def _hold(code: Emitter, kind: Type, value: Value, done: Value, is_growing: Value) -> None:

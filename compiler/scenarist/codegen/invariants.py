@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenarist.codegen import routines
+from scenarist.codegen import invoking
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -18,7 +18,7 @@ def _require(code: Emitter, invariant: m.Routine) -> None:
         "Mend the rule that broke it. If it may fail while a side decides, say so in its condition.",
     )
     with code.scope():
-        code.fault_if(ir.negated(routines.invoke(code, invariant, [], None)), problem, invariant.span)
+        code.fault_if(ir.negated(invoking.invoke(code, invariant, [], None)), problem, invariant.span)
 
 
 def require_all(code: Emitter) -> None:
@@ -34,7 +34,7 @@ def kept(code: Emitter) -> Iterator[None]:
     is_answer = code.local(ir.op("!=", ir.load(Slot.REPLY), AGAIN))
     with code.when(is_answer):
         for invariant, before in zip(invariants, held, strict=True):
-            code.set(before, routines.invoke(code, invariant, [], None))
+            code.set(before, invoking.invoke(code, invariant, [], None))
     yield
     with code.when(ir.op("or", ir.load(Slot.WAITING), ir.load(Slot.ENDING))):
         for invariant, before in zip(invariants, held, strict=True):

@@ -7,8 +7,8 @@ A cell that one side changed is copied. One that is contested is joined accordin
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from scenarist.analysis.sizes import cells_of, rounded, size_of
-from scenarist.codegen import chance, containers, scalars, secrets, stamps, storage
+from scenarist.analysis.footprint import cells_of, rounded, size_of
+from scenarist.codegen import chance, containers, pools, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -30,7 +30,7 @@ def each_side(code: Emitter, sides: Value) -> Iterator[Value]:
         yield side
 
 
-def _in_copy(code: Emitter, entry: Value, side: Value, at: Value) -> Value:
+def in_copy(code: Emitter, entry: Value, side: Value, at: Value) -> Value:
     """Where a side's copy keeps what the world keeps at this address. Side 0 is the world at entry."""
     layout = code.layout
     return ir.op("+", ir.at(entry, side, layout.world_end - layout.world), ir.op("-", at, layout.world))
@@ -49,10 +49,10 @@ def _join(block: m.Private, code: Emitter) -> None:
             code.helper(_join_pieces, entry, everyone, of=(table,), name="join pieces")
     code.copy(layout.world, entry, layout.world_end - layout.world)
     with each_side(code, everyone) as side:
-        stamps.note_join(code, code.local(_in_copy(code, entry, side, layout.world)), entry)
+        stamps.note_join(code, code.local(in_copy(code, entry, side, layout.world)), entry)
     for table, pool in layout.pools.items():
         code.helper(_join_bits, entry, everyone, pool.alive, size_of(SetOf(table)))
-        problem = storage.no_room(table, f"Together the sides made more than {table.most} of {table.name}.")
+        problem = pools.no_room(table, f"Together the sides made more than {table.most} of {table.name}.")
         code.fault_if(
             ir.op(">", containers.length(code, SetOf(table), pool.alive), table.most), problem, None
         )
@@ -83,7 +83,7 @@ def _join_bits(code: Emitter) -> None:
     entry, everyone, start, size = code.parameters
     with each_side(code, everyone) as side, code.counting(0, ir.op("-", ir.op(">>", size, 3), 1)) as word:
         at = code.local(ir.at(start, word, 8))
-        ours, before = (code.local(ir.load(_in_copy(code, entry, one, at))) for one in (side, 0))
+        ours, before = (code.local(ir.load(in_copy(code, entry, one, at))) for one in (side, 0))
         kept = ir.without(ir.load(at), ir.without(before, ours))
         code.store(at, ir.op("or", kept, ir.without(ours, before)))
 
@@ -96,17 +96,17 @@ def _join_pieces(table: Table, code: Emitter) -> None:
     made = code.space(size_of(kind))
     containers.empty(code, kind, made)
     with each_side(code, everyone) as side:
-        containers.combine(code, table, made, _in_copy(code, entry, side, alive), containers.union)
-    containers.combine(code, table, made, _in_copy(code, entry, 0, alive), ir.without)
+        containers.combine(code, table, made, in_copy(code, entry, side, alive), containers.union)
+    containers.combine(code, table, made, in_copy(code, entry, 0, alive), ir.without)
     code.return_if(ir.negated(ir.op("or", *(containers.length(code, kind, one) for one in (gone, made)))))
     with each_side(code, ir.op("or", everyone, 1)) as side:
-        code.copy(layout.world, _in_copy(code, entry, side, layout.world), size)
+        code.copy(layout.world, in_copy(code, entry, side, layout.world), size)
         with containers.members(code, kind, gone) as piece:
-            storage.forget(code, table, piece)
+            pools.forget(code, table, piece)
         with containers.members(code, kind, made) as piece, code.block() as its_own:
             code.leave_if(containers.has(code, table, alive, piece), its_own)
-            storage.renew(code, table, piece)
-        code.copy(_in_copy(code, entry, side, layout.world), layout.world, size)
+            pools.renew(code, table, piece)
+        code.copy(in_copy(code, entry, side, layout.world), layout.world, size)
 
 
 def _clash(did: str, hint: str = _TAKE_TURNS) -> Problem:
@@ -120,7 +120,7 @@ def _taken(code: Emitter, table: Table, entry: Value, everyone: Value, at: Value
     with each_side(code, everyone) as side:
 
         def take(offset: Value) -> None:
-            before, ours = (ir.load(_in_copy(code, entry, one, ir.op("+", at, offset))) for one in (0, side))
+            before, ours = (ir.load(in_copy(code, entry, one, ir.op("+", at, offset))) for one in (0, side))
             lost, so_far = code.local(ir.without(before, ours)), ir.load(ir.add(taken, offset))
             code.fault_if(ir.op("and", lost, so_far), _clash(did), None)
             code.store(ir.add(taken, offset), ir.op("or", lost, so_far))
@@ -143,7 +143,7 @@ def _join_field(stored: m.Field, is_flag: bool, code: Emitter) -> None:
         for axis in reversed(stored.axes):
             # A new piece has one maker, and nothing hangs on the fields of one that is gone.
             if pool := layout.pools.get(axis):
-                for alive in (pool.alive, _in_copy(code, entry, 0, pool.alive)):
+                for alive in (pool.alive, in_copy(code, entry, 0, pool.alive)):
                     in_play = containers.has(code, axis, alive, ir.op("umod", rest, axis.size + 1))
                     code.leave_if(ir.negated(in_play), joined)
             rest = ir.op("u/", rest, axis.size + 1)
@@ -153,12 +153,12 @@ def _join_field(stored: m.Field, is_flag: bool, code: Emitter) -> None:
             code.fault_if(1, _clash(f"set '{stored.title}'", hint), None)
             return
         with each_side(code, everyone if claims else 0) as side:
-            code.fault_if(ir.load(_in_copy(code, entry, side, ir.op("+", cell, claims)), 1), replaced, None)
+            code.fault_if(ir.load(in_copy(code, entry, side, ir.op("+", cell, claims)), 1), replaced, None)
         at, did = code.local(ir.at(start, cell, size)), f"took the same thing out of '{stored.title}'"
         if isinstance(kind, Number):
             _join_amounts(code, stored, kind, entry, everyone, at)
             return
-        code.copy(at, _in_copy(code, entry, 0, at), size)
+        code.copy(at, in_copy(code, entry, 0, at), size)
         if isinstance(kind, SetOf):
             _taken(code, kind.table, entry, everyone, at, did)
             code.helper(_join_bits, entry, everyone, at, size)
@@ -179,9 +179,9 @@ def _copy_until_contested(code: Emitter) -> None:
         word, ahead = code.local(ir.op("and", at, -8)), code.local(ir.op("<<", -1, ir.op("*", at, 8)))
         with code.loop() as found:
             code.return_if(ir.op(">=", word, end), -1)
-            before, differs = code.local(ir.load(_in_copy(code, entry, 0, word))), code.local(0)
+            before, differs = code.local(ir.load(in_copy(code, entry, 0, word))), code.local(0)
             with each_side(code, everyone) as side:
-                ours = ir.load(_in_copy(code, entry, side, word))
+                ours = ir.load(in_copy(code, entry, side, word))
                 code.set(differs, ir.op("or", differs, ir.op("xor", before, ours)))
             code.leave_if(ir.op("and", differs, ahead), found)
             code.increase(word, 8)
@@ -189,15 +189,15 @@ def _copy_until_contested(code: Emitter) -> None:
         byte = ir.op("+", word, ir.op(">>", ir.unary("lowest", ir.op("and", differs, ahead)), 3))
         cell = code.local(ir.op("u/", ir.op("-", byte, start), size))
         code.set(at, ir.op("+", start, ir.op("*", cell, size)))
-        changers, others, before = code.local(0), code.local(0), code.local(_in_copy(code, entry, 0, at))
+        changers, others, before = code.local(0), code.local(0), code.local(in_copy(code, entry, 0, at))
         with each_side(code, everyone) as side:
-            ours = code.local(_in_copy(code, entry, side, at))
+            ours = code.local(in_copy(code, entry, side, at))
             is_changed = code.helper(_differ, ours, before, size)
             with code.when(is_changed):
                 code.emit(ir.Copy(at, ours, size))
                 code.increase(changers)
             with code.when(ir.either(is_changed, 0, claims)):
-                claim = ir.load(_in_copy(code, entry, side, ir.op("+", claims, cell)), 1)
+                claim = ir.load(in_copy(code, entry, side, ir.op("+", claims, cell)), 1)
                 code.set(others, ir.op("or", others, claim))
         code.return_if(ir.either(changers, ir.op(">", ir.op("+", changers, others), 1), 0), cell)
         code.increase(at, size)
@@ -216,31 +216,31 @@ def _join_amounts(
     code: Emitter, stored: m.Field, kind: Number, entry: Value, everyone: Value, at: Value
 ) -> None:
     size = size_of(kind)
-    before = code.local(ir.load(_in_copy(code, entry, 0, at), size))
+    before = code.local(ir.load(in_copy(code, entry, 0, at), size))
     total = code.local(before)
     with each_side(code, everyone) as side:
-        code.increase(total, ir.op("-", ir.load(_in_copy(code, entry, side, at), size), before))
+        code.increase(total, ir.op("-", ir.load(in_copy(code, entry, side, at), size), before))
     if stored.clamped:
         total = storage.clamped(code, total, kind)
     else:
-        scalars.checked(code, total, Number(-(2**62), 2**62), kind, f"'{stored.title}'", None)
+        storage.checked(code, total, Number(-(2**62), 2**62), kind, f"'{stored.title}'", None)
     code.store(at, total, size)
 
 
-def _drawn_before(code: Emitter, stored: m.Field, entry: Value, side: Value, cell: Value) -> Value:
+def drawn_before(code: Emitter, stored: m.Field, entry: Value, side: Value, cell: Value) -> Value:
     if stored not in code.layout.drawn:
         return 0
-    return code.local(ir.load(_in_copy(code, entry, side, ir.at(code.layout.drawn[stored], cell, 2)), 2))
+    return code.local(ir.load(in_copy(code, entry, side, ir.at(code.layout.drawn[stored], cell, 2)), 2))
 
 
-def _kept(
+def kept_members(
     code: Emitter, stored: m.Field, entry: Value, side: Value, cell: Value, lose: Callable[[Value], None]
 ) -> Value:
     """How many at the start of a side's list were there when it began. The rest it put there."""
     kind, at = stored.type, storage.address_of(code, stored, cell)
     assert isinstance(kind, ListOf)
-    before, ours = (code.local(_in_copy(code, entry, one, at)) for one in (0, side))
-    turned, kept = _drawn_before(code, stored, entry, side, cell), code.local(0)
+    before, ours = (code.local(in_copy(code, entry, one, at)) for one in (0, side))
+    turned, kept = drawn_before(code, stored, entry, side, cell), code.local(0)
     with code.counting(0, ir.op("-", ir.load(before), 1), kind.most) as index, code.block() as matched:
         place = ir.op("umod", ir.op("+", index, turned), ir.load(before))
         member = code.local(containers.item(code, kind, before, place))
@@ -264,15 +264,15 @@ def _join_lists(
         code.fault_if(ir.op("==", length, ir.load(at)), clash, None)
 
     with each_side(code, everyone) as side:
-        many = _kept(code, stored, entry, side, cell, lose)
+        many = kept_members(code, stored, entry, side, cell, lose)
         code.store(ir.at(kept, side, 8), many)
-        with code.when(ir.op("<", many, ir.load(_in_copy(code, entry, side, at)))):
+        with code.when(ir.op("<", many, ir.load(in_copy(code, entry, side, at)))):
             code.set(givers, ir.op("or", givers, ir.bit(side)))
     with code.loop(code.unit.sides.size + 1) as giving:
         code.leave_if(ir.negated(givers), giving)
         side = code.helper(_first_by_lot, everyone, givers)
         code.set(givers, ir.without(givers, ir.bit(side)))
-        ours = code.local(_in_copy(code, entry, side, at))
+        ours = code.local(in_copy(code, entry, side, at))
         with code.counting(ir.load(ir.at(kept, side, 8)), ir.op("-", ir.load(ours), 1), kind.most) as index:
             containers.append(
                 code, kind, at, containers.item(code, kind, ours, index), None, f"'{stored.title}'"
@@ -303,38 +303,3 @@ def _first_by_lot(code: Emitter) -> None:
             containers.delete_at(code, kind, left, index)
     with containers.members(code, kind, lot) as side:
         code.return_if(ir.has_bit(some, side), side)
-
-
-def pass_piles_on(code: Emitter, block: m.Private, entry: Value, previous: Value, side: Value) -> None:
-    """Before a side acts, what others drew goes to the bottom of each pile that it cannot see.
-
-    So it draws other cards, from a pile whose size tells it nothing.
-    """
-    for stored in code.layout.sharing[block].fields("draw"):
-        if stored in code.layout.drawn:
-            with code.scope(), code.when(previous):
-                code.helper(_pass_on, entry, previous, side, of=(stored,), name="pass on", span=block.span)
-
-
-def _pass_on(stored: m.Field, code: Emitter) -> None:
-    (entry, previous, side), layout, kind = code.parameters, code.layout, stored.type
-    assert isinstance(kind, ListOf)
-
-    def turn(cell: Value) -> None:
-        with code.block() as untouched:
-            if stored in layout.claims:
-                claim = _in_copy(code, entry, previous, ir.op("+", cell, layout.claims[stored]))
-                code.leave_if(ir.load(claim, 1), untouched)
-            drawn = code.local(_drawn_before(code, stored, entry, previous, cell))
-            _kept(code, stored, entry, previous, cell, lambda _: code.increase(drawn))
-            code.leave_if(ir.negated(drawn), untouched)
-            code.leave_if(secrets.sees_cell(code, stored, side, cell), untouched)
-            at = code.local(storage.address_of(code, stored, cell))
-            code.store(ir.at(layout.drawn[stored], cell, 2), drawn, 2)
-            with code.counting(1, drawn):
-                top = code.local(containers.item(code, kind, at, 0))
-                containers.delete_at(code, kind, at, 0)
-                containers.append(code, kind, at, top, None)
-            stamps.note_group(code, stored, at)
-
-    secrets.each_cell(code, stored, turn)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from scenarist.codegen import exports, routines
+from scenarist.codegen import exports, invoking
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
 from scenarist.runtime.compiled.memory import Slot
@@ -24,4 +24,4 @@ def _begin(code: Emitter) -> None:
 
 def _run(routine: m.Routine, code: Emitter) -> None:
     code.store(Slot.FUEL, MOST_ROUNDS - MOST_ROUNDS_CHECKED)
-    routines.invoke(code, routine, [], None)
+    invoking.invoke(code, routine, [], None)

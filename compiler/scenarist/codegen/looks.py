@@ -1,6 +1,6 @@
 """Lowers looks. Each hint is logged as a PUT entry that holds its key, and then its value."""
 
-from scenarist.codegen import groups, routines, scalars, stamps, storage, text
+from scenarist.codegen import groups, invoking, scalars, stamps, storage, text
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.types import TEXT, Collection
@@ -17,12 +17,12 @@ def export(code: Emitter) -> None:
                     storage.reindex(code, stored)
     code.store(Slot.VIEWER, code.parameters[0])
     for look in code.unit.program.looks:
-        routines.invoke(code, look, [], None)
+        invoking.invoke(code, look, [], None)
     code.store(Slot.VIEWER, 0)
 
 
 def hint(code: Emitter, call: m.Look) -> None:
-    text.entry(code, Tag.PUT, code.layout.string(call.key))
+    code.log(Tag.PUT, code.layout.string(call.key))
     for value in call.arguments:
         if value.type == TEXT:
             text.write(code, value)
@@ -36,6 +36,6 @@ def _figures(code: Emitter, value: m.Expr) -> None:
     with code.scope():
         text.mark_if_hidden(code, value)
         if isinstance(kind, Collection):
-            groups.each(code, value, lambda row: text.entry(code, code.unit.tag(kind.element), row))
+            groups.each(code, value, lambda row: code.log(code.unit.tag(kind.element), row))
         else:
-            text.entry(code, code.unit.tag(kind), scalars.scalar(code, value))
+            code.log(code.unit.tag(kind), scalars.scalar(code, value))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import cast
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.sizes import item_size, size_of
-from scenarist.codegen import counting, exports, lint_build, scripting, work
+from scenarist.analysis.footprint import item_size, size_of
+from scenarist.codegen import counting, exports, lint_build, routines, scripting, work
 from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import make
@@ -28,7 +28,7 @@ _ROOM_FOR_RECURSION = 4 * 2**20
 
 def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]) -> Game:
     """`file_name` gives the name under which a source file is recorded."""
-    unit = Unit(program, mode, analysis, file_name)
+    unit = Unit(program, mode, analysis, file_name, routines.build)
     unit.exported = lint_build.declare(unit) if unit.checking else exports.declare(unit)
     unit.build_from(0)
     if unit.testing:

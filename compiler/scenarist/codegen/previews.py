@@ -14,7 +14,7 @@ def options(code: Emitter, asked: m.Ask, reply: Value, figures: Value, seat: Val
         code.store(Slot.VIEWER, seat)
         with containers.members(code, chance.FIGURES, figures) as option:
             code.bound[asked.variable] = option
-            text.entry(code, Tag.LINE, seat)
+            code.log(Tag.LINE, seat)
             text.write(code, asked.saying)
         code.store(Slot.VIEWER, 0)
         code.set(reply, AGAIN)
@@ -22,8 +22,8 @@ def options(code: Emitter, asked: m.Ask, reply: Value, figures: Value, seat: Val
 
 def passing(code: Emitter, reply: Value, words: Value, seat: Value) -> None:
     with code.when(ir.op("==", reply, IN_WORDS)):
-        text.entry(code, Tag.LINE, seat)
-        text.entry(code, Tag.TEXT, words)
+        code.log(Tag.LINE, seat)
+        code.log(Tag.TEXT, words)
         code.set(reply, AGAIN)
 
 

@@ -6,18 +6,20 @@ world itself. An ending inside one stops only that side's steps, and the block t
 
 from collections.abc import Callable
 
+from scenarist.analysis.footprint import size_of
 from scenarist.analysis.sharing import Whose
-from scenarist.analysis.sizes import size_of
 from scenarist.codegen import (
     chance,
     containers,
     groups,
     holding,
+    invoking,
     joining,
-    routines,
     scalars,
     secrets,
+    stamps,
     statements,
+    storage,
 )
 from scenarist.codegen.emitter import Emitter, Holder
 from scenarist.language import tree as m
@@ -44,7 +46,7 @@ def lower(code: Emitter, block: m.Private) -> None:
             code.store(ir.at(layout.views, seat, 8), world)
 
     def begin(side: Value) -> Value:
-        seat = code.local(secrets.seat_of(code, side))
+        seat = code.local(storage.seat_of(code, side))
         code.store(Slot.MUTED, ir.op("or", outer, ir.without(-2, ir.bit(seat))))
         show(seat, 0)
         return seat
@@ -72,7 +74,7 @@ def lower(code: Emitter, block: m.Private) -> None:
         code.steps.append(code.unwinding)
     settling = m.Call(NOTHING, block.span, code.unit.program.settle, ())
     with code.when(is_outermost), holding.during(code, settling):
-        routines.invoke(code, code.unit.program.settle, [], block.span)
+        invoking.invoke(code, code.unit.program.settle, [], block.span)
 
 
 def _make_public(code: Emitter) -> None:
@@ -110,7 +112,7 @@ def _together(
         code.leave_if(ir.negated(waiting), acting)
         side = _next(code, block, sides, waiting)
         code.bound[block.variable], seat = side, begin(side)
-        joining.pass_piles_on(code, block, entry, previous, side)
+        _pass_piles_on(code, block, entry, previous, side)
         with code.block() as ended, code.jumping(end=ended):
             statements.block(code, block.body)
         ending, has_ended = code.pin(ir.at(endings, side, 16)), ir.load(Slot.UNWINDING)
@@ -176,3 +178,38 @@ def _end_together(code: Emitter) -> None:
     code.store(Slot.ENDING, containers.item(code, kind, labels, index))
     code.store(Slot.WINNERS, winners)
     code.store(Slot.UNWINDING, ENDED)
+
+
+def _pass_piles_on(code: Emitter, block: m.Private, entry: Value, previous: Value, side: Value) -> None:
+    """Before a side acts, what others drew goes to the bottom of each pile that it cannot see.
+
+    So it draws other cards, from a pile whose size tells it nothing.
+    """
+    for stored in code.layout.sharing[block].fields("draw"):
+        if stored in code.layout.drawn:
+            with code.scope(), code.when(previous):
+                code.helper(_pass_on, entry, previous, side, of=(stored,), name="pass on", span=block.span)
+
+
+def _pass_on(stored: m.Field, code: Emitter) -> None:
+    (entry, previous, side), layout, kind = code.parameters, code.layout, stored.type
+    assert isinstance(kind, ListOf)
+
+    def turn(cell: Value) -> None:
+        with code.block() as untouched:
+            if stored in layout.claims:
+                claim = joining.in_copy(code, entry, previous, ir.op("+", cell, layout.claims[stored]))
+                code.leave_if(ir.load(claim, 1), untouched)
+            drawn = code.local(joining.drawn_before(code, stored, entry, previous, cell))
+            joining.kept_members(code, stored, entry, previous, cell, lambda _: code.increase(drawn))
+            code.leave_if(ir.negated(drawn), untouched)
+            code.leave_if(secrets.sees_cell(code, stored, side, cell), untouched)
+            at = code.local(storage.address_of(code, stored, cell))
+            code.store(ir.at(layout.drawn[stored], cell, 2), drawn, 2)
+            with code.counting(1, drawn):
+                top = code.local(containers.item(code, kind, at, 0))
+                containers.delete_at(code, kind, at, 0)
+                containers.append(code, kind, at, top, None)
+            stamps.note_group(code, stored, at)
+
+    storage.each_cell(code, stored, turn)

@@ -4,8 +4,8 @@ import base64
 from dataclasses import replace
 from itertools import product
 
-from scenarist.analysis.sizes import size_of
-from scenarist.codegen.layout import encoded_figures
+from scenarist.analysis.footprint import size_of
+from scenarist.codegen.addresses import encoded_figures
 from scenarist.language.program import Program
 from scenarist.language.types import TEXT
 from scenarist.runtime.compiled.game import Game

@@ -2,25 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
-from scenarist.analysis.sizes import cases, entry_size, size_of
-from scenarist.codegen import containers, holding, scalars, scripting, stamps, statements
+from scenarist.analysis.footprint import cases, entry_size, size_of
+from scenarist.codegen import containers, holding, invoking, scalars, stamps, statements
 from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.language import tree as m
-from scenarist.language.tree import Problem
 from scenarist.language.types import Collection
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import Slot
 from scenarist.support.diagnostics import Span
-from scenarist.support.limits import DEEPEST_CALL
-
-_TOO_DEEP = Problem(
-    "too-deep",
-    "Calls are nested too deeply here.",
-    f"The most is {DEEPEST_CALL}. Make sure that the calling can stop.",
-)
 
 
 @contextmanager
@@ -57,9 +47,9 @@ def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
     if isinstance(routine.result, Collection):
         if code.in_test:
             containers.empty(code, routine.result, into)
-        invoke(code, routine, [*arguments, into], called.span)
+        invoking.invoke(code, routine, [*arguments, into], called.span)
         return into
-    return invoke(code, routine, arguments, called.span)
+    return invoking.invoke(code, routine, arguments, called.span)
 
 
 def _case(routine: m.Routine, arguments: list[Value]) -> Value:
@@ -75,13 +65,13 @@ def _from_table(code: Emitter, routine: m.Routine, arguments: list[Value], span:
     entry = code.pin(ir.at(table, _case(routine, arguments), size))
     if isinstance(routine.result, Collection):
         with code.when(ir.negated(ir.load(entry))):
-            invoke(code, routine, [*arguments, ir.add(entry, 8)], span)
+            invoking.invoke(code, routine, [*arguments, ir.add(entry, 8)], span)
             code.store(entry, 1)
         return ir.add(entry, 8)
     # An entry is the result plus 2**30, so that 0 can mean "not yet".
     known = code.local(ir.load(entry, 4))
     with code.when(ir.negated(known)):
-        code.set(known, ir.op("+", invoke(code, routine, arguments, span), 2**30))
+        code.set(known, ir.op("+", invoking.invoke(code, routine, arguments, span), 2**30))
         code.store(entry, known, 4)
     return ir.op("-", known, 2**30)
 
@@ -99,10 +89,10 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
         kept = ir.add(entry, 8)
         with code.when(ir.op("!=", ir.load(entry), key)):
             if isinstance(kind, Collection):
-                invoke(code, routine, [*arguments, into], span)
+                invoking.invoke(code, routine, [*arguments, into], span)
                 containers.copy(code, kind, kept, into)
             else:
-                code.store(kept, invoke(code, routine, arguments, span))
+                code.store(kept, invoking.invoke(code, routine, arguments, span))
             code.store(entry, key)
         if isinstance(kind, Collection):
             containers.copy(code, kind, into, kept)
@@ -111,26 +101,7 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
     return result
 
 
-def invoke(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span | None) -> Value:
-    unit = code.unit
-    if not code.unit.program.body(routine):
-        return 0
-    function = unit.function(routine, routine.name, len(arguments), partial(_build, routine))
-    how = None if routine.kind == "script" else unit.stops(routine)
-    if code.in_test and how:
-        return scripting.start(code, function, arguments, how, span)
-    if routine not in unit.analysis.recursive:
-        return code.call(function, *arguments, span=span, stops=how)
-    code.bump(Slot.DEPTH)
-    code.use_fuel(span or routine.span)
-    code.fault_if(ir.op(">", ir.load(Slot.DEPTH), DEEPEST_CALL), _TOO_DEEP, span)
-    code.fault_if(ir.op(">", code.top, ir.load(Slot.STACK_ROOM)), _TOO_DEEP, span)
-    result = code.call(function, *arguments, span=span, stops=how)
-    code.bump(Slot.DEPTH, -1)
-    return result
-
-
-def _build(routine: m.Routine, code: Emitter) -> None:
+def build(routine: m.Routine, code: Emitter) -> None:
     code.routine, code.in_test = routine, routine.kind == "script"
     has_groups = any(isinstance(parameter.type, Collection) for parameter in routine.parameters)
     writes = code.unit.analysis.of(*code.unit.program.body(routine)).writes if has_groups else set()

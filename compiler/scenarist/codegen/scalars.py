@@ -2,26 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from scenarist.codegen import (
-    builtins,
-    choices,
-    groups,
-    offers,
-    routines,
-    search,
-    storage,
-)
+from scenarist.codegen import access, builtins, choices, groups, pools, routines, search, storage, windows
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import Collection, Number, Ref, SetOf, Type
+from scenarist.language.types import Collection, Number, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.support.diagnostics import Span
 
 BY_ZERO = Problem("range", "This divides by zero.", "Test the divisor first.")
-_NO_NUMBERS = Problem("empty", "There are no numbers here to pick from.", "Test with any(...) first.")
 
 
 def _changes_things(value: m.Expr) -> bool:
@@ -57,7 +47,7 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
         case m.Local():
             return code.bound[value.variable]
         case m.Read():
-            return storage.read(code, value)
+            return access.read(code, value)
         case m.Builtin():
             return builtins.emit(code, value)
         case m.Binary(operator="and" | "or"):
@@ -69,7 +59,7 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             choose_between(code, value, lambda case: code.set(result, scalar(code, case)))
             return result
         case m.Convert():
-            return checked(
+            return storage.checked(
                 code, scalar(code, value.value), value.value.type, value.type, value.target, value.span
             )
         case m.Call() if code.form(value) == "inlined":
@@ -80,11 +70,11 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
         case m.Search():
             return search.run(code, value, None)
         case m.New():
-            return storage.new(code, value)
+            return pools.new(code, value, operands(code, value.values))
         case m.Ask():
             return choices.ask(code, value)
     assert isinstance(value, m.Offer), value
-    return offers.offer(code, value)
+    return windows.offer(code, value)
 
 
 def truth(code: Emitter, condition: m.Expr) -> Value:
@@ -151,31 +141,6 @@ def _binary(code: Emitter, value: m.Binary) -> Value:
             return ir.op("u/" if sign == "/" else "umod", left, right)
     # A game's own sum must not look like an address with an offset, as its first part may be negative.
     return ir.op("-", left, -right) if sign == "+" and isinstance(right, int) else ir.op(sign, left, right)
-
-
-def checked(code: Emitter, value: Value, have: Type, wanted: Type, target: str, span: Span | None) -> Value:
-    if isinstance(wanted, Ref) and not wanted.optional and have != wanted:
-        value = code.pin(value)
-        problem = Problem(
-            "none", f"There must be {wanted} for {target}, but this is none.", "Test for none first."
-        )
-        code.fault_if(ir.negated(value), problem, span)
-    elif isinstance(wanted, Number) and not (isinstance(have, Number) and wanted.covers(have)):
-        value = code.pin(value)
-        hint = "Widen the range, test the figure first, or mark the field 'clamped'."
-        problem = Problem(
-            "range", f"{{value}} is out of range for {target}, which takes {wanted.extent}.", hint
-        )
-        above = ir.op("-", value, wanted.low)
-        code.fault_if(ir.op("u>", above, wanted.high - wanted.low), problem, span, value)
-        if wanted.step > 1:
-            code.fault_if(ir.op("umod", above, wanted.step), problem, span, value)
-    return value
-
-
-def require_numbers(code: Emitter, call: m.Builtin, found: Value) -> None:
-    if not isinstance(call.type, Ref):
-        code.fault_if(ir.negated(found), _NO_NUMBERS, call.span)
 
 
 def side_bits(code: Emitter, sides: m.Expr) -> Value:

@@ -1,19 +1,14 @@
-"""Lowers the primitives of tests.
+"""Lowers the primitives of tests."""
 
-A test plays the host's part. A procedure that may pause runs on one of two stacks above the test's
-own, so that the one that is waiting survives a call that never pauses.
-"""
-
-from scenarist.codegen import chance, choices, containers, invariants, offers, scalars, text
-from scenarist.codegen.emitter import CALL, Emitter, Stop, Unit
+from scenarist.codegen import chance, choices, containers, invariants, invoking, scalars, text, windows
+from scenarist.codegen.emitter import CALL, Emitter, Unit
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import AGAIN, PAUSING, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.runtime.compiled.memory import AGAIN, QUEUE_ENTRIES, REWINDING, Slot, Tag
 from scenarist.runtime.compiled.tables import LogCheck
-from scenarist.support.diagnostics import Span
 
 FAILED = Problem("test-failed", "", "")
 _ENDLESS = Problem(
@@ -22,49 +17,9 @@ _ENDLESS = Problem(
 _TOO_MANY = Problem("bad-test", "This test scripts too many outcomes.", f"The most is {QUEUE_ENTRIES}.")
 
 
-def stack_size(code: Emitter) -> Value:
-    return ir.load(code.unit.area("stack size", 8))
-
-
 def switches_area(unit: Unit) -> int:
     """A byte for each mutant, which puts it in force; then a byte for each, set when play comes to it."""
     return unit.area("switches", 2 * len(unit.program.switches))
-
-
-def _run(code: Emitter, function: int, frame: Value, arguments: list[Value]) -> Value:
-    room = code.local(ir.load(Slot.STACK_ROOM))
-    code.store(Slot.STACK_ROOM, ir.op("+", room, ir.op("-", frame, ir.load(Slot.STACK))))
-    code.store(frame, 0)
-    result = code.local(ir.Call(function, [frame, *arguments]))
-    code.store(Slot.STACK_ROOM, room)
-    return result
-
-
-def start(code: Emitter, function: int, arguments: list[Value], stops: Stop, span: Span | None) -> Value:
-    arguments = [code.pin(argument) for argument in arguments]
-    holders = code.local(ir.load(code.layout.holders))
-    if stops == "ends":
-        result = code.call(function, *arguments, span=span)
-        code.store(code.layout.holders, holders)
-        code.store(Slot.UNWINDING, 0)
-        return result
-    code.unit.test_roots[function] = len(arguments)
-    lower = code.local(ir.op("+", ir.load(Slot.STACK), stack_size(code)))
-    frame = code.local(
-        ir.either(ir.op("==", ir.load(Slot.TEST_FRAME), lower), ir.op("+", lower, stack_size(code)), lower)
-    )
-    muted = code.local(ir.load(Slot.MUTED))
-    code.store(Slot.MUTED, 0)
-    code.store(code.layout.holders, 0)
-    result = _run(code, function, frame, arguments)
-    with code.when(ir.op("==", ir.load(Slot.UNWINDING), PAUSING)):
-        code.store(Slot.TEST_ROOT, function)
-        code.store(Slot.TEST_FRAME, frame)
-    with code.when(ir.negated(ir.load(Slot.UNWINDING))):
-        code.store(Slot.MUTED, muted)
-        code.store(code.layout.holders, holders)
-    code.store(Slot.UNWINDING, 0)
-    return result
 
 
 def reply(code: Emitter, answer: Value) -> None:
@@ -87,7 +42,7 @@ def resume(code: Emitter) -> None:
         code.store(Slot.UNWINDING, REWINDING)
         for function, parameters in code.unit.test_roots.items():
             with code.scope(), code.when(ir.op("==", root, function)):
-                _run(code, function, frame, [0] * parameters)
+                invoking.run_on(code, function, frame, [0] * parameters)
         code.store(Slot.UNWINDING, 0)
 
 
@@ -123,12 +78,12 @@ def offered(code: Emitter, call: m.Builtin) -> Value:
 def action_offered(code: Emitter, call: m.ActionOffered) -> Value:
     action, pinned = code.unit.program.action_of[call.action], call.pinned
     for place, value in zip(pinned, scalars.operands(code, call.arguments), strict=True):
-        code.store(offers.pin_slot(code, place), value)
+        code.store(windows.pin_slot(code, place), value)
     found = _find_option(code, Tag.ACTION, code.unit.number_of(action))
     if code.unit.analysis.can_offer(action):
         with code.when(found):
             code.store(Slot.TEST_PINS, sum(1 << place for place in pinned))
-            code.set(found, offers.search(code, action, 0, offers.FIRST, []))
+            code.set(found, windows.search(code, action, 0, windows.FIRST, []))
             code.store(Slot.TEST_PINS, 0)
     return found
 
@@ -152,11 +107,11 @@ def skip(code: Emitter, call: m.Builtin) -> None:
 def expect_log(code: Emitter, call: m.ExpectLog) -> None:
     code.unit.log_checks.append(LogCheck(str(call.text), call.wanted, code.site(CALL, call.span)))
     reader = scalars.scalar(code, call.arguments[0])
-    text.entry(code, Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
+    code.log(Tag.EXPECT_LOG, ir.op("+", reader, 32 * (len(code.unit.log_checks) - 1)))
 
 
 def fail(code: Emitter, call: m.Builtin) -> None:
-    text.entry(code, Tag.LINE, 0)
+    code.log(Tag.LINE, 0)
     text.write(code, call.arguments[0])
     code.fault_if(1, FAILED, call.span)
 
@@ -181,4 +136,4 @@ def _least_answer(code: Emitter) -> None:
     first = code.local(containers.item(code, chance.FIGURES, options, 0))
     with code.when(choices.is_waiting(code, Tag.ACTION)):
         for action in code.for_action(first, code.unit.offered):
-            offers.search(code, action, 0, offers.FIRST, [])
+            windows.search(code, action, 0, windows.FIRST, [])

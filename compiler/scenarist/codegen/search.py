@@ -1,6 +1,6 @@
 """Lowers `reachable` and `route_length`: breadth first, or with costs, by correcting labels."""
 
-from scenarist.analysis.sizes import size_of
+from scenarist.analysis.footprint import size_of
 from scenarist.codegen import containers, groups, scalars
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m

@@ -1,11 +1,10 @@
 """Lowers who sees what: visibility, `reveal`, and the list of cells that a seat's view leaves out."""
 
-from collections.abc import Callable
 from functools import partial
 
 from scenarist.analysis.effects import Revealed
-from scenarist.analysis.sizes import cells_of
-from scenarist.codegen import containers, groups, scalars, stamps, storage, text
+from scenarist.analysis.footprint import cells_of
+from scenarist.codegen import access, containers, scalars, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -16,23 +15,19 @@ from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot, Tag
 
 
-def seat_of(code: Emitter, side: Value) -> Value:
-    return storage.value_of(code, code.unit.program.player, side)
-
-
 def seats(code: Emitter) -> None:
     """(sides) gives the seats that play them. Both are bitsets."""
     result, sides = code.local(0), code.space(8)
     code.store(sides, code.parameters[0])
     with containers.members(code, SetOf(code.unit.sides), sides) as side:
-        code.set(result, ir.op("or", result, ir.bit(seat_of(code, side))))
+        code.set(result, ir.op("or", result, ir.bit(storage.seat_of(code, side))))
     code.emit(ir.Return(ir.without(result, 1)))
 
 
 def sees(code: Emitter, side: Value, read: m.Read) -> Value:
     if read.field.seen_by is None:
         return 1
-    return sees_cell(code, read.field, code.pin(side), storage.cell(code, read))
+    return sees_cell(code, read.field, code.pin(side), access.cell(code, read))
 
 
 def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:
@@ -51,7 +46,7 @@ def _visibility(stored: m.Field, code: Emitter) -> None:
     if stored in code.layout.revealed:
         code.set(watchers, ir.op("or", watchers, ir.load(ir.at(code.layout.revealed[stored], cell, 4), 4)))
     code.return_if(ir.has_bit(watchers, side), 1)
-    code.emit(ir.Return(ir.has_bit(code.helper(seats, watchers), seat_of(code, side))))
+    code.emit(ir.Return(ir.has_bit(code.helper(seats, watchers), storage.seat_of(code, side))))
 
 
 def reveal(code: Emitter, call: m.Builtin) -> None:
@@ -59,7 +54,7 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
     assert isinstance(read, m.Read)
     if read.field not in code.layout.revealed:
         return
-    at = code.pin(ir.at(code.layout.revealed[read.field], storage.cell(code, read), 4))
+    at = code.pin(ir.at(code.layout.revealed[read.field], access.cell(code, read), 4))
     sides = (
         scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
     )
@@ -77,25 +72,10 @@ def guard(code: Emitter, read: m.Read, cell: Value) -> None:
 def list_hidden(code: Emitter, seat: Value) -> None:
     def list_if_hidden(stored: m.Field, cell: Value) -> None:
         with code.when(ir.negated(sees_cell(code, stored, seat, cell))):
-            text.entry(code, Tag.SECRET_CELL, cell)
+            code.log(Tag.SECRET_CELL, cell)
 
     for number, stored in enumerate(code.unit.program.fields):
         if stored.seen_by is not None:
-            text.entry(code, Tag.SECRET_FIELD, number)
+            code.log(Tag.SECRET_FIELD, number)
             with code.scope():
-                each_cell(code, stored, partial(list_if_hidden, stored))
-
-
-def each_cell(
-    code: Emitter, stored: m.Field, visit: Callable[[Value], None], depth: int = 0, cell: Value = 0
-) -> None:
-    """Visits the cells of the rows and of the pieces that are in play."""
-    if depth == len(stored.axes):
-        visit(cell)
-        return
-    axis = stored.axes[depth]
-
-    def visit_row(row: Value) -> None:
-        each_cell(code, stored, visit, depth + 1, code.pin(ir.op("+", ir.op("*", cell, axis.size + 1), row)))
-
-    groups.each(code, m.Everything(SetOf(axis), stored.span, axis), visit_row)
+                storage.each_cell(code, stored, partial(list_if_hidden, stored))

@@ -8,7 +8,7 @@ results.
 from functools import partial, reduce
 
 from scenarist.analysis.effects import THIS_GAME
-from scenarist.analysis.sizes import cells_of, rounded, size_of
+from scenarist.analysis.footprint import cells_of, rounded, size_of
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.types import Table

@@ -1,16 +1,7 @@
 """Lowers statements."""
 
-from scenarist.analysis.sizes import size_of
-from scenarist.codegen import (
-    builtins,
-    containers,
-    groups,
-    holding,
-    private,
-    scalars,
-    storage,
-    text,
-)
+from scenarist.analysis.footprint import size_of
+from scenarist.codegen import access, builtins, containers, groups, holding, private, scalars, text
 from scenarist.codegen.bots import redealing
 from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Holder
 from scenarist.language import ops
@@ -66,7 +57,7 @@ def _statement(code: Emitter, step: m.Statement) -> None:
     match step:
         case m.Assign():
             with holding.during(code, step.target, step.value):
-                storage.assign(code, step)
+                access.assign(code, step)
         case m.If():
             _if(code, step)
         case m.For():

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenarist.codegen import builtins, groups, routines, scalars, secrets
+from scenarist.codegen import builtins, groups, invoking, routines, scalars, secrets
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.tree import Problem
 from scenarist.language.types import EMPTY, NONE, TEXT, Collection, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
@@ -15,25 +14,6 @@ from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.support.diagnostics import Span
 
 EVERYONE = -1
-_FULL = Problem("limit", "Too much is logged between two decisions.", "Log less inside this loop.")
-
-
-def entry(code: Emitter, tag: int, value: Value = 0) -> None:
-    with code.scope():
-        code.helper(append, int(tag), value)
-
-
-def append(code: Emitter) -> None:
-    tag, value = code.parameters
-    end = code.local(ir.load(Slot.LOG_END))
-    code.fault_if(ir.op(">=", end, ir.load(Slot.LOG_LIMIT)), _FULL, None)
-    code.store(end, tag, 4)
-    code.store(ir.add(end, 4), value, 4)
-    code.store(Slot.LOG_END, ir.add(end, 8))
-
-
-def words(code: Emitter, text: str) -> None:
-    entry(code, Tag.TEXT, code.layout.string(text))
 
 
 @contextmanager
@@ -46,7 +26,7 @@ def telling(code: Emitter, sides: Value = EVERYONE, tag: Tag = Tag.LINE) -> Iter
             code.leave_if(ir.negated(left), told)
             code.store(Slot.VIEWER, ir.unary("lowest", left))
             code.set(left, ir.unary("drop lowest", left))
-            entry(code, tag, ir.load(Slot.VIEWER))
+            code.log(tag, ir.load(Slot.VIEWER))
             yield
         code.store(Slot.VIEWER, 0)
 
@@ -55,9 +35,9 @@ def telling(code: Emitter, sides: Value = EVERYONE, tag: Tag = Tag.LINE) -> Iter
 def decision(code: Emitter, side: Value, secret: bool, span: Span) -> Iterator[None]:
     with telling(code, ir.bit(side) if secret else EVERYONE):
         figure(code, Ref(code.unit.sides), side, span)
-        words(code, ": ")
+        code.log_words(": ")
         yield
-        words(code, ".")
+        code.log_words(".")
 
 
 def write(code: Emitter, *parts: m.Expr) -> None:
@@ -65,7 +45,7 @@ def write(code: Emitter, *parts: m.Expr) -> None:
         with code.scope(), code.block() as done:
             for read in _secrets_in(shown):
                 with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
-                    entry(code, Tag.HIDDEN)
+                    code.log(Tag.HIDDEN)
                     code.emit(ir.Break(done))
             _write_seen(code, shown)
 
@@ -73,7 +53,7 @@ def write(code: Emitter, *parts: m.Expr) -> None:
 def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:
     for read in _secrets_in(shown):
         with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
-            entry(code, Tag.HIDDEN)
+            code.log(Tag.HIDDEN)
 
 
 def _secrets_in(shown: m.Expr) -> list[m.Read]:
@@ -98,35 +78,35 @@ def _write_seen(code: Emitter, shown: m.Expr) -> None:
         case m.Call() if kind == TEXT:
             routines.call(code, shown)
         case _ if kind in (NONE, EMPTY):
-            words(code, "none" if kind == NONE else "nothing")
+            code.log_words("none" if kind == NONE else "nothing")
         case _ if isinstance(kind, Collection):
             element = kind.element
 
             def item(value: Value) -> None:
-                entry(code, Tag.ITEM)
+                code.log(Tag.ITEM)
                 figure(code, element, value, shown.span)
 
-            entry(code, Tag.LIST)
+            code.log(Tag.LIST)
             groups.each(code, shown, item)
-            entry(code, Tag.LIST_END)
+            code.log(Tag.LIST_END)
         case _:
             figure(code, kind, scalars.scalar(code, shown), shown.span)
 
 
 def plain_name(code: Emitter, call: m.Builtin) -> None:
-    entry(code, code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0]))
+    code.log(code.unit.tag(call.arguments[0].type), scalars.scalar(code, call.arguments[0]))
 
 
 def figure(code: Emitter, kind: Type, value: Value, span: Span) -> None:
     describer = code.unit.program.describers.get(kind.table) if isinstance(kind, Ref) else None
     if describer is None:
-        entry(code, code.unit.tag(kind), value)
+        code.log(code.unit.tag(kind), value)
         return
     value = code.pin(value)
     with code.when(value):
-        routines.invoke(code, describer, [value], span)
+        invoking.invoke(code, describer, [value], span)
     with code.when(ir.negated(value)):
-        words(code, "none")
+        code.log_words("none")
 
 
 def log(code: Emitter, call: m.Builtin) -> None:
@@ -139,13 +119,13 @@ def log(code: Emitter, call: m.Builtin) -> None:
 
 
 def put(code: Emitter, call: m.Builtin) -> None:
-    entry(code, Tag.PUT)
+    code.log(Tag.PUT)
     for tag, axis in zip((Tag.COLUMN, Tag.ROW), call.arguments[1:], strict=False):
-        entry(code, tag, scalars.scalar(code, axis))
+        code.log(tag, scalars.scalar(code, axis))
     write(code, call.arguments[0])
 
 
 def show_board(code: Emitter, call: m.Builtin) -> None:
-    if (display := code.unit.program.display) is not None:
+    if (display := code.unit.program.display) is not None and not code.unit.checking:
         with telling(code, tag=Tag.BOARD):
-            routines.invoke(code, display, [], call.span)
+            invoking.invoke(code, display, [], call.span)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.faults import Faults
+from scenarist.analysis.harmless import Faults
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import Collection, SetOf

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.faults import is_plain
-from scenarist.analysis.sizes import size_of
+from scenarist.analysis.footprint import size_of
+from scenarist.analysis.harmless import is_plain
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import Ref

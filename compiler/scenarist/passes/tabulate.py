@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scenarist.analysis.effects import Analysis
-from scenarist.analysis.sizes import cases, entry_size
+from scenarist.analysis.footprint import cases, entry_size
 from scenarist.analysis.weights import Weights
 from scenarist.language import tree as m
 from scenarist.language.program import Program

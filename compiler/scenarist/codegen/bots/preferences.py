@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from scenarist.codegen import chance, choices, containers, groups, offers, scalars
+from scenarist.codegen import chance, choices, containers, groups, scalars, windows
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -69,7 +69,7 @@ def _contenders(
 ) -> _Contest:
     """Visits each whole action that is the best so far. Tests and ranks come as early as they can."""
     parameters, contest = action.routine.parameters, _Contest(code, ranks)
-    tests = offers.tests_by_place(action, action.requirements + m.conjuncts(when))
+    tests = windows.tests_by_place(action, action.requirements + m.conjuncts(when))
     places = [0]
     for rank in ranks:
         places.append(max(places[-1], m.needs(action.routine, rank)))
@@ -104,7 +104,7 @@ def _contenders(
 
 def _keep_arguments(code: Emitter, action: m.Action) -> None:
     for place, parameter in enumerate(action.routine.parameters):
-        code.store(offers.argument_slot(place), code.bound[parameter])
+        code.store(windows.argument_slot(place), code.bound[parameter])
 
 
 def decide(clause: m.Decide, code: Emitter) -> None:

@@ -7,8 +7,8 @@ then improve on that, and the deal is repeated until the invariants hold.
 from collections.abc import Callable
 from functools import partial
 
-from scenarist.analysis.sizes import cells_of, size_of
-from scenarist.codegen import chance, containers, groups, routines, scalars, secrets, stamps, storage
+from scenarist.analysis.footprint import cells_of, size_of
+from scenarist.codegen import chance, containers, groups, invoking, scalars, secrets, stamps, storage
 from scenarist.codegen.emitter import Emitter, Unit
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Number, Ref, SetOf, Table, Type, table_of
@@ -60,9 +60,9 @@ def guess(code: Emitter) -> None:
     with code.counting(1, _MOST_DEALS if _secret_fields(unit) else 0), code.block() as implausible:
         code.helper(_deal)
         for routine in unit.program.guesses:
-            routines.invoke(code, routine, [seat], routine.span)
+            invoking.invoke(code, routine, [seat], routine.span)
         for invariant in unit.program.invariants:
-            code.leave_if(ir.negated(routines.invoke(code, invariant, [], invariant.span)), implausible)
+            code.leave_if(ir.negated(invoking.invoke(code, invariant, [], invariant.span)), implausible)
         _finish(code)
     _finish(code)
 
@@ -103,7 +103,7 @@ def _mark_unseen(code: Emitter) -> None:
     for stored in _secret_fields(code.unit):
         with code.scope():
             code.emit(ir.Clear(_marks(code, stored, 0), cells_of(stored)))
-            secrets.each_cell(code, stored, partial(look, stored))
+            storage.each_cell(code, stored, partial(look, stored))
 
 
 def _draw(table: Table, code: Emitter) -> None:
@@ -214,9 +214,9 @@ def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
 def _forget_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
     answer, *values = code.parameters
     code.bound.update(zip(named, values, strict=True))
-    seat = secrets.seat_of(code, scalars.scalar(code, asked.chooser))
+    seat = storage.seat_of(code, scalars.scalar(code, asked.chooser))
     code.return_if(ir.op("==", seat, ir.load(Slot.GUESSER)), answer)
-    options = chance.as_figures(code, asked.options)
+    options = groups.as_figures(code, asked.options)
     with code.when(ir.load(options)):
         index = ir.Random(Slot.CHANCE, ir.load(options))
         code.emit(ir.Return(containers.item(code, chance.FIGURES, options, index)))

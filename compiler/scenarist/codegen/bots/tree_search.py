@@ -5,7 +5,7 @@ built-in bots finish the game. A node stands for the answers that lead to it, wh
 the secrets were. It is found by their hash, and holds its visits and its chooser's score.
 """
 
-from scenarist.codegen import chance, choices, containers, secrets
+from scenarist.codegen import chance, choices, containers, secrets, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.runtime.compiled import ir, search_notes
 from scenarist.runtime.compiled.ir import Value
@@ -162,7 +162,7 @@ def _select(code: Emitter) -> None:
     _, is_final, options, may_pass, favourite = code.parameters
     many, seat = (
         code.local(ir.op("+", ir.load(options), may_pass)),
-        secrets.seat_of(code, ir.load(Slot.CHOOSER)),
+        storage.seat_of(code, ir.load(Slot.CHOOSER)),
     )
     code.return_if(ir.op("==", many, 1), 0)
     root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT)))

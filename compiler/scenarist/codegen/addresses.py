@@ -10,12 +10,12 @@ from itertools import product
 from typing import cast
 
 from scenarist.analysis.effects import Analysis, Revealed
+from scenarist.analysis.footprint import cell_number, cells_of, item_size, rounded, size_of, words
 from scenarist.analysis.sharing import Sharing
-from scenarist.analysis.sizes import cells_of, item_size, rounded, size_of, words
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import RESTING_PIECES, ListOf, Ref, SetOf, Type, table_of
+from scenarist.language.types import RESTING_PIECES, ListOf, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.memory import HEADER_END, STATE
 from scenarist.support.diagnostics import ScenarioError, error
@@ -141,6 +141,10 @@ class Layout:
             self.image[address : address + len(data)] = data
         return self._constants[data]
 
+    def every(self, table: Table) -> int:
+        """The address of the set of all its numbers."""
+        return self.constant(encoded_figures(SetOf(table), tuple(range(1, table.size + 1))))
+
     def string(self, text: str) -> int:
         return self.strings.setdefault(str(text), len(self.strings))
 
@@ -152,10 +156,8 @@ class Layout:
         address = self.fields[stored] = self.reserve(size * cells_of(stored))
 
         def put(indices: tuple[int, ...], data: bytes) -> None:
-            cell = 0
-            for index, axis in zip(indices, stored.axes, strict=True):
-                cell = cell * (axis.size + 1) + index
-            self.image[address + cell * size : address + cell * size + len(data)] = data
+            at = address + cell_number(stored, indices) * size
+            self.image[at : at + len(data)] = data
 
         if stored.start:
             start = self.encoded(stored.type, stored.start)

@@ -8,17 +8,16 @@ finds. That is uniform over what can be completed, one parameter at a time, and 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from scenarist.analysis.sizes import size_of
+from scenarist.analysis.footprint import size_of
 from scenarist.codegen import (
     chance,
     choices,
     containers,
     counting,
     groups,
+    invoking,
     previews,
-    routines,
     scalars,
-    secrets,
     storage,
     text,
 )
@@ -145,7 +144,7 @@ def _offer(menu: Menu, code: Emitter) -> None:
     (side, passing), program = code.parameters, code.unit.program
     before, seat = (
         code.local(storage.value_of(code, program.actor, 0)),
-        code.local(secrets.seat_of(code, side)),
+        code.local(storage.seat_of(code, side)),
     )
     storage.write(code, program.actor, 0, side)
     # The number of the action that is taken; 0 is a pass.
@@ -156,13 +155,13 @@ def _offer(menu: Menu, code: Emitter) -> None:
             _by_decision(code, menu, taken, seat, settled)
         with code.when(ir.negated(taken)):
             with code.when(passing), text.decision(code, side, False, menu.window.span):
-                text.entry(code, Tag.TEXT, passing)
+                code.log(Tag.TEXT, passing)
             code.emit(ir.Break(done))
         for action in code.for_action(taken, menu.actions):
             name = f"take {action.routine.name}"
             code.helper(_take, side, of=(action,), name=name, stops=code.unit.stops(action.routine))
         with code.when(ir.negated(ir.load(Slot.MUTED)) if program.body(program.settle) else 0):
-            routines.invoke(code, program.settle, [], None)
+            invoking.invoke(code, program.settle, [], None)
     storage.write(code, program.actor, 0, before)
     code.emit(ir.Return(ir.op("!=", taken, 0)))
 
@@ -236,10 +235,10 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
         code.set(taken, 0)
     with code.when(seat), choices.deciding(code, choice, seat):
         for action in code.for_action(taken, menu.actions):
-            text.entry(code, Tag.ACTION, taken)
+            code.log(Tag.ACTION, taken)
             for place, parameter in enumerate(action.routine.parameters):
                 if isinstance(action.domains[place].type, Collection):
-                    text.entry(code, code.unit.tag(parameter.type), ir.load(argument_slot(place)))
+                    code.log(code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
 def _at_random(code: Emitter, menu: Menu, seat: Value, taken: Value, may_pass: Value, picked: int) -> None:
@@ -297,4 +296,4 @@ def _take(action: m.Action, code: Emitter) -> None:
     with text.decision(code, code.parameters[0], action.secret, routine.span):
         text.write(code, action.saying)
     counting.action_taken(code, action)
-    routines.invoke(code, routine, arguments, None)
+    invoking.invoke(code, routine, arguments, None)

@@ -39,6 +39,13 @@ def cells_of(stored: m.Field) -> int:
     return prod(axis.size + 1 for axis in stored.axes)
 
 
+def cell_number(stored: m.Field, indices: tuple[int, ...]) -> int:
+    cell = 0
+    for index, axis in zip(indices, stored.axes, strict=True):
+        cell = cell * (axis.size + 1) + index
+    return cell
+
+
 def cases(*parameters: m.Variable) -> int:
     """The entries of an array that has one for each set of arguments."""
     return prod(_cases(parameter.type) for parameter in parameters)
