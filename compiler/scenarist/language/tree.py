@@ -7,8 +7,8 @@ its `Definition` in the `Program`, so a pass can give a routine a new body and s
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple, TypeVar, cast, dataclass_transform
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, cast, dataclass_transform
 
 from scenarist.language import ops
 from scenarist.language.ops import Op
@@ -33,6 +33,15 @@ class Node:
     CHILDREN: ClassVar[tuple[str, ...]] = ()
     BRANCHES: ClassVar[tuple[str, ...]] = ()
 
+    def _refuse(self, name: str, value: object = None) -> None:
+        raise FrozenInstanceError(f"A node's '{name}' cannot change.")
+
+    if not TYPE_CHECKING:
+        __setattr__ = __delattr__ = _refuse
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+
 
 N = TypeVar("N", bound=Node)
 
@@ -44,9 +53,24 @@ def node(*children: str, aside: tuple[str, ...] = ()) -> Callable[[type[N]], typ
     def define(kind: type[N]) -> type[N]:
         kind.CHILDREN += children
         kind.BRANCHES += children + aside
-        return dataclass(frozen=True, eq=False, slots=True, repr=False)(kind)
+        # Without a text, `dataclass` spends long on making one.
+        kind.__doc__ = kind.__doc__ or kind.__name__
+        made = dataclass(init=False, eq=False, slots=True, repr=False)(kind)
+        made.__init__ = _initializer(made)  # type: ignore[method-assign]
+        return made
 
     return define
+
+
+def _initializer(kind: Any) -> Any:
+    """It sets each slot directly. A frozen dataclass is twice as slow both to define and to fill."""
+    slots = fields(kind)
+    known = {f"set_{one.name}": getattr(kind, one.name).__set__ for one in slots}
+    known |= {one.name: one.default for one in slots if one.default is not MISSING}
+    taken = [one.name + f"={one.name}" * (one.name in known) for one in slots if one.init]
+    steps = [f"set_{one.name}(self, {one.name})" for one in slots]
+    exec(f"def __init__(self, {', '.join(taken)}): {'; '.join(steps)}", known)
+    return known["__init__"]
 
 
 # Symbols
