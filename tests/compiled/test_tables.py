@@ -13,8 +13,8 @@ from jsonschema import Draft202012Validator
 from rich.cells import cell_len
 
 from scenarist import pipeline
-from scenarist.runtime.compiled.conformance import flaw_in
 from scenarist.runtime.compiled.verify import verified
+from scenarist.support.conformance import flaw_in
 from scenarist.support.widths import columns_of
 
 STORED = Path(__file__).parents[1] / "compat/1/stored"

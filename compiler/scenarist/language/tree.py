@@ -39,8 +39,8 @@ class Node:
     if not TYPE_CHECKING:
         __setattr__ = __delattr__ = _refuse
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), tuple([getattr(self, name) for name in self.__match_args__])
 
 
 N = TypeVar("N", bound=Node)
@@ -619,8 +619,12 @@ def walk(*parts: Part) -> Iterator[Part]:
     while pending:
         part = pending.pop()
         yield part
-        if part.CHILDREN:
-            pending += cast(list[Part], held(part, part.CHILDREN))[::-1]
+        for slot in part.CHILDREN[::-1]:
+            child = getattr(part, slot)
+            if type(child) is tuple:
+                pending += child[::-1]
+            elif child is not None:
+                pending.append(child)
 
 
 def mapped(holder: N, change: Callable[[Node], Node]) -> N:

@@ -1,5 +1,7 @@
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
+from scenarist.linter.excerpt import excerpt
+from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic
 
 CHECK = Code(
@@ -26,7 +28,14 @@ CHECK = Code(
 def check(context: Context) -> list[Diagnostic]:
     if not context.program.checks:
         return []
-    # Imported here, so that a game with no checks does not load the lowering.
+    part = excerpt(context.program)
+    # Most edits touch nothing that the checks reach. Findings are not kept, since their lines may have moved.
+    if cache.read(key := ("checks find nothing", part.digest)):
+        return []
+    # Imported here, so that a lint which runs no checks does not load the lowering.
     from scenarist.linter.game_checks import run_checks
 
-    return run_checks(context.program, context.linked.header.span)
+    found = run_checks(part.program, context.linked.header.span)
+    if not found:
+        cache.write(key, True)
+    return found

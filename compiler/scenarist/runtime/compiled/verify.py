@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from scenarist.runtime.compiled import stored_code
-from scenarist.runtime.compiled.conformance import flaw_in
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.support import limits
+from scenarist.support.conformance import flaw_in
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.support.garbage import without_collecting
 from scenarist.support.outputs import Kind, require_readable
