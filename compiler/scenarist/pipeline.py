@@ -216,7 +216,7 @@ def test_plan(target: str | Path, setup: Setup = AS_WRITTEN) -> Plan:
         report = Report()
         linked = _linked(path, files, setup, report, testing=True)
         report.stop_if_failed()
-        tests = [(str(t["name"]), [str(c) for c in t.get("covers", [])], setup_of(t)) for t in linked.tests]
+        tests = [(str(t.name), [str(c) for c in t.covers], setup_of(t)) for t in linked.tests]
         return Plan(tests, list(mutants.removable(linked).values()), mutants.of_set_up(linked))
 
     return _unless_changed(("plan", path, setup), plan)

@@ -9,6 +9,7 @@ import scenarist
 import scenarist.pettingzoo
 from scenarist.cli.commands import all_commands
 from scenarist.front import sources
+from scenarist.front.syntax.constructs import flattened
 from scenarist.linter.registry import all_codes
 
 PIG = "classics/pig"
@@ -58,11 +59,10 @@ def language_names():
     files, found = sources.Files(), []
 
     def note(home, declarations):
-        for declared in declarations:
-            note(home, declared.get("declarations", []))
-            if declared["kind"] in _NAMED and "name" in declared:
-                owner = f"{declared['table']}." if "table" in declared else ""
-                found.append(f"{home} {owner}{declared['name']}")
+        for declared in flattened(declarations):
+            if declared.kind in _NAMED and declared.name:
+                owner = f"{declared.table}." if declared.kind == "field" else ""
+                found.append(f"{home} {owner}{declared.name}")
 
     for path in [*sources.GAMES.rglob("*.scn"), *files.library.glob("*.scn"), files.prelude]:
         if not path.name.endswith(".test.scn") and "tests" not in path.parts[-3:]:

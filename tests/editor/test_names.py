@@ -13,7 +13,7 @@ from scenarist.support.diagnostics import SourceFile, UsageError
 from scenarist.tools.editor.analysis import analysis_at
 from scenarist.tools.editor.completion import suggestions
 from scenarist.tools.editor.lookup import meaning_at
-from scenarist.tools.editor.mentions import Mentions, parts_of
+from scenarist.tools.editor.mentions import Mentions
 from scenarist.tools.editor.projects import Unit, unit_of
 from scenarist.tools.editor.references import rename
 from scenarist.tools.editor.shelf import Shelf, parse_text
@@ -24,6 +24,10 @@ board:
 side orcs(army: Orcs, home: map_05)
 side elves(army: Elves, home: map_03)
 """
+
+
+def parts_of(declarations):
+    return [part for whole in declarations for part in whole.but(declarations=None).walk()]
 
 
 def cursor(folder, text, name="scratch.scn"):
@@ -218,6 +222,6 @@ def test_every_name_in_a_bundled_game_has_a_meaning(full):
         assert not analysis.diagnostics
         meanings = Mentions().add(analysis, [path]).meanings
         live = [one for one in analysis.files[path].declarations if analysis.applies(one)]
-        words = [one.parts[0] for one in parts_of(live) if getattr(one, "kind", "") == "name"]
+        words = [one.word for one in parts_of(live) if one.kind == "name"]
         unknown = {word for word in words if word.span not in meanings}
         assert not {word for word in unknown if not re.fullmatch(r"viewer|_|d[0-9]+", word)}, name

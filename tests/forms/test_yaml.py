@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from scratch import write
 
 from scenarist import pipeline
+from scenarist.front.syntax.document import plain
 from scenarist.front.syntax.parser import parse_file
 from scenarist.front.syntax.yaml_forms import schema
 from scenarist.support.diagnostics import SourceFile
@@ -57,7 +58,7 @@ def kinds_in(part):
 def test_every_kind_of_construct_goes_there_and_back(constructs):
     parsed, text = constructs
     wanted = kinds_in([schema(name) for name in ("document", "rule", "spell", "forces", "victory")])
-    assert wanted - kinds_in(parsed.declarations) == set(), "Add these to every-construct.scn."
+    assert wanted - kinds_in(plain(parsed.declarations)) == set(), "Add these to every-construct.scn."
     assert "scn: |" not in text, "Give the construct a form in yaml_forms.py."
     read = parse_file(SourceFile("all.yaml", text))
     require_same(parsed, read, "Converting")

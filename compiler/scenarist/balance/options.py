@@ -7,6 +7,7 @@ from scenarist.balance.data import LineEdit
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.front.typecheck.early import early
 from scenarist.runtime.compiled.game import Game
@@ -54,12 +55,11 @@ def _linked(path: Path, setup: Setup) -> Linked:
 
 
 def _line_that_fixes(path: Path, setup: Setup, name: str) -> str | None:
-    named = {
-        d["kind"]: d.span for d in _linked(path, setup).written if d.get("name") == name and "field" not in d
-    }
-    if "option" not in named or "setting" not in named:
+    named = [one for one in _linked(path, setup).written if one.name == name]
+    settings = [one for one in s.each(s.Setting, named) if not one.field]
+    if not settings or not s.each(s.Option, named):
         return None
-    place = named["setting"].place()
+    place = settings[-1].span.place()
     return f"{Path(place.file).name}:{place.line}"
 
 
@@ -87,11 +87,11 @@ def _among(name: str, wanted: str, declared: list[OptionValue]) -> list[OptionVa
 def changes(path: Path, setup: Setup, values: dict[str, OptionValue]) -> list[LineEdit]:
     """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
     linked, made, settings = _linked(path, setup), [], []
-    options = {d["name"]: d for d in linked.written if d["kind"] == "option"}
+    options = {str(option.name): option for option in s.each(s.Option, linked.written)}
     text = (linked.header.span.file.written or linked.header.span.file).text
     end, listed = len(text.rstrip().split("\n")), _YAML_LIST.search(text)
     for name, value in values.items():
-        span = options[name]["default"].span
+        span = options[name].default.span
         if linked.about["options"][name]["default"] == value:
             continue
         if span.file in linked.own:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from scenarist.front.link.lookup import ENDINGS as ENDINGS
 from scenarist.front.link.lookup import MARKER, Project, Refused, is_too_wide
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax import prebuilt
 from scenarist.front.syntax.encoding import decoded
 from scenarist.front.syntax.layout import logical_lines
-from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.front.syntax.tidy import tidied
 from scenarist.support.cache import cached
@@ -84,7 +84,7 @@ class Files:
     def __init__(self) -> None:
         self.digests: dict[str, str | None] = {}
         self._parsed: dict[Path, Parsed | None] = {}
-        self._filled: dict[tuple[Span, Path], Record | None] = {}
+        self._filled: dict[tuple[Span, Path], s.Table | s.Rule | None] = {}
         self._real: dict[Path, str] = {}
         self._special: dict[Path, bool] = {}
         self._marked: dict[Path, str | None] = {}
@@ -112,8 +112,8 @@ class Files:
                 raise unreadable(tests, *refusal.args) from None
         return None
 
-    def with_rows(self, declared: Record, path: Path) -> Record | None:
-        """The same record each time, since the linker compares its passes by identity."""
+    def with_rows(self, declared: s.Table | s.Rule, path: Path) -> s.Table | s.Rule | None:
+        """The same one each time, since the linker compares its passes by identity."""
         from scenarist.front.syntax.csv_rows import with_rows
 
         if (declared.span, path) not in self._filled:

@@ -12,7 +12,7 @@ from typing import TypeVar, cast
 from scenarist.analysis.effects import Analysis, Effects
 from scenarist.front.link.linker import Linked
 from scenarist.front.sources import Files
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.passes.fold import fold
@@ -33,7 +33,7 @@ class Context:
     # As the checker gives it, for what must be so in every set-up: it tells `if big_map` from `if yes`.
     written: Program
     # The own declarations that apply now and applied in no earlier set-up.
-    new: list[Record]
+    new: list[s.Declaration]
     _shared: dict[object, object] = field(default_factory=dict)
 
     @cached_property

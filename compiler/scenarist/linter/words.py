@@ -89,7 +89,7 @@ class Vocabulary:
         self._near = [words_in(parsed.file.text) for parsed in context.linked.files]
         header = context.linked.header
         # A module for no game in particular offers all its names, to games that are anywhere.
-        self.is_library = header["form"] == "module" and "extends" not in header
+        self.is_library = header.form == "module" and not header.extends
 
     def is_used(self, name: str, besides: str = "") -> bool:
         """Whether a name is needed anywhere but in the text `besides`."""

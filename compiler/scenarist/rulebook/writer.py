@@ -10,6 +10,7 @@ from pathlib import PurePath
 
 from scenarist.front.link.gather import header_of
 from scenarist.front.link.linker import Linked
+from scenarist.front.syntax import constructs as s
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -53,21 +54,17 @@ def _origins(linked: Linked) -> tuple[list[str], dict[str, list[str]], list[w.So
     special, sources = {file.path for file in linked.own}, list[w.Source]()
     for parsed in linked.files:
         header = header_of(parsed)
-        if (
-            header is None
-            or parsed.file in linked.own
-            or (header["form"] == "module" and "extends" not in header)
-        ):
+        if header is None or parsed.file in linked.own or (header.form == "module" and not header.extends):
             continue
-        special |= {parsed.file.path} if header["form"] != "game" else set()
-        notes = [note for note in parsed.declarations if note["kind"] == "note"]
-        by, rulings = ([str(n["text"]) for n in notes if n["topic"] == topic] for topic in ("by", "ruling"))
-        sources.append({"title": str(header["title"]), "by": by, "rulings": rulings})
+        special |= {parsed.file.path} if header.form != "game" else set()
+        notes = s.each(s.Note, parsed.declarations)
+        by, rulings = ([str(n.text) for n in notes if n.topic == topic] for topic in ("by", "ruling"))
+        sources.append({"title": str(header.title), "by": by, "rulings": rulings})
     rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
     by_rule = {
-        str(rule["name"]): [str(ruling) for ruling in rule["rulings"]]
+        str(rule.name): [str(ruling) for ruling in rule.rulings]
         for rule in linked.written
-        if rule["kind"] == "rule" and rule.get("rulings")
+        if rule.kind == "rule" and rule.rulings
     }
     return rules, by_rule, sources
 

@@ -10,18 +10,18 @@ from scenarist.support.diagnostics import Span
 @plants("boards", "a ragged row", "drawing", "table")
 def ragged(game, rng):
     for drawing in game.declared("drawing"):
-        line = rng.choice(drawing["lines"][1:])
+        line = rng.choice(drawing.lines[1:])
         yield changed(line.span, line[:-1] + rng.choice([" |", "   |"]))
     for board in game.declared("board"):
-        if len(board["rows"]) > 1 and len(board["rows"][-1]) > 1:
-            line = whole_lines(board["rows"][-1][-1].span)
+        if len(board.rows) > 1 and len(board.rows[-1]) > 1:
+            line = whole_lines(board.rows[-1][-1].span)
             yield Fault([(line, HERE + line.text.rstrip()[:-1].rpartition("|")[0] + "|\n")])
 
 
 @plants("boards", "an unknown symbol", "drawing", "unknown-name")
 def unknown_symbol(game, rng):
     for drawing in game.declared("drawing"):
-        line = rng.choice(drawing["lines"])
+        line = rng.choice(drawing.lines)
         if marks := list(re.finditer(r"[^\s|]+", line)):
             at = line.span.start + rng.choice(marks).start()
             yield changed(Span(line.span.file, at, at + 1), rng.choice("@?Q"))
@@ -35,21 +35,21 @@ def unknown_symbol(game, rng):
 def cut_off(game, rng):
     for table in game.declared("extension"):
         tables = [other for other in game.declared("extension") if other.span.file is table.span.file]
-        linked = [row for other in tables for row in other["rows"] if "links" in row]
-        for row in (row for row in table["rows"] if "links" in row):
-            name, edits = row["name"].span.text, [(row["links"].span, HERE)]
+        linked = [row for other in tables for row in other.rows if "links" in row.cells]
+        for row in (row for row in table.rows if "links" in row.cells):
+            name, edits = row.cells["name"].span.text, [(row.cells["links"].span, HERE)]
             for other in linked:
-                names = re.findall(r"\w+", other["links"].span.text)
+                names = re.findall(r"\w+", other.cells["links"].span.text)
                 if name in names and other is not row:
-                    edits.append((other["links"].span, f"[{', '.join(n for n in names if n != name)}]"))
+                    edits.append((other.cells["links"].span, f"[{', '.join(n for n in names if n != name)}]"))
             yield Fault(edits)
             # A new place, copied from this one, that nothing leads to.
-            if table["name"] == "Region" and rng.random() < 0.2:
-                copy = row.span.text.strip().replace(row["links"].span.text, "[]", 1)
+            if table.name == "Region" and rng.random() < 0.2:
+                copy = row.span.text.strip().replace(row.cells["links"].span.text, "[]", 1)
                 yield inserted_after(row.span, copy.replace(name, "far_isle", 1))
     for board in game.declared("board"):
         # The last map slips down a row and across a column, so that it touches no other.
-        rows = [[cell.span.text for cell in row] for row in board["rows"]]
+        rows = [[cell.span.text for cell in row] for row in board.rows]
         cells = [cell for row in rows for cell in row]
         is_fixed = all(re.fullmatch(r"map_\d\d( rotated 180)?", cell) for cell in cells)
         is_plain = "neighbour" not in game.text and "Slot(" not in game.text
@@ -70,14 +70,14 @@ def one_way(game, rng):
             tunnel = f"modify neighbour(here, way) = last({table}) when {when}"
             yield appended(game, f'rule tunnel "A tunnel":\n  {HERE}{tunnel}')
     for table in game.declared("extension"):
-        for row in (row for row in table["rows"] if "links" in row and table["name"] == "Region"):
-            if not (links := re.findall(r"\w+", row["links"].span.text)):
+        for row in (row for row in table.rows if "links" in row.cells and table.name == "Region"):
+            if not (links := re.findall(r"\w+", row.cells["links"].span.text)):
                 continue
-            here, there = row["name"].span.text, links[0]
+            here, there = row.cells["name"].span.text, links[0]
             text = f'rule cliff "A cliff":\n  {HERE}modify neighbours(place) - {there} when place == {here}'
             fault = inserted_after(table.span, text)
             yield Fault(
-                fault.edits, (row.span, *(r.span for r in table["rows"] if r["name"].span.text == there))
+                fault.edits, (row.span, *(r.span for r in table.rows if r.cells["name"].span.text == there))
             )
 
 
@@ -89,10 +89,8 @@ def far_objective(game, rng):
         return
     cities = game.program.tables["City"].rows
     words = {word for victory in game.declared("victory") for word in re.findall(r"\w+", victory.span.text)}
-    words |= {
-        w for d in game.declared("const") if d["name"] in words for w in re.findall(r"\w+", d.span.text)
-    }
-    limits = [d["to"] for d in game.declared("setting") if d["name"] == "turn_limit" and "last_turn" in words]
+    words |= {w for d in game.declared("const") if d.name in words for w in re.findall(r"\w+", d.span.text)}
+    limits = [d.to for d in game.declared("setting") if d.name == "turn_limit" and "last_turn" in words]
     for limit in (limit for limit in limits[-1:] if limit.kind == "number"):
         if words & set(cities):
             yield changed(limit.span, "1")

@@ -93,13 +93,11 @@ class Meanings(Watcher):
 
 def roots(part):
     """The outermost expressions and blocks of a declaration, but for a table's cells."""
-    if isinstance(part, Node):
+    if isinstance(part, Node) and part.kind not in ("win", "draw", "loss"):
         yield part
-    elif isinstance(part, dict):
-        yield from roots([value for key, value in part.items() if key not in ("rows", "declarations")])
-    elif isinstance(part, list):
-        for item in part:
-            yield from roots(item)
+    else:
+        for inner in part.but(rows=None, declarations=None).children():
+            yield from roots(inner)
 
 
 class Game:
@@ -112,23 +110,19 @@ class Game:
         self.program = fold(check(self.linked, None, report, meanings))
         self.meaning = meanings.of
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]
-        self.rules = [
-            declared for declared in self.own if declared["kind"] not in ("check", "look", "strategy")
-        ]
-        self.nodes = [node for root in roots(self.rules) for node in root.walk()]
+        self.rules = [declared for declared in self.own if declared.kind not in ("check", "look", "strategy")]
+        self.nodes = [node for rule in self.rules for root in roots(rule) for node in root.walk()]
         self.routines = {routine.span: routine for routine in self.program.routines}
         self.sides = self.program.tables["Side"].rows
 
     def declared(self, *kinds):
-        return [declared for declared in self.own if declared["kind"] in kinds]
+        return [declared for declared in self.own if declared.kind in kinds]
 
     def written(self, *kinds):
         return [node for node in self.nodes if node.kind in kinds]
 
     def own_routines(self, kind):
-        return [
-            (d, self.routines[d["name"].span]) for d in self.declared(kind) if d["name"].span in self.routines
-        ]
+        return [(d, self.routines[d.name.span]) for d in self.declared(kind) if d.name.span in self.routines]
 
     def cell(self, table, row, column):
         """A figure of a table, as the game starts."""

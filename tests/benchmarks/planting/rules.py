@@ -26,7 +26,7 @@ def rule(*clauses):
 @plants("rules", "a figure outside its range", *FIXED, "out-of-reach")
 def beyond_range(game, rng):
     for node in game.written("comparison"):
-        left, sign, right = node.parts
+        left, sign, right = node.left, node.sign, node.right
         meaning = game.meaning.get(left)
         is_bounded = isinstance(meaning, Builtin) and meaning.op is ops.ROLL
         if isinstance(meaning, Read):
@@ -40,26 +40,26 @@ def beyond_range(game, rng):
             and meaning.type.high < 10**6
         ):
             yield changed(right.span, str(meaning.type.high + rng.randint(1, 3)))
-        elif left.kind == "call" and left.parts[0] == "count" and sign == ">" and right.span.text == "0":
+        elif left.kind == "call" and left.name == "count" and sign == ">" and right.span.text == "0":
             yield changed(sign.span, ">=")
 
 
 @plants("rules", "'and' for 'or', or the reverse", *FIXED)
 def wrong_joint(game, rng):
     for node in game.written("both", "either"):
-        left, right = node.parts
+        left, right = node.left, node.right
         sign, joint = ("!=", "or") if node.kind == "both" else ("==", "and")
-        if all(part.kind == "comparison" and part.parts[1] == sign for part in node.parts):
-            is_plain = all(isinstance(game.meaning.get(part.parts[2]), Const) for part in node.parts)
-            if is_plain and left.parts[0].span.text == right.parts[0].span.text:
+        if all(part.kind == "comparison" and part.sign == sign for part in (left, right)):
+            is_plain = all(isinstance(game.meaning.get(part.right), Const) for part in (left, right))
+            if is_plain and left.left.span.text == right.left.span.text:
                 yield changed(node.span, f"({left.span.text} {joint} {right.span.text})")
     for node in game.written("membership", "exclusion"):
-        item, things = node.parts
-        is_listed = things.kind == "list" and len(things.parts) > 1 and game.type_of(node) == TRUTH
-        if is_listed and all(isinstance(game.meaning.get(part), Const) for part in things.parts):
+        item, things = node.left, node.right
+        is_listed = things.kind == "list" and len(things.items) > 1 and game.type_of(node) == TRUTH
+        if is_listed and all(isinstance(game.meaning.get(part), Const) for part in things.items):
             sign, joint = ("==", " and ") if node.kind == "membership" else ("!=", " or ")
             yield changed(
-                node.span, f"({joint.join(f'{item.span.text} {sign} {p.span.text}' for p in things.parts)})"
+                node.span, f"({joint.join(f'{item.span.text} {sign} {p.span.text}' for p in things.items)})"
             )
 
 
@@ -68,9 +68,9 @@ def contradiction(game, rng):
     for node in game.written("both"):
         inner = node
         while inner.kind == "both":
-            inner = inner.parts[0]
+            inner = inner.left
         if inner.kind == "comparison" and node in game.meaning and "roll(" not in inner.span.text:
-            left, sign, right = inner.parts
+            left, sign, right = inner.left, inner.sign, inner.right
             yield changed(
                 node.span, f"{node.span.text} and {left.span.text} {OPPOSITE[sign]} {right.span.text}"
             )
@@ -79,17 +79,17 @@ def contradiction(game, rng):
 @plants("rules", "a case that an earlier one has taken", *FIXED, "repeated-face")
 def repeated_case(game, rng):
     for node in game.written("if"):
-        test, _, other = node.parts
+        test, other = node.test, node.otherwise
         if other is not None and other.kind == "if" and not re.search(r"roll\(|agrees", test.span.text):
-            yield changed(other.parts[0].span, test.span.text)
+            yield changed(other.test.span, test.span.text)
 
 
 @plants("rules", "a flag that nothing sets", *FIXED)
 def idle_flag(game, rng):
     for declared in game.declared("rule"):
-        for clause in declared["clauses"]:
-            if "when" in clause:
-                when, end = clause["when"].span, len(declared.span.file.text)
+        for clause in declared.clauses:
+            if clause.when:
+                when, end = clause.when.span, len(declared.span.file.text)
                 flag = Span(when.file, end, end), "var alarm: yes/no\n"
                 yield Fault([flag, (when, f"{HERE}alarm and ({when.text})")])
 
@@ -97,33 +97,33 @@ def idle_flag(game, rng):
 @plants("rules", "a rule that another shadows", "shadowed")
 def shadow(game, rng):
     for declared in game.declared("rule"):
-        for clause in declared["clauses"]:
-            head = (
-                f"{clause.get('on')}({', '.join(clause['names'])})" if "names" in clause else clause.get("on")
-            )
-            when = clause.get("when")
-            wider = (
-                f" when {' '.join(when.parts[0].span.text.split())}" if when and when.kind == "both" else ""
-            )
-            if clause.get("operator") == "=":
-                by = " ".join(clause["by"].span.text.split())
+        for clause in declared.clauses:
+            head = f"{clause.on}({', '.join(clause.names)})" if clause.names else clause.on
+            when = clause.when
+            wider = f" when {' '.join(when.left.span.text.split())}" if when and when.kind == "both" else ""
+            if clause.kind == "modify" and clause.operator == "=":
+                by = " ".join(clause.by.span.text.split())
                 later = rule(f"modify {head} = {by}{wider or ' when yes'}")
                 yield inserted_after(declared.span, later, clause.span)
-            elif clause["kind"] == "forbid" and wider:
+            elif clause.kind == "forbid" and wider:
                 yield inserted_after(declared.span, rule(f"forbid {head}{wider}"), clause.span)
 
 
 @plants("rules", "two that replace the same thing", "replaced-twice", "shadowed", "said-twice")
 def replaced_twice(game, rng):
     for declared in game.own:
-        if declared["kind"] == "setting":
+        if declared.kind == "setting":
             yield inserted_after(declared.span, declared.span.text.strip())
-        elif "replace" in declared and declared.span.column == len("replace ") + 1:
+        elif declared.replace and declared.span.column == len("replace ") + 1:
             yield inserted_after(declared.span, f"replace {declared.span.text.strip()}")
-        for clause in declared.get("clauses", []) if declared["kind"] == "rule" else []:
-            if clause.get("moment") == "instead of" and not re.search(r"return .", clause.span.text):
+        for clause in declared.clauses if declared.kind == "rule" else []:
+            if (
+                clause.kind == "hook"
+                and clause.moment == "instead of"
+                and not re.search(r"return .", clause.span.text)
+            ):
                 yield inserted_after(
-                    declared.span, rule(f'instead of {clause["on"]}: log "Nothing happens."'), clause.span
+                    declared.span, rule(f'instead of {clause.on}: log "Nothing happens."'), clause.span
                 )
 
 
@@ -133,12 +133,12 @@ def trigger_cycle(game, rng):
         if routine.name != "play":
             moment = rng.choice(["before", "after"])
             yield inserted_after(declared.span, rule(f"{moment} {call_of(routine)}: {call_of(routine)}"))
-        for step in declared["body"].parts if not routine.parameters and routine.name != "play" else ():
-            if step.kind == "perform" and step.parts[0].kind == "call":
-                yield inserted_after(declared.span, rule(f"after {step.parts[0].parts[0]}: {routine.name}()"))
+        for step in declared.body.steps if not routine.parameters and routine.name != "play" else ():
+            if step.kind == "perform" and step.subject.kind == "call":
+                yield inserted_after(declared.span, rule(f"after {step.subject.name}: {routine.name}()"))
     for declared in game.declared("var"):
-        if declared["type"].kind == "truth_type" and "keys" not in declared:
-            name = declared["name"]
+        if declared.type.kind == "truth_type" and not declared.keys:
+            name = declared.name
             yield inserted_after(declared.span, rule(f'whenever {name}: log "It has happened."'))
             yield inserted_after(
                 declared.span, rule(f"whenever {name}: {name} = no", f"whenever not {name}: {name} = yes")
@@ -161,8 +161,8 @@ def self_dependence(game, rng):
             )
         # Through another value that this one reads, for the same arguments.
         names = [parameter.name for parameter in routine.parameters]
-        for node in declared["body"].walk() if isinstance(routine.result, Number) and names else ():
-            other = values.get(node.parts[0]) if node.kind == "call" else None
+        for node in declared.body.walk() if isinstance(routine.result, Number) and names else ():
+            other = values.get(node.name) if node.kind == "call" else None
             if (
                 other
                 and isinstance(other.result, Number)
@@ -176,12 +176,12 @@ def self_dependence(game, rng):
 )
 def useless_spell(game, rng):
     for spell in game.declared("spell"):
-        if "cost" in spell["keys"] and "Block" in game.program.tables:
-            yield changed(spell["keys"]["cost"].span, str(rng.choice([5, 6, 8, 10])))
-        if "caster" in spell["keys"]:
-            yield changed(spell["keys"]["caster"].span, "[]")
+        if "cost" in spell.keys and "Block" in game.program.tables:
+            yield changed(spell.keys["cost"].span, str(rng.choice([5, 6, 8, 10])))
+        if "caster" in spell.keys:
+            yield changed(spell.keys["caster"].span, "[]")
     # A new spell that costs a caster's last step, or whose caster's army is not in the scenario.
-    if "UnitType" in game.program.tables and game.linked.header["form"] == "scenario":
+    if "UnitType" in game.program.tables and game.linked.header.form == "scenario":
         text = 'spell omen "An omen":\n  {}\n  {}\n  during: movement\n  effect: log "An omen."'
         if not re.search(r"max_steps|casting_cost|spell_cost", game.text):
             yield appended(game, text.format("caster: wizards", f"{HERE}cost: 4"))
@@ -219,27 +219,29 @@ def roll_table(rng, shift):
 
 def roll_faults(game, rng, shift):
     for declared, _ in rng.sample(found := game.own_routines("procedure"), min(len(found), 1)):
-        step = declared["body"].parts[0]
+        step = declared.body.steps[0]
         if step.span.line > declared.span.line and step.kind in ("assign", "perform", "let", "log", "change"):
             yield inserted_after(step.span, roll_table(rng, shift))
     for node in game.written("index"):
-        things = game.meaning.get(node.parts[0])
-        if node.parts[1].span.text.startswith("roll("):
-            name = things.table.name if isinstance(things, Everything) else node.parts[0].span.text
-            for declared in (d for d in game.declared("table", "const") if d["name"] == name):
-                if declared["kind"] == "const":
-                    items = [item.span.text for item in declared["is"].parts]
+        things = game.meaning.get(node.base)
+        if node.keys[0].span.text.startswith("roll("):
+            name = things.table.name if isinstance(things, Everything) else node.base.span.text
+            for declared in (d for d in game.declared("table", "const") if d.name == name):
+                if declared.kind == "const":
+                    items = [item.span.text for item in declared.is_.items]
                     yield changed(
-                        declared["is"].span, f"[{', '.join(items[:-1] if shift < 0 else items + items[-1:])}]"
+                        declared.is_.span, f"[{', '.join(items[:-1] if shift < 0 else items + items[-1:])}]"
                     )
                 elif shift < 0:
                     yield Fault(
-                        [(whole_lines(declared["rows"][-1].span), "")],
-                        (declared.span, declared["rows"][-2].span),
+                        [(whole_lines(declared.rows[-1].span), "")],
+                        (declared.span, declared.rows[-2].span),
                     )
                 else:
-                    row = declared["rows"][-1]
-                    yield inserted_after(row.span, row.span.text.replace(row["name"].span.text, "one_more"))
+                    row = declared.rows[-1]
+                    yield inserted_after(
+                        row.span, row.span.text.replace(row.cells["name"].span.text, "one_more")
+                    )
 
 
 @plants("rules", "a roll table that misses a face", "missing-face")
@@ -256,7 +258,7 @@ def repeated_face(game, rng):
 def unused(game, rng):
     for declared in game.declared("const", "var", "value", "procedure", "field"):
         if declared.span.column == 1 and "implied" not in declared.span.text:
-            name, text = declared["name"], declared.span.text.strip()
+            name, text = declared.name, declared.span.text.strip()
             at = name.span.end - declared.span.start
             yield inserted_after(declared.span, f"{text[:at]}_too{HERE}{text[at:]}")
 
@@ -270,12 +272,12 @@ def words_in_folder(folder):
 def orphan(game, rng):
     counts = words_in_folder(game.folder)
     for declared in game.declared("procedure", "const"):
-        name = declared["name"]
-        for node in game.nodes if counts[name] == 2 and "replace" not in declared else ():
-            if node.kind == "perform" and node.parts[0].kind == "call" and node.parts[0].parts[0] == name:
+        name = declared.name
+        for node in game.nodes if counts[name] == 2 and not declared.replace else ():
+            if node.kind == "perform" and node.subject.kind == "call" and node.subject.name == name:
                 yield Fault([(node.span, "nothing")], (name.span,))
-            elif node.kind == "name" and node.parts[0] == name and declared["kind"] == "const":
-                yield Fault([(node.span, f"({' '.join(declared['is'].span.text.split())})")], (name.span,))
+            elif node.kind == "name" and node.word == name and declared.kind == "const":
+                yield Fault([(node.span, f"({' '.join(declared.is_.span.text.split())})")], (name.span,))
 
 
 @plants("rules", "something defined twice", "duplicate", "said-twice")
@@ -283,10 +285,10 @@ def twice(game, rng):
     for declared in game.declared("const", "var", "value", "procedure", "field", "rule", "action", "spell"):
         if declared.span.column == 1:
             yield inserted_after(declared.span, declared.span.text.strip())
-        for clause in declared.get("clauses", []):
+        for clause in declared.clauses:
             if clause.span.line > declared.span.line and "\n" not in clause.span.text.strip():
                 yield inserted_after(clause.span, clause.span.text.strip())
     for declared in game.declared("table", "extension"):
-        for row in declared["rows"][:1]:
+        for row in declared.rows[:1]:
             if row.span.text.startswith("|"):
                 yield inserted_after(row.span, row.span.text)

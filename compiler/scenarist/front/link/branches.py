@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from scenarist.front.link.gather import Gathered
 from scenarist.front.link.setup import Figure, Settings, Setup
+from scenarist.front.syntax import constructs as s
 from scenarist.support.diagnostics import Span
 
 _MOST_VALUES_TRIED = 12
@@ -25,7 +26,7 @@ def branches(found: Gathered, settings: Settings, values: dict[str, list[Figure]
     }
     taken = {condition.span for condition, holds in conditions if holds}
     taken |= {variant.span for name, variant in variants.items() if settings.variants[name]}
-    tested = {node.parts[0] for c, _ in conditions for node in c["when"].walk() if node.kind == "name"}
+    tested = {name.word for condition, _ in conditions for name in s.each(s.Name, condition.when.walk())}
 
     def changes() -> Iterator[Setup]:
         for name, is_on in settings.variants.items():

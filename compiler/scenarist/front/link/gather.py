@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -16,7 +16,8 @@ from scenarist.front.link.lookup import Shelf as Shelf
 from scenarist.front.link.lookup import header_of as header_of
 from scenarist.front.link.names import THING
 from scenarist.front.link.setup import Settings, Setup
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.syntax.parser import Parsed, is_yaml
 from scenarist.support.diagnostics import ScenarioError, SourceFile, Span, UsageError, error
 from scenarist.support.limits import DEEPEST_IMPORT
@@ -24,15 +25,15 @@ from scenarist.support.limits import DEEPEST_IMPORT
 
 @dataclass
 class Gathered:
-    declarations: list[Record] = field(default_factory=list)
+    declarations: list[s.Declaration] = field(default_factory=list)
     files: list[Parsed] = field(default_factory=list)
     # The target and what it includes; and its test file with what that includes.
     own: set[SourceFile] = field(default_factory=set)
     testing: set[SourceFile] = field(default_factory=set)
     sources: dict[SourceFile, Source] = field(default_factory=dict)
-    variants: list[Record] = field(default_factory=list)
+    variants: list[s.Variant] = field(default_factory=list)
     # Each with whether it holds, or `None` if that could not be worked out.
-    conditions: list[tuple[Record, bool | None]] = field(default_factory=list)
+    conditions: list[tuple[s.Condition, bool | None]] = field(default_factory=list)
     problems: list[ScenarioError] = field(default_factory=list)
     complete: bool = True
 
@@ -48,7 +49,7 @@ class Gatherer:
         self._bases: list[Path] = []
         self._applied: set[Path] = set()
         self._open: list[Path] = []
-        self._variants_to_apply: list[Record] = []
+        self._variants_to_apply: list[s.Variant] = []
         self._finished = 0
         self._bundled = (f"{shelf.games}{os.sep}", f"{shelf.library}{os.sep}")
 
@@ -78,7 +79,7 @@ class Gatherer:
     def _apply_variants(self) -> None:
         """Applying one may bring in others."""
         while self._variants_to_apply:
-            self._apply(self._variants_to_apply.pop(0)["declarations"], alone=True)
+            self._apply(self._variants_to_apply.pop(0).declarations, alone=True)
 
     def _begin(self, parsed: Parsed, name: str = "") -> Source:
         path, sources = _path(parsed.file), self._found.sources
@@ -106,15 +107,15 @@ class Gatherer:
             self._lacks_header(parsed)
             return
         self._open.append(path)
-        if "extends" in header:
-            self._base(header, alone)
-        elif header["form"] == "scenario":
+        if header.extends:
+            self._base(header, header.extends, alone)
+        elif header.form == "scenario":
             hint = 'End this line with: extends "the-game". Rules that stand alone start with: game "Title".'
             self._fail(error("header", header.span, "This scenario does not say what it extends.", hint))
-        if header["form"] != "module":
+        if header.form != "module":
             self._bases.append(path)
         # A module that is added to a base game comes after it; one added to a scenario, before.
-        before, after = (modules, ()) if "extends" in header else ((), modules)
+        before, after = (modules, ()) if header.extends else ((), modules)
         self._apply(parsed.declarations[1:], alone, before)
         source.place = self._finished = self._finished + 1
         for module in after:
@@ -132,67 +133,64 @@ class Gatherer:
                 hint = "It holds tests. Name the game beside it, as in: scenarist test GAME"
             self._fail(error("header", span, "This file does not say what it is.", hint))
 
-    def _base(self, header: Record, alone: bool) -> None:
-        name = header["extends"]
-        if header["form"] == "game":
+    def _base(self, header: s.Header, name: Word, alone: bool) -> None:
+        if header.form == "game":
             hint = "Call it a scenario, or remove 'extends'."
             self._found.problems.append(error("header", name.span, "A game cannot extend another.", hint))
         base = self._find(
-            name, _path(name.span.file), True, may_be_open=header["form"] == "module" and not alone
+            name, _path(name.span.file), True, may_be_open=header.form == "module" and not alone
         )
         if base is None:
             return
         if _path(base.file) in self._applied:
             pass
-        elif header["form"] == "module" and not alone:
+        elif header.form == "module" and not alone:
             message = f"This module is for '{name}', which the game in play does not extend."
             self._fail(error("import", name.span, message, "Use it with a scenario of that game."))
-        elif (first := header_of(base)) is not None and first["form"] == "module":
+        elif (first := header_of(base)) is not None and first.form == "module":
             self._fail(error("import", name.span, f"'{name}' is a module.", f'Add it with: use "{name}".'))
         else:
-            self._source(base, alone=alone and header["form"] == "module", name=name)
+            self._source(base, alone=alone and header.form == "module", name=name)
         self._build_on(name, base)
 
-    def _apply(self, declarations: list[Record], alone: bool, modules: tuple[str, ...] = ()) -> None:
+    def _apply(
+        self, declarations: Sequence[s.Declaration], alone: bool, modules: tuple[str, ...] = ()
+    ) -> None:
         flat = list(self._flattened(declarations, alone))
-        for declared in flat:
-            if declared["kind"] == "import":
-                self._use(declared["source"], _path(declared.span.file))
+        for use in s.each(s.Import, flat):
+            self._use(use.source, _path(use.span.file))
         for name in modules:
             self._use(name, self._open[-1])
-        self._found.declarations += [declared for declared in flat if declared["kind"] != "import"]
+        self._found.declarations += [declared for declared in flat if declared.kind != "import"]
 
-    def _flattened(self, declarations: list[Record], alone: bool) -> Iterator[Record]:
+    def _flattened(self, declarations: Sequence[s.Declaration], alone: bool) -> Iterator[s.Declaration]:
         for declared in declarations:
-            match declared["kind"]:
-                case "standalone" | "condition" if self._takes_all:
-                    yield from self._flattened(declared["declarations"], alone)
-                case "import" if declared["how"] == "include":
-                    yield from self._included(declared["source"], alone)
-                case "standalone":
-                    if alone:
-                        yield from self._flattened(declared["declarations"], alone)
-                case "condition":
-                    if self._holds(declared):
-                        yield from self._flattened(declared["declarations"], alone)
-                case "variant":
+            match declared:
+                case s.Import(how="include"):
+                    yield from self._included(declared.source, alone)
+                case s.Standalone() | s.Condition():
+                    if self._takes_all or (
+                        self._holds(declared) if isinstance(declared, s.Condition) else alone
+                    ):
+                        yield from self._flattened(declared.declarations, alone)
+                case s.Variant():
                     self._variant(declared)
-                case "header":
+                case s.Header():
                     hint = "Only a file's first line does that, and an included file has no such line."
                     message = "This line says what kind of file this is."
                     self._found.problems.append(error("header", declared.span, message, hint))
-                case "test":
+                case s.Test():
                     self._check_modules(declared)
                     yield declared
-                case "table" | "extension" | "forces" if "rows from" in declared:
-                    yield from self._with_rows(declared)
+                case s.Table() | s.Rule() if declared.rows_from:
+                    yield from self._with_rows(declared, declared.rows_from)
                 case _:
                     yield declared
 
-    def _holds(self, condition: Record) -> bool:
+    def _holds(self, condition: s.Condition) -> bool:
         holds: bool | None
         try:
-            holds = self._settings is not None and self._settings.figure(condition["when"]) is True
+            holds = self._settings is not None and self._settings.figure(condition.when) is True
         except ScenarioError as problem:
             # The checker tells of any other error, beside all else that is wrong.
             holds = None
@@ -201,9 +199,9 @@ class Gatherer:
         self._found.conditions.append((condition, holds))
         return bool(holds)
 
-    def _variant(self, variant: Record) -> None:
-        name, sources = variant["name"], self._found.sources
-        for earlier in (other["name"] for other in self._found.variants if other["name"] == name):
+    def _variant(self, variant: s.Variant) -> None:
+        name, sources = variant.name, self._found.sources
+        for earlier in (other.name for other in self._found.variants if other.name == name):
             if sources[earlier.span.file] is sources[name.span.file]:
                 first = ("The first is here.", earlier.span)
                 message = f"There are two variants called '{name}'."
@@ -213,7 +211,7 @@ class Gatherer:
         if (self._settings.names.meant(THING, name) if self._settings else name) in self._switched_on:
             self._variants_to_apply.append(variant)
 
-    def _included(self, name: Word, alone: bool) -> Iterator[Record]:
+    def _included(self, name: Word, alone: bool) -> Iterator[s.Declaration]:
         part = self._find(name, _path(name.span.file))
         if part is None:
             return
@@ -238,10 +236,10 @@ class Gatherer:
         header = header_of(module)
         if _path(module.file) in self._applied:
             pass
-        elif header is None or header["form"] == "module":
+        elif header is None or header.form == "module":
             self._source(module, alone=False, name=name)
         else:
-            self._refuse(name, f"'{name}' is a {header['form']}, not a module.", "Extend it instead.")
+            self._refuse(name, f"'{name}' is a {header.form}, not a module.", "Extend it instead.")
         self._build_on(name, module)
 
     def _find(self, name: str, user: Path, is_base: bool = False, may_be_open: bool = False) -> Parsed | None:
@@ -264,23 +262,23 @@ class Gatherer:
             self._found.complete = False
         return parsed
 
-    def _with_rows(self, declared: Record) -> Iterator[Record]:
+    def _with_rows(self, declared: s.Table | s.Rule, sheet: Word) -> Iterator[s.Declaration]:
         try:
-            filled = self._project.with_rows(declared)
+            filled = self._project.with_rows(declared, sheet)
             # Else a warning about one of its rows would be left to a lint that nobody can run.
             if declared.span.file in self._found.own:
-                self._found.own.update(row.span.file for row in filled["rows"])
+                self._found.own.update(row.span.file for row in filled.rows)
             source = self._found.sources[declared.span.file]
-            self._found.sources.update((row.span.file, source) for row in filled["rows"])
+            self._found.sources.update((row.span.file, source) for row in filled.rows)
             yield filled
         except Refused as refusal:
-            self._refuse(declared["rows from"], *refusal.args)
+            self._refuse(sheet, *refusal.args)
         except ScenarioError as problem:
             self._fail(problem)
 
-    def _check_modules(self, test: Record) -> None:
+    def _check_modules(self, test: s.Test) -> None:
         """They are applied later, as if the command line had named them."""
-        for name in (item["module"] for item in test.get("with", []) if "module" in item):
+        for name in (item.module for item in test.with_ if item.module):
             try:
                 require_relative(name)
             except Refused as refusal:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from scenarist.front.link.names import Claim, Names
-from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Syntax, Word, leaves, word
 from scenarist.front.syntax.row_names import loosely
 from scenarist.support.diagnostics import ScenarioError, Span, error
 
@@ -34,7 +34,7 @@ def hidings(names: Names) -> list[tuple[Claim, Claim]]:
     ]
 
 
-def needless(names: Names, written: Callable[[], list[Record]]) -> list[tuple[Claim, Claim]]:
+def needless(names: Names, written: Callable[[], list[s.Declaration]]) -> list[tuple[Claim, Claim]]:
     """Any mention counts as a use, in whatever set-up it applies."""
     doubtful = [
         (later, earlier)
@@ -42,45 +42,45 @@ def needless(names: Names, written: Callable[[], list[Record]]) -> list[tuple[Cl
         if not _acts_unasked(later) and (not later.source.is_bundled or earlier.source in later.source.seen)
     ]
     mentions = defaultdict(list)
-    for mention in _mentions(written() if doubtful else []):
+    for mention in _mentions(tuple(written() if doubtful else ())):
         mentions[loosely(mention[0])].append(mention)
     return [(later, earlier) for later, earlier in doubtful if not _is_used(names, later, mentions)]
 
 
-def defined_twice(name: str, span: Span, first: Span, earlier: Record) -> ScenarioError:
+def defined_twice(name: str, span: Span, first: Span, earlier: s.Declaration | s.Row) -> ScenarioError:
     hint = f"Choose another name{or_change(earlier)}."
     return error("duplicate", span, f"'{name}' is defined twice.", hint, ("The first is here.", first))
 
 
-def or_change(earlier: Record) -> str:
+def or_change(earlier: s.Declaration | s.Row) -> str:
     """The end of a hint, on how a later source changes this declaration, column or row."""
-    match earlier.get("kind"):
+    match earlier.kind:
         case "table" | "grid" | "piece":
             return ", or use 'extend' to add rows"
         case "const":
             return ", or use 'set' to change the first"
         case "column" | "member" | "variant":
             return ""
-        case str():
-            return ", or use 'replace' to change the first"
-    return ", or use 'set ROW.COLUMN' to change the first"
+        case "row":
+            return ", or use 'set ROW.COLUMN' to change the first"
+    return ", or use 'replace' to change the first"
 
 
 def _acts_unasked(claim: Claim) -> bool:
     declared = claim.declared
-    if claim.family.kind == "field":
-        return any(one in _READ for one in (claim.name, *(t.span.text for t in declared.get("traits", []))))
+    if claim.family.kind == "field" and isinstance(declared, s.Stored):
+        return any(one in _READ for one in (claim.name, *(t.span.text for t in declared.traits)))
     if claim.family.kind == "row":
-        return claim.family.owner in (*_OF_RULES, "Side") or declared.get("kind") == "option"
-    return claim.family.kind not in ("thing", "call", "table") or declared["kind"] in ("action", "variant")
+        return claim.family.owner in (*_OF_RULES, "Side") or declared.kind == "option"
+    return claim.family.kind not in ("thing", "call", "table") or declared.kind in ("action", "variant")
 
 
 def _is_used(names: Names, claim: Claim, mentions: dict[str, list[Mention]]) -> bool:
     """A table is used through its rows too."""
-    rows = claim.declared["rows"] if claim.declared.get("kind") == "table" else []
+    rows = claim.declared.rows if isinstance(claim.declared, s.Table) else ()
     wanted = [
         (claim.name, claim.family.kind),
-        *((row["name"].span.text, "row") for row in rows if "name" in row),
+        *((row.cells["name"].span.text, "row") for row in rows if "name" in row.cells),
     ]
     file, start, end = claim.declared.span
     return any(
@@ -93,25 +93,21 @@ def _is_used(names: Names, claim: Claim, mentions: dict[str, list[Mention]]) -> 
     )
 
 
-def _mentions(part: Any, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]:
+def _mentions(part: object, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]:
     if isinstance(part, Word):
         yield part, kinds
-    elif isinstance(part, list):
-        for item in part:
+    elif type(part) in (tuple, dict):
+        for item in leaves(part):
             yield from _mentions(item, kinds)
     elif isinstance(part, Node):
-        if part.kind == "text":
+        if isinstance(part, s.Text):
             yield word(part.span.text, part.span), ("row",)
-        for item in part.parts[part.kind in ("let", "any_of", "worked_out") :]:
-            yield from _mentions(item, _IN_NODES.get(part.kind, _BARE))
-    elif isinstance(part, Record):
-        kind = part.get("kind")
-        for line in part["lines"] if kind == "drawing" else []:
+        inside = part.but(name=None) if isinstance(part, s.Let | s.Parameter) else part
+        yield from _mentions(vars(inside), _IN_NODES.get(part.kind, _BARE))
+    elif isinstance(part, Syntax):
+        for line in part.lines if isinstance(part, s.Drawing) else ():
             yield from ((word(mark, line.span), ("row",)) for mark in line.split())
-        for key, item in part.items():
-            if (
-                key not in _NO_USES
-                or (isinstance(item, Node) and key != "name")
-                or kind in ("track", "setup")
-            ):
+        for key, item in part.entries().items():
+            is_use = key not in _NO_USES or (isinstance(item, Node) and key != "name")
+            if is_use or isinstance(part, s.Track | s.With):
                 yield from _mentions(item, ("call",) if key == "after" else (*_BARE, "field"))

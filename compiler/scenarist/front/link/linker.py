@@ -15,8 +15,9 @@ from scenarist.front.link.mentions import mentioned
 from scenarist.front.link.names import CALL, RULE, THING, TRACK, Names
 from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Reckoner, Settings, Setup
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.bounds import Bound, bounded
-from scenarist.front.syntax.nodes import RESERVED, Node, Record, Word, record, reserved, word
+from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error, suggest
 
@@ -28,15 +29,15 @@ _MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess",
 
 @dataclass
 class Linked:
-    header: Record
+    header: s.Header
     # The module of the standard library, not in use, that declares a name.
     library_module: Callable[[str], str | None]
     settings: Settings
     omissions: Omissions
     names: Names
     bounds: dict[Node, Bound] = field(default_factory=dict)
-    declarations: list[Record] = field(default_factory=list)
-    tests: list[Record] = field(default_factory=list)
+    declarations: list[s.Declaration] = field(default_factory=list)
+    tests: list[s.Test] = field(default_factory=list)
     # Whether this is the build for `test --mutate`.
     mutating: bool = False
     # The options that are to be read from cells in play, so that one build serves all their values.
@@ -50,7 +51,7 @@ class Linked:
     # Every file that was read; the target with what it includes; what applies, before `set` and `replace`.
     files: list[Parsed] = field(default_factory=list)
     own: set[SourceFile] = field(default_factory=set)
-    written: list[Record] = field(default_factory=list)
+    written: list[s.Declaration] = field(default_factory=list)
 
 
 # Makes a reckoner of an outline of the game, given the tables whose rows are not all known yet.
@@ -97,26 +98,27 @@ def link(
     merger = _Merger(linked, settings)
     for declared in found.declarations:
         is_own = declared.span.file in found.own | found.testing
-        if declared["kind"] == "test":
+        if isinstance(declared, s.Test):
             linked.tests += [declared] if is_own else []
-        elif declared["kind"] != "script" or is_own:
+        elif declared.kind != "script" or is_own:
             with report.recovering():
                 merger.add(declared)
-        if "name" in declared or declared["kind"] in _MAY_BE_UNNAMED:
-            told = linked.names.told_apart(declared)
-            name = declared["type"] if declared["kind"] == "describe" else told.get("name")
-            name = name or " ".join(declared.get("sides", []))
-            linked.labels.append((declared.span, f"{declared['kind']} {name}".strip()))
+        if declared.name or declared.kind in _MAY_BE_UNNAMED:
+            name = (
+                declared.type if isinstance(declared, s.Describe) else linked.names.told_apart(declared).name
+            )
+            label = name or " ".join(declared.sides if isinstance(declared, s.Rule) else ())
+            linked.labels.append((declared.span, f"{declared.kind} {label}".strip()))
     linked.about = _about(header, found, settings, merger, report)
-    values = {name: option["values"] for name, option in linked.about["options"].items()}
+    values = {name: about["values"] for name, about in linked.about["options"].items()}
     linked.branches = branches(found, settings, values)
     merger.leave_out(setup.without)
     merger.expand(report)
     linked.declarations += _switches(settings, report)
-    linked.declarations += [record(one.span, **one, holds=holds) for one, holds in found.conditions]
+    linked.declarations += [one.but(holds=holds) for one, holds in found.conditions]
     linked.names.note_rows(linked.declarations)
 
-    def written() -> list[Record]:
+    def written() -> list[s.Declaration]:
         """With the target's tests, which may be all that uses a name."""
         tests = shelf.tests_of(Path(target.file.path))
         files = [*found.files, *filter(None, [tests])]
@@ -124,7 +126,7 @@ def link(
 
     for later, earlier in [] if linked.lost_names else hiding.needless(linked.names, written):
         report.add(hiding.defined_twice(later.name, later.name.span, earlier.name.span, earlier.declared))
-    if values and header["form"] != "module":
+    if values and header.form != "module":
         for name in values.keys() - mentioned([*merger.kept(), *(when for when, _ in found.conditions)]):
             linked.about["options"][name]["unused"] = True
     return linked
@@ -134,11 +136,7 @@ def _library_module(shelf: Shelf, found: Gathered, name: str) -> str | None:
     for module in sorted(shelf.names_in(shelf.library)):
         parsed = shelf.parsed(shelf.library / f"{module}.scn")
         is_spare = parsed is not None and parsed not in found.files
-        if (
-            parsed
-            and is_spare
-            and any(d.get("name") == name and d["kind"] != "field" for d in parsed.declarations)
-        ):
+        if parsed and is_spare and any(d.name == name and d.kind != "field" for d in parsed.declarations):
             return module
     return None
 
@@ -161,7 +159,7 @@ def _gather(
         before, own = now, found.own | found.testing
         # Only the target's own scripts are kept.
         named = [
-            d for d in found.variants + found.declarations if d["kind"] != "script" or d.span.file in own
+            d for d in (*found.variants, *found.declarations) if d.kind != "script" or d.span.file in own
         ]
         names = Names(found.sources, found.sources[target.file], named)
         settings = Settings(named, setup, names, switched_on, partial(reckoner, found))
@@ -170,13 +168,14 @@ def _gather(
     raise error("cycle", span, "The conditions of this game never settle.", hint)
 
 
-def _switches(settings: Settings, report: Report) -> list[Record]:
+def _switches(settings: Settings, report: Report) -> list[s.Declaration]:
     """Variants read as constants."""
-    made = []
+    made: list[s.Declaration] = []
     for name, variant in settings.declared_variants.items():
-        answer = Node("yes" if settings.variants[name] else "no", (), variant.span)
-        made.append(record(variant.span, kind="const", name=name, **{"is": answer}))
-        for needed in variant.get("needs", []):
+        made.append(
+            s.Const(variant.span, name=variant.name, is_=s.truth(variant.span, settings.variants[name]))
+        )
+        for needed in variant.needs:
             if settings.names.meant(THING, needed) not in settings.variants:
                 hint = suggest(needed, settings.variants, "Declare it, or remove it here.")
                 report.add(error("unknown-name", needed.span, f"There is no variant '{needed}'.", hint))
@@ -184,13 +183,13 @@ def _switches(settings: Settings, report: Report) -> list[Record]:
 
 
 def _about(
-    header: Record, found: Gathered, settings: Settings, merger: _Merger, report: Report
+    header: s.Header, found: Gathered, settings: Settings, merger: _Merger, report: Report
 ) -> dict[str, Any]:
     options = {}
     for name, option in settings.options.items():
         with report.recovering():
             options[str(name)] = {
-                "description": str(option.get("description", "")),
+                "description": str(option.description or ""),
                 "default": settings.default(option),
                 "values": settings.values(option),
                 "value": settings.value(option),
@@ -198,24 +197,24 @@ def _about(
     own = [declared for declared in found.declarations if declared.span.file in found.own]
 
     def notes(topic: str) -> list[str]:
-        return [str(note["text"]) for note in own if note["kind"] == "note" and note["topic"] == topic]
+        return [str(note.text) for note in s.each(s.Note, own) if note.topic == topic]
 
     return {
-        "title": str(header["title"]),
-        "kind": str(header["form"]),
+        "title": str(header.title),
+        "kind": str(header.form),
         "by": notes("by"),
         "description": " ".join(notes("about")),
-        "rulings": notes("ruling") + [str(text) for declared in own for text in declared.get("rulings", [])],
+        "rulings": notes("ruling") + [str(text) for declared in own for text in declared.rulings],
         "options": options,
         "variants": {
-            str(name): {"description": str(variant["description"]), "on": settings.variants[name]}
+            str(name): {"description": str(variant.description), "on": settings.variants[name]}
             for name, variant in settings.declared_variants.items()
         },
         "rules": [
             {
-                "name": str(rule["name"]),
-                "kind": rule["kind"],
-                "description": str(rule["description"]),
+                "name": str(rule.name),
+                "kind": rule.kind,
+                "description": str(rule.description),
                 "file": rule.span.file.path,
                 "line": rule.span.line,
             }
@@ -227,36 +226,36 @@ def _about(
 class _Merger:
     def __init__(self, linked: Linked, settings: Settings) -> None:
         self._linked, self._settings, self._names = linked, settings, linked.names
-        self._kept: dict[tuple[str, str], Record] = {}
+        self._kept: dict[tuple[str, str], s.Declaration] = {}
         # A dropped spell keeps its row, so that rules which name it still compile.
-        self._spells: dict[str, Record] = {}
+        self._spells: dict[str, s.Rule] = {}
 
-    def add(self, declared: Record) -> None:
-        if declared["kind"] == "drop":
-            for name in declared["names"]:
+    def add(self, declared: s.Declaration) -> None:
+        if isinstance(declared, s.Roster) and declared.kind == "drop":
+            for name in declared.names:
                 self._drop(name)
-        elif declared["kind"] == "setting" and "field" not in declared:
-            self._set(declared["name"], declared["to"])
+        elif isinstance(declared, s.Setting) and not declared.field:
+            self._set(declared.name, declared.to)
         elif (key := self._names.key_of(declared)) is None:
             self._kept["unnamed", f"{len(self._kept)} {id(declared)}"] = declared
         else:
             self._define(key, self._names.told_apart(declared))
 
-    def _define(self, key: tuple[str, str], declared: Record) -> None:
+    def _define(self, key: tuple[str, str], declared: s.Declaration) -> None:
         earlier, name = self._kept.get(key), key[1]
-        span = declared["name"].span if "name" in declared else declared.span
+        span = declared.name.span if declared.name else declared.span
         if key[0] == "thing" and name in RESERVED:
-            raise reserved(declared["name"])
-        if earlier is not None and name and "replace" not in declared:
-            first = earlier["name"].span if "name" in earlier else earlier.span
+            raise reserved(word(name, span))
+        if earlier is not None and name and not declared.replace:
+            first = earlier.name.span if earlier.name else earlier.span
             raise hiding.defined_twice(name, span, first, earlier)
         self._kept.pop(key, None)
         self._kept[key] = declared
         if key[0] == "rule":
             self._linked.rule_names.add(name)
-        if declared["kind"] == "spell":
+        if isinstance(declared, s.Rule) and declared.kind == "spell":
             self._spells[name] = declared
-        if earlier is None and "replace" in declared:
+        if earlier is None and declared.replace:
             raise self._unknown(word(name, span), key[0], "to replace", "Remove the word 'replace'.")
 
     def _drop(self, name: Word) -> None:
@@ -264,29 +263,26 @@ class _Merger:
         action = self._kept.get(call)
         if rule in self._kept or track in self._kept:
             del self._kept[rule if rule in self._kept else track]
-        elif action is not None and action["kind"] == "action":
+        elif isinstance(action, s.Action):
             # It stays known, so that rules may still name it, but is in no window.
-            self._kept[call] = record(action.span, **{**action, "during": []})
+            self._kept[call] = action.but(during=())
         elif rule[1] not in self._linked.rule_names:
             hint = "Name a rule, spell, force, victory, action, check, invariant, sheet, strategy or track."
             raise self._unknown(name, "rule", "to drop", hint)
 
     def _set(self, name: Word, value: Node) -> None:
         key = "thing", self._names.meant(THING, name)
-        earlier = self._kept.get(key)
-        if earlier is None:
-            raise self._unknown(name, "thing", "to set", "Declare it with 'const' instead.")
-        changed = record(earlier.span, **earlier)
-        match earlier["kind"]:
-            case "option":
-                changed.update({"kind": "const", "is": value})
-            case "const":
-                changed.update({"is": value, "was": earlier.get("was", earlier["is"])})
-            case "var":
-                changed["start"] = value
+        match earlier := self._kept.get(key):
+            case s.Option():
+                self._kept[key] = sugar.chosen(earlier, value)
+            case s.Const():
+                self._kept[key] = earlier.but(is_=value, was=earlier.was or earlier.is_)
+            case s.Stored():
+                self._kept[key] = earlier.but(start=value)
+            case s.Routine():
+                self._kept[key] = earlier.but(body=value, was=earlier.was or earlier.body)
             case _:
-                changed.update({"body": value, "was": earlier.get("was", earlier["body"])})
-        self._kept[key] = changed
+                raise self._unknown(name, "thing", "to set", "Declare it with 'const' instead.")
 
     def _unknown(self, name: Word, family: str, purpose: str, otherwise: str) -> ScenarioError:
         if name.split(".")[-1] in self._linked.lost_names:
@@ -294,11 +290,11 @@ class _Merger:
         hint = suggest(name, [known for kind, known in self._kept if kind == family], otherwise)
         return error("unknown-name", name.span, f"There is no earlier '{name}' {purpose}.", hint)
 
-    def kept(self) -> list[Record]:
+    def kept(self) -> list[s.Declaration]:
         return list(self._kept.values())
 
-    def switchable(self) -> dict[str, Record]:
-        return {name: rule for (_, name), rule in self._kept.items() if rule["kind"] in ("rule", "spell")}
+    def switchable(self) -> dict[str, s.Declaration]:
+        return {name: rule for (_, name), rule in self._kept.items() if rule.kind in ("rule", "spell")}
 
     def leave_out(self, names: tuple[str, ...]) -> None:
         rules = self.switchable()
@@ -312,16 +308,14 @@ class _Merger:
         """Only what gives a constant its meaning. Errors are left for the whole game to report."""
         out, ignored = self._linked.declarations, Report()
         for declared in self._linked.written:
-            if declared["kind"] in _OUTLINE:
+            if declared.kind in _OUTLINE:
                 with ignored.recovering():
                     self.add(declared)
         out += [*map(sugar.spell_row, self._spells.values()), *_switches(self._settings, ignored)]
         for declared in self._kept.values():
-            if declared["kind"] in ("side", "sides"):
-                out.append(sugar.sides(declared, self._settings if is_seated else None))
-            elif declared["kind"] == "windows":
-                out.append(sugar.windows(declared))
-            elif declared["kind"] == "board":
+            if isinstance(declared, s.Side | s.Roster):
+                out.append(sugar.rows(declared, self._settings if is_seated else None))
+            elif isinstance(declared, s.Board):
                 with ignored.recovering():
                     out += sugar.board(declared)
             else:
@@ -331,38 +325,38 @@ class _Merger:
     def expand(self, report: Report) -> None:
         out = self._linked.declarations
         out += [sugar.spell_row(spell) for spell in self._spells.values()]
-        seats: list[Word] = []
-        for declared in self._kept.values():
-            if declared["kind"] in ("side", "sides"):
+        sides, seats = list[Word](), list[Word]()
+        for seated in self._kept.values():
+            if isinstance(seated, s.Side | s.Roster) and seated.kind != "windows":
                 with report.recovering():
-                    out.append(sugar.sides(declared, self._settings))
-                    seats += [row["name"].parts[0] for row in out[-1]["rows"] if "played by" not in declared]
-        sides = [row["name"].parts[0] for table in out if table["name"] == "Side" for row in table["rows"]]
+                    out.append(table := sugar.rows(seated, self._settings))
+                    names = [cell.word for cell in s.each(s.Name, (row.cells["name"] for row in table.rows))]
+                    sides += names
+                    seats += [] if isinstance(seated, s.Side) and seated.played_by else names
         with report.recovering():
-            sugar.require_seated_players([one for one in self._kept.values() if one["kind"] == "side"])
+            sugar.require_seated_players(s.each(s.Side, self._kept.values()))
         for declared in self._kept.values():
             self._linked.bounds.update(bounded(declared))
             with report.recovering():
-                match declared["kind"]:
-                    case "side" | "sides" | "note" | "language":
+                match declared:
+                    case s.Side() | s.Roster(kind="sides") | s.Note() | s.Language():
                         pass
-                    case "windows":
-                        out.append(sugar.windows(declared))
-                    case "spell":
+                    case s.Roster():
+                        out.append(sugar.rows(declared, None))
+                    case s.Rule(kind="spell"):
                         out.append(sugar.spell(declared))
-                    case "forces":
+                    case s.Rule(kind="forces"):
                         out += sugar.forces(declared, seats, sides, self._settings)
-                    case "strategy":
+                    case s.Strategy():
                         out += sugar.strategy(declared)
-                    case "board":
+                    case s.Board():
                         self._linked.lost_names.update(sugar.OF_THE_BOARD)
                         out += sugar.board(declared)
                         self._linked.lost_names.difference_update(sugar.OF_THE_BOARD)
-                    case "option":
+                    case s.Option():
                         # Lost until it has a value, so that a bad default is reported only once.
-                        self._linked.lost_names.add(declared["name"])
-                        chosen = {"kind": "const", "is": self._settings.as_node(declared)}
-                        self._linked.lost_names.remove(declared["name"])
-                        out.append(record(declared.span, **{**declared, **chosen}))
+                        self._linked.lost_names.add(declared.name)
+                        out.append(sugar.chosen(declared, self._settings.as_node(declared)))
+                        self._linked.lost_names.remove(declared.name)
                     case _:
                         out.append(declared)

@@ -10,7 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from scenarist.front.syntax.nodes import SHEET_ENDINGS, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import SHEET_ENDINGS, Word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.syntax.tidy import plain_name
 from scenarist.support.diagnostics import listing, suggest
@@ -32,7 +33,7 @@ class Shelf(Protocol):
 
     def tests_of(self, path: Path) -> Parsed | None: ...
 
-    def with_rows(self, declared: Record, path: Path) -> Record | None: ...
+    def with_rows(self, declared: s.Table | s.Rule, path: Path) -> s.Table | s.Rule | None: ...
 
     def names_in(self, folder: Path) -> list[str]: ...
 
@@ -49,9 +50,9 @@ class Refused(Exception):
     """A name leads to no file that may be read. Its arguments are a message and a hint."""
 
 
-def header_of(parsed: Parsed) -> Record | None:
+def header_of(parsed: Parsed) -> s.Header | None:
     first = parsed.declarations[0] if parsed.declarations else None
-    return first if first is not None and first["kind"] == "header" else None
+    return first if isinstance(first, s.Header) else None
 
 
 def require_relative(name: str) -> None:
@@ -98,9 +99,9 @@ class Project:
             hint = f'A table takes its rows with: rows from "{name}"'
         raise Refused(f"There is no file or bundled game called '{name}'.", hint)
 
-    def with_rows(self, declared: Record) -> Record:
+    def with_rows(self, declared: s.Table | s.Rule, name: Word) -> s.Table | s.Rule:
         """The table or force, with the rows of the file that it names."""
-        name, folder = declared["rows from"], Path(declared.span.file.path).parent
+        folder = Path(declared.span.file.path).parent
         require_relative(name)
         if not name.lower().endswith(SHEET_ENDINGS):
             raise Refused(f"'{name}' is not a table file.", "Save the sheet as CSV, with .csv at its end.")
@@ -135,7 +136,7 @@ class Project:
             base = shelf.parsed(path)
             if base is None:
                 return None
-            if (header := header_of(base)) is None or header["form"] == "module":
+            if (header := header_of(base)) is None or header.form == "module":
                 raise _outside(name)
             self._admit(os.path.dirname(shelf.real(path)))
         return shelf.parsed(path) if self.allows(name, path) else None

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from scenarist.front.link.linker import Linked
 from scenarist.front.link.setup import Settings
-from scenarist.front.syntax.nodes import Node, Record, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Syntax, mapped
 from scenarist.language.mutant import Change, Mutant
 from scenarist.support.diagnostics import ScenarioError, Span
 
-_ENDINGS = ("win", "draw", "loss")
 _ONLY_TELLS = ("log", "text", "show_board", "refuse", "warn")
 
 
@@ -21,59 +22,53 @@ def removable(linked: Linked) -> dict[Span, Mutant]:
     own = [
         declared for parsed in linked.files if parsed.file in linked.own for declared in parsed.declarations
     ]
-    return {span: _mutant(span, "off", what) for span, what in _removable(own)}
+    return {span: _mutant(span, "off", what) for declared in own for span, what in _removable(declared)}
 
 
-def _removable(part: object) -> Iterator[tuple[Span, str]]:
-    if isinstance(part, list):
-        for item in part:
-            yield from _removable(item)
-    elif isinstance(part, Node):
-        yield from ((n.span, _first_line(n.span)) for n in part.walk() if n.kind in ("require", *_ENDINGS))
-    elif isinstance(part, Record) and (kind := part.get("kind")) not in ("test", "script", "strategy"):
-        if kind in ("rule", "spell"):
-            yield part.span, f"{kind} {part['name']}"
-        elif kind == "ending":
-            yield part.span, _first_line(part.span)
-        clauses = part.get("clauses", [])
+def _removable(part: Syntax) -> Iterator[tuple[Span, str]]:
+    if part.kind in ("test", "script", "strategy"):
+        return
+    if isinstance(part, s.Rule):
+        if part.kind != "forces":
+            yield part.span, f"{part.kind} {part.name}"
         # A rule's only clause is the rule itself.
-        if kind != "rule" or len(clauses) > 1:
-            yield from ((each.span, _first_line(each.span)) for each in clauses if not _only_a_telling(each))
-        yield from _removable(list(part.values()))
+        if part.kind != "rule" or len(part.clauses) > 1:
+            yield from ((one.span, _first_line(one.span)) for one in part.clauses if not _only_tells(one))
+    elif isinstance(part, s.Ending | s.Outcome) or part.kind == "require":
+        yield part.span, _first_line(part.span)
+    for inner in () if isinstance(part, s.Ending) else part.children():
+        yield from _removable(inner)
 
 
 def alterable(linked: Linked) -> dict[Node | str, list[Mutant]]:
     """The figures and parts of conditions that this set-up plays by. A constant goes by its name."""
     found: dict[Node | str, list[Mutant]] = {}
-    grids = {declared["name"] for declared in linked.declarations if declared["kind"] == "grid"}
+    grids: set[str] = {grid.name for grid in s.each(s.Table, linked.declarations, "grid")}
     for declared in _in_play(linked):
-        if declared["kind"] == "const":
-            if "values" not in declared and _figure(declared["is"]) is not None:
-                found[str(declared["name"])] = _nudges(declared["is"], linked)
-        else:
-            for root in _roots(declared):
-                found.update(_alterations(root, grids, linked))
+        if isinstance(declared, s.Const) and not declared.values:
+            found[str(declared.name)] = _nudges(declared.is_, linked)
+        for root in _roots(declared):
+            found.update(_alterations(root, grids, linked))
     return {altered: mutants for altered, mutants in found.items() if mutants}
 
 
 def cells(linked: Linked) -> dict[Span, list[Mutant]]:
     """The figures in tables, and those given to one row with `set`, in the columns that play reads."""
     played = (root for declared in _in_play(linked) for root in _roots(declared))
-    read = {node.parts[1] for root in played for node in _nodes(root, set()) if node.kind == "attribute"}
-    written = [(d["field"], d["to"]) for d in linked.declarations if d["kind"] == "setting"]
-    for declared in linked.declarations:
-        if declared["kind"] in ("table", "extension"):
-            written += [cell for row in declared["rows"] for cell in row.items()]
+    read = {node.name for root in played for node in s.each(s.Attribute, _nodes(root, set()))}
+    written = [(str(setting.field), setting.to) for setting in s.each(s.Setting, linked.declarations)]
+    for table in s.each(s.Table, linked.declarations):
+        written += [cell for row in table.rows for cell in row.cells.items()]
     return {node.span: _nudges(node, linked) for column, node in written if column in read}
 
 
 def of_set_up(linked: Linked) -> dict[Mutant, bool]:
     """The mutants of each top-level `when`, and whether each changes what this set-up applies."""
     found = {}
-    for condition in (d["when"] for d in linked.declarations if d["kind"] == "condition"):
+    for condition in (one.when for one in s.each(s.Condition, linked.declarations)):
         for node, mutants in _alterations(condition, set(), linked):
             for mutant in mutants:
-                found[mutant] = _differs(linked.settings, condition, _replaced(condition, node, mutant))
+                found[mutant] = _differs(linked.settings, condition, _replaced(node, mutant, condition))
     return found
 
 
@@ -84,51 +79,44 @@ def _differs(settings: Settings, condition: Node, changed: Node) -> bool:
         return True
 
 
-def _replaced(within: Node, node: Node, mutant: Mutant) -> Node:
+def _replaced(node: Node, mutant: Mutant, within: Node) -> Node:
     if within is not node:
-        parts = (_replaced(part, node, mutant) if isinstance(part, Node) else part for part in within.parts)
-        return Node(within.kind, tuple(parts), within.span)
+        return mapped(within, partial(_replaced, node, mutant))
     if mutant.change in ("yes", "no"):
-        return Node(mutant.change, (), node.span)
-    return Node("number", (word(str(mutant.figure), node.span),), node.span)
+        return s.truth(node.span, mutant.change == "yes")
+    return s.number(node.span, mutant.figure)
 
 
-def _in_play(linked: Linked) -> Iterator[Record]:
+def _in_play(linked: Linked) -> Iterator[s.Declaration]:
     """Leaves out what only logs, looks, strategies, checks and the like read."""
-    named: dict[str, list[Record]] = defaultdict(list)
-    pending: list[Record] = []
-    values = {declared["name"] for declared in linked.declarations if declared["kind"] == "value"}
+    named: dict[str | None, list[s.Declaration]] = defaultdict(list)
+    pending: list[s.Declaration] = []
+    values = {value.name for value in s.each(s.Routine, linked.declarations, "value")}
     # A module's procedures wait for a game to call them.
-    roots = ("victory", "action", *(["procedure"] if linked.header["form"] == "module" else []))
+    roots = ("victory", "action", *(["procedure"] if linked.header.form == "module" else []))
     for declared in linked.declarations:
-        if declared["kind"] == "rule" and "steers" not in declared:
-            for clause in declared["clauses"]:
-                (named[clause["on"]] if clause.get("on") in values else pending).append(clause)
-        elif declared["kind"] in roots:
+        if isinstance(declared, s.Rule) and not declared.steers:
+            for clause in declared.clauses:
+                (named[clause.on] if clause.on in values else pending).append(clause)
+        elif declared.kind in roots:
             pending.append(declared)
-        elif declared["kind"] in ("value", "procedure", "const"):
-            named[declared["name"]].append(declared)
+        elif declared.kind in ("value", "procedure", "const"):
+            named[declared.name].append(declared)
     pending += [declared for name in ("play", "settle", "may_pass") for declared in named.pop(name, [])]
     while pending:
         yield (declared := pending.pop())
         for node in (node for root in _roots(declared) for node in _nodes(root, set())):
-            if node.kind in ("name", "call"):
-                pending += named.pop(node.parts[0], [])
+            if isinstance(node, s.Name | s.Call) and node.kind != "new":
+                pending += named.pop(node.word if isinstance(node, s.Name) else node.name, [])
 
 
-def _roots(part: object) -> Iterator[Node]:
+def _roots(part: Syntax) -> Iterator[Node]:
     """The expressions and blocks of a declaration that are worked out in play."""
     if isinstance(part, Node):
         yield part
-    elif isinstance(part, list):
-        for item in part:
-            yield from _roots(item)
-    elif isinstance(part, Record) and part.get("kind") != "const" and not _only_a_telling(part):
-        yield from _roots([inner for key, inner in part.items() if key != "was"])
-
-
-def _only_a_telling(part: Record) -> bool:
-    return "body" in part and _only_tells(part["body"])
+    elif not isinstance(part, s.Const) and not _only_tells(part):
+        for inner in part.but(was=None).children():
+            yield from _roots(inner)
 
 
 def _nodes(root: Node, grids: set[str]) -> Iterator[Node]:
@@ -136,21 +124,21 @@ def _nodes(root: Node, grids: set[str]) -> Iterator[Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if _only_tells(node) or node.kind.endswith("_type") or (node.kind == "call" and _names(node, grids)):
-            continue
-        yield node
-        if _figure(node) is None:
-            pending += [part for part in node.parts if isinstance(part, Node)]
+        is_place = isinstance(node, s.Call) and node.name in grids and not s.each(s.Name, node.walk())
+        if not (is_place or _only_tells(node) or isinstance(node, s.RangeType | s.ListType)):
+            yield node
+            pending += s.each(Node, node.children()) if _figure(node) is None else ()
 
 
-def _names(call: Node, grids: set[str]) -> bool:
-    return call.parts[0] in grids and not any(node.kind == "name" for node in call.walk())
-
-
-def _only_tells(node: Node) -> bool:
-    if node.kind in ("if", "for"):
-        return all(_only_tells(part) for part in node.parts[1:] if part is not None)
-    return node.kind in _ONLY_TELLS or (node.kind == "block" and all(map(_only_tells, node.parts)))
+def _only_tells(part: Syntax | None) -> bool:
+    match part:
+        case s.If():
+            return _only_tells(part.body) and (not part.otherwise or _only_tells(part.otherwise))
+        case s.Loop(kind="for") | s.Declaration():
+            return _only_tells(part.body)
+        case s.Block():
+            return all(map(_only_tells, part.steps))
+    return part is not None and part.kind in _ONLY_TELLS
 
 
 def _alterations(root: Node, grids: set[str], linked: Linked) -> Iterator[tuple[Node, list[Mutant]]]:
@@ -159,8 +147,8 @@ def _alterations(root: Node, grids: set[str], linked: Linked) -> Iterator[tuple[
     for node in _nodes(root, grids):
         if _figure(node) is not None:
             yield node, _nudges(node, linked)
-        elif node.kind in ("both", "either"):
-            for part in node.parts:
+        elif isinstance(node, s.Pair) and node.kind in ("both", "either"):
+            for part in (node.left, node.right):
                 if part.kind != node.kind and not _is_guard(part, node.kind, root):
                     what = f"the condition '{' '.join(part.span.text.split())}'"
                     yield part, [_mutant(part.span, "yes" if node.kind == "both" else "no", what)]
@@ -168,11 +156,10 @@ def _alterations(root: Node, grids: set[str], linked: Linked) -> Iterator[tuple[
 
 def _is_guard(part: Node, joint: str, root: Node) -> bool:
     """As in `city != none and city.walled`. It is no rule: without it, the next part could only fault."""
-    if part.kind != "comparison" or part.parts[2].kind != "none":
+    if not isinstance(part, s.Operation) or part.right.kind != "none":
         return False
-    subject, sign, _ = part.parts
-    return sign == ("!=" if joint == "both" else "==") and any(
-        later.span.start > part.span.end and later.span.text == subject.span.text
+    return part.sign == ("!=" if joint == "both" else "==") and any(
+        later.span.start > part.span.end and later.span.text == part.left.span.text
         for chain in root.walk()
         if chain.kind == joint and chain.span.start <= part.span.start < chain.span.end
         for later in chain.walk()

@@ -7,16 +7,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from scenarist.front.link.lineage import Source
-from scenarist.front.syntax.nodes import Record, Word, record, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.language.make import qualified
 from scenarist.support.diagnostics import SourceFile, Span
 
 T = TypeVar("T")
+D = TypeVar("D", bound=s.Declaration)
 RULE_KINDS = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
 # What a bare word in an expression may stand for.
 _BARE = ("thing", "row", "table")
@@ -38,38 +41,43 @@ class Claim(NamedTuple):
     family: Family
     name: Word
     source: Source
-    declared: Record
+    declared: s.Declaration | s.Row
 
 
-def family_of(declared: Record) -> tuple[str, str] | None:
+def family_of(declared: s.Declaration) -> tuple[str, str] | None:
     """The kind of family that a declaration belongs to, and its name there."""
-    match kind := declared["kind"]:
-        case "const" | "option" | "var" | "variant":
-            return "thing", declared["name"]
-        case "value" if not declared.get("parameters"):
-            return "thing", declared["name"]
-        case "value" | "procedure" | "action" | "script":
-            return "call", declared["name"]
-        case "table" | "grid" | "piece":
-            return "table", declared["name"]
-        case "field":
-            return kind, declared["name"]
-        case "forces" if "name" not in declared:
-            return "rule", f"{'_'.join(declared['sides'])}_force"
-        case "track":
-            parts = (declared[part] for part in ("name", "field") if part in declared)
-            return kind, word(".".join(parts), declared["name"].span)
-        case "describe":
-            return kind, declared["type"]
-        case "phrase":
-            return kind, declared["on"]
-        case "display" | "board":
-            return kind, ""
-    return ("rule", declared["name"]) if kind in RULE_KINDS and "name" in declared else None
+    match declared:
+        case (
+            s.Const()
+            | s.Option()
+            | s.Stored(kind="var")
+            | s.Variant()
+            | s.Routine(kind="value", parameters=())
+        ):
+            return "thing", declared.name
+        case s.Routine() | s.Action():
+            return "call", declared.name
+        case s.Table(kind="table" | "grid" | "piece"):
+            return "table", declared.name
+        case s.Stored():
+            return "field", declared.name
+        case s.Rule(kind="forces", name=None):
+            return "rule", f"{'_'.join(declared.sides)}_force"
+        case s.Track():
+            return "track", word(".".join(filter(None, (declared.name, declared.field))), declared.name.span)
+        case s.Describe():
+            return "describe", declared.type
+        case s.Phrase():
+            return "phrase", declared.on
+        case s.Section(kind="display") | s.Board():
+            return declared.kind, ""
+    return ("rule", declared.name) if declared.kind in RULE_KINDS and declared.name else None
 
 
 class Names:
-    def __init__(self, sources: dict[SourceFile, Source], target: Source, declarations: list[Record]) -> None:
+    def __init__(
+        self, sources: dict[SourceFile, Source], target: Source, declarations: list[s.Declaration]
+    ) -> None:
         self._sources, self._target = sources, target
         self._claims: dict[str, list[Claim]] = defaultdict(list)
         # Those of the names that more than one source declares.
@@ -80,53 +88,52 @@ class Names:
         # These are named after others, which must all be known first.
         later = ("field", "describe", "phrase")
         for declared in declarations:
-            if declared["kind"] not in later:
+            if declared.kind not in later:
                 self._note(declared)
         for declared in declarations:
-            if declared["kind"] in later:
+            if declared.kind in later:
                 self._note(declared)
-            elif declared["kind"] in ("table", "grid", "piece"):
-                fields = Family("field", self.meant(TABLE, declared["name"]))
-                for column in declared.get("columns", []) + declared.get("fields", []):
-                    self._claim(fields, column["name"], column)
-            elif declared["kind"] == "option" and declared["values"].kind == "list":
-                rows = Family("row", self.meant(THING, declared["name"]))
-                for item in (item for item in declared["values"].parts if item.kind == "name"):
-                    self._claim(rows, item.parts[0], declared)
+            elif isinstance(declared, s.Table):
+                fields = Family("field", self.meant(TABLE, declared.name))
+                for column in declared.columns + declared.fields:
+                    self._claim(fields, column.name, column)
+            elif isinstance(declared, s.Option) and isinstance(declared.values, s.List):
+                rows = Family("row", self.meant(THING, declared.name))
+                for item in s.each(s.Name, declared.values.items):
+                    self._claim(rows, item.word, declared)
 
-    def note_rows(self, declarations: list[Record]) -> None:
+    def note_rows(self, declarations: list[s.Declaration]) -> None:
         """For when sides, windows, spells and forces have become rows too."""
-        for declared in declarations:
-            if declared["kind"] in ("table", "extension"):
-                rows = Family("row", self.meant(TABLE, declared["name"]))
-                for row in (row for row in declared["rows"] if "name" in row):
-                    cell = row["name"]
-                    if cell.kind == "name":
-                        self._claim(rows, cell.parts[0], row)
-                    elif words := words_of(cell):
-                        self._claim(rows, word(name_from(words, rows.owner, 0), cell.span), row)
+        for table in s.each(s.Table, declarations):
+            rows = Family("row", self.meant(TABLE, table.name))
+            for row in table.rows:
+                if isinstance(cell := row.cells.get("name"), s.Name):
+                    self._claim(rows, cell.word, row)
+                elif cell and (words := words_of(cell)):
+                    self._claim(rows, word(name_from(words, rows.owner, 0), cell.span), row)
 
-    def _note(self, declared: Record) -> None:
-        if declared["kind"] == "setting" and "field" not in declared:
-            self._adopt(THING, declared["name"])
-        elif declared["kind"] == "drop":
-            for name in declared["names"]:
+    def _note(self, declared: s.Declaration) -> None:
+        if isinstance(declared, s.Setting) and not declared.field:
+            self._adopt(THING, declared.name)
+        elif isinstance(declared, s.Roster) and declared.kind == "drop":
+            for name in declared.names:
                 claim = self._adopt(RULE, name) or self._adopt(TRACK, name) or self._adopt(CALL, name)
                 if claim and claim.family != CALL:
                     self._dropped.add((name, claim.source))
-        elif (named := self._named(declared)) and isinstance(name := named[1], Word):
-            earlier = self._nearest(named[0], name) if self._dropped else None
-            if "replace" in declared or (earlier and (name, earlier.source) in self._dropped):
-                self._adopt(named[0], name)
+        elif (named := self._named(declared)) and isinstance(named[1], Word):
+            family, name = named[0], named[1]
+            earlier = self._nearest(family, name) if self._dropped else None
+            if declared.replace or (earlier and (name, earlier.source) in self._dropped):
+                self._adopt(family, name)
             else:
-                self._claim(named[0], name, declared)
+                self._claim(family, name, declared)
 
-    def _named(self, declared: Record) -> tuple[Family, str] | None:
+    def _named(self, declared: s.Declaration) -> tuple[Family, str] | None:
         if (found := family_of(declared)) is None:
             return None
         kind, name = found
-        if kind == "field":
-            return Family(kind, self.meant(TABLE, declared["table"])), name
+        if isinstance(declared, s.Stored) and declared.table:
+            return Family(kind, self.meant(TABLE, declared.table)), name
         if kind in ("describe", "phrase") and isinstance(name, Word):
             of = TABLE if kind == "describe" else CALL if self._nearest(CALL, name) else THING
             return Family(kind), word(self.meant(of, name), name.span)
@@ -137,7 +144,7 @@ class Names:
             self._adopted[name.span] = claim.source
         return claim
 
-    def _claim(self, family: Family, name: Word, declared: Record) -> None:
+    def _claim(self, family: Family, name: Word, declared: s.Declaration | s.Row) -> None:
         source, claims = self.source_of(name.span), self._claims[name]
         for other in claims:
             # Both keep the name, which is then found to be defined twice.
@@ -192,32 +199,31 @@ class Names:
         families = dict.fromkeys(claim.family for claim in nearest if claim.family.kind == "row")
         return [(family.owner, row) for family in families if (row := self.found(family, name))]
 
-    def key_of(self, declared: Record) -> tuple[str, str] | None:
+    def key_of(self, declared: s.Declaration) -> tuple[str, str] | None:
         """What no two declarations may share."""
         if (named := self._named(declared)) is None:
             return None
         (kind, owner), name = named[0], self.meant(*named)
         return kind, f"{owner}.{name}" if owner else name
 
-    def told_apart(self, declared: Record) -> Record:
+    def told_apart(self, declared: D) -> D:
         """The declaration under the name that it is known as, and likewise its columns."""
-        named = self._named(declared) if self._shared and "name" in declared else None
+        named = self._named(declared) if self._shared else None
         if named is None or named[0].kind in ("track", "describe"):
             return declared
         told = self._renamed(named[0], declared)
-        for key in ("columns", "fields") if named[0] == TABLE else ():
-            columns = [self._renamed(Family("field", told["name"]), one) for one in told.get(key, [])]
-            if any(new is not old for new, old in zip(columns, told.get(key, []), strict=True)):
-                told = record(told.span, **{**told, key: columns})
+        if isinstance(told, s.Table):
+            renamed = partial(self._renamed, Family("field", told.name))
+            return told.but(
+                columns=tuple(map(renamed, told.columns)), fields=tuple(map(renamed, told.fields))
+            )
         return told
 
-    def _renamed(self, family: Family, declared: Record) -> Record:
-        name, known = declared["name"], self.meant(family, declared["name"])
-        return (
-            declared
-            if known == name
-            else record(declared.span, **{**declared, "name": word(known, name.span)})
-        )
+    def _renamed(self, family: Family, declared: D) -> D:
+        name = declared.name
+        if name is None or (known := self.meant(family, name)) == name:
+            return declared
+        return declared.but(name=word(known, name.span))
 
     def space(self, family: Family) -> dict[str, T]:
         """An empty dictionary for that family, in which a word finds the declaration that it means."""

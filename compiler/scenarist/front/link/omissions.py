@@ -6,12 +6,15 @@ from pathlib import Path
 
 from scenarist.front.link.gather import Gathered, Shelf
 from scenarist.front.link.sugar import OF_THE_BOARD
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, Span, error
 
 
 class Omissions:
-    def __init__(self, header: Record, shelf: Shelf, found: Gathered, whole: Callable[[], Gathered]) -> None:
+    def __init__(
+        self, header: s.Header, shelf: Shelf, found: Gathered, whole: Callable[[], Gathered]
+    ) -> None:
         """`whole` also gathers the declarations that do not apply."""
         self._header, self._shelf, self._whole = header, shelf, whole
         self._found, self._own = found, found.own | found.testing
@@ -37,7 +40,7 @@ class Omissions:
         if lack in self._reported:
             return ScenarioError()
         self._reported.add(lack)
-        message = f"This {self._header['form']} {lack}."
+        message = f"This {self._header.form} {lack}."
         return error("missing", self._header.span, message, hint, needed and ("It is needed here.", needed))
 
     def to_blame(self, found: list[Diagnostic]) -> list[Diagnostic]:
@@ -46,7 +49,7 @@ class Omissions:
         return [one for one in found if not self._reported or one.place.file not in others]
 
     @cached_property
-    def _left_out(self) -> dict[str, Record]:
+    def _left_out(self) -> dict[str, s.Declaration]:
         applied = {declared.span for declared in self._found.declarations}
         return {
             name: declared
@@ -56,9 +59,22 @@ class Omissions:
         }
 
 
-def _declared_by(declared: Record) -> list[str]:
-    if declared["kind"] in ("const", "option", "var", "field", "value", "procedure", "action", "side"):
-        return [declared["name"]]
-    if declared["kind"] in ("table", "grid", "piece", "extension"):
-        return [declared["name"], *(row["name"].span.text for row in declared.get("rows", []))]
-    return list(declared["names"]) if declared["kind"] in ("sides", "windows") else []
+def _declared_by(declared: s.Declaration) -> list[str]:
+    match declared:
+        case s.Table():
+            return [
+                declared.name,
+                *(row.cells["name"].span.text for row in declared.rows if "name" in row.cells),
+            ]
+        case s.Roster(kind="sides" | "windows"):
+            return list(declared.names)
+        case (
+            s.Const()
+            | s.Option()
+            | s.Stored()
+            | s.Routine(kind="value" | "procedure")
+            | s.Action()
+            | s.Side()
+        ):
+            return [declared.name]
+    return []

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from scenarist.front.link.names import THING, Names
-from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word, word
 from scenarist.support.diagnostics import ScenarioError, UsageError, error, listing, suggest
 from scenarist.support.limits import MOST_OPTION_VALUES
 
@@ -15,7 +16,7 @@ Figure = int | str
 # A constant's value, with each row as its name.
 Plain = Figure | list["Plain"]
 # Works out an expression, which may be a value of an option.
-Reckoner = Callable[[Node, Record | None], Plain]
+Reckoner = Callable[[Node, s.Option | None], Plain]
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class Setup:
         return " ".join(flags) or "the default set-up"
 
 
-def setup_of(test: Record) -> Setup:
+def setup_of(test: s.Test) -> Setup:
     """What a test's `with` asks for."""
-    asked = test.get("with", [])
+    asked = test.with_
     return Setup(
-        tuple(sorted((str(item["name"]), item["is"].span.text) for item in asked if "is" in item)),
-        tuple(sorted(str(item["name"]) for item in asked if "name" in item and "is" not in item)),
-        tuple(str(item["module"]) for item in asked if "module" in item),
+        tuple(sorted((str(item.name), item.is_.span.text) for item in asked if item.is_)),
+        tuple(sorted(str(item.name) for item in asked if item.name and not item.is_)),
+        tuple(str(item.module) for item in asked if item.module),
     )
 
 
@@ -55,7 +56,7 @@ class Settings:
 
     def __init__(
         self,
-        declarations: list[Record],
+        declarations: list[s.Declaration],
         setup: Setup,
         names: Names,
         switched_on: set[str],
@@ -63,30 +64,30 @@ class Settings:
     ) -> None:
         """The variants that those in `switched_on` need are added to it."""
         self.names, self._reckoner = names, cache(partial(reckoner, self))
-        variants = (names.told_apart(one) for one in declarations if one["kind"] == "variant")
-        self.declared_variants = {variant["name"]: variant for variant in variants}
+        variants = (names.told_apart(one) for one in s.each(s.Variant, declarations))
+        self.declared_variants: dict[str, s.Variant] = {variant.name: variant for variant in variants}
         for name, variant in self.declared_variants.items():
             if name in switched_on:
-                switched_on.update(names.meant(THING, needed) for needed in variant.get("needs", []))
+                switched_on.update(names.meant(THING, needed) for needed in variant.needs)
         self.variants = {name: name in switched_on for name in self.declared_variants}
-        self.options: dict[str, Record] = {}
+        self.options: dict[str, s.Option] = {}
         self._chosen = dict(setup.options)
         self._constants: set[str] = set()
         for declared in declarations:
-            if declared["kind"] == "option":
-                name = names.meant(THING, declared["name"])
+            if isinstance(declared, s.Option):
+                name = names.meant(THING, declared.name)
                 self.options[name] = names.told_apart(declared)
                 self._constants.discard(name)
-            elif declared["kind"] in ("const", "setting") and "field" not in declared:
-                name = names.meant(THING, declared["name"])
+            elif isinstance(declared, s.Const) or (isinstance(declared, s.Setting) and not declared.field):
+                name = names.meant(THING, declared.name)
                 self.options.pop(name, None)
                 self._constants.add(name)
 
-    def values(self, option: Record) -> list[Figure]:
-        node = option["values"]
+    def values(self, option: s.Option) -> list[Figure]:
+        node = option.values
         if node.span.text == "yes/no":
             return ["no", "yes"]
-        parts = node.parts if node.kind in ("range", "stepped", "list") else ()
+        parts = s.each(Node, node.children()) if node.kind in ("range", "stepped", "list") else ()
         values: Sequence[Plain] = [self.before_seating(part, option) for part in parts]
         if parts and node.kind != "list":
             match [*values, 1]:
@@ -102,29 +103,27 @@ class Settings:
             raise error("option", node.span, "These are not values that an option can have.", hint)
         return [_spelt(value) for value in values]
 
-    def default(self, option: Record) -> Figure:
-        default = _spelt(self.before_seating(option["default"], option))
+    def default(self, option: s.Option) -> Figure:
+        default = _spelt(self.before_seating(option.default, option))
         if default not in self.values(option):
-            message = f"The option '{option['name']}' cannot be {default}."
-            raise error("option", option["default"].span, message, f"It can be {option['values'].span.text}.")
+            message = f"The option '{option.name}' cannot be {default}."
+            raise error("option", option.default.span, message, f"It can be {option.values.span.text}.")
         return default
 
-    def value(self, option: Record) -> Figure:
-        default, wanted = self.default(option), self._chosen.get(option["name"])
+    def value(self, option: s.Option) -> Figure:
+        default, wanted = self.default(option), self._chosen.get(option.name)
         if wanted is None:
             return default
         for value in self.values(option):
             if str(value).lower() == wanted.lower():
                 return value
-        raise UsageError(
-            f"The option '{option['name']}' can be {option['values'].span.text}, not '{wanted}'."
-        )
+        raise UsageError(f"The option '{option.name}' can be {option.values.span.text}, not '{wanted}'.")
 
-    def as_node(self, option: Record) -> Node:
-        value, span = self.value(option), option["default"].span
+    def as_node(self, option: s.Option) -> Node:
+        value, span = self.value(option), option.default.span
         if value in ("yes", "no"):
-            return Node(str(value), (), span)
-        return Node("number" if isinstance(value, int) else "name", (word(str(value), span),), span)
+            return s.truth(span, value == "yes")
+        return s.number(span, value) if isinstance(value, int) else s.Name(span, word(value, span))
 
     def refuse_unknown(self, setup: Setup) -> None:
         for kind, asked, known in (
@@ -143,7 +142,7 @@ class Settings:
             reckoner = self._reckoner(False)
         return reckoner(node, None)
 
-    def before_seating(self, node: Node, option: Record | None = None) -> Plain:
+    def before_seating(self, node: Node, option: s.Option | None = None) -> Plain:
         """For what the number of sides may hang on. `option` tells the table of a word."""
         return self._reckoner(False)(node, option)
 
@@ -151,7 +150,7 @@ class Settings:
         """The side of that name, or those of a constant, that are in this game."""
         if self.names.found(THING, name) not in self._constants:
             return [name]
-        found = self.figure(Node("name", (name,), name.span))
+        found = self.figure(s.Name(name.span, name))
         return [side for side in sides if side in (found if isinstance(found, list) else [found])]
 
 

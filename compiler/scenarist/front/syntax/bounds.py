@@ -7,7 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Syntax
 from scenarist.support.diagnostics import ScenarioError, Span, error
 
 
@@ -39,14 +40,15 @@ def schema_file(name: str) -> dict[str, Any]:
     return schema
 
 
-def bounded(declared: Record) -> Iterator[tuple[Node, Bound]]:
-    for path, bound in _bounds(declared["kind"]):
+def bounded(declared: s.Declaration) -> Iterator[tuple[Node, Bound]]:
+    for path, bound in _bounds(declared.kind):
         parts: list[Any] = [declared]
         for key in path:
             if key is None:
                 parts = [item for part in parts for item in part]
             else:
-                parts = [part[key] for part in parts if key in part]
+                tables = (part.entries() if isinstance(part, Syntax) else part for part in parts)
+                parts = [entries[key] for entries in tables if key in entries]
         yield from ((part, bound) for part in parts)
 
 

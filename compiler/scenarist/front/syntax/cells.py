@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.grammar import parses
-from scenarist.front.syntax.nodes import SHEET_ENDINGS, Node, Record, Word, word
+from scenarist.front.syntax.nodes import SHEET_ENDINGS, Node, Word, word
 from scenarist.front.syntax.tidy import CURLY, DASHES, SPACES, plain_name, tidy_code
 from scenarist.front.syntax.traced import ADDED, Traced, join
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span
@@ -27,9 +28,9 @@ def is_sheet(file: SourceFile) -> bool:
     return file.path.lower().endswith(SHEET_ENDINGS)
 
 
-def sheet_headings(declared: Record) -> list[Word]:
+def sheet_headings(declared: s.Table | s.Rule) -> list[Word]:
     """The names of the columns, if the rows of this table or force come from a spreadsheet."""
-    file = declared["rows"][0].span.file if declared.get("rows") else None
+    file = declared.rows[0].span.file if declared.rows else None
     if file is None or not is_sheet(file):
         return []
     names = re.finditer(r"[^|\s]+", file.text.partition("\n")[0])

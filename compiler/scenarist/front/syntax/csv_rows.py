@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from scenarist.front.syntax import cells
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.document import table_rows
-from scenarist.front.syntax.nodes import Record, record, word
+from scenarist.front.syntax.nodes import word
 from scenarist.front.syntax.row_names import name_from
 from scenarist.front.syntax.schema import validate
 from scenarist.front.syntax.tidy import INVISIBLE, plain_name, tidy
@@ -25,20 +26,19 @@ class _Cell(NamedTuple):
     text: Traced
 
 
-def with_rows(declared: Record, file: SourceFile) -> Record:
+def with_rows(declared: s.Table | s.Rule, file: SourceFile) -> s.Table | s.Rule:
     """A copy of the table or force, with the file's rows."""
     made = _rows_text(declared, file).as_file(file)
     lines = [word(line[0], Span(made, *line.span())) for line in re.finditer(".+", made.text)]
-    rows = table_rows(lines, are_named=declared["kind"] != "forces")
-    filled = record(declared.span, **{**declared, "rows": rows})
-    del filled["rows from"]
+    rows = table_rows(lines, are_named=declared.kind != "forces")
+    filled = declared.but(rows=rows, rows_from=None)
     validate(filled)
     return filled
 
 
-def _rows_text(declared: Record, file: SourceFile) -> Traced:
-    fields = {_column(column["name"]) for column in declared.get("columns", [])}
-    heading, *rows = _table(file, "count" if declared["kind"] == "forces" else "name", fields)
+def _rows_text(declared: s.Table | s.Rule, file: SourceFile) -> Traced:
+    fields = {_column(column.name) for column in declared.columns} if isinstance(declared, s.Table) else set()
+    heading, *rows = _table(file, "count" if declared.kind == "forces" else "name", fields)
     names = _names(heading, declared, fields)
     lines = [cells.row([Traced.at(name, heading[place].span.start) for place, name in names.items()])]
     problems = Report()
@@ -59,7 +59,7 @@ def _rows_text(declared: Record, file: SourceFile) -> Traced:
     return tidy(join(lines, "\n"))
 
 
-def _names(heading: list[_Cell], declared: Record, fields: set[str]) -> dict[int, str]:
+def _names(heading: list[_Cell], declared: s.Table | s.Rule, fields: set[str]) -> dict[int, str]:
     """The name of each column that has a heading, by its place."""
     names, seen = {}, set()
     plain = {cell.text.text.lower() for cell in heading}
@@ -72,8 +72,8 @@ def _names(heading: list[_Cell], declared: Record, fields: set[str]) -> dict[int
             if name in seen:
                 raise error("table", cell.span, f"The column '{name}' comes twice.", "Keep one of them.")
             seen.add(name)
-    if declared["kind"] != "forces" and "name" not in seen:
-        table = _column(declared["name"]).replace("_", "")
+    if isinstance(declared, s.Table) and "name" not in seen:
+        table = _column(declared.name).replace("_", "")
         for place, name in names.items():
             if name not in fields and name.replace("_", "") in (table, f"{table}name"):
                 return names | {place: "name"}

@@ -1,112 +1,46 @@
-"""Parsed declarations in, records out. As plain JSON, the records are the document.
+"""Sorts the lines of a parsed declaration. As plain JSON, the declarations are the document.
 
-Expressions, types and blocks stay `Node`s in a record, and become their source text in JSON.
+Expressions, types and blocks become their source text in JSON.
 """
 
 import itertools
 import re
 import textwrap
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cells import once_each
-from scenarist.front.syntax.grammar import parse
-from scenarist.front.syntax.nodes import Node, Record, Word, record, word
+from scenarist.front.syntax.grammar import Unsorted, expression, parse
+from scenarist.front.syntax.nodes import Node, Syntax, Word, word
 from scenarist.support.diagnostics import Report, Span, error
 
-_STORAGE = ("name", "keys", "type", "start", "traits")
-_ROUTINE = ("name", "parameters", "gives", "body")
-_PATTERN = ("on", "names")
 
-# The key that each part of a grammar rule gets.
-_KEYS: dict[str, tuple[str, ...]] = {
-    "header": ("form", "title", "extends"),
-    "language": ("version",),
-    "note": ("topic", "text"),
-    "import": ("how", "source"),
-    "setting": ("name", "field", "to"),
-    "drop": ("names",),
-    "const": ("name", "type", "is"),
-    "option": ("name", "description", "values", "default"),
-    "variant": ("name", "description", "needs", "inline"),
-    "condition": ("when", "inline"),
-    "standalone": (),
-    "table": ("name", "columns", "content"),
-    "extension": ("name", "content"),
-    "column": ("name", "type", "start"),
-    "grid": ("name", "columns", "where"),
-    "piece": ("name", "up to", "fields"),
-    "member": _STORAGE,
-    "var": _STORAGE,
-    "field": ("table", *_STORAGE),
-    "side": ("name", "fields", "played by"),
-    "argument": ("name", "is"),
-    "sides": ("names", "up to"),
-    "windows": ("names",),
-    "board": ("rows",),
-    "drawing": ("of", "lines"),
-    "value": _ROUTINE,
-    "procedure": _ROUTINE,
-    "script": _ROUTINE,
-    "action": ("name", "choices", "secretly", "during", "saying", "body"),
-    "describe": ("name", "type", "as"),
-    "phrase": (*_PATTERN, "as"),
-    "display": ("body",),
-    "sheet": ("name", "heading", "for", "body"),
-    "look": ("of", "body"),
-    "check": ("name", "description", "after", "body"),
-    "invariant": ("name", "description", "holds"),
-    "rule": ("name", "description", "entries"),
-    "spell": ("name", "description", "entries"),
-    "forces": ("names", "sides", "description", "entries"),
-    "hook": ("moment", *_PATTERN, "when", "body"),
-    "forbid": (*_PATTERN, "when"),
-    "allow": (*_PATTERN, "despite", "when"),
-    "modify": (*_PATTERN, "operator", "by", "rounded", "when"),
-    "whenever": ("holds", "body"),
-    "decide": (*_PATTERN, "for", "when", "prefer"),
-    "strategy": ("name", "description", "tactics"),
-    "tactic": (*_PATTERN, "during", "for", "when", "prefer"),
-    "pass_tactic": ("on", "during", "for", "when"),
-    "guess": ("body",),
-    "victory": ("name", "moments"),
-    "moment": ("moment", *_PATTERN, "when", "by", "endings"),
-    "any_moment": ("when", "by", "endings"),
-    "ending": ("figures", "outcome", "when"),
-    "win": ("winner", "grade", "label"),
-    "draw": ("label",),
-    "loss": ("label",),
-    "track": ("name", "field", "description", "moment", *_PATTERN, "when", "is"),
-    "test": ("name", "covers", "with", "body"),
-    "setup": ("name", "is"),
-    "used": ("module",),
-    "slot": ("holds", "rotated", "chosen by"),
-}
-_LISTS = frozenset(
-    {"names", "columns", "members", "keys", "traits", "parameters", "choices", "entries", "binders"}
-    | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments"}
-)
-_CLAUSES = ("hook", "forbid", "allow", "modify", "whenever", "decide")
-
-
-def declaration(node: Node) -> Record:
-    if node.kind == "replacement":
-        made = declaration(node.parts[0])
-        made["replace"] = True
-        return made
-    entries = dict(zip(_KEYS[node.kind], map(_part, node.parts), strict=False))
-    made = record(node.span, kind=node.kind, **entries)
-    if node.kind in _FINISHERS:
-        _FINISHERS[node.kind](made)
-    return made
-
-
-def _part(part: Any) -> Any:
-    if not isinstance(part, Node):
-        return part
-    if part.kind in _LISTS:
-        return [_part(item) for item in part.parts if item is not None]
-    return declaration(part) if part.kind in _KEYS else part
+def declaration(parsed: object) -> s.Declaration:
+    match parsed:
+        case Unsorted("replacement", _, [inner]):
+            return declaration(inner).but(replace=True)
+        case Unsorted("table", span, [name, columns, *content]):
+            return _with_content(s.Table(span, kind="table", name=name, columns=columns), *content)
+        case Unsorted("extension", span, [name, content]):
+            return _with_content(s.Table(span, kind="extension", name=name), content)
+        case Unsorted("board", span, [rows]):
+            return s.Board(span, rows=tuple(tuple(map(_slot, _cells(row))) for row in rows))
+        case Unsorted("rule" | "spell" as kind, span, [name, description, entries]):
+            return _with_entries(s.Rule(span, kind=kind, name=name, description=description), entries)
+        case Unsorted("forces", span, [names, sides, description, entries]):
+            forces = _with_entries(s.Rule(span, kind="forces", description=description), entries)
+            if sides and len(names) > 1:
+                hint = "Write: forces NAME of SIDE, SIDE:"
+                raise error("syntax", names[1].span, "A force has one name.", hint)
+            return forces.but(sides=sides or names, name=sides and names[0])
+        case Unsorted("victory", span, [name, lines]):
+            rulings = tuple(line.parts[0] for line in lines if isinstance(line, Unsorted))
+            return s.Victory(span, name=name, moments=s.each(s.Moment, lines)).but(rulings=rulings or None)
+        case Unsorted(kind, span, parts):
+            *head, inline = (*parts, None)[: 4 if kind == "variant" else 2]
+            parsed = s.made(kind, span, head).but(declarations=(inline,) if inline else ())
+    assert isinstance(parsed, s.Declaration)
+    return parsed
 
 
 def _cells(row: Word) -> list[Word]:
@@ -126,15 +60,15 @@ def _cells(row: Word) -> list[Word]:
 def _expression(cell: Word) -> Node:
     # Most cells are one word, and the parser is slow to start.
     if cell.isascii() and cell.isdigit():
-        return Node("number", (cell,), cell.span)
+        return s.Number(cell.span, cell)
     if cell.isidentifier() and cell not in ("yes", "no", "none"):
-        return Node("name", (cell,), cell.span)
+        return s.Name(cell.span, cell)
     if re.fullmatch(r'"[^"{}]+"', cell):
-        return Node("text", (cell[1:-1],), cell.span)
-    return parse("expr", cell.span.file, cell.span.start, cell)
+        return s.Text(cell.span, (cell[1:-1],))
+    return expression(cell.span.file, cell.span.start, cell)
 
 
-def table_rows(lines: list[Word], are_named: bool = True) -> list[Record]:
+def table_rows(lines: Sequence[Word], are_named: bool = True) -> tuple[s.Row, ...]:
     problems = Report()
     with once_each(problems) as report:
         rows = _rows(lines, are_named, report)
@@ -142,7 +76,7 @@ def table_rows(lines: list[Word], are_named: bool = True) -> list[Record]:
     return rows
 
 
-def _rows(lines: list[Word], are_named: bool, report: Report) -> list[Record]:
+def _rows(lines: Sequence[Word], are_named: bool, report: Report) -> tuple[s.Row, ...]:
     header = _cells(lines[0])
     for place, name in enumerate(header):
         if name in header[:place] or not name.isidentifier():
@@ -161,114 +95,67 @@ def _rows(lines: list[Word], are_named: bool, report: Report) -> list[Record]:
         if are_named and any(name == "name" and not cell for name, cell in zip(header, cells, strict=True)):
             hint = "Give it one. To have every row numbered, remove the column 'name'."
             report.add(error("schema", line.span, "This row needs its 'name'.", hint))
-        row = record(line.span)
-        row.update({name: _expression(cell) for name, cell in zip(header, cells, strict=True) if cell})
-        rows.append(row)
-    return rows
+        given = ((name, cell) for name, cell in zip(header, cells, strict=True) if cell)
+        rows.append(s.Row(line.span, {name: _expression(cell) for name, cell in given}))
+    return tuple(rows)
 
 
-def _finish_table(table: Record) -> None:
-    content = table.pop("content", [])
-    if isinstance(content, Node):
-        table["rows"], table["rows from"] = [], content.parts[0]
-    elif content and content[0].startswith("|"):
-        table["rows"] = table_rows(content)
-    else:
-        table["rows"] = [record(name.span, name=_expression(name)) for name in content]
+def _with_content(table: s.Table, content: Unsorted | tuple[Word, ...] = ()) -> s.Table:
+    if isinstance(content, Unsorted):
+        return table.but(rows=(), rows_from=content.parts[0])
+    if content and content[0].startswith("|"):
+        return table.but(rows=table_rows(content))
+    return table.but(rows=tuple(s.Row(name.span, {"name": _expression(name)}) for name in content))
 
 
-def _finish_board(board: Record) -> None:
-    board["rows"] = [
-        [
-            declaration(parse("slot", cell.span.file, cell.span.start, cell))
-            if cell
-            else record(cell.span, kind="slot")
-            for cell in _cells(row)
-        ]
-        for row in board["rows"]
-    ]
+def _slot(cell: Word) -> s.Slot:
+    slot = parse("slot", cell.span.file, cell.span.start, cell) if cell else s.Slot(cell.span)
+    assert isinstance(slot, s.Slot)
+    return slot
 
 
-def _finish_entries(owner: Record) -> None:
-    """Sorts the lines of a rule, spell or force. Any key is taken: the schema judges it."""
-    lines: list[Word] = []
-    sheets: list[Node] = []
-    for entry in owner.pop("entries"):
-        if isinstance(entry, Word):
-            lines.append(entry)
-        elif isinstance(entry, Record) and entry["kind"] in _CLAUSES:
-            owner.setdefault("clauses", []).append(entry)
-        elif entry.kind == "csv":
-            sheets.append(entry)
-        elif entry.kind == "ruling":
-            owner.setdefault("rulings", []).append(entry.parts[0])
-        else:
-            key, value = entry.parts
-            name = word(" ".join(key.parts), key.span) if isinstance(key, Node) else key
-            keys = owner.setdefault("keys", record(owner.span))
-            if name in keys:
-                first = ("The first is here.", keys[name].span)
-                raise error("duplicate", name.span, f"'{name}' is given twice.", "Keep one of them.", first)
-            keys[name] = value
+def _with_entries(rule: s.Rule, entries: tuple[s.Clause | Word | Unsorted, ...]) -> s.Rule:
+    """Any key is taken: the schema judges it."""
+    lines, keys = [entry for entry in entries if isinstance(entry, Word)], dict[Word, Node]()
+    sheets, rulings = list[tuple[Span, Word]](), list[Word]()
+    for entry in entries:
+        match entry:
+            case Unsorted("csv", span, [file]):
+                sheets.append((span, file))
+            case Unsorted("ruling", _, [text]):
+                rulings.append(text)
+            case Unsorted("entry", _, [key, value]):
+                name = word(" ".join(key.parts), key.span) if isinstance(key, Unsorted) else key
+                if name in keys:
+                    first = ("The first is here.", keys[name].span)
+                    message = f"'{name}' is given twice."
+                    raise error("duplicate", name.span, message, "Keep one of them.", first)
+                keys[name] = value
     if sheets and (lines or len(sheets) > 1):
-        raise error("duplicate", sheets[-1].span, "The rows are given twice.", "Keep one table or one file.")
-    if sheets:
-        owner["rows from"] = sheets[0].parts[0]
-    if lines:
-        owner["rows"] = table_rows(lines, are_named=False)
-    if owner["kind"] != "rule":
-        owner.setdefault("keys", record(owner.span))
+        raise error("duplicate", sheets[-1][0], "The rows are given twice.", "Keep one table or one file.")
+    return rule.but(
+        keys=keys if keys or rule.kind != "rule" else None,
+        clauses=s.each(s.Clause, entries) or None,
+        rulings=tuple(rulings) or None,
+        rows_from=sheets[0][1] if sheets else None,
+        rows=table_rows(lines, are_named=False) if lines else None,
+    )
 
 
-def _finish_forces(forces: Record) -> None:
-    _finish_entries(forces)
-    names = forces.pop("names")
-    if "sides" not in forces:
-        forces["sides"] = names
-    elif len(names) > 1:
-        raise error("syntax", names[1].span, "A force has one name.", "Write: forces NAME of SIDE, SIDE:")
-    else:
-        forces["name"] = names[0]
-
-
-def _finish_victory(victory: Record) -> None:
-    entries = victory["moments"]
-    victory["moments"] = [entry for entry in entries if isinstance(entry, Record)]
-    if rulings := [entry.parts[0] for entry in entries if isinstance(entry, Node)]:
-        victory["rulings"] = rulings
-
-
-def _finish_group(group: Record) -> None:
-    group["declarations"] = [group.pop("inline")] if "inline" in group else []
-
-
-_FINISHERS: dict[str, Callable[[Record], None]] = {
-    "table": _finish_table,
-    "extension": _finish_table,
-    "board": _finish_board,
-    "rule": _finish_entries,
-    "spell": _finish_entries,
-    "forces": _finish_forces,
-    "victory": _finish_victory,
-    "variant": _finish_group,
-    "condition": _finish_group,
-    "standalone": _finish_group,
-}
-
-
-def plain(value: Any) -> Any:
-    """A record as JSON."""
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list):
+def plain(value: object) -> object:
+    """A declaration, or a part of one, as JSON."""
+    if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    if not isinstance(value, Node):
+    if not isinstance(value, Node) or isinstance(value, s.Argument | s.Outcome):
+        value = value.entries() if isinstance(value, Syntax) else value
+        if isinstance(value, dict):
+            return {str(key): plain(item) for key, item in value.items()}
         return str(value) if isinstance(value, str) else value
     text = value.span.text.strip()
     if re.fullmatch(r"-?[0-9]{1,15}", text):
         return int(text)
-    if value.kind == "block":
-        first = value.parts[0].span
+    if isinstance(value, s.Block):
+        first = value.steps[0].span
         line_start = first.file.text.rfind("\n", 0, first.start) + 1
         margin = re.sub(r"\S", " ", first.file.text[line_start : first.start])
         return textwrap.dedent(margin + first.file.text[first.start : value.span.end]).strip()

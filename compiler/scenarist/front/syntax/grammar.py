@@ -1,4 +1,4 @@
-"""Runs the Lark grammar over one declaration, expression or cell, and gives a `Node`."""
+"""Runs the Lark grammar over one declaration, expression or cell, and gives its constructs."""
 
 import io
 import pickle
@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import lark
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.indenter import DedentError, Indenter
 from lark.lexer import PatternRE, TerminalDef
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax import prebuilt
 from scenarist.front.syntax.messages import explain
 from scenarist.front.syntax.nodes import Node, word
@@ -48,6 +49,23 @@ _SOFT = frozenset(
 _BEFORE_AN_EXPRESSION = frozenset(
     {"else", "expect", "for", "if", "repeat", "require", "return", "whenever", "while"}
 )
+
+
+# These rules are only lists of their parts.
+_LISTS = frozenset(
+    {"names", "columns", "members", "keys", "traits", "parameters", "choices", "entries", "binders", "loops"}
+    | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments", "subjects"}
+)
+
+_UNSORTED = ("table", "extension", "board", "rule", "spell", "forces", "victory", "variant", "condition")
+
+
+class Unsorted(NamedTuple):
+    """A declaration whose lines are still to be sorted, or one of those lines."""
+
+    rule: str
+    span: Span
+    parts: list[Any]
 
 
 class Misaligned(Exception):
@@ -108,7 +126,13 @@ def lark_parser() -> Lark:
     return Lark.load(prebuilt.read(LARK) or cached(LARK, tables))
 
 
-def parse(start: str, file: SourceFile, offset: int, text: str) -> Node:
+def expression(file: SourceFile, offset: int, text: str) -> Node:
+    found = parse("expr", file, offset, text)
+    assert isinstance(found, Node)
+    return found
+
+
+def parse(start: str, file: SourceFile, offset: int, text: str) -> object:
     """Parses `text`, which stands at `offset` in `file`, as the grammar's rule `start`."""
     try:
         tree = lark_parser().parse(text, start=start)
@@ -139,7 +163,7 @@ def tokens(text: str) -> list[Token]:
     return list(lark_parser().parse_interactive(text, start="declaration").iter_parse())
 
 
-def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: int) -> Node:
+def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: int) -> object:
     meta = tree.meta
     start, end = (0, 0) if meta.empty else (meta.start_pos, meta.end_pos or length)
     span = Span(file, offset + start, offset + end)
@@ -147,7 +171,7 @@ def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: in
         hint = f"The most is {DEEPEST_NESTING} levels. Give its parts names of their own."
         raise error("limit", span, "This is nested too deeply.", hint)
     if tree.data == "text":
-        return Node("text", _template(span), span)
+        return s.Text(span, _template(span))
     parts: list[Any] = []
     for child in tree.children:
         if isinstance(child, Tree):
@@ -159,7 +183,23 @@ def _node(tree: Tree[Any], file: SourceFile, offset: int, length: int, depth: in
             if child.type not in ("STRING", "ROW", "NAME"):
                 text = " ".join(text.split())
             parts.append(word(text, Span(file, offset + child.start_pos, offset + child.end_pos)))
-    return Node(str(tree.data), tuple(parts), span)
+    return _construct(str(tree.data), span, parts)
+
+
+def _construct(rule: str, span: Span, parts: list[Any]) -> object:
+    match rule:
+        case _ if rule in _LISTS:
+            return tuple(part for part in parts if part is not None)
+        case "list" | "block" | "ranking" | "dice" | "draws":
+            parts = [tuple(parts)]
+        case "index" | "mapped":
+            parts = [parts[0], tuple(parts[1:])]
+        case "choose_with_block" if len(parts) == 3:
+            return parts[0].but(body=parts[1], otherwise=parts[2])
+        case "choose_with_block" | "offer_otherwise":
+            return parts[0].but(otherwise=parts[1])
+    is_unsorted = rule not in s.BY_RULE or rule in _UNSORTED
+    return Unsorted(rule, span, parts) if is_unsorted else s.made(rule, span, parts)
 
 
 def _template(span: Span) -> tuple[str | Node, ...]:
@@ -175,7 +215,7 @@ def _template(span: Span) -> tuple[str | Node, ...]:
                 "Write {name} to show a value, or {{ for a brace itself.",
             )
         if found[1]:
-            parts.append(parse("expr", span.file, at + 1, found[1]))
+            parts.append(expression(span.file, at + 1, found[1]))
         else:
             parts.append(found[0][0] if found[0] in ("{{", "}}") else found[0])
     return tuple(parts)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 from scenarist.support.diagnostics import ScenarioError, Span, error
 
+T = TypeVar("T")
 # In an expression, each of these is always the language's own word.
 RESERVED = ("yes", "no", "none", "not", "pass")
 SHEET_ENDINGS = (".csv", ".tsv")
@@ -25,34 +26,76 @@ def word(text: str, span: Span) -> Word:
     return made
 
 
-@dataclass(slots=True, eq=False)
-class Node:
-    """An expression, statement or type. `kind` and `parts` follow the grammar's rule."""
+@dataclass_transform(eq_default=False, frozen_default=True)
+class _Shaped:
+    """Makes frozen classes as `dataclass` would, but at no cost when a command starts.
 
+    A part that is not written is not stored, and reads as the class's default.
+    """
+
+    # The rule of the grammar that it is written by.
     kind: str
-    parts: tuple[Any, ...]
+    FIELDS: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        cls.FIELDS = tuple(cls.__annotations__)
+        for name in cls.FIELDS:
+            setattr(cls, name, getattr(cls, name, None))
+        cls.kind = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+
+    def __init__(self, span: Span, *parts: object, **named: object) -> None:
+        given = (*zip(self.FIELDS, parts, strict=False), *named.items())
+        vars(self).update({name: part for name, part in given if part is not None}, span=span)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("The targets of one process share what is parsed, so nothing may change it.")
+
+
+class Syntax(_Shaped):
+    """Anything in `constructs`."""
+
     span: Span
 
-    def walk(self) -> Iterator[Node]:
-        pending = [self]
+    @classmethod
+    def of_parts(cls, span: Span, fields: Iterable[str], parts: Iterable[object]) -> Self:
+        return cls(span, **dict(zip(fields, parts, strict=False)))
+
+    def but(self, **changes: object) -> Self:
+        return type(self)(**{**vars(self), **changes})
+
+    def entries(self) -> Mapping[str, object]:
+        """What is written of it, under the keys that the schemas describe."""
+        written = ((name.replace("_", " ").strip(), part) for name, part in vars(self).items())
+        return {"kind": self.kind, **{key: part for key, part in written if key != "span"}}
+
+    def children(self) -> list[Syntax]:
+        return [part for part in leaves(vars(self)) if isinstance(part, Syntax)]
+
+    def walk(self) -> Iterator[Syntax]:
+        pending: list[Syntax] = [self]
         while pending:
-            node = pending.pop()
-            yield node
-            for part in node.parts:
-                if type(part) is Node:
-                    pending.append(part)
+            yield (part := pending.pop())
+            pending += part.children()
 
 
-class Record(dict[str, Any]):
-    """A declaration, or a part of one, with the keys that the schemas describe."""
-
-    span: Span
+class Node(Syntax):
+    """An expression, statement or type."""
 
 
-def record(span: Span, **entries: Any) -> Record:
-    made = Record({key: value for key, value in entries.items() if value is not None})
-    made.span = span
-    return made
+def leaves(part: object) -> list[object]:
+    """What tuples and dictionaries hold, however deep."""
+    if type(part) is dict:
+        part = tuple(part.values())
+    return [leaf for item in part for leaf in leaves(item)] if type(part) is tuple else [part]
+
+
+def mapped(part: T, change: Callable[[Any], object]) -> T:
+    """A copy of a construct, tuple or dictionary, with each thing in it changed."""
+    if isinstance(part, Syntax):
+        return part.but(**{name: change(inner) for name, inner in vars(part).items()})
+    if isinstance(part, dict):
+        return cast(T, {change(key): change(item) for key, item in part.items()})
+    return cast(T, tuple(map(change, part))) if isinstance(part, tuple) and type(part) is tuple else part
 
 
 def reserved(name: Word) -> ScenarioError:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.layout import Line, blocks, doubtful_tab, joined, logical_lines
-from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.tidy import tidied
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, Span, error
 from scenarist.support.limits import DEEPEST_NESTING, LARGEST_ROUTINE, MOST_DECLARATIONS
@@ -17,7 +17,7 @@ _HAS_STEPS = re.compile(r"(replace +)?(procedure|value|action|rule|spell)\b")
 @dataclass
 class Parsed:
     file: SourceFile
-    declarations: list[Record] = field(default_factory=list)
+    declarations: list[s.Declaration] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     # What faulty declarations may have defined. A use of one of these is no further error.
     lost_names: set[str] = field(default_factory=set)
@@ -107,7 +107,7 @@ def _in_yaml(found: Diagnostic) -> Diagnostic:
     return found
 
 
-def _declarations(lines: list[Line], parsed: Parsed, report: Report) -> list[Record]:
+def _declarations(lines: list[Line], parsed: Parsed, report: Report) -> list[s.Declaration]:
     # Imported here so that a run on a warm cache never loads Lark or jsonschema.
     from scenarist.front.syntax.schema import validate
 
@@ -124,12 +124,12 @@ def _declarations(lines: list[Line], parsed: Parsed, report: Report) -> list[Rec
                 _declarations(block[1:], parsed, report)
             continue
         if nested:
-            made["declarations"] = _declarations(block[1:], parsed, report)
+            made = made.but(declarations=tuple(_declarations(block[1:], parsed, report)))
         found.append(made)
     return found
 
 
-def _declaration(block: list[Line], file: SourceFile) -> Record:
+def _declaration(block: list[Line], file: SourceFile) -> s.Declaration:
     """Parses a block. After an error, tries again without the faulty line, to find the others."""
     from scenarist.front.syntax.document import declaration
     from scenarist.front.syntax.grammar import parse

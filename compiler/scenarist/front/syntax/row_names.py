@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import RESERVED, Node
 
 _APOSTROPHE = re.compile("['\u2019]")
@@ -17,9 +18,9 @@ def name_from(words: str, prefix: str, place: int) -> str:
 
 def words_of(cell: Node) -> str | None:
     """What a cell says, unless it is text with something to work out in it."""
-    if cell.kind != "text":
+    if not isinstance(cell, s.Text):
         return cell.span.text
-    return "".join(cell.parts) if all(isinstance(part, str) for part in cell.parts) else None
+    return None if cell.children() else "".join(map(str, cell.pieces))
 
 
 def loosely(name: str) -> str:

@@ -4,14 +4,15 @@ A schema's `title` names the thing in a message, and its `description` is the hi
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry, Resource
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.bounds import Bound, schema_file
 from scenarist.front.syntax.document import plain
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax.nodes import Syntax
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, Span, listing, suggest
 
 _FILES = ("document", "rule", "forces", "victory", "spell")
@@ -55,22 +56,23 @@ def _inlined(schema: Any, resolver: Any) -> Any:
     return {**made, "allOf": [target, *made.get("allOf", [])]}
 
 
-def validate(declaration: Record) -> None:
-    shallow = {**declaration, "declarations": []} if "declarations" in declaration else declaration
-    if _quick_validator(declaration["kind"]).is_valid(data := plain(shallow)):
+def validate(declaration: s.Declaration) -> None:
+    shallow = declaration.but(declarations=None)
+    if _quick_validator(declaration.kind).is_valid(data := cast(Any, plain(shallow))):
         return
-    problems = list(_validator(declaration["kind"]).iter_errors(data))
+    problems = list(_validator(declaration.kind).iter_errors(data))
     found = [said for problem in problems for said in _explain(problem, declaration)]
     if found:
         raise ScenarioError(*found)
 
 
-def _explain(problem: ValidationError, declaration: Record) -> list[Diagnostic]:
-    value: Any = declaration
+def _explain(problem: ValidationError, declaration: s.Declaration) -> list[Diagnostic]:
+    value: Any = declaration.entries()
     span = declaration.span
     for step in problem.absolute_path:
         value = value[step]
         span = getattr(value, "span", span)
+        value = value.entries() if isinstance(value, Syntax) else value
     schema: Any = problem.schema
     instance: Any = problem.instance
     limit: Any = problem.validator_value

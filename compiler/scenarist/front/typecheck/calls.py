@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from scenarist.front.link.names import Family
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions, functions, habits, names, questions
 from scenarist.front.typecheck.constants import narrowed
@@ -14,23 +15,19 @@ from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error, listing, suggest
 
 
-def arguments_of(node: Node) -> tuple[Node, ...]:
-    return node.parts[1].parts if node.parts[1] else ()
-
-
 def matched(
-    node: Node, wanted: Sequence[str], needed: Sequence[str], meant: Callable[[str], str] = str
+    node: s.Call, wanted: Sequence[str], needed: Sequence[str], meant: Callable[[str], str] = str
 ) -> dict[str, Node]:
     """The arguments of a call, by the name of their parameter."""
-    callee = node.parts[0]
+    callee = node.name
     takes = f"It takes {listing(wanted)}." if wanted else "It takes nothing."
     given: dict[str, Node] = {}
-    for place, argument in enumerate(arguments_of(node)):
-        label, value = argument.parts
+    for place, argument in enumerate(node.arguments):
+        label, value = argument.name, argument.is_
         name = label and meant(label)
         if name is None and place >= len(wanted):
             raise error("call", argument.span, f"This is one thing too many for '{callee}'.", takes)
-        if name is not None and name not in wanted:
+        if label and name is not None and name not in wanted:
             raise error("call", label.span, f"'{callee}' takes no '{name}'.", suggest(name, wanted, takes))
         if (name or wanted[place]) in given:
             raise error("call", argument.span, f"'{name or wanted[place]}' is given twice.", takes)
@@ -40,8 +37,8 @@ def matched(
     return given
 
 
-def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    name, symbols = node.parts[0], scope.symbols
+def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+    name, symbols = node.name, scope.symbols
     if scope.answer and name in questions.NAMES:
         answer = scope.answer(node)
         return Named(answer.type, answer.span, answer.value, node.span.text, None)
@@ -57,7 +54,7 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
         given = matched(node, axes, axes)
         figures = [expressions.figure(scope, given[axis], f"'{axis}'") for axis in axes]
         return narrowed(Builtin(Ref(grid, optional=True), node.span, ops.LOOKUP, tuple(figures)))
-    if name in symbols.figures and not arguments_of(node):
+    if name in symbols.figures and not node.arguments:
         return names.name(scope, name, hint)
     if names.is_known(scope, name):
         raise error("call", node.span, f"'{name}' cannot be called.", "Leave out the brackets.")
@@ -67,7 +64,7 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
     raise symbols.unknown(name, message, known, habit or "Declare it first.")
 
 
-def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:
+def _routine_call(scope: Scope, node: s.Call, routine: Routine) -> Expr:
     name = routine.name
     if routine.kind == "action":
         hint = "Offer its window, or move its steps into a procedure that both can call."
@@ -92,9 +89,9 @@ def _routine_call(scope: Scope, node: Node, routine: Routine) -> Expr:
     return Call(routine.result or NOTHING, node.span, routine, tuple(values))
 
 
-def new(scope: Scope, node: Node) -> Expr:
+def new(scope: Scope, node: s.Call) -> Expr:
     symbols = scope.symbols
-    table = symbols.sized(symbols.table(node.parts[0]))
+    table = symbols.sized(symbols.table(node.name))
     if table.kind != "piece":
         message = f"{table.name} is a table, whose rows are fixed."
         raise error("type", node.span, message, "Only something declared with 'piece' can be made in play.")

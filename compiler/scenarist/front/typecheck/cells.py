@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cells import LOOKS_LIKE_A_SUM, is_sheet, sheet_text
-from scenarist.front.syntax.grammar import parse
-from scenarist.front.syntax.nodes import Node, Word, word
+from scenarist.front.syntax.grammar import expression
+from scenarist.front.syntax.nodes import Node, Syntax, Word, word
 from scenarist.front.syntax.row_names import loosely, words_of
 from scenarist.front.typecheck import type_syntax
 from scenarist.front.typecheck.symbols import Symbols
@@ -15,7 +16,7 @@ from scenarist.language.tree import Constant, Field
 from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 from scenarist.support.diagnostics import ScenarioError, Span, closest, error, suggest
 
-_TRUTHS = {"true": "yes", "yes": "yes", "y": "yes", "false": "no", "no": "no", "n": "no"}
+_TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _WHOLE = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:\s[0-9]{3})+)(?:[.,]00?)?")
 _ITEM = re.compile(r"[^,;\s](?:[^,;]*[^,;\s])?")
 
@@ -66,10 +67,10 @@ class Cells:
         hint = suggest(words, known, f"Write {wanted}, or leave the cell empty for the column's default.")
         return error("type", cell.span, f"'{words}' is not {wanted}.", hint)
 
-    def _is_constant(self, node: Node) -> bool:
+    def _is_constant(self, node: Syntax) -> bool:
         fields = self._symbols.fields.values()
-        is_field = node.kind == "attribute" and any(node.parts[1] in known for known in fields)
-        return is_field or (node.kind == "name" and node.parts[0] in self._symbols.constants)
+        is_field = isinstance(node, s.Attribute) and any(node.name in known for known in fields)
+        return is_field or (isinstance(node, s.Name) and node.word in self._symbols.constants)
 
     def _code(self, cell: Node, kind: Type) -> Node:
         """The expression that a cell stands for, in a column that is not of text."""
@@ -79,8 +80,8 @@ class Cells:
             return cell
         if rows := self._rows(inside, kind):
             return rows
-        if kind == TRUTH and (truth := _TRUTHS.get(inside.text.lower())):
-            return Node(truth, (), cell.span)
+        if kind == TRUTH and inside.text.lower() in _TRUTHS:
+            return s.truth(cell.span, _TRUTHS[inside.text.lower()])
         return _unquoted(cell, inside, kind) if cell.kind == "text" else cell
 
     def _rows(self, words: Span, kind: Type) -> Node | None:
@@ -93,7 +94,7 @@ class Cells:
         found = () if isinstance(kind, Ref) else _ITEM.finditer(words.text)
         items = (Span(words.file, words.start + item.start(), words.start + item.end()) for item in found)
         rows = (row,) if row else tuple(self._row(item, element.table) for item in items)
-        return Node("list", rows, words) if rows and all(rows) else None
+        return s.List(words, s.each(Node, rows)) if rows and all(rows) else None
 
     def _row(self, words: Span, table: Table) -> Node | None:
         symbols = self._symbols
@@ -110,14 +111,14 @@ class Cells:
             return None
         alike = self._spellings[table].get(text) or self._spellings[table].get(loosely(text), set())
         names = {text} if text in alike else alike
-        return Node("name", (word(min(names), words),), words) if len(names) == 1 else None
+        return s.Name(words, word(min(names), words)) if len(names) == 1 else None
 
 
 def _unquoted(cell: Node, inside: Span, kind: Type) -> Node:
     if isinstance(kind, Number):
         if whole := _WHOLE.fullmatch(inside.text):
-            digits = Node("number", (word(re.sub(r"\D", "", whole[1]), inside),), inside)
-            return Node("signed", (word("-", inside), digits), inside) if whole[1][0] == "-" else digits
+            digits = s.Number(inside, word(re.sub(r"\D", "", whole[1]), inside))
+            return s.Signed(inside, word("-", inside), digits) if whole[1][0] == "-" else digits
         if re.fullmatch(r"-?[0-9]*[.,][0-9.,]+", inside.text):
             hint = "Numbers are whole, and have no mark between thousands."
             raise error("type", inside, f"'{inside.text}' has a decimal or a thousands mark.", hint)
@@ -126,8 +127,8 @@ def _unquoted(cell: Node, inside: Span, kind: Type) -> Node:
         raise error("type", inside, message, "Write one whole number, such as 3 or -3.")
     try:
         if isinstance(kind, SetOf | ListOf) and "[" not in inside.text:
-            return parse("expr", inside.file, cell.span.start, f"[{inside.text.replace(';', ',')}]")
-        return parse("expr", inside.file, inside.start, inside.text)
+            return expression(inside.file, cell.span.start, f"[{inside.text.replace(';', ',')}]")
+        return expression(inside.file, inside.start, inside.text)
     except ScenarioError:
         is_words = isinstance(kind, Ref) and re.fullmatch(r"[\w ]+", inside.text)
-        return Node("name", (word(inside.text.replace(" ", "_"), inside),), inside) if is_words else cell
+        return s.Name(inside, word(inside.text.replace(" ", "_"), inside)) if is_words else cell

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from scenarist.front.link.linker import Linked
 from scenarist.front.link.names import CALL, THING
-from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import queries, sizes, strategies
 from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
@@ -26,7 +27,7 @@ _NOT_TESTED = ("look", "sheet", "phrase", "check", "strategy", "guess", "track")
 
 
 def check(
-    linked: Linked, tests: list[Record] | None, report: Report, watcher: Watcher | None = None
+    linked: Linked, tests: list[s.Test] | None, report: Report, watcher: Watcher | None = None
 ) -> Program:
     """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
     symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
@@ -34,12 +35,12 @@ def check(
     sizes.require_within_limits(declarations)
     _survey(symbols, declarations)
     symbols.strategy = strategies.lines_of(declarations)
-    modifiers = [c for d in declarations for c in d.get("clauses", []) if c["kind"] == "modify"]
-    modified = {linked.names.meant(family, c["on"]) for c in modifiers for family in (THING, CALL)}
+    modifiers = [clause for rule in declarations for clause in s.each(s.Modify, rule.clauses)]
+    modified = {linked.names.meant(family, c.on) for c in modifiers for family in (THING, CALL)}
     data, routines, rules = Data(symbols), Routines(symbols, modified), Rules(symbols)
     data.declare(declarations)
     for declared in declarations:
-        if declared["kind"] in ("value", "procedure", "action", "script"):
+        if isinstance(declared, s.Routine | s.Action):
             routines.declare(declared)
     fields = data.complete(declarations)
     routines.complete()
@@ -52,24 +53,24 @@ def check(
     wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
     for declared in wanted:
         with report.recovering():
-            match declared["kind"]:
-                case "rule":
+            match declared:
+                case s.Rule():
                     rules.rule(declared)
-                case "victory":
+                case s.Victory():
                     rules.victory(declared)
-                case "describe":
+                case s.Describe():
                     describers.update([routines.describer(declared)])
-                case "phrase":
+                case s.Phrase():
                     phrases.update([rules.phrase(declared)])
-                case "invariant":
+                case s.Invariant():
                     invariants.append(invariant(symbols, declared))
-                case "guess":
+                case s.Section(kind="guess"):
                     guesses.append(strategies.guess(symbols, declared))
-                case "track":
+                case s.Track():
                     tracks.append(track(symbols, rules, declared))
-                case "sheet":
+                case s.Section(kind="sheet"):
                     sheets.append(sheet(symbols, declared))
-                case "display":
+                case s.Section(kind="display"):
                     display = routines.display(declared)
     for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
         with report.recovering():
@@ -79,7 +80,7 @@ def check(
             strategies.require_quiet(symbols, guess)
     for stored, trait in data.traits:
         with report.recovering():
-            if trait.kind == "reset":
+            if isinstance(trait, s.Reset):
                 rules.reset(stored, trait)
             elif stored.seen_by is not None:
                 routines.visibility(stored.seen_by, trait)
@@ -134,40 +135,42 @@ def check(
     )
 
 
-def _is_needed(declared: Record, linked: Linked, testing: bool) -> bool:
+def _is_needed(declared: s.Declaration, linked: Linked, testing: bool) -> bool:
     """A scenario is built again for each set-up that its tests use, so those builds are kept small."""
     if not testing:
-        return bool(declared["kind"] != "script")
-    return declared.span.file in linked.own or not (declared["kind"] in _NOT_TESTED or "steers" in declared)
+        return declared.kind != "script"
+    is_spare = declared.kind in _NOT_TESTED or (isinstance(declared, s.Rule) and declared.steers)
+    return declared.span.file in linked.own or not is_spare
 
 
-def _survey(symbols: Symbols, declarations: list[Record]) -> None:
+def _survey(symbols: Symbols, declarations: list[s.Declaration]) -> None:
     """Finds the names of choices, and the `decide` clauses that each must consult."""
     for rule in declarations:
-        for part in (rule, *rule.get("clauses", ())):
-            if isinstance(body := part.get("body"), Node):
-                symbols.choice_names |= _choice_names(body)
-        for clause in rule.get("clauses", []):
-            if clause["kind"] == "decide" and not clause.get("names"):
-                symbols.decides[clause["on"]].append((rule, clause))
+        for part in (rule, *rule.clauses):
+            symbols.choice_names |= _choice_names(part.body) if part.body else set()
+        for clause in s.each(s.Tactic, rule.clauses):
+            if clause.on and not clause.names:
+                symbols.decides[clause.on].append((rule, clause))
 
 
 @lru_cache(maxsize=4096)
 def _choice_names(body: Node) -> frozenset[str]:
     found: set[str] = set()
     for node in body.walk():
-        if node.kind == "question" and (head := queries.head_of(node.parts[3])):
+        if isinstance(node, s.Question) and (head := queries.head_of(node.query)):
             found.add(head[0])
         elif node.kind == "agrees":
             found.add("agreement")
     return frozenset(found)
 
 
-def _tests(routines: Routines, declarations: list[Record], tests: list[Record], report: Report) -> list[Test]:
-    scripts = [declared for declared in declarations if declared["kind"] == "script"]
+def _tests(
+    routines: Routines, declarations: list[s.Declaration], tests: list[s.Test], report: Report
+) -> list[Test]:
+    scripts = s.each(s.Routine, declarations, "script")
     expecting: set[str] = set()
     while (
-        more := {make.unqualified(script["name"]) for script in scripts if expects(script["body"], expecting)}
+        more := {make.unqualified(script.name) for script in scripts if expects(script.body, expecting)}
         - expecting
     ):
         expecting |= more
@@ -187,7 +190,7 @@ def _play(symbols: Symbols) -> Routine | None:
                 raise error(
                     "type", play.span, "'play' takes nothing and gives nothing.", "Write: procedure play:"
                 )
-        if header["form"] != "module" and not symbols.linked.lost_names:
+        if header.form != "module" and not symbols.linked.lost_names:
             if play is None:
                 hint = "Add 'procedure play:' with the steps of a game."
                 raise symbols.linked.omissions.error("does not say how it is played", hint)

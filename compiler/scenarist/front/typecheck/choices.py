@@ -1,6 +1,9 @@
 """Checks the statements that ask a side: `choose`, `agrees to` and `offer`."""
 
-from scenarist.front.syntax.nodes import Node, Record, Word
+from collections.abc import Callable
+
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
@@ -37,37 +40,28 @@ def _side(scope: Scope, node: Node, doing: str) -> Expr:
         return expressions.typed(scope, node, Ref(scope.symbols.sides), "a choice")
 
 
-def agreement(scope: Scope, node: Node) -> Expr:
-    who, verb, proposal = node.parts
+def agreement(scope: Scope, node: s.Operation) -> Expr:
     span, answer = node.span, Variable("agreement", TRUTH)
-    side, agreed = _side(scope, who, "ask a side"), make.local(answer, span)
+    side, agreed = _side(scope, node.left, "ask a side"), make.local(answer, span)
     verdict = Conditional(TEXT, span, agreed, make.text(span, "agree to "), make.text(span, "refuse to "))
-    saying = make.text(span, verdict, expressions.shown(scope, proposal))
+    saying = make.text(span, verdict, expressions.shown(scope, node.right))
     options = Const(ListOf(TRUTH, 2), span, (0, 1))
-    asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in verb)
+    asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in node.sign)
     return make.both(strategies.advised(scope, asked), agreed)
 
 
-def choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
-    if body is None:
-        return _choose(scope, node, None, otherwise)
-    with scope.inner():
-        return _choose(scope, node, body, otherwise)
-
-
-def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None) -> list[Statement]:
-    who, secretly, may, query, obvious, saying, obvious_after = node.parts
-    span, asked = node.span, None
+def choose(scope: Scope, node: s.Question) -> list[Statement]:
+    span, may, body, otherwise, asked = node.span, node.may, node.body, node.otherwise, None
     side = Variable("chooser", Ref(scope.symbols.sides))
     chooser = None
     with scope.report.recovering():
-        chooser = _side(scope, who, "ask a side")
+        chooser = _side(scope, node.who, "ask a side")
     with scope.report.recovering(), scope.pure("The options of a choice"):
-        variable, options = queries.binding(scope, query)
+        variable, options = queries.binding(scope, node.query)
         chosen = make.local(variable, span)
         words = make.text(span, "choose ", chosen, f" as the {make.in_words(variable.name)}")
-        words = expressions.shown(scope, saying) if saying else words
-        manner = bool(may), bool(secretly), bool(obvious or obvious_after)
+        words = expressions.shown(scope, node.saying) if node.saying else words
+        manner = bool(may), bool(node.secretly), bool(node.obvious or node.obvious_after)
         asked = strategies.advised(
             scope, Ask(TRUTH, span, variable, make.local(side, span), options, words, *manner)
         )
@@ -82,9 +76,8 @@ def _choose(scope: Scope, node: Node, body: Node | None, otherwise: Node | None)
                 if isinstance(kind, Ref)
                 else Number(min(kind.low, 0), max(kind.high, 0))
             )
-        result = scope.declare(asked.variable.name, kind, secret=asked.variable if secretly else None)
-    then = statements.block(scope, body) if body else ()
-    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else ()
+        result = scope.declare(asked.variable.name, kind, secret=asked.variable if node.secretly else None)
+    then, fallback = statements.block(scope, body), statements.block(scope, otherwise)
     if asked is None or chooser is None or result is None:
         raise ScenarioError
     if not may and otherwise is None:
@@ -109,11 +102,11 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
     for rule, clause in symbols.decides.get(variable.name, []):
         with scope.report.recovering():
             applies = decide_applies(scope, rule, clause, asked.chooser)
-            when = expressions.pure_condition(scope, clause.get("when"), clause.span)
+            when = expressions.pure_condition(scope, clause.when, clause.span)
             options: Expr = Query(asked.options.type, clause.span, variable, asked.options, when)
-            if "prefer" in clause:
+            if clause.prefer:
                 options = Ranked(
-                    options.type, clause.span, variable, options, queries.ranks(scope, clause["prefer"])
+                    options.type, clause.span, variable, options, queries.ranks(scope, clause.prefer)
                 )
             automatic = Ask(
                 TRUTH,
@@ -135,22 +128,22 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
     return make.either(*steps, asked if asks is None else make.both(asks, asked))
 
 
-def decide_applies(scope: Scope, rule: Record, clause: Record, side: Expr) -> Expr:
-    sides = expressions.typed(scope, clause["for"], SetOf(scope.symbols.sides), "'decide ... for'")
+def decide_applies(scope: Scope, rule: s.Declaration, clause: s.Tactic, side: Expr) -> Expr:
+    assert clause.for_ is not None
+    sides = expressions.typed(scope, clause.for_, SetOf(scope.symbols.sides), "'decide ... for'")
     keeps = scope.symbols.switches.keeps
     return make.both(keeps(rule.span), keeps(clause.span), Builtin(TRUTH, clause.span, ops.IN, (side, sides)))
 
 
-def offer(scope: Scope, node: Node, otherwise: Node | None) -> list[Statement]:
-    name, who, passing = node.parts
-    span = node.span
-    fallback = statements.block(scope, otherwise.parts[0]) if otherwise else ()
+def offer(scope: Scope, node: s.Offer) -> list[Statement]:
+    span, name, passing = node.span, node.window, node.passing
+    fallback = statements.block(scope, node.otherwise)
     side = Variable("chooser", Ref(scope.symbols.sides))
-    start = Let(span, side, _side(scope, who, "offer a window"))
+    start = Let(span, side, _side(scope, node.who, "offer a window"))
     taken = _window_offer(scope, name, make.local(side, span), passing)
     if passing == "until pass":
         return [start, Loop(span, (If(span, taken, (), (Jump(span, "break"),)),)), *fallback]
-    if not passing and otherwise is None:
+    if not passing and not node.otherwise:
         message = f"No action is legal in the window '{name}'."
         fallback = (make.fault(span, "no-option", message, "Add 'or pass' or an 'otherwise:' block."),)
     return [start, If(span, taken, (), fallback)]
@@ -165,10 +158,15 @@ def _window_offer(scope: Scope, name: Word, side: Expr, passing: str | None) -> 
 
     if not names.is_thing(scope, name) and (name in symbols.windows or not names.is_known(scope, name)):
         return offer_of(symbols.window(name))
-    kind = Ref(symbols.tables["Window"])
-    named = expressions.typed(scope, Node("name", (name,), span), kind, "'offer'")
-    taken: Expr = make.truth(False, span)
-    for row, window in enumerate(symbols.windows.values(), 1):
+    return by_window(scope, s.Name(span, name), "'offer'", offer_of)
+
+
+def by_window(scope: Scope, node: Node, target: str, test: Callable[[Window], Expr]) -> Expr:
+    """The test for the window that an expression comes to."""
+    kind, span = Ref(scope.symbols.tables["Window"]), node.span
+    named = expressions.typed(scope, node, kind, target)
+    holds: Expr = make.truth(False, span)
+    for row, window in enumerate(scope.symbols.windows.values(), 1):
         is_this = Binary(TRUTH, span, "==", named, Const(kind, span, row))
-        taken = Conditional(TRUTH, span, is_this, offer_of(window), taken)
-    return taken
+        holds = Conditional(TRUTH, span, is_this, test(window), holds)
+    return holds

@@ -1,21 +1,23 @@
 """Declares a game's tables, rows, fields and constants."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import product
-from typing import Literal
+from typing import Literal, TypeVar
 
+from scenarist.front.link import sugar
 from scenarist.front.link.names import Family
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cells import once_each, sheet_headings
-from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax.nodes import Node, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.front.typecheck import drawings, expressions, names, type_syntax
 from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
 from scenarist.front.typecheck.constants import too_early
 from scenarist.front.typecheck.convert import coerce
 from scenarist.front.typecheck.scope import pure_scope
-from scenarist.front.typecheck.symbols import Symbols
+from scenarist.front.typecheck.symbols import Lazy, Symbols
 from scenarist.language import make
 from scenarist.language.ops import Members
 from scenarist.language.tree import Constant, Expr, Field, Named, Read, Routine, Variable, Window, walk
@@ -35,6 +37,7 @@ from scenarist.language.types import (
 from scenarist.support.diagnostics import Span, closest, error, suggest
 from scenarist.support.limits import MOST_CELLS, MOST_ROWS, MOST_SIDES
 
+T = TypeVar("T")
 _FLAGS = ("hidden", "clamped", "drawn", "implied")
 
 
@@ -53,42 +56,39 @@ class Data:
         self.option_types: dict[str, Type | None] = {}
         self.traits: list[tuple[Field, Node]] = []
 
-    def declare_names(self, declarations: list[Record]) -> None:
-        self._each(declarations, self._table, "table", "grid", "piece")
-        self._each(declarations, self._rows, "table", "extension")
-        self._each(declarations, self._stored, "var", "field")
-        self._each(declarations, self._constant, "const", "option")
+    def declare_names(self, declarations: list[s.Declaration]) -> None:
+        self._each(s.each(s.Table, declarations, "table", "grid", "piece"), self._table)
+        self._each(s.each(s.Table, declarations, "table", "extension"), self._rows)
+        self._each(s.each(s.Stored, declarations), self._stored)
+        self._each([one for one in declarations if isinstance(one, s.Const | s.Option)], self._constant)
 
-    def _each(self, declarations: list[Record], step: Callable[[Record], None], *kinds: str) -> None:
+    def _each(self, declarations: Iterable[T], step: Callable[[T], object]) -> None:
         for declared in declarations:
-            if declared["kind"] in kinds:
-                with self._symbols.report.recovering():
-                    step(declared)
+            with self._symbols.report.recovering():
+                step(declared)
 
-    def declare(self, declarations: list[Record]) -> None:
+    def declare(self, declarations: list[s.Declaration]) -> None:
         symbols = self._symbols
         self.declare_names(declarations)
-        self._each(declarations, self._cells_of, "table", "extension")
-        self._each(declarations, self._setting, "setting")
-        drawn = [d for d in declarations if d["kind"] == "drawing" and symbols.watcher.wants(d.span)]
-        symbols.drawings = symbols.lazy(drawn[0]["of"], partial(self._draw, drawn)) if drawn else None
+        self._each(s.each(s.Table, declarations), self._cells_of)
+        self._each(s.each(s.Setting, declarations), self._setting)
+        if drawn := [one for one in s.each(s.Drawing, declarations) if symbols.watcher.wants(one.span)]:
+            symbols.drawings = symbols.lazy(
+                drawn[0].of, partial(self._each, drawn, partial(drawings.draw, symbols))
+            )
         for name in symbols.tables["Window"].rows:
             symbols.windows[name] = Window(name, self._row_spans[symbols.tables["Window"], name])
 
-    def complete(self, declarations: list[Record]) -> list[Field]:
+    def complete(self, declarations: list[s.Declaration]) -> list[Field]:
         """Works out everything that was declared, so that unused errors are found too."""
         symbols, fields = self._symbols, []
-        for size in symbols.sizes.values():
-            with symbols.report.recovering():
-                size.get()
+        self._each(symbols.sizes.values(), Lazy.get)
         for group in list(symbols.fields.values()):
             for lazy in group.values():
                 with symbols.report.recovering():
                     fields.append(lazy.get())
                     symbols.contents[fields[-1]].get()
-        for value in symbols.constants.values():
-            with symbols.report.recovering():
-                value.get()
+        self._each(symbols.constants.values(), Lazy.get)
         for table, column in self._columns:
             with symbols.report.recovering():
                 if symbols.field(table, column).keys:
@@ -96,79 +96,71 @@ class Data:
                     raise error("table", column.span, message, "Fill it in a procedure or with a drawing.")
         if symbols.drawings:
             symbols.drawings.get()
-        self._each(declarations, self._condition, "condition")
-        for stored in fields:
-            with symbols.report.recovering():
-                self._require_start(stored)
+        self._each(s.each(s.Condition, declarations), self._condition)
+        self._each(fields, self._require_start)
         self._check_names()
         return [*fields, *symbols.dials.values()]
 
-    def _condition(self, declared: Record) -> None:
+    def _condition(self, declared: s.Condition) -> None:
         """The linker had only an outline of the game to go by."""
-        if type_syntax.known(self._symbols, declared["when"], TRUTH, "'when'").value != declared.get("holds"):
-            raise too_early(declared["when"].span)
-
-    def _draw(self, declarations: list[Record]) -> None:
-        for declared in declarations:
-            with self._symbols.report.recovering():
-                drawings.draw(self._symbols, declared)
+        if type_syntax.known(self._symbols, declared.when, TRUTH, "'when'").value != declared.holds:
+            raise too_early(declared.when.span)
 
     def _new_table(self, name: str, span: Span, kind: Literal["table", "grid", "piece"]) -> Table:
         contents = list[str](), list[Span](), dict[int, str]()
         self._growing[table := Table(name, span, kind, *contents)] = contents
         return table
 
-    def _table(self, declared: Record) -> None:
-        symbols, name = self._symbols, declared["name"]
-        table = symbols.tables[name] = self._new_table(str(name), name.span, declared["kind"])
+    def _table(self, declared: s.Table) -> None:
+        assert declared.kind != "extension"
+        symbols, name = self._symbols, declared.name
+        table = symbols.tables[name] = self._new_table(str(name), name.span, declared.kind)
         if table.kind != "table":
             fill = self._grid if table.kind == "grid" else self._piece
             symbols.sizes[table] = symbols.lazy(name, partial(fill, table, declared))
-        for column in declared.get("columns", []) + declared.get("fields", []):
-            with symbols.report.recovering():
-                self._add_field(table, column)
+        self._each(declared.columns + declared.fields, partial(self._add_field, table))
 
-    def _piece(self, table: Table, declared: Record) -> None:
-        limit = Number(self._symbols.linked.bounds[declared["up to"]].least or 0, MOST_ROWS)
+    def _piece(self, table: Table, declared: s.Table) -> None:
+        assert declared.up_to is not None
+        limit = Number(self._symbols.linked.bounds[declared.up_to].least or 0, MOST_ROWS)
         _complete(
-            table,
-            most=type_syntax.known_number(self._symbols, declared["up to"], "a number of pieces", limit),
+            table, most=type_syntax.known_number(self._symbols, declared.up_to, "a number of pieces", limit)
         )
 
-    def _grid(self, table: Table, declared: Record) -> None:
-        symbols, columns = self._symbols, declared["columns"]
-        axes = [type_syntax.resolve(symbols, column["type"]) for column in columns]
+    def _grid(self, table: Table, declared: s.Table) -> None:
+        symbols, columns = self._symbols, declared.columns
+        axes = [type_syntax.resolve(symbols, column.type) for column in columns]
         if len(axes) != 2 or not isinstance(axes[0], Number) or not isinstance(axes[1], Number):
             hint = "Write it like: grid Cell(column: 1..8, row: 1..8)"
-            raise error("table", declared["name"].span, "A grid takes two ranges.", hint)
+            raise error("table", declared.name.span, "A grid takes two ranges.", hint)
         rows, points = self._growing[table][0], dict[tuple[int, int], int]()
         _complete(table, axes=(axes[0], axes[1]), points=points)
         xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in table.axes)
         if len(xs) * len(ys) > MOST_ROWS:
             message = f"This grid has {len(xs) * len(ys):,} places."
-            raise error("limit", declared["name"].span, message, f"The most is {MOST_ROWS:,}.")
+            raise error("limit", declared.name.span, message, f"The most is {MOST_ROWS:,}.")
         scope = pure_scope(symbols, "A grid")
-        figures = [scope.declare(column["name"], axis) for column, axis in zip(columns, axes, strict=True)]
-        where = expressions.pure_condition(scope, declared.get("where"), declared.span)
+        figures = [scope.declare(column.name, axis) for column, axis in zip(columns, axes, strict=True)]
+        where = expressions.pure_condition(scope, declared.where, declared.span)
         for y, x in product(ys, xs):
             if symbols.evaluator.of(where, {figures[0]: x, figures[1]: y}).value:
                 rows.append(_letters(xs.index(x)) + str(y))
                 points[x, y] = len(rows)
 
-    def _rows(self, declared: Record) -> None:
+    def _rows(self, declared: s.Table) -> None:
         symbols = self._symbols
-        table = symbols.table(declared["name"])
+        table = symbols.table(declared.name)
         if table.kind != "table":
             message = f"{table.name} is a {table.kind}, which takes no named rows."
-            raise error("table", declared["name"].span, message, "Add a 'field' to it instead.")
+            raise error("table", declared.name.span, message, "Add a 'field' to it instead.")
         with once_each(symbols.report) as report:
-            for row in declared["rows"]:
+            for row in declared.rows:
                 with report.recovering():
-                    self._numbers[id(row)] = table, self._add_row(table, row.get("name"), row.span)
+                    self._numbers[id(row)] = table, self._add_row(table, row.cells.get("name"), row.span)
 
-    def _cells_of(self, declared: Record) -> None:
+    def _cells_of(self, declared: s.Table) -> None:
         """Comes after the fields, which a heading need not spell exactly."""
-        rows = [row for row in declared["rows"] if id(row) in self._numbers]
+        rows = [row for row in declared.rows if id(row) in self._numbers]
         if not rows:
             return
         table = self._numbers[id(rows[0])][0]
@@ -179,11 +171,11 @@ class Data:
             raise error("table", headings[0].span, f"None of these is a column of {table.name}.", hint)
         for row in rows:
             number = self._numbers[id(row)][1]
-            for written, cell in row.items():
+            for written, cell in row.cells.items():
                 if written != "name" and written not in unread:
                     heading = written if isinstance(written, Word) else word(written, cell.span)
                     column = self._column(table, column_called(heading, fields))
-                    if column not in fields and "name" not in row and closest(column, ["name"]):
+                    if column not in fields and "name" not in row.cells and closest(column, ["name"]):
                         message = f"{table.name} has no field '{column}'."
                         raise error("unknown-name", heading.span, message, "Did you mean 'name'?")
                     if number in self._cells[table, column]:
@@ -193,8 +185,8 @@ class Data:
     def _add_row(self, table: Table, cell: Node | None, line: Span) -> int:
         """A row with no name is numbered. One named in words has them as its title."""
         span, title = (line, "") if cell is None else (cell.span, None)
-        if cell is not None and cell.kind == "name":
-            name = str(cell.parts[0])
+        if isinstance(cell, s.Name):
+            name = str(cell.word)
         elif cell is None or (cell.kind in ("text", "number") and (title := words_of(cell))):
             name = name_from(title or "", table.name, len(table.rows) + 1)
         else:
@@ -225,8 +217,9 @@ class Data:
         if not self._columns or (table, column.span) != (self._columns[-1][0], self._columns[-1][1].span):
             self._columns.append((table, column))
 
-    def _setting(self, declared: Record) -> None:
-        symbols, name, column = self._symbols, declared["name"], declared["field"]
+    def _setting(self, declared: s.Setting) -> None:
+        symbols, name, column = self._symbols, declared.name, declared.field
+        assert column is not None
         for table, size in symbols.sizes.items():
             if column in symbols.fields[table]:
                 size.get()
@@ -236,32 +229,32 @@ class Data:
                 name, f"No table has a row '{name}'.", symbols.rows, "Name a row or a side."
             )
         table = next((table for table in rows if column in symbols.fields[table]), next(iter(rows)))
-        self._give(table, self._column(table, column), rows[table], declared["to"])
+        self._give(table, self._column(table, column), rows[table], declared.to)
 
-    def _stored(self, declared: Record) -> None:
-        self._add_field(self._symbols.table(declared["table"]) if "table" in declared else None, declared)
+    def _stored(self, declared: s.Stored) -> None:
+        self._add_field(self._symbols.table(declared.table) if declared.table else None, declared)
 
-    def _add_field(self, table: Table | None, declared: Record) -> None:
-        symbols, name = self._symbols, declared["name"]
+    def _add_field(self, table: Table | None, declared: s.Stored) -> None:
+        symbols, name = self._symbols, declared.name
         fields = symbols.fields[table]
-        if name in fields and "replace" not in declared:
+        if name in fields and not declared.replace:
             first = ("The first is here.", fields[name].name.span)
             raise error("duplicate", name.span, f"The field '{name}' is defined twice.", "Rename one.", first)
         fields[name] = symbols.lazy(name, partial(self._field, table, declared))
-        if table is not None and any(trait.span.text == "implied" for trait in declared.get("traits", [])):
+        if table is not None and any(trait.span.text == "implied" for trait in declared.traits):
             symbols.implied[table].append(fields[name])
 
-    def _field(self, table: Table | None, declared: Record) -> Field:
-        symbols, name = self._symbols, declared["name"]
-        keys = tuple(symbols.sized(symbols.table(key)) for key in declared.get("keys", []))
-        kind, traits = type_syntax.resolve(symbols, declared["type"]), list[Node]()
+    def _field(self, table: Table | None, declared: s.Stored) -> Field:
+        symbols, name = self._symbols, declared.name
+        keys = tuple(symbols.sized(symbols.table(key)) for key in declared.keys)
+        kind, traits = type_syntax.resolve(symbols, declared.type), list[Node]()
         earlier: dict[str, Node] = {}
-        for trait in declared.get("traits", []):
+        for trait in declared.traits:
             with symbols.report.recovering():
                 _require_new(trait, earlier)
                 _require_apt(trait, kind, is_plain=table is not None and not keys)
                 traits.append(trait)
-        flags, seen_by = {trait.parts[0] for trait in traits if trait.kind == "flag"}, None
+        flags, seen_by = {flag.word for flag in s.each(s.Flag, traits)}, None
         if secrecy := next((t for t in traits if t.kind == "seen_by" or t.span.text == "hidden"), None):
             subject = (Variable("it", Ref(table)),) if table else ()
             title = f"who sees {table.name}.{name}" if table else f"who sees {name}"
@@ -285,13 +278,13 @@ class Data:
         self.traits += [(stored, trait) for trait in traits if trait.kind != "flag" or trait is secrecy]
         return stored
 
-    def _contents(self, stored: Field, declared: Record) -> None:
+    def _contents(self, stored: Field, declared: s.Stored) -> None:
         reads = self._symbols.varying_reads
         self._fill(stored, declared)
         if self._symbols.varying_reads > reads:
             self._symbols.varying.append(stored)
 
-    def _fill(self, stored: Field, declared: Record) -> None:
+    def _fill(self, stored: Field, declared: s.Stored) -> None:
         symbols, kind, table = self._symbols, stored.type, stored.table
         cells, (given, written) = 1, symbols.cells[stored]
         _complete(stored, start=0)
@@ -304,16 +297,16 @@ class Data:
             message = f"With '{stored.name}', the game would hold more than {MOST_CELLS:,} values."
             raise error("limit", stored.span, message, "Use smaller tables, lists or fewer keys.")
         self._values += cells
-        if "start" in declared:
+        if declared.start:
             default = expressions.typed(
-                pure_scope(symbols, "A constant"), declared["start"], kind, f"'{stored.title}'"
+                pure_scope(symbols, "A constant"), declared.start, kind, f"'{stored.title}'"
             )
             _complete(stored, default=default, start=symbols.evaluator.of(default).value)
         else:
             _complete(stored, start=None if isinstance(kind, Ref) and not kind.optional else make.blank(kind))
         if table is None:
             return
-        if table.kind == "grid" and declared["kind"] == "column":
+        if table.kind == "grid" and declared.kind == "column":
             axis_number = list(symbols.fields[table]).index(stored.name)
             given |= {(row,): point[axis_number] for point, row in table.points.items()}
         if stored.name == "title" and kind == TEXT and not stored.keys:
@@ -342,44 +335,47 @@ class Data:
                         message = f"'{name}' needs its '{stored.name}', which is {stored.type}."
                         report.add(error("missing", self._row_spans[table, name], message, hint))
 
-    def _constant(self, declared: Record) -> None:
-        symbols, name = self._symbols, declared["name"]
-        kind = self.option_types[name] = self._option_type(declared) if "values" in declared else None
+    def _constant(self, declared: s.Const | s.Option) -> None:
+        symbols, name = self._symbols, declared.name
+        kind = self.option_types[name] = self._option_type(declared)
         symbols.constants[name] = symbols.lazy(name, partial(self._constant_value, declared, kind))
 
-    def _option_type(self, option: Record) -> Type | None:
+    def _option_type(self, option: s.Const | s.Option) -> Type | None:
         """An option's words are rows of one table; new words make a table of their own."""
-        values = option["values"]
-        if values.kind != "list" or any(item.kind != "name" for item in values.parts):
+        values = option.values
+        if not isinstance(values, s.List) or not values.items or s.each(s.Name, values.items) != values.items:
             return None
         symbols = self._symbols
-        homes = [names.rows_called(symbols, item.parts[0], squares=False) for item in values.parts]
+        homes = [
+            names.rows_called(symbols, item.word, squares=False) for item in s.each(s.Name, values.items)
+        ]
         for table in homes[0]:
             if all(table in home for home in homes):
                 return Ref(table)
-        name = str(option["name"])
+        name = str(option.name)
         table = symbols.tables[f"option {name}"] = self._new_table(name, option.span, "table")
-        for item in values.parts:
+        for item in values.items:
             self._add_row(table, item, item.span)
         return Ref(table)
 
-    def _constant_value(self, declared: Record, kind: Type | None) -> Named:
-        symbols, target = self._symbols, f"'{declared['name']}'"
-        scope = pure_scope(symbols, "A constant")
-        if "type" in declared:
-            kind = type_syntax.resolve(symbols, declared["type"])
-        elif "was" in declared and kind is None:
-            before = expressions.expression(scope, declared["was"]).type
-            kind = None if before in (NONE, EMPTY) else widened(before)
+    def _constant_value(self, declared: s.Const | s.Option, kind: Type | None) -> Named:
+        symbols, target = self._symbols, f"'{declared.name}'"
         # An option has no figure yet in an outline, since that may hang on other constants.
-        written = declared.get("is") or symbols.linked.settings.as_node(declared)
-        value = expressions.expression(scope, written, kind)
+        if isinstance(declared, s.Option):
+            declared = sugar.chosen(declared, symbols.linked.settings.as_node(declared))
+        scope = pure_scope(symbols, "A constant")
+        if declared.type:
+            kind = type_syntax.resolve(symbols, declared.type)
+        elif declared.was and kind is None:
+            before = expressions.expression(scope, declared.was).type
+            kind = None if before in (NONE, EMPTY) else widened(before)
+        value = expressions.expression(scope, declared.is_, kind)
         kind = kind or expressions.within_limits(value.type)
-        formula, name = coerce(symbols, value, kind, target), str(declared["name"])
+        formula, name = coerce(symbols, value, kind, target), str(declared.name)
         found, settings = symbols.evaluator.of(formula), symbols.linked.settings
         is_chosen = name in settings.options or name in settings.variants
         if symbols.linked.varied and (held := self._dial_type(name, formula)):
-            symbols.dials[name] = Field(name, declared["name"].span, None, (), held, start=found.value)
+            symbols.dials[name] = Field(name, declared.name.span, None, (), held, start=found.value)
             symbols.varying.append(symbols.dials[name])
         return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
 
@@ -387,7 +383,7 @@ class Data:
         """What holds this constant for every value of the options that are varied, if it depends on them."""
         symbols, kind = self._symbols, expressions.within_limits(formula.type)
         if name in symbols.linked.varied and (option := symbols.linked.about["options"].get(name)):
-            return Number(min(option["values"]), max(option["values"])) if isinstance(kind, Number) else kind
+            return Number(min(option.values), max(option.values)) if isinstance(kind, Number) else kind
         reads = {part.field for part in walk(formula) if isinstance(part, Read)}
         return kind if kind != TEXT and reads & {*symbols.varying} else None
 
@@ -412,7 +408,7 @@ def _complete(symbol: Table | Field, **contents: object) -> None:
 
 def _require_apt(trait: Node, kind: Type, is_plain: bool) -> None:
     """`is_plain` is for a field of a table that has no keys."""
-    flag = trait.parts[0] if trait.kind == "flag" else None
+    flag = trait.word if isinstance(trait, s.Flag) else None
     if flag is not None and flag not in _FLAGS:
         hint = suggest(
             flag, _FLAGS, "Write seen by, hidden, clamped, reset after, reset before, implied or drawn."

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from scenarist.front.link.names import THING
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Syntax, Word
 from scenarist.front.typecheck import expressions, statements
 from scenarist.front.typecheck.convert import mismatch
 from scenarist.front.typecheck.questions import Questions
@@ -15,29 +16,25 @@ from scenarist.language.program import Check
 from scenarist.language.types import NOTHING, Ref
 from scenarist.support.diagnostics import Span, error
 
-# Where each kind of declaration keeps the figure that `set` changes.
-_FIGURES = {"const": "is", "var": "start", "value": "body"}
 
-
-def declared_checks(symbols: Symbols, declarations: list[Record]) -> list[Check]:
+def declared_checks(symbols: Symbols, declarations: list[s.Declaration]) -> list[Check]:
     """Comes after the rules and the endings, which a check may ask about."""
     questions, checks = Questions(symbols), []
-    for declared in declarations:
-        if declared["kind"] == "check":
-            with symbols.report.recovering():
-                checks.append(_check(symbols, declared, questions))
+    for declared in s.each(s.Check, declarations):
+        with symbols.report.recovering():
+            checks.append(_check(symbols, declared, questions))
     return checks
 
 
-def _check(symbols: Symbols, declared: Record, questions: Questions) -> Check:
-    routine = m.Routine(str(declared["name"]), declared["name"].span, "procedure")
+def _check(symbols: Symbols, declared: s.Check, questions: Questions) -> Check:
+    routine = m.Routine(str(declared.name), declared.name.span, "procedure")
     scope = Scope(symbols, routine=routine, answer=questions.answer)
-    scope.note_assignments(declared["body"])
-    symbols.define(routine, *statements.block(scope, declared["body"]))
-    set_up = _set_up(symbols, declared["after"]) if "after" in declared else None
-    if not any(node.kind in ("refuse", "warn", "perform") for node in declared["body"].walk()):
+    scope.note_assignments(declared.body)
+    symbols.define(routine, *statements.block(scope, declared.body))
+    set_up = _set_up(symbols, declared.after) if declared.after else None
+    if not any(node.kind in ("refuse", "warn", "perform") for node in declared.body.walk()):
         raise error("missing", routine.span, "This check reports nothing.", "Add a 'warn' or a 'refuse'.")
-    return Check(routine, str(declared["description"]), set_up)
+    return Check(routine, str(declared.description), set_up)
 
 
 def _set_up(symbols: Symbols, name: Word) -> m.Routine:
@@ -51,28 +48,30 @@ def _set_up(symbols: Symbols, name: Word) -> m.Routine:
     return routine
 
 
-def complaint(scope: Scope, node: Node) -> m.Statement:
+def complaint(scope: Scope, node: s.Complaint) -> m.Statement:
     """`refuse` or `warn`. Its arguments are the message, and then the things that it is about."""
-    words, about, advice = node.parts
     if node.kind == "warn" and not scope.in_check:
         raise error("misplaced", node.span, "'warn' belongs in a 'check'.", "Use 'log' to tell what happens.")
     scope.may(node.kind, node.span)
-    arguments = [expressions.shown(scope, words)]
+    arguments = [expressions.shown(scope, node.words)]
     with scope.pure("'about'"):
-        arguments += [_subject(scope, thing) for thing in (about.parts if about else ())]
+        arguments += [_subject(scope, thing) for thing in node.about or ()]
     severity: Literal["error", "warning"] = "warning" if node.kind == "warn" else "error"
     refusal = m.Refuse(
-        NOTHING, node.span, tuple(arguments), str(advice), severity if scope.in_check else None
+        NOTHING, node.span, tuple(arguments), str(node.advice), severity if scope.in_check else None
     )
     return m.Perform(node.span, refusal)
 
 
 def _subject(scope: Scope, node: Node) -> m.Expr:
-    thing, name = expressions.expression(scope, node), node.parts[0]
-    if node.kind == "name" and name not in scope.names and (declared := _figure(scope.symbols, name)):
-        figure = declared.get(_FIGURES[declared["kind"]], declared)
+    thing = expressions.expression(scope, node)
+    if (
+        isinstance(node, s.Name)
+        and node.word not in scope.names
+        and (figure := _figure(scope.symbols, node.word))
+    ):
         return _written_at(scope, figure.span)
-    if node.kind == "call" and name == "threshold" and isinstance(thing, m.Const):
+    if isinstance(node, s.Call) and node.name == "threshold" and isinstance(thing, m.Const):
         return _written_at(scope, thing.span)
     is_row = isinstance(thing.type, Ref) and thing.type.table.kind == "table"
     if not is_row and not isinstance(thing, m.Read | m.Call):
@@ -84,10 +83,13 @@ def _written_at(scope: Scope, span: Span) -> m.Expr:
     return m.Blame(NOTHING, span, (make.truth(span.file in scope.symbols.linked.own, span),), (span,))
 
 
-def _figure(symbols: Symbols, name: str) -> Record | None:
-    """The declaration of a constant, an option, a variable or a value without parameters."""
+def _figure(symbols: Symbols, name: str) -> Syntax | None:
+    """What `set` changes of a constant, an option, a variable or a value without parameters."""
     known = symbols.linked.names.meant(THING, name)
-    for declared in symbols.linked.declarations:
-        if declared["kind"] in _FIGURES and declared["name"] == known and not declared.get("parameters"):
-            return declared
+    for declared in (one for one in symbols.linked.declarations if one.name == known):
+        match declared:
+            case s.Const(is_=figure) | s.Routine(kind="value", parameters=(), body=figure):
+                return figure
+            case s.Stored(kind="var"):
+                return declared.start or declared
     return None

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from scenarist.front.syntax.nodes import Record, Word, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.typecheck import names
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language.make import unqualified
@@ -14,14 +15,14 @@ from scenarist.support.diagnostics import Span, error
 _MARK = re.compile(r"\S+")
 
 
-def draw(symbols: Symbols, drawing: Record) -> None:
-    grid, owner, fields = _subject(symbols, drawing["of"])
+def draw(symbols: Symbols, drawing: s.Drawing) -> None:
+    grid, owner, fields = _subject(symbols, drawing.of)
     xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in grid.axes)
-    lines = drawing["lines"]
+    lines = drawing.lines
     if len(lines) != len(ys):
         message = f"This drawing has {len(lines)} lines, but {grid.name} has {len(ys)} rows."
-        raise error("drawing", drawing["of"].span, message, "Draw one line for each row, even an empty one.")
-    legend = _legend(symbols, fields, drawing["of"])
+        raise error("drawing", drawing.of.span, message, "Draw one line for each row, even an empty one.")
+    legend = _legend(symbols, fields, drawing.of)
     for stored in fields:
         symbols.contents[stored].get()
     width = len(lines[0].rstrip()) - 2

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from scenarist.front.link.linker import Linked
 from scenarist.front.link.setup import Plain, Reckoner
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.constants import too_early
 from scenarist.front.typecheck.data import Data
@@ -27,7 +28,7 @@ class _Outline(Symbols):
         self._unfinished, self.asked = unfinished, linked.header.span
 
     def unknown(self, name: Word, message: str, known: Iterable[str], hint: str) -> ScenarioError:
-        is_left_out = any(declared.get("name") == name for declared in self.linked.written)
+        is_left_out = any(declared.name == name for declared in self.linked.written)
         return too_early(name.span) if is_left_out else super().unknown(name, message, known, hint)
 
     def sized(self, table: Table) -> Table:
@@ -45,8 +46,8 @@ def early(outline: Linked, unfinished: tuple[str, ...]) -> Reckoner:
     data.declare_names(outline.declarations)
     symbols.report.keep_only([])
 
-    def value(node: Node, option: Record | None) -> Plain:
-        hint = data.option_types.get(option["name"]) if option else None
+    def value(node: Node, option: s.Option | None) -> Plain:
+        hint = data.option_types.get(option.name) if option else None
         outer, symbols.asked = symbols.asked, node.span
         try:
             found = symbols.evaluator.of(

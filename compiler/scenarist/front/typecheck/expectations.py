@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, word
 from scenarist.front.typecheck import calls, expressions, names, queries, statements
 from scenarist.front.typecheck.convert import coerce, mismatch
@@ -37,68 +38,51 @@ from scenarist.language.types import (
     Ref,
     SetOf,
     is_single,
+    maybe,
     table_of,
 )
 from scenarist.support.diagnostics import Span, error
 
-EXPECTATIONS = ("expect", "expect_ending", "expect_offered", "expect_options", "expect_log")
 _ABOUT_PLAY = (ops.ASKED, ops.GAME_OVER)
 
 
 def statement(scope: Scope, node: Node) -> list[Statement]:
-    span, parts = node.span, node.parts
+    span = node.span
     if not scope.in_test:
         words = span.text.split()[0]
         raise error(
             "misplaced", span, f"'{words}' belongs in a test.", "Move it into a 'test' or a 'script'."
         )
-    match node.kind:
-        case "dice":
-            faces = [expressions.typed(scope, face, Number(1, 100_000), "a die") for face in parts]
+    match node:
+        case s.Luck(kind="dice"):
+            faces = [expressions.typed(scope, face, Number(1, 100_000), "a die") for face in node.outcomes]
             return [make.step(ops.SCRIPT_DIE, span, face) for face in faces]
-        case "draws":
-            return [make.step(ops.SCRIPT_DRAW, span, _single(scope, drawn)) for drawn in parts]
-        case "skip_until" | "autoplay_until":
-            done = If(span, expressions.condition(scope, parts[0]), (Jump(span, "break"),))
+        case s.Luck():
+            return [make.step(ops.SCRIPT_DRAW, span, _single(scope, drawn)) for drawn in node.outcomes]
+        case s.Until():
+            done = If(span, expressions.condition(scope, node.test), (Jump(span, "break"),))
             stalled = _require(
                 _waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span)
             )
-            return [
-                Loop(
-                    span,
-                    (done, stalled, make.step(ops.SKIP if node.kind == "skip_until" else ops.AUTOPLAY, span)),
-                )
-            ]
-        case "question":
+            go_on = make.step(ops.SKIP if node.kind == "skip_until" else ops.AUTOPLAY, span)
+            return [Loop(span, (done, stalled, go_on))]
+        case s.Question():
             return _answer(scope, node)
-        case "expect":
-            return _expect(scope, parts[0])
-        case "expect_ending":
-            winners, how = statements.outcome_of(parts[0])
-            sides = (
-                [expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win")] if winners else []
-            )
-            return [
-                _require(
-                    Ended(TRUTH, span, tuple(sides), how),
-                    span,
-                    "This ending has not come. ",
-                    _state(span),
-                )
-            ]
-        case "expect_offered":
-            offered, wanted = _offered(scope, parts[2]), parts[1] == "can choose"
-            complaint = f"'{parts[2].span.text}' is {'not ' if wanted else ''}offered. "
+        case s.Expect(subject=s.Outcome() as outcome):
+            ended = Ended(TRUTH, span, *statements.outcome_of(scope, outcome))
+            return [_require(ended, span, "This ending has not come. ", _state(span))]
+        case s.Expect():
+            return _expect(scope, node.subject) if node.kind == "expect" else _options_are(scope, node)
+        case s.ExpectOffered():
+            offered, wanted = _offered(scope, node.option), node.verb == "can choose"
+            complaint = f"'{node.option.span.text}' is {'not ' if wanted else ''}offered. "
             test = offered if wanted else make.negation(offered)
-            return [*_turn_of(scope, parts[0]), _require(test, span, complaint, _state(span))]
-        case "expect_options":
-            return _options_are(scope, node)
-    reader = parts[0] and expressions.typed(scope, parts[0], Ref(scope.symbols.sides), "'log for'")
-    return [
-        Perform(
-            span, ExpectLog(NOTHING, span, (reader or make.number(0, span),), str(parts[2]), not parts[1])
-        )
-    ]
+            return [*_turn_of(scope, node.who), _require(test, span, complaint, _state(span))]
+    assert isinstance(node, s.ExpectLog)
+    reader: Expr = make.number(0, span)
+    if node.reader:
+        reader = expressions.typed(scope, node.reader, Ref(scope.symbols.sides), "'log for'")
+    return [Perform(span, ExpectLog(NOTHING, span, (reader,), str(node.says), not node.never))]
 
 
 def _require(holds: Expr, span: Span, *complaint: str | Expr) -> Statement:
@@ -155,8 +139,8 @@ def _offered(scope: Scope, node: Node) -> Expr:
     if node.kind == "pass":
         return Builtin(TRUTH, span, ops.PASS_OFFERED, ())
     with scope.pure("An answer"):
-        name = node.parts[0] if node.kind in ("call", "name") else None
-        if name in symbols.callables and (node.kind == "call" or not names.is_known(scope, name)):
+        name = node.word if isinstance(node, s.Name) else node.name if isinstance(node, s.Call) else ""
+        if name in symbols.callables and (isinstance(node, s.Call) or not names.is_known(scope, name)):
             routine = symbols.callables[name].get()
             if routine.kind == "action":
                 return _action_offered(scope, node, routine)
@@ -164,26 +148,19 @@ def _offered(scope: Scope, node: Node) -> Expr:
 
 
 def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
-    given = calls.matched(node, [p.name for p in routine.parameters], []) if node.kind == "call" else {}
+    given = calls.matched(node, [p.name for p in routine.parameters], []) if isinstance(node, s.Call) else {}
     pinned, values = [], []
     for place, parameter in enumerate(routine.parameters):
         if parameter.name in given and given[parameter.name].span.text != "_":
-            kind = parameter.type
-            kind = (
-                NUMBER
-                if isinstance(kind, Number)
-                else Ref(kind.table, True)
-                if isinstance(kind, Ref)
-                else kind
-            )
+            kind = NUMBER if isinstance(parameter.type, Number) else maybe(parameter.type)
             pinned.append(place)
             values.append(expressions.typed(scope, given[parameter.name], kind, f"'{parameter.name}'"))
     return ActionOffered(TRUTH, node.span, tuple(values), routine, tuple(pinned))
 
 
-def _answer(scope: Scope, node: Node) -> list[Statement]:
-    who, answer, span = node.parts[0], node.parts[3], node.span
-    if queries.head_of(answer) or node.parts[2]:
+def _answer(scope: Scope, node: s.Question) -> list[Statement]:
+    who, answer, span = node.who, node.query, node.span
+    if queries.head_of(answer) or node.may:
         hint = "A test answers the game's questions: SIDE choose ANSWER"
         raise error("misplaced", span, "A test cannot ask a side itself.", hint)
     offered = _require(_offered(scope, answer), span, f"'{answer.span.text}' is not offered. ", _state(span))
@@ -217,14 +194,14 @@ def _compared(test: Expr) -> list[Expr]:
     return list(test.arguments) if isinstance(test, Builtin) and test.op in (ops.SAME, ops.IN) else []
 
 
-def _options_are(scope: Scope, node: Node) -> list[Statement]:
-    span, listed = node.span, node.parts[0]
+def _options_are(scope: Scope, node: s.Expect) -> list[Statement]:
+    span, listed = node.span, node.subject
     complaint = ("The options differ. ", _state(span))
     checks = [make.step(ops.ASK_AGAIN, span), _require(_waiting(scope, span), span, _state(span))]
     many: Expr
-    if listed.kind == "list" and names.is_vague(scope, listed):
-        checks += [_require(_offered(scope, item), span, *complaint) for item in listed.parts]
-        many = make.number(len({item.span.text for item in listed.parts}), span)
+    if isinstance(listed, s.List) and names.is_vague(scope, listed):
+        checks += [_require(_offered(scope, item), span, *complaint) for item in listed.items]
+        many = make.number(len({item.span.text for item in listed.items}), span)
     else:
         wanted = queries.collection(scope, listed, None, "'options are'")
         assert isinstance(wanted.type, Collection)
@@ -232,7 +209,7 @@ def _options_are(scope: Scope, node: Node) -> list[Statement]:
             wanted = coerce(scope.symbols, wanted, SetOf(table), "'options are'")
         assert isinstance(wanted.type, Collection)
         option = scope.declare("the option", wanted.type.element)
-        named = Node("name", (word("the option", span),), span)
+        named = s.Name(span, word("the option", span))
         checks.append(For(span, option, wanted, (_require(_offered(scope, named), span, *complaint),)))
         many = Builtin(NUMBER, span, ops.COUNT, (wanted,))
     same_number = Binary(TRUTH, span, "==", Builtin(NUMBER, span, ops.OPTION_COUNT, ()), many)

@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
+from scenarist.front.syntax.row_names import words_of
 from scenarist.front.typecheck import calls, choices, names, queries
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.convert import coerce, common, mismatch
@@ -78,66 +80,65 @@ def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
 
 
 def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    span, parts = node.span, node.parts
-    match node.kind:
-        case "name":
-            return names.name(scope, parts[0], hint)
-        case "attribute":
+    span = node.span
+    match node:
+        case s.Name():
+            return names.name(scope, node.word, hint)
+        case s.Attribute():
             return names.attribute(scope, node)
-        case "call":
-            return calls.call(scope, node, hint)
-        case "number":
-            if len(parts[0]) > 12 or abs(int(parts[0])) > LARGEST:
+        case s.Call():
+            return calls.new(scope, node) if node.kind == "new" else calls.call(scope, node, hint)
+        case s.Number(digits=digits):
+            if len(digits) > 12 or abs(int(digits)) > LARGEST:
                 raise error("range", span, "This number is too large.", f"The largest is {LARGEST:,}.")
-            return make.number(int(parts[0]), span)
-        case "yes" | "no":
-            return make.truth(node.kind == "yes", span)
-        case "none":
-            return Const(NONE, span, 0)
-        case "index":
-            return names.index(scope, node)
-        case "bracketed":
-            return expression(scope, parts[0], hint)
-        case "text":
-            return _text(scope, node)
-        case "list":
-            return _list(scope, node, hint)
-        case "range":
-            return _range(scope, node)
-        case "negation":
-            return Builtin(TRUTH, span, ops.NOT, (condition(scope, parts[0]),))
-        case "both" | "either":
-            _refuse_bare_figure(node)
-            left, right = all_of(*(partial(condition, scope, part) for part in parts))
-            return Binary(TRUTH, span, "and" if node.kind == "both" else "or", left, right)
-        case "conditional":
-            return _conditional(scope, node, hint)
-        case "signed":
-            return arithmetic(scope, parts[0], make.number(0, span), figure(scope, parts[1], "a sign"), span)
-        case "arithmetic":
-            left, right = _pair(scope, parts[0], parts[2], hint)
-            return arithmetic(scope, parts[1], left, right, span)
-        case "comparison":
+            return make.number(int(digits), span)
+        case s.Operation(kind="comparison"):
             return _comparison(scope, node)
-        case "membership" | "exclusion":
-            test = membership(scope, *_pair(scope, parts[0], parts[1], None), span)
-            return test if node.kind == "membership" else Builtin(TRUTH, span, ops.NOT, (test,))
-        case "sees":
-            side = typed(scope, parts[0], Ref(scope.symbols.sides, optional=True), "'sees'")
-            return Builtin(TRUTH, span, ops.SEES, (side, stored(scope, parts[1], "'sees'")))
-        case "agrees":
+        case s.Operation(kind="arithmetic"):
+            return arithmetic(scope, node.sign, *_pair(scope, node.left, node.right, hint), span)
+        case s.Operation():
             return choices.agreement(scope, node)
-        case "narrowed" | "ranked" | "ordered":
+        case s.Pair(kind="both" | "either"):
+            _refuse_bare_figure(node)
+            left, right = all_of(*(partial(condition, scope, part) for part in (node.left, node.right)))
+            return Binary(TRUTH, span, "and" if node.kind == "both" else "or", left, right)
+        case s.Pair(kind="range"):
+            return _range(scope, node)
+        case s.Pair(kind="sees"):
+            side = typed(scope, node.left, Ref(scope.symbols.sides, optional=True), "'sees'")
+            return Builtin(TRUTH, span, ops.SEES, (side, stored(scope, node.right, "'sees'")))
+        case s.Pair():
+            test = membership(scope, *_pair(scope, node.left, node.right, None), span)
+            return test if node.kind == "membership" else Builtin(TRUTH, span, ops.NOT, (test,))
+        case s.Atom(kind="yes" | "no"):
+            return make.truth(node.kind == "yes", span)
+        case s.Atom(kind="none"):
+            return Const(NONE, span, 0)
+        case s.Index():
+            return names.index(scope, node)
+        case s.Text():
+            return _text(scope, node)
+        case s.List():
+            return _list(scope, node, hint)
+        case s.Unary(kind="bracketed"):
+            return expression(scope, node.inner, hint)
+        case s.Unary(kind="negation"):
+            return Builtin(TRUTH, span, ops.NOT, (condition(scope, node.inner),))
+        case s.Unary(kind="has_any"):
+            with scope.inner():
+                return Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, node.inner)[1],))
+        case s.Conditional():
+            return _conditional(scope, node, hint)
+        case s.Signed():
+            return arithmetic(
+                scope, node.sign, make.number(0, span), figure(scope, node.inner, "a sign"), span
+            )
+        case s.Query():
             with scope.inner():
                 return queries.binding(scope, node, hint)[1]
-        case "mapped":
+        case s.Mapped():
             return queries.mapped(scope, node, hint)
-        case "has_any":
-            with scope.inner():
-                return Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, parts[0])[1],))
-        case "new":
-            return calls.new(scope, node)
-        case "dice_pool":
+        case s.DicePool():
             raise error(
                 "type", span, "Dice have no value until they are rolled.", f"Write roll({span.text})."
             )
@@ -167,13 +168,13 @@ def pile(scope: Scope, node: Node, target: str) -> Expr:
     return things
 
 
-def _text(scope: Scope, node: Node) -> Expr:
-    if all(isinstance(part, str) for part in node.parts):
-        return Const(TEXT, node.span, "".join(node.parts))
+def _text(scope: Scope, node: s.Text) -> Expr:
+    if (words := words_of(node)) is not None:
+        return Const(TEXT, node.span, words)
     with scope.pure("Text"):
-        holes = iter(all_of(*(partial(expression, scope, p) for p in node.parts if isinstance(p, Node))))
+        holes = iter(all_of(*(partial(expression, scope, hole) for hole in s.each(Node, node.pieces))))
     parts: list[str | Expr] = []
-    for part in node.parts:
+    for part in node.pieces:
         hole = part if isinstance(part, str) else next(holes)
         if isinstance(hole, Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
             hole = Builtin(TEXT, hole.span, ops.PLAIN_NAME, (hole,))
@@ -211,10 +212,10 @@ def _shared(scope: Scope, one: Expr, other: Expr, doing: str, span: Span) -> Typ
     return kind
 
 
-def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
+def _conditional(scope: Scope, node: s.Conditional, hint: Type | None) -> Expr:
     (test,), found = all_of(
-        lambda: [condition(scope, node.parts[1])],
-        lambda: list(_pair(scope, node.parts[0], node.parts[2], hint)),
+        lambda: [condition(scope, node.test)],
+        lambda: list(_pair(scope, node.then, node.otherwise, hint)),
     )
     kind = common(scope.symbols, found[0].type, found[1].type)
     if hint is not None and (kind is None or hint == TEXT):
@@ -226,18 +227,18 @@ def _conditional(scope: Scope, node: Node, hint: Type | None) -> Expr:
     return Conditional(kind, node.span, test, then, otherwise)
 
 
-def _list(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    if not node.parts:
+def _list(scope: Scope, node: s.List, hint: Type | None) -> Expr:
+    if not node.items:
         return Const(EMPTY, node.span, ())
     if table_of(hint) is None and (
-        named := [t for item in node.parts if (t := names.possible_rows(scope, item))]
+        named := [t for item in node.items if (t := names.possible_rows(scope, item))]
     ):
         shared = [table for table in named[0] if all(table in tables for tables in named)]
         hint = Ref(shared[0]) if len(shared) == 1 else hint
-    plain = [item for item in node.parts if not names.is_vague(scope, item)]
-    if table_of(hint) is None and 0 < len(plain) < len(node.parts):
+    plain = [item for item in node.items if not names.is_vague(scope, item)]
+    if table_of(hint) is None and 0 < len(plain) < len(node.items):
         hint = expression(scope, plain[0]).type
-    items = all_of(*(partial(expression, scope, item, hint) for item in node.parts))
+    items = all_of(*(partial(expression, scope, item, hint) for item in node.items))
     kind = items[0].type
     for item in items:
         joined = common(scope.symbols, kind, item.type)
@@ -258,9 +259,9 @@ def within_limits(kind: Type) -> Type:
     return NUMBER if isinstance(kind, Number) and not NUMBER.covers(kind) else kind
 
 
-def _range(scope: Scope, node: Node) -> Expr:
-    low, high = all_of(*(partial(figure, scope, part, "a range") for part in node.parts))
-    if all(part.kind == "number" for part in node.parts) and bounds(low).low > bounds(high).low:
+def _range(scope: Scope, node: s.Pair) -> Expr:
+    low, high = all_of(*(partial(figure, scope, part, "a range") for part in (node.left, node.right)))
+    if node.left.kind == node.right.kind == "number" and bounds(low).low > bounds(high).low:
         raise error("range", node.span, "This range is empty.", "Write it from lowest to highest.")
     return numbers_between(low, high, node.span)
 
@@ -271,7 +272,7 @@ def numbers_between(low: Expr, high: Expr, span: Span) -> Expr:
     return Builtin(kind, span, ops.RANGE, (low, high))
 
 
-def arithmetic(scope: Scope, sign: Operator, left: Expr, right: Expr, span: Span) -> Expr:
+def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
     if sign in "+-" and not (isinstance(left.type, Number) and isinstance(right.type, Number)):
         return _combined(scope, sign, left, right, span)
     if sign not in "+-":
@@ -300,17 +301,12 @@ def arithmetic(scope: Scope, sign: Operator, left: Expr, right: Expr, span: Span
     return coerce(scope.symbols, result, NUMBER, "a product") if sign == "*" else result
 
 
-def _refuse_bare_figure(node: Node) -> None:
+def _refuse_bare_figure(node: s.Pair) -> None:
     """English says "if the die is 1 or 2"."""
-    left, right = node.parts
-    if (
-        node.kind == "either"
-        and left.kind == "comparison"
-        and left.parts[1] == "=="
-        and right.kind == "number"
-    ):
-        hint = f"Write: {left.parts[0].span.text} in [{left.parts[2].span.text}, {right.span.text}]"
-        raise error("type", right.span, "This is a number, but 'or' needs a whole condition.", hint)
+    match node:
+        case s.Pair(kind="either", left=s.Operation(sign="==") as test, right=s.Number(span=span)):
+            hint = f"Write: {test.left.span.text} in [{test.right.span.text}, {span.text}]"
+            raise error("type", span, "This is a number, but 'or' needs a whole condition.", hint)
 
 
 def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
@@ -339,9 +335,9 @@ def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> E
     return narrowed(Builtin(kind, span, ops.JOIN if sign == "+" else ops.WITHOUT, sides))
 
 
-def _comparison(scope: Scope, node: Node) -> Expr:
-    sign = cast(Comparison, str(node.parts[1]))
-    left, right = _pair(scope, node.parts[0], node.parts[2], None)
+def _comparison(scope: Scope, node: s.Operation) -> Expr:
+    sign = cast(Comparison, str(node.sign))
+    left, right = _pair(scope, node.left, node.right, None)
     kind = _shared(scope, left, right, "compares", node.span)
     is_order = sign not in ("==", "!=")
     if kind == TEXT or (is_order and not isinstance(kind, Number | Ref)):

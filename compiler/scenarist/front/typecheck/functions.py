@@ -3,18 +3,16 @@
 import re
 from dataclasses import replace
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck import calls, expressions, names, queries
+from scenarist.front.typecheck import calls, choices, expressions, names, queries
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language.tree import (
     Asked,
-    Binary,
     Builtin,
-    Conditional,
-    Const,
     Expr,
     Openly,
     Query,
@@ -41,15 +39,15 @@ from scenarist.support.diagnostics import Span, error
 NAMES = (*ops.FUNCTIONS, "all", "roll", "reachable", "route_length", "openly", "asked")
 
 
-def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    name, span, given = str(node.parts[0]), node.span, calls.arguments_of(node)
+def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+    name, span, given = str(node.name), node.span, node.arguments
     match name:
         case "roll":
             return _roll(scope, node)
         case "reachable" | "route_length":
             return _search(scope, node, hint)
-        case "min" | "max" if len(given) > 1 and all(argument.parts[0] is None for argument in given):
-            result, *others = (expressions.figure(scope, one.parts[1], f"'{name}'") for one in given)
+        case "min" | "max" if len(given) > 1 and all(argument.name is None for argument in given):
+            result, *others = (expressions.figure(scope, one.is_, f"'{name}'") for one in given)
             for other in others:
                 result = expressions.arithmetic(scope, name, result, other, span)
             return result
@@ -77,7 +75,7 @@ def call(scope: Scope, node: Node, hint: Type | None) -> Expr:
     return Openly(value.type, span, value, "'openly'")
 
 
-def _function(scope: Scope, node: Node, op: ops.Op, hint: Type | None) -> Expr:
+def _function(scope: Scope, node: s.Call, op: ops.Op, hint: Type | None) -> Expr:
     """Checks a call against its signature in the table."""
     assert op.gives is not None
     given = calls.matched(node, [p.name for p in op.takes], [p.name for p in op.takes if not p.optional])
@@ -134,15 +132,15 @@ def _position_in_table(scope: Scope, node: Node, span: Span) -> Expr:
     return narrowed(Builtin(ends, span, ops.CAST, (row,)))
 
 
-def _roll(scope: Scope, node: Node) -> Expr:
+def _roll(scope: Scope, node: s.Call) -> Expr:
     scope.may("roll dice", node.span, rolls=True)
-    given = calls.arguments_of(node)
+    given = node.arguments
     pool = re.fullmatch(r"([0-9]{0,4})d([0-9]{1,6})", given[0].span.text) if len(given) == 1 else None
     dice: Expr
     sides: Expr
     if pool:
         dice, sides = make.number(int(pool[1] or 1), node.span), make.number(int(pool[2]), node.span)
-    elif all(argument.parts[0] for argument in given) and given:
+    elif all(argument.name for argument in given) and given:
         matched = calls.matched(node, ["dice", "sides"], ["sides"])
         sides = expressions.figure(scope, matched["sides"], "'sides'")
         dice = (
@@ -161,24 +159,20 @@ def _roll(scope: Scope, node: Node) -> Expr:
 
 def _asked(scope: Scope, argument: Node) -> Expr:
     symbols = scope.symbols
-    if argument.kind != "name":
+    if not isinstance(argument, s.Name):
         raise error("call", argument.span, "'asked' needs a name.", "Name a choice or a window.")
-    name, known = argument.parts[0], [*symbols.choice_names, *symbols.windows]
+    name, known = argument.word, [*symbols.choice_names, *symbols.windows]
     if name in scope.names or (name not in known and names.is_known(scope, name)):
-        kind = Ref(symbols.tables["Window"])
-        window, span = expressions.typed(scope, argument, kind, "'asked'"), argument.span
-        is_asked: Expr = make.truth(False, span)
-        for row, each in enumerate(symbols.windows, 1):
-            is_this = Binary(TRUTH, span, "==", window, Const(kind, span, row))
-            is_asked = Conditional(TRUTH, span, is_this, Asked(TRUTH, span, (), each), is_asked)
-        return is_asked
+        return choices.by_window(
+            scope, argument, "'asked'", lambda one: Asked(TRUTH, argument.span, (), one.name)
+        )
     if name not in known:
         raise symbols.unknown(name, f"There is no choice or window '{name}'.", known, "Name its variable.")
     return Asked(TRUTH, argument.span, (), str(symbols.row_name(symbols.tables["Window"], name)))
 
 
-def _search(scope: Scope, node: Node, hint: Type | None) -> Expr:
-    has_goal = node.parts[0] == "route_length"
+def _search(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+    has_goal = node.name == "route_length"
     needed = ["from", "goal", "step"] if has_goal else ["from", "step"]
     given = calls.matched(node, [*needed, "to", "cost", "within"], needed)
     with scope.pure("A search"), scope.inner():

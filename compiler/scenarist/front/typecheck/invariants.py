@@ -1,6 +1,6 @@
 """Checks `invariant` declarations."""
 
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
 from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
@@ -8,9 +8,9 @@ from scenarist.language.tree import Return, Routine
 from scenarist.language.types import TRUTH
 
 
-def invariant(symbols: Symbols, declared: Record) -> Routine:
+def invariant(symbols: Symbols, declared: s.Invariant) -> Routine:
     """A yes/no value without parameters, whose name is the invariant's text."""
-    condition = declared["holds"]
+    condition = declared.holds
     holds = expressions.condition(pure_scope(symbols, "An invariant"), condition)
-    routine = Routine(str(declared["description"]), declared.span, "value", (), TRUTH)
+    routine = Routine(str(declared.description), declared.span, "value", (), TRUTH)
     return symbols.define(routine, Return(condition.span, holds))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, queries
 from scenarist.front.typecheck.convert import mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
@@ -27,25 +28,24 @@ from scenarist.language.types import NOTHING, TEXT, Collection, Ref, table_of
 from scenarist.support.diagnostics import Span, error, listing, suggest
 
 
-def looks(symbols: Symbols, declarations: list[Record]) -> list[Routine]:
+def looks(symbols: Symbols, declarations: list[s.Declaration]) -> list[Routine]:
     checked = []
-    for declared in declarations:
-        if declared["kind"] == "look":
-            scope = pure_scope(symbols, "A look")
-            scope.routine = Routine("look", declared.span, "procedure")
-            with symbols.report.recovering():
-                checked.append(symbols.define(scope.routine, *_look(scope, declared)))
+    for declared in s.each(s.Section, declarations, "look"):
+        scope = pure_scope(symbols, "A look")
+        scope.routine = Routine("look", declared.span, "procedure")
+        with symbols.report.recovering():
+            checked.append(symbols.define(scope.routine, *_look(scope, declared)))
     return checked
 
 
-def _look(scope: Scope, declared: Record) -> list[Statement]:
-    span, subject = declared.span, declared.get("of")
+def _look(scope: Scope, declared: s.Section) -> list[Statement]:
+    span, subject = declared.span, declared.of
     if subject is None:
-        return [_told("table", span), *_hints(scope, declared["body"], of_the_table=True)]
+        return [_told("table", span), *_hints(scope, declared.body, of_the_table=True)]
     variable, things = _subjects(scope, subject)
     thing = make.local(variable, span)
     opening = [_told("of", span, thing), _told("name", span, make.text(span, thing))]
-    return [For(span, variable, things, (*opening, *_hints(scope, declared["body"], of_the_table=False)))]
+    return [For(span, variable, things, (*opening, *_hints(scope, declared.body, of_the_table=False)))]
 
 
 def _subjects(scope: Scope, subject: Node) -> tuple[Variable, Expr]:
@@ -60,17 +60,17 @@ def _subjects(scope: Scope, subject: Node) -> tuple[Variable, Expr]:
     return variable, things
 
 
-def _hints(scope: Scope, body: Node, of_the_table: bool) -> list[Statement]:
+def _hints(scope: Scope, body: s.Block, of_the_table: bool) -> list[Statement]:
     checked: list[Statement] = []
-    for hint in body.parts:
+    for hint in s.each(s.Hint, body.steps):
         with scope.report.recovering(), scope.inner():
             _require_shape(hint, of_the_table)
             checked += _hint(scope, hint)
     return checked
 
 
-def _require_shape(hint: Node, of_the_table: bool) -> None:
-    key, title, _, toward, *_ = hint.parts
+def _require_shape(hint: s.Hint, of_the_table: bool) -> None:
+    key, title, toward = hint.key, hint.title, hint.toward
     if key not in look_words.HINTS:
         advice = suggest(key, look_words.HINTS, f"The hints are {listing(sorted(look_words.HINTS))}.")
         raise error("unknown-name", key.span, f"A look has no hint '{key}'.", advice)
@@ -89,13 +89,13 @@ def _require_shape(hint: Node, of_the_table: bool) -> None:
         raise error("misplaced", toward.span, f"'{key}' takes no 'toward'.", advice)
 
 
-def _hint(scope: Scope, hint: Node) -> list[Statement]:
-    key, title, value, toward, *loops, when = hint.parts
-    span, bound = hint.span, [queries.binding(scope, loop) for loop in loops]
+def _hint(scope: Scope, hint: s.Hint) -> list[Statement]:
+    key, title, toward = hint.key, hint.title, hint.toward
+    span, bound = hint.span, [queries.binding(scope, loop) for loop in hint.loops or ()]
     told = [] if title is None else [_told("title", span, expressions.shown(scope, title))]
     told += [] if toward is None else [_told("toward", span, _rows(scope, toward, "'toward'"))]
-    told.append(_told(str(key), span, _value(scope, key, value)))
-    steps: list[Statement] = [If(span, expressions.pure_condition(scope, when, span), tuple(told))]
+    told.append(_told(str(key), span, _value(scope, key, hint.value)))
+    steps: list[Statement] = [If(span, expressions.pure_condition(scope, hint.when, span), tuple(told))]
     for variable, things in reversed(bound):
         steps = [For(span, variable, things, tuple(steps))]
     return steps

@@ -2,6 +2,7 @@
 
 from scenarist.front.link import mutants
 from scenarist.front.link.linker import Linked
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.language import make
 from scenarist.language.mutant import Mutant
@@ -36,8 +37,8 @@ class Switches:
 
     def altered(self, node: Node, found: Expr) -> Expr:
         """The expression, with its mutants."""
-        is_constant = node.kind == "name" and isinstance(found, Const) and isinstance(found.type, Number)
-        for mutant in self._alterable.get(node.parts[0] if is_constant else node, ()):
+        is_figure = isinstance(found, Const) and isinstance(found.type, Number)
+        for mutant in self._alterable.get(node.word if is_figure and isinstance(node, s.Name) else node, ()):
             spared = self._spared(mutant, node.span)
             if mutant.change == "figure":
                 kind = Number(mutant.written - bool(mutant.written), mutant.written + 1)

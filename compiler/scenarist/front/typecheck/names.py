@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, habits
 from scenarist.front.typecheck.constants import narrowed
@@ -45,15 +46,15 @@ def is_known(scope: Scope, name: str) -> bool:
 
 
 def possible_rows(scope: Scope, node: Node) -> dict[Table, int]:
-    if node.kind != "name" or is_thing(scope, node.parts[0]):
-        return {}
-    return rows_called(scope.symbols, node.parts[0])
+    if isinstance(node, s.Name) and not is_thing(scope, node.word):
+        return rows_called(scope.symbols, node.word)
+    return {}
 
 
 def is_vague(scope: Scope, node: Node) -> bool:
     """Whether an expression needs its surroundings to tell which table it means."""
-    if node.kind == "list":
-        return all(is_vague(scope, item) for item in node.parts)
+    if isinstance(node, s.List):
+        return all(is_vague(scope, item) for item in node.items)
     return node.kind == "none" or len(possible_rows(scope, node)) > 1
 
 
@@ -153,16 +154,15 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     return symbols.unknown(word, message, known, hint or "Check the spelling, or declare it.")
 
 
-def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
-    owner, word = node.parts
-    symbols = scope.symbols
-    if owner.kind == "name" and owner.parts[0] in symbols.tables and not is_thing(scope, owner.parts[0]):
-        table = symbols.sized(symbols.tables[owner.parts[0]])
+def attribute(scope: Scope, node: s.Attribute, keys: tuple[Node, ...] = ()) -> Expr:
+    owner, word, symbols = node.owner, node.name, scope.symbols
+    if isinstance(owner, s.Name) and owner.word in symbols.tables and not is_thing(scope, owner.word):
+        table = symbols.sized(symbols.tables[owner.word])
         if (known := symbols.row_name(table, word)) in table.rows:
-            symbols.watcher.found(owner.parts[0], "table")
+            symbols.watcher.found(owner.word, "table")
             symbols.watcher.found(word, "row", table)
             return _row(scope, table, table.rows.index(known) + 1, node.span)
-        if not rows_called(symbols, owner.parts[0]):
+        if not rows_called(symbols, owner.word):
             hint = f"To read a field, name one {table.name} before the dot."
             raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)
     having = [table for table in possible_rows(scope, owner) if word in symbols.fields[table]]
@@ -183,15 +183,14 @@ def attribute(scope: Scope, node: Node, keys: tuple[Node, ...] = ()) -> Expr:
     return _read(stored, [row, *_keys(scope, stored, keys)], node.span)
 
 
-def index(scope: Scope, node: Node) -> Expr:
-    base, *rest = node.parts
-    keys, symbols = tuple(rest), scope.symbols
-    if base.kind == "name" and base.parts[0] not in scope.names and base.parts[0] in symbols.fields[None]:
-        stored = symbols.fields[None][base.parts[0]].get()
+def index(scope: Scope, node: s.Index) -> Expr:
+    base, keys, symbols = node.base, node.keys, scope.symbols
+    if isinstance(base, s.Name) and base.word not in scope.names and base.word in symbols.fields[None]:
+        stored = symbols.fields[None][base.word].get()
         if stored.keys:
-            symbols.watcher.found(base.parts[0], "thing")
+            symbols.watcher.found(base.word, "thing")
             return _read(stored, _keys(scope, stored, keys), node.span)
-    if base.kind == "attribute":
+    if isinstance(base, s.Attribute):
         items = attribute(scope, base, keys)
         if isinstance(items, Read) and items.field.keys:
             return replace(items, span=node.span)

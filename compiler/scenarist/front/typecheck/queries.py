@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.convert import coerce, mismatch
@@ -24,27 +25,14 @@ from scenarist.language.types import (
 from scenarist.support.diagnostics import ScenarioError, error
 
 
-def _split(node: Node) -> tuple[Node, Node | None, Node | None, Node | None]:
-    """The head of a query, and its `where`, `preferring` and `ordered by`."""
-    parts = node.parts
-    match node.kind:
-        case "narrowed":
-            return parts[0], parts[1], parts[2], parts[3]
-        case "ranked":
-            return parts[0], None, parts[1], parts[2]
-        case "ordered":
-            return parts[0], None, None, parts[1]
-    return node, None, None, None
-
-
 def head_of(node: Node) -> tuple[Word, Node] | None:
     """The name and the things of `name in things ...`."""
-    head = _split(node)[0]
-    if head.kind == "membership" and head.parts[0].kind == "name":
-        return head.parts[0].parts[0], head.parts[1]
-    if head.kind == "conditional" and (inner := head_of(head.parts[0])):
-        # `x in a if c else b` chooses between the things, not between tests.
-        return inner[0], Node("conditional", (inner[1], *head.parts[1:]), head.span)
+    match head := node.head if isinstance(node, s.Query) else node:
+        case s.Pair(kind="membership", left=s.Name(word=name)):
+            return name, head.right
+        case s.Conditional() if inner := head_of(head.then):
+            # `x in a if c else b` chooses between the things, not between tests.
+            return inner[0], head.but(then=inner[1])
     return None
 
 
@@ -53,10 +41,15 @@ def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = Fal
 
     With `once`, the things are worked out exactly once, so a procedure may give them.
     """
-    head = head_of(node)
+    head, query = head_of(node), node if isinstance(node, s.Query) else None
     if head is None:
         hint_text = "Write it like: city in cities where city.worth > 1"
-        raise error("syntax", _split(node)[0].span, "This needs a name for each of the things.", hint_text)
+        raise error(
+            "syntax",
+            (query.head if query else node).span,
+            "This needs a name for each of the things.",
+            hint_text,
+        )
     name, source = head
     try:
         with nullcontext() if once else scope.pure("A query", dice=True):
@@ -67,14 +60,13 @@ def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = Fal
     assert isinstance(things.type, Collection)
     kind = things.type
     variable = scope.declare(name, kind.element)
-    _, where, preferring, order = _split(node)
     with scope.pure("A query", dice=True):
-        if where is not None:
-            things = Query(kind, node.span, variable, things, expressions.condition(scope, where))
-        if preferring is not None:
-            things = Ranked(kind, node.span, variable, things, ranks(scope, preferring))
-        if order is not None:
-            rank = _rank(scope, order, "'ordered by'")
+        if query and query.where:
+            things = Query(kind, node.span, variable, things, expressions.condition(scope, query.where))
+        if query and query.preferring:
+            things = Ranked(kind, node.span, variable, things, ranks(scope, query.preferring))
+        if query and query.order:
+            rank = _rank(scope, query.order, "'ordered by'")
             things = Ranked(ListOf(kind.element, kind.most), node.span, variable, things, (rank,), sort=True)
     return variable, things
 
@@ -97,11 +89,11 @@ def _rank(scope: Scope, node: Node, target: str) -> Expr:
     return Builtin(Number(0, LONGEST_LIST * 10), rank.span, ops.CAST, (rank,))
 
 
-def ranks(scope: Scope, ranking: Node | None) -> tuple[Expr, ...]:
+def ranks(scope: Scope, ranking: s.Ranking | None) -> tuple[Expr, ...]:
     """Each preference as a number, of which more is better."""
     found = []
-    for node in ranking.parts if ranking else ():
-        extreme, value = node.parts
+    for node in ranking.ranks if ranking else ():
+        extreme, value = node.extreme, node.value
         rank = _rank(scope, value, "a preference")
         is_condition = isinstance(rank, Builtin) and rank.op is ops.CAST and rank.arguments[0].type == TRUTH
         if extreme is None and not is_condition:
@@ -113,11 +105,11 @@ def ranks(scope: Scope, ranking: Node | None) -> tuple[Expr, ...]:
     return tuple(found)
 
 
-def mapped(scope: Scope, node: Node, hint: Type | None) -> Expr:
+def mapped(scope: Scope, node: s.Mapped, hint: Type | None) -> Expr:
     with scope.inner():
-        levels = [binding(scope, generator) for generator in node.parts[1:]]
+        levels = [binding(scope, generator) for generator in node.loops]
         with scope.pure("A query", dice=True):
-            each = expressions.expression(scope, node.parts[0], hint if table_of(hint) else None)
+            each = expressions.expression(scope, node.each, hint if table_of(hint) else None)
     if not is_single(each.type) and not isinstance(each.type, Collection):
         raise mismatch(each, "a number, a row or a condition", "'for'")
     each = coerce(scope.symbols, each, expressions.within_limits(each.type), "'for'")

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from scenarist.front.link.names import CALL, THING
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import calls
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
@@ -24,12 +25,12 @@ class Questions:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols, self._own = symbols, symbols.linked.own
 
-    def answer(self, node: Node) -> m.Const:
-        asked, argument = node.parts[0], calls.matched(node, ["name"], ["name"])["name"]
-        if argument.kind != "name":
+    def answer(self, node: s.Call) -> m.Const:
+        asked, argument = node.name, calls.matched(node, ["name"], ["name"])["name"]
+        if not isinstance(argument, s.Name):
             example = "Side" if asked in _OF_TABLES else "score"
             raise error("call", argument.span, f"'{asked}' takes a bare name.", f"Write {asked}({example}).")
-        name = argument.parts[0]
+        name = argument.word
         if asked in _OF_TABLES:
             table = self._symbols.sized(self._symbols.table(name))
             rows = {
@@ -66,25 +67,25 @@ class Questions:
             if isinstance(meaning, m.Routine)
             for c in self._symbols.clauses.get(meaning, ())
         ]
-        alike = (declared for declared in self._rewrites if declared.get("name") == name)
+        alike = (declared for declared in self._rewrites if declared.name == name)
         meant = self._symbols.linked.names.meant
         return clauses + [
-            d.span for d in alike if all(meant(f, d["name"]) == meant(f, name) for f in (THING, CALL))
+            d.span for d in alike if d.name and all(meant(f, d.name) == meant(f, name) for f in (THING, CALL))
         ]
 
     @cached_property
-    def _rewrites(self) -> list[Record]:
+    def _rewrites(self) -> list[s.Declaration]:
         return [
             declared
             for declared in self._symbols.linked.written
-            if "replace" in declared or (declared["kind"] == "setting" and "field" not in declared)
+            if declared.replace or (isinstance(declared, s.Setting) and not declared.field)
         ]
 
     @cached_property
     def _keys(self) -> set[Span]:
         """Where the keys of spells and forces stand. Each is a clause, though the author wrote no rule."""
         declarations = self._symbols.linked.declarations
-        return {c.span for declared in declarations for c in declared.get("clauses", []) if "key" in c}
+        return {c.span for declared in declarations for c in declared.clauses if c.key}
 
     def _declared(self, table: Table) -> Iterable[int]:
         return [row for row, span in enumerate(table.row_spans, 1) if span.file in self._own]

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from scenarist.front.syntax.nodes import Node, Record
-from scenarist.front.typecheck import expectations, expressions, queries, statements, type_syntax
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node
+from scenarist.front.typecheck import expressions, queries, statements, type_syntax
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
@@ -39,13 +40,15 @@ class Routines:
         # In a build for tests, a base game's values are checked only if something uses them.
         self._on_demand: set[object] = set()
 
-    def declare(self, declared: Record) -> None:
-        symbols, name = self._symbols, declared["name"]
-        is_figure = declared["kind"] == "value" and not declared.get("parameters")
-        signature = self._action if declared["kind"] == "action" else self._signature
-        lazy = symbols.lazy(name, partial(signature, declared))
+    def declare(self, declared: s.Routine | s.Action) -> None:
+        symbols, name = self._symbols, declared.name
+        is_figure = isinstance(declared, s.Routine) and declared.kind == "value" and not declared.parameters
+        lazy = symbols.lazy(
+            name,
+            lambda: self._action(declared) if isinstance(declared, s.Action) else self._signature(declared),
+        )
         (symbols.figures if is_figure else symbols.callables)[name] = lazy
-        if symbols.testing and declared["kind"] == "value" and declared.span.file not in symbols.linked.own:
+        if symbols.testing and declared.kind == "value" and declared.span.file not in symbols.linked.own:
             self._on_demand.add(lazy)
 
     def complete(self) -> None:
@@ -62,24 +65,22 @@ class Routines:
                 self._bodies.pop()()
 
     def _routine(
-        self, scope: Scope, declared: Record, parameters: list[Variable], result: Type | None
+        self, scope: Scope, declared: s.Routine | s.Action, parameters: list[Variable], result: Type | None
     ) -> Routine:
-        name, kind = declared["name"], declared["kind"]
-        is_inferred = kind == "value" and "gives" not in declared
+        name, kind = declared.name, declared.kind if isinstance(declared, s.Routine) else "action"
+        is_inferred = isinstance(declared, s.Routine) and kind == "value" and not declared.gives
         scope.routine = Routine(str(name), name.span, kind, tuple(parameters), result, is_inferred)
         self._symbols.routines.append(scope.routine)
         return scope.routine
 
-    def _signature(self, declared: Record) -> Routine:
-        symbols, is_value = self._symbols, declared["kind"] == "value"
+    def _signature(self, declared: s.Routine) -> Routine:
+        symbols, is_value = self._symbols, declared.kind == "value"
         scope = (
-            pure_scope(symbols, "A value")
-            if is_value
-            else Scope(symbols, in_test=declared["kind"] == "script")
+            pure_scope(symbols, "A value") if is_value else Scope(symbols, in_test=declared.kind == "script")
         )
         parameters, defaults = list[Variable](), dict[str, Expr]()
-        for parameter in declared.get("parameters", []):
-            name, kind = parameter["name"], type_syntax.resolve(symbols, parameter["type"])
+        for parameter in declared.parameters:
+            name, kind = parameter.name, type_syntax.resolve(symbols, parameter.type)
             if name in scope.names:
                 raise error(
                     "duplicate", name.span, f"There are two parameters called '{name}'.", "Rename one."
@@ -88,40 +89,40 @@ class Routines:
                 raise error(
                     "type", parameter.span, "Text cannot be passed.", "Pass the row that it tells of."
                 )
-            if "start" in parameter:
+            if parameter.start:
                 default = expressions.typed(
-                    pure_scope(symbols, "A default"), parameter["start"], kind, f"'{name}'"
+                    pure_scope(symbols, "A default"), parameter.start, kind, f"'{name}'"
                 )
                 defaults[name] = default
             parameters.append(scope.declare(name, kind, writable=True))
-        result = type_syntax.resolve(symbols, declared["gives"]) if "gives" in declared else None
-        if result == TEXT and not is_value:
-            raise error("type", declared["gives"].span, "Only a value can give text.", "Make this a value.")
+        result = type_syntax.resolve(symbols, declared.gives) if declared.gives else None
+        if declared.gives and result == TEXT and not is_value:
+            raise error("type", declared.gives.span, "Only a value can give text.", "Make this a value.")
         value = None
         if is_value and result is None:
             result, value = self._inferred(scope, declared)
         routine = self._routine(scope, declared, parameters, result)
         symbols.defaults[routine] = defaults
         if value is not None:
-            symbols.define(routine, Return(declared["body"].span, value))
+            symbols.define(routine, Return(declared.body.span, value))
         elif symbols.watcher.wants(declared.span):
-            self._bodies.append(partial(self._body, scope, routine, declared["body"]))
+            self._bodies.append(partial(self._body, scope, routine, declared.body))
         return routine
 
-    def _inferred(self, scope: Scope, declared: Record) -> tuple[Type, Expr]:
-        name, body = declared["name"], declared["body"]
-        value = None if body.kind == "block" else expressions.expression(scope, declared.get("was", body))
+    def _inferred(self, scope: Scope, declared: s.Routine) -> tuple[Type, Expr]:
+        name, body = declared.name, declared.body
+        value = None if body.kind == "block" else expressions.expression(scope, declared.was or body)
         if value is None or value.type in (NONE, EMPTY, NOTHING):
             hint = f"Put it before the {':' if value is None else '='}, as in: gives number"
             raise error("type", name.span, f"'{name}' must say what it gives.", hint)
-        may_change = name in self._modified or "was" in declared
+        may_change = name in self._modified or declared.was
         result = widened(value.type) if may_change else expressions.within_limits(value.type)
-        if "was" in declared:
+        if declared.was:
             value = expressions.expression(scope, body, result)
         return result, coerce(self._symbols, value, result, f"'{name}'")
 
     def _body(self, scope: Scope, routine: Routine, body: Node) -> None:
-        if body.kind != "block":
+        if not isinstance(body, s.Block):
             assert routine.result is not None
             value = expressions.typed(scope, body, routine.result, f"'{routine.name}'")
             self._symbols.define(routine, Return(body.span, value))
@@ -134,11 +135,11 @@ class Routines:
             message = f"'{routine.name}' can reach its end without giving {routine.result}."
             raise error("missing", routine.span, message, "End it with a 'return'.")
 
-    def _action(self, declared: Record) -> Routine:
+    def _action(self, declared: s.Action) -> Routine:
         symbols, scope = self._symbols, Scope(self._symbols)
         domains: dict[Variable, Expr] = {}
         with scope.pure("The options of an action"):
-            for choice in declared.get("choices", []):
+            for choice in declared.choices:
                 variable, domains[variable] = self._parameter(scope, choice)
                 if len(domains) > MOST_ARGUMENTS:
                     hint = "Ask for the rest with 'choose' inside it."
@@ -149,7 +150,7 @@ class Routines:
             words += [", " if place else " ", make.local(parameter, routine.span)]
         saying = make.text(routine.span, *words)
         symbols.actions[routine] = Action(
-            routine, tuple(domains.values()), (), (), saying, "secretly" in declared
+            routine, tuple(domains.values()), (), (), saying, bool(declared.secretly)
         )
         if symbols.watcher.wants(declared.span):
             self._bodies.append(partial(self._action_body, scope, routine, declared))
@@ -157,57 +158,57 @@ class Routines:
 
     def _parameter(self, scope: Scope, choice: Node) -> tuple[Variable, Expr]:
         symbols, span = self._symbols, choice.span
+        if not isinstance(choice, s.Parameter):
+            return queries.binding(scope, choice)
         if choice.kind == "worked_out":
-            value = expressions.expression(scope, choice.parts[1])
+            value = expressions.expression(scope, choice.given)
             if not is_single(value.type):
                 raise mismatch(value, "one row, piece or number", "a parameter")
             kind = expressions.within_limits(value.type)
-            return scope.declare(choice.parts[0], kind), coerce(symbols, value, kind, "a parameter")
-        if choice.kind != "any_of":
-            return queries.binding(scope, choice)
-        kind = type_syntax.resolve(symbols, choice.parts[1])
+            return scope.declare(choice.name, kind), coerce(symbols, value, kind, "a parameter")
+        kind = type_syntax.resolve(symbols, choice.given)
         if isinstance(kind, Ref) and not kind.optional:
-            return scope.declare(choice.parts[0], kind), Everything(
+            return scope.declare(choice.name, kind), Everything(
                 SetOf(kind.table), span, symbols.sized(kind.table)
             )
         figures = range(kind.low, kind.high + 1, kind.step) if isinstance(kind, Number) else range(2)
         if not (isinstance(kind, Number) or kind == TRUTH) or len(figures) > LONGEST_LIST:
-            hint = f"Say what there is to choose from: {choice.parts[0]} in things"
+            hint = f"Say what there is to choose from: {choice.name} in things"
             raise error("type", span, "The options of this parameter cannot be listed.", hint)
-        return scope.declare(choice.parts[0], kind), Const(ListOf(kind, len(figures)), span, tuple(figures))
+        return scope.declare(choice.name, kind), Const(ListOf(kind, len(figures)), span, tuple(figures))
 
-    def _action_body(self, scope: Scope, routine: Routine, declared: Record) -> None:
-        symbols, steps = self._symbols, declared["body"].parts
+    def _action_body(self, scope: Scope, routine: Routine, declared: s.Action) -> None:
+        symbols, steps = self._symbols, declared.body.steps
         action, windows, tests = symbols.actions[routine], dict[Window, None](), list[Expr]()
-        for name in declared["during"]:
+        for name in declared.during:
             with symbols.report.recovering():
                 windows[symbols.window(name)] = None
-        if "saying" in declared:
+        if declared.saying:
             with symbols.report.recovering():
-                action = replace(action, saying=expressions.shown(scope, declared["saying"]))
-        while steps and steps[0].kind == "require":
-            line, steps = steps[0], steps[1:]
+                action = replace(action, saying=expressions.shown(scope, declared.saying))
+        while steps and isinstance(line := steps[0], s.Command) and line.kind == "require":
+            steps = steps[1:]
             with symbols.report.recovering():
-                holds = expressions.pure_condition(scope, line.parts[0], line.span)
+                holds = expressions.pure_condition(scope, line.subject, line.span)
                 tests.append(make.either(make.negation(symbols.switches.keeps(line.span)), holds))
-        scope.note_assignments(declared["body"])
+        scope.note_assignments(declared.body)
         symbols.actions[routine] = replace(action, requirements=tuple(tests), windows=tuple(windows))
         symbols.define(routine, *statements.sequence(scope, steps))
 
-    def describer(self, declared: Record) -> tuple[Table, Routine]:
+    def describer(self, declared: s.Describe) -> tuple[Table, Routine]:
         symbols = self._symbols
-        table, scope = symbols.table(declared["type"]), pure_scope(symbols, "A description")
+        table, scope = symbols.table(declared.type), pure_scope(symbols, "A description")
         scope.describing = table
-        subject = scope.declare(declared["name"], Ref(table))
-        body = Return(declared.span, expressions.shown(scope, declared["as"]))
+        subject = scope.declare(declared.name, Ref(table))
+        body = Return(declared.span, expressions.shown(scope, declared.as_))
         return table, symbols.define(
             Routine(f"describe {table.name}", declared.span, "value", (subject,), TEXT), body
         )
 
-    def display(self, declared: Record) -> Routine:
+    def display(self, declared: s.Section) -> Routine:
         scope = pure_scope(self._symbols, "A display")
         scope.routine, scope.in_display = Routine("display", declared.span, "procedure"), True
-        self._body(scope, scope.routine, declared["body"])
+        self._body(scope, scope.routine, declared.body)
         return scope.routine
 
     def visibility(self, routine: Routine, trait: Node) -> None:
@@ -216,20 +217,21 @@ class Routines:
             self._symbols.watcher.local(scope, subject.name, subject)
             scope.names[subject.name] = subject
         watchers: Expr = Const(sides, trait.span, ())
-        if trait.kind == "seen_by":
-            watchers = expressions.typed(scope, trait.parts[0], sides, "'seen by'")
+        if isinstance(trait, s.Unary):
+            watchers = expressions.typed(scope, trait.inner, sides, "'seen by'")
         self._symbols.define(routine, Return(trait.span, watchers))
 
-    def test(self, declared: Record, expecting_scripts: set[str]) -> Test:
-        routine = Routine(f"test {declared['name']}", declared["name"].span, "script")
-        self._body(Scope(self._symbols, routine=routine, in_test=True), routine, declared["body"])
-        if not expects(declared["body"], expecting_scripts):
+    def test(self, declared: s.Test, expecting_scripts: set[str]) -> Test:
+        routine = Routine(f"test {declared.name}", declared.name.span, "script")
+        self._body(Scope(self._symbols, routine=routine, in_test=True), routine, declared.body)
+        if not expects(declared.body, expecting_scripts):
             raise error("missing", routine.span, "This test expects nothing.", "Add an 'expect' line.")
-        return Test(str(declared["name"]), tuple(map(str, declared.get("covers", []))), routine)
+        return Test(str(declared.name), tuple(map(str, declared.covers)), routine)
 
 
 def expects(body: Node, scripts: set[str]) -> bool:
     return any(
-        node.kind in expectations.EXPECTATIONS or (node.kind == "call" and node.parts[0] in scripts)
+        isinstance(node, s.Expect | s.ExpectOffered | s.ExpectLog)
+        or (isinstance(node, s.Call) and node.name in scripts)
         for node in body.walk()
     )

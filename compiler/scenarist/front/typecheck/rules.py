@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import cast
 
 from scenarist.front.link.names import RULE
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import choices, expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import OpenClause, Scope
@@ -15,15 +16,13 @@ from scenarist.language.tree import (
     Binary,
     Builtin,
     Clause,
+    ClauseKind,
     Decide,
-    Ending,
     Expr,
     Field,
-    Hook,
     If,
     Jump,
     Let,
-    Modifier,
     Perform,
     Read,
     Reset,
@@ -43,27 +42,29 @@ class Rules:
         self._symbols = symbols
         self.decides: list[Decide] = []
 
-    def rule(self, rule: Record) -> None:
-        for clause in rule["clauses"]:
+    def rule(self, rule: s.Declaration) -> None:
+        for clause in rule.clauses:
             with self._symbols.report.recovering():
-                if clause["kind"] == "whenever":
-                    self._whenever(rule, clause)
-                elif clause["kind"] == "decide":
-                    self._decide(rule, clause)
-                else:
-                    self._attach(rule, clause)
+                match clause:
+                    case s.Whenever():
+                        self._whenever(rule, clause)
+                    case s.Tactic():
+                        self._decide(rule, clause)
+                    case s.Hook() | s.Modify() | s.Ban():
+                        self._attach(rule, clause)
 
-    def _target(self, clause: Record, kinds: tuple[str, ...]) -> Routine:
-        symbols, name = self._symbols, clause["on"]
+    def _target(self, clause: s.Clause, kinds: tuple[str, ...]) -> Routine:
+        symbols, name = self._symbols, clause.on
+        assert name is not None
         groups = (symbols.figures, symbols.callables)
-        if clause.get("names") or kinds != ("value",):
+        if clause.names or kinds != ("value",):
             groups = (symbols.callables, symbols.figures)
         named = [group[name] for group in groups if name in group]
         named.sort(key=lambda lazy: not symbols.linked.names.sees(name, lazy.name.span))
         found = [lazy.get() for lazy in named]
-        if "key" in clause and not found:
+        if clause.key and not found:
             hint = f"A game gives it one by declaring '{name}'."
-            raise symbols.unknown(name, f"This game has no use for '{clause['key']}'.", [], hint)
+            raise symbols.unknown(name, f"This game has no use for '{clause.key}'.", [], hint)
         if not found:
             known = [*symbols.callables, *symbols.figures]
             hint = "A constant is changed with 'set'." if name in symbols.constants else "Check the spelling."
@@ -80,10 +81,10 @@ class Rules:
         hint = "A value takes 'modify'; a procedure or action takes 'before', 'after' and 'instead of'."
         raise error("misplaced", name.span, f"'{name}' is no {listing(kinds, 'or')}.", hint)
 
-    def _scope(self, clause: Record, routine: Routine) -> Scope:
+    def _scope(self, clause: s.Clause, routine: Routine) -> Scope:
         scope, parameters = Scope(self._symbols, routine=routine), routine.parameters
-        given: list[Word] = clause.get("names", [])
-        if "subject" in clause:
+        given = clause.names
+        if clause.key:
             scope.names = {parameter.name: parameter for parameter in parameters}
         if len(given) > len(parameters):
             has = (
@@ -112,72 +113,65 @@ class Rules:
                 scope.names[name] = parameter
         return scope
 
-    def moment(self, declared: Record) -> tuple[Routine, Scope]:
+    def moment(self, declared: s.Clause) -> tuple[Routine, Scope]:
         """The procedure or action that `after NAME(...)` names, and a scope with its parameters."""
         routine = self._target(declared, _STEPS)
         return routine, self._scope(declared, routine)
 
-    def phrase(self, declared: Record) -> tuple[Routine, Expr]:
+    def phrase(self, declared: s.Phrase) -> tuple[Routine, Expr]:
         """How a value, procedure or action reads in an ending."""
         routine = self._target(declared, ("value", *_STEPS))
-        return routine, expressions.shown(self._scope(declared, routine), declared["as"])
+        return routine, expressions.shown(self._scope(declared, routine), declared.as_)
 
-    def _applies(self, scope: Scope, rule: Record, clause: Record) -> Expr:
+    def _applies(self, scope: Scope, rule: s.Declaration, clause: s.Clause) -> Expr:
         """The clause's `when`, with the row that it is about and the switches of a build with mutants."""
         symbols, span = self._symbols, clause.span
         tests = [symbols.switches.keeps(rule.span), symbols.switches.keeps(span)]
-        if "subject" in clause:
+        if clause.key:
             assert scope.routine is not None
             if not scope.routine.parameters:
                 raise error(
                     "call", span, f"'{scope.routine.name}' takes nothing.", "Give it a first parameter."
                 )
             first = make.local(scope.routine.parameters[0], span)
-            rows = [
-                expressions.typed(scope, row, first.type, f"'{clause['on']}'") for row in clause["subject"]
-            ]
+            rows = [expressions.typed(scope, row, first.type, f"'{clause.on}'") for row in clause.subject]
             tests.insert(
                 0,
                 make.either(make.truth(False, span), *(Binary(TRUTH, span, "==", first, r) for r in rows)),
             )
         try:
-            return make.both(*tests, expressions.pure_condition(scope, clause.get("when"), span))
+            return make.both(*tests, expressions.pure_condition(scope, clause.when, span))
         except ScenarioError as problem:
             symbols.report.add(problem)
             return tests[0]
 
-    def _attach(self, rule: Record, clause: Record) -> None:
-        kind = clause["kind"]
-        routine = self._target(clause, {"hook": _STEPS, "modify": ("value",)}.get(kind, (*_STEPS, "value")))
-        scope = self._scope(clause, routine)
-        made = Clause(kind, str(rule.get("name", "")), clause.span, self._applies(scope, rule, clause))
-        if kind == "hook":
-            made = self._hook(
-                scope, routine, replace(made, kind=cast(Hook, str(clause["moment"]))), clause["body"]
-            )
-        elif kind == "modify":
-            operator = str(clause["operator"]) + (" up" if clause.get("rounded") == "rounded up" else "")
+    def _attach(self, rule: s.Declaration, clause: s.Hook | s.Modify | s.Ban) -> None:
+        kinds = {"hook": _STEPS, "modify": ("value",)}.get(clause.kind, (*_STEPS, "value"))
+        scope = self._scope(clause, routine := self._target(clause, kinds))
+        kind = clause.moment if isinstance(clause, s.Hook) else clause.kind
+        if isinstance(clause, s.Modify):
+            kind = clause.operator + (" up" if clause.rounded == "rounded up" else "")
+        applies = self._applies(scope, rule, clause)
+        made = Clause(cast(ClauseKind, str(kind)), str(rule.name or ""), clause.span, applies)
+        if isinstance(clause, s.Hook):
+            made = self._hook(scope, routine, made, clause.body)
+        elif isinstance(clause, s.Modify):
             with scope.pure("A modifier"):
-                made = replace(
-                    made, kind=cast(Modifier, operator), value=self._amount(scope, routine, clause)
-                )
+                made = replace(made, value=self._amount(scope, routine, clause))
         elif routine.result not in ((TRUTH,) if routine.kind == "value" else (None,)):
             message = f"'{routine.name}' gives {routine.result}, so it cannot be forbidden."
-            raise error("misplaced", clause["on"].span, message, "Use 'modify' or 'instead of'.")
-        elif kind == "allow":
+            raise error("misplaced", clause.on.span, message, "Use 'modify' or 'instead of'.")
+        elif clause.despite:
             linked = self._symbols.linked
-            made, known = (
-                replace(made, despite=str(linked.names.meant(RULE, clause["despite"]))),
-                linked.rule_names,
-            )
-            if made.despite not in known:
-                raise self._symbols.unknown(
-                    clause["despite"], f"There is no rule '{made.despite}'.", known, "Name one."
-                )
-        (self._symbols.beliefs if "steers" in rule else self._symbols.clauses)[routine].append(made)
+            made = replace(made, despite=str(linked.names.meant(RULE, clause.despite)))
+            if made.despite not in linked.rule_names:
+                message = f"There is no rule '{made.despite}'."
+                raise self._symbols.unknown(clause.despite, message, linked.rule_names, "Name one.")
+        steers = isinstance(rule, s.Rule) and rule.steers
+        (self._symbols.beliefs if steers else self._symbols.clauses)[routine].append(made)
 
     @staticmethod
-    def _hook(scope: Scope, routine: Routine, clause: Clause, body: Node) -> Clause:
+    def _hook(scope: Scope, routine: Routine, clause: Clause, body: s.Block) -> Clause:
         scope.clause, scope.writable = OpenClause(clause.kind, clause.rule), set(routine.parameters)
         scope.note_assignments(body)
         clause = replace(clause, body=statements.block(scope, body), following=scope.clause.following)
@@ -190,37 +184,35 @@ class Rules:
         return clause
 
     @staticmethod
-    def _amount(scope: Scope, routine: Routine, clause: Record) -> Expr:
-        operator, kind = clause["operator"], routine.result
+    def _amount(scope: Scope, routine: Routine, clause: s.Modify) -> Expr:
+        operator, kind = clause.operator, routine.result
         assert kind is not None
         if isinstance(kind, Number):
             kind = NUMBER
         elif operator != "=" and not (isinstance(kind, Collection) and operator in "+-"):
             message = f"'{routine.name}' gives {kind}, which '{operator}' cannot change."
             raise error("type", operator.span, message, "Use '=' to set it.")
-        target = f"'{clause.get('key', routine.name)}'"
-        amount = expressions.typed(scope, clause["by"], kind, target)
+        target = f"'{clause.key or routine.name}'"
+        amount = expressions.typed(scope, clause.by, kind, target)
         if isinstance(amount.type, Number):
-            scope.symbols.require_bound(clause["by"], amount.type.low, amount.type.high)
+            scope.symbols.require_bound(clause.by, amount.type.low, amount.type.high)
         return amount
 
-    def _whenever(self, rule: Record, clause: Record) -> None:
-        symbols, span, holds = self._symbols, clause.span, clause["holds"]
+    def _whenever(self, rule: s.Declaration, clause: s.Whenever) -> None:
+        symbols, span, holds = self._symbols, clause.span, clause.holds
         settle = symbols.callables["settle"].get()
         is_on = make.both(symbols.switches.keeps(rule.span), symbols.switches.keeps(span))
-        made = Clause("whenever", str(rule.get("name", "")), span, is_on)
+        made = Clause("whenever", str(rule.name or ""), span, is_on)
         scope = Scope(symbols, routine=settle, clause=OpenClause(made.kind, made.rule))
-        scope.note_assignments(clause["body"])
+        scope.note_assignments(clause.body)
         head = queries.head_of(holds)
         variable, source = None, None
         with symbols.report.recovering(), scope.pure("A condition"):
-            if head and (
-                holds.kind in ("narrowed", "ranked", "ordered") or not names.is_known(scope, head[0])
-            ):
+            if head and (isinstance(holds, s.Query) or not names.is_known(scope, head[0])):
                 variable, source = queries.binding(scope, holds)
             else:
                 source = expressions.condition(scope, holds)
-        steps: list[Statement] = [Section(span, statements.block(scope, clause["body"]))]
+        steps: list[Statement] = [Section(span, statements.block(scope, clause.body))]
         if source is None:
             raise ScenarioError
         # The weaver runs these in a loop, which starts again after any of them has fired.
@@ -232,84 +224,66 @@ class Rules:
             fires = If(span, found, (Let(span, variable, first), *steps, Jump(span, "skip")))
         symbols.clauses[settle].append(replace(made, body=(fires,)))
 
-    def _decide(self, rule: Record, clause: Record) -> None:
-        symbols, name = self._symbols, clause["on"]
+    def _decide(self, rule: s.Declaration, clause: s.Tactic) -> None:
+        symbols, name = self._symbols, clause.on
+        assert name is not None
         routine = symbols.callables[name].get() if name in symbols.callables else None
         if routine is None or routine.kind != "action":
-            if name not in symbols.choice_names:
-                known = [*symbols.choice_names, *(action.name for action in symbols.actions)]
-                raise symbols.unknown(name, f"There is no action or choice '{name}'.", known, "Name one.")
-            if clause.get("names"):
-                hint = f"Leave out the brackets, and call the option '{name}'."
-                raise error("call", name.span, f"The choice '{name}' has no parameters.", hint)
+            strategies.require_choice(symbols, name, clause, "Name one.")
             return
         scope = self._scope(clause, routine)
         actor = symbols.fields[None]["actor"].get()
         with scope.pure("'decide'"):
             applies = choices.decide_applies(scope, rule, clause, Read(actor.type, clause.span, actor, ()))
-            when = expressions.pure_condition(scope, clause.get("when"), clause.span)
-            ranks = queries.ranks(scope, clause.get("prefer"))
+            when = expressions.pure_condition(scope, clause.when, clause.span)
+            ranks = queries.ranks(scope, clause.prefer)
         self.decides.append(Decide(routine, applies, when, ranks, clause.span))
 
-    def tactic(self, line: Record) -> None:
+    def tactic(self, line: s.Tactic) -> None:
         action = strategies.action_named(self._symbols, line)
         scope = self._scope(line, action.routine) if action else Scope(self._symbols)
         strategies.advise_windows(scope, line, action)
 
-    def reset(self, stored: Field, trait: Node) -> None:
-        moment, name = trait.parts
-        clause = Record(on=name)
-        step = Perform(trait.span, Reset(NOTHING, trait.span, (), stored))
+    def reset(self, stored: Field, trait: s.Reset) -> None:
+        span, step = trait.span, Perform(trait.span, Reset(NOTHING, trait.span, (), stored))
         made = Clause(
-            "reset after" if moment == "after" else "reset before",
+            "reset after" if trait.moment == "after" else "reset before",
             "",
-            trait.span,
-            make.truth(True, trait.span),
+            span,
+            make.truth(True, span),
             (step,),
         )
-        self._symbols.clauses[self._target(clause, _STEPS)].append(made)
+        self._symbols.clauses[self._target(s.Clause(span, on=trait.on), _STEPS)].append(made)
 
-    def victory(self, victory: Record) -> None:
-        for moment in victory["moments"]:
+    def victory(self, victory: s.Victory) -> None:
+        for moment in victory.moments:
             with self._symbols.report.recovering():
                 settle = self._symbols.callables["settle"]
-                routine = self._target(moment, _STEPS) if "on" in moment else settle.get()
+                routine = self._target(moment, _STEPS) if moment.on else settle.get()
                 scope = self._scope(moment, routine)
-                made = Clause(
-                    "ending",
-                    str(victory.get("name", "victory")),
-                    moment.span,
-                    self._applies(scope, victory, moment),
-                )
+                applies = self._applies(scope, victory, moment)
+                made = Clause("ending", str(victory.name or "victory"), moment.span, applies)
                 with scope.pure("An ending"):
                     made = replace(made, body=tuple(self._endings(scope, moment)))
                 self._symbols.clauses[routine].append(made)
 
-    def _endings(self, scope: Scope, moment: Record) -> list[Statement]:
+    def _endings(self, scope: Scope, moment: s.Moment) -> list[Statement]:
         steps: list[Statement] = []
         measure = None
-        if "by" in moment:
-            value = expressions.expression(scope, moment["by"])
+        if moment.by:
+            value = expressions.expression(scope, moment.by)
             measure = Variable("result", widened(value.type))
             if not isinstance(value.type, Number | Ref):
                 raise mismatch(value, "a number or a row", "a table of results")
             steps.append(Let(moment.span, measure, coerce(self._symbols, value, measure.type, "'by'")))
-        for line in moment["endings"]:
+        for line in moment.endings:
             with self._symbols.report.recovering():
-                outcome, span = line["outcome"], line.span
+                span = line.span
                 holds = [self._symbols.switches.keeps(span)]
-                if measure is not None:
-                    holds.append(self._in_range(scope, make.local(measure, span), line["figures"]))
-                holds.append(expressions.pure_condition(scope, line.get("when"), span))
-                grade = str(outcome["grade"]) if "grade" in outcome else None
-                how = Ending(outcome["kind"], str(outcome["label"]), grade)
-                steps.append(
-                    If(
-                        span,
-                        make.both(*holds),
-                        (statements.ending(scope, outcome.get("winner"), how, span),),
-                    )
-                )
+                if measure and line.figures:
+                    holds.append(self._in_range(scope, make.local(measure, span), line.figures))
+                holds.append(expressions.pure_condition(scope, line.when, span))
+                steps.append(If(span, make.both(*holds), (statements.ending(scope, line.outcome, span),)))
         return steps
 
     def _in_range(self, scope: Scope, measure: Expr, node: Node) -> Expr:

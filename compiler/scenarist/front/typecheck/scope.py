@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved
 from scenarist.language.tree import ClauseKind, Const, Routine, Variable
 from scenarist.language.types import Table, Type
@@ -38,7 +39,7 @@ class Scope:
     clause: OpenClause | None = None
     in_test: bool = False
     # Only in a check: answers a question about the scenario's text.
-    answer: Callable[[Node], Const] | None = None
+    answer: Callable[[s.Call], Const] | None = None
     in_display: bool = False
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.
@@ -118,8 +119,8 @@ class _Purity:
 @lru_cache(maxsize=4096)
 def _assigned_names(body: Node) -> frozenset[str]:
     """Remembered, since many targets share a base game's bodies."""
-    targets = [node.parts[0] for node in body.walk() if node.kind in ("assign", "change")]
-    return frozenset(target.parts[0] for target in targets if target.kind == "name")
+    places = (step.place for step in s.each(s.Assign, body.walk()))
+    return frozenset(place.word for place in s.each(s.Name, places))
 
 
 def pure_scope(symbols: Symbols, subject: str) -> Scope:

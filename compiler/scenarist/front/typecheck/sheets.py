@@ -1,6 +1,6 @@
 """Checks `sheet` declarations: the sections that a game adds to its printed sheet."""
 
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
 from scenarist.front.typecheck import expressions, queries, statements
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
@@ -9,14 +9,15 @@ from scenarist.language.types import NOTHING
 from scenarist.support.diagnostics import error
 
 
-def sheet(symbols: Symbols, declared: Record) -> Routine:
+def sheet(symbols: Symbols, declared: s.Section) -> Routine:
     """A procedure that `put`s each section's heading, marked as one, and then its lines."""
     scope, span = pure_scope(symbols, "A sheet"), declared.span
     scope.routine, scope.in_display = Routine("sheet", span, "procedure"), True
-    each = queries.binding(scope, declared["for"]) if "for" in declared else None
-    heading = Put(NOTHING, span, (expressions.shown(scope, declared["heading"]),), is_heading=True)
-    scope.note_assignments(declared["body"])
-    body = (Perform(span, heading), *statements.block(scope, declared["body"]))
+    each = queries.binding(scope, declared.for_) if declared.for_ else None
+    assert declared.heading is not None
+    heading = Put(NOTHING, span, (expressions.shown(scope, declared.heading),), is_heading=True)
+    scope.note_assignments(declared.body)
+    body = (Perform(span, heading), *statements.block(scope, declared.body))
     for part in walk(*body):
         if isinstance(part, Put) and len(part.arguments) > 1:
             hint = 'For a table, put each row between bars: put "| Goblin | 2 |"'

@@ -1,7 +1,9 @@
 """Checks a block. An error ends the check of one statement only."""
 
+from contextlib import nullcontext
 from typing import Literal
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import (
     choices,
@@ -61,9 +63,9 @@ from scenarist.support.diagnostics import ScenarioError, Span, error, suggest
 GRADES = ("decisively", "marginally")
 
 
-def block(scope: Scope, node: Node, enclosing: str | None = None) -> Block:
+def block(scope: Scope, node: s.Block | None, enclosing: str | None = None) -> Block:
     with scope.inner(enclosing):
-        return sequence(scope, node.parts)
+        return sequence(scope, node.steps if node else ())
 
 
 def sequence(scope: Scope, nodes: tuple[Node, ...]) -> Block:
@@ -75,55 +77,48 @@ def sequence(scope: Scope, nodes: tuple[Node, ...]) -> Block:
 
 
 def _statement(scope: Scope, node: Node) -> list[Statement]:
-    span, parts = node.span, node.parts
-    match node.kind:
-        case "let":
+    span = node.span
+    match node:
+        case s.Let():
             return [_let(scope, node)]
-        case "assign":
-            return [_assign(scope, parts[0], "=", parts[1], span)]
-        case "change":
-            return [_assign(scope, parts[0], parts[1][0], parts[2], span)]
-        case "perform":
-            return [_perform(scope, parts[0])]
-        case "if":
-            return _if(scope, node)
-        case "for" | "simultaneously" | "while" | "repeat" | "draft":
-            return _looping(scope, node)
-        case "question" if scope.in_test:
-            return expectations.statement(scope, node)
-        case "question":
-            return choices.choose(scope, node, None, None)
-        case "choose_with_block":
-            body = parts[1] if parts[1].kind == "block" else None
-            return choices.choose(scope, parts[0], body, parts[2] if body else parts[1])
-        case "offer":
-            return choices.offer(scope, node, None)
-        case "offer_otherwise":
-            return choices.offer(scope, parts[0], parts[1])
-        case "return" | "break" | "skip" | "cancel" | "start_over":
-            return [_jump(scope, node)]
-        case "proceed":
-            return [_proceed(scope, span)]
-        case "nothing":
-            return []
-        case "require":
+        case s.Assign():
+            return [_assign(scope, node)]
+        case s.Command(kind="perform"):
+            return [_perform(scope, node.subject)]
+        case s.Command(kind="require"):
             hint = "Move it to the top of the action, or use 'if' here."
             raise error("misplaced", span, "'require' belongs at the start of an action.", hint)
-        case "refuse" | "warn":
+        case s.Command():
+            scope.may(node.kind, span)
+            return [_remove(scope, node) if node.kind == "remove" else _command(scope, node)]
+        case s.If():
+            return [_if(scope, node)]
+        case s.Loop():
+            return [_looping(scope, node)]
+        case s.Question() if node.body or node.otherwise or not scope.in_test:
+            with scope.inner() if node.body else nullcontext():
+                return choices.choose(scope, node)
+        case s.Offer():
+            return choices.offer(scope, node)
+        case s.Step(kind="nothing"):
+            return []
+        case s.Step(kind="show_board"):
+            scope.may("show board", span)
+            return [make.step(ops.BY_NAME[node.kind], span)]
+        case s.Step():
+            return [_proceed(scope, span) if node.kind == "proceed" else _jump(scope, node)]
+        case s.Complaint():
             return [declared_checks.complaint(scope, node)]
-        case "put":
-            return _put(scope, node)
-        case "win" | "draw" | "loss":
+        case s.Put():
+            return [_put(scope, node)]
+        case s.Outcome():
             scope.may("end the game", span)
-            return [If(span, scope.symbols.switches.keeps(span), (ending(scope, *outcome_of(node), span),))]
-        case "remove" | "shuffle" | "reveal" | "conceal" | "log" | "show_board":
-            scope.may(make.in_words(node.kind), span)
-            return _command(scope, node)
+            return [If(span, scope.symbols.switches.keeps(span), (ending(scope, node, span),))]
     return expectations.statement(scope, node)
 
 
-def _let(scope: Scope, node: Node) -> Statement:
-    name, declared, source = node.parts
+def _let(scope: Scope, node: s.Let) -> Statement:
+    name, declared, source = node.name, node.type, node.value
     try:
         if declared is not None:
             kind = type_syntax.resolve(scope.symbols, declared)
@@ -146,11 +141,11 @@ def _let(scope: Scope, node: Node) -> Statement:
     return Let(node.span, scope.declare(name, kind, writable=True), value)
 
 
-def _assign(
-    scope: Scope, place: Node, operator: Literal["=", "+", "-"], source: Node, span: Span
-) -> Statement:
-    if place.kind == "name":
-        names.require_declared(scope, place.parts[0])
+def _assign(scope: Scope, node: s.Assign) -> Statement:
+    place, span = node.place, node.span
+    operator: Literal["=", "+", "-"] = "+" if node.sign == "+=" else "-" if node.sign else "="
+    if isinstance(place, s.Name):
+        names.require_declared(scope, place.word)
     target = expressions.settled(expressions.expression(scope, place))
     if isinstance(target, Read):
         scope.may(f"change '{target.field.name}'", span)
@@ -172,7 +167,7 @@ def _assign(
         kind = ListOf(widened(kind.element) if operator == "-" else kind.element, LONGEST_LIST)
     elif operator != "=" and not isinstance(kind, Collection):
         raise mismatch(target, "a number, a set or a list", f"'{operator}='")
-    return Assign(span, target, operator, expressions.typed(scope, source, kind, name))
+    return Assign(span, target, operator, expressions.typed(scope, node.value, kind, name))
 
 
 def _perform(scope: Scope, node: Node) -> Statement:
@@ -180,35 +175,35 @@ def _perform(scope: Scope, node: Node) -> Statement:
     does_something = isinstance(effect, New) or (isinstance(effect, Call) and effect.routine.kind != "value")
     if not does_something and not (isinstance(effect, Builtin) and effect.op in (ops.TAKE, ops.ROLL)):
         hint = "Use its result, or call a procedure here."
-        if node.kind == "name" and node.parts[0] in scope.symbols.callables:
-            hint = f"To call the procedure, write {node.parts[0]}()."
+        if isinstance(node, s.Name) and node.word in scope.symbols.callables:
+            hint = f"To call the procedure, write {node.word}()."
         raise error("misplaced", node.span, "This line works something out, and does nothing with it.", hint)
     return Perform(node.span, effect)
 
 
-def _if(scope: Scope, node: Node) -> list[Statement]:
-    test, body, other = node.parts
-    condition = None
+def _if(scope: Scope, node: s.If) -> Statement:
+    condition, other = None, node.otherwise
     with scope.report.recovering():
-        condition = expressions.condition(scope, test)
-    then = block(scope, body)
-    otherwise = (
-        () if other is None else tuple(_if(scope, other)) if other.kind == "if" else block(scope, other)
-    )
+        condition = expressions.condition(scope, node.test)
+    then = block(scope, node.body)
+    otherwise = (_if(scope, other),) if isinstance(other, s.If) else block(scope, other)
     if condition is None:
         raise ScenarioError
-    return [If(node.span, condition, then, otherwise)]
+    return If(node.span, condition, then, otherwise)
 
 
-def _looping(scope: Scope, node: Node) -> list[Statement]:
-    head, span = node.parts[0], node.span
-    sides = scope.symbols.sides
-    variable, source = Variable("round", NUMBER), None
+def _looping(scope: Scope, node: s.Loop) -> Statement:
+    head, span, sides = node.head, node.span, scope.symbols.sides
+    is_private = node.kind in ("simultaneously", "draft")
+    source: Expr | None = None
+    variable = Variable("round", NUMBER)
     with scope.inner():
         with scope.report.recovering():
-            if node.kind in ("simultaneously", "draft"):
+            if is_private:
                 scope.may("ask a side", span)
-            if node.kind in ("for", "simultaneously"):
+            if head is None:
+                source = make.truth(True, span)
+            elif node.kind in ("for", "simultaneously"):
                 variable, source = queries.binding(scope, head, once=True)
                 if node.kind == "simultaneously" and variable.type != Ref(sides):
                     raise mismatch(source, "sides", "'simultaneously'")
@@ -216,22 +211,20 @@ def _looping(scope: Scope, node: Node) -> list[Statement]:
                 source = expressions.typed(scope, head, Ref(sides), "a draft")
             elif node.kind == "while":
                 source = expressions.condition(scope, head)
-            elif head is None:
-                source = make.truth(True, span)
             else:
                 times = expressions.figure(scope, head, "'repeat'")
                 source = expressions.numbers_between(make.number(1, span), times, span)
-        body = block(scope, node.parts[1], node.kind if node.kind in ("simultaneously", "draft") else "loop")
+        body = block(scope, node.body, node.kind if is_private else "loop")
     if source is None:
         raise ScenarioError
-    if node.kind in ("simultaneously", "draft"):
-        return [Private(span, variable if node.kind == "simultaneously" else None, source, body)]
+    if is_private:
+        return Private(span, variable if node.kind == "simultaneously" else None, source, body)
     if source.type == TRUTH:
-        return [Loop(span, (If(span, source, (), (Jump(span, "break"),)), *body))]
-    return [For(span, variable, source, body)]
+        return Loop(span, (If(span, source, (), (Jump(span, "break"),)), *body))
+    return For(span, variable, source, body)
 
 
-def _jump(scope: Scope, node: Node) -> Statement:
+def _jump(scope: Scope, node: s.Step) -> Statement:
     span, words = node.span, make.in_words(node.kind)
     goal = {"break": "loop", "skip": "loop", "start_over": "draft"}.get(node.kind)
     for enclosing in reversed(scope.enclosing):
@@ -252,11 +245,9 @@ def _jump(scope: Scope, node: Node) -> Statement:
             raise error("misplaced", span, "There is nothing to cancel here.", hint)
         return Return(span)
     result = None if clause is not None and clause.kind != "instead of" else routine.result
-    if node.parts[0] is not None and result is not None:
-        return Return(
-            span, expressions.typed(scope, node.parts[0], result, f"the result of '{routine.name}'")
-        )
-    if node.parts[0] is not None:
+    if node.result is not None and result is not None:
+        return Return(span, expressions.typed(scope, node.result, result, f"the result of '{routine.name}'"))
+    if node.result is not None:
         raise error("type", span, "Nothing is wanted back from here.", "Say what the procedure 'gives'.")
     if result is not None:
         raise error("type", span, f"'{routine.name}' must give {result}.", "Put it after 'return'.")
@@ -277,36 +268,32 @@ def _proceed(scope: Scope, span: Span) -> Statement:
     return Perform(span, call) if routine.result is None else Return(span, call)
 
 
-def _put(scope: Scope, node: Node) -> list[Statement]:
-    words, column, row, when = node.parts
+def _put(scope: Scope, node: s.Put) -> Statement:
     if not scope.in_display:
         raise error(
             "misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens."
         )
-    spot = [expressions.figure(scope, axis, "a spot on the display") for axis in (column, row) if axis]
-    put = Perform(node.span, Put(NOTHING, node.span, (expressions.shown(scope, words), *spot)))
-    return [If(node.span, expressions.pure_condition(scope, when, node.span), (put,))]
+    spot = [
+        expressions.figure(scope, axis, "a spot on the display") for axis in (node.column, node.row) if axis
+    ]
+    put = Perform(node.span, Put(NOTHING, node.span, (expressions.shown(scope, node.words), *spot)))
+    return If(node.span, expressions.pure_condition(scope, node.when, node.span), (put,))
 
 
-def _command(scope: Scope, node: Node) -> list[Statement]:
-    span, kind = node.span, node.kind
-    arguments: list[Expr] = []
-    if kind == "log":
-        arguments.append(expressions.shown(scope, node.parts[0]))
-    elif kind in ("reveal", "conceal"):
-        arguments.append(expressions.stored(scope, node.parts[0], f"'{kind}'"))
-    elif kind == "shuffle":
-        arguments.append(expressions.pile(scope, node.parts[0], "'shuffle'"))
-    elif kind == "remove":
-        return [_remove(scope, node)]
-    if kind in ("log", "reveal") and node.parts[1] is not None:
+def _command(scope: Scope, node: s.Command) -> Statement:
+    if node.kind == "log":
+        arguments = [expressions.shown(scope, node.subject)]
+    else:
+        place = expressions.pile if node.kind == "shuffle" else expressions.stored
+        arguments = [place(scope, node.subject, f"'{node.kind}'")]
+    if node.audience:
         with scope.pure("An audience"):
-            arguments.append(expressions.typed(scope, node.parts[1], SetOf(scope.symbols.sides), "'to'"))
-    return [make.step(ops.BY_NAME[kind], span, *arguments)]
+            arguments.append(expressions.typed(scope, node.audience, SetOf(scope.symbols.sides), "'to'"))
+    return make.step(ops.BY_NAME[node.kind], node.span, *arguments)
 
 
-def _remove(scope: Scope, node: Node) -> Statement:
-    things = expressions.expression(scope, node.parts[0])
+def _remove(scope: Scope, node: s.Command) -> Statement:
+    things = expressions.expression(scope, node.subject)
     element = things.type.element if isinstance(things.type, Collection) else things.type
     if not isinstance(element, Ref) or element.table.kind != "piece":
         hint = "To take something out of a set or list, write: things -= thing"
@@ -316,22 +303,20 @@ def _remove(scope: Scope, node: Node) -> Statement:
     return For(node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), (removal,))
 
 
-def outcome_of(node: Node) -> tuple[Node | None, Ending]:
-    """The winners and the ending of a statement such as `orcs win "label"`."""
-    winners, grade, label = node.parts if node.kind == "win" else (None, None, node.parts[0])
+def outcome_of(scope: Scope, node: s.Outcome) -> tuple[tuple[Expr, ...], Ending]:
+    """The winners, if any, and the ending of a statement such as `orcs win "label"`."""
+    grade, label, sides = node.grade, node.label, SetOf(scope.symbols.sides)
     if grade is not None and grade not in GRADES:
         hint = suggest(grade, GRADES, "It can be decisively or marginally.")
         raise error("syntax", grade.span, f"'{grade}' is not a grade of victory.", hint)
     if not label:
         raise error("syntax", node.span, "This ending needs a label.", "Say in quotes how the game ended.")
-    return winners, Ending(node.kind, str(label), grade and str(grade))  # type: ignore[arg-type]
+    winners = (expressions.typed(scope, node.winner, sides, "a win"),) if node.winner else ()
+    return winners, Ending(node.kind, str(label), grade and str(grade))
 
 
-def ending(scope: Scope, winners: Node | None, how: Ending, span: Span) -> Statement:
-    sides = (
-        () if winners is None else (expressions.typed(scope, winners, SetOf(scope.symbols.sides), "a win"),)
-    )
-    return Perform(span, End(NOTHING, span, sides, how))
+def ending(scope: Scope, node: s.Outcome, span: Span) -> Statement:
+    return Perform(span, End(NOTHING, span, *outcome_of(scope, node)))
 
 
 def finishes(body: Block) -> bool:

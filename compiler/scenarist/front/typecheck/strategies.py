@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scenarist.front.link.names import CALL, RULE
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import expressions, queries, statements
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
@@ -15,25 +16,25 @@ from scenarist.language.types import TRUTH, Ref, SetOf
 from scenarist.support.diagnostics import error
 
 
-def lines_of(declarations: list[Record]) -> list[Record]:
+def lines_of(declarations: list[s.Declaration]) -> list[s.Tactic]:
     """In the order that they are tried: a later strategy comes before an earlier one."""
-    strategies = [declared for declared in declarations if declared["kind"] == "strategy"]
-    return [line for strategy in reversed(strategies) for line in strategy["tactics"]]
+    strategies = reversed(s.each(s.Strategy, declarations))
+    return [line for strategy in strategies for line in s.each(s.Tactic, strategy.tactics)]
 
 
-def tactic(scope: Scope, line: Record, action: m.Routine | None = None) -> m.Tactic:
+def tactic(scope: Scope, line: s.Tactic, action: m.Routine | None = None) -> m.Tactic:
     symbols, span = scope.symbols, line.span
     me = m.Variable("me", Ref(symbols.sides))
     scope.names = {"me": me, **scope.names}
     applies: m.Expr = make.truth(True, span)
     with scope.pure("A strategy"):
-        if "for" in line:
-            sides = expressions.typed(scope, line["for"], SetOf(symbols.sides), "'for'")
+        if line.for_:
+            sides = expressions.typed(scope, line.for_, SetOf(symbols.sides), "'for'")
             applies = m.Builtin(TRUTH, span, ops.IN, (make.local(me, span), sides))
-        when = expressions.pure_condition(scope, line.get("when"), span)
-        ranks = queries.ranks(scope, line.get("prefer"))
+        when = expressions.pure_condition(scope, line.when, span)
+        ranks = queries.ranks(scope, line.prefer)
     symbols.has_strategy = True
-    return m.Tactic(span, me, applies, when, ranks, action, passes=line["kind"] == "pass_tactic")
+    return m.Tactic(span, me, applies, when, ranks, action, passes=line.kind == "pass_tactic")
 
 
 def advised(scope: Scope, asked: m.Ask) -> m.Ask:
@@ -41,62 +42,66 @@ def advised(scope: Scope, asked: m.Ask) -> m.Ask:
     here = {scope.routine and scope.routine.name, scope.clause and scope.clause.rule}
     named, tactics = m.mentions(asked.options) | m.mentions(asked.saying), []
     for line in scope.symbols.strategy:
-        if line.get("on") != asked.variable.name:
+        if line.on != asked.variable.name:
             continue
         meant = scope.symbols.linked.names.meant
-        if "during" in line and not any(meant(family, line["during"]) in here for family in (CALL, RULE)):
+        if line.during and not any(meant(family, line.during) in here for family in (CALL, RULE)):
             continue
         names: dict[str, m.Variable | None] = {
             name: known for name, known in scope.names.items() if known in named
         }
         names.pop(asked.variable.name, None)
-        if line["kind"] == "tactic":
+        if line.kind == "tactic":
             names[asked.variable.name] = asked.variable
         with scope.report.recovering():
             tactics.append(tactic(replace(scope, names=names), line))
     return replace(asked, tactics=tuple(tactics))
 
 
-def action_named(symbols: Symbols, line: Record) -> m.Action | None:
-    is_called = line.get("on") in symbols.callables and line["kind"] == "tactic"
-    return symbols.actions.get(symbols.callables[line["on"]].get()) if is_called else None
+def action_named(symbols: Symbols, line: s.Tactic) -> m.Action | None:
+    called = symbols.callables[line.on] if line.on and line.on in symbols.callables else None
+    return symbols.actions.get(called.get()) if called and line.kind == "tactic" else None
 
 
-def advise_windows(scope: Scope, line: Record, action: m.Action | None) -> None:
+def advise_windows(scope: Scope, line: s.Tactic, action: m.Action | None) -> None:
     """Every line that no choice has taken must be about an action, or the pass of a window."""
     symbols = scope.symbols
-    if "on" not in line and "during" not in line:
+    if not line.on and not line.during:
         hint = "Write 'pass during WINDOW', or 'pass on CHOICE'."
         raise error("missing", line.span, "This does not say where to pass.", hint)
-    if action is not None or "on" not in line:
+    if action is not None or not line.on:
         made = tactic(scope, line, action.routine if action else None)
-        windows = (symbols.window(line["during"]),) if "during" in line else action.windows if action else ()
+        windows = (symbols.window(line.during),) if line.during else action.windows if action else ()
         for window in windows:
-            if action and action.windows and window not in action.windows:
+            if line.during and action and action.windows and window not in action.windows:
                 message = f"'{action.routine.name}' is not offered during {window.name}."
-                raise error("misplaced", line["during"].span, message, "Name one of its windows.")
+                raise error("misplaced", line.during.span, message, "Name one of its windows.")
         if action is None or action.windows:
             symbols.tactics.append(replace(made, windows=windows))
         return
-    name = line["on"]
+    require_choice(
+        symbols, line.on, line, f"Write: pass during {line.on}" if line.on in symbols.windows else "Name one."
+    )
+    if line.during and line.during not in {*symbols.callables, *symbols.linked.rule_names}:
+        known = [*symbols.callables, *symbols.linked.rule_names]
+        message = f"There is no procedure, action, rule or spell '{line.during}'."
+        raise symbols.unknown(line.during, message, known, "Name the one in which the choice stands.")
+
+
+def require_choice(symbols: Symbols, name: Word, line: s.Tactic, hint: str) -> None:
     if name not in symbols.choice_names:
         known = [*symbols.choice_names, *(action.name for action in symbols.actions)]
-        hint = f"Write: pass during {name}" if name in symbols.windows else "Name one."
         raise symbols.unknown(name, f"There is no action or choice '{name}'.", known, hint)
-    if line.get("names"):
+    if line.names:
         hint = f"Leave out the brackets, and call the option '{name}'."
         raise error("call", name.span, f"The choice '{name}' has no parameters.", hint)
-    if "during" in line and line["during"] not in {*symbols.callables, *symbols.linked.rule_names}:
-        known = [*symbols.callables, *symbols.linked.rule_names]
-        message = f"There is no procedure, action, rule or spell '{line['during']}'."
-        raise symbols.unknown(line["during"], message, known, "Name the one in which the choice stands.")
 
 
-def guess(symbols: Symbols, declared: Record) -> m.Routine:
+def guess(symbols: Symbols, declared: s.Section) -> m.Routine:
     scope = Scope(symbols)
     scope.routine = m.Routine("guess", declared.span, "procedure", (scope.declare("me", Ref(symbols.sides)),))
-    scope.note_assignments(declared["body"])
-    return symbols.define(scope.routine, *statements.block(scope, declared["body"]))
+    scope.note_assignments(declared.body)
+    return symbols.define(scope.routine, *statements.block(scope, declared.body))
 
 
 def _reached(symbols: Symbols, start: m.Routine) -> Iterator[m.Part]:

@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 
 from scenarist.front.link.linker import Linked
 from scenarist.front.link.names import CALL, TABLE, THING, Family, Names
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import habits
 from scenarist.front.typecheck.constants import Constants
 from scenarist.front.typecheck.mutation import Switches
@@ -100,14 +101,14 @@ class Symbols:
         self.actions: dict[Routine, Action] = {}
         self.windows: dict[str, Window] = linked.names.space(Family("row", "Window"))
         self.choice_names: set[str] = set()
-        self.decides: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
+        self.decides: dict[str, list[tuple[s.Declaration, s.Tactic]]] = defaultdict(list)
         self.routines: list[Routine] = []
         self.bodies: dict[Routine, Block] = {}
         self.clauses: dict[Routine, list[Clause]] = defaultdict(list)
         self.beliefs: dict[Routine, list[Clause]] = defaultdict(list)
         self.mentions: dict[tuple[Table, int], Span] = {}
         # The lines of the strategies as written, and as checked for windows.
-        self.strategy: list[Record] = []
+        self.strategy: list[s.Tactic] = []
         self.tactics: list[Tactic] = []
         self.has_strategy = False
         self.switches = Switches(linked)

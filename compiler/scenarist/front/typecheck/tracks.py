@@ -3,7 +3,8 @@
 from typing import Literal
 
 from scenarist.front.link.names import TRACK
-from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import expressions, names
 from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.rules import Rules
@@ -18,72 +19,65 @@ from scenarist.support.diagnostics import error
 FIRST_PLAYER = "first_player"
 
 
-def track(symbols: Symbols, rules: Rules, declared: Record) -> Track:
-    name = str(declared.get("field", declared["name"]))
+def track(symbols: Symbols, rules: Rules, declared: s.Track) -> Track:
+    name = str(declared.field or declared.name)
     words = make.in_words(name)
-    title = str(declared.get("description", words[0].upper() + words[1:]))
+    title = str(declared.description or words[0].upper() + words[1:])
     span = declared.span
-    if "field" in declared:
-        stored = _kind_of_piece(symbols, declared)
-        return Track(
-            stored.title,
-            title,
-            span,
-            "rows",
-            make.truth(True, span),
-            table=table_of(stored.type),
-            stored=stored,
-        )
-    on, scope = rules.moment(declared) if "on" in declared else (None, Scope(symbols))
+    if declared.field:
+        stored = _kind_of_piece(symbols, declared, declared.field)
+        always = make.truth(True, span)
+        return Track(stored.title, title, span, "rows", always, table=table_of(stored.type), stored=stored)
+    on, scope = rules.moment(declared) if declared.on else (None, Scope(symbols))
     if on is None:
         _require_rounds(symbols, declared)
     with scope.pure("A track"):
-        when = expressions.pure_condition(scope, declared.get("when"), span)
+        when = expressions.pure_condition(scope, declared.when, span)
         value = expressions.settled(_value(scope, declared))
     kind = _kind(symbols, name, value)
     value = coerce(symbols, value, NUMBER, "a track") if kind == "figure" else value
     return Track(
-        str(symbols.linked.names.meant(TRACK, declared["name"])),
+        str(symbols.linked.names.meant(TRACK, declared.name)),
         title,
         span,
         kind,
         when,
         value,
-        "after" if declared.get("moment") == "after" else "before",
+        "after" if declared.moment == "after" else "before",
         on,
         table_of(value.type),
     )
 
 
-def _kind_of_piece(symbols: Symbols, declared: Record) -> Field:
-    pieces = symbols.table(declared["name"])
-    stored = symbols.field(pieces, declared["field"])
+def _kind_of_piece(symbols: Symbols, declared: s.Track, name: Word) -> Field:
+    pieces = symbols.table(declared.name)
+    stored = symbols.field(pieces, name)
     is_kind = isinstance(stored.type, Ref) and stored.type.table.kind != "piece" and not stored.keys
-    if pieces.kind != "piece" or not is_kind or "on" in declared or "is" in declared:
+    if pieces.kind != "piece" or not is_kind or declared.on or declared.is_:
         message = "This form counts new pieces by a field that holds a row, and takes no moment."
         hint = f"For a figure of each side, write: track {stored.name}"
-        raise error("misplaced", declared["field"].span, message, hint)
+        raise error("misplaced", name.span, message, hint)
     return stored
 
 
-def _require_rounds(symbols: Symbols, declared: Record) -> None:
+def _require_rounds(symbols: Symbols, declared: s.Track) -> None:
     steps = symbols.bodies.get(symbols.callables["play"].get(), ()) if "play" in symbols.callables else ()
     if rounds_of(steps) is None:
-        hint = f"Name a procedure or action: track {declared['name']} after NAME"
-        raise error("missing", declared["name"].span, "'play' has no rounds in which to track this.", hint)
+        hint = f"Name a procedure or action: track {declared.name} after NAME"
+        raise error("missing", declared.name.span, "'play' has no rounds in which to track this.", hint)
 
 
-def _value(scope: Scope, declared: Record) -> Expr:
-    symbols, name = scope.symbols, declared["name"]
-    if "is" in declared:
-        return expressions.expression(scope, declared["is"])
+def _value(scope: Scope, declared: s.Track) -> Expr:
+    symbols, name = scope.symbols, declared.name
+    if declared.is_:
+        return expressions.expression(scope, declared.is_)
     fields = symbols.fields[symbols.sides]
     if name not in fields:
         if not names.is_known(scope, name):
             hint = f"Name a field of Side, a variable or a value, or say what it is: track {name}: ..."
             known = [*fields, *symbols.fields[None], *symbols.figures]
             raise symbols.unknown(name, f"There is no '{name}' to track.", known, hint)
-        return expressions.expression(scope, Node("name", (name,), name.span))
+        return expressions.expression(scope, s.Name(name.span, name))
     stored, side = fields[name].get(), Variable("side", Ref(symbols.sides))
     each = Read(stored.type, name.span, stored, (make.local(side, name.span),))
     if stored.keys or not isinstance(stored.type, Number):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from scenarist.front.syntax import constructs as s
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.endings import Exit
@@ -95,8 +96,8 @@ def check(context: Context) -> Iterator[Diagnostic]:
 
 def _idle_limits(context: Context, moments: Moments) -> Iterator[Diagnostic]:
     """A scenario sets the figure in a value such as `last_turn`, but nothing that could end the game asks."""
-    settings = {str(d["name"]): d for d in context.new if d["kind"] == "setting" and "field" not in d}
-    is_scenario = context.linked.header["form"] == "scenario"
+    settings = {str(d.name): d for d in s.each(s.Setting, context.new) if not d.field}
+    is_scenario = context.linked.header.form == "scenario"
     for value in context.program.routines if settings and is_scenario else []:
         match context.program.formula(value):
             case m.Binary(left=m.Read(indices=[]) as clock) as test if (

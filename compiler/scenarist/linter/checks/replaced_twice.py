@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.link.names import family_of
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.code import Code
 from scenarist.linter.companions import companions
@@ -33,27 +34,28 @@ Thing = tuple[str, str]
 
 def check(context: Context) -> Iterator[Diagnostic]:
     for group in context.shared(companions):
-        seen: dict[Thing, Record] = {}
+        seen: dict[Thing, s.Declaration] = {}
         for declared in group:
             if thing := _replaced(declared):
                 if earlier := seen.get(thing):
-                    message = f"{thing[1]} is {'set' if declared['kind'] == 'setting' else 'given'} twice."
+                    message = f"{thing[1]} is {'set' if declared.kind == 'setting' else 'given'} twice."
                     first = ("This one has no effect.", earlier.span)
                     yield REPLACED_TWICE.at(declared.span, message, "Remove one of the two.", first)
                 seen[thing] = declared
     yield from _between_modules(context)
 
 
-def _replaced(declared: Record) -> Thing | None:
+def _replaced(declared: s.Declaration) -> Thing | None:
     """The family and the name of what a declaration takes the place of."""
-    kind = declared["kind"]
-    if kind in ("display", "board"):
-        return kind, f"The {kind}"
-    if kind != "setting" and "replace" not in declared:
+    match declared:
+        case s.Section(kind="display") | s.Board():
+            return declared.kind, f"The {declared.kind}"
+        case s.Setting():
+            return "thing", f"'{'.'.join(filter(None, (declared.name, declared.field)))}'"
+    if not declared.replace or not (named := family_of(declared)):
         return None
-    is_thing = kind in ("setting", "var", "option") or (kind == "value" and not declared.get("parameters"))
-    name = ".".join(declared[key] for key in ("table", "name", "field") if key in declared)
-    return "thing" if is_thing else kind, f"'{name or ', '.join(declared['sides'])}'"
+    owner = f"{declared.table}." if isinstance(declared, s.Stored) and declared.table else ""
+    return named[0], f"'{owner}{named[1]}'"
 
 
 def _between_modules(context: Context) -> Iterator[Diagnostic]:
@@ -61,9 +63,9 @@ def _between_modules(context: Context) -> Iterator[Diagnostic]:
     own = [
         declared for parsed in files if parsed.file in context.linked.own for declared in parsed.declarations
     ]
-    uses = {Path(d["source"]).stem: d for d in own if d["kind"] == "import" and d["how"] == "use"}
+    uses = {Path(d.source).stem: d for d in s.each(s.Import, own) if d.how == "use"}
     settled = {_replaced(declared) for declared in own}
-    seen: dict[Thing, tuple[Parsed, Record]] = {}
+    seen: dict[Thing, tuple[Parsed, s.Declaration]] = {}
     for module in (
         parsed for parsed in files if _stem(parsed) in uses and parsed.file not in context.linked.own
     ):
@@ -84,11 +86,11 @@ def _stem(parsed: Parsed) -> str:
     return Path(parsed.file.path).stem
 
 
-def _replacements(module: Parsed) -> Iterator[tuple[Thing, Record]]:
+def _replacements(module: Parsed) -> Iterator[tuple[Thing, s.Declaration]]:
     for declared in module.declarations:
         if thing := _replaced(declared):
             yield thing, declared
-        for clause in declared.get("clauses", []):
-            always_replaces = clause.get("moment") == "instead of" and "when" not in clause
-            if always_replaces and all(node.kind != "proceed" for node in clause["body"].walk()):
-                yield ("procedure", f"'{clause['on']}'"), clause
+        for clause in s.each(s.Hook, declared.clauses):
+            always_replaces = clause.moment == "instead of" and not clause.when
+            if always_replaces and all(node.kind != "proceed" for node in clause.body.walk()):
+                yield ("call", f"'{clause.on}'"), clause

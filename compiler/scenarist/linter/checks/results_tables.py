@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import gcd
 
+from scenarist.front.syntax import constructs as s
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.endings import Exit
@@ -176,8 +177,8 @@ def _threshold(context: Context, moments: Moments, test: m.Expr) -> Iterator[Dia
     if kind.low > -LARGEST and kind.high < LARGEST and not _among(declared, wanted):
         settings = [
             written.span
-            for written in context.linked.written
-            if written["kind"] == "setting" and written["name"] == words_of(test.right)
+            for written in s.each(s.Setting, context.linked.written)
+            if written.name == words_of(test.right)
         ]
         if spans := [span for span in (*settings[-1:], test.span) if context.owns(span)]:
             message = (

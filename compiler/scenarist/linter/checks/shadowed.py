@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.language.order import replacements
 from scenarist.language.tree import Clause, Routine
 from scenarist.linter.code import Code
@@ -63,36 +64,36 @@ def check(context: Context) -> Iterator[Diagnostic]:
     for group in context.shared(companions):
         if new.isdisjoint(map(id, group)):
             continue
-        rules = [d for d in group if any(c.span in clauses for c in d.get("clauses", ()))]
+        rules = [d for d in group if any(c.span in clauses for c in d.clauses)]
         repeats = dict(_repeats(rules))
         yield from repeats.values()
-        lines = {line.span: line for rule in rules for line in rule["clauses"] if line.span not in repeats}
+        lines = {line.span: line for rule in rules for line in rule.clauses if line.span not in repeats}
         for routine in dict.fromkeys(clauses[span] for span in lines if span in clauses):
             rivals = tuple(clause for clause in code.clauses(routine) if clause.span in lines)
             yield from _overruled(context, routine, replacements(rivals))
             yield from _narrower_bans(context, routine, [one for one in rivals if one.kind == "forbid"])
-            for allow in (one for one in rivals if one.kind == "allow"):
-                yield from _idle_allow(context, lines[allow.span], routine)
+            for ban in s.each(s.Ban, (lines[one.span] for one in rivals)):
+                yield from _idle_allow(context, ban.despite, ban.on, routine) if ban.despite else ()
 
 
-def _text(clause: Record) -> str:
+def _text(clause: s.Declaration) -> str:
     return " ".join(re.sub(r'("[^"]*")|#.*', r"\1", clause.span.text).split())
 
 
-def _repeats(rules: list[Record]) -> Iterator[tuple[Span, Diagnostic]]:
-    seen: dict[tuple[str, ...], Record] = {}
+def _repeats(rules: list[s.Declaration]) -> Iterator[tuple[Span, Diagnostic]]:
+    seen: dict[tuple[str, ...], s.Declaration] = {}
     for rule in rules:
-        texts = tuple(map(_text, rule["clauses"]))
-        if rule["kind"] == "rule" and (first := seen.setdefault(texts, rule)) is not rule:
-            message = f"The rule '{rule['name']}' says just what '{first['name']}' says."
+        texts = tuple(map(_text, rule.clauses))
+        if rule.kind == "rule" and (first := seen.setdefault(texts, rule)) is not rule:
+            message = f"The rule '{rule.name}' says just what '{first.name}' says."
             found = SAID_TWICE.at(
                 rule.span, message, "Remove one, or change it.", ("The first is here.", first.span)
             )
-            yield from ((clause.span, found) for clause in rule["clauses"])
+            yield from ((clause.span, found) for clause in rule.clauses)
             continue
-        for place, clause in enumerate(rule["clauses"]):
+        for place, clause in enumerate(rule.clauses):
             if (earlier := texts.index(texts[place])) < place:
-                note = ("The first is here.", rule["clauses"][earlier].span)
+                note = ("The first is here.", rule.clauses[earlier].span)
                 yield (
                     clause.span,
                     SAID_TWICE.at(clause.span, "This rule says this twice.", "Remove one.", note),
@@ -124,10 +125,9 @@ def _narrower_bans(context: Context, routine: Routine, bans: list[Clause]) -> It
                 break
 
 
-def _idle_allow(context: Context, clause: Record, routine: Routine) -> Iterator[Diagnostic]:
-    name = clause["despite"]
-    versions = [d for d in context.linked.written if d.get("name") == name and "clauses" in d]
-    if not any(c["kind"] == "forbid" and c["on"] == clause["on"] for d in versions for c in d["clauses"]):
+def _idle_allow(context: Context, name: Word, on: str, routine: Routine) -> Iterator[Diagnostic]:
+    clauses = (clause for rule in context.linked.written if rule.name == name for clause in rule.clauses)
+    if not any(ban.on == on for ban in s.each(s.Ban, clauses, "forbid")):
         bans = sorted({ban.rule for ban in context.program.clauses(routine) if ban.kind == "forbid"})
         hint = f"Did you mean '{bans[0]}'?" if len(bans) == 1 else "Name the rule whose ban this lifts."
         yield SHADOWED.at(name.span, f"The rule '{name}' does not forbid '{routine.name}'.", hint)

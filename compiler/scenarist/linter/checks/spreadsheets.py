@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cells import sheet_headings
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck.cells import column_called, unread_columns
 from scenarist.language.tree import Field
 from scenarist.language.types import Number
@@ -61,15 +62,15 @@ EMPTY_CELL = Code(
 
 def check(context: Context) -> Iterator[Diagnostic]:
     for declared in context.new:
-        if declared["kind"] in ("table", "extension", "forces") and (headings := sheet_headings(declared)):
-            table = "Unit" if declared["kind"] == "forces" else declared["name"]
+        if isinstance(declared, s.Table | s.Rule) and (headings := sheet_headings(declared)):
+            table = "Unit" if declared.kind == "forces" else str(declared.name)
             fields = {f.name: f for f in context.program.fields if f.table and f.table.name == table}
             if unread := unread_columns(headings, fields):
-                yield _unread(table, unread, is_named="name" in headings or declared["kind"] == "forces")
+                yield _unread(table, unread, is_named="name" in headings or declared.kind == "forces")
             for heading in headings:
                 stored = fields.get(column_called(heading, fields))
                 if stored and isinstance(stored.type, Number) and stored.default is None:
-                    yield from _empty(heading, stored, declared["rows"])
+                    yield from _empty(heading, stored, declared.rows)
 
 
 def _unread(table: str, columns: list[Word], is_named: bool) -> Diagnostic:
@@ -80,8 +81,8 @@ def _unread(table: str, columns: list[Word], is_named: bool) -> Diagnostic:
     return UNREAD_COLUMN.at(columns[0].span, message, hint if is_named else hint + numbered)
 
 
-def _empty(heading: Word, stored: Field, rows: list[Record]) -> Iterator[Diagnostic]:
-    if empty := [row for row in rows if heading not in row]:
+def _empty(heading: Word, stored: Field, rows: tuple[s.Row, ...]) -> Iterator[Diagnostic]:
+    if empty := [row for row in rows if heading not in row.cells]:
         where = f"this row and {len(empty) - 1:,} more" if empty[1:] else "this row"
         message = f"'{stored.name}' is empty in {where}, and reads as {stored.start}."
         hint = f"Fill it in, or say what empty means by putting '= {stored.start}' after the column's type."

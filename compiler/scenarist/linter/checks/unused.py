@@ -1,7 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from scenarist.front.syntax.nodes import Record, Word, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.row_names import name_from
 from scenarist.language import tree as m
 from scenarist.linter.code import Code
@@ -43,13 +44,12 @@ _LET = re.compile(r"let\s+(\w+)")
 def check(context: Context) -> Iterator[Diagnostic]:
     words = context.shared(Vocabulary)
     for declared in [] if words.is_library else context.new:
-        if "replace" not in declared:
+        if not declared.replace:
             yield from _declaration(declared, words)
     for parsed in context.linked.files if context.is_first else []:
-        for declared in parsed.declarations if parsed.file in context.linked.own else []:
-            is_bare = declared["kind"] == "variant" and not (declared["declarations"] or "needs" in declared)
-            if is_bare and not words.is_used(declared["name"]):
-                yield _unused(declared["name"], "The variant '{}' changes nothing.")
+        for variant in s.each(s.Variant, parsed.declarations if parsed.file in context.linked.own else []):
+            if not (variant.declarations or variant.needs or words.is_used(variant.name)):
+                yield _unused(variant.name, "The variant '{}' changes nothing.")
     yield from _locals(context)
 
 
@@ -57,32 +57,29 @@ def _unused(name: Word, message: str) -> Diagnostic:
     return UNUSED.at(name.span, message.format(name), "Use it, or remove it.")
 
 
-def _declaration(declared: Record, words: Vocabulary) -> Iterator[Diagnostic]:
-    kind = declared["kind"]
-    if kind in _NOUNS and declared["name"] not in _IMPLICIT:
+def _declaration(declared: s.Declaration, words: Vocabulary) -> Iterator[Diagnostic]:
+    kind = declared.kind
+    if kind in _NOUNS and declared.name and declared.name not in _IMPLICIT:
         rows = [
-            name_from(row["name"].span.text, declared["name"], place)
-            for place, row in enumerate(declared.get("rows", []), 1)
-            if "name" in row
+            name_from(row.cells["name"].span.text, declared.name, place)
+            for place, row in enumerate(s.each(s.Row, declared.children()), 1)
+            if "name" in row.cells
         ]
-        names = [declared["name"], *rows]
+        names = [declared.name, *rows]
         if not any(words.is_used(name, besides=declared.span.text) for name in names):
             verb = "called" if kind == "procedure" else "used"
-            yield _unused(declared["name"], f"The {_NOUNS[kind]} '{{}}' is never {verb}.")
+            yield _unused(declared.name, f"The {_NOUNS[kind]} '{{}}' is never {verb}.")
             return
-    for name in declared["names"] if kind == "windows" else []:
-        if not words.is_used(name):
-            yield _unused(name, "The window '{}' is never offered, so its actions cannot be taken.")
-    fields = {"field": [declared], "table": declared.get("columns"), "piece": declared.get("fields")}.get(
-        kind
-    )
-    for field in fields or []:
-        is_implied = any(trait.span.text == "implied" for trait in field.get("traits", []))
-        name = f".{field['name']}"
+    for window in declared.names if isinstance(declared, s.Roster) and kind == "windows" else ():
+        if not words.is_used(window):
+            yield _unused(window, "The window '{}' is never offered, so its actions cannot be taken.")
+    for field in s.each(
+        s.Stored, (declared, *declared.children()) if kind in ("field", "table", "piece") else ()
+    ):
+        is_implied = any(trait.span.text == "implied" for trait in field.traits)
+        name = f".{field.name}"
         if not is_implied and name not in _IMPLICIT and not words.is_used(name):
-            yield _unused(
-                field["name"], f"The {'column' if kind == 'table' else 'field'} '{{}}' is never read."
-            )
+            yield _unused(field.name, f"The {'column' if kind == 'table' else 'field'} '{{}}' is never read.")
 
 
 def _locals(context: Context) -> Iterator[Diagnostic]:

@@ -47,7 +47,7 @@ _DEEPEST = 8
 
 def check(context: Context) -> Iterator[Diagnostic]:
     moments, program, header = context.shared(Moments), context.program, context.linked.header
-    if header["form"] == "module":
+    if header.form == "module":
         return
     if not moments.exits:
         yield CANNOT_END.at(
@@ -79,7 +79,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
 
 
 def _victories(context: Context) -> list[Span]:
-    return [declared.span for declared in context.linked.declarations if declared["kind"] == "victory"]
+    return [declared.span for declared in context.linked.declarations if declared.kind == "victory"]
 
 
 def _possible(

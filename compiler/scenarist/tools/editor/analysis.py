@@ -12,7 +12,8 @@ from pathlib import Path
 from scenarist.front.link import names as link_names
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
-from scenarist.front.syntax.nodes import Record, Word, word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.parser import Parsed
 from scenarist.front.typecheck.checker import check
 from scenarist.front.typecheck.early import early
@@ -23,7 +24,7 @@ from scenarist.language.make import unqualified
 from scenarist.language.tree import Variable
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Diagnostic, Report, Span, UsageError
-from scenarist.tools.editor.glossary import Definition, Symbol, definitions, flattened, local, one_line
+from scenarist.tools.editor.glossary import Definition, Symbol, definitions, local, one_line
 from scenarist.tools.editor.projects import Unit, unit_of
 from scenarist.tools.editor.shelf import Shelf
 
@@ -102,11 +103,11 @@ class Analysis:
         files = {parsed.file for parsed in chosen}
         # What `decide` or a strategy says of a choice is checked where the choice stands.
         decided = {
-            " agree" if clause["on"] == "agreement" else f" {clause['on']} in "
+            " agree" if clause.on == "agreement" else f" {clause.on} in "
             for parsed in chosen
-            for declared in flattened(parsed.declarations)
-            for clause in (*declared.get("clauses", []), *declared.get("tactics", []))
-            if clause["kind"] in ("decide", "tactic", "pass_tactic") and "on" in clause
+            for declared in s.flattened(parsed.declarations)
+            for clause in s.each(s.Tactic, declared.children())
+            if clause.on
         }
         self.notes = notes or Notes()
         self.notes.focus = lambda span: span.file in files or any(words in span.text for words in decided)
@@ -117,19 +118,19 @@ class Analysis:
             check(self.linked, tests, self.report, self.notes)
         return self
 
-    def applies(self, declared: Record) -> bool:
+    def applies(self, declared: s.Declaration) -> bool:
         if self.linked is None or not any(one is declared for one in self.linked.written):
             return False
-        return declared["kind"] != "test" or setup_of(declared) == self.setup
+        return not isinstance(declared, s.Test) or setup_of(declared) == self.setup
 
     @cached_property
     def settings(self) -> dict[Symbol, str]:
         """What `set` last gave each constant, option, variable or value."""
-        changes = [one for one in self.linked.written if one["kind"] == "setting"] if self.linked else []
+        changes = s.each(s.Setting, self.linked.written if self.linked else [])
         return {
-            self.at_home(Symbol("thing", one["name"]), one["name"].span): one_line(one["to"].span.text)
+            self.at_home(Symbol("thing", one.name), one.name.span): one_line(one.to.span.text)
             for one in changes
-            if "field" not in one
+            if not one.field
         }
 
     @cached_property
@@ -138,7 +139,7 @@ class Analysis:
         found = defaultdict(list)
         for parsed in self.files.values():
             for definition in (
-                one for declared in flattened(parsed.declarations) for one in definitions(declared)
+                one for declared in s.flattened(parsed.declarations) for one in definitions(declared)
             ):
                 found[definition.symbol].append(definition)
         order = {id(declared): n for n, declared in enumerate(self.linked.written if self.linked else [])}
@@ -190,8 +191,8 @@ def every_branch(shelf: Shelf, unit: Unit) -> Iterator[Analysis]:
             yield analysis
 
 
-def declaration_at(parsed: Parsed, offset: int) -> Record | None:
-    around = [one for one in flattened(parsed.declarations) if one.span.start <= offset <= one.span.end]
+def declaration_at(parsed: Parsed, offset: int) -> s.Declaration | None:
+    around = [one for one in s.flattened(parsed.declarations) if one.span.start <= offset <= one.span.end]
     return around[-1] if around else None
 
 
@@ -199,13 +200,13 @@ def analysis_at(shelf: Shelf, path: Path, offset: int, notes: Notes | None = Non
     """Checks one file, in a set-up in which the text at `offset` applies."""
     unit, parsed = unit_of(shelf, path), shelf.parsed(path)
     declared = declaration_at(parsed, offset) if parsed else None
-    if declared and declared["kind"] == "test":
+    if isinstance(declared, s.Test):
         own = linked_with(shelf, unit, setup_of(declared))
         if own.applies(declared):
             return own.check([path], notes)
     tried = []
     for analysis in every_branch(shelf, unit):
-        is_anywhere = declared is None or declared["kind"] in _NEVER_LISTED
+        is_anywhere = declared is None or declared.kind in _NEVER_LISTED
         if path in analysis.files and (is_anywhere or (declared and analysis.applies(declared))):
             return analysis.check([path], notes)
         tried.append(analysis)

@@ -47,7 +47,7 @@ def fixes(found: Diagnostic, parsed: Parsed) -> Iterator[Fix]:
 def _after_opening_lines(parsed: Parsed) -> int:
     line = 1
     for declared in parsed.declarations:
-        if declared["kind"] not in ("header", "note", "import"):
+        if declared.kind not in ("header", "note", "import"):
             break
         line = declared.span.line + declared.span.text.rstrip().count("\n") + 1
     return line

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from scenarist.front.link.names import family_of
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Node, Word
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type
 from scenarist.support.diagnostics import Span
 
-# The kinds of declaration that share their names with rules, and that `drop` removes.
 _LONGEST_BODY = 100
 _TRAILING_COMMENT = re.compile(r'(?:"[^"]*"|[^"#])*#(.*[^|\s])\s*$')
 _ROWS_OF = {"side": "Side", "sides": "Side", "windows": "Window", "spell": "Spell"}
@@ -43,7 +43,7 @@ class Definition:
     kind: str
     word: Word
     # The declaration, column or row that the word names.
-    record: Record
+    record: s.Declaration | s.Row
 
     @property
     def title(self) -> str:
@@ -51,25 +51,22 @@ class Definition:
 
     @cached_property
     def signature(self) -> str:
-        record, span = self.record, self.record.span
-        if self.kind in ("row", "window") or (self.kind == "side" and record["kind"] == "sides"):
-            return f"{self.symbol.owner if self.kind == 'row' else self.kind} {self.word}"
-        if self.kind == "field" and record["kind"] != "field":
-            return f"field {self.symbol.owner}.{one_line(span.text)}"
-        if record.get("columns") and self.kind == "table":
-            return (
-                f"table {self.word}({', '.join(one_line(column.span.text) for column in record['columns'])})"
-            )
-        if self.kind == "option":
-            return (
-                f"option {self.word}: {one_line(record['values'].span.text)} = {record['default'].span.text}"
-            )
-        if self.kind in ("const", "var", "field", "side", "grid"):
-            return one_line(span.text)
-        if "up to" in record:
-            return f"{self.kind} {self.word} up to {record['up to'].span.text}"
-        body = record.get("saying") or record.get("body")
-        if not isinstance(body, Node):
+        span = self.record.span
+        match record := self.record:
+            case s.Row():
+                return f"{self.symbol.owner} {self.word}"
+            case s.Stored(kind="column" | "member"):
+                return f"field {self.symbol.owner}.{one_line(span.text)}"
+            case s.Table(kind="table") if record.columns:
+                return f"table {self.word}({', '.join(one_line(one.span.text) for one in record.columns)})"
+            case s.Option():
+                return f"option {self.word}: {one_line(record.values.span.text)} = {record.default.span.text}"
+            case s.Const() | s.Stored() | s.Side() | s.Table(kind="grid"):
+                return one_line(span.text)
+            case s.Table(up_to=Node() as most):
+                return f"piece {self.word} up to {most.span.text}"
+        body = record.saying or record.body if isinstance(record, s.Action) else record.body
+        if body is None:
             return f"{self.kind} {self.word}"
         if self.kind == "value" and body.kind != "block" and len(one_line(body.span.text)) <= _LONGEST_BODY:
             return one_line(span.text)
@@ -77,10 +74,12 @@ class Definition:
 
     @cached_property
     def about(self) -> str:
-        if self.kind == "row":
-            cells = (f"{column} {cell.span.text}" for column, cell in self.record.items() if column != "name")
+        if isinstance(self.record, s.Row):
+            cells = (
+                f"{column} {cell.span.text}" for column, cell in self.record.cells.items() if column != "name"
+            )
             return ", ".join(cells)
-        return str(self.record.get("description") or comment_on(self.record.span))
+        return str(self.record.description or comment_on(self.record.span))
 
 
 def one_line(code: str) -> str:
@@ -101,34 +100,20 @@ def comment_on(span: Span) -> str:
     return " ".join(line for line in said if not line.startswith("lint:"))
 
 
-def flattened(declarations: Iterable[Record]) -> Iterator[Record]:
-    """With those inside variants and `when` blocks."""
-    for declared in declarations:
-        yield declared
-        yield from flattened(declared.get("declarations", []))
-
-
-def definitions(declared: Record) -> Iterator[Definition]:
-    kind, name, key = declared["kind"], declared.get("name"), family_of(declared)
-    if kind in _ROWS_OF:
-        for word in declared.get("names") or [name]:
-            shown = _ROWS_OF[kind].lower()
-            yield Definition(Symbol("row", str(word), _ROWS_OF[kind]), shown, word, declared)
-    if not isinstance(name, Word):
-        return
-    if kind == "field":
-        yield Definition(Symbol("field", str(name), str(declared["table"])), kind, name, declared)
-    elif kind == "variant":
-        yield Definition(Symbol("thing", str(name)), kind, name, declared)
-    elif key is not None and key[0] in ("thing", "call", "table", "rule"):
-        yield Definition(Symbol(key[0], str(name)), kind, name, declared)
-    if kind in ("table", "grid", "piece", "extension"):
-        for column in declared.get("columns", []) + declared.get("fields", []):
-            yield Definition(Symbol("field", str(column["name"]), str(name)), "field", column["name"], column)
-        for row in declared.get("rows", []):
-            if "name" in row and row["name"].kind == "name":
-                word = row["name"].parts[0]
-                yield Definition(Symbol("row", str(word), str(name)), "row", word, row)
+def definitions(declared: s.Declaration) -> Iterator[Definition]:
+    kind, name, key = declared.kind, declared.name, family_of(declared)
+    if table := _ROWS_OF.get(kind):
+        for word in declared.names if isinstance(declared, s.Roster) else filter(None, [name]):
+            yield Definition(Symbol("row", str(word), table), table.lower(), word, declared)
+    if name and key and key[0] in ("thing", "call", "table", "rule", "field"):
+        owner = declared.table if isinstance(declared, s.Stored) else None
+        yield Definition(Symbol(key[0], str(name), str(owner or "")), kind, name, declared)
+    if isinstance(declared, s.Table):
+        for column in declared.columns + declared.fields:
+            yield Definition(Symbol("field", str(column.name), str(name)), "field", column.name, column)
+        for row in declared.rows:
+            if isinstance(cell := row.cells.get("name"), s.Name):
+                yield Definition(Symbol("row", str(cell.word), str(name)), "row", cell.word, row)
 
 
 def written(kind: Type) -> str:

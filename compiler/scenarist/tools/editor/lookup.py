@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scenarist.front.link.lookup import Project, Refused, header_of
 from scenarist.front.link.setup import Setup
+from scenarist.front.syntax import constructs as s
 from scenarist.support.diagnostics import ScenarioError, Span
 from scenarist.tools.editor.analysis import Analysis, analysis_at, declaration_at, linked_with
 from scenarist.tools.editor.glossary import Definition, Symbol, written
@@ -45,16 +46,15 @@ def file_named_at(shelf: Shelf, path: Path, offset: int) -> Span | None:
     """The start of the file that `extends`, `use` or `include` names here."""
     parsed = shelf.parsed(path)
     declared = declaration_at(parsed, offset) if parsed else None
-    name = declared.get("source") or declared.get("extends") if declared else None
+    name = declared.source if isinstance(declared, s.Import) else None
+    name = declared.extends if isinstance(declared, s.Header) else name
     if declared is None or name is None or not name.span.start <= offset <= name.span.end:
         return None
     root = unit_of(shelf, path).root
     whole = linked_with(shelf, Unit(root), Setup()).files
-    bases = [
-        other for other, found in whole.items() if (first := header_of(found)) and first["form"] in _BASES
-    ]
+    bases = [other for other, found in whole.items() if (first := header_of(found)) and first.form in _BASES]
     with suppress(Refused):
-        return Span(Project(shelf, root).find(name, path, bases[::-1], "extends" in declared).file, 0, 0)
+        return Span(Project(shelf, root).find(name, path, bases[::-1], declared.kind == "header").file, 0, 0)
     return None
 
 
@@ -94,7 +94,12 @@ def signature(analysis: Analysis, definition: Definition) -> str:
         return text
     symbols = analysis.notes.symbols
     group = symbols.figures if symbol.family == "thing" else symbols.callables
-    if definition.kind == "value" and "gives" not in record and definition.word in group:
+    if (
+        isinstance(record, s.Routine)
+        and record.kind == "value"
+        and not record.gives
+        and definition.word in group
+    ):
         with suppress(ScenarioError):
             if result := group[definition.word].get().result:
                 head, equals, body = _split_after_brackets(text)

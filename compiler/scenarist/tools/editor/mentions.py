@@ -11,17 +11,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from scenarist.front.syntax.nodes import Node, Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Syntax, Word, leaves
 from scenarist.front.typecheck.queries import head_of
 from scenarist.support.diagnostics import ScenarioError, Span
 from scenarist.tools.editor.analysis import Analysis
-from scenarist.tools.editor.glossary import Symbol, definitions, flattened, local
+from scenarist.tools.editor.glossary import Symbol, definitions, local
 
 _BARE = ("thing", "row", "table", "call", "choice")
-# What the words under a declaration's key, or first in a node, can be.
-_IN_RECORDS = {
+# What the words in a part of one kind of construct can be; and those in that part of any other kind.
+_IN_KINDS = {
+    ("name", "word"): _BARE,
+    ("offer", "window"): _BARE,
+    ("attribute", "name"): ("field", "row"),
+    ("reset", "on"): ("call",),
+    **{
+        (kind, "name"): ("table",) for kind in ("named_type", "optional_type", "set_type", "new", "extension")
+    },
     ("drop", "names"): ("rule", "call"),
     ("variant", "needs"): ("thing",),
     ("setup", "name"): ("thing",),
@@ -31,37 +38,16 @@ _IN_RECORDS = {
     **{(kind, "on"): ("call", "choice") for kind in ("decide", "tactic", "pass_tactic")},
     **{(kind, "during"): ("row", "call", "rule") for kind in ("tactic", "pass_tactic")},
     ("check", "after"): ("call",),
-    ("extension", "name"): ("table",),
     ("describe", "type"): ("table",),
 }
-_UNDER_KEYS = {
+_IN_PARTS = {
     "despite": ("rule",),
     "on": ("call", "thing"),
     "during": ("row",),
-    "played by": ("row",),
+    "played_by": ("row",),
     "table": ("table",),
     "keys": ("table",),
 }
-_IN_NODES = {
-    "name": _BARE,
-    "offer": _BARE,
-    "attribute": ("field", "row"),
-    "reset": ("call",),
-    **dict.fromkeys(("named_type", "optional_type", "set_type", "new"), ("table",)),
-}
-
-
-def parts_of(part: Any) -> Iterator[Node | Record]:
-    pending = [part]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Node | Record):
-            yield part
-            pending += (
-                part.parts if isinstance(part, Node) else (v for k, v in part.items() if k != "declarations")
-            )
-        elif isinstance(part, list):
-            pending += part
 
 
 class Mentions:
@@ -104,7 +90,7 @@ class Mentions:
         for text in notes.symbols.choice_names:
             known[text].add(Symbol("choice", str(text)))
         for parsed in files:
-            for declared in flattened(parsed.declarations):
+            for declared in s.flattened(parsed.declarations):
                 self._declaration(analysis, declared, known)
         for kept, new in zip(earlier, (self._sure, self._possible), strict=True):
             for span, symbols in new.items():
@@ -112,19 +98,15 @@ class Mentions:
         self._sure, self._possible = earlier
         return self
 
-    def _declaration(self, analysis: Analysis, declared: Record, known: dict[str, set[Symbol]]) -> None:
+    def _declaration(
+        self, analysis: Analysis, declared: s.Declaration, known: dict[str, set[Symbol]]
+    ) -> None:
         for definition in definitions(declared):
             self._sure[definition.word.span].add(definition.symbol)
             self.defining.add(definition.word.span)
-        parts = list(parts_of(declared))
-        is_checked = (
-            analysis.applies(declared)
-            and any(
-                one.span == declared.span for one in (*analysis.linked.declarations, *analysis.linked.tests)
-            )
-            if analysis.linked
-            else False
-        )
+        parts = list(declared.but(declarations=None).walk())
+        checked = (*analysis.linked.declarations, *analysis.linked.tests) if analysis.linked else ()
+        is_checked = analysis.applies(declared) and any(one.span == declared.span for one in checked)
         bound = set() if is_checked else {name for part in parts for name in _bound_by(part)}
         for part in parts:
             for name, families in _loose_words(part):
@@ -132,31 +114,31 @@ class Mentions:
                 self._possible[name.span] |= found
                 if name in bound and families is _BARE:
                     self._possible[name.span].add(Symbol("local", str(name)))
-            if isinstance(part, Node) and part.kind in ("call", "new"):
+            if isinstance(part, s.Call):
                 self._call(analysis, part)
-            asked = part.parts[3] if isinstance(part, Node) and part.kind == "question" else None
-            if isinstance(part, Record) and part.get("kind") == "spell":
-                asked = part["keys"].get("target")
+            asked = part.query if isinstance(part, s.Question) else None
+            if isinstance(part, s.Rule):
+                asked = next((value for key, value in part.keys.items() if key == "target"), None)
             if asked is not None and (head := head_of(asked)):
                 self.choices.add(local(head[0]))
-        if declared["kind"] == "setting" and "field" in declared:
-            for field in self._sure.get(declared["field"].span, ()):
-                self._sure[declared["name"].span].add(Symbol("row", str(declared["name"]), field.owner))
+        if isinstance(declared, s.Setting) and declared.field:
+            for field in self._sure.get(declared.field.span, ()):
+                self._sure[declared.name.span].add(Symbol("row", str(declared.name), field.owner))
         self._headings(declared)
 
-    def _headings(self, declared: Record) -> None:
+    def _headings(self, declared: s.Declaration) -> None:
         """The parser keeps no trace of a column whose cells are all empty."""
-        if declared["kind"] in ("table", "extension", "forces"):
-            table, span = "Unit" if declared["kind"] == "forces" else str(declared["name"]), declared.span
+        if declared.kind in ("table", "extension", "forces"):
+            table, span = "Unit" if declared.kind == "forces" else str(declared.name), declared.span
             if row := re.compile(r"^[ \t]*\|.*\|", re.M).search(span.file.text, span.start, span.end):
                 for cell in re.compile(r"\w+").finditer(span.file.text, row.start(), row.end()):
                     if cell[0] != "name":
                         self._sure[Span(span.file, *cell.span())].add(Symbol("field", cell[0], table))
 
-    def _call(self, analysis: Analysis, node: Node) -> None:
+    def _call(self, analysis: Analysis, node: s.Call) -> None:
         assert analysis.notes is not None
-        name, notes = node.parts[0], analysis.notes
-        labels = [one.parts[0] for one in (node.parts[1].parts if node.parts[1] else ()) if one.parts[0]]
+        name, notes = node.name, analysis.notes
+        labels = [one.name for one in node.arguments if one.name]
         order = ("table",) if node.kind == "new" else ("call", "table", "thing")
         family = next((family for family in order if Symbol(family, name) in analysis.glossary), None)
         if family is None:
@@ -177,33 +159,23 @@ def _is_key(name: Word, symbol: Symbol) -> bool:
     return symbol.family == "call" and name.endswith("_" + "_".join(name.span.text.split()))
 
 
-def _loose_words(part: Node | Record) -> Iterator[tuple[Word, tuple[str, ...]]]:
-    if isinstance(part, Node):
-        if part.kind in _IN_NODES:
-            yield part.parts[1 if part.kind in ("attribute", "reset") else 0], _IN_NODES[part.kind]
-        return
-    kind = part.get("kind")
-    if not isinstance(kind, str):
-        return
-    if kind == "setting":
-        yield part["name"], ("row",) if "field" in part else ("thing",)
-    if kind == "track" and "is" not in part and "field" not in part:
-        yield part["name"], ("field", "thing")
-    for key, value in part.items():
-        if families := _IN_RECORDS.get((kind, key)) or _UNDER_KEYS.get(key):
-            yield from (
-                (one, families)
-                for one in (value if isinstance(value, list) else [value])
-                if isinstance(one, Word)
-            )
+def _loose_words(part: Syntax) -> Iterator[tuple[Word, tuple[str, ...]]]:
+    if isinstance(part, s.Setting):
+        yield part.name, ("row",) if part.field else ("thing",)
+    if isinstance(part, s.Track) and not part.is_ and not part.field:
+        yield part.name, ("field", "thing")
+    for field, value in vars(part).items():
+        if families := _IN_KINDS.get((part.kind, field)) or _IN_PARTS.get(field):
+            yield from ((one, families) for one in leaves(value) if isinstance(one, Word))
 
 
-def _bound_by(part: Node | Record) -> list[Word]:
+def _bound_by(part: Syntax) -> list[Word]:
     """The locals that this may declare."""
-    if isinstance(part, Record):
-        names = [one["name"] for one in part.get("parameters", [])] if part.get("kind") else []
-        return names + (part.get("names", []) if isinstance(part.get("on"), Word) else [])
-    if part.kind in ("let", "any_of", "worked_out"):
-        return [part.parts[0]]
-    head = head_of(part) if part.kind == "membership" else None
-    return [head[0]] if head else []
+    match part:
+        case s.Routine():
+            return [parameter.name for parameter in part.parameters]
+        case s.Clause():
+            return list(part.names)
+        case s.Let(name=name) | s.Parameter(name=name) | s.Pair(kind="membership", left=s.Name(word=name)):
+            return [name]
+    return []

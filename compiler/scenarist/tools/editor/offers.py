@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scenarist.front.link.names import RULE_KINDS
 from scenarist.front.link.setup import Setup
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
 from scenarist.tools.editor.analysis import linked_with
 from scenarist.tools.editor.glossary import Definition, definitions
 from scenarist.tools.editor.lookup import signature
@@ -73,12 +73,14 @@ def offers(root: Path, setup: Setup) -> tuple[dict[str, list[Offer]], dict[str, 
     return sections, dict(rows)
 
 
-def _members(declarations: list[Record]) -> dict[tuple[str, str], dict[str, None]]:
+def _members(declarations: list[s.Declaration]) -> dict[tuple[str, str], dict[str, None]]:
     found: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for declared in declarations:
-        for window in declared["during"] if declared["kind"] == "action" else []:
-            found["window", window][str(declared["name"])] = None
-        for clause in declared.get("clauses", []) if "name" in declared else []:
-            for family in ("call", "thing") if "on" in clause and "key" not in clause else ():
-                found[family, clause["on"]][str(declared["name"])] = None
+        for window in declared.during if isinstance(declared, s.Action) else ():
+            found["window", window][str(declared.name)] = None
+        for clause in declared.clauses if declared.name else []:
+            if clause.on and not clause.key:
+                found["call", clause.on][str(declared.name)] = found["thing", clause.on][
+                    str(declared.name)
+                ] = None
     return found

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.support.diagnostics import Span
 from scenarist.tools.editor.glossary import definitions, one_line
 
@@ -19,10 +20,10 @@ class Heading(NamedTuple):
     children: list[Heading]
 
 
-def outline(declarations: list[Record]) -> Iterator[Heading]:
+def outline(declarations: Iterable[s.Declaration]) -> Iterator[Heading]:
     for declared in declarations:
-        kind, whole = declared["kind"], _trimmed(declared.span)
-        name = declared.get("title") if kind == "header" else declared.get("name")
+        kind, whole = declared.kind, _trimmed(declared.span)
+        name = declared.title if isinstance(declared, s.Header) else declared.name
         parts = [
             Heading(str(one.word), one.kind, "", one.word.span, one.word.span, [])
             for one in definitions(declared)
@@ -31,11 +32,17 @@ def outline(declarations: list[Record]) -> Iterator[Heading]:
         if kind in ("sides", "windows"):
             yield from parts
         elif kind not in ("note", "import"):
-            parts += outline(declared.get("declarations", []))
-            parts += map(_unnamed, declared.get("clauses", []))
+            parts += outline(declared.declarations)
+            parts += map(_unnamed, declared.clauses)
             if isinstance(name, Word) and name.strip():
-                title = f"{declared['table']}.{name}" if kind == "field" else str(name)
-                detail = str(declared.get("description", declared.get("form", kind)))
+                title = (
+                    f"{declared.table}.{name}"
+                    if isinstance(declared, s.Stored) and declared.table
+                    else str(name)
+                )
+                detail = str(
+                    declared.form if isinstance(declared, s.Header) else declared.description or kind
+                )
                 yield Heading(title, kind, detail, whole, name.span, parts)
             else:
                 yield _unnamed(declared)._replace(children=parts)
@@ -49,10 +56,10 @@ def _trimmed(span: Span) -> Span:
     return Span(span.file, span.start, span.start + len("\n".join(lines)))
 
 
-def _unnamed(declared: Record) -> Heading:
+def _unnamed(declared: s.Declaration) -> Heading:
     whole = _trimmed(declared.span)
     first = whole.text.partition("\n")[0]
-    title = one_line(first).removesuffix(":") or declared["kind"]
+    title = one_line(first).removesuffix(":") or declared.kind
     return Heading(
-        title, declared["kind"], "", whole, Span(whole.file, whole.start, whole.start + len(first)), []
+        title, declared.kind, "", whole, Span(whole.file, whole.start, whole.start + len(first)), []
     )

@@ -7,15 +7,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
 from scenarist.front.sources import BUNDLED_FOLDERS, Files
 from scenarist.front.syntax.layout import blocks, logical_lines
-from scenarist.front.syntax.nodes import Node, Record, Word, word
+from scenarist.front.syntax.nodes import Word, mapped, word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.front.syntax.tidy import tidied
 from scenarist.support.diagnostics import Diagnostic, Place, SourceFile, Span
 
+T = TypeVar("T")
 Stamp = tuple[int, int] | None
 _from_disk: dict[Path, tuple[dict[str, Stamp], Parsed | None]] = {}
 
@@ -72,7 +73,7 @@ def parse_text(path: str, text: str) -> Parsed:
     starts = [block[0].start for block in blocks(logical_lines(file))]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         alone = _parse_alone(text[start:end])
-        parsed.declarations += _moved(alone.declarations, file, start)
+        parsed.declarations += _moved(tuple(alone.declarations), file, start)
         parsed.diagnostics += [_lowered(one, Span(file, start, start)) for one in alone.diagnostics]
         parsed.lost_names |= alone.lost_names
     return parsed
@@ -83,19 +84,12 @@ def _parse_alone(text: str) -> Parsed:
     return parse_file(SourceFile("", text))
 
 
-def _moved(part: Any, file: SourceFile, by: int) -> Any:
-    if isinstance(part, list | tuple):
-        return type(part)(_moved(item, file, by) for item in part)
-    if not isinstance(part, Word | Node | Record):
-        return part
-    span = Span(file, part.span.start + by, part.span.end + by)
+def _moved(part: T, file: SourceFile, by: int) -> T:
+    if isinstance(part, Span):
+        return cast(T, Span(file, part.start + by, part.end + by))
     if isinstance(part, Word):
-        return word(part, span)
-    if isinstance(part, Node):
-        return Node(part.kind, _moved(part.parts, file, by), span)
-    made = Record({_moved(key, file, by): _moved(value, file, by) for key, value in part.items()})
-    made.span = span
-    return made
+        return cast(T, word(part, _moved(part.span, file, by)))
+    return mapped(part, lambda inner: _moved(inner, file, by))
 
 
 def _lowered(found: Diagnostic, start: Span) -> Diagnostic:

@@ -11,14 +11,13 @@ from string import Template
 
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.encoding import decoded
-from scenarist.front.syntax.nodes import Record
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.support.outputs import Kind, Output
 from scenarist.support.paths import name_from
 from scenarist.tools.editor.analysis import Analysis, linked_with
-from scenarist.tools.editor.glossary import flattened
 from scenarist.tools.editor.projects import Unit
 from scenarist.tools.editor.shelf import Shelf
 from scenarist.tools.forms.formatter import format_text
@@ -76,7 +75,7 @@ def _base(name: str) -> Analysis:
     base = linked_with(Shelf(), Unit(root), Setup())
     if base.check(base.files).diagnostics or base.linked is None:
         raise ScenarioError(*base.diagnostics)
-    if base.linked.header["form"] == "module":
+    if base.linked.header.form == "module":
         raise UsageError(f"'{name}' is a module. Extend a game, and add to the new file: use \"{name}\"")
     return base
 
@@ -89,7 +88,7 @@ def _blanks_for(base: Analysis, file: Path) -> dict[str, str]:
     numbered = (f"opening_words_{n}" if n > 1 else "opening_words" for n in range(1, len(taken) + 2))
     return {
         "base": _name_from(file, root),
-        "base_title": str(linked.header["title"]),
+        "base_title": str(linked.header.title),
         "rule": next(name for name in numbered if name not in taken),
         "standalone": _standalone(base),
         "figures": _some(own, "option", "const"),
@@ -107,8 +106,8 @@ def _name_from(file: Path, root: Path) -> str:
     return name
 
 
-def _some(declarations: list[Record], *kinds: str) -> str:
-    names = list(dict.fromkeys(one["name"] for one in declarations if one["kind"] in kinds))
+def _some(declarations: list[s.Declaration], *kinds: str) -> str:
+    names = list(dict.fromkeys(str(one.name) for one in declarations if one.kind in kinds))
     return ", ".join(names[:_MOST_EXAMPLES]) + (" and more" if len(names) > _MOST_EXAMPLES else "") or "none"
 
 
@@ -118,10 +117,10 @@ def _standalone(base: Analysis) -> str:
     copies = []
     for path, parsed in base.files.items():
         folder = Path(name_from(base.unit.root.parent, path.parent))
-        for declared in flattened(parsed.declarations) if parsed.file in base.linked.own else ():
-            if declared["kind"] == "standalone" and (inner := list(flattened(declared["declarations"]))):
+        for declared in s.flattened(parsed.declarations) if parsed.file in base.linked.own else ():
+            if declared.kind == "standalone" and (inner := list(s.flattened(declared.declarations))):
                 text, end = parsed.file.text, max(one.span.end for one in inner)
-                for name in reversed([one["source"] for one in inner if one["kind"] == "import"]):
+                for name in reversed([one.source for one in s.each(s.Import, inner)]):
                     if (path.parent / f"{name}.scn").is_file():
                         moved = f'"{(folder / name).as_posix()}"'
                         text = text[: name.span.start] + moved + text[name.span.end :]

@@ -11,7 +11,8 @@ from scenarist.front import sources
 from scenarist.front.link.linker import link
 from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
 from scenarist.front.link.setup import Setup
-from scenarist.front.syntax.nodes import Record, Word
+from scenarist.front.syntax import constructs as s
+from scenarist.front.syntax.nodes import Word
 from scenarist.front.syntax.parser import Parsed, is_yaml, parse_file
 from scenarist.front.typecheck.early import early
 from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Span, UsageError, error
@@ -87,11 +88,11 @@ class _Conversion:
         """The games that the file extends, and itself, from the first to the last."""
         chain: list[Path] = []
         while (header := header_of(parsed)) and (path := Path(parsed.file.path)) not in chain:
-            chain += [] if header["form"] == "module" else [path]
-            if "extends" not in header or len(chain) > 100:
+            chain += [] if header.form == "module" else [path]
+            if not header.extends or len(chain) > 100:
                 break
-            parsed = self._find(header["extends"], [], is_base=True)
-            if (base := header_of(parsed)) and base["form"] == "module":
+            parsed = self._find(header.extends, [], is_base=True)
+            if (base := header_of(parsed)) and base.form == "module":
                 break
         return chain[::-1]
 
@@ -116,48 +117,38 @@ class _Conversion:
             raise ScenarioError(*parsed.diagnostics)
         self._open.append(Path(parsed.file.path))
         text = parsed.file.text
-        for start, end, new in sorted(self._edits(parsed.declarations, destination, bases), reverse=True):
+        for start, end, new in sorted(self._edits(parsed, destination, bases), reverse=True):
             text = text[:start] + new + text[end:]
         self._open.pop()
         return text
 
-    def _edits(
-        self, declarations: list[Record], to: Path, bases: list[Path]
-    ) -> Iterator[tuple[int, int, str]]:
-        for declared in declarations:
-            yield from self._edits(declared.get("declarations", []), to, bases)
-            names = [item["module"] for item in declared.get("with", []) if "module" in item]
-            if declared.get("how") == "use":
-                names.append(declared["source"])
-            for name in names:
-                yield (
-                    name.span.start,
-                    name.span.end,
-                    f'"{self._renamed(self._find(name, bases), name, to, bases)}"',
-                )
-            if name := declared.get("extends"):
-                base = self._find(name, bases if to != self._output else [], is_base=True)
-                yield name.span.start, name.span.end, f'"{self._renamed(base, name, to, None)}"'
-            if declared.get("how") == "include":
-                part = self._find(name := declared["source"], bases)
-                if Path(part.file.path) in self._open:
-                    loop = " needs ".join(path.stem for path in [*self._open, Path(part.file.path)])
-                    raise error(
-                        "import", name.span, f"These files need each other: {loop}.", "Break the circle."
-                    )
-                yield _in_place_of("include", name.span, f"# From {name}\n{self._whole(part, to, bases)}")
-            if "rows from" in declared:
-                yield _in_place_of("rows", declared["rows from"].span, self._rows(declared))
+    def _edits(self, parsed: Parsed, to: Path, bases: list[Path]) -> Iterator[tuple[int, int, str]]:
+        for declared in (part for whole in parsed.declarations for part in whole.walk()):
+            match declared:
+                case s.Import(how="use", source=name) | s.With(module=Word() as name):
+                    yield *name.span[1:], f'"{self._renamed(self._find(name, bases), name, to, bases)}"'
+                case s.Header(extends=Word() as name):
+                    base = self._find(name, bases if to != self._output else [], is_base=True)
+                    yield *name.span[1:], f'"{self._renamed(base, name, to, None)}"'
+                case s.Import(source=name):
+                    part = self._find(name, bases)
+                    if Path(part.file.path) in self._open:
+                        loop = " needs ".join(path.stem for path in [*self._open, Path(part.file.path)])
+                        message = f"These files need each other: {loop}."
+                        raise error("import", name.span, message, "Break the circle.")
+                    yield _in_place_of("include", name.span, f"# From {name}\n{self._whole(part, to, bases)}")
+                case s.Table(rows_from=Word() as name) | s.Rule(rows_from=Word() as name):
+                    yield _in_place_of("rows", name.span, self._rows(declared, name))
 
-    def _rows(self, declared: Record) -> str:
+    def _rows(self, declared: s.Table | s.Rule, sheet: Word) -> str:
         try:
-            filled = self._project.with_rows(declared)
+            filled = self._project.with_rows(declared, sheet)
         except Refused as refusal:
-            raise error("import", declared["rows from"].span, *refusal.args) from None
+            raise error("import", sheet.span, *refusal.args) from None
         return inlined_rows(filled, self._declarations)
 
     @cached_property
-    def _declarations(self) -> list[Record]:
+    def _declarations(self) -> list[s.Declaration]:
         target = self.files.parsed(self._path)
         assert target is not None
         linked = link(target, None, self.files, Setup(), Report(), early)

@@ -2,29 +2,31 @@
 
 from collections.abc import Iterator
 
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cells import sheet_headings, sheet_text
-from scenarist.front.syntax.nodes import Node, Record
+from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck.cells import column_called, unread_columns
 
 
-def inlined_rows(filled: Record, declarations: list[Record]) -> str:
+def inlined_rows(filled: s.Table | s.Rule, declarations: list[s.Declaration]) -> str:
     """In source, a column that the table lacks is an error, and a bare word may be a constant."""
-    table = "Unit" if filled["kind"] == "forces" else filled["name"]
-    types = {field["name"]: field["type"].span.text for field in _fields(table, [filled, *declarations])}
+    table = filled.name if isinstance(filled, s.Table) else "Unit"
+    types: dict[str, str] = {one.name: one.type.span.text for one in _fields(table, [filled, *declarations])}
     headings = sheet_headings(filled)
     unread = unread_columns(headings, types)
     columns = {one: types.get(column_called(one, types)) for one in headings if one not in unread}
-    rows = [[_cell(row.get(one), kind == "text") for one, kind in columns.items()] for row in filled["rows"]]
+    rows = [
+        [_cell(row.cells.get(one), kind == "text") for one, kind in columns.items()] for row in filled.rows
+    ]
     return "\n".join(f"| {' | '.join(row)} |" for row in [[*map(str, columns)] or ["name"], *rows])
 
 
-def _fields(table: str, declarations: list[Record]) -> Iterator[Record]:
+def _fields(table: str, declarations: list[s.Declaration]) -> Iterator[s.Stored]:
     """In every set-up, so that no column is lost that a variant reads."""
-    for declared in declarations:
-        yield from _fields(table, declared.get("declarations", []))
-        if declared["kind"] == "table" and declared["name"] == table:
-            yield from declared.get("columns", [])
-        elif declared["kind"] == "field" and declared["table"] == table:
+    for declared in s.flattened(declarations):
+        if isinstance(declared, s.Table) and declared.name == table:
+            yield from declared.columns
+        elif isinstance(declared, s.Stored) and declared.table == table:
             yield declared
 
 

@@ -1,21 +1,19 @@
 """Tells whether two files say the same, whatever their layout or form."""
 
-from typing import Any
-
 from scenarist.front.syntax.layout import comments
-from scenarist.front.syntax.nodes import Node
+from scenarist.front.syntax.nodes import Syntax
 from scenarist.front.syntax.parser import Parsed
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 
 
-def meaning(part: Any) -> Any:
+def meaning(part: object) -> object:
     """Declarations without their places in the source."""
+    if isinstance(part, Syntax):
+        part = part.entries()
     if isinstance(part, dict):
         return {str(key): meaning(item) for key, item in part.items()}
     if isinstance(part, list | tuple):
         return [meaning(item) for item in part]
-    if isinstance(part, Node):
-        return (part.kind, meaning(part.parts))
     if isinstance(part, str):
         return part.rstrip() if part.startswith("|") else str(part)
     return part
@@ -23,7 +21,7 @@ def meaning(part: Any) -> Any:
 
 def require_same(before: Parsed, after: Parsed, doing: str) -> None:
     """The last guard before a file is written."""
-    old, new = meaning(before.declarations), meaning(after.declarations)
+    old, new = ([meaning(declared) for declared in parsed.declarations] for parsed in (before, after))
     if old == new and not after.diagnostics and _remarks(before) == _remarks(after):
         return
     changed = next((d for n, d in enumerate(before.declarations) if old[n : n + 1] != new[n : n + 1]), None)

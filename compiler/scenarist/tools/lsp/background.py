@@ -5,7 +5,7 @@ import os
 from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 
-from scenarist.front.syntax.nodes import Record
+from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.runner import findings
 from scenarist.pipeline import AS_WRITTEN
@@ -35,7 +35,7 @@ class _ShelfUntilEdited(Shelf):
         self.stamps.setdefault(path, stamp(path))
         return super().parsed(path)
 
-    def with_rows(self, declared: Record, path: Path) -> Record | None:
+    def with_rows(self, declared: s.Table | s.Rule, path: Path) -> s.Table | s.Rule | None:
         self.stamps.setdefault(path, stamp(path))
         return super().with_rows(declared, path)
 
