@@ -251,8 +251,8 @@ def _with(known: Known, key: Hashable, kind: Type) -> Known:
 
 def _hull(one: Type, other: Type) -> Type:
     match one, other:
-        case Number(), Number() if one != other:
-            return Number(min(one.low, other.low), max(one.high, other.high))
+        case Number(), Number():
+            return one.joined(other)
         case Ref(), Ref():
             return one if one.optional else other
         case ListOf(), ListOf():

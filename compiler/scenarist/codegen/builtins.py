@@ -170,7 +170,7 @@ def _scale(code: Emitter, call: m.Builtin) -> Value:
     for multiplier in multipliers:
         with code.scope():
             carry = code.local(0)
-            with code.counting(0, len(divisors) - 1) as place:
+            with code.below(len(divisors)) as place:
                 digit = code.pin(ir.at(digits, place, 16))
                 code.increase(carry, ir.op("*", ir.load(digit), multiplier))
                 code.store(digit, ir.op("mod", carry, ir.load(ir.add(digit, 8))))

@@ -61,11 +61,9 @@ def draws_area(code: Emitter) -> int:
 
 
 def die(code: Emitter, sides: Value, span: Span) -> Value:
-    return (
-        code.helper(_scripted_die, sides, span=span)
-        if code.unit.testing
-        else ir.op("-", code.helper(outcome, sides, span=span), -1)
-    )
+    if code.unit.testing:
+        return code.helper(_scripted_die, sides, span=span)
+    return ir.op("-", code.helper(outcome, sides, span=span), -1)
 
 
 def _scripted_die(code: Emitter) -> None:
@@ -87,15 +85,12 @@ def index_among(code: Emitter, figures: Value, ways: Value, element: Type, span:
 
 def _scripted_draw(code: Emitter) -> None:
     figures, ways, tag = code.parameters
-    with code.counting(0, ir.op("-", ir.load(Slot.DRAWS_END), 1)) as number:
+    with code.below(ir.load(Slot.DRAWS_END)) as number:
         entry = code.local(ir.at(draws_area(code), number, 16))
         with code.when(ir.op("==", ir.load(entry), tag)):
             code.store(entry, 0)
-            with code.counting(0, ir.op("-", ir.load(figures), 1)) as index:
-                matches = ir.op(
-                    "==", containers.item(code, FIGURES, figures, index), ir.load(ir.add(entry, 8))
-                )
-                code.return_if(matches, index)
+            with containers.matching(code, FIGURES, figures, ir.load(ir.add(entry, 8))) as index:
+                code.emit(ir.Return(index))
             code.fault_if(1, _WRONG_DRAW, None)
     code.emit(ir.Return(code.helper(outcome, ways)))
 

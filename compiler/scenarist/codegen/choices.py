@@ -65,6 +65,7 @@ def _wait(code: Emitter) -> None:
         (Slot.WAITING, Slot.CHOOSER, Slot.OPTIONS, Slot.MAY_PASS), code.parameters, strict=True
     ):
         code.store(slot, value)
+    code.may_pause = True
     code.emit(ir.Pause(code.top))
     code.store(Slot.WAITING, 0)
     code.store(Slot.GUESSER, 0)

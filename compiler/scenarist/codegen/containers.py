@@ -41,7 +41,7 @@ def by_words(code: Emitter, table: Table, step: Callable[[Value], None]) -> None
         for word in range(words(table)):
             step(8 * word)
     else:
-        with code.counting(0, words(table) - 1) as number:
+        with code.below(words(table)) as number:
             step(ir.op("*", number, 8))
 
 
@@ -101,7 +101,7 @@ def item(code: Emitter, kind: Collection, address: Value, index: Value) -> Value
 def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
     address = code.pin(address)
     if isinstance(kind, ListOf):
-        with code.counting(0, ir.op("-", ir.load(address), 1), kind.most or None) as index:
+        with code.below(ir.load(address), kind.most or None) as index:
             yield code.local(item(code, kind, address, index))
         return
     bits, many = code.local(ir.load(address)), words(kind.table)
@@ -116,6 +116,16 @@ def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
         row = code.local(ir.op("+", ir.unary("lowest", bits), base) if many > 1 else ir.unary("lowest", bits))
         code.set(bits, ir.unary("drop lowest", bits))
         yield row
+
+
+@contextmanager
+def matching(code: Emitter, kind: ListOf, address: Value, value: Value) -> Iterator[Value]:
+    """Runs the steps inside for the index of each member that has this value."""
+    with (
+        code.below(ir.load(address)) as index,
+        code.when(ir.op("==", item(code, kind, address, index), value)),
+    ):
+        yield index
 
 
 def empty(code: Emitter, kind: Collection, address: Value) -> None:

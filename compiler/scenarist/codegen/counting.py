@@ -106,11 +106,11 @@ def close_game(code: Emitter) -> None:
             code.bump(ir.add(games, 8), ir.op(">>", seen, 1))
 
     if shape.cells:
-        with code.counting(0, shape.cells - 1) as cell:
+        with code.below(shape.cells) as cell:
             add_cell(cell)
     for figure, lines in enumerate(shape.lines):
         sampled = code.local(ir.load(_own(code, shape.sampled(figure)), 4))
-        with code.counting(0, ir.op("-", sampled, 1)) as n:
+        with code.below(sampled) as n:
             code.bump(_total(code, shape.games_at(figure), n))
             for line in range(lines):
                 sample = ir.load(_own(code, shape.line(figure, line) + 1, n), 4)

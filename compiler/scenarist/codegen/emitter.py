@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import Literal
 
 from scenarist.analysis.effects import Analysis
@@ -74,6 +76,7 @@ class Unit:
         self.advised = mode.plays and program.has_strategy
         self.sides = program.tables["Side"]
         self.functions: list[Function] = []
+        self._waiting, self._waiting_last = deque[Function](), deque[Function]()
         self.sites: dict[tuple[int, ...], int] = {(0, 0, 0, 0): 0}
         self.places: dict[tuple[int, ...], int] = {}
         self.choices: list[CompiledChoice] = []
@@ -86,9 +89,7 @@ class Unit:
         self.steps_emitted = 0
         cached = (value for value in analysis.values if program.definition(value).form == "cached")
         # Only what some cache depends on has its stamp kept true.
-        self.stamped = {read for value in cached for read in analysis.reached[value].reads} & {
-            *self.layout.stamps
-        }
+        self.stamped = self.layout.stamps.keys() & chain(*(analysis.reached[value].reads for value in cached))
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}
@@ -99,17 +100,20 @@ class Unit:
         for span, label in sorted(program.labels, key=lambda entry: entry[0].start):
             self._labels.setdefault(span.file, []).append((span.start, span.end, label))
 
-    def function(self, key: object, name: str, parameters: int, build: Callable[[Emitter], None]) -> int:
-        """The number of the function for `key`. It is built later, once."""
+    def function(
+        self, key: object, name: str, parameters: int, build: Callable[[Emitter], None], last: bool = False
+    ) -> int:
+        """The number of the function for `key`. It is built later, once; if `last`, when no other waits."""
         if key not in self._numbers:
             self._numbers[key] = len(self.functions)
-            self.functions.append(Function(name, parameters + 1, build=build))
+            self.functions.append(function := Function(name, parameters + 1, build=build))
+            (self._waiting_last if last else self._waiting).append(function)
         return self._numbers[key]
 
-    def build_from(self, first: int) -> None:
-        while first < len(self.functions):
-            Emitter(self, self.functions[first]).finish()
-            first += 1
+    def build_all(self) -> None:
+        """Building one function may ask for more."""
+        while queue := self._waiting or self._waiting_last:
+            Emitter(self, queue.popleft()).finish()
 
     def area(self, key: object, size: int) -> int:
         """Zeroed memory outside the state, reserved once for each key."""
@@ -173,7 +177,7 @@ class Emitter:
         self._emitted_before = unit.steps_emitted
         self.jumps: dict[str, int] = {}
         self.routine: m.Routine | None = None
-        self.in_test = False
+        self.in_test = self.may_pause = False
         self.holders: tuple[Holder, ...] = ()
         # The steps that may follow this point, each with the holders that are in its scope.
         self.to_come: tuple[tuple[Sequence[m.Part], tuple[Holder, ...]], ...] = ()
@@ -187,8 +191,9 @@ class Emitter:
     def finish(self) -> None:
         function = self._function
         function.build(self)
-        function.body, function.locals = pauses.resumable(self.steps, self._most_locals, self._labels + 1)
-        function.frame = self._most_top
+        function.body, function.locals, function.frame = self.steps, self._most_locals, self._most_top
+        if self.may_pause:
+            function.body, function.locals = pauses.resumable(self.steps, self._most_locals, self._labels + 1)
 
     @property
     def parameters(self) -> list[Value]:
@@ -291,6 +296,10 @@ class Emitter:
             self.increase(counter)
             yield counter
 
+    def below(self, limit: Value, rounds: int | None = None) -> AbstractContextManager[Value]:
+        """Counts from 0."""
+        return self.counting(0, ir.op("-", limit, 1), rounds)
+
     @contextmanager
     def jumping(self, **labels: int) -> Iterator[None]:
         before, self.jumps = self.jumps, {**self.jumps, **labels}
@@ -339,6 +348,7 @@ class Emitter:
         step = ir.Set(result.local, ir.Call(function, [self.top, *arguments]))
         ended = [ir.If(ir.op("==", ir.load(Slot.UNWINDING), ENDED), [self.unwinding])]
         if stops == "pauses":
+            self.may_pause = True
             self.steps.append(ir.PausingCall([step, *ended * ("end" in self.jumps)], self.on_resuming))
         else:
             self.steps += [step, *ended * (stops == "ends")]

@@ -7,11 +7,12 @@ from scenarist.codegen import chance, counting, invoking, looks, previews, secre
 from scenarist.codegen.bots import probing, redealing, tree_search
 from scenarist.codegen.emitter import Emitter, Unit, append
 from scenarist.language.program import Test
-from scenarist.language.tree import Problem
+from scenarist.language.tree import Problem, Routine
 from scenarist.language.types import Ref
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import REWINDING, STATE, Slot, Tag
+from scenarist.support.limits import MOST_ROUNDS, MOST_ROUNDS_CHECKED
 
 _NO_ENDING = Problem(
     "no-ending", "'play' has finished, but the game has no ending.", "Add a victory for this case."
@@ -20,7 +21,12 @@ _NO_ENDING = Problem(
 
 def declare(unit: Unit) -> dict[str, int]:
     wanted: dict[str, tuple[int, Callable[[Emitter], None]]] = {"describe": (3, _describe)}
-    if unit.testing:
+    if unit.checking:
+        wanted = {"begin": (1, lambda code: _set_up(code, code.parameters[0]))}
+        wanted |= {
+            f"run {n}": (0, partial(_check, routine)) for n, routine in enumerate(unit.program.checked)
+        }
+    elif unit.testing:
         wanted |= {f"test {n}": (1, partial(_test, test)) for n, test in enumerate(unit.program.tests)}
     elif unit.program.play is not None:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
@@ -31,7 +37,7 @@ def declare(unit: Unit) -> dict[str, int]:
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 
 
-def set_up(code: Emitter, seed: Value) -> None:
+def _set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
     code.copy(STATE, layout.start, layout.world_end - STATE)
     code.store(Slot.VIEWER, 0)
@@ -55,7 +61,7 @@ def _play(code: Emitter) -> None:
 
 def _start(code: Emitter) -> None:
     """(seed) plays from the beginning to the first pause or the end."""
-    set_up(code, code.parameters[0])
+    _set_up(code, code.parameters[0])
     _play(code)
 
 
@@ -71,9 +77,9 @@ def _playouts(code: Emitter) -> None:
     """
     seed, first, games, results = code.parameters
     base = code.local(ir.unary("mix", seed))
-    with code.counting(0, ir.op("-", games, 1), rounds=1) as game:
+    with code.below(games, rounds=1) as game:
         code.store(Slot.PLAYED, game)
-        set_up(
+        _set_up(
             code, code.local(ir.op(">>", ir.unary("mix", ir.op("xor", base, ir.op("+", first, game))), 11))
         )
         _play(code)
@@ -128,5 +134,11 @@ def _parameter(code: Emitter) -> None:
 
 
 def _test(test: Test, code: Emitter) -> None:
-    set_up(code, code.parameters[0])
+    _set_up(code, code.parameters[0])
     invoking.invoke(code, test.routine, [], None)
+
+
+def _check(routine: Routine, code: Emitter) -> None:
+    """Runs a check, or a set-up for checks, on the game as it stands."""
+    code.store(Slot.FUEL, MOST_ROUNDS - MOST_ROUNDS_CHECKED)
+    invoking.invoke(code, routine, [], None)

@@ -301,7 +301,7 @@ def same(code: Emitter, comparison: m.Builtin) -> Value:
             containers.by_words(code, kind.table, compare_word)
         else:
             code.leave_if(ir.op("!=", ir.load(ours), ir.load(theirs)), differ)
-            with code.counting(0, ir.op("-", ir.load(ours), 1)) as index:
+            with code.below(ir.load(ours)) as index:
                 items = [containers.item(code, kind, side, index) for side in (ours, theirs)]
                 code.leave_if(ir.op("!=", *items), differ)
         code.set(result, 1)

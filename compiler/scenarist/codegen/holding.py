@@ -52,9 +52,7 @@ def during(code: Emitter, *parts: m.Part) -> Iterator[None]:
     own = [part for part in parts if not isinstance(part, m.Call) or makes(code, *part.arguments)]
     needed: set[m.Variable | None] = {None}
     for later, in_scope in ((own, code.holders), *code.to_come):
-        mentioned = (
-            {part.variable for part in m.walk(*later) if isinstance(part, m.Local)} if in_scope else ()
-        )
+        mentioned = m.mentions(*later) if in_scope else ()
         needed.update(holder.variable for holder in in_scope if holder.variable in mentioned)
     holders = [holder for holder in code.holders if holder.variable in needed]
     head, records = code.layout.holders + 8 * code.in_test, code.space(32 * len(holders))

@@ -81,7 +81,7 @@ def keep_claims(code: Emitter, entry: Value, everyone: Value, outer_notes: Value
 def _join_bits(code: Emitter) -> None:
     """(entry, sides, address, size) A bit that any side flipped is flipped."""
     entry, everyone, start, size = code.parameters
-    with each_side(code, everyone) as side, code.counting(0, ir.op("-", ir.op(">>", size, 3), 1)) as word:
+    with each_side(code, everyone) as side, code.below(ir.op(">>", size, 3)) as word:
         at = code.local(ir.at(start, word, 8))
         ours, before = (code.local(ir.load(in_copy(code, entry, one, at))) for one in (side, 0))
         kept = ir.without(ir.load(at), ir.without(before, ours))
@@ -208,7 +208,7 @@ def _differ(code: Emitter) -> None:
     one, other, size = code.parameters
     for small in (1, 2, 4):
         code.return_if(ir.op("==", size, small), ir.op("!=", ir.load(one, small), ir.load(other, small)))
-    with code.counting(0, ir.op("-", ir.op(">>", size, 3), 1)) as word:
+    with code.below(ir.op(">>", size, 3)) as word:
         code.return_if(ir.op("!=", *(ir.load(ir.at(base, word, 8)) for base in (one, other))), 1)
 
 
@@ -241,7 +241,7 @@ def kept_members(
     assert isinstance(kind, ListOf)
     before, ours = (code.local(in_copy(code, entry, one, at)) for one in (0, side))
     turned, kept = drawn_before(code, stored, entry, side, cell), code.local(0)
-    with code.counting(0, ir.op("-", ir.load(before), 1), kind.most) as index, code.block() as matched:
+    with code.below(ir.load(before), kind.most) as index, code.block() as matched:
         place = ir.op("umod", ir.op("+", index, turned), ir.load(before))
         member = code.local(containers.item(code, kind, before, place))
         is_next = ir.op("==", member, containers.item(code, kind, ours, kept))

@@ -7,9 +7,9 @@ from typing import cast
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.footprint import item_size, size_of
-from scenarist.codegen import counting, exports, lint_build, routines, scripting, work
+from scenarist.codegen import counting, exports, routines, scripting, work
 from scenarist.codegen.bots import probing
-from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.codegen.emitter import Unit
 from scenarist.language import make
 from scenarist.language import tree as m
 from scenarist.language.mutant import Mutant
@@ -29,14 +29,8 @@ _ROOM_FOR_RECURSION = 4 * 2**20
 def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[[str], str]) -> Game:
     """`file_name` gives the name under which a source file is recorded."""
     unit = Unit(program, mode, analysis, file_name, routines.build)
-    unit.exported = lint_build.declare(unit) if unit.checking else exports.declare(unit)
-    unit.build_from(0)
-    if unit.testing:
-        resume = unit.functions[unit.function(scripting.resume, "resume", 0, scripting.resume)]
-        resume.build = scripting.resume
-        built = len(unit.functions)
-        Emitter(unit, resume).finish()
-        unit.build_from(built)
+    unit.exported = exports.declare(unit)
+    unit.build_all()
     unit.fill_late_tables()
     work.add_counters(unit)
     about: t.About = reader(t.About)(program.about)

@@ -24,13 +24,10 @@ def new(code: Emitter, making: m.New, operands: list[Value]) -> Value:
         if isinstance(stored.type, Collection):
             containers.copy(code, stored.type, storage.address_of(code, stored, piece), value)
             stamps.note_group(code, stored, storage.address_of(code, stored, piece))
+        elif stored.clamped and isinstance(stored.type, Number):
+            storage.write(code, stored, piece, storage.clamped(code, value, stored.type))
         else:
-            limited = (
-                storage.clamped(code, value, stored.type)
-                if stored.clamped and isinstance(stored.type, Number)
-                else value
-            )
-            storage.write(code, stored, piece, limited)
+            storage.write(code, stored, piece, value)
     counting.piece_made(code, making, piece)
     return piece
 
@@ -105,7 +102,7 @@ def _reset_keyed(code: Emitter, stored: m.Field, table: Table, piece: Value) -> 
     for axis in reversed(stored.keys):
         if axis is table:
             run = stride * (table.size + 1)
-            with code.counting(0, cells_of(stored) // run - 1) as outer:
+            with code.below(cells_of(stored) // run) as outer:
                 at = code.pin(
                     storage.address_of(
                         code, stored, ir.op("+", ir.op("*", outer, run), ir.op("*", piece, stride))
@@ -145,7 +142,7 @@ def forget(code: Emitter, table: Table, piece: Value) -> None:
     )
     for stored in code.unit.program.fields:
         if forgets(stored, table):
-            with code.scope(), code.counting(0, cells_of(stored) - 1) as number:
+            with code.scope(), code.below(cells_of(stored)) as number:
                 if isinstance(stored.type, Collection):
                     containers.delete(
                         code,

@@ -25,14 +25,11 @@ def switches_area(unit: Unit) -> int:
 def reply(code: Emitter, answer: Value) -> None:
     code.store(Slot.REPLY, answer)
     with code.when(ir.load(Slot.WAITING)):
-        code.call(code.unit.function(resume, "resume", 0, _later))
+        code.call(code.unit.function(_resume, "resume", 0, _resume, last=True))
 
 
-def _later(code: Emitter) -> None:
-    """Stands in for `resume`, which can be written only when every test has been lowered."""
-
-
-def resume(code: Emitter) -> None:
+def _resume(code: Emitter) -> None:
+    """It can be written only when every test has been, since it goes on with what any of them started."""
     code.bump(Slot.TEST_REPLIES)
     code.fault_if(
         ir.op(">", ir.load(Slot.TEST_REPLIES), 2 * code.unit.program.decision_limit), _ENDLESS, None
@@ -51,11 +48,9 @@ def _find_option(code: Emitter, tag: int, value: Value) -> Value:
     value, found = code.local(value), code.local(0)
     with code.when(choices.is_waiting(code, tag)):
         options = code.local(ir.load(Slot.OPTIONS))
-        with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
-            option = containers.item(code, chance.FIGURES, options, index)
-            with code.when(ir.op("==", option, value)):
-                code.store(Slot.REPLY, index)
-                code.set(found, 1)
+        with containers.matching(code, chance.FIGURES, options, value) as index:
+            code.store(Slot.REPLY, index)
+            code.set(found, 1)
     return found
 
 

@@ -56,7 +56,7 @@ def note_group(code: Emitter, target: m.Expr | m.Field, at: Value) -> None:
     """After a change of the set or list at this address."""
     stored = target.field if isinstance(target, m.Read) else target
     if stored in code.unit.stamped:
-        with code.scope(), code.counting(0, size_of(stored.type) // 8 - 1) as word:
+        with code.scope(), code.below(size_of(stored.type) // 8) as word:
             note_write(code, stored, at, ir.load(ir.at(at, word, 8)))
 
 
@@ -65,7 +65,7 @@ def note_field(code: Emitter, stored: m.Field) -> None:
     if stored in code.unit.stamped:
         at, words = code.layout.fields[stored], rounded(size_of(stored.type) * cells_of(stored)) // 8
         code.store(code.layout.stamps[stored], _salt(at))
-        with code.scope(), code.counting(0, words - 1) as word:
+        with code.scope(), code.below(words) as word:
             note_write(code, stored, ir.load(ir.at(at, word, 8)))
 
 
@@ -87,7 +87,7 @@ def note_join(code: Emitter, own: Value, entry: Value) -> None:
     stamps = list(code.layout.stamps.values())
     if not code.unit.stamped:
         return
-    with code.scope(), code.counting(0, len(stamps) - 1) as number:
+    with code.scope(), code.below(len(stamps)) as number:
         offset = code.local(ir.at(stamps[0] - code.layout.world, number, 8))
         ours, before, at = (ir.add(world, offset) for world in (own, entry, code.layout.world))
         with code.when(ir.op("!=", ir.load(ours), ir.load(before))):

@@ -34,6 +34,8 @@ def block(code: Emitter, body: m.Block) -> None:
 
 def _declare_choices(code: Emitter, step: m.Statement) -> None:
     """The variable of a choice must outlive the expression that asks."""
+    if code.routine is not None and code.routine.kind == "value":
+        return
     for part in m.children(step):
         for asked in m.walk(part) if isinstance(part, m.Expr) else ():
             if isinstance(asked, m.Ask):

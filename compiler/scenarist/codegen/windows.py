@@ -125,7 +125,7 @@ def _in_list_order(
     code: Emitter, figures: Value, most: int, is_drawn: Value, attempt: Callable[[Value], None]
 ) -> None:
     kind = chance.FIGURES
-    with code.counting(0, ir.op("-", ir.load(figures), 1), most) as tried:
+    with code.below(ir.load(figures), most) as tried:
         index = code.local(tried)
         with code.when(is_drawn):
             code.increase(index, _random_below(code, code.pin(ir.op("-", ir.load(figures), tried))))
@@ -142,10 +142,8 @@ def offer(code: Emitter, offered: m.Offer) -> Value:
 
 def _offer(menu: Menu, code: Emitter) -> None:
     (side, passing), program = code.parameters, code.unit.program
-    before, seat = (
-        code.local(storage.value_of(code, program.actor, 0)),
-        code.local(storage.seat_of(code, side)),
-    )
+    before = code.local(storage.value_of(code, program.actor, 0))
+    seat = code.local(storage.seat_of(code, side))
     storage.write(code, program.actor, 0, side)
     # The number of the action that is taken; 0 is a pass.
     taken = code.local(0)
@@ -228,10 +226,8 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
             code.leave_if(ir.negated(passing), settled)
         code.leave_if(ir.op("!=", reply, SUGGEST), asking)
         code.store(Slot.SUGGESTED, ir.load(options))
-        with code.counting(0, ir.op("-", ir.load(options), 1)) as index:
-            option = containers.item(code, kind, options, index)
-            with code.when(ir.op("==", option, taken)):
-                code.store(Slot.SUGGESTED, index)
+        with containers.matching(code, kind, options, taken) as index:
+            code.store(Slot.SUGGESTED, index)
         code.set(taken, 0)
     with code.when(seat), choices.deciding(code, choice, seat):
         for action in code.for_action(taken, menu.actions):

@@ -653,8 +653,8 @@ def rewritten(root: N, change: Callable[[Node], Node]) -> N:
     return cast(N, visit(root))
 
 
-def mentions(part: Part) -> set[Variable]:
-    return {found.variable for found in walk(part) if isinstance(found, Local)}
+def mentions(*parts: Part) -> set[Variable]:
+    return {found.variable for found in walk(*parts) if isinstance(found, Local)}
 
 
 def needs(routine: Routine, part: Expr) -> int:

@@ -75,10 +75,8 @@ class _Planner:
             or not all(is_single(parameter.type) for parameter in value.parameters)
         ):
             return 0
-        wanted, most = (
-            cases(*value.parameters),
-            _MOST_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _MOST_ENTRIES,
-        )
+        wanted = cases(*value.parameters)
+        most = _MOST_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _MOST_ENTRIES
         most = min(most, _MOST_BYTES // entry_size(value, "cached"))
         if self._settles(value):
             stamps = sum(map(analysis.is_changeable, effects.reads))

@@ -33,23 +33,14 @@ def defer(program: Program, analysis: Analysis) -> Program:
         early, late = early + cheap, rest[len(cheap) :]
         if not late:
             return domain
+        source = domain.source
+        if early:
+            lookup = domain.lookup and domain.lookup._replace(test=0)
+            source = replace(domain, where=make.both(*early), harmless_tests=len(early), lookup=lookup)
+        where, tests = make.both(*late), len(late)
+        return replace(domain, source=source, where=where, harmless_tests=tests, lookup=None, deferred=True)
 
-        def narrowed(source: m.Expr, tests: list[m.Expr], lookup: m.Lookup | None) -> m.Query:
-            return replace(
-                domain, source=source, where=make.both(*tests), harmless_tests=len(tests), lookup=lookup
-            )
-
-        source = (
-            narrowed(domain.source, early, domain.lookup and domain.lookup._replace(test=0))
-            if early
-            else domain.source
-        )
-        return replace(narrowed(source, late, None), deferred=True)
-
-    return replace(
-        program,
-        actions=tuple(
-            replace(action, domains=tuple(map(split, action.routine.parameters, action.domains)))
-            for action in program.actions
-        ),
+    actions = (
+        replace(a, domains=tuple(map(split, a.routine.parameters, a.domains))) for a in program.actions
     )
+    return replace(program, actions=tuple(actions))

@@ -10,7 +10,9 @@ from scenarist.analysis.effects import Analysis
 from scenarist.analysis.harmless import Faults
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import Collection, SetOf
+from scenarist.language.types import ListOf, SetOf
+
+_MARKED = frozenset({m.Query, m.Convert, m.Openly, m.Search, m.Definition, m.Ask})
 
 
 def fuse(program: Program, analysis: Analysis) -> Program:
@@ -22,22 +24,17 @@ def fuse(program: Program, analysis: Analysis) -> Program:
         if type(new) not in _MARKED:
             return new
         match part, new:
-            case m.Query(), m.Query():
-                tests = sum(1 for _ in takewhile(is_harmless, m.conjuncts(part.where)))
+            case m.Query(where=where), m.Query():
+                tests = len([*takewhile(is_harmless, m.conjuncts(where))])
                 return replace(new, harmless=is_harmless(part), harmless_tests=tests)
-            case m.Expr(), m.Convert() | m.Search() if isinstance(new, m.Search) or _is_group(new):
+            case m.Expr(), m.Search() | m.Convert(type=SetOf() | ListOf()):
                 return replace(new, harmless=is_harmless(part))
-            case m.Definition(body=(m.Return(value=m.Expr() as value),)), m.Definition() if _is_group(value):
+            case m.Definition(
+                body=[m.Return(value=m.Expr(type=SetOf() | ListOf()) as value)]
+            ), m.Definition():
                 return replace(new, harmless=is_harmless(value))
             case _, m.Ask(options=m.Expr(type=SetOf())):
                 return replace(new, unlisted=True)
         return new
 
     return program.mapped(marked)
-
-
-_MARKED = frozenset({m.Query, m.Convert, m.Openly, m.Search, m.Definition, m.Ask})
-
-
-def _is_group(value: m.Expr) -> bool:
-    return isinstance(value.type, Collection)

@@ -12,6 +12,7 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type, table_of
 
+_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Ask, m.Offer)
 _NOT_DETAILS = ("type", "span", "op", "arguments", "places", "hint")
 
 
@@ -50,9 +51,9 @@ def _constant(kind: Type, value: m.Constant) -> str:
     if isinstance(kind, Number) or kind == TRUTH:
         return ("no", "yes")[value] if kind == TRUTH else str(value)
     table = table_of(kind)
-    return (
-        "none" if not (value and table) else table.rows[value - 1] if table.rows else f"{table.name} {value}"
-    )
+    if not (value and table):
+        return "none"
+    return f"{table.name} {value}" if table.kind == "piece" else table.rows[value - 1]
 
 
 def _marks(**marks: object) -> str:
@@ -74,9 +75,7 @@ class _Printer:
         return self._names[routine]
 
     def routine(self, routine: m.Routine, one: m.Definition) -> list[str]:
-        parameters = ", ".join(
-            f"{parameter.name}: {_type(parameter.type)}" for parameter in routine.parameters
-        )
+        parameters = ", ".join(f"{p.name}: {_type(p.type)}" for p in routine.parameters)
         head = f"{routine.kind} {self._name(routine)}" + f"({parameters})" * bool(parameters)
         head += f" gives {_type(routine.result)}" if routine.result else ""
         form = one.form + f" in {one.entries}" * bool(one.entries)
@@ -137,8 +136,6 @@ class _Printer:
             case m.Track():
                 moment = f" {part.moment} {self._name(part.on)}" if part.on else ""
                 yield f"track {part.name}{moment}" + given(when=part.when, of=part.value)
-            case _:
-                raise AssertionError(part)
 
     def _given(self, **parts: m.Expr | tuple[m.Expr, ...] | None) -> str:
         """Each word, with what follows it, unless that is nothing or a `when yes`."""
@@ -152,10 +149,7 @@ class _Printer:
         return ", ".join(map(self._inner if parts[1:] else self.text, parts))
 
     def _inner(self, part: m.Expr) -> str:
-        is_open = isinstance(
-            part, m.Conditional | m.Convert | m.Query | m.Ranked | m.Search | m.Ask | m.Offer
-        )
-        return f"({self.text(part)})" if is_open else self.text(part)
+        return f"({self.text(part)})" if isinstance(part, _OPEN_ENDED) else self.text(part)
 
     def _operand(self, part: m.Expr) -> str:
         return f"({self.text(part)})" if isinstance(part, m.Binary) else self._inner(part)
@@ -183,10 +177,8 @@ class _Printer:
             case m.Conditional():
                 return f"{inner(part.then)} if {inner(part.condition)} else {inner(part.otherwise)}"
             case m.Convert():
-                verb = "openly as" if isinstance(part, m.Openly) else "as"
-                return f"{self._operand(part.value)} {verb} {_type(part.type)}" + _marks(
-                    harmless=part.harmless
-                )
+                kind = f"{'openly ' * isinstance(part, m.Openly)}as {_type(part.type)}"
+                return f"{self._operand(part.value)} {kind}{_marks(harmless=part.harmless)}"
             case m.Query():
                 each = f"{'all of ' * part.flatten}{inner(part.each)} for " if part.each else ""
                 indexed = part.lookup and f"index {part.lookup.parts(part)[0].title}"
@@ -196,11 +188,10 @@ class _Printer:
                 verb = "sorted" if part.sort else "highest"
                 return f"{verb} {part.variable.name} in {inner(part.source)}{given(by=part.ranks)}"
             case m.Search():
-                steps = (
-                    f"{part.here.name} from {inner(part.start)} by {part.step.name} in {inner(part.steps)}"
-                )
+                steps = f"{part.step.name} in {inner(part.steps)}"
                 limits = given(to=part.to, costing=part.cost, within=part.within, until=part.goal)
-                return f"search {steps}{limits}" + _marks(harmless=part.harmless)
+                limits += _marks(harmless=part.harmless)
+                return f"search {part.here.name} from {inner(part.start)} by {steps}{limits}"
             case m.Call():
                 return f"{self._name(part.routine)}({self._list(part.arguments)})"
             case m.New():
@@ -213,21 +204,17 @@ class _Printer:
                 asked = f"{inner(part.chooser)} {verb} {part.variable.name} in {inner(part.options)}"
                 return asked + how + given(saying=part.saying) + _marks(unlisted=part.unlisted)
             case m.Offer():
-                return f"offer {part.window.name} to {inner(part.side)}" + f' or "{part.passing}"' * bool(
-                    part.passing
-                )
+                passing = f' or "{part.passing}"' if part.passing else ""
+                return f"offer {part.window.name} to {inner(part.side)}{passing}"
         assert isinstance(part, m.Builtin), part
-        details = (
-            (one.name, getattr(part, one.name)) for one in fields(part) if one.name not in _NOT_DETAILS
-        )
+        details = ((f.name, getattr(part, f.name)) for f in fields(part) if f.name not in _NOT_DETAILS)
         shown = [f"{name}: {self._detail(value)}" for name, value in details if value is not None]
         shown[:0] = [self._list(part.arguments)] if part.arguments else []
         return f"{part.op.name.replace(' ', '_')}({', '.join(shown)})"
 
     def _test(self, test: m.Expr) -> str:
-        return (
-            self._operand(test) if isinstance(test, m.Binary) and test.operator == "or" else self._inner(test)
-        )
+        is_looser = isinstance(test, m.Binary) and test.operator == "or"
+        return self._operand(test) if is_looser else self._inner(test)
 
     def _detail(self, value: object) -> str:
         match value:

@@ -162,7 +162,7 @@ def _for_choice(asked: m.Ask, named: tuple[m.Variable, ...], code: Emitter) -> N
 
     def attempt(tactic: m.Tactic) -> None:
         contest, best = _Contest(code, tactic.ranks), code.local(0)
-        with code.counting(0, ir.op("-", ir.load(options), 1)) as index, code.block() as unfit:
+        with code.below(ir.load(options)) as index, code.block() as unfit:
             code.bound[asked.variable] = code.local(containers.item(code, chance.FIGURES, options, index))
             scalars.branch(code, tactic.when, False, unfit)
             for number in range(len(tactic.ranks)):
@@ -194,9 +194,7 @@ def in_window(code: Emitter, menu: Menu, side: Value, seat: Value, may_pass: Val
 
 def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value) -> Value:
     """The index of the option that the strategy takes, or less than 0."""
-    used = {
-        variable for tactic in asked.tactics for part in m.children(tactic) for variable in m.mentions(part)
-    }
+    used = m.mentions(*(part for tactic in asked.tactics for part in m.children(tactic)))
     named = tuple(variable for variable in code.bound if variable in used and variable is not asked.variable)
     given = (side, int(asked.may_pass), options, *(code.bound[variable] for variable in named))
     name = f"strategy for {asked.variable.name}"

@@ -39,7 +39,7 @@ def _bag(code: Emitter, table: Table, which: str) -> int:
 
 def _each_unseen(code: Emitter, visit: Callable[[m.Field, Value], None]) -> None:
     for stored in _secret_fields(code.unit):
-        with code.scope(), code.counting(0, cells_of(stored) - 1) as cell:
+        with code.scope(), code.below(cells_of(stored)) as cell:
             is_unseen = ir.load(_marks(code, stored, cell), 1)
             with code.when(is_unseen):
                 visit(stored, cell)
@@ -200,7 +200,7 @@ def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
     if asked is None:
         # A `decide` always takes it out of the side's hands.
         return ir.If(0, [])
-    used = m.mentions(asked.options) | m.mentions(asked.chooser)
+    used = m.mentions(asked.options, asked.chooser)
     named = [variable for variable in code.bound if variable in used]
     build = partial(_forget_choice, asked, named)
     function = code.unit.function(("guess", asked), f"guess {kept.name}", 1 + len(named), build)

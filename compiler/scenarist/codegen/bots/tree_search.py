@@ -87,7 +87,7 @@ def _give_scores(code: Emitter) -> None:
         "all lose", ir.load(Slot.ENDING), lambda: [e.outcome == "loss" for e in endings]
     )
     code.set(undecided, ir.op("and", undecided, ir.negated(all_lose)))
-    with code.counting(0, ir.op("-", ir.load(_note(code, Note.DEPTH)), 1)) as depth:
+    with code.below(ir.load(_note(code, Note.DEPTH))) as depth:
         step = code.local(ir.at(_note(code, search_notes.PATH), depth, 16))
         score = ir.op("+", undecided, ir.op("*", ir.has_bit(winners, ir.load(ir.add(step, 8))), 2))
         code.bump(ir.add(code.local(ir.load(step)), _SCORE), score)
@@ -120,15 +120,13 @@ def _answer(code: Emitter) -> None:
     action = code.local(containers.item(code, chance.FIGURES, options, reply))
     sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
     follows, listing = code.local(ir.op("==", reply, favourite)), _note(code, search_notes.LISTING)
-    with code.counting(0, ir.op("-", ir.load(ir.add(sizes, action), 1), 1)) as place:
+    with code.below(ir.load(ir.add(sizes, action), 1)) as place:
         _beside_game(code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing)
         code.return_if(ir.negated(ir.load(listing)), -1)
         code.set(favourite, _NO_FAVOURITE)
-        with code.counting(0, ir.either(follows, ir.op("-", ir.load(listing), 1), -1)) as index:
-            option = containers.item(code, chance.FIGURES, listing, index)
-            code.set(
-                favourite, ir.either(ir.op("==", option, ir.load(ir.at(advised, place, 8))), index, favourite)
-            )
+        argument = ir.load(ir.at(advised, place, 8))
+        with code.when(follows), containers.matching(code, chance.FIGURES, listing, argument) as index:
+            code.set(favourite, index)
         chosen = code.helper(_select, area, is_final, listing, 0, favourite)
         code.set(follows, ir.op("==", chosen, favourite))
         code.store(ir.at(Slot.ARGUMENTS, place, 8), containers.item(code, chance.FIGURES, listing, chosen))
@@ -160,10 +158,8 @@ def _visit(code: Emitter, node: Value) -> None:
 def _select(code: Emitter) -> None:
     """(area, is final, options, may pass, favourite) gives an index, and steps down the tree."""
     _, is_final, options, may_pass, favourite = code.parameters
-    many, seat = (
-        code.local(ir.op("+", ir.load(options), may_pass)),
-        storage.seat_of(code, ir.load(Slot.CHOOSER)),
-    )
+    many = code.local(ir.op("+", ir.load(options), may_pass))
+    seat = storage.seat_of(code, ir.load(Slot.CHOOSER))
     code.return_if(ir.op("==", many, 1), 0)
     root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT)))
     bonus = code.local(ir.op("u/", ir.op("*", root, _CURIOSITY), many))
