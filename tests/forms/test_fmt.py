@@ -126,3 +126,15 @@ def test_the_command_checks_writes_and_leaves_faulty_files_alone(tmp_path):
     ]
     assert [path.name for path in real.parent.iterdir()] == ["real.scn"]
     assert command("fmt", "--check", real).returncode == 0
+
+
+def test_the_endings_of_a_table_of_results_start_in_one_column():
+    text = dedent("""\
+        game "Results"
+        victory:
+          after play, by score:
+            [50, 60]: red wins "rich"
+            1..40:    draw "even"
+            0:        blue wins "poor"
+        """)
+    assert format_text(re.sub(": +", ": ", text)) == text

@@ -15,7 +15,7 @@ from scenarist.tools.forms.meaning import require_same
 from scenarist.tools.forms.spacing import spaced_tokens
 
 _STEP = 2
-_FIGURES = re.compile(r"(-?\d+(?:\.\.-?\d+)?:) (.*)")
+_FIGURES = re.compile(r"(-?\d+(\.\.-?\d+)?|\[[-\d, ]+\]): ")
 
 
 @dataclass
@@ -134,10 +134,10 @@ def _align_figures(lines: list[_Printed]) -> None:
     """The rows of a table of results, such as `40..60: amazons win`."""
     for is_row, group in itertools.groupby(lines, lambda line: bool(_FIGURES.match(line.code))):
         if is_row:
-            rows = [(line, line.code.partition(" ")) for line in group]
+            rows = [(line, line.code.partition(": ")) for line in group]
             width = max(len(figures) for _, (figures, _, _) in rows)
             for line, (figures, _, rest) in rows:
-                line.code = f"{figures:{width}} {rest}"
+                line.code = f"{figures + ':':{width + 1}} {rest}"
 
 
 def _without_spare_blanks(lines: list[_Printed]) -> list[_Printed]:
