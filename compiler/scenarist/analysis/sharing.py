@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from scenarist.analysis.effects import Callee, parts_of
@@ -115,22 +115,30 @@ class Sharing:
     def __init__(self, program: Program, block: m.Private) -> None:
         assert block.variable is not None
         self._program, self._actor, self._entered = program, program.actor, set[object]()
-        self._found: list[Change] = []
+        self._block, self._found = block, list[Change]()
         self._read_by = cache(lambda routine: _reads(program, parts_of(program, routine)))
         known: _Known = {block.variable: Whose.OWN}
         is_open = True
         for self._start in block.body:
             is_open = self._steps([self._start], known, is_open)
-        # Every side that sets one of these gives the same constant, and none can tell what it was before.
-        self.flags = self._flags(block)
-        self.changes = [change for change in self._found if change.target not in self.flags]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self._found if change.target not in self.flags]
+
+    def contests(self) -> list[Change]:
+        """The changes that nothing keeps two sides from making to the same thing."""
+        found = (change for change in self._found if change.is_open and change.whose == Whose.ANYONES)
+        return [change for change in found if change.target not in self.flags]
 
     def fields(self, how: str) -> list[m.Field]:
         targets = (change.target for change in self.changes if change.how == how)
         return [target for target in dict.fromkeys(targets) if isinstance(target, m.Field)]
 
-    def _flags(self, block: m.Private) -> set[m.Field]:
-        program = self._program
+    @cached_property
+    def flags(self) -> set[m.Field]:
+        """Every side that sets one of these gives the same constant, and none can tell what it was before."""
+        program, block = self._program, self._block
         given: dict[m.Field, set[m.Constant | None]] = {}
         for change in self._found:
             if isinstance(change.target, m.Field) and not isinstance(change.target.type, Collection):

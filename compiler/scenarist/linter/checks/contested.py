@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from scenarist.analysis.sharing import Change, Sharing, Whose
+from scenarist.analysis.sharing import Change, Sharing
 from scenarist.language import tree as m
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -52,10 +52,9 @@ def _has_several(sides: m.Expr) -> bool:
 
 def _contests(context: Context, block: m.Private) -> Iterator[Diagnostic]:
     told = set[object]()
-    for change in Sharing(context.program, block).changes:
+    for change in Sharing(context.program, block).contests():
         at = next((span for span in (change.step.span, change.start.span) if context.owns(span)), None)
-        what = _what(change) if change.is_open and change.whose == Whose.ANYONES else None
-        if at and what and (at, change.target) not in told:
+        if at and (what := _what(change)) and (at, change.target) not in told:
             told.add((at, change.target))
             notes = [("It happens here.", change.step.span)] * (at != change.step.span)
             hint = "Let each side note what it wants, and make this change before or after the block."

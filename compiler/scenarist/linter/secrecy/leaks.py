@@ -13,6 +13,7 @@ from scenarist.linter.secrecy.terms import (
     Facts,
     Renaming,
     Term,
+    other_than,
     roots,
 )
 from scenarist.support.diagnostics import Span
@@ -88,6 +89,8 @@ def once_played(taint: Taint) -> Taint:
 
 
 def renamed(secret: Secret, names: Renaming) -> Secret:
+    if not names:
+        return secret
     span, source, row, owners, knowers, strangers, *rest = secret
     return Secret._make((span, source, names[row], *map(names.sides, (owners, knowers, strangers)), *rest))
 
@@ -98,7 +101,7 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
         return secret
     knowers, strangers, openings, tied = secret.knowers, secret.strangers, secret.openings, secret.tied
     pairs = []
-    for kind, field, *terms in facts:
+    for kind, terms, field in facts:
         if kind in ("tested", "opened"):
             if any(field in group for group in openings):
                 openings = frozenset(group - {field} for group in openings)
@@ -120,7 +123,7 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
 def _ties(name: Term, owners: Sides, audience: Sides) -> bool:
     """A test of who is told settles nothing about a row that may be anyone's."""
     names = {root for side in owners for root in roots(side)}
-    if name in names or any(root[0] == "each" for root in names):
+    if name in names or any(root.kind == "each" for root in names):
         return name in names
     # Inside a private block, everyone turns out to be just its side.
     return any(side == EVERYONE or name in roots(side) for side in audience)
@@ -138,7 +141,7 @@ def is_certain(secret: Secret, outlet: Outlet, seats: Sides) -> bool:
     if secret.owners and (len(seats) < 2 or seats <= secret.knowers):
         return False
     for side in outsiders(secret, outlet):
-        if side[0] == "row" and side not in seats:
+        if side.kind == "row" and side not in seats:
             continue
         if side == EVERYONE or not secret.knowers:
             return True
@@ -154,14 +157,14 @@ def is_certain(secret: Secret, outlet: Outlet, seats: Sides) -> bool:
 
 
 def _differ(one: Term, other: Term, seats: Sides) -> bool:
-    return (one in seats and other in seats) or one == ("other than", other) or other == ("other than", one)
+    return (one in seats and other in seats) or one == other_than(other) or other == other_than(one)
 
 
 def _unrelated(told: Term, owner: Term, seats: Sides) -> bool:
     """Whether nothing could keep the two sides the same, if no condition does."""
     ours, theirs = roots(told), roots(owner)
-    if "some" in (told[0], owner[0]):
+    if "some" in (told.kind, owner.kind):
         return False
     if ours & theirs:
-        return owner[0] == "call" and owner[2:] == (told,)
-    return any(root[0] == "each" for root in ours | theirs) or (owner in seats and told[0] == "name")
+        return owner.kind == "call" and owner.parts == (told,)
+    return any(root.kind == "each" for root in ours | theirs) or (owner in seats and told.kind == "name")

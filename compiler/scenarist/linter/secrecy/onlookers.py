@@ -8,7 +8,7 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, Collection, Ref, SetOf, table_of
 from scenarist.linter.secrecy.leaks import NOBODY, Sides
-from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term
+from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term, other_than
 
 Naming = Callable[[m.Variable], Term]
 _NEIGHBOURS = ("side_after", "side_before")
@@ -21,7 +21,7 @@ class Sight:
         self.side_type, self.set_of_sides, self.actor = Ref(self.sides), SetOf(self.sides), program.actor
         rows = range(1, self.sides.size + 1)
         self.seats: Sides = frozenset(
-            ("row", self.sides, row) for row in rows if program.player.cells.get((row,)) == row
+            Term("row", (self.sides, row)) for row in rows if program.player.cells.get((row,)) == row
         )
         # In terms of MEMBER, the row that has the field.
         self.owners: dict[m.Field, Sides] = {}
@@ -121,7 +121,7 @@ class Sight:
             case m.Read() if value.field is self.program.player:
                 return self.term(value.indices[0], name, depth)
             case m.Read():
-                return ("read", value.field, *[self.term(index, name, depth) for index in value.indices])
+                return Term("read", value.field, self._terms(value.indices, name, depth))
             case m.Const() if isinstance(value.type, Ref) and isinstance(value.value, int):
                 return self.row(value.type, value.value)
             case m.Convert():
@@ -129,27 +129,30 @@ class Sight:
             case m.Builtin(op=ops.VIEWER):
                 return VIEWER
             case m.Call() if value.routine.kind == "value" and isinstance(value.type, Ref):
-                routine, rows = value.routine, [self.term(one, name, depth) for one in value.arguments]
+                routine, rows = value.routine, self._terms(value.arguments, name, depth)
                 if routine.name in _NEIGHBOURS and len(rows) == 1:
-                    return ("other than", rows[0])
+                    return other_than(rows[0])
                 inner = (
                     None
                     if self.program.clauses(routine) or depth > _DEEPEST_VALUE
                     else self.program.formula(routine)
                 )
                 found = inner and self.term(inner, self._passing(routine, rows), depth + 1)
-                return found if found and found[0] != "unknown" else ("call", routine, *rows)
-        return ("unknown", value)
+                return found if found and found.kind != "unknown" else Term("call", routine, rows)
+        return Term("unknown", value)
+
+    def _terms(self, values: tuple[m.Expr, ...], name: Naming, depth: int = 0) -> tuple[Term, ...]:
+        return tuple([self.term(value, name, depth) for value in values])
 
     def row(self, kind: Ref, row: int) -> Term:
         """A side that another plays sees what that one sees."""
         seat = self.program.player.cells.get((row,)) if kind.table is self.sides else None
-        return ("row", kind.table, seat or row)
+        return Term("row", (kind.table, seat or row))
 
     @staticmethod
-    def _passing(routine: m.Routine, rows: list[Term]) -> Naming:
+    def _passing(routine: m.Routine, rows: tuple[Term, ...]) -> Naming:
         names = dict(zip(routine.parameters, rows, strict=True))
-        return lambda variable: names.get(variable, ("name", variable))
+        return lambda variable: names.get(variable, Term("name", variable))
 
     def audience(self, sides: m.Expr, name: Naming, depth: int = 0) -> Sides:
         """The sides of a set. Of one that is everyone only at times, those of the other times."""
@@ -168,19 +171,17 @@ class Sight:
             case m.Builtin(op=ops.WITHOUT):
                 whole, left_out = (self.audience(part, name, depth) for part in sides.arguments)
                 if EVERYONE in whole and len(left_out) == 1:
-                    return frozenset(("other than", side) for side in left_out)
+                    return frozenset(map(other_than, left_out))
             case m.Conditional():
                 one, other = (self.audience(part, name, depth) for part in (sides.then, sides.otherwise))
                 return other if EVERYONE in one else one if EVERYONE in other else one | other
             case m.Call():
-                terms = [self.term(argument, name) for argument in sides.arguments]
+                terms = self._terms(sides.arguments, name)
                 if depth < _DEEPEST_VALUE and (inner := self.program.formula(sides.routine)):
                     found = self.audience(inner, self._passing(sides.routine, terms), depth + 1)
-                    if all(side[0] != "some" for side in found):
+                    if all(side.kind != "some" for side in found):
                         return found
-                return frozenset([("some", sides.routine, *terms)])
+                return frozenset([Term("some", sides.routine, terms)])
             case m.Read():
-                return frozenset(
-                    [("some", sides.field, *[self.term(index, name) for index in sides.indices])]
-                )
-        return frozenset([("some", sides)])
+                return frozenset([Term("some", sides.field, self._terms(sides.indices, name))])
+        return frozenset([Term("some", sides)])

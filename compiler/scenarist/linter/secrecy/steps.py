@@ -29,6 +29,7 @@ from scenarist.linter.secrecy.terms import (
     DRAWN,
     EVERYONE,
     NO_FACTS,
+    Fact,
     Facts,
     Renaming,
     Term,
@@ -121,7 +122,9 @@ class _Steps(Values):
             self._exits.append(self.facts)
         self.facts = updated(entry, lasting(joined(self._exits or [entry])))
         for clause in order.triggers + order.after:
-            self._rule(clause)
+            # An ending tells nobody anything.
+            if clause.kind != "ending":
+                self._rule(clause)
         self.summary.changes = lasting(self.facts)
 
     def _rule(self, clause: m.Clause) -> None:
@@ -143,7 +146,7 @@ class _Steps(Values):
             self._say(action.saying, actor if action.secret else ALL)
             arguments: list[m.Expr] = [m.Local(p.type, routine.span, p) for p in routine.parameters]
             self.value(m.Call(NOTHING, routine.span, routine, tuple(arguments)))
-            self.summary.changes |= {(*f[:2], ANY_ROW, f[3]) for f in self.facts if f[0] == "shown" and f[1]}
+            self.summary.changes |= {f.of_any_row() for f in self.facts if f.kind == "shown" and f.field}
         if isinstance(window.may_pass, m.Call):
             self._passing(window.may_pass)
         return self.summary
@@ -155,13 +158,13 @@ class _Steps(Values):
         for clause in self.sight.program.clauses(may_pass.routine):
             tests = [test for test in m.conjuncts(clause.when) if isinstance(test, m.Binary)]
             pairs = [(self.term(test.left), self.term(test.right)) for test in tests if test.operator == "=="]
-            if not any(one == this != other and other[0] == "row" for one, other in pairs):
+            if not any(one == this != other and other.kind == "row" for one, other in pairs):
                 self.facts = NO_FACTS
                 self._require(clause.when, clause.span)
 
     def _require(self, condition: m.Expr, span: Span) -> Facts:
         taint, holds, _ = self.test(condition)
-        self.tell(taint, Outlet(span, "options", frozenset([ACTOR])), facts=holds & {("tied", None, ACTOR)})
+        self.tell(taint, Outlet(span, "options", frozenset([ACTOR])), facts=holds & {Fact("tied", (ACTOR,))})
         return holds
 
     def _choose(self, variable: m.Variable, options: m.Expr, side: Term, secret: str | None) -> None:
@@ -169,7 +172,7 @@ class _Steps(Values):
         chooser: Sides = frozenset([side])
         before = self.facts
         taint = self.bind(variable, options).taint
-        after, self.facts = self.facts, before | (self.facts & {("tied", None, side)})
+        after, self.facts = self.facts, before | (self.facts & {Fact("tied", (side,))})
         self.tell(taint, Outlet(options.span, "options", chooser))
         self.facts = after
         chosen = [Secret(options.span, secret, ANY_ROW, chooser, chooser)] if secret else []
@@ -230,10 +233,10 @@ class _Steps(Values):
     def _let(self, variable: m.Variable, value: m.Expr) -> None:
         start = len(self.read)
         held = self.held[variable] = self.value(value)
-        self.facts |= {fact for fact in self.learned(start) if fact[0] == "tested"}
+        self.facts |= {fact for fact in self.learned(start) if fact.kind == "tested"}
         if isinstance(variable.type, Ref):
             term = self.term(value)
-            self.names[variable] = ("name", variable) if term[0] == "unknown" else term
+            self.names[variable] = Term("name", variable) if term.kind == "unknown" else term
             self.facts |= about_row(held.about - {DRAWN}, self.names[variable])
 
     def _if(self, step: m.If) -> bool:
@@ -272,7 +275,7 @@ class _Steps(Values):
             if (ours := self.held.get(variable, theirs)) is not theirs:
                 self.held[variable] = Value(ours.taint | theirs.taint, ours.about & theirs.about)
                 if self.names.get(variable) != names.get(variable):
-                    self.names[variable] = ("name", variable)
+                    self.names[variable] = Term("name", variable)
 
     def _repeated(self, step: m.For | m.Loop | m.Section) -> None:
         before, held, names = self.facts, dict(self.held), dict(self.names)
@@ -293,7 +296,7 @@ class _Steps(Values):
         if isinstance(step, m.For):
             own = self.name(step.variable)
             changes = frozenset(
-                (*f[:2], ANY_ROW, f[3]) if f[2:] and own in roots(f[2]) else f for f in changes
+                f.of_any_row() if f.terms and own in roots(f.terms[0]) else f for f in changes
             )
         self.facts = updated(before, changes)
 
@@ -330,9 +333,9 @@ class _Steps(Values):
         if stored in self.sight.switches:
             opens = self.sight.switches[stored]
             closes = opens is not None and isinstance(step.value, m.Const) and bool(step.value.value) != opens
-            self.facts = updated(self.facts, frozenset([("closed" if closes else "opened", stored)]))
+            self.facts = updated(self.facts, frozenset([Fact("closed" if closes else "opened", (), stored)]))
         if self.sight.is_side(target):
-            self.facts |= {("same", None, self.term(target), self.term(step.value))}
+            self.facts |= {Fact("same", (self.term(target), self.term(step.value)))}
 
     def _hide(self, step: m.Assign, target: m.Read) -> None:
         is_list, source = isinstance(target.type, Collection), _bare(step.value)
@@ -345,7 +348,7 @@ class _Steps(Values):
             secrets = [one for one in value.taint if isinstance(one, Secret) and not one.picks]
             if secrets or DRAWN in value.about:
                 # From now on it is that field's secret.
-                knew = {fact[2] for fact in value.about if fact[0] == "knew"}
+                knew = {fact.terms[0] for fact in value.about if fact.kind == "knew"}
                 secret = self.secret_in(target)
                 knowers = secret.knowers.union(knew, *(one.knowers for one in secrets))
                 self.held[source.variable] = Value(frozenset([secret._replace(knowers=knowers)]))
@@ -360,7 +363,7 @@ class _Steps(Values):
         self._retract(lambda leak: leak.outlet.kind != "options" and leak.secret[0] in origins)
         if isinstance(card, m.Local):
             secrets = [one for one in taint if isinstance(one, Secret)]
-            knew = [("knew", None, side) for secret in secrets for side in secret.knowers]
+            knew = [Fact("knew", (side,)) for secret in secrets for side in secret.knowers]
             self.held[card.variable] = Value(once_played(taint), frozenset([DRAWN, *knew] if secrets else []))
 
     def _retract(self, is_played: Callable[[Leak], bool]) -> None:
@@ -379,22 +382,24 @@ class _Steps(Values):
             for axis in arguments[1:] if op is ops.PUT else []:
                 self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL))
         elif op is ops.REVEAL and isinstance(read := arguments[0], m.Read):
-            shown = frozenset(("shown", read.field, self.row_of(read), side) for side in audience)
+            shown = frozenset(Fact("shown", (self.row_of(read), side), read.field) for side in audience)
             self.facts = updated(self.facts, shown)
             self.facts |= {
-                ("shown", read.field, ANY_ROW, side) for side in audience if self._all_shown(read.field, side)
+                Fact("shown", (ANY_ROW, side), read.field)
+                for side in audience
+                if self._all_shown(read.field, side)
             }
         elif op is ops.CONCEAL and isinstance(read := arguments[0], m.Read):
-            self.facts = updated(self.facts, frozenset([("closed", read.field)]))
+            self.facts = updated(self.facts, frozenset([Fact("closed", (), read.field)]))
         elif isinstance(command, m.Reset) and command.stored in self.sight.switches:
-            self.facts = updated(self.facts, frozenset([("closed", command.stored)]))
+            self.facts = updated(self.facts, frozenset([Fact("closed", (), command.stored)]))
         return op not in (ops.FAULT, ops.REFUSE)
 
     def _all_shown(self, stored: m.Field, side: Term) -> bool:
         """Whether every row has been revealed by name."""
         table = stored.table
         return table is not None and all(
-            ("shown", stored, self.sight.row(Ref(table), row), side) in self.facts
+            Fact("shown", (self.sight.row(Ref(table), row), side), stored) in self.facts
             for row in range(1, table.size + 1)
         )
 
@@ -417,8 +422,8 @@ def _is_foreign(secret: Secret, side: Term) -> bool:
     if secret.tied or side in secret.knowers:
         return False
     names = {root for owner in secret.owners for root in roots(owner)}
-    is_anyones = any(root[0] == "each" for root in names - roots(side))
-    return is_anyones or (side[0] == "each" and all(owner[0] == "row" for owner in secret.owners))
+    is_anyones = any(root.kind == "each" for root in names - roots(side))
+    return is_anyones or (side.kind == "each" and all(owner.kind == "row" for owner in secret.owners))
 
 
 def _bare(value: m.Expr) -> m.Expr:

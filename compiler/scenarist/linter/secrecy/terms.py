@@ -1,59 +1,70 @@
 """Names for the rows that a game's text speaks of, and what is known about them at one point."""
 
-from collections.abc import Iterable
-from typing import Any
+from __future__ import annotations
 
-# ("name", variable), ("each", variable) for one that runs over a whole table, ("row", table, number),
-# ("read", field, *rows), ("call", routine, *rows), ("other than", side), ("unknown", expression),
-# or ("some", anything, *rows) for a set of sides that cannot be listed.
-Term = tuple[Any, ...]
-VIEWER: Term = ("viewer",)
-ACTOR: Term = ("actor",)
-EVERYONE: Term = ("everyone",)
+from collections.abc import Hashable, Iterable
+from typing import Literal, NamedTuple
+
+from scenarist.language.tree import Field
+
+
+class Term(NamedTuple):
+    # "each" is a name that runs over a whole table. "some" is a set of sides that cannot be listed.
+    kind: Literal["name", "each", "row", "read", "call", "other than", "some", "unknown", "role"]
+    # Its variable, its table and number, its field or routine, or its expression.
+    of: Hashable = None
+    parts: tuple[Term, ...] = ()
+
+
+VIEWER, ACTOR, EVERYONE = Term("role", "viewer"), Term("role", "actor"), Term("role", "everyone")
 # Any member of the collection that the facts are about.
-MEMBER: Term = ("member",)
+MEMBER = Term("role", "member")
 # The row of a variable, which has none, or of a `reveal` in a loop, which has all.
-ANY_ROW: Term = ("any row",)
-_FIRST_PARTS = {"read": 2, "call": 2, "some": 2, "other than": 1}
+ANY_ROW = Term("role", "any row")
 
-# A kind, a field or None, and terms:
-#   "same", "differs": two sides are one, or are not.
-#   "shown": the field of a row is seen by a side. With no field, all of the row is.
-#   "tested", "opened", "closed": a field that decides whether a secret shows was read, or set either way.
-#   "tied": a condition has said something about whose this row is.
-#   "whole": MEMBER runs over a whole table. "drawn": MEMBER came by chance, and lies nowhere yet.
-#   "knew": a side has seen MEMBER.
-Fact = tuple[Any, ...]
+
+class Fact(NamedTuple):
+    # "same", "differs": two sides are one, or are not.
+    # "shown": the field of a row is seen by a side. With no field, all of the row is.
+    # "tested", "opened", "closed": a field that decides whether a secret shows was read, or set either way.
+    # "tied": a condition has said something about whose this row is.
+    # "whole": MEMBER runs over a whole table. "drawn": MEMBER came by chance, and lies nowhere yet.
+    # "knew": a side has seen MEMBER.
+    kind: Literal["same", "differs", "shown", "tested", "opened", "closed", "tied", "whole", "drawn", "knew"]
+    terms: tuple[Term, ...] = ()
+    field: Field | None = None
+
+    def of_any_row(self) -> Fact:
+        return Fact(self.kind, (ANY_ROW, *self.terms[1:]), self.field)
+
+
 Facts = frozenset[Fact]
 NO_FACTS: Facts = frozenset()
-WHOLE: Fact = ("whole", None)
-DRAWN: Fact = ("drawn", None)
+WHOLE, DRAWN = Fact("whole"), Fact("drawn")
 _LASTING = ("shown", "opened", "closed")
-
-
-def _first_part(term: Term) -> int:
-    return _FIRST_PARTS.get(term[0]) or len(term)
 
 
 class Renaming(dict[Term, Term]):
     """Gives any term with these names replaced, and remembers it."""
 
     def __missing__(self, term: Term) -> Term:
-        start = _first_part(term)
-        made = self[term] = term[:start] + tuple([self[part] for part in term[start:]])
-        return made
+        self[term] = Term(term.kind, term.of, tuple([self[p] for p in term.parts])) if term.parts else term
+        return self[term]
 
     def sides(self, sides: Iterable[Term]) -> frozenset[Term]:
         return frozenset(map(self.__getitem__, sides))
 
     def facts(self, facts: Iterable[Fact]) -> Facts:
-        return frozenset([fact[:2] + tuple(map(self.__getitem__, fact[2:])) for fact in facts])
+        return frozenset([Fact(kind, tuple([self[t] for t in terms]), field) for kind, terms, field in facts])
+
+
+def other_than(side: Term) -> Term:
+    return Term("other than", None, (side,))
 
 
 def roots(term: Term) -> set[Term]:
     """The names that a term is built on."""
-    parts = term[_first_part(term) :]
-    return {root for part in parts for root in roots(part)} if parts else {term}
+    return {root for part in term.parts for root in roots(part)} or {term}
 
 
 def about_row(facts: Facts, row: Term) -> Facts:
@@ -63,19 +74,19 @@ def about_row(facts: Facts, row: Term) -> Facts:
 
 def lasting(facts: Iterable[Fact]) -> Facts:
     """Those that record a change of the game, and so outlive the block that made it."""
-    return frozenset(fact for fact in facts if fact[0] in _LASTING)
+    return frozenset(fact for fact in facts if fact.kind in _LASTING)
 
 
 def updated(facts: Facts, changes: Facts) -> Facts:
     if not changes:
         return facts
-    changed = {fact[1] for fact in changes}
-    closed = {fact[1] for fact in changes if fact[0] == "closed"}
-    return changes | {f for f in facts if f[1] not in (changed if f[0] == "closed" else closed)}
+    changed = {fact.field for fact in changes}
+    closed = {fact.field for fact in changes if fact.kind == "closed"}
+    return changes | {f for f in facts if f.field not in (changed if f.kind == "closed" else closed)}
 
 
 def joined(ways: list[Facts]) -> Facts:
     """What holds whichever way was taken. A way that found no need to open something counts as opening it."""
     common = frozenset.intersection(*ways)
-    opened = {fact for way in ways for fact in way - common if fact[0] == "opened"}
-    return common | {f for f in opened if all(f in way or ("tested", f[1]) in way for way in ways)}
+    opened = {fact for way in ways for fact in way - common if fact.kind == "opened"}
+    return common | {f for f in opened if all(f in way or Fact("tested", (), f.field) in way for way in ways)}

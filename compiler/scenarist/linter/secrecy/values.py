@@ -33,6 +33,7 @@ from scenarist.linter.secrecy.terms import (
     NO_FACTS,
     VIEWER,
     WHOLE,
+    Fact,
     Facts,
     Renaming,
     Term,
@@ -81,7 +82,7 @@ class Values:
         self.read: list[m.Field | m.Variable | Term] = []
 
     def name(self, variable: m.Variable) -> Term:
-        return self.names.get(variable) or ("name", variable)
+        return self.names.get(variable) or Term("name", variable)
 
     def term(self, value: m.Expr) -> Term:
         return self.sight.term(value, self.name)
@@ -111,19 +112,23 @@ class Values:
 
     def learned(self, start: int) -> Facts:
         """What a condition may have settled, going by what has been read since `start`."""
+        if start == len(self.read):
+            return NO_FACTS
         read, sight = set(self.read[start:]), self.sight
-        facts: list[Term] = [("tested", stored) for stored in read if stored in sight.switches]
+        facts = [
+            Fact("tested", (), one) for one in read if isinstance(one, m.Field) and one in sight.switches
+        ]
         asks_whose = not read.isdisjoint(sight.owner_fields)
         for one in read:
             if isinstance(one, m.Variable) and (asks_whose or one.type == sight.side_type):
-                facts += [("tied", None, root) for root in roots(self.name(one))]
-        return frozenset(facts + [("tied", None, ACTOR)] * (ACTOR in read))
+                facts += [Fact("tied", (root,)) for root in roots(self.name(one))]
+        return frozenset(facts + [Fact("tied", (ACTOR,))] * (ACTOR in read))
 
     def bind(self, variable: m.Variable, source: m.Expr) -> Value:
         """Lets the variable stand for each of the things, and gives their value."""
         start = len(self.read)
         things = self.value(source)
-        self.names[variable] = ("each" if WHOLE in things.about else "name", variable)
+        self.names[variable] = Term("each" if WHOLE in things.about else "name", variable)
         self.held[variable] = Value(contents(things.taint))
         known = about_row(things.about - {WHOLE}, self.names[variable])
         self.facts |= known | self.learned(start)
@@ -140,15 +145,17 @@ class Values:
         value = self.value(condition)
         holds = fails = self.learned(start)
         if isinstance(condition, m.Binary) and self.sight.is_side(condition.left):
-            pair = (None, self.term(condition.left), self.term(condition.right))
-            same, differs = holds | {("same", *pair)}, holds | {("differs", *pair)}
+            pair = (self.term(condition.left), self.term(condition.right))
+            same, differs = holds | {Fact("same", pair)}, holds | {Fact("differs", pair)}
             holds, fails = {"==": (same, differs), "!=": (differs, same)}.get(
                 condition.operator, (holds, fails)
             )
         elif isinstance(condition, m.Builtin) and condition.op is ops.SEES:
             side, read = condition.arguments
             assert isinstance(read, m.Read)
-            holds |= {("shown", None if read.indices else read.field, self.row_of(read), self.term(side))}
+            holds |= {
+                Fact("shown", (self.row_of(read), self.term(side)), None if read.indices else read.field)
+            }
         elif isinstance(condition, m.Call | m.Ask):
             holds |= value.about
         return value.taint, holds, fails
@@ -167,10 +174,10 @@ class Values:
 
     def _either(self, one: Facts, other: Facts) -> Facts:
         # The spectator sees everything, so that case settles nothing.
-        is_spectator = ("same", None, VIEWER, ("row", self.sight.sides, 0))
+        is_spectator = Fact("same", (VIEWER, self.sight.row(self.sight.side_type, 0)))
         if is_spectator in one | other:
             return other if is_spectator in one else one
-        return one & other | {fact for fact in one | other if fact[0] in ("tested", "tied")}
+        return one & other | {fact for fact in one | other if fact.kind in ("tested", "tied")}
 
     def shown(self, text: m.Expr) -> Taint:
         """The secrets that a text gives away. A bare hidden field gives none: it shows as `?`."""
@@ -307,7 +314,7 @@ class Values:
         if op is ops.WITHOUT:
             left_out = call.arguments[1]
             sides = self.sight.audience(left_out, self.name) if call.type == self.sight.set_of_sides else ()
-            known = {("differs", None, MEMBER, side) for side in sides}
+            known = {Fact("differs", (MEMBER, side)) for side in sides}
             return Value(values[0].taint | picking(taint), values[0].about | known)
         if op in (ops.FIRST, ops.LAST, ops.ONLY, ops.RANDOM, ops.NTH):
             return Value(taint, values[0].about - {WHOLE} | ({DRAWN} if op is ops.RANDOM else set()))
@@ -322,11 +329,11 @@ class Values:
             self.read += summary.reads
             return PLAIN
         names = Renaming(
-            (("name", parameter), self.term(argument))
+            (Term("name", parameter), self.term(argument))
             for parameter, argument in zip(routine.parameters, call.arguments, strict=True)
             if isinstance(parameter.type, Ref)
         )
-        self.facts |= {fact for fact in self.learned(start) if fact[0] == "tested"}
+        self.facts |= {fact for fact in self.learned(start) if fact.kind == "tested"}
         self.read += summary.reads
         self.inherit(summary, names, arguments, None if routine.kind == "action" else call.span)
         taint: set[Secret | Passed] = set()
@@ -359,7 +366,9 @@ class Values:
             return Value(self.shown(value))
         if value.type == TRUTH:
             taint, holds, _ = self.test(value)
-            return Value(taint, frozenset(fact for fact in holds if fact[0] in ("same", "differs", "shown")))
+            return Value(
+                taint, frozenset(fact for fact in holds if fact.kind in ("same", "differs", "shown"))
+            )
         return self.value(value)
 
 
@@ -383,8 +392,8 @@ def _naming_piece(piece: Taint) -> Taint:
     return frozenset(one._replace(picks=True) if isinstance(one, Passed) else one for one in piece)
 
 
-def _concerns(fact: Term, row: Term) -> bool:
-    return any(row in roots(term) for term in fact[2:])
+def _concerns(fact: Fact, row: Term) -> bool:
+    return any(row in roots(term) for term in fact.terms)
 
 
 def _operands(search: m.Search) -> list[m.Expr]:
