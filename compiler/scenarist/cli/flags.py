@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.cli.parameters import Argument, Option
-from scenarist.front.link.lookup import ENDINGS
+from scenarist.front.link.project import ENDINGS
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import seed_or_any as seed_or_any
 from scenarist.runtime.compiled.game import Game

@@ -14,6 +14,6 @@ def lsp(
     """Run the language server. An editor starts this, and talks to it on standard input and output."""
     if find_spec("pygls") is None:
         raise UsageError("The language server needs pygls. Install it with: pip install 'scenarist[lsp]'")
-    from scenarist.tools.lsp.server import serve
+    from scenarist.tools.lsp.running import serve
 
     serve()

@@ -8,8 +8,8 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-from scenarist.front.link.lookup import ENDINGS as ENDINGS
-from scenarist.front.link.lookup import MARKER, Project, Refused, is_too_wide
+from scenarist.front.link.project import ENDINGS as ENDINGS
+from scenarist.front.link.project import MARKER, Project, Refused, is_too_wide
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax import prebuilt
 from scenarist.front.syntax.encoding import decoded

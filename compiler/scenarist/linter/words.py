@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from scenarist.front import sources
-from scenarist.front.link.lookup import Project
+from scenarist.front.link.project import Project
 from scenarist.front.syntax.encoding import decoded
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.front.syntax.tidy import tidied

@@ -7,8 +7,9 @@ from scenarist.front.link.linker import link
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.checker import check_into
 from scenarist.front.typecheck.early import early
+from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.watcher import Watcher
 from scenarist.language.folding import known
 from scenarist.passes.fold import fold
@@ -107,7 +108,7 @@ class Game:
         self.folder = folder
         self.path, files, report, meanings = path, Files(), Report(), Meanings()
         self.linked = link(files.parsed(path), None, files, Setup(), report, early)
-        self.program = fold(check(self.linked, None, report, meanings))
+        self.program = fold(check_into(Symbols(self.linked, report, False, meanings), None))
         self.meaning = meanings.of
         self.own = [declared for declared in self.linked.written if declared.span.file in self.linked.own]
         self.rules = [declared for declared in self.own if declared.kind not in ("check", "look", "strategy")]

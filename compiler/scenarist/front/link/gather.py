@@ -10,11 +10,11 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from scenarist.front.link.claims import THING
 from scenarist.front.link.lineage import Source
-from scenarist.front.link.lookup import Project, Refused, require_relative
-from scenarist.front.link.lookup import Shelf as Shelf
-from scenarist.front.link.lookup import header_of as header_of
-from scenarist.front.link.names import THING
+from scenarist.front.link.project import Project, Refused, require_relative
+from scenarist.front.link.project import Shelf as Shelf
+from scenarist.front.link.project import header_of as header_of
 from scenarist.front.link.setup import Settings, Setup
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word

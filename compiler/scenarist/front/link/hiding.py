@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from scenarist.front.link.names import Claim, Names
+from scenarist.front.link.claims import Claim, Names
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Syntax, Word, leaves, word
 from scenarist.front.syntax.row_names import loosely

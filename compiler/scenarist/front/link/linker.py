@@ -10,9 +10,9 @@ from typing import Any
 
 from scenarist.front.link import hiding, sugar
 from scenarist.front.link.branches import Branches, branches
+from scenarist.front.link.claims import CALL, RULE, THING, TRACK, Names
 from scenarist.front.link.gather import Gathered, Gatherer, Shelf, header_of
-from scenarist.front.link.mentions import mentioned
-from scenarist.front.link.names import CALL, RULE, THING, TRACK, Names
+from scenarist.front.link.in_use import mentioned
 from scenarist.front.link.omissions import Omissions
 from scenarist.front.link.setup import Reckoner, Settings, Setup
 from scenarist.front.syntax import constructs as s

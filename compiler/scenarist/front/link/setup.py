@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from scenarist.front.link.names import THING, Names
+from scenarist.front.link.claims import THING, Names
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word, word
 from scenarist.support.diagnostics import ScenarioError, UsageError, error, listing, suggest

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from scenarist.front.syntax import cells
+from scenarist.front.syntax import cell_text
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.document import table_rows
 from scenarist.front.syntax.nodes import word
@@ -40,9 +40,9 @@ def _rows_text(declared: s.Table | s.Rule, file: SourceFile) -> Traced:
     fields = {_column(column.name) for column in declared.columns} if isinstance(declared, s.Table) else set()
     heading, *rows = _table(file, "count" if declared.kind == "forces" else "name", fields)
     names = _names(heading, declared, fields)
-    lines = [cells.row([Traced.at(name, heading[place].span.start) for place, name in names.items()])]
+    lines = [cell_text.row([Traced.at(name, heading[place].span.start) for place, name in names.items()])]
     problems = Report()
-    with cells.once_each(problems) as report:
+    with cell_text.once_each(problems) as report:
         for row in rows:
             if stray := next((c for place, c in enumerate(row) if c.text and place not in names), None):
                 hint = "Name its column in the heading, or put a cell that holds the separator in quotes."
@@ -51,7 +51,7 @@ def _rows_text(declared: s.Table | s.Rule, file: SourceFile) -> Traced:
                 hint = "Remove it. If it is a row of the game, fill in another of its cells."
                 report.add(error("table", row[0].span, "This looks like a heading or a footnote.", hint))
             texts = ((row[at].text if at < len(row) else Traced.at(""), name) for at, name in names.items())
-            lines.append(cells.row([_written(text, name) for text, name in texts], row[0].span.start))
+            lines.append(cell_text.row([_written(text, name) for text, name in texts], row[0].span.start))
     if _is_total(rows):
         hint = "Remove it, or it would be a row of the game."
         problems.add(error("table", rows[-1][0].span, "This row adds up the others.", hint))
@@ -81,15 +81,15 @@ def _names(heading: list[_Cell], declared: s.Table | s.Rule, fields: set[str]) -
 
 
 def _written(text: Traced, column: str) -> Traced:
-    text = cells.one_line(text.sub(cells.CONTROLS, lambda _: " "))
-    is_words = column == "name" and cells.is_wordy_name(text.text)
-    return cells.cell(text, is_text=is_words or '"' in text.text or "#" in text.text)
+    text = cell_text.one_line(text.sub(cell_text.CONTROLS, lambda _: " "))
+    is_words = column == "name" and cell_text.is_wordy_name(text.text)
+    return cell_text.cell(text, is_text=is_words or '"' in text.text or "#" in text.text)
 
 
 def _is_caption(row: list[_Cell], names: dict[int, str]) -> bool:
     """Words alone in a wide table, which would otherwise be taken for a row with nothing filled in."""
     (place, text), *others = [(place, cell.text.text) for place, cell in enumerate(row) if cell.text]
-    is_words = cells.is_wordy_name(text) if names[place] == "name" else "name" not in names.values()
+    is_words = cell_text.is_wordy_name(text) if names[place] == "name" else "name" not in names.values()
     return is_words and len(names) > 2 and not others and not text.lstrip("-").isdigit()
 
 

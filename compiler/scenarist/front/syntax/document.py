@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.cells import once_each
+from scenarist.front.syntax.cell_text import once_each
 from scenarist.front.syntax.grammar import Unsorted, expression, parse
 from scenarist.front.syntax.nodes import Node, Syntax, Word, word
 from scenarist.support.diagnostics import Report, Span, error

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from scenarist.front.syntax import cells
+from scenarist.front.syntax import cell_text
 from scenarist.front.syntax import yaml_values as values
 from scenarist.front.syntax.layout import goes_on, masked
 from scenarist.front.syntax.remarks import with_remarks
@@ -216,7 +216,9 @@ class _Reader:
                 return [join([Traced.at("rows from ", key.span.start), values.text(value, name)])]
             case "slots":
                 return [
-                    cells.row([self._board_cell(cell) for cell in values.items(row, name)], row.span.start)
+                    cell_text.row(
+                        [self._board_cell(cell) for cell in values.items(row, name)], row.span.start
+                    )
                     for row in values.items(value, name)
                 ]
             case "rows":
@@ -224,7 +226,7 @@ class _Reader:
         return self._entries(value, name, style)
 
     def _board_cell(self, cell: Value) -> Traced:
-        written = cells.one_line(values.scalar(cell, "board").text)
+        written = cell_text.one_line(values.scalar(cell, "board").text)
         if "|" in written.text:
             raise error(
                 "syntax", cell.span, "A slot cannot hold a bar.", "Make each slot an item of its row."
@@ -247,7 +249,7 @@ class _Reader:
                 raise error("limit", row.span, "This table has too many cells.", hint)
         # In JSON every string has double quotes, so there they do not mark text.
         lines = [
-            cells.row(
+            cell_text.row(
                 [
                     self._code.cell(row.pairs[name][1], name, not row.pairs[name][0].style)
                     if name in row.pairs
@@ -258,7 +260,7 @@ class _Reader:
             )
             for row in rows
         ]
-        return [cells.row([heading[name] for name in order], rows[0].span.start), *lines] if rows else []
+        return [cell_text.row([heading[name] for name in order], rows[0].span.start), *lines] if rows else []
 
 
 def _form_of(entry: Mapping, group: str) -> Form:

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from scenarist.front.syntax import cells
+from scenarist.front.syntax import cell_text
 from scenarist.front.syntax.layout import Comment, comments, goes_on, masked, open_brackets
 from scenarist.front.syntax.tidy import tidy
 from scenarist.front.syntax.traced import Traced, join
@@ -54,7 +54,7 @@ def text(value: Value, key: str) -> Traced:
     if not written.style and re.match(r" #\w", file.text[end : end + 3]):
         hint = "Put the text in quotes, or put a space after the # of a comment."
         raise error("syntax", Span(file, end + 1, end + 2), "YAML ends the text at this #.", hint)
-    words = cells.one_line(written.text) if "\n" in written.text.text else written.text
+    words = cell_text.one_line(written.text) if "\n" in written.text.text else written.text
     if '"' in words.text:
         at = words.origins[words.text.index('"')]
         span, hint = written.span._replace(start=at, end=at + 1), "Use ' or curly quotes inside it."
@@ -131,12 +131,14 @@ class Code:
 
     def cell(self, value: Value, key: str, may_be_text: bool = True) -> Traced:
         if isinstance(value, Items):
-            return cells.one_line(self.expression(value, key))
+            return cell_text.one_line(self.expression(value, key))
         written = scalar(value, key)
         if key == "name":
             is_code = re.fullmatch(r'"[^"]*"|[0-9]+', written.text.text)
-            return cells.cell(written.text, is_text=cells.is_wordy_name(written.text.text) and not is_code)
-        return cells.cell(
+            return cell_text.cell(
+                written.text, is_text=cell_text.is_wordy_name(written.text.text) and not is_code
+            )
+        return cell_text.cell(
             written.text, is_text=may_be_text and written.style == '"' and '"' not in written.text.text
         )
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.cells import LOOKS_LIKE_A_SUM, is_sheet, sheet_text
+from scenarist.front.syntax.cell_text import LOOKS_LIKE_A_SUM, is_sheet, sheet_text
 from scenarist.front.syntax.grammar import expression
 from scenarist.front.syntax.nodes import Node, Syntax, Word, word
 from scenarist.front.syntax.row_names import loosely, words_of

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from scenarist.front.link.claims import CALL, THING
 from scenarist.front.link.linker import Linked
-from scenarist.front.link.names import CALL, THING
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import queries, sizes, strategies
@@ -16,7 +16,6 @@ from scenarist.front.typecheck.rules import Rules
 from scenarist.front.typecheck.sheets import sheet
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.tracks import track
-from scenarist.front.typecheck.watcher import Watcher
 from scenarist.language import make
 from scenarist.language.program import Program, Test
 from scenarist.language.tree import Call, Const, Expr, Field, Perform, Read, Routine, Window
@@ -26,11 +25,14 @@ from scenarist.support.diagnostics import Report, error
 _NOT_TESTED = ("look", "sheet", "phrase", "check", "strategy", "guess", "track")
 
 
-def check(
-    linked: Linked, tests: list[s.Test] | None, report: Report, watcher: Watcher | None = None
-) -> Program:
+def check(linked: Linked, tests: list[s.Test] | None, report: Report) -> Program:
     """With `tests`, even none, the program is a build for tests. Raises if there are errors."""
-    symbols = Symbols(linked, report, testing=tests is not None, watcher=watcher)
+    return check_into(Symbols(linked, report, testing=tests is not None), tests)
+
+
+def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
+    """The same, for a tool that looks at the symbols, which outlast any error."""
+    linked, report = symbols.linked, symbols.report
     declarations = [d for d in linked.declarations if _is_needed(d, linked, testing=tests is not None)]
     sizes.require_within_limits(declarations)
     _survey(symbols, declarations)

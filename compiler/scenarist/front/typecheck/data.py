@@ -7,15 +7,15 @@ from itertools import product
 from typing import Literal, TypeVar
 
 from scenarist.front.link import sugar
-from scenarist.front.link.names import Family
+from scenarist.front.link.claims import Family
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.cells import once_each, sheet_headings
+from scenarist.front.syntax.cell_text import once_each, sheet_headings
 from scenarist.front.syntax.nodes import Node, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
 from scenarist.front.typecheck import drawings, expressions, names, type_syntax
 from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
+from scenarist.front.typecheck.coercion import coerce
 from scenarist.front.typecheck.constants import too_early
-from scenarist.front.typecheck.convert import coerce
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Lazy, Symbols
 from scenarist.language import make

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from scenarist.front.link.names import THING
+from scenarist.front.link.claims import THING
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Syntax, Word
 from scenarist.front.typecheck import expressions, statements
-from scenarist.front.typecheck.convert import mismatch
+from scenarist.front.typecheck.coercion import mismatch
 from scenarist.front.typecheck.questions import Questions
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols

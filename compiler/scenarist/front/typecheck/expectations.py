@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, word
-from scenarist.front.typecheck import calls, expressions, names, queries, statements
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck import expressions, names, queries, statements
+from scenarist.front.typecheck.arguments import matched
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language.tree import (
@@ -148,7 +149,7 @@ def _offered(scope: Scope, node: Node) -> Expr:
 
 
 def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
-    given = calls.matched(node, [p.name for p in routine.parameters], []) if isinstance(node, s.Call) else {}
+    given = matched(node, [p.name for p in routine.parameters], []) if isinstance(node, s.Call) else {}
     pinned, values = [], []
     for place, parameter in enumerate(routine.parameters):
         if parameter.name in given and given[parameter.name].span.text != "_":

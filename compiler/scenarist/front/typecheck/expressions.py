@@ -8,8 +8,8 @@ from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.syntax.row_names import words_of
 from scenarist.front.typecheck import calls, choices, names, queries
+from scenarist.front.typecheck.coercion import coerce, common, mismatch
 from scenarist.front.typecheck.constants import narrowed
-from scenarist.front.typecheck.convert import coerce, common, mismatch
 from scenarist.front.typecheck.scope import Scope, all_of
 from scenarist.language import make, ops
 from scenarist.language.folding import known

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck import calls, choices, expressions, names, queries
+from scenarist.front.typecheck import choices, expressions, names, queries
+from scenarist.front.typecheck.arguments import matched
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.constants import narrowed
-from scenarist.front.typecheck.convert import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language.tree import (
@@ -52,12 +53,10 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
                 result = expressions.arithmetic(scope, name, result, other, span)
             return result
         case "position" if len(given) < 2:
-            return _position_in_table(
-                scope, calls.matched(node, ["thing", "things"], ["thing"])["thing"], span
-            )
+            return _position_in_table(scope, matched(node, ["thing", "things"], ["thing"])["thing"], span)
         case _ if name in ops.FUNCTIONS:
             return _function(scope, node, ops.FUNCTIONS[name], hint)
-    argument = calls.matched(node, ["things"], ["things"])["things"]
+    argument = matched(node, ["things"], ["things"])["things"]
     if name == "asked":
         return replace(_asked(scope, argument), span=span)
     if name == "all":
@@ -78,7 +77,7 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
 def _function(scope: Scope, node: s.Call, op: ops.Op, hint: Type | None) -> Expr:
     """Checks a call against its signature in the table."""
     assert op.gives is not None
-    given = calls.matched(node, [p.name for p in op.takes], [p.name for p in op.takes if not p.optional])
+    given = matched(node, [p.name for p in op.takes], [p.name for p in op.takes if not p.optional])
     if op.doing:
         scope.may(op.doing, node.span, rolls="changes" not in op.does)
     checked: dict[str, Expr] = {}
@@ -141,11 +140,11 @@ def _roll(scope: Scope, node: s.Call) -> Expr:
     if pool:
         dice, sides = make.number(int(pool[1] or 1), node.span), make.number(int(pool[2]), node.span)
     elif all(argument.name for argument in given) and given:
-        matched = calls.matched(node, ["dice", "sides"], ["sides"])
-        sides = expressions.figure(scope, matched["sides"], "'sides'")
+        named = matched(node, ["dice", "sides"], ["sides"])
+        sides = expressions.figure(scope, named["sides"], "'sides'")
         dice = (
-            expressions.figure(scope, matched["dice"], "'dice'")
-            if "dice" in matched
+            expressions.figure(scope, named["dice"], "'dice'")
+            if "dice" in named
             else make.number(1, node.span)
         )
     else:
@@ -174,7 +173,7 @@ def _asked(scope: Scope, argument: Node) -> Expr:
 def _search(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
     has_goal = node.name == "route_length"
     needed = ["from", "goal", "step"] if has_goal else ["from", "step"]
-    given = calls.matched(node, [*needed, "to", "cost", "within"], needed)
+    given = matched(node, [*needed, "to", "cost", "within"], needed)
     with scope.pure("A search"), scope.inner():
         start = expressions.expression(scope, given["from"], None if has_goal else hint)
         table = table_of(start.type)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, queries
-from scenarist.front.typecheck.convert import mismatch
+from scenarist.front.typecheck.coercion import mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import look_words, make, ops

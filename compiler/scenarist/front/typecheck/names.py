@@ -5,8 +5,8 @@ from dataclasses import replace
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, habits
+from scenarist.front.typecheck.coercion import implied, mismatch
 from scenarist.front.typecheck.constants import narrowed
-from scenarist.front.typecheck.convert import implied, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import ops

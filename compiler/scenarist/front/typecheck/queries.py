@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language.tree import Binary, Builtin, Expr, Query, Ranked, Variable

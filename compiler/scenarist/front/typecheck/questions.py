@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from scenarist.front.link.names import CALL, THING
+from scenarist.front.link.claims import CALL, THING
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word
-from scenarist.front.typecheck import calls
+from scenarist.front.typecheck.arguments import matched
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
 from scenarist.language import tree as m
@@ -26,7 +26,7 @@ class Questions:
         self._symbols, self._own = symbols, symbols.linked.own
 
     def answer(self, node: s.Call) -> m.Const:
-        asked, argument = node.name, calls.matched(node, ["name"], ["name"])["name"]
+        asked, argument = node.name, matched(node, ["name"], ["name"])["name"]
         if not isinstance(argument, s.Name):
             example = "Side" if asked in _OF_TABLES else "score"
             raise error("call", argument.span, f"'{asked}' takes a bare name.", f"Write {asked}({example}).")

@@ -7,7 +7,7 @@ from functools import partial
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions, queries, statements, type_syntax
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from typing import cast
 
-from scenarist.front.link.names import RULE
+from scenarist.front.link.claims import RULE
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import choices, expressions, names, queries, statements, strategies
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import OpenClause, Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops

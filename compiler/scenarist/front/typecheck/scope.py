@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved
+from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language.tree import ClauseKind, Const, Routine, Variable
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error
-
-if TYPE_CHECKING:
-    from scenarist.front.typecheck.symbols import Symbols
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from scenarist.front.typecheck import (
     queries,
     type_syntax,
 )
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language.folding import folded, known

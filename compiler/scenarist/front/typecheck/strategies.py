@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from scenarist.front.link.names import CALL, RULE
+from scenarist.front.link.claims import CALL, RULE
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import expressions, queries, statements

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from scenarist.front.link.claims import CALL, TABLE, THING, Family, Names
 from scenarist.front.link.linker import Linked
-from scenarist.front.link.names import CALL, TABLE, THING, Family, Names
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import habits
 from scenarist.front.typecheck.constants import Constants
-from scenarist.front.typecheck.mutation import Switches
+from scenarist.front.typecheck.switches import Switches
 from scenarist.front.typecheck.watcher import Watcher
 from scenarist.language.ops import Members
 from scenarist.language.tree import (
@@ -76,7 +76,6 @@ class _Fields(dict[Table | None, dict[str, Lazy[Field]]]):
 class Symbols:
     def __init__(self, linked: Linked, report: Report, testing: bool, watcher: Watcher | None = None) -> None:
         self.watcher = watcher or Watcher()
-        self.watcher.begin(self)
         self.linked, self.report, self.testing = linked, report, testing
         self.tables: dict[str, Table] = linked.names.space(TABLE)
         self.sizes: dict[Table, Lazy[None]] = {}

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from scenarist.front.link.names import TRACK
+from scenarist.front.link.claims import TRACK
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import expressions, names
-from scenarist.front.typecheck.convert import coerce, mismatch
+from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.rules import Rules
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols

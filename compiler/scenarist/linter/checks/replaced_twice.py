@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from scenarist.front.link.names import family_of
+from scenarist.front.link.claims import family_of
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.parser import Parsed
 from scenarist.linter.code import Code

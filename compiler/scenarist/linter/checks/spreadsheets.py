@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.cells import sheet_headings
+from scenarist.front.syntax.cell_text import sheet_headings
 from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck.cells import column_called, unread_columns
 from scenarist.language.tree import Field

@@ -9,17 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from scenarist.front.link import names as link_names
+from scenarist.front.link import claims
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.parser import Parsed
-from scenarist.front.typecheck.checker import check
+from scenarist.front.typecheck.checker import check_into
 from scenarist.front.typecheck.early import early
-from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.front.typecheck.watcher import Family, Watcher
+from scenarist.front.typecheck.watcher import Sort, Surroundings, Watcher
 from scenarist.language.make import unqualified
 from scenarist.language.tree import Variable
 from scenarist.language.types import Table, Type
@@ -42,15 +41,12 @@ class Notes(Watcher):
         self.locals: dict[Symbol, tuple[Word, Variable]] = {}
         self.origins: dict[Variable, Word] = {}
         # A rule's own names for the parameters of what it attaches to. The scope is kept for its id.
-        self._renamed: dict[tuple[int, Variable], tuple[Word, Scope]] = {}
-
-    def begin(self, symbols: Symbols) -> None:
-        self.symbols = symbols
+        self._renamed: dict[tuple[int, Variable], tuple[Word, Surroundings]] = {}
 
     def wants(self, span: Span) -> bool:
         return self.focus(span)
 
-    def local(self, scope: Scope, name: str, variable: Variable) -> None:
+    def local(self, scope: Surroundings, name: str, variable: Variable) -> None:
         if not isinstance(name, Word):
             # A choice declares its variable again, for the lines that follow it.
             if name not in _UNWRITTEN and (earlier := scope.names.get(name)) in self.origins:
@@ -63,7 +59,7 @@ class Notes(Watcher):
         self.locals[local(name)] = name, variable
         self.meanings.append((name, local(name)))
 
-    def name(self, scope: Scope, word: Word, hint: Type | None) -> None:
+    def name(self, scope: Surroundings, word: Word, hint: Type | None) -> None:
         symbols = self.symbols
         if word in scope.names:
             variable = scope.names[word]
@@ -73,7 +69,7 @@ class Notes(Watcher):
         elif word in symbols.constants or word in symbols.figures or word in symbols.fields[None]:
             self.found(word, "thing")
 
-    def found(self, word: Word, family: Family, table: Table | None = None) -> None:
+    def found(self, word: Word, family: Sort, table: Table | None = None) -> None:
         if isinstance(word, Word):
             self.meanings.append((word, Symbol(family, str(word), unqualified(table.name) if table else "")))
 
@@ -115,7 +111,8 @@ class Analysis:
             test for test in self.linked.tests if test.span.file in files and setup_of(test) == self.setup
         ]
         with self.report.recovering():
-            check(self.linked, tests, self.report, self.notes)
+            self.notes.symbols = Symbols(self.linked, self.report, testing=True, watcher=self.notes)
+            check_into(self.notes.symbols, tests)
         return self
 
     def applies(self, declared: s.Declaration) -> bool:
@@ -152,8 +149,8 @@ class Analysis:
         if self.linked is None or symbol not in self.glossary:
             return symbol
         names, owner = self.linked.names, word(symbol.owner, written)
-        family = link_names.Family(symbol.family, names.meant(link_names.TABLE, owner))
-        source = names.hider(family, word(symbol.name, written)) or names.hider(link_names.TABLE, owner)
+        family = claims.Family(symbol.family, names.meant(claims.TABLE, owner))
+        source = names.hider(family, word(symbol.name, written)) or names.hider(claims.TABLE, owner)
         sources = (names.source_of(definition.word.span) for definition in self.glossary[symbol])
         return symbol._replace(home=(source or min(sources, key=lambda one: one.order)).path)
 

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarist.front.link.names import RULE_KINDS
+from scenarist.front.link.claims import RULE_KINDS
 from scenarist.front.sources import bundled, first_line
 from scenarist.front.syntax.layout import Line, blocks, joined, logical_lines
 from scenarist.front.syntax.nodes import Word
 from scenarist.front.typecheck import functions
-from scenarist.front.typecheck.scope import Scope
+from scenarist.front.typecheck.watcher import Surroundings
 from scenarist.language.types import Table, Type, table_of
 from scenarist.support.diagnostics import ScenarioError, SourceFile
 from scenarist.tools.editor.analysis import Analysis, Notes, analysis_at
@@ -57,7 +57,7 @@ class _Probe(Notes):
         self.context: tuple[dict[str, str], Table | None] | None = None
         self.known: Iterable[str] | None = None
 
-    def name(self, scope: Scope, word: Word, hint: Type | None) -> None:
+    def name(self, scope: Surroundings, word: Word, hint: Type | None) -> None:
         if word == MARKER and self.context is None:
             names = {name: written(one.type) if one else "" for name, one in scope.names.items()}
             names |= {"viewer": "Side or none"} if scope.in_display or scope.describing else {}
@@ -239,7 +239,7 @@ def _in_scope(analysis: Analysis, names: dict[str, str], wanted: Table | None) -
             yield Suggestion(str(name), "local", f"{name}: {kind}", rank=0)
     for table in symbols.tables.values():
         if table is wanted or (
-            table.kind == "table" and (wanted is None or _stands_for(analysis, table, wanted))
+            table.kind == "table" and (wanted is None or wanted in _implied(analysis, table))
         ):
             yield from _all(analysis, "row", table.rows, table.name, rank=2 if wanted is None else 1)
     things = [*symbols.constants, *symbols.figures, *symbols.fields[None]]
@@ -255,10 +255,6 @@ def _implied(analysis: Analysis, table: Table) -> list[Table]:
         with suppress(ScenarioError):
             found += filter(None, [table_of(link.get().type)])
     return found
-
-
-def _stands_for(analysis: Analysis, table: Table, wanted: Table) -> bool:
-    return wanted in _implied(analysis, table)
 
 
 def _among(analysis: Analysis, known: Iterable[str]) -> Iterator[Suggestion]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from scenarist.front.link.names import family_of
+from scenarist.front.link.claims import family_of
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from scenarist.front.link.lookup import Project, Refused, header_of
+from scenarist.front.link.project import Project, Refused, header_of
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax import constructs as s
 from scenarist.support.diagnostics import ScenarioError, Span

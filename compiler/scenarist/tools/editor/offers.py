@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scenarist.front.link.names import RULE_KINDS
+from scenarist.front.link.claims import RULE_KINDS
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax import constructs as s
 from scenarist.tools.editor.analysis import linked_with

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from scenarist.front.link.lookup import ENDINGS
+from scenarist.front.link.project import ENDINGS
 from scenarist.front.sources import read_bytes
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.support.diagnostics import ScenarioError

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scenarist.front import sources
 from scenarist.front.link.linker import link
-from scenarist.front.link.lookup import ENDINGS, Project, Refused, header_of
+from scenarist.front.link.project import ENDINGS, Project, Refused, header_of
 from scenarist.front.link.setup import Setup
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word

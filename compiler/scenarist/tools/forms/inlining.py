@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.cells import sheet_headings, sheet_text
+from scenarist.front.syntax.cell_text import sheet_headings, sheet_text
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck.cells import column_called, unread_columns
 

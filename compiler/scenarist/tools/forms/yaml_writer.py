@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from scenarist.front.syntax.cells import one_line
+from scenarist.front.syntax.cell_text import one_line
 from scenarist.front.syntax.layout import (
     Comment,
     Line,

@@ -1,10 +1,7 @@
 """Keeps track of the editor's documents, and publishes their diagnostics."""
 
-import gc
-import logging
 import os
 import re
-import sys
 from collections.abc import Generator
 from importlib.metadata import version
 from pathlib import Path
@@ -118,21 +115,3 @@ def closed(params: types.DidCloseTextDocumentParams) -> None:
 def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
     for change in params.changes:
         server.checking.touch(server.path_of(change.uri))
-
-
-def serve() -> None:
-    """Talks on standard input and output until the editor says to stop."""
-    from scenarist.tools.lsp import requests  # noqa: F401 # registers its handlers
-
-    # pygls logs a traceback for every refusal, which the editor has been told of already.
-    logging.getLogger("pygls").setLevel(
-        logging.WARNING if os.environ.get("SCENARIST_DEBUG") else logging.CRITICAL
-    )
-    # A check keeps all that it makes until it ends, so looking for garbage meanwhile only slows it.
-    gc.freeze()
-    gc.set_threshold(300_000)
-    try:
-        # pygls closes its output, which the command line still has to flush.
-        server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
-    finally:
-        server.checking.stop()
