@@ -9,16 +9,16 @@ from scenarist.front.typecheck.arguments import matched
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
 from scenarist.language import ops
-from scenarist.language.tree import Builtin, Call, Expr, Named, New, Routine
+from scenarist.language import tree as m
 from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error
 
 
-def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
     name, symbols = node.name, scope.symbols
     if scope.answer and name in questions.NAMES:
         answer = scope.answer(node)
-        return Named(answer.type, answer.span, answer.value, node.span.text, None)
+        return m.Named(answer.type, answer.span, answer.value, node.span.text, None)
     if name in symbols.callables and (
         name not in functions.NAMES or symbols.linked.names.sees(name, symbols.callables[name].name.span)
     ):
@@ -30,7 +30,7 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
         axes = list(symbols.fields[grid])[:2]
         given = matched(node, axes, axes)
         figures = [expressions.figure(scope, given[axis], f"'{axis}'") for axis in axes]
-        return narrowed(Builtin(Ref(grid, optional=True), node.span, ops.LOOKUP, tuple(figures)))
+        return narrowed(m.Builtin(Ref(grid, optional=True), node.span, ops.LOOKUP, tuple(figures)))
     if name in symbols.figures and not node.arguments:
         return names.name(scope, name, hint)
     if names.is_known(scope, name):
@@ -41,7 +41,7 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
     raise symbols.unknown(name, message, known, habit or "Declare it first.")
 
 
-def _routine_call(scope: Scope, node: s.Call, routine: Routine) -> Expr:
+def _routine_call(scope: Scope, node: s.Call, routine: m.Routine) -> m.Expr:
     name = routine.name
     if routine.kind == "action":
         hint = "Offer its window, or move its steps into a procedure that both can call."
@@ -63,10 +63,10 @@ def _routine_call(scope: Scope, node: s.Call, routine: Routine) -> Expr:
             for p in routine.parameters
         )
     )
-    return Call(routine.result or NOTHING, node.span, routine, tuple(values))
+    return m.Call(routine.result or NOTHING, node.span, routine, tuple(values))
 
 
-def new(scope: Scope, node: s.Call) -> Expr:
+def new(scope: Scope, node: s.Call) -> m.Expr:
     symbols = scope.symbols
     table = symbols.sized(symbols.table(node.name))
     if table.kind != "piece":
@@ -89,4 +89,4 @@ def new(scope: Scope, node: s.Call) -> Expr:
             for name, value in given.items()
         )
     )
-    return New(Ref(table), node.span, table, tuple(fields[name] for name in given), tuple(values))
+    return m.New(Ref(table), node.span, table, tuple(fields[name] for name in given), tuple(values))

@@ -11,8 +11,8 @@ from scenarist.front.syntax.nodes import Node, Syntax, Word, word
 from scenarist.front.syntax.row_names import loosely, words_of
 from scenarist.front.typecheck import type_syntax
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import tree as m
 from scenarist.language.make import unqualified
-from scenarist.language.tree import Constant, Field
 from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf, Table, Type
 from scenarist.support.diagnostics import ScenarioError, Span, closest, error, suggest
 
@@ -43,7 +43,7 @@ class Cells:
         self._symbols = symbols
         self._spellings: dict[Table, dict[str, set[str]]] = {}
 
-    def content(self, cell: Node, stored: Field) -> Constant:
+    def content(self, cell: Node, stored: m.Field) -> m.Constant:
         kind, in_sheet = stored.type, is_sheet(cell.span.file)
         if kind == TEXT and in_sheet and cell.kind != "text":
             return sheet_text(cell)

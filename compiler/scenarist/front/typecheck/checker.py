@@ -17,8 +17,8 @@ from scenarist.front.typecheck.sheets import sheet
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.tracks import track
 from scenarist.language import make
+from scenarist.language import tree as m
 from scenarist.language.program import Program, Test
-from scenarist.language.tree import Call, Const, Expr, Field, Perform, Read, Routine, Window
 from scenarist.language.types import TRUTH, Ref, Table
 from scenarist.support.diagnostics import Report, error
 
@@ -47,11 +47,11 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
     fields = data.complete(declarations)
     routines.complete()
 
-    describers: dict[Table, Routine] = {}
+    describers: dict[Table, m.Routine] = {}
     display, sheets = None, []
     tracks, guesses = [], []
-    phrases: dict[Routine, Expr] = {}
-    invariants: list[Routine] = []
+    phrases: dict[m.Routine, m.Expr] = {}
+    invariants: list[m.Routine] = []
     wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
     for declared in wanted:
         with report.recovering():
@@ -96,9 +96,11 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
 
     if changes := symbols.switches.changes_to_cells(fields):
         span = changes[0].span
-        altering = make.passing_on(symbols.define(Routine("alter cells", span, "procedure"), *changes), span)
+        altering = make.passing_on(
+            symbols.define(m.Routine("alter cells", span, "procedure"), *changes), span
+        )
         for test in checked_tests or ():
-            symbols.define(test.routine, Perform(span, altering), *symbols.bodies[test.routine])
+            symbols.define(test.routine, m.Perform(span, altering), *symbols.bodies[test.routine])
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
     limit = symbols.constants["decision_limit"].get().value
     assert isinstance(limit, int)
@@ -183,7 +185,7 @@ def _tests(
     return checked
 
 
-def _play(symbols: Symbols) -> Routine | None:
+def _play(symbols: Symbols) -> m.Routine | None:
     header, play = symbols.linked.header, None
     with symbols.report.recovering():
         if "play" in symbols.callables:
@@ -201,10 +203,10 @@ def _play(symbols: Symbols) -> Routine | None:
     return play
 
 
-def _passing(symbols: Symbols, actor: Field) -> dict[Window, Expr]:
-    may_pass, tests = symbols.callables["may_pass"].get(), dict[Window, Expr]()
+def _passing(symbols: Symbols, actor: m.Field) -> dict[m.Window, m.Expr]:
+    may_pass, tests = symbols.callables["may_pass"].get(), dict[m.Window, m.Expr]()
     for row, window in enumerate(symbols.windows.values(), 1):
-        side = Read(Ref(symbols.sides), window.span, actor, ())
-        this = Const(Ref(symbols.tables["Window"]), window.span, row)
-        tests[window] = Call(TRUTH, window.span, may_pass, (side, this))
+        side = m.Read(Ref(symbols.sides), window.span, actor, ())
+        this = m.Const(Ref(symbols.tables["Window"]), window.span, row)
+        tests[window] = m.Call(TRUTH, window.span, may_pass, (side, this))
     return tests

@@ -7,31 +7,12 @@ from scenarist.front.syntax.nodes import Node, Word
 from scenarist.front.typecheck import expressions, names, queries, statements, strategies
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
-from scenarist.language.tree import (
-    Ask,
-    Assign,
-    Binary,
-    Builtin,
-    Conditional,
-    Const,
-    Expr,
-    If,
-    Jump,
-    Let,
-    Loop,
-    Offer,
-    Query,
-    Ranked,
-    Read,
-    Statement,
-    Variable,
-    Window,
-)
+from scenarist.language import tree as m
 from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
 from scenarist.support.diagnostics import ScenarioError, error
 
 
-def _side(scope: Scope, node: Node, doing: str) -> Expr:
+def _side(scope: Scope, node: Node, doing: str) -> m.Expr:
     if scope.in_test:
         hint = "Call a procedure that asks, and answer with: SIDE choose ANSWER"
         raise error("misplaced", node.span, f"A test cannot {doing} itself.", hint)
@@ -40,19 +21,19 @@ def _side(scope: Scope, node: Node, doing: str) -> Expr:
         return expressions.typed(scope, node, Ref(scope.symbols.sides), "a choice")
 
 
-def agreement(scope: Scope, node: s.Operation) -> Expr:
-    span, answer = node.span, Variable("agreement", TRUTH)
+def agreement(scope: Scope, node: s.Operation) -> m.Expr:
+    span, answer = node.span, m.Variable("agreement", TRUTH)
     side, agreed = _side(scope, node.left, "ask a side"), make.local(answer, span)
-    verdict = Conditional(TEXT, span, agreed, make.text(span, "agree to "), make.text(span, "refuse to "))
+    verdict = m.Conditional(TEXT, span, agreed, make.text(span, "agree to "), make.text(span, "refuse to "))
     saying = make.text(span, verdict, expressions.shown(scope, node.right))
-    options = Const(ListOf(TRUTH, 2), span, (0, 1))
-    asked = Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in node.sign)
+    options = m.Const(ListOf(TRUTH, 2), span, (0, 1))
+    asked = m.Ask(TRUTH, span, answer, side, options, saying, secret="secretly" in node.sign)
     return make.both(strategies.advised(scope, asked), agreed)
 
 
-def choose(scope: Scope, node: s.Question) -> list[Statement]:
+def choose(scope: Scope, node: s.Question) -> list[m.Statement]:
     span, may, body, otherwise, asked = node.span, node.may, node.body, node.otherwise, None
-    side = Variable("chooser", Ref(scope.symbols.sides))
+    side = m.Variable("chooser", Ref(scope.symbols.sides))
     chooser = None
     with scope.report.recovering():
         chooser = _side(scope, node.who, "ask a side")
@@ -63,7 +44,7 @@ def choose(scope: Scope, node: s.Question) -> list[Statement]:
         words = expressions.shown(scope, node.saying) if node.saying else words
         manner = bool(may), bool(node.secretly), bool(node.obvious or node.obvious_after)
         asked = strategies.advised(
-            scope, Ask(TRUTH, span, variable, make.local(side, span), options, words, *manner)
+            scope, m.Ask(TRUTH, span, variable, make.local(side, span), options, words, *manner)
         )
         taken = _decided(scope, asked)
     result = None
@@ -87,15 +68,15 @@ def choose(scope: Scope, node: s.Question) -> list[Statement]:
                 span, "no-option", message, "Add 'may' or an 'otherwise:' block, or test for one first."
             ),
         )
-    keep = Assign(span, make.local(result, span), "=", make.local(asked.variable, span))
+    keep = m.Assign(span, make.local(result, span), "=", make.local(asked.variable, span))
     return [
-        Let(span, side, chooser),
-        Let(span, result, Const(result.type, span, 0)),
-        If(span, taken, (keep, *then), fallback),
+        m.Let(span, side, chooser),
+        m.Let(span, result, m.Const(result.type, span, 0)),
+        m.If(span, taken, (keep, *then), fallback),
     ]
 
 
-def _decided(scope: Scope, asked: Ask) -> Expr:
+def _decided(scope: Scope, asked: m.Ask) -> m.Expr:
     """The choice, after the `decide` clauses that may take it out of the side's hands."""
     symbols, variable, span = scope.symbols, asked.variable, asked.span
     steps, bound = [], []
@@ -103,12 +84,12 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
         with scope.report.recovering():
             applies = decide_applies(scope, rule, clause, asked.chooser)
             when = expressions.pure_condition(scope, clause.when, clause.span)
-            options: Expr = Query(asked.options.type, clause.span, variable, asked.options, when)
+            options: m.Expr = m.Query(asked.options.type, clause.span, variable, asked.options, when)
             if clause.prefer:
-                options = Ranked(
+                options = m.Ranked(
                     options.type, clause.span, variable, options, queries.ranks(scope, clause.prefer)
                 )
-            automatic = Ask(
+            automatic = m.Ask(
                 TRUTH,
                 clause.span,
                 variable,
@@ -123,50 +104,52 @@ def _decided(scope: Scope, asked: Ask) -> Expr:
     if not steps:
         return asked
     player = symbols.fields[symbols.sides]["player"].get()
-    has_player = make.is_present(Read(player.type, span, player, (asked.chooser,)))
+    has_player = make.is_present(m.Read(player.type, span, player, (asked.chooser,)))
     asks = make.either(has_player, make.negation(make.either(*bound))) if asked.may_pass else None
     return make.either(*steps, asked if asks is None else make.both(asks, asked))
 
 
-def decide_applies(scope: Scope, rule: s.Declaration, clause: s.Tactic, side: Expr) -> Expr:
+def decide_applies(scope: Scope, rule: s.Declaration, clause: s.Tactic, side: m.Expr) -> m.Expr:
     assert clause.for_ is not None
     sides = expressions.typed(scope, clause.for_, SetOf(scope.symbols.sides), "'decide ... for'")
     keeps = scope.symbols.switches.keeps
-    return make.both(keeps(rule.span), keeps(clause.span), Builtin(TRUTH, clause.span, ops.IN, (side, sides)))
+    return make.both(
+        keeps(rule.span), keeps(clause.span), m.Builtin(TRUTH, clause.span, ops.IN, (side, sides))
+    )
 
 
-def offer(scope: Scope, node: s.Offer) -> list[Statement]:
+def offer(scope: Scope, node: s.Offer) -> list[m.Statement]:
     span, name, passing = node.span, node.window, node.passing
     fallback = statements.block(scope, node.otherwise)
-    side = Variable("chooser", Ref(scope.symbols.sides))
-    start = Let(span, side, _side(scope, node.who, "offer a window"))
+    side = m.Variable("chooser", Ref(scope.symbols.sides))
+    start = m.Let(span, side, _side(scope, node.who, "offer a window"))
     taken = _window_offer(scope, name, make.local(side, span), passing)
     if passing == "until pass":
-        return [start, Loop(span, (If(span, taken, (), (Jump(span, "break"),)),)), *fallback]
+        return [start, m.Loop(span, (m.If(span, taken, (), (m.Jump(span, "break"),)),)), *fallback]
     if not passing and not node.otherwise:
         message = f"No action is legal in the window '{name}'."
         fallback = (make.fault(span, "no-option", message, "Add 'or pass' or an 'otherwise:' block."),)
-    return [start, If(span, taken, (), fallback)]
+    return [start, m.If(span, taken, (), fallback)]
 
 
-def _window_offer(scope: Scope, name: Word, side: Expr, passing: str | None) -> Expr:
+def _window_offer(scope: Scope, name: Word, side: m.Expr, passing: str | None) -> m.Expr:
     symbols, span = scope.symbols, name.span
 
-    def offer_of(window: Window) -> Expr:
+    def offer_of(window: m.Window) -> m.Expr:
         words = f"done with {make.in_words(window.name)}" if passing == "until pass" else "pass"
-        return Offer(TRUTH, span, window, side, words if passing else None)
+        return m.Offer(TRUTH, span, window, side, words if passing else None)
 
     if not names.is_thing(scope, name) and (name in symbols.windows or not names.is_known(scope, name)):
         return offer_of(symbols.window(name))
     return by_window(scope, s.Name(span, name), "'offer'", offer_of)
 
 
-def by_window(scope: Scope, node: Node, target: str, test: Callable[[Window], Expr]) -> Expr:
+def by_window(scope: Scope, node: Node, target: str, test: Callable[[m.Window], m.Expr]) -> m.Expr:
     """The test for the window that an expression comes to."""
     kind, span = Ref(scope.symbols.tables["Window"]), node.span
     named = expressions.typed(scope, node, kind, target)
-    holds: Expr = make.truth(False, span)
+    holds: m.Expr = make.truth(False, span)
     for row, window in enumerate(scope.symbols.windows.values(), 1):
-        is_this = Binary(TRUTH, span, "==", named, Const(kind, span, row))
-        holds = Conditional(TRUTH, span, is_this, test(window), holds)
+        is_this = m.Binary(TRUTH, span, "==", named, m.Const(kind, span, row))
+        holds = m.Conditional(TRUTH, span, is_this, test(window), holds)
     return holds

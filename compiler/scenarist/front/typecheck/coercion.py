@@ -3,20 +3,9 @@
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
+from scenarist.language import tree as m
 from scenarist.language.evaluator import Faulty, converted
 from scenarist.language.folding import known
-from scenarist.language.tree import (
-    Builtin,
-    Conditional,
-    Const,
-    Convert,
-    Expr,
-    Field,
-    Local,
-    Query,
-    Read,
-    Variable,
-)
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -37,7 +26,7 @@ from scenarist.language.types import (
 from scenarist.support.diagnostics import ScenarioError, error
 
 
-def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
+def coerce(symbols: Symbols, value: m.Expr, wanted: Type, target: str) -> m.Expr:
     """`target` names what the value is for, such as "the field 'steps'"."""
     have, span = value.type, value.span
     if have == wanted:
@@ -46,14 +35,14 @@ def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
         # A sum may pass the largest number for a moment, but not in a text or a list.
         value = coerce(symbols, value, NUMBER, target)
     if wanted == TEXT and have != NOTHING:
-        return Builtin(TEXT, span, ops.TEXT, (value,))
+        return m.Builtin(TEXT, span, ops.TEXT, (value,))
     if isinstance(wanted, Collection):
         return _to_collection(symbols, value, wanted, target)
     if isinstance(have, Number) and isinstance(wanted, Number):
         return value if wanted.covers(have) else _checked(value, wanted, target)
     if isinstance(wanted, Ref):
         if have == NONE:
-            value = Const(Ref(wanted.table, optional=True), span, 0)
+            value = m.Const(Ref(wanted.table, optional=True), span, 0)
         elif isinstance(have, Ref) and (link := implied(symbols, have.table, wanted.table)):
             value = _follow(link, value)
         if isinstance(value.type, Ref) and value.type.table is wanted.table:
@@ -61,31 +50,31 @@ def coerce(symbols: Symbols, value: Expr, wanted: Type, target: str) -> Expr:
     raise mismatch(value, str(wanted), target)
 
 
-def _checked(value: Expr, wanted: Type, target: str) -> Expr:
-    conversion = Convert(wanted, value.span, value, target)
+def _checked(value: m.Expr, wanted: Type, target: str) -> m.Expr:
+    conversion = m.Convert(wanted, value.span, value, target)
     if (constant := known(value)) is not None:
         try:
             fitted = converted(conversion, constant.value)
         except Faulty as fault:
             raise error("range", value.span, fault.message, fault.hint) from None
-        if type(value) is Const:
-            return Const(wanted, value.span, fitted)
+        if type(value) is m.Const:
+            return m.Const(wanted, value.span, fitted)
     return conversion
 
 
-def _follow(link: Field, value: Expr) -> Expr:
+def _follow(link: m.Field, value: m.Expr) -> m.Expr:
     assert isinstance(link.type, Ref) and isinstance(value.type, Ref)
     kind = Ref(link.type.table, link.type.optional or value.type.optional)
-    return Read(kind, value.span, link, (value,), lenient=True)
+    return m.Read(kind, value.span, link, (value,), lenient=True)
 
 
-def _to_collection(symbols: Symbols, value: Expr, wanted: Collection, target: str) -> Expr:
+def _to_collection(symbols: Symbols, value: m.Expr, wanted: Collection, target: str) -> m.Expr:
     have, span = value.type, value.span
     if have in (NONE, EMPTY):
-        return Const(wanted, span, ())
-    if isinstance(value, Conditional) and isinstance(have, ListOf) and isinstance(wanted, SetOf):
+        return m.Const(wanted, span, ())
+    if isinstance(value, m.Conditional) and isinstance(have, ListOf) and isinstance(wanted, SetOf):
         then, otherwise = (coerce(symbols, part, wanted, target) for part in (value.then, value.otherwise))
-        return Conditional(wanted, span, value.condition, then, otherwise)
+        return m.Conditional(wanted, span, value.condition, then, otherwise)
     element = have.element if isinstance(have, Collection) else have
     ours, theirs = table_of(element), table_of(wanted)
     link = ours and theirs and implied(symbols, ours, theirs)
@@ -100,22 +89,22 @@ def _to_collection(symbols: Symbols, value: Expr, wanted: Collection, target: st
     if isinstance(have, Ref):
         value = _follow(link, value) if link else value
         assert theirs is not None
-        value = narrowed(Builtin(SetOf(theirs), span, ops.SINGLE, (value,)))
+        value = narrowed(m.Builtin(SetOf(theirs), span, ops.SINGLE, (value,)))
     elif not isinstance(have, Collection):
-        value = narrowed(Builtin(ListOf(have, 1), span, ops.LIST, (value,)))
+        value = narrowed(m.Builtin(ListOf(have, 1), span, ops.LIST, (value,)))
     elif link:
-        item = Variable("item", element)
-        each = _follow(link, Local(element, span, item))
-        value = Query(ListOf(each.type, have.most), span, item, value, each=each)
+        item = m.Variable("item", element)
+        each = _follow(link, m.Local(element, span, item))
+        value = m.Query(ListOf(each.type, have.most), span, item, value, each=each)
         if isinstance(wanted, ListOf):
             # A row whose implied field is none stands for no place.
             value = make.present_among(value, value.type)
     return value if _fits(value.type, wanted) else _checked(value, wanted, target)
 
 
-def _written_none(things: Expr) -> Expr | None:
-    members = things.arguments if isinstance(things, Builtin) and things.op is ops.LIST else ()
-    return next((one for one in members if type(one) is Const and not one.value), None)
+def _written_none(things: m.Expr) -> m.Expr | None:
+    members = things.arguments if isinstance(things, m.Builtin) and things.op is ops.LIST else ()
+    return next((one for one in members if type(one) is m.Const and not one.value), None)
 
 
 def _alike(one: Type, other: Type) -> bool:
@@ -132,13 +121,13 @@ def _fits(have: Type, wanted: Collection) -> bool:
     return have == wanted
 
 
-def implied(symbols: Symbols, table: Table, wanted: Table) -> Field | None:
+def implied(symbols: Symbols, table: Table, wanted: Table) -> m.Field | None:
     """The field by which a row of `table` stands for one of `wanted`."""
     links = [] if table is wanted else [link.get() for link in symbols.implied.get(table, [])]
     return next((link for link in links if table_of(link.type) is wanted), None)
 
 
-def mismatch(value: Expr, wanted: str, target: str) -> ScenarioError:
+def mismatch(value: m.Expr, wanted: str, target: str) -> ScenarioError:
     have, hint = value.type, f"Give {wanted} here."
     if wanted == str(TRUTH) and isinstance(have, Ref):
         hint = "To test whether there is one, write: ... != none"

@@ -19,8 +19,8 @@ from scenarist.front.typecheck.constants import too_early
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Lazy, Symbols
 from scenarist.language import make
+from scenarist.language import tree as m
 from scenarist.language.ops import Members
-from scenarist.language.tree import Constant, Expr, Field, Named, Read, Routine, Variable, Window, walk
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -54,7 +54,7 @@ class Data:
         self._growing: dict[Table, tuple[list[str], list[Span], dict[int, str]]] = {}
         self._reader = Cells(symbols)
         self.option_types: dict[str, Type | None] = {}
-        self.traits: list[tuple[Field, Node]] = []
+        self.traits: list[tuple[m.Field, Node]] = []
 
     def declare_names(self, declarations: list[s.Declaration]) -> None:
         self._each(s.each(s.Table, declarations, "table", "grid", "piece"), self._table)
@@ -77,9 +77,9 @@ class Data:
                 drawn[0].of, partial(self._each, drawn, partial(drawings.draw, symbols))
             )
         for name in symbols.tables["Window"].rows:
-            symbols.windows[name] = Window(name, self._row_spans[symbols.tables["Window"], name])
+            symbols.windows[name] = m.Window(name, self._row_spans[symbols.tables["Window"], name])
 
-    def complete(self, declarations: list[s.Declaration]) -> list[Field]:
+    def complete(self, declarations: list[s.Declaration]) -> list[m.Field]:
         """Works out everything that was declared, so that unused errors are found too."""
         symbols, fields = self._symbols, []
         self._each(symbols.sizes.values(), Lazy.get)
@@ -244,7 +244,7 @@ class Data:
         if table is not None and any(trait.span.text == "implied" for trait in declared.traits):
             symbols.implied[table].append(fields[name])
 
-    def _field(self, table: Table | None, declared: s.Stored) -> Field:
+    def _field(self, table: Table | None, declared: s.Stored) -> m.Field:
         symbols, name = self._symbols, declared.name
         keys = tuple(symbols.sized(symbols.table(key)) for key in declared.keys)
         kind, traits = type_syntax.resolve(symbols, declared.type), list[Node]()
@@ -256,11 +256,11 @@ class Data:
                 traits.append(trait)
         flags, seen_by = {flag.word for flag in s.each(s.Flag, traits)}, None
         if secrecy := next((t for t in traits if t.kind == "seen_by" or t.span.text == "hidden"), None):
-            subject = (Variable("it", Ref(table)),) if table else ()
+            subject = (m.Variable("it", Ref(table)),) if table else ()
             title = f"who sees {table.name}.{name}" if table else f"who sees {name}"
-            seen_by = Routine(title, secrecy.span, "value", subject, SetOf(symbols.sides))
-        cells, written = dict[Members, Constant](), dict[Members, Span]()
-        stored = Field(
+            seen_by = m.Routine(title, secrecy.span, "value", subject, SetOf(symbols.sides))
+        cells, written = dict[Members, m.Constant](), dict[Members, Span]()
+        stored = m.Field(
             str(name),
             name.span,
             table,
@@ -278,13 +278,13 @@ class Data:
         self.traits += [(stored, trait) for trait in traits if trait.kind != "flag" or trait is secrecy]
         return stored
 
-    def _contents(self, stored: Field, declared: s.Stored) -> None:
+    def _contents(self, stored: m.Field, declared: s.Stored) -> None:
         reads = self._symbols.varying_reads
         self._fill(stored, declared)
         if self._symbols.varying_reads > reads:
             self._symbols.varying.append(stored)
 
-    def _fill(self, stored: Field, declared: s.Stored) -> None:
+    def _fill(self, stored: m.Field, declared: s.Stored) -> None:
         symbols, kind, table = self._symbols, stored.type, stored.table
         cells, (given, written) = 1, symbols.cells[stored]
         _complete(stored, start=0)
@@ -319,7 +319,7 @@ class Data:
                     if isinstance(kind, Number) and isinstance(figure, int):
                         symbols.require_bound(cell, figure, figure)
 
-    def _require_start(self, stored: Field) -> None:
+    def _require_start(self, stored: m.Field) -> None:
         table = stored.table
         if stored.start is not None or not isinstance(stored.type, Ref) or stored.type.optional:
             return
@@ -358,7 +358,7 @@ class Data:
             self._add_row(table, item, item.span)
         return Ref(table)
 
-    def _constant_value(self, declared: s.Const | s.Option, kind: Type | None) -> Named:
+    def _constant_value(self, declared: s.Const | s.Option, kind: Type | None) -> m.Named:
         symbols, target = self._symbols, f"'{declared.name}'"
         # An option has no figure yet in an outline, since that may hang on other constants.
         if isinstance(declared, s.Option):
@@ -375,16 +375,16 @@ class Data:
         found, settings = symbols.evaluator.of(formula), symbols.linked.settings
         is_chosen = name in settings.options or name in settings.variants
         if symbols.linked.varied and (held := self._dial_type(name, formula)):
-            symbols.dials[name] = Field(name, declared.name.span, None, (), held, start=found.value)
+            symbols.dials[name] = m.Field(name, declared.name.span, None, (), held, start=found.value)
             symbols.varying.append(symbols.dials[name])
-        return Named(found.type, found.span, found.value, name, None if is_chosen else formula)
+        return m.Named(found.type, found.span, found.value, name, None if is_chosen else formula)
 
-    def _dial_type(self, name: str, formula: Expr) -> Type | None:
+    def _dial_type(self, name: str, formula: m.Expr) -> Type | None:
         """What holds this constant for every value of the options that are varied, if it depends on them."""
         symbols, kind = self._symbols, expressions.within_limits(formula.type)
         if name in symbols.linked.varied and (option := symbols.linked.about["options"].get(name)):
             return Number(min(option.values), max(option.values)) if isinstance(kind, Number) else kind
-        reads = {part.field for part in walk(formula) if isinstance(part, Read)}
+        reads = {part.field for part in m.walk(formula) if isinstance(part, m.Read)}
         return kind if kind != TEXT and reads & {*symbols.varying} else None
 
     def _check_names(self) -> None:
@@ -400,7 +400,7 @@ class Data:
                     symbols.report.add(error("duplicate", lazy.name.span, message, "Rename one.", other))
 
 
-def _complete(symbol: Table | Field, **contents: object) -> None:
+def _complete(symbol: Table | m.Field, **contents: object) -> None:
     """The one place where a symbol changes: what it holds may name it, so it had to be made first."""
     for name, value in contents.items():
         object.__setattr__(symbol, name, value)

@@ -7,8 +7,8 @@ from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.typecheck import names
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import tree as m
 from scenarist.language.make import unqualified
-from scenarist.language.tree import Field
 from scenarist.language.types import Table, table_of
 from scenarist.support.diagnostics import Span, error
 
@@ -32,7 +32,7 @@ def draw(symbols: Symbols, drawing: s.Drawing) -> None:
             message = f"This line is {len(inside)} characters wide, but the first is {width}."
             symbols.report.add(error("drawing", line.span, message, "Line up the closing bars."))
             continue
-        taken: set[tuple[Field, int]] = set()
+        taken: set[tuple[m.Field, int]] = set()
         for found in _MARK.finditer(inside):
             meaning = legend.get(found[0]) or legend.get(found[0].lower())
             if meaning is None:
@@ -61,7 +61,7 @@ def _mark(line: Word, found: re.Match[str]) -> Word:
     return word(found[0], Span(line.span.file, start + found.start(), start + found.end()))
 
 
-def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list[Field]]:
+def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list[m.Field]]:
     """The grid that is drawn, the row that owns the drawing, if any, and the fields to fill."""
     owners: dict[Table, tuple[int, ...]] = {t: (row,) for t, row in names.rows_called(symbols, name).items()}
     if name in symbols.tables:
@@ -81,7 +81,7 @@ def _subject(symbols: Symbols, name: Word) -> tuple[Table, tuple[int, ...], list
     raise error("drawing", name.span, f"'{name}' has no field that a drawing can fill.", hint)
 
 
-def _legend(symbols: Symbols, fields: list[Field], viewer: Word) -> dict[str, tuple[Field, int]]:
+def _legend(symbols: Symbols, fields: list[m.Field], viewer: Word) -> dict[str, tuple[m.Field, int]]:
     """A mark goes to the first field that knows it, and there to the nearest row."""
     known, entries = symbols.linked.names, []
     for place, stored in enumerate(fields):
@@ -94,7 +94,7 @@ def _legend(symbols: Symbols, fields: list[Field], viewer: Word) -> dict[str, tu
             at = table.row_spans[row - 1] if table.row_spans else table.span
             order = not known.sees(viewer, at), place, known.distance(viewer, at)
             entries += [(order, mark, stored, row) for mark in (*marks, name, name.lower())]
-    legend: dict[str, tuple[Field, int]] = {}
+    legend: dict[str, tuple[m.Field, int]] = {}
     for _, mark, stored, row in sorted(entries, key=lambda entry: entry[0]):
         legend.setdefault(mark, (stored, row))
     return legend

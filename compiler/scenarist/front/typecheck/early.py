@@ -14,8 +14,8 @@ from scenarist.front.typecheck.constants import too_early
 from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import tree as m
 from scenarist.language.make import unqualified
-from scenarist.language.tree import Constant, Field
 from scenarist.language.types import TRUTH, Collection, Ref, Table, Type
 from scenarist.support.diagnostics import Report, ScenarioError
 
@@ -36,7 +36,7 @@ class _Outline(Symbols):
             raise too_early(self.asked)
         return super().sized(table)
 
-    def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
+    def start_of(self, stored: m.Field, indices: tuple[int, ...]) -> m.Constant:
         raise too_early(self.asked)
 
 
@@ -62,7 +62,7 @@ def early(outline: Linked, unfinished: tuple[str, ...]) -> Reckoner:
     return value
 
 
-def _plain(kind: Type, held: Constant) -> Plain:
+def _plain(kind: Type, held: m.Constant) -> Plain:
     if isinstance(held, tuple):
         return [_plain(kind.element, member) for member in held] if isinstance(kind, Collection) else []
     if isinstance(kind, Ref) and isinstance(held, int):

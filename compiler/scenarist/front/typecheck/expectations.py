@@ -9,26 +9,7 @@ from scenarist.front.typecheck.arguments import matched
 from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
-from scenarist.language.tree import (
-    ActionOffered,
-    Binary,
-    Builtin,
-    Const,
-    Ended,
-    ExpectLog,
-    Expr,
-    For,
-    If,
-    Jump,
-    Let,
-    Loop,
-    Perform,
-    Routine,
-    Statement,
-    Variable,
-    conjuncts,
-    walk,
-)
+from scenarist.language import tree as m
 from scenarist.language.types import (
     NOTHING,
     NUMBER,
@@ -47,7 +28,7 @@ from scenarist.support.diagnostics import Span, error
 _ABOUT_PLAY = (ops.ASKED, ops.GAME_OVER)
 
 
-def statement(scope: Scope, node: Node) -> list[Statement]:
+def statement(scope: Scope, node: Node) -> list[m.Statement]:
     span = node.span
     if not scope.in_test:
         words = span.text.split()[0]
@@ -61,16 +42,16 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
         case s.Luck():
             return [make.step(ops.SCRIPT_DRAW, span, _single(scope, drawn)) for drawn in node.outcomes]
         case s.Until():
-            done = If(span, expressions.condition(scope, node.test), (Jump(span, "break"),))
+            done = m.If(span, expressions.condition(scope, node.test), (m.Jump(span, "break"),))
             stalled = _require(
                 _waiting(scope, span), span, "Play stopped before this came to hold. ", _state(span)
             )
             go_on = make.step(ops.SKIP if node.kind == "skip_until" else ops.AUTOPLAY, span)
-            return [Loop(span, (done, stalled, go_on))]
+            return [m.Loop(span, (done, stalled, go_on))]
         case s.Question():
             return _answer(scope, node)
         case s.Expect(subject=s.Outcome() as outcome):
-            ended = Ended(TRUTH, span, *statements.outcome_of(scope, outcome))
+            ended = m.Ended(TRUTH, span, *statements.outcome_of(scope, outcome))
             return [_require(ended, span, "This ending has not come. ", _state(span))]
         case s.Expect():
             return _expect(scope, node.subject) if node.kind == "expect" else _options_are(scope, node)
@@ -80,49 +61,49 @@ def statement(scope: Scope, node: Node) -> list[Statement]:
             test = offered if wanted else make.negation(offered)
             return [*_turn_of(scope, node.who), _require(test, span, complaint, _state(span))]
     assert isinstance(node, s.ExpectLog)
-    reader: Expr = make.number(0, span)
+    reader: m.Expr = make.number(0, span)
     if node.reader:
         reader = expressions.typed(scope, node.reader, Ref(scope.symbols.sides), "'log for'")
-    return [Perform(span, ExpectLog(NOTHING, span, (reader,), str(node.says), not node.never))]
+    return [m.Perform(span, m.ExpectLog(NOTHING, span, (reader,), str(node.says), not node.never))]
 
 
-def _require(holds: Expr, span: Span, *complaint: str | Expr) -> Statement:
-    return If(span, holds, (), (make.step(ops.FAIL, span, make.text(span, *complaint)),))
+def _require(holds: m.Expr, span: Span, *complaint: str | m.Expr) -> m.Statement:
+    return m.If(span, holds, (), (make.step(ops.FAIL, span, make.text(span, *complaint)),))
 
 
-def _state(span: Span) -> Expr:
+def _state(span: Span) -> m.Expr:
     """Says who is being asked for what, or how the game ended."""
-    return Builtin(TEXT, span, ops.STATE_OF_PLAY, ())
+    return m.Builtin(TEXT, span, ops.STATE_OF_PLAY, ())
 
 
-def _deciding(scope: Scope, span: Span) -> Expr:
-    return Builtin(Ref(scope.symbols.sides, optional=True), span, ops.DECIDING, ())
+def _deciding(scope: Scope, span: Span) -> m.Expr:
+    return m.Builtin(Ref(scope.symbols.sides, optional=True), span, ops.DECIDING, ())
 
 
-def _waiting(scope: Scope, span: Span) -> Expr:
+def _waiting(scope: Scope, span: Span) -> m.Expr:
     return make.is_present(_deciding(scope, span))
 
 
-def _turn_of(scope: Scope, who: Node) -> list[Statement]:
+def _turn_of(scope: Scope, who: Node) -> list[m.Statement]:
     side, span = expressions.typed(scope, who, Ref(scope.symbols.sides), "a choice"), who.span
-    is_asked = Binary(TRUTH, span, "==", _deciding(scope, span), side)
+    is_asked = m.Binary(TRUTH, span, "==", _deciding(scope, span), side)
     return [
         make.step(ops.ASK_AGAIN, span),
         _require(is_asked, span, "This is no choice for ", side, ". ", _state(span)),
     ]
 
 
-def _single(scope: Scope, node: Node) -> Expr:
+def _single(scope: Scope, node: Node) -> m.Expr:
     value = expressions.expression(scope, node)
     if not is_single(value.type):
         raise mismatch(value, "one row, piece, number, yes or no", "an answer")
     return value
 
 
-def _meanings(scope: Scope, node: Node) -> list[Expr]:
+def _meanings(scope: Scope, node: Node) -> list[m.Expr]:
     """What an answer may mean. Only the waiting choice can tell which."""
     rows = names.possible_rows(scope, node)
-    found: list[Expr] = [Const(Ref(table), node.span, row) for table, row in rows.items()] or [
+    found: list[m.Expr] = [m.Const(Ref(table), node.span, row) for table, row in rows.items()] or [
         _single(scope, node)
     ]
     for value in list(found):
@@ -134,21 +115,23 @@ def _meanings(scope: Scope, node: Node) -> list[Expr]:
     return found
 
 
-def _offered(scope: Scope, node: Node) -> Expr:
+def _offered(scope: Scope, node: Node) -> m.Expr:
     """Whether the waiting choice has this option. If so, it becomes the prepared answer."""
     span, symbols = node.span, scope.symbols
     if node.kind == "pass":
-        return Builtin(TRUTH, span, ops.PASS_OFFERED, ())
+        return m.Builtin(TRUTH, span, ops.PASS_OFFERED, ())
     with scope.pure("An answer"):
         name = node.word if isinstance(node, s.Name) else node.name if isinstance(node, s.Call) else ""
         if name in symbols.callables and (isinstance(node, s.Call) or not names.is_known(scope, name)):
             routine = symbols.callables[name].get()
             if routine.kind == "action":
                 return _action_offered(scope, node, routine)
-        return make.either(*(Builtin(TRUTH, span, ops.OFFERED, (value,)) for value in _meanings(scope, node)))
+        return make.either(
+            *(m.Builtin(TRUTH, span, ops.OFFERED, (value,)) for value in _meanings(scope, node))
+        )
 
 
-def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
+def _action_offered(scope: Scope, node: Node, routine: m.Routine) -> m.Expr:
     given = matched(node, [p.name for p in routine.parameters], []) if isinstance(node, s.Call) else {}
     pinned, values = [], []
     for place, parameter in enumerate(routine.parameters):
@@ -156,10 +139,10 @@ def _action_offered(scope: Scope, node: Node, routine: Routine) -> Expr:
             kind = NUMBER if isinstance(parameter.type, Number) else maybe(parameter.type)
             pinned.append(place)
             values.append(expressions.typed(scope, given[parameter.name], kind, f"'{parameter.name}'"))
-    return ActionOffered(TRUTH, node.span, tuple(values), routine, tuple(pinned))
+    return m.ActionOffered(TRUTH, node.span, tuple(values), routine, tuple(pinned))
 
 
-def _answer(scope: Scope, node: s.Question) -> list[Statement]:
+def _answer(scope: Scope, node: s.Question) -> list[m.Statement]:
     who, answer, span = node.who, node.query, node.span
     if queries.head_of(answer) or node.may:
         hint = "A test answers the game's questions: SIDE choose ANSWER"
@@ -168,38 +151,38 @@ def _answer(scope: Scope, node: s.Question) -> list[Statement]:
     return [*_turn_of(scope, who), offered, make.step(ops.ANSWER, span)]
 
 
-def _expect(scope: Scope, node: Node) -> list[Statement]:
+def _expect(scope: Scope, node: Node) -> list[m.Statement]:
     holds, span = expressions.condition(scope, node), node.span
-    checks: list[Statement] = []
-    for part in conjuncts(holds):
-        complaint: list[str | Expr] = [f"'{' '.join(part.span.text.split())}' does not hold"]
+    checks: list[m.Statement] = []
+    for part in m.conjuncts(holds):
+        complaint: list[str | m.Expr] = [f"'{' '.join(part.span.text.split())}' does not hold"]
         sides = _compared(part)
         if sides:
-            kept = [Variable("side", side.type) for side in sides]
-            checks += [Let(span, variable, side) for variable, side in zip(kept, sides, strict=True)]
+            kept = [m.Variable("side", side.type) for side in sides]
+            checks += [m.Let(span, variable, side) for variable, side in zip(kept, sides, strict=True)]
             left, right = (make.local(variable, span) for variable in kept)
-            if isinstance(part, Binary):
+            if isinstance(part, m.Binary):
                 part = replace(part, left=left, right=right)
-            elif isinstance(part, Builtin):
+            elif isinstance(part, m.Builtin):
                 part = replace(part, arguments=(left, right))
             shown = [coerce(scope.symbols, side, TEXT, "text") for side in (left, right)]
             complaint += [": the left side is ", shown[0], ", and the right side is ", shown[1]]
-        is_about_play = any(isinstance(p, Builtin) and p.op in _ABOUT_PLAY for p in walk(part))
+        is_about_play = any(isinstance(p, m.Builtin) and p.op in _ABOUT_PLAY for p in m.walk(part))
         checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
     return checks
 
 
-def _compared(test: Expr) -> list[Expr]:
-    if isinstance(test, Binary) and test.operator != "or" and is_single(test.left.type):
+def _compared(test: m.Expr) -> list[m.Expr]:
+    if isinstance(test, m.Binary) and test.operator != "or" and is_single(test.left.type):
         return [test.left, test.right]
-    return list(test.arguments) if isinstance(test, Builtin) and test.op in (ops.SAME, ops.IN) else []
+    return list(test.arguments) if isinstance(test, m.Builtin) and test.op in (ops.SAME, ops.IN) else []
 
 
-def _options_are(scope: Scope, node: s.Expect) -> list[Statement]:
+def _options_are(scope: Scope, node: s.Expect) -> list[m.Statement]:
     span, listed = node.span, node.subject
     complaint = ("The options differ. ", _state(span))
     checks = [make.step(ops.ASK_AGAIN, span), _require(_waiting(scope, span), span, _state(span))]
-    many: Expr
+    many: m.Expr
     if isinstance(listed, s.List) and names.is_vague(scope, listed):
         checks += [_require(_offered(scope, item), span, *complaint) for item in listed.items]
         many = make.number(len({item.span.text for item in listed.items}), span)
@@ -211,7 +194,7 @@ def _options_are(scope: Scope, node: s.Expect) -> list[Statement]:
         assert isinstance(wanted.type, Collection)
         option = scope.declare("the option", wanted.type.element)
         named = s.Name(span, word("the option", span))
-        checks.append(For(span, option, wanted, (_require(_offered(scope, named), span, *complaint),)))
-        many = Builtin(NUMBER, span, ops.COUNT, (wanted,))
-    same_number = Binary(TRUTH, span, "==", Builtin(NUMBER, span, ops.OPTION_COUNT, ()), many)
+        checks.append(m.For(span, option, wanted, (_require(_offered(scope, named), span, *complaint),)))
+        many = m.Builtin(NUMBER, span, ops.COUNT, (wanted,))
+    same_number = m.Binary(TRUTH, span, "==", m.Builtin(NUMBER, span, ops.OPTION_COUNT, ()), many)
     return [*checks, _require(same_number, span, *complaint)]

@@ -12,18 +12,8 @@ from scenarist.front.typecheck.coercion import coerce, common, mismatch
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
 from scenarist.language import make, ops
+from scenarist.language import tree as m
 from scenarist.language.folding import known
-from scenarist.language.tree import (
-    Binary,
-    Builtin,
-    Comparison,
-    Conditional,
-    Const,
-    Expr,
-    Local,
-    Operator,
-    Read,
-)
 from scenarist.language.types import (
     EMPTY,
     LARGEST,
@@ -46,40 +36,40 @@ from scenarist.language.types import (
 from scenarist.support.diagnostics import Span, error, suggest
 
 
-def typed(scope: Scope, node: Node, wanted: Type, target: str) -> Expr:
+def typed(scope: Scope, node: Node, wanted: Type, target: str) -> m.Expr:
     return coerce(scope.symbols, expression(scope, node, wanted), wanted, target)
 
 
-def condition(scope: Scope, node: Node) -> Expr:
+def condition(scope: Scope, node: Node) -> m.Expr:
     return typed(scope, node, TRUTH, "a condition")
 
 
-def pure_condition(scope: Scope, node: Node | None, span: Span) -> Expr:
+def pure_condition(scope: Scope, node: Node | None, span: Span) -> m.Expr:
     with scope.pure("A condition"):
         return make.truth(True, span) if node is None else condition(scope, node)
 
 
-def figure(scope: Scope, node: Node, target: str) -> Expr:
+def figure(scope: Scope, node: Node, target: str) -> m.Expr:
     return typed(scope, node, NUMBER, target)
 
 
-def shown(scope: Scope, node: Node) -> Expr:
+def shown(scope: Scope, node: Node) -> m.Expr:
     with scope.pure("Text"):
         return typed(scope, node, TEXT, "text")
 
 
-def bounds(value: Expr) -> Number:
+def bounds(value: m.Expr) -> Number:
     assert isinstance(value.type, Number)
     return value.type
 
 
-def expression(scope: Scope, node: Node, hint: Type | None = None) -> Expr:
+def expression(scope: Scope, node: Node, hint: Type | None = None) -> m.Expr:
     found = _expression(scope, node, hint)
     scope.symbols.watcher.checked(node, found)
     return scope.symbols.switches.altered(node, found)
 
 
-def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
+def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
     span = node.span
     match node:
         case s.Name():
@@ -101,19 +91,19 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
         case s.Pair(kind="both" | "either"):
             _refuse_bare_figure(node)
             left, right = all_of(*(partial(condition, scope, part) for part in (node.left, node.right)))
-            return Binary(TRUTH, span, "and" if node.kind == "both" else "or", left, right)
+            return m.Binary(TRUTH, span, "and" if node.kind == "both" else "or", left, right)
         case s.Pair(kind="range"):
             return _range(scope, node)
         case s.Pair(kind="sees"):
             side = typed(scope, node.left, Ref(scope.symbols.sides, optional=True), "'sees'")
-            return Builtin(TRUTH, span, ops.SEES, (side, stored(scope, node.right, "'sees'")))
+            return m.Builtin(TRUTH, span, ops.SEES, (side, stored(scope, node.right, "'sees'")))
         case s.Pair():
             test = membership(scope, *_pair(scope, node.left, node.right, None), span)
-            return test if node.kind == "membership" else Builtin(TRUTH, span, ops.NOT, (test,))
+            return test if node.kind == "membership" else m.Builtin(TRUTH, span, ops.NOT, (test,))
         case s.Atom(kind="yes" | "no"):
             return make.truth(node.kind == "yes", span)
         case s.Atom(kind="none"):
-            return Const(NONE, span, 0)
+            return m.Const(NONE, span, 0)
         case s.Index():
             return names.index(scope, node)
         case s.Text():
@@ -123,10 +113,10 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
         case s.Unary(kind="bracketed"):
             return expression(scope, node.inner, hint)
         case s.Unary(kind="negation"):
-            return Builtin(TRUTH, span, ops.NOT, (condition(scope, node.inner),))
+            return m.Builtin(TRUTH, span, ops.NOT, (condition(scope, node.inner),))
         case s.Unary(kind="has_any"):
             with scope.inner():
-                return Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, node.inner)[1],))
+                return m.Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, node.inner)[1],))
         case s.Conditional():
             return _conditional(scope, node, hint)
         case s.Signed():
@@ -147,48 +137,48 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> Expr:
     )
 
 
-def settled(place: Expr) -> Expr:
+def settled(place: m.Expr) -> m.Expr:
     """Where a place is wanted, a constant may choose between two."""
-    while isinstance(place, Conditional) and (test := known(place.condition)):
+    while isinstance(place, m.Conditional) and (test := known(place.condition)):
         place = place.then if test.value else place.otherwise
     return place
 
 
-def stored(scope: Scope, node: Node, target: str) -> Read:
+def stored(scope: Scope, node: Node, target: str) -> m.Read:
     place = settled(expression(scope, node))
-    if not isinstance(place, Read):
+    if not isinstance(place, m.Read):
         raise error("type", node.span, f"{target} needs a field or a variable of the game.", "Name one here.")
     return place
 
 
-def pile(scope: Scope, node: Node, target: str) -> Expr:
+def pile(scope: Scope, node: Node, target: str) -> m.Expr:
     things = settled(expression(scope, node))
-    if not isinstance(things, Read | Local) or not isinstance(things.type, ListOf):
+    if not isinstance(things, m.Read | m.Local) or not isinstance(things.type, ListOf):
         raise mismatch(things, "a list that is kept in a variable or field", target)
     return things
 
 
-def _text(scope: Scope, node: s.Text) -> Expr:
+def _text(scope: Scope, node: s.Text) -> m.Expr:
     if (words := words_of(node)) is not None:
-        return Const(TEXT, node.span, words)
+        return m.Const(TEXT, node.span, words)
     with scope.pure("Text"):
         holes = iter(all_of(*(partial(expression, scope, hole) for hole in s.each(Node, node.pieces))))
-    parts: list[str | Expr] = []
+    parts: list[str | m.Expr] = []
     for part in node.pieces:
         hole = part if isinstance(part, str) else next(holes)
-        if isinstance(hole, Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
-            hole = Builtin(TEXT, hole.span, ops.PLAIN_NAME, (hole,))
-        elif isinstance(hole, Expr):
+        if isinstance(hole, m.Expr) and isinstance(hole.type, Ref) and hole.type.table is scope.describing:
+            hole = m.Builtin(TEXT, hole.span, ops.PLAIN_NAME, (hole,))
+        elif isinstance(hole, m.Expr):
             hole = coerce(scope.symbols, hole, within_limits(hole.type), "text")
         parts.append(hole)
     return make.text(node.span, *parts)
 
 
-def _pair(scope: Scope, left: Node, right: Node, hint: Type | None) -> tuple[Expr, Expr]:
+def _pair(scope: Scope, left: Node, right: Node, hint: Type | None) -> tuple[m.Expr, m.Expr]:
     """Checks two operands, each of which may tell what table the other's name is from."""
     swapped = names.is_vague(scope, left) and not names.is_vague(scope, right)
     leading, following = (right, left) if swapped else (left, right)
-    found: list[Expr] = []
+    found: list[m.Expr] = []
 
     def follow() -> None:
         if found or not names.is_vague(scope, following):
@@ -199,20 +189,20 @@ def _pair(scope: Scope, left: Node, right: Node, hint: Type | None) -> tuple[Exp
     return (found[1], found[0]) if swapped else (found[0], found[1])
 
 
-def _shared(scope: Scope, one: Expr, other: Expr, doing: str, span: Span) -> Type:
+def _shared(scope: Scope, one: m.Expr, other: m.Expr, doing: str, span: Span) -> Type:
     kind = common(scope.symbols, one.type, other.type)
     if kind is None or kind == NOTHING:
         message = f"This {doing} {one.type} and {other.type}."
         hint = "Both must be of one kind."
         for named, wanted in ((other, table_of(one.type)), (one, table_of(other.type))):
             hint = (
-                suggest(named.span.text, wanted.rows, hint) if wanted and isinstance(named, Const) else hint
+                suggest(named.span.text, wanted.rows, hint) if wanted and isinstance(named, m.Const) else hint
             )
         raise error("type", span, message, hint)
     return kind
 
 
-def _conditional(scope: Scope, node: s.Conditional, hint: Type | None) -> Expr:
+def _conditional(scope: Scope, node: s.Conditional, hint: Type | None) -> m.Expr:
     (test,), found = all_of(
         lambda: [condition(scope, node.test)],
         lambda: list(_pair(scope, node.then, node.otherwise, hint)),
@@ -224,12 +214,12 @@ def _conditional(scope: Scope, node: s.Conditional, hint: Type | None) -> Expr:
     then, otherwise = (coerce(scope.symbols, branch, kind, "the other case") for branch in found)
     if holds := known(test):
         kind = (then if holds.value else otherwise).type
-    return Conditional(kind, node.span, test, then, otherwise)
+    return m.Conditional(kind, node.span, test, then, otherwise)
 
 
-def _list(scope: Scope, node: s.List, hint: Type | None) -> Expr:
+def _list(scope: Scope, node: s.List, hint: Type | None) -> m.Expr:
     if not node.items:
-        return Const(EMPTY, node.span, ())
+        return m.Const(EMPTY, node.span, ())
     if table_of(hint) is None and (
         named := [t for item in node.items if (t := names.possible_rows(scope, item))]
     ):
@@ -251,7 +241,7 @@ def _list(scope: Scope, node: s.List, hint: Type | None) -> Expr:
         raise error("type", node.span, "There is no telling what this is a list of.", "An empty list is [].")
     kind = within_limits(kind)
     items = [coerce(scope.symbols, item, kind, "this list") for item in items]
-    return narrowed(Builtin(ListOf(kind, len(items)), node.span, ops.LIST, tuple(items)))
+    return narrowed(m.Builtin(ListOf(kind, len(items)), node.span, ops.LIST, tuple(items)))
 
 
 def within_limits(kind: Type) -> Type:
@@ -259,20 +249,20 @@ def within_limits(kind: Type) -> Type:
     return NUMBER if isinstance(kind, Number) and not NUMBER.covers(kind) else kind
 
 
-def _range(scope: Scope, node: s.Pair) -> Expr:
+def _range(scope: Scope, node: s.Pair) -> m.Expr:
     low, high = all_of(*(partial(figure, scope, part, "a range") for part in (node.left, node.right)))
     if node.left.kind == node.right.kind == "number" and bounds(low).low > bounds(high).low:
         raise error("range", node.span, "This range is empty.", "Write it from lowest to highest.")
     return numbers_between(low, high, node.span)
 
 
-def numbers_between(low: Expr, high: Expr, span: Span) -> Expr:
+def numbers_between(low: m.Expr, high: m.Expr, span: Span) -> m.Expr:
     first, last = bounds(low).low, bounds(high).high
     kind = ListOf(Number(first, max(first, last)), max(0, min(last - first + 1, LONGEST_LIST)))
-    return Builtin(kind, span, ops.RANGE, (low, high))
+    return m.Builtin(kind, span, ops.RANGE, (low, high))
 
 
-def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
+def arithmetic(scope: Scope, sign: str, left: m.Expr, right: m.Expr, span: Span) -> m.Expr:
     if sign in "+-" and not (isinstance(left.type, Number) and isinstance(right.type, Number)):
         return _combined(scope, sign, left, right, span)
     if sign not in "+-":
@@ -297,7 +287,7 @@ def arithmetic(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> 
         case _:
             pick = min if sign == "min" else max
             ends = [pick(ours.low, theirs.low), pick(ours.high, theirs.high)]
-    result = narrowed(Binary(Number(min(ends), max(ends)), span, cast(Operator, str(sign)), left, right))
+    result = narrowed(m.Binary(Number(min(ends), max(ends)), span, cast(m.Operator, str(sign)), left, right))
     return coerce(scope.symbols, result, NUMBER, "a product") if sign == "*" else result
 
 
@@ -309,7 +299,7 @@ def _refuse_bare_figure(node: s.Pair) -> None:
             raise error("type", span, "This is a number, but 'or' needs a whole condition.", hint)
 
 
-def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> Expr:
+def _combined(scope: Scope, sign: str, left: m.Expr, right: m.Expr, span: Span) -> m.Expr:
     kind = left.type if left.type != EMPTY else right.type
     if isinstance(kind, Ref) and isinstance(right.type, Collection | Ref):
         kind = SetOf(kind.table)
@@ -332,11 +322,11 @@ def _combined(scope: Scope, sign: str, left: Expr, right: Expr, span: Span) -> E
         kept = (left.type, right.type) if sign == "+" else (left.type,)
         has_none = any(isinstance(one, ListOf) and one.element == maybe(one.element) for one in kept)
         kind = ListOf(Ref(element.table, has_none), kind.most)
-    return narrowed(Builtin(kind, span, ops.JOIN if sign == "+" else ops.WITHOUT, sides))
+    return narrowed(m.Builtin(kind, span, ops.JOIN if sign == "+" else ops.WITHOUT, sides))
 
 
-def _comparison(scope: Scope, node: s.Operation) -> Expr:
-    sign = cast(Comparison, str(node.sign))
+def _comparison(scope: Scope, node: s.Operation) -> m.Expr:
+    sign = cast(m.Comparison, str(node.sign))
     left, right = _pair(scope, node.left, node.right, None)
     kind = _shared(scope, left, right, "compares", node.span)
     is_order = sign not in ("==", "!=")
@@ -344,15 +334,15 @@ def _comparison(scope: Scope, node: s.Operation) -> Expr:
         raise error("type", node.span, f"'{sign}' cannot compare {kind}.", "Compare numbers or rows instead.")
     left, right = (coerce(scope.symbols, side, kind, "the comparison") for side in (left, right))
     if isinstance(kind, Collection):
-        same = Builtin(TRUTH, node.span, ops.SAME, (left, right))
+        same = m.Builtin(TRUTH, node.span, ops.SAME, (left, right))
         return same if sign == "==" else make.negation(same)
-    comparison = Binary(TRUTH, node.span, sign, left, right)
+    comparison = m.Binary(TRUTH, node.span, sign, left, right)
     for named, other in ((left, right), (right, left)):
         # A row whose implied field is none stands for no place, so nothing is at it.
         is_implied = (
-            isinstance(named, Read)
+            isinstance(named, m.Read)
             and named.lenient
-            and (isinstance(named.indices[0], Local) or known(named.indices[0]))
+            and (isinstance(named.indices[0], m.Local) or known(named.indices[0]))
         )
         if is_implied and not is_order and isinstance(other.type, Ref) and other.type.optional:
             placed = replace(make.is_present(named), span=node.span)
@@ -364,7 +354,7 @@ def _comparison(scope: Scope, node: s.Operation) -> Expr:
     return comparison
 
 
-def membership(scope: Scope, item: Expr, items: Expr, span: Span) -> Expr:
+def membership(scope: Scope, item: m.Expr, items: m.Expr, span: Span) -> m.Expr:
     if items.type == EMPTY or (item.type == NONE and table_of(items.type) is None):
         return make.truth(False, span)
     if isinstance(items.type, Ref):
@@ -378,4 +368,4 @@ def membership(scope: Scope, item: Expr, items: Expr, span: Span) -> Expr:
         item = coerce(scope.symbols, item, kind, "'in'")
         if table_of(items.type) is not kind.table:
             items = coerce(scope.symbols, items, SetOf(kind.table), "'in'")
-    return Builtin(TRUTH, span, ops.IN, (item, items))
+    return m.Builtin(TRUTH, span, ops.IN, (item, items))

@@ -11,15 +11,7 @@ from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
-from scenarist.language.tree import (
-    Asked,
-    Builtin,
-    Expr,
-    Openly,
-    Query,
-    Search,
-    Variable,
-)
+from scenarist.language import tree as m
 from scenarist.language.types import (
     LARGEST,
     NUMBER,
@@ -40,7 +32,7 @@ from scenarist.support.diagnostics import Span, error
 NAMES = (*ops.FUNCTIONS, "all", "roll", "reachable", "route_length", "openly", "asked")
 
 
-def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
     name, span, given = str(node.name), node.span, node.arguments
     match name:
         case "roll":
@@ -65,22 +57,22 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
             raise error(
                 "type", things.span, "'all' needs a condition.", "Write: all(condition for x in things)"
             )
-        return Builtin(
-            TRUTH, span, ops.NOT, (Builtin(TRUTH, span, ops.ANY, (_answers(things, False, span),)),)
+        return m.Builtin(
+            TRUTH, span, ops.NOT, (m.Builtin(TRUTH, span, ops.ANY, (_answers(things, False, span),)),)
         )
     value = expressions.expression(scope, argument, hint)
     if not (is_single(value.type) or isinstance(value.type, Collection)):
         raise mismatch(value, "a number, a row, a condition, a set or a list", "'openly'")
-    return Openly(value.type, span, value, "'openly'")
+    return m.Openly(value.type, span, value, "'openly'")
 
 
-def _function(scope: Scope, node: s.Call, op: ops.Op, hint: Type | None) -> Expr:
+def _function(scope: Scope, node: s.Call, op: ops.Op, hint: Type | None) -> m.Expr:
     """Checks a call against its signature in the table."""
     assert op.gives is not None
     given = matched(node, [p.name for p in op.takes], [p.name for p in op.takes if not p.optional])
     if op.doing:
         scope.may(op.doing, node.span, rolls="changes" not in op.does)
-    checked: dict[str, Expr] = {}
+    checked: dict[str, m.Expr] = {}
     for parameter in sorted((p for p in op.takes if p.name in given), key=lambda p: p.takes == "member"):
         written, target = given[parameter.name], f"'{parameter.name if parameter.optional else op.name}'"
         if parameter.takes == "member":
@@ -91,11 +83,13 @@ def _function(scope: Scope, node: s.Call, op: ops.Op, hint: Type | None) -> Expr
         else:
             checked[parameter.name] = _argument(scope, written, parameter.takes, hint, target, node.span)
     arguments = tuple(checked[p.name] for p in op.takes if p.name in checked)
-    result = narrowed(Builtin(op.gives(*(one.type for one in arguments)), node.span, op, arguments))
+    result = narrowed(m.Builtin(op.gives(*(one.type for one in arguments)), node.span, op, arguments))
     return coerce(scope.symbols, result, expressions.within_limits(result.type), f"a {op.name}")
 
 
-def _argument(scope: Scope, node: Node, takes: ops.Takes, hint: Type | None, target: str, call: Span) -> Expr:
+def _argument(
+    scope: Scope, node: Node, takes: ops.Takes, hint: Type | None, target: str, call: Span
+) -> m.Expr:
     if takes == "number":
         return expressions.figure(scope, node, target)
     if takes == "pile":
@@ -108,7 +102,7 @@ def _argument(scope: Scope, node: Node, takes: ops.Takes, hint: Type | None, tar
     return _answers(things, True, call) if takes == "tests" and kind.element == TRUTH else things
 
 
-def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[Expr, Collection]:
+def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[m.Expr, Collection]:
     head = queries.head_of(node)
     if head and node.kind == "membership" and not names.is_known(scope, head[0]):
         node = head[1]
@@ -117,26 +111,28 @@ def _things(scope: Scope, node: Node, hint: Type | None, name: str) -> tuple[Exp
     return things, things.type
 
 
-def _answers(tests: Expr, wanted: bool, span: Span) -> Expr:
+def _answers(tests: m.Expr, wanted: bool, span: Span) -> m.Expr:
     """The yeses among them, or the noes."""
-    answer = make.local(Variable("answer", TRUTH), span)
-    return Query(tests.type, tests.span, answer.variable, tests, answer if wanted else make.negation(answer))
+    answer = make.local(m.Variable("answer", TRUTH), span)
+    return m.Query(
+        tests.type, tests.span, answer.variable, tests, answer if wanted else make.negation(answer)
+    )
 
 
-def _position_in_table(scope: Scope, node: Node, span: Span) -> Expr:
+def _position_in_table(scope: Scope, node: Node, span: Span) -> m.Expr:
     row = expressions.expression(scope, node)
     if not isinstance(row.type, Ref):
         raise mismatch(row, "a row", "'position'")
     ends = Number(0 if row.type.optional else 1, max(scope.symbols.sized(row.type.table).size, 1))
-    return narrowed(Builtin(ends, span, ops.CAST, (row,)))
+    return narrowed(m.Builtin(ends, span, ops.CAST, (row,)))
 
 
-def _roll(scope: Scope, node: s.Call) -> Expr:
+def _roll(scope: Scope, node: s.Call) -> m.Expr:
     scope.may("roll dice", node.span, rolls=True)
     given = node.arguments
     pool = re.fullmatch(r"([0-9]{0,4})d([0-9]{1,6})", given[0].span.text) if len(given) == 1 else None
-    dice: Expr
-    sides: Expr
+    dice: m.Expr
+    sides: m.Expr
     if pool:
         dice, sides = make.number(int(pool[1] or 1), node.span), make.number(int(pool[2]), node.span)
     elif all(argument.name for argument in given) and given:
@@ -153,24 +149,24 @@ def _roll(scope: Scope, node: s.Call) -> Expr:
     dice = coerce(scope.symbols, dice, Number(0, 1000), "the number of dice")
     sides = coerce(scope.symbols, sides, Number(1, 100_000), "the sides of a die")
     many, faces = expressions.bounds(dice), expressions.bounds(sides)
-    return Builtin(Number(many.low, many.high * faces.high), node.span, ops.ROLL, (dice, sides))
+    return m.Builtin(Number(many.low, many.high * faces.high), node.span, ops.ROLL, (dice, sides))
 
 
-def _asked(scope: Scope, argument: Node) -> Expr:
+def _asked(scope: Scope, argument: Node) -> m.Expr:
     symbols = scope.symbols
     if not isinstance(argument, s.Name):
         raise error("call", argument.span, "'asked' needs a name.", "Name a choice or a window.")
     name, known = argument.word, [*symbols.choice_names, *symbols.windows]
     if name in scope.names or (name not in known and names.is_known(scope, name)):
         return choices.by_window(
-            scope, argument, "'asked'", lambda one: Asked(TRUTH, argument.span, (), one.name)
+            scope, argument, "'asked'", lambda one: m.Asked(TRUTH, argument.span, (), one.name)
         )
     if name not in known:
         raise symbols.unknown(name, f"There is no choice or window '{name}'.", known, "Name its variable.")
-    return Asked(TRUTH, argument.span, (), str(symbols.row_name(symbols.tables["Window"], name)))
+    return m.Asked(TRUTH, argument.span, (), str(symbols.row_name(symbols.tables["Window"], name)))
 
 
-def _search(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
+def _search(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
     has_goal = node.name == "route_length"
     needed = ["from", "goal", "step"] if has_goal else ["from", "step"]
     given = matched(node, [*needed, "to", "cost", "within"], needed)
@@ -191,11 +187,11 @@ def _search(scope: Scope, node: s.Call, hint: Type | None) -> Expr:
             step, steps = queries.binding(scope, given["step"])
         else:
             steps, kind = _things(scope, given["step"], places, "step")
-            step = Variable("there", kind.element)
+            step = m.Variable("there", kind.element)
         to = expressions.expression(scope, given["to"]) if "to" in given else make.local(step, steps.span)
         to = coerce(scope.symbols, to, Ref(table, optional=True), "where a step leads")
         cost = None
         if "cost" in given:
             cost = expressions.typed(scope, given["cost"], Number(1, LARGEST), "the cost of a step")
     result = Number(0, UNREACHABLE) if has_goal else places
-    return Search(result, node.span, here, step, start, steps, to, cost, within, goal)
+    return m.Search(result, node.span, here, step, start, steps, to, cost, within, goal)

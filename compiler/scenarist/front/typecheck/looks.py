@@ -9,59 +9,46 @@ from scenarist.front.typecheck.coercion import mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import look_words, make, ops
+from scenarist.language import tree as m
 from scenarist.language.folding import folded
-from scenarist.language.tree import (
-    Builtin,
-    Conditional,
-    Const,
-    Expr,
-    For,
-    If,
-    Look,
-    Perform,
-    Read,
-    Routine,
-    Statement,
-    Variable,
-)
 from scenarist.language.types import NOTHING, TEXT, Collection, Ref, table_of
 from scenarist.support.diagnostics import Span, error, listing, suggest
 
 
-def looks(symbols: Symbols, declarations: list[s.Declaration]) -> list[Routine]:
+def looks(symbols: Symbols, declarations: list[s.Declaration]) -> list[m.Routine]:
     checked = []
     for declared in s.each(s.Section, declarations, "look"):
         scope = pure_scope(symbols, "A look")
-        scope.routine = Routine("look", declared.span, "procedure")
+        scope.routine = m.Routine("look", declared.span, "procedure")
         with symbols.report.recovering():
             checked.append(symbols.define(scope.routine, *_look(scope, declared)))
     return checked
 
 
-def _look(scope: Scope, declared: s.Section) -> list[Statement]:
+def _look(scope: Scope, declared: s.Section) -> list[m.Statement]:
     span, subject = declared.span, declared.of
     if subject is None:
         return [_told("table", span), *_hints(scope, declared.body, of_the_table=True)]
     variable, things = _subjects(scope, subject)
     thing = make.local(variable, span)
     opening = [_told("of", span, thing), _told("name", span, make.text(span, thing))]
-    return [For(span, variable, things, (*opening, *_hints(scope, declared.body, of_the_table=False)))]
+    return [m.For(span, variable, things, (*opening, *_hints(scope, declared.body, of_the_table=False)))]
 
 
-def _subjects(scope: Scope, subject: Node) -> tuple[Variable, Expr]:
+def _subjects(scope: Scope, subject: Node) -> tuple[m.Variable, m.Expr]:
     if queries.head_of(subject):
         variable, things = queries.binding(scope, subject)
     else:
         things = queries.collection(scope, subject, None, "'look of'")
         assert isinstance(things.type, Collection)
-        variable = Variable("thing", things.type.element)
+        variable = m.Variable("thing", things.type.element)
     if not isinstance(variable.type, Ref):
         raise mismatch(things, "rows or pieces", "'look of'")
     return variable, things
 
 
-def _hints(scope: Scope, body: s.Block, of_the_table: bool) -> list[Statement]:
-    checked: list[Statement] = []
+def _hints(scope: Scope, body: s.Block, of_the_table: bool) -> list[m.Statement]:
+    checked: list[m.Statement] = []
     for hint in s.each(s.Hint, body.steps):
         with scope.report.recovering(), scope.inner():
             _require_shape(hint, of_the_table)
@@ -89,19 +76,19 @@ def _require_shape(hint: s.Hint, of_the_table: bool) -> None:
         raise error("misplaced", toward.span, f"'{key}' takes no 'toward'.", advice)
 
 
-def _hint(scope: Scope, hint: s.Hint) -> list[Statement]:
+def _hint(scope: Scope, hint: s.Hint) -> list[m.Statement]:
     key, title, toward = hint.key, hint.title, hint.toward
     span, bound = hint.span, [queries.binding(scope, loop) for loop in hint.loops or ()]
     told = [] if title is None else [_told("title", span, expressions.shown(scope, title))]
     told += [] if toward is None else [_told("toward", span, _rows(scope, toward, "'toward'"))]
     told.append(_told(str(key), span, _value(scope, key, hint.value)))
-    steps: list[Statement] = [If(span, expressions.pure_condition(scope, hint.when, span), tuple(told))]
+    steps: list[m.Statement] = [m.If(span, expressions.pure_condition(scope, hint.when, span), tuple(told))]
     for variable, things in reversed(bound):
-        steps = [For(span, variable, things, tuple(steps))]
+        steps = [m.For(span, variable, things, tuple(steps))]
     return steps
 
 
-def _value(scope: Scope, key: Word, node: Node) -> Expr:
+def _value(scope: Scope, key: Word, node: Node) -> m.Expr:
     match look_words.HINTS[key]:
         case "number":
             return expressions.figure(scope, node, f"'{key}'")
@@ -120,24 +107,24 @@ def _value(scope: Scope, key: Word, node: Node) -> Expr:
     return words
 
 
-def _rows(scope: Scope, node: Node, target: str) -> Expr:
+def _rows(scope: Scope, node: Node, target: str) -> m.Expr:
     things = expressions.expression(scope, node)
     if table_of(things.type) is None:
         raise mismatch(things, "rows or pieces", target)
     return things
 
 
-def _spellings(words: Expr) -> Iterator[tuple[str, Span]]:
+def _spellings(words: m.Expr) -> Iterator[tuple[str, Span]]:
     """What a text can come to, as far as that is written out."""
     match words:
-        case Const(value=str() as written):
+        case m.Const(value=str() as written):
             yield written, words.span
-        case Conditional():
+        case m.Conditional():
             yield from _spellings(words.then)
             yield from _spellings(words.otherwise)
-        case Read() if words.type == TEXT:
+        case m.Read() if words.type == TEXT:
             yield from ((str(cell), words.span) for cell in dict.fromkeys(words.field.cells.values()))
-        case Builtin(op=ops.TEXT, arguments=[only]):
+        case m.Builtin(op=ops.TEXT, arguments=[only]):
             yield from _spellings(only)
 
 
@@ -155,5 +142,5 @@ def _require_known(key: str, written: str, span: Span) -> None:
         raise error("unknown-name", span, f"There is no {key} '{written}'.", advice)
 
 
-def _told(key: str, span: Span, *value: Expr) -> Statement:
-    return Perform(span, Look(NOTHING, span, value, key))
+def _told(key: str, span: Span, *value: m.Expr) -> m.Statement:
+    return m.Perform(span, m.Look(NOTHING, span, value, key))

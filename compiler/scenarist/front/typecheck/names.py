@@ -10,8 +10,8 @@ from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import ops
+from scenarist.language import tree as m
 from scenarist.language.make import local
-from scenarist.language.tree import Builtin, Call, Const, Everything, Expr, Field, Named, Read
 from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.support.diagnostics import ScenarioError, Span, error, listing, suggest
 
@@ -58,7 +58,7 @@ def is_vague(scope: Scope, node: Node) -> bool:
     return node.kind == "none" or len(possible_rows(scope, node)) > 1
 
 
-def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
+def name(scope: Scope, word: Word, hint: Type | None) -> m.Expr:
     symbols, span = scope.symbols, word.span
     symbols.watcher.name(scope, word, hint)
     if word in scope.names:
@@ -74,25 +74,25 @@ def name(scope: Scope, word: Word, hint: Type | None) -> Expr:
         known = symbols.constants[word].get()
         if dial := symbols.dials.get(known.name):
             return _read(dial, [], span)
-        return Named(known.type, span, known.value, known.name, known.formula)
+        return m.Named(known.type, span, known.value, known.name, known.formula)
     if word in symbols.fields[None]:
         return _read(symbols.fields[None][word].get(), [], span)
     if word in symbols.figures:
         routine = symbols.figures[word].get()
         assert routine.result is not None
-        return Call(routine.result, span, routine, ())
+        return m.Call(routine.result, span, routine, ())
     if word in symbols.tables and wanted not in rows:
         table = symbols.sized(symbols.table(word))
-        return Everything(SetOf(table), span, table)
+        return m.Everything(SetOf(table), span, table)
     if rows:
         table = _which(symbols, word, rows, wanted)
         symbols.watcher.found(word, "row", table)
         return _row(scope, table, rows[table], span)
     if word == "viewer":
-        return Builtin(Ref(symbols.sides, optional=True), span, ops.VIEWER, ())
+        return m.Builtin(Ref(symbols.sides, optional=True), span, ops.VIEWER, ())
     if scope.in_test and word in _TEST_NAMES:
         kinds: dict[str, Type] = {"deciding": Ref(symbols.sides, optional=True), "game_over": TRUTH}
-        return Builtin(kinds.get(word, NUMBER), span, _TEST_NAMES[word], ())
+        return m.Builtin(kinds.get(word, NUMBER), span, _TEST_NAMES[word], ())
     raise _unknown(scope, word, wanted)
 
 
@@ -110,10 +110,10 @@ def require_declared(scope: Scope, word: Word) -> None:
     raise symbols.unknown(word, f"Nothing is called '{word}'.", known, hint)
 
 
-def _row(scope: Scope, table: Table, number: int, span: Span) -> Const:
+def _row(scope: Scope, table: Table, number: int, span: Span) -> m.Const:
     if span.file in scope.symbols.linked.own and not scope.in_check:
         scope.symbols.mentions.setdefault((table, number), span)
-    return Const(Ref(table), span, number)
+    return m.Const(Ref(table), span, number)
 
 
 def _which(symbols: Symbols, word: Word, rows: dict[Table, int], wanted: Table | None) -> Table:
@@ -154,7 +154,7 @@ def _unknown(scope: Scope, word: Word, wanted: Table | None) -> ScenarioError:
     return symbols.unknown(word, message, known, hint or "Check the spelling, or declare it.")
 
 
-def attribute(scope: Scope, node: s.Attribute, keys: tuple[Node, ...] = ()) -> Expr:
+def attribute(scope: Scope, node: s.Attribute, keys: tuple[Node, ...] = ()) -> m.Expr:
     owner, word, symbols = node.owner, node.name, scope.symbols
     if isinstance(owner, s.Name) and owner.word in symbols.tables and not is_thing(scope, owner.word):
         table = symbols.sized(symbols.tables[owner.word])
@@ -177,13 +177,13 @@ def attribute(scope: Scope, node: s.Attribute, keys: tuple[Node, ...] = ()) -> E
         for link in symbols.implied.get(table, []):
             target = table_of(link.get().type)
             if target is not None and word in symbols.fields[target]:
-                row, table = Read(link.get().type, row.span, link.get(), (row,)), target
+                row, table = m.Read(link.get().type, row.span, link.get(), (row,)), target
                 break
     stored = symbols.field(table, word)
     return _read(stored, [row, *_keys(scope, stored, keys)], node.span)
 
 
-def index(scope: Scope, node: s.Index) -> Expr:
+def index(scope: Scope, node: s.Index) -> m.Expr:
     base, keys, symbols = node.base, node.keys, scope.symbols
     if isinstance(base, s.Name) and base.word not in scope.names and base.word in symbols.fields[None]:
         stored = symbols.fields[None][base.word].get()
@@ -192,7 +192,7 @@ def index(scope: Scope, node: s.Index) -> Expr:
             return _read(stored, _keys(scope, stored, keys), node.span)
     if isinstance(base, s.Attribute):
         items = attribute(scope, base, keys)
-        if isinstance(items, Read) and items.field.keys:
+        if isinstance(items, m.Read) and items.field.keys:
             return replace(items, span=node.span)
     else:
         items = expressions.expression(scope, base)
@@ -201,10 +201,10 @@ def index(scope: Scope, node: s.Index) -> Expr:
     if keys[0].span.text == "0":
         raise error("range", keys[0].span, "There is no position 0.", "The first is at position 1.")
     place = expressions.typed(scope, keys[0], Number(), "a position")
-    return narrowed(Builtin(items.type.element, node.span, ops.NTH, (items, place)))
+    return narrowed(m.Builtin(items.type.element, node.span, ops.NTH, (items, place)))
 
 
-def _keys(scope: Scope, stored: Field, keys: tuple[Node, ...]) -> list[Expr]:
+def _keys(scope: Scope, stored: m.Field, keys: tuple[Node, ...]) -> list[m.Expr]:
     if len(keys) != len(stored.keys):
         return []
     return [
@@ -213,9 +213,9 @@ def _keys(scope: Scope, stored: Field, keys: tuple[Node, ...]) -> list[Expr]:
     ]
 
 
-def _read(stored: Field, indices: list[Expr], span: Span) -> Read:
+def _read(stored: m.Field, indices: list[m.Expr], span: Span) -> m.Read:
     if len(indices) != len(stored.axes):
         keys = ", ".join(table.name for table in stored.keys)
         message = f"'{stored.name}' has a value for each {keys}."
         raise error("type", span, message, f"Say which, as in {stored.name}[{keys.lower()}].")
-    return Read(stored.type, span, stored, tuple(indices))
+    return m.Read(stored.type, span, stored, tuple(indices))

@@ -8,7 +8,7 @@ from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
-from scenarist.language.tree import Binary, Builtin, Expr, Query, Ranked, Variable
+from scenarist.language import tree as m
 from scenarist.language.types import (
     LONGEST_LIST,
     NUMBER,
@@ -36,7 +36,9 @@ def head_of(node: Node) -> tuple[Word, Node] | None:
     return None
 
 
-def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = False) -> tuple[Variable, Expr]:
+def binding(
+    scope: Scope, node: Node, hint: Type | None = None, once: bool = False
+) -> tuple[m.Variable, m.Expr]:
     """Declares the query's name in `scope`, and gives it with the things that it stands for.
 
     With `once`, the things are worked out exactly once, so a procedure may give them.
@@ -62,16 +64,18 @@ def binding(scope: Scope, node: Node, hint: Type | None = None, once: bool = Fal
     variable = scope.declare(name, kind.element)
     with scope.pure("A query", dice=True):
         if query and query.where:
-            things = Query(kind, node.span, variable, things, expressions.condition(scope, query.where))
+            things = m.Query(kind, node.span, variable, things, expressions.condition(scope, query.where))
         if query and query.preferring:
-            things = Ranked(kind, node.span, variable, things, ranks(scope, query.preferring))
+            things = m.Ranked(kind, node.span, variable, things, ranks(scope, query.preferring))
         if query and query.order:
             rank = _rank(scope, query.order, "'ordered by'")
-            things = Ranked(ListOf(kind.element, kind.most), node.span, variable, things, (rank,), sort=True)
+            things = m.Ranked(
+                ListOf(kind.element, kind.most), node.span, variable, things, (rank,), sort=True
+            )
     return variable, things
 
 
-def collection(scope: Scope, node: Node, hint: Type | None, target: str) -> Expr:
+def collection(scope: Scope, node: Node, hint: Type | None, target: str) -> m.Expr:
     things = expressions.expression(scope, node, hint)
     if isinstance(things.type, Ref):
         return coerce(scope.symbols, things, SetOf(things.type.table), target)
@@ -80,32 +84,32 @@ def collection(scope: Scope, node: Node, hint: Type | None, target: str) -> Expr
     return things
 
 
-def _rank(scope: Scope, node: Node, target: str) -> Expr:
+def _rank(scope: Scope, node: Node, target: str) -> m.Expr:
     rank = expressions.expression(scope, node)
     if not is_single(rank.type):
         raise mismatch(rank, "a number, a row or a condition", target)
     if isinstance(rank.type, Number):
         return coerce(scope.symbols, rank, NUMBER, target)
-    return Builtin(Number(0, LONGEST_LIST * 10), rank.span, ops.CAST, (rank,))
+    return m.Builtin(Number(0, LONGEST_LIST * 10), rank.span, ops.CAST, (rank,))
 
 
-def ranks(scope: Scope, ranking: s.Ranking | None) -> tuple[Expr, ...]:
+def ranks(scope: Scope, ranking: s.Ranking | None) -> tuple[m.Expr, ...]:
     """Each preference as a number, of which more is better."""
     found = []
     for node in ranking.ranks if ranking else ():
         extreme, value = node.extreme, node.value
         rank = _rank(scope, value, "a preference")
-        is_condition = isinstance(rank, Builtin) and rank.op is ops.CAST and rank.arguments[0].type == TRUTH
+        is_condition = isinstance(rank, m.Builtin) and rank.op is ops.CAST and rank.arguments[0].type == TRUTH
         if extreme is None and not is_condition:
             hint = "Put 'highest' or 'lowest' before it, or make it a condition."
             raise error("type", value.span, "This does not say which end is better.", hint)
         if extreme == "lowest":
-            rank = Binary(NUMBER, rank.span, "-", make.number(0, rank.span), rank)
+            rank = m.Binary(NUMBER, rank.span, "-", make.number(0, rank.span), rank)
         found.append(rank)
     return tuple(found)
 
 
-def mapped(scope: Scope, node: s.Mapped, hint: Type | None) -> Expr:
+def mapped(scope: Scope, node: s.Mapped, hint: Type | None) -> m.Expr:
     with scope.inner():
         levels = [binding(scope, generator) for generator in node.loops]
         with scope.pure("A query", dice=True):
@@ -119,5 +123,5 @@ def mapped(scope: Scope, node: s.Mapped, hint: Type | None) -> Expr:
             (each.type.element, each.type.most) if isinstance(each.type, Collection) else (each.type, 1)
         )
         kind = ListOf(element, min(most * things.type.most, LONGEST_LIST))
-        each = Query(kind, node.span, variable, things, None, each, isinstance(each.type, Collection))
+        each = m.Query(kind, node.span, variable, things, None, each, isinstance(each.type, Collection))
     return each

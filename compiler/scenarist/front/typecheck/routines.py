@@ -11,8 +11,8 @@ from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
+from scenarist.language import tree as m
 from scenarist.language.program import Test
-from scenarist.language.tree import Action, Const, Everything, Expr, Return, Routine, Variable, Window
 from scenarist.language.types import (
     EMPTY,
     LONGEST_LIST,
@@ -65,20 +65,20 @@ class Routines:
                 self._bodies.pop()()
 
     def _routine(
-        self, scope: Scope, declared: s.Routine | s.Action, parameters: list[Variable], result: Type | None
-    ) -> Routine:
+        self, scope: Scope, declared: s.Routine | s.Action, parameters: list[m.Variable], result: Type | None
+    ) -> m.Routine:
         name, kind = declared.name, declared.kind if isinstance(declared, s.Routine) else "action"
         is_inferred = isinstance(declared, s.Routine) and kind == "value" and not declared.gives
-        scope.routine = Routine(str(name), name.span, kind, tuple(parameters), result, is_inferred)
+        scope.routine = m.Routine(str(name), name.span, kind, tuple(parameters), result, is_inferred)
         self._symbols.routines.append(scope.routine)
         return scope.routine
 
-    def _signature(self, declared: s.Routine) -> Routine:
+    def _signature(self, declared: s.Routine) -> m.Routine:
         symbols, is_value = self._symbols, declared.kind == "value"
         scope = (
             pure_scope(symbols, "A value") if is_value else Scope(symbols, in_test=declared.kind == "script")
         )
-        parameters, defaults = list[Variable](), dict[str, Expr]()
+        parameters, defaults = list[m.Variable](), dict[str, m.Expr]()
         for parameter in declared.parameters:
             name, kind = parameter.name, type_syntax.resolve(symbols, parameter.type)
             if name in scope.names:
@@ -104,12 +104,12 @@ class Routines:
         routine = self._routine(scope, declared, parameters, result)
         symbols.defaults[routine] = defaults
         if value is not None:
-            symbols.define(routine, Return(declared.body.span, value))
+            symbols.define(routine, m.Return(declared.body.span, value))
         elif symbols.watcher.wants(declared.span):
             self._bodies.append(partial(self._body, scope, routine, declared.body))
         return routine
 
-    def _inferred(self, scope: Scope, declared: s.Routine) -> tuple[Type, Expr]:
+    def _inferred(self, scope: Scope, declared: s.Routine) -> tuple[Type, m.Expr]:
         name, body = declared.name, declared.body
         value = None if body.kind == "block" else expressions.expression(scope, declared.was or body)
         if value is None or value.type in (NONE, EMPTY, NOTHING):
@@ -121,11 +121,11 @@ class Routines:
             value = expressions.expression(scope, body, result)
         return result, coerce(self._symbols, value, result, f"'{name}'")
 
-    def _body(self, scope: Scope, routine: Routine, body: Node) -> None:
+    def _body(self, scope: Scope, routine: m.Routine, body: Node) -> None:
         if not isinstance(body, s.Block):
             assert routine.result is not None
             value = expressions.typed(scope, body, routine.result, f"'{routine.name}'")
-            self._symbols.define(routine, Return(body.span, value))
+            self._symbols.define(routine, m.Return(body.span, value))
             return
         before = len(scope.report.diagnostics)
         scope.note_assignments(body)
@@ -135,9 +135,9 @@ class Routines:
             message = f"'{routine.name}' can reach its end without giving {routine.result}."
             raise error("missing", routine.span, message, "End it with a 'return'.")
 
-    def _action(self, declared: s.Action) -> Routine:
+    def _action(self, declared: s.Action) -> m.Routine:
         symbols, scope = self._symbols, Scope(self._symbols)
-        domains: dict[Variable, Expr] = {}
+        domains: dict[m.Variable, m.Expr] = {}
         with scope.pure("The options of an action"):
             for choice in declared.choices:
                 variable, domains[variable] = self._parameter(scope, choice)
@@ -145,18 +145,18 @@ class Routines:
                     hint = "Ask for the rest with 'choose' inside it."
                     raise error("limit", choice.span, "This action has too many parameters.", hint)
         routine = self._routine(scope, declared, list(domains), None)
-        words: list[str | Expr] = [make.in_words(routine.name)]
+        words: list[str | m.Expr] = [make.in_words(routine.name)]
         for place, parameter in enumerate(routine.parameters):
             words += [", " if place else " ", make.local(parameter, routine.span)]
         saying = make.text(routine.span, *words)
-        symbols.actions[routine] = Action(
+        symbols.actions[routine] = m.Action(
             routine, tuple(domains.values()), (), (), saying, bool(declared.secretly)
         )
         if symbols.watcher.wants(declared.span):
             self._bodies.append(partial(self._action_body, scope, routine, declared))
         return routine
 
-    def _parameter(self, scope: Scope, choice: Node) -> tuple[Variable, Expr]:
+    def _parameter(self, scope: Scope, choice: Node) -> tuple[m.Variable, m.Expr]:
         symbols, span = self._symbols, choice.span
         if not isinstance(choice, s.Parameter):
             return queries.binding(scope, choice)
@@ -168,18 +168,18 @@ class Routines:
             return scope.declare(choice.name, kind), coerce(symbols, value, kind, "a parameter")
         kind = type_syntax.resolve(symbols, choice.given)
         if isinstance(kind, Ref) and not kind.optional:
-            return scope.declare(choice.name, kind), Everything(
+            return scope.declare(choice.name, kind), m.Everything(
                 SetOf(kind.table), span, symbols.sized(kind.table)
             )
         figures = range(kind.low, kind.high + 1, kind.step) if isinstance(kind, Number) else range(2)
         if not (isinstance(kind, Number) or kind == TRUTH) or len(figures) > LONGEST_LIST:
             hint = f"Say what there is to choose from: {choice.name} in things"
             raise error("type", span, "The options of this parameter cannot be listed.", hint)
-        return scope.declare(choice.name, kind), Const(ListOf(kind, len(figures)), span, tuple(figures))
+        return scope.declare(choice.name, kind), m.Const(ListOf(kind, len(figures)), span, tuple(figures))
 
-    def _action_body(self, scope: Scope, routine: Routine, declared: s.Action) -> None:
+    def _action_body(self, scope: Scope, routine: m.Routine, declared: s.Action) -> None:
         symbols, steps = self._symbols, declared.body.steps
-        action, windows, tests = symbols.actions[routine], dict[Window, None](), list[Expr]()
+        action, windows, tests = symbols.actions[routine], dict[m.Window, None](), list[m.Expr]()
         for name in declared.during:
             with symbols.report.recovering():
                 windows[symbols.window(name)] = None
@@ -195,34 +195,34 @@ class Routines:
         symbols.actions[routine] = replace(action, requirements=tuple(tests), windows=tuple(windows))
         symbols.define(routine, *statements.sequence(scope, steps))
 
-    def describer(self, declared: s.Describe) -> tuple[Table, Routine]:
+    def describer(self, declared: s.Describe) -> tuple[Table, m.Routine]:
         symbols = self._symbols
         table, scope = symbols.table(declared.type), pure_scope(symbols, "A description")
         scope.describing = table
         subject = scope.declare(declared.name, Ref(table))
-        body = Return(declared.span, expressions.shown(scope, declared.as_))
+        body = m.Return(declared.span, expressions.shown(scope, declared.as_))
         return table, symbols.define(
-            Routine(f"describe {table.name}", declared.span, "value", (subject,), TEXT), body
+            m.Routine(f"describe {table.name}", declared.span, "value", (subject,), TEXT), body
         )
 
-    def display(self, declared: s.Section) -> Routine:
+    def display(self, declared: s.Section) -> m.Routine:
         scope = pure_scope(self._symbols, "A display")
-        scope.routine, scope.in_display = Routine("display", declared.span, "procedure"), True
+        scope.routine, scope.in_display = m.Routine("display", declared.span, "procedure"), True
         self._body(scope, scope.routine, declared.body)
         return scope.routine
 
-    def visibility(self, routine: Routine, trait: Node) -> None:
+    def visibility(self, routine: m.Routine, trait: Node) -> None:
         scope, sides = pure_scope(self._symbols, "'seen by'"), SetOf(self._symbols.sides)
         for subject in routine.parameters:
             self._symbols.watcher.local(scope, subject.name, subject)
             scope.names[subject.name] = subject
-        watchers: Expr = Const(sides, trait.span, ())
+        watchers: m.Expr = m.Const(sides, trait.span, ())
         if isinstance(trait, s.Unary):
             watchers = expressions.typed(scope, trait.inner, sides, "'seen by'")
-        self._symbols.define(routine, Return(trait.span, watchers))
+        self._symbols.define(routine, m.Return(trait.span, watchers))
 
     def test(self, declared: s.Test, expecting_scripts: set[str]) -> Test:
-        routine = Routine(f"test {declared.name}", declared.name.span, "script")
+        routine = m.Routine(f"test {declared.name}", declared.name.span, "script")
         self._body(Scope(self._symbols, routine=routine, in_test=True), routine, declared.body)
         if not expects(declared.body, expecting_scripts):
             raise error("missing", routine.span, "This test expects nothing.", "Add an 'expect' line.")

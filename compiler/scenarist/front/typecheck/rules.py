@@ -12,25 +12,7 @@ from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import OpenClause, Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
-from scenarist.language.tree import (
-    Binary,
-    Builtin,
-    Clause,
-    ClauseKind,
-    Decide,
-    Expr,
-    Field,
-    If,
-    Jump,
-    Let,
-    Perform,
-    Read,
-    Reset,
-    Routine,
-    Section,
-    Statement,
-    Variable,
-)
+from scenarist.language import tree as m
 from scenarist.language.types import NOTHING, NUMBER, TRUTH, Collection, Number, Ref, widened
 from scenarist.support.diagnostics import ScenarioError, error, listing
 
@@ -40,7 +22,7 @@ _STEPS = ("procedure", "action")
 class Rules:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
-        self.decides: list[Decide] = []
+        self.decides: list[m.Decide] = []
 
     def rule(self, rule: s.Declaration) -> None:
         for clause in rule.clauses:
@@ -53,7 +35,7 @@ class Rules:
                     case s.Hook() | s.Modify() | s.Ban():
                         self._attach(rule, clause)
 
-    def _target(self, clause: s.Clause, kinds: tuple[str, ...]) -> Routine:
+    def _target(self, clause: s.Clause, kinds: tuple[str, ...]) -> m.Routine:
         symbols, name = self._symbols, clause.on
         assert name is not None
         groups = (symbols.figures, symbols.callables)
@@ -81,7 +63,7 @@ class Rules:
         hint = "A value takes 'modify'; a procedure or action takes 'before', 'after' and 'instead of'."
         raise error("misplaced", name.span, f"'{name}' is no {listing(kinds, 'or')}.", hint)
 
-    def _scope(self, clause: s.Clause, routine: Routine) -> Scope:
+    def _scope(self, clause: s.Clause, routine: m.Routine) -> Scope:
         scope, parameters = Scope(self._symbols, routine=routine), routine.parameters
         given = clause.names
         if clause.key:
@@ -113,17 +95,17 @@ class Rules:
                 scope.names[name] = parameter
         return scope
 
-    def moment(self, declared: s.Clause) -> tuple[Routine, Scope]:
+    def moment(self, declared: s.Clause) -> tuple[m.Routine, Scope]:
         """The procedure or action that `after NAME(...)` names, and a scope with its parameters."""
         routine = self._target(declared, _STEPS)
         return routine, self._scope(declared, routine)
 
-    def phrase(self, declared: s.Phrase) -> tuple[Routine, Expr]:
+    def phrase(self, declared: s.Phrase) -> tuple[m.Routine, m.Expr]:
         """How a value, procedure or action reads in an ending."""
         routine = self._target(declared, ("value", *_STEPS))
         return routine, expressions.shown(self._scope(declared, routine), declared.as_)
 
-    def _applies(self, scope: Scope, rule: s.Declaration, clause: s.Clause) -> Expr:
+    def _applies(self, scope: Scope, rule: s.Declaration, clause: s.Clause) -> m.Expr:
         """The clause's `when`, with the row that it is about and the switches of a build with mutants."""
         symbols, span = self._symbols, clause.span
         tests = [symbols.switches.keeps(rule.span), symbols.switches.keeps(span)]
@@ -137,7 +119,7 @@ class Rules:
             rows = [expressions.typed(scope, row, first.type, f"'{clause.on}'") for row in clause.subject]
             tests.insert(
                 0,
-                make.either(make.truth(False, span), *(Binary(TRUTH, span, "==", first, r) for r in rows)),
+                make.either(make.truth(False, span), *(m.Binary(TRUTH, span, "==", first, r) for r in rows)),
             )
         try:
             return make.both(*tests, expressions.pure_condition(scope, clause.when, span))
@@ -152,7 +134,7 @@ class Rules:
         if isinstance(clause, s.Modify):
             kind = clause.operator + (" up" if clause.rounded == "rounded up" else "")
         applies = self._applies(scope, rule, clause)
-        made = Clause(cast(ClauseKind, str(kind)), str(rule.name or ""), clause.span, applies)
+        made = m.Clause(cast(m.ClauseKind, str(kind)), str(rule.name or ""), clause.span, applies)
         if isinstance(clause, s.Hook):
             made = self._hook(scope, routine, made, clause.body)
         elif isinstance(clause, s.Modify):
@@ -171,7 +153,7 @@ class Rules:
         (self._symbols.beliefs if steers else self._symbols.clauses)[routine].append(made)
 
     @staticmethod
-    def _hook(scope: Scope, routine: Routine, clause: Clause, body: s.Block) -> Clause:
+    def _hook(scope: Scope, routine: m.Routine, clause: m.Clause, body: s.Block) -> m.Clause:
         scope.clause, scope.writable = OpenClause(clause.kind, clause.rule), set(routine.parameters)
         scope.note_assignments(body)
         clause = replace(clause, body=statements.block(scope, body), following=scope.clause.following)
@@ -184,7 +166,7 @@ class Rules:
         return clause
 
     @staticmethod
-    def _amount(scope: Scope, routine: Routine, clause: s.Modify) -> Expr:
+    def _amount(scope: Scope, routine: m.Routine, clause: s.Modify) -> m.Expr:
         operator, kind = clause.operator, routine.result
         assert kind is not None
         if isinstance(kind, Number):
@@ -202,7 +184,7 @@ class Rules:
         symbols, span, holds = self._symbols, clause.span, clause.holds
         settle = symbols.callables["settle"].get()
         is_on = make.both(symbols.switches.keeps(rule.span), symbols.switches.keeps(span))
-        made = Clause("whenever", str(rule.name or ""), span, is_on)
+        made = m.Clause("whenever", str(rule.name or ""), span, is_on)
         scope = Scope(symbols, routine=settle, clause=OpenClause(made.kind, made.rule))
         scope.note_assignments(clause.body)
         head = queries.head_of(holds)
@@ -212,16 +194,16 @@ class Rules:
                 variable, source = queries.binding(scope, holds)
             else:
                 source = expressions.condition(scope, holds)
-        steps: list[Statement] = [Section(span, statements.block(scope, clause.body))]
+        steps: list[m.Statement] = [m.Section(span, statements.block(scope, clause.body))]
         if source is None:
             raise ScenarioError
         # The weaver runs these in a loop, which starts again after any of them has fired.
         if variable is None:
-            fires = If(span, source, (*steps, Jump(span, "skip")))
+            fires = m.If(span, source, (*steps, m.Jump(span, "skip")))
         else:
-            first = Builtin(variable.type, span, ops.FIRST, (source,))
-            found = Builtin(TRUTH, span, ops.ANY, (source,))
-            fires = If(span, found, (Let(span, variable, first), *steps, Jump(span, "skip")))
+            first = m.Builtin(variable.type, span, ops.FIRST, (source,))
+            found = m.Builtin(TRUTH, span, ops.ANY, (source,))
+            fires = m.If(span, found, (m.Let(span, variable, first), *steps, m.Jump(span, "skip")))
         symbols.clauses[settle].append(replace(made, body=(fires,)))
 
     def _decide(self, rule: s.Declaration, clause: s.Tactic) -> None:
@@ -234,19 +216,19 @@ class Rules:
         scope = self._scope(clause, routine)
         actor = symbols.fields[None]["actor"].get()
         with scope.pure("'decide'"):
-            applies = choices.decide_applies(scope, rule, clause, Read(actor.type, clause.span, actor, ()))
+            applies = choices.decide_applies(scope, rule, clause, m.Read(actor.type, clause.span, actor, ()))
             when = expressions.pure_condition(scope, clause.when, clause.span)
             ranks = queries.ranks(scope, clause.prefer)
-        self.decides.append(Decide(routine, applies, when, ranks, clause.span))
+        self.decides.append(m.Decide(routine, applies, when, ranks, clause.span))
 
     def tactic(self, line: s.Tactic) -> None:
         action = strategies.action_named(self._symbols, line)
         scope = self._scope(line, action.routine) if action else Scope(self._symbols)
         strategies.advise_windows(scope, line, action)
 
-    def reset(self, stored: Field, trait: s.Reset) -> None:
-        span, step = trait.span, Perform(trait.span, Reset(NOTHING, trait.span, (), stored))
-        made = Clause(
+    def reset(self, stored: m.Field, trait: s.Reset) -> None:
+        span, step = trait.span, m.Perform(trait.span, m.Reset(NOTHING, trait.span, (), stored))
+        made = m.Clause(
             "reset after" if trait.moment == "after" else "reset before",
             "",
             span,
@@ -262,20 +244,20 @@ class Rules:
                 routine = self._target(moment, _STEPS) if moment.on else settle.get()
                 scope = self._scope(moment, routine)
                 applies = self._applies(scope, victory, moment)
-                made = Clause("ending", str(victory.name or "victory"), moment.span, applies)
+                made = m.Clause("ending", str(victory.name or "victory"), moment.span, applies)
                 with scope.pure("An ending"):
                     made = replace(made, body=tuple(self._endings(scope, moment)))
                 self._symbols.clauses[routine].append(made)
 
-    def _endings(self, scope: Scope, moment: s.Moment) -> list[Statement]:
-        steps: list[Statement] = []
+    def _endings(self, scope: Scope, moment: s.Moment) -> list[m.Statement]:
+        steps: list[m.Statement] = []
         measure = None
         if moment.by:
             value = expressions.expression(scope, moment.by)
-            measure = Variable("result", widened(value.type))
+            measure = m.Variable("result", widened(value.type))
             if not isinstance(value.type, Number | Ref):
                 raise mismatch(value, "a number or a row", "a table of results")
-            steps.append(Let(moment.span, measure, coerce(self._symbols, value, measure.type, "'by'")))
+            steps.append(m.Let(moment.span, measure, coerce(self._symbols, value, measure.type, "'by'")))
         for line in moment.endings:
             with self._symbols.report.recovering():
                 span = line.span
@@ -283,10 +265,10 @@ class Rules:
                 if measure and line.figures:
                     holds.append(self._in_range(scope, make.local(measure, span), line.figures))
                 holds.append(expressions.pure_condition(scope, line.when, span))
-                steps.append(If(span, make.both(*holds), (statements.ending(scope, line.outcome, span),)))
+                steps.append(m.If(span, make.both(*holds), (statements.ending(scope, line.outcome, span),)))
         return steps
 
-    def _in_range(self, scope: Scope, measure: Expr, node: Node) -> Expr:
+    def _in_range(self, scope: Scope, measure: m.Expr, node: Node) -> m.Expr:
         if dashed := re.fullmatch(r"(\d+) *- *(\d+)", node.span.text):
             raise error(
                 "syntax", node.span, "This reads as a subtraction.", f"Write {dashed[1]}..{dashed[2]}"
@@ -294,6 +276,6 @@ class Rules:
         figures = expressions.expression(scope, node, measure.type)
         if isinstance(figures.type, Collection):
             return expressions.membership(scope, measure, figures, node.span)
-        return Binary(
+        return m.Binary(
             TRUTH, node.span, "==", measure, coerce(self._symbols, figures, measure.type, "this row")
         )

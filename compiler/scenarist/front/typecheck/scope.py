@@ -10,7 +10,7 @@ from typing import TypeVar
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import RESERVED, Node, Word, reserved
 from scenarist.front.typecheck.symbols import Symbols
-from scenarist.language.tree import ClauseKind, Const, Routine, Variable
+from scenarist.language import tree as m
 from scenarist.language.types import Table, Type
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error
 
@@ -21,10 +21,10 @@ T = TypeVar("T")
 class OpenClause:
     """The clause whose steps are being checked."""
 
-    kind: ClauseKind
+    kind: m.ClauseKind
     rule: str
     # What `proceed` calls, once it has been met.
-    following: Routine | None = None
+    following: m.Routine | None = None
 
 
 @dataclass
@@ -33,19 +33,19 @@ class Scope:
     # Why nothing may change here, or be rolled here, as the subject of a sentence.
     no_changes: str | None = None
     no_dice: str | None = None
-    routine: Routine | None = None
+    routine: m.Routine | None = None
     clause: OpenClause | None = None
     in_test: bool = False
     # Only in a check: answers a question about the scenario's text.
-    answer: Callable[[s.Call], Const] | None = None
+    answer: Callable[[s.Call], m.Const] | None = None
     in_display: bool = False
     describing: Table | None = None
     # The loops and private blocks around this point, outermost first.
     enclosing: list[str] = field(default_factory=list)
     reassigned: frozenset[str] = frozenset()
-    writable: set[Variable] = field(default_factory=set)
+    writable: set[m.Variable] = field(default_factory=set)
     # None marks a name whose definition had an error.
-    names: dict[str, Variable | None] = field(default_factory=dict)
+    names: dict[str, m.Variable | None] = field(default_factory=dict)
 
     @property
     def in_check(self) -> bool:
@@ -56,11 +56,11 @@ class Scope:
         return self.symbols.report
 
     def declare(
-        self, name: str, kind: Type, writable: bool = False, secret: Variable | None = None
-    ) -> Variable:
+        self, name: str, kind: Type, writable: bool = False, secret: m.Variable | None = None
+    ) -> m.Variable:
         if name in RESERVED and isinstance(name, Word):
             raise reserved(name)
-        variable = Variable(str(name), kind, secret)
+        variable = m.Variable(str(name), kind, secret)
         if writable:
             self.writable.add(variable)
         self.symbols.watcher.local(self, name, variable)

@@ -17,32 +17,8 @@ from scenarist.front.typecheck import (
 from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
+from scenarist.language import tree as m
 from scenarist.language.folding import folded, known
-from scenarist.language.tree import (
-    Assign,
-    Block,
-    Builtin,
-    Call,
-    End,
-    Ending,
-    Expr,
-    For,
-    If,
-    Jump,
-    Let,
-    Local,
-    Loop,
-    New,
-    Perform,
-    Private,
-    Put,
-    Read,
-    Return,
-    Routine,
-    Statement,
-    Variable,
-    walk,
-)
 from scenarist.language.types import (
     EMPTY,
     LONGEST_LIST,
@@ -63,20 +39,20 @@ from scenarist.support.diagnostics import ScenarioError, Span, error, suggest
 GRADES = ("decisively", "marginally")
 
 
-def block(scope: Scope, node: s.Block | None, enclosing: str | None = None) -> Block:
+def block(scope: Scope, node: s.Block | None, enclosing: str | None = None) -> m.Block:
     with scope.inner(enclosing):
         return sequence(scope, node.steps if node else ())
 
 
-def sequence(scope: Scope, nodes: tuple[Node, ...]) -> Block:
-    checked: list[Statement] = []
+def sequence(scope: Scope, nodes: tuple[Node, ...]) -> m.Block:
+    checked: list[m.Statement] = []
     for node in nodes:
         with scope.report.recovering():
             checked += _statement(scope, node)
     return tuple(checked)
 
 
-def _statement(scope: Scope, node: Node) -> list[Statement]:
+def _statement(scope: Scope, node: Node) -> list[m.Statement]:
     span = node.span
     match node:
         case s.Let():
@@ -113,11 +89,11 @@ def _statement(scope: Scope, node: Node) -> list[Statement]:
             return [_put(scope, node)]
         case s.Outcome():
             scope.may("end the game", span)
-            return [If(span, scope.symbols.switches.keeps(span), (ending(scope, node, span),))]
+            return [m.If(span, scope.symbols.switches.keeps(span), (ending(scope, node, span),))]
     return expectations.statement(scope, node)
 
 
-def _let(scope: Scope, node: s.Let) -> Statement:
+def _let(scope: Scope, node: s.Let) -> m.Statement:
     name, declared, source = node.name, node.type, node.value
     try:
         if declared is not None:
@@ -138,19 +114,19 @@ def _let(scope: Scope, node: s.Let) -> Statement:
     except ScenarioError:
         scope.names[name] = None
         raise
-    return Let(node.span, scope.declare(name, kind, writable=True), value)
+    return m.Let(node.span, scope.declare(name, kind, writable=True), value)
 
 
-def _assign(scope: Scope, node: s.Assign) -> Statement:
+def _assign(scope: Scope, node: s.Assign) -> m.Statement:
     place, span = node.place, node.span
     operator: Literal["=", "+", "-"] = "+" if node.sign == "+=" else "-" if node.sign else "="
     if isinstance(place, s.Name):
         names.require_declared(scope, place.word)
     target = expressions.settled(expressions.expression(scope, place))
-    if isinstance(target, Read):
+    if isinstance(target, m.Read):
         scope.may(f"change '{target.field.name}'", span)
         name = f"'{target.field.title}'"
-    elif isinstance(target, Local) and target.variable in scope.writable:
+    elif isinstance(target, m.Local) and target.variable in scope.writable:
         name = f"'{target.variable.name}'"
     else:
         hint = "Only variables, fields and names made with 'let' can; a value is changed by 'modify'."
@@ -160,28 +136,32 @@ def _assign(scope: Scope, node: s.Assign) -> Statement:
         raise error(
             "read-only", place.span, "Text cannot be changed in play.", "Use a value that gives text."
         )
-    if isinstance(kind, Number) and (operator != "=" or (isinstance(target, Read) and target.field.clamped)):
+    if isinstance(kind, Number) and (
+        operator != "=" or (isinstance(target, m.Read) and target.field.clamped)
+    ):
         kind = NUMBER
     elif operator != "=" and isinstance(kind, ListOf):
         # Anything of the kind may be taken away, since it need not be there.
         kind = ListOf(widened(kind.element) if operator == "-" else kind.element, LONGEST_LIST)
     elif operator != "=" and not isinstance(kind, Collection):
         raise mismatch(target, "a number, a set or a list", f"'{operator}='")
-    return Assign(span, target, operator, expressions.typed(scope, node.value, kind, name))
+    return m.Assign(span, target, operator, expressions.typed(scope, node.value, kind, name))
 
 
-def _perform(scope: Scope, node: Node) -> Statement:
+def _perform(scope: Scope, node: Node) -> m.Statement:
     effect = expressions.expression(scope, node)
-    does_something = isinstance(effect, New) or (isinstance(effect, Call) and effect.routine.kind != "value")
-    if not does_something and not (isinstance(effect, Builtin) and effect.op in (ops.TAKE, ops.ROLL)):
+    does_something = isinstance(effect, m.New) or (
+        isinstance(effect, m.Call) and effect.routine.kind != "value"
+    )
+    if not does_something and not (isinstance(effect, m.Builtin) and effect.op in (ops.TAKE, ops.ROLL)):
         hint = "Use its result, or call a procedure here."
         if isinstance(node, s.Name) and node.word in scope.symbols.callables:
             hint = f"To call the procedure, write {node.word}()."
         raise error("misplaced", node.span, "This line works something out, and does nothing with it.", hint)
-    return Perform(node.span, effect)
+    return m.Perform(node.span, effect)
 
 
-def _if(scope: Scope, node: s.If) -> Statement:
+def _if(scope: Scope, node: s.If) -> m.Statement:
     condition, other = None, node.otherwise
     with scope.report.recovering():
         condition = expressions.condition(scope, node.test)
@@ -189,14 +169,14 @@ def _if(scope: Scope, node: s.If) -> Statement:
     otherwise = (_if(scope, other),) if isinstance(other, s.If) else block(scope, other)
     if condition is None:
         raise ScenarioError
-    return If(node.span, condition, then, otherwise)
+    return m.If(node.span, condition, then, otherwise)
 
 
-def _looping(scope: Scope, node: s.Loop) -> Statement:
+def _looping(scope: Scope, node: s.Loop) -> m.Statement:
     head, span, sides = node.head, node.span, scope.symbols.sides
     is_private = node.kind in ("simultaneously", "draft")
-    source: Expr | None = None
-    variable = Variable("round", NUMBER)
+    source: m.Expr | None = None
+    variable = m.Variable("round", NUMBER)
     with scope.inner():
         with scope.report.recovering():
             if is_private:
@@ -218,18 +198,18 @@ def _looping(scope: Scope, node: s.Loop) -> Statement:
     if source is None:
         raise ScenarioError
     if is_private:
-        return Private(span, variable if node.kind == "simultaneously" else None, source, body)
+        return m.Private(span, variable if node.kind == "simultaneously" else None, source, body)
     if source.type == TRUTH:
-        return Loop(span, (If(span, source, (), (Jump(span, "break"),)), *body))
-    return For(span, variable, source, body)
+        return m.Loop(span, (m.If(span, source, (), (m.Jump(span, "break"),)), *body))
+    return m.For(span, variable, source, body)
 
 
-def _jump(scope: Scope, node: s.Step) -> Statement:
+def _jump(scope: Scope, node: s.Step) -> m.Statement:
     span, words = node.span, make.in_words(node.kind)
     goal = {"break": "loop", "skip": "loop", "start_over": "draft"}.get(node.kind)
     for enclosing in reversed(scope.enclosing):
         if enclosing == goal:
-            return Jump(span, "break" if words == "break" else "skip" if words == "skip" else "start over")
+            return m.Jump(span, "break" if words == "break" else "skip" if words == "skip" else "start over")
         if enclosing != "loop":
             hint = "Use 'if' to pass over the rest of the block."
             raise error("misplaced", span, f"'{words}' cannot leave a '{enclosing}' block.", hint)
@@ -243,32 +223,34 @@ def _jump(scope: Scope, node: s.Step) -> Statement:
         if clause is None or clause.kind != "before" or routine.result is not None:
             hint = "It belongs in a 'before' rule on a procedure that gives no result, or on an action."
             raise error("misplaced", span, "There is nothing to cancel here.", hint)
-        return Return(span)
+        return m.Return(span)
     result = None if clause is not None and clause.kind != "instead of" else routine.result
     if node.result is not None and result is not None:
-        return Return(span, expressions.typed(scope, node.result, result, f"the result of '{routine.name}'"))
+        return m.Return(
+            span, expressions.typed(scope, node.result, result, f"the result of '{routine.name}'")
+        )
     if node.result is not None:
         raise error("type", span, "Nothing is wanted back from here.", "Say what the procedure 'gives'.")
     if result is not None:
         raise error("type", span, f"'{routine.name}' must give {result}.", "Put it after 'return'.")
-    return Jump(span, "leave") if clause is not None and clause.kind != "instead of" else Return(span)
+    return m.Jump(span, "leave") if clause is not None and clause.kind != "instead of" else m.Return(span)
 
 
-def _proceed(scope: Scope, span: Span) -> Statement:
+def _proceed(scope: Scope, span: Span) -> m.Statement:
     routine, clause = scope.routine, scope.clause
     if routine is None or clause is None or clause.kind != "instead of":
         raise error(
             "misplaced", span, "There is nothing to proceed to.", "It belongs in an 'instead of' rule."
         )
     if clause.following is None:
-        clause.following = Routine(
+        clause.following = m.Routine(
             routine.name, routine.span, "procedure", routine.parameters, routine.result
         )
     call = make.passing_on(clause.following, span)
-    return Perform(span, call) if routine.result is None else Return(span, call)
+    return m.Perform(span, call) if routine.result is None else m.Return(span, call)
 
 
-def _put(scope: Scope, node: s.Put) -> Statement:
+def _put(scope: Scope, node: s.Put) -> m.Statement:
     if not scope.in_display:
         raise error(
             "misplaced", node.span, "'put' belongs in a 'display'.", "Use 'log' to tell what happens."
@@ -276,11 +258,11 @@ def _put(scope: Scope, node: s.Put) -> Statement:
     spot = [
         expressions.figure(scope, axis, "a spot on the display") for axis in (node.column, node.row) if axis
     ]
-    put = Perform(node.span, Put(NOTHING, node.span, (expressions.shown(scope, node.words), *spot)))
-    return If(node.span, expressions.pure_condition(scope, node.when, node.span), (put,))
+    put = m.Perform(node.span, m.Put(NOTHING, node.span, (expressions.shown(scope, node.words), *spot)))
+    return m.If(node.span, expressions.pure_condition(scope, node.when, node.span), (put,))
 
 
-def _command(scope: Scope, node: s.Command) -> Statement:
+def _command(scope: Scope, node: s.Command) -> m.Statement:
     if node.kind == "log":
         arguments = [expressions.shown(scope, node.subject)]
     else:
@@ -292,18 +274,20 @@ def _command(scope: Scope, node: s.Command) -> Statement:
     return make.step(ops.BY_NAME[node.kind], node.span, *arguments)
 
 
-def _remove(scope: Scope, node: s.Command) -> Statement:
+def _remove(scope: Scope, node: s.Command) -> m.Statement:
     things = expressions.expression(scope, node.subject)
     element = things.type.element if isinstance(things.type, Collection) else things.type
     if not isinstance(element, Ref) or element.table.kind != "piece":
         hint = "To take something out of a set or list, write: things -= thing"
         raise error("type", things.span, f"Only pieces can be removed, and this is {things.type}.", hint)
-    piece = Variable("piece", Ref(element.table))
+    piece = m.Variable("piece", Ref(element.table))
     removal = make.step(ops.REMOVE, node.span, make.local(piece, node.span))
-    return For(node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), (removal,))
+    return m.For(
+        node.span, piece, coerce(scope.symbols, things, SetOf(element.table), "'remove'"), (removal,)
+    )
 
 
-def outcome_of(scope: Scope, node: s.Outcome) -> tuple[tuple[Expr, ...], Ending]:
+def outcome_of(scope: Scope, node: s.Outcome) -> tuple[tuple[m.Expr, ...], m.Ending]:
     """The winners, if any, and the ending of a statement such as `orcs win "label"`."""
     grade, label, sides = node.grade, node.label, SetOf(scope.symbols.sides)
     if grade is not None and grade not in GRADES:
@@ -312,22 +296,24 @@ def outcome_of(scope: Scope, node: s.Outcome) -> tuple[tuple[Expr, ...], Ending]
     if not label:
         raise error("syntax", node.span, "This ending needs a label.", "Say in quotes how the game ended.")
     winners = (expressions.typed(scope, node.winner, sides, "a win"),) if node.winner else ()
-    return winners, Ending(node.kind, str(label), grade and str(grade))
+    return winners, m.Ending(node.kind, str(label), grade and str(grade))
 
 
-def ending(scope: Scope, node: s.Outcome, span: Span) -> Statement:
-    return Perform(span, End(NOTHING, span, *outcome_of(scope, node)))
+def ending(scope: Scope, node: s.Outcome, span: Span) -> m.Statement:
+    return m.Perform(span, m.End(NOTHING, span, *outcome_of(scope, node)))
 
 
-def finishes(body: Block) -> bool:
+def finishes(body: m.Block) -> bool:
     """Whether no way through the statements reaches their end."""
     match body[-1] if body else None:
-        case Return():
+        case m.Return():
             return True
-        case If() as last if holds := known(last.condition):
+        case m.If() as last if holds := known(last.condition):
             return finishes(last.then if holds.value else last.otherwise)
-        case If() as last:
+        case m.If() as last:
             return finishes(last.then) and finishes(last.otherwise)
-        case Loop(body=[If() as test, *rest]) if (holds := known(test.condition)) and holds.value:
-            return not any(isinstance(part, Jump) and part.to == "break" for part in walk(*map(folded, rest)))
+        case m.Loop(body=[m.If() as test, *rest]) if (holds := known(test.condition)) and holds.value:
+            return not any(
+                isinstance(part, m.Jump) and part.to == "break" for part in m.walk(*map(folded, rest))
+            )
     return False

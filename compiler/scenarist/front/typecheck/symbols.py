@@ -14,21 +14,8 @@ from scenarist.front.typecheck import habits
 from scenarist.front.typecheck.constants import Constants
 from scenarist.front.typecheck.switches import Switches
 from scenarist.front.typecheck.watcher import Watcher
+from scenarist.language import tree as m
 from scenarist.language.ops import Members
-from scenarist.language.tree import (
-    Action,
-    Block,
-    Clause,
-    Constant,
-    Definition,
-    Expr,
-    Field,
-    Named,
-    Routine,
-    Statement,
-    Tactic,
-    Window,
-)
 from scenarist.language.types import Table
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error, suggest
 
@@ -63,13 +50,13 @@ class Lazy(Generic[T]):
         return self._result[0]
 
 
-class _Fields(dict[Table | None, dict[str, Lazy[Field]]]):
+class _Fields(dict[Table | None, dict[str, Lazy[m.Field]]]):
     """Each table's fields, and the variables under `None`, in the order in which the state holds them."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
 
-    def __missing__(self, table: Table | None) -> dict[str, Lazy[Field]]:
+    def __missing__(self, table: Table | None) -> dict[str, Lazy[m.Field]]:
         return self.setdefault(table, self._names.space(Family("field", table.name) if table else THING))
 
 
@@ -81,34 +68,34 @@ class Symbols:
         self.sizes: dict[Table, Lazy[None]] = {}
         self.rows: dict[str, dict[Table, int]] = defaultdict(dict)
         self.fields = _Fields(linked.names)
-        self.contents: dict[Field, Lazy[None]] = {}
+        self.contents: dict[m.Field, Lazy[None]] = {}
         # What each field's `cells` and `written` show, while they are filled in.
-        self.cells: dict[Field, tuple[dict[Members, Constant], dict[Members, Span]]] = {}
+        self.cells: dict[m.Field, tuple[dict[Members, m.Constant], dict[Members, Span]]] = {}
         self.drawings: Lazy[None] | None = None
-        self.implied: dict[Table, list[Lazy[Field]]] = defaultdict(list)
-        self.constants: dict[str, Lazy[Named]] = linked.names.space(THING)
+        self.implied: dict[Table, list[Lazy[m.Field]]] = defaultdict(list)
+        self.constants: dict[str, Lazy[m.Named]] = linked.names.space(THING)
         # The read-only variables that stand for `linked.varied`, and for constants made from those.
-        self.dials: dict[str, Field] = {}
+        self.dials: dict[str, m.Field] = {}
         # Those, and the fields whose start is made from them; and how often any has been read for a constant.
-        self.varying: list[Field] = []
+        self.varying: list[m.Field] = []
         self.varying_reads = 0
         self.evaluator = Constants(self.start_of)
         # Values without parameters; then all that is called with brackets.
-        self.figures: dict[str, Lazy[Routine]] = linked.names.space(THING)
-        self.callables: dict[str, Lazy[Routine]] = linked.names.space(CALL)
-        self.defaults: dict[Routine, dict[str, Expr]] = defaultdict(dict)
-        self.actions: dict[Routine, Action] = {}
-        self.windows: dict[str, Window] = linked.names.space(Family("row", "Window"))
+        self.figures: dict[str, Lazy[m.Routine]] = linked.names.space(THING)
+        self.callables: dict[str, Lazy[m.Routine]] = linked.names.space(CALL)
+        self.defaults: dict[m.Routine, dict[str, m.Expr]] = defaultdict(dict)
+        self.actions: dict[m.Routine, m.Action] = {}
+        self.windows: dict[str, m.Window] = linked.names.space(Family("row", "Window"))
         self.choice_names: set[str] = set()
         self.decides: dict[str, list[tuple[s.Declaration, s.Tactic]]] = defaultdict(list)
-        self.routines: list[Routine] = []
-        self.bodies: dict[Routine, Block] = {}
-        self.clauses: dict[Routine, list[Clause]] = defaultdict(list)
-        self.beliefs: dict[Routine, list[Clause]] = defaultdict(list)
+        self.routines: list[m.Routine] = []
+        self.bodies: dict[m.Routine, m.Block] = {}
+        self.clauses: dict[m.Routine, list[m.Clause]] = defaultdict(list)
+        self.beliefs: dict[m.Routine, list[m.Clause]] = defaultdict(list)
         self.mentions: dict[tuple[Table, int], Span] = {}
         # The lines of the strategies as written, and as checked for windows.
         self.strategy: list[s.Tactic] = []
-        self.tactics: list[Tactic] = []
+        self.tactics: list[m.Tactic] = []
         self.has_strategy = False
         self.switches = Switches(linked)
 
@@ -155,7 +142,7 @@ class Symbols:
         """What the row of this table that a word means is known as."""
         return self.linked.names.meant(Family("row", table.name), name)
 
-    def field(self, table: Table, name: Word) -> Field:
+    def field(self, table: Table, name: Word) -> m.Field:
         fields = self.fields[table]
         if name not in fields:
             hint = f"Its fields are {', '.join(fields)}." if fields else _NO_FIELDS.format(table.name, name)
@@ -167,7 +154,7 @@ class Symbols:
         self.watcher.found(name, "field", table)
         return fields[name].get()
 
-    def start_of(self, stored: Field, indices: tuple[int, ...]) -> Constant:
+    def start_of(self, stored: m.Field, indices: tuple[int, ...]) -> m.Constant:
         if stored in self.contents:
             self.contents[stored].get()
         self.varying_reads += stored in self.varying
@@ -175,16 +162,16 @@ class Symbols:
             self.drawings.get()
         return stored.cells.get(indices, 0 if stored.start is None else stored.start)
 
-    def define(self, routine: Routine, *body: Statement) -> Routine:
+    def define(self, routine: m.Routine, *body: m.Statement) -> m.Routine:
         self.bodies[routine] = body
         return routine
 
-    def definition(self, routine: Routine) -> Definition:
+    def definition(self, routine: m.Routine) -> m.Definition:
         """As far as it has been checked."""
         clauses, beliefs = self.clauses.get(routine, ()), self.beliefs.get(routine, ())
-        return Definition(self.bodies.get(routine, ()), tuple(clauses), tuple(beliefs))
+        return m.Definition(self.bodies.get(routine, ()), tuple(clauses), tuple(beliefs))
 
-    def window(self, name: Word) -> Window:
+    def window(self, name: Word) -> m.Window:
         if name not in self.windows:
             hint = f"Declare it with: window {name}"
             if name in self.callables:

@@ -11,15 +11,15 @@ from scenarist.front.typecheck.rules import Rules
 from scenarist.front.typecheck.scope import Scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make
+from scenarist.language import tree as m
 from scenarist.language.program import rounds_of
-from scenarist.language.tree import Everything, Expr, Field, Query, Read, Track, Variable
 from scenarist.language.types import NUMBER, ListOf, Number, Ref, SetOf, table_of
 from scenarist.support.diagnostics import error
 
 FIRST_PLAYER = "first_player"
 
 
-def track(symbols: Symbols, rules: Rules, declared: s.Track) -> Track:
+def track(symbols: Symbols, rules: Rules, declared: s.Track) -> m.Track:
     name = str(declared.field or declared.name)
     words = make.in_words(name)
     title = str(declared.description or words[0].upper() + words[1:])
@@ -27,7 +27,7 @@ def track(symbols: Symbols, rules: Rules, declared: s.Track) -> Track:
     if declared.field:
         stored = _kind_of_piece(symbols, declared, declared.field)
         always = make.truth(True, span)
-        return Track(stored.title, title, span, "rows", always, table=table_of(stored.type), stored=stored)
+        return m.Track(stored.title, title, span, "rows", always, table=table_of(stored.type), stored=stored)
     on, scope = rules.moment(declared) if declared.on else (None, Scope(symbols))
     if on is None:
         _require_rounds(symbols, declared)
@@ -36,7 +36,7 @@ def track(symbols: Symbols, rules: Rules, declared: s.Track) -> Track:
         value = expressions.settled(_value(scope, declared))
     kind = _kind(symbols, name, value)
     value = coerce(symbols, value, NUMBER, "a track") if kind == "figure" else value
-    return Track(
+    return m.Track(
         str(symbols.linked.names.meant(TRACK, declared.name)),
         title,
         span,
@@ -49,7 +49,7 @@ def track(symbols: Symbols, rules: Rules, declared: s.Track) -> Track:
     )
 
 
-def _kind_of_piece(symbols: Symbols, declared: s.Track, name: Word) -> Field:
+def _kind_of_piece(symbols: Symbols, declared: s.Track, name: Word) -> m.Field:
     pieces = symbols.table(declared.name)
     stored = symbols.field(pieces, name)
     is_kind = isinstance(stored.type, Ref) and stored.type.table.kind != "piece" and not stored.keys
@@ -67,7 +67,7 @@ def _require_rounds(symbols: Symbols, declared: s.Track) -> None:
         raise error("missing", declared.name.span, "'play' has no rounds in which to track this.", hint)
 
 
-def _value(scope: Scope, declared: s.Track) -> Expr:
+def _value(scope: Scope, declared: s.Track) -> m.Expr:
     symbols, name = scope.symbols, declared.name
     if declared.is_:
         return expressions.expression(scope, declared.is_)
@@ -78,16 +78,16 @@ def _value(scope: Scope, declared: s.Track) -> Expr:
             known = [*fields, *symbols.fields[None], *symbols.figures]
             raise symbols.unknown(name, f"There is no '{name}' to track.", known, hint)
         return expressions.expression(scope, s.Name(name.span, name))
-    stored, side = fields[name].get(), Variable("side", Ref(symbols.sides))
-    each = Read(stored.type, name.span, stored, (make.local(side, name.span),))
+    stored, side = fields[name].get(), m.Variable("side", Ref(symbols.sides))
+    each = m.Read(stored.type, name.span, stored, (make.local(side, name.span),))
     if stored.keys or not isinstance(stored.type, Number):
         hint = f"Say what to count: track {name}: NUMBER for side in Side"
         raise error("type", name.span, f"'{stored.title}' is not one number for each side.", hint)
-    sides = Everything(SetOf(symbols.sides), name.span, symbols.sides)
-    return Query(ListOf(stored.type, symbols.sides.size), name.span, side, sides, None, each)
+    sides = m.Everything(SetOf(symbols.sides), name.span, symbols.sides)
+    return m.Query(ListOf(stored.type, symbols.sides.size), name.span, side, sides, None, each)
 
 
-def _kind(symbols: Symbols, name: str, value: Expr) -> Literal["figure", "sides", "rows", "first"]:
+def _kind(symbols: Symbols, name: str, value: m.Expr) -> Literal["figure", "sides", "rows", "first"]:
     table = table_of(value.type)
     if name == FIRST_PLAYER:
         if not isinstance(value.type, Ref) or table is not symbols.sides:
@@ -102,7 +102,7 @@ def _kind(symbols: Symbols, name: str, value: Expr) -> Literal["figure", "sides"
         )
     if table is not None:
         return "rows"
-    is_of_sides = isinstance(value, Query) and value.variable.type == Ref(symbols.sides)
-    if is_of_sides and isinstance(value, Query) and value.each and isinstance(value.each.type, Number):
+    is_of_sides = isinstance(value, m.Query) and value.variable.type == Ref(symbols.sides)
+    if is_of_sides and isinstance(value, m.Query) and value.each and isinstance(value.each.type, Number):
         return "sides"
     raise mismatch(value, "a number, a number for each side, or rows to count", "a track")

@@ -5,13 +5,13 @@ from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import expressions
 from scenarist.front.typecheck.scope import pure_scope
 from scenarist.front.typecheck.symbols import Symbols
+from scenarist.language import tree as m
 from scenarist.language.make import number
-from scenarist.language.tree import Const
 from scenarist.language.types import LONGEST_LIST, NUMBER, TEXT, TRUTH, ListOf, Number, Ref, SetOf, Type
 from scenarist.support.diagnostics import error
 
 
-def known(symbols: Symbols, node: Node, kind: Type, target: str) -> Const:
+def known(symbols: Symbols, node: Node, kind: Type, target: str) -> m.Const:
     """An expression that must be a constant of this type."""
     digits = node.digits if isinstance(node, s.Number) else ""
     if 0 < len(digits) < 10 and isinstance(kind, Number) and kind.holds(int(digits)):
