@@ -383,7 +383,7 @@ class Data:
         """What holds this constant for every value of the options that are varied, if it depends on them."""
         symbols, kind = self._symbols, expressions.within_limits(formula.type)
         if name in symbols.linked.varied and (option := symbols.linked.about["options"].get(name)):
-            return Number(min(option.values), max(option.values)) if isinstance(kind, Number) else kind
+            return Number(min(option["values"]), max(option["values"])) if isinstance(kind, Number) else kind
         reads = {part.field for part in m.walk(formula) if isinstance(part, m.Read)}
         return kind if kind != TEXT and reads & {*symbols.varying} else None
 
