@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,10 @@ from scratch import IDLE, START, errors, game_file
 
 from scenarist import pipeline
 from scenarist.front import sources
+from scenarist.front.syntax.document import plain
 from scenarist.front.syntax.parser import parse_file
-from scenarist.front.syntax.schema import registry
+from scenarist.front.syntax.schema_errors import registry
+from scenarist.support.conformance import flaw_in
 from scenarist.support.diagnostics import SourceFile
 
 
@@ -40,9 +43,9 @@ def test_a_hash_or_a_bar_inside_quotes_is_text(tmp_path):
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_as_other_systems_save_them_give_the_same_game(tmp_path, encoding, newline):
     path = game_file(tmp_path, "table Städte: köln")
-    plain = pipeline.load(path).to_json()
+    plainly = pipeline.load(path).to_json()
     path.write_bytes(path.read_text(encoding="utf-8").replace("\n", newline).encode(encoding))
-    assert pipeline.load(path).to_json() == plain
+    assert pipeline.load(path).to_json() == plainly
 
 
 def test_deep_nesting_is_refused(tmp_path):
@@ -69,3 +72,30 @@ def test_damaged_text_gives_diagnostics_inside_the_file(data):
     for found in parse_file(SourceFile("damaged.scn", text)).diagnostics:
         assert 1 <= found.place.line <= text.count("\n") + 1
         assert found.hint
+
+
+def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema():
+    found = {}
+    for path in sources.GAMES.rglob("*.scn"):
+        for declared in sources.Files().parsed(path).declarations:
+            data = plain(declared.but(declarations=None))
+            found.setdefault((declared.kind, *sorted(data)), data)
+    dice, verdicts = random.Random(1), []
+
+    def slots(value):
+        for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+            yield value, key
+            yield from slots(value[key])
+
+    for (kind, *_), data in sorted(found.items()):
+        schema = {"$ref": f"document.schema.json#/$defs/{kind}"}
+        peer = Draft202012Validator(schema, registry=registry())
+        for holder, key in dice.choices(list(slots(data)), k=8):
+            was, holder[key] = holder[key], dice.choice([-1, 0, 10**9, True, "", "modify", [], {}, {"x": 1}])
+            if isinstance(holder, dict) and dice.random() < 0.3:
+                del holder[key]
+            verdicts.append(peer.is_valid(data))
+            assert (flaw_in(data, schema) is None) == verdicts[-1], data
+            holder[key] = was
+        assert flaw_in(data, schema) is None
+    assert 50 < sum(verdicts) < len(verdicts) - 50

@@ -6,7 +6,7 @@ import pickle
 import stat
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -32,13 +32,20 @@ def directory() -> Path:
 
 @cache
 def _compiler_fingerprint() -> str:
-    sources = [
-        *Path(__file__).parents[1].rglob("*.py"),
-        *Path(str(files("scenarist.dsl"))).glob("*.lark"),
-        *Path(str(files("scenarist.schemas"))).glob("*.json"),
+    stamps = [*_stamps(str(Path(__file__).parents[1]), ".py")]
+    stamps += [
+        *_stamps(str(files("scenarist.dsl")), ".lark"),
+        *_stamps(str(files("scenarist.schemas")), ".json"),
     ]
-    stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sorted(sources)]
-    return repr((stamps, sys.version, library_versions()))
+    return repr((sorted(stamps), sys.version, library_versions()))
+
+
+def _stamps(folder: str, ending: str) -> Iterator[tuple[str, int, int]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(ending):
+            yield entry.path, entry.stat().st_mtime_ns, entry.stat().st_size
+        elif entry.name not in ("__pycache__", "prebuilt") and entry.is_dir():
+            yield from _stamps(entry.path, ending)
 
 
 def library_versions() -> list[str]:

@@ -1,14 +1,13 @@
 """The least and the most that the schemas allow a figure, for those that are not written as digits."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Syntax
+from scenarist.support.conformance import schema_file
 from scenarist.support.diagnostics import ScenarioError, Span, error
 
 
@@ -32,12 +31,6 @@ class Bound:
         else:
             return None
         return error("schema", span, f"The {self.title} is {told}.", self.hint)
-
-
-@cache
-def schema_file(name: str) -> dict[str, Any]:
-    schema: dict[str, Any] = json.loads((files("scenarist.schemas") / name).read_text(encoding="utf-8"))
-    return schema
 
 
 def bounded(declared: s.Declaration) -> Iterator[tuple[Node, Bound]]:

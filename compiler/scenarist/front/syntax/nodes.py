@@ -69,17 +69,28 @@ class Syntax(_Shaped):
         return {"kind": self.kind, **{key: part for key, part in written if key != "span"}}
 
     def children(self) -> list[Syntax]:
-        return [part for part in leaves(vars(self)) if isinstance(part, Syntax)]
+        return _constructs_in(vars(self).values(), [])
 
     def walk(self) -> Iterator[Syntax]:
         pending: list[Syntax] = [self]
         while pending:
             yield (part := pending.pop())
-            pending += part.children()
+            _constructs_in(vars(part).values(), pending)
 
 
 class Node(Syntax):
     """An expression, statement or type."""
+
+
+def _constructs_in(parts: Iterable[object], found: list[Syntax]) -> list[Syntax]:
+    for part in parts:
+        if isinstance(part, Syntax):
+            found.append(part)
+        elif type(part) is tuple:
+            _constructs_in(part, found)
+        elif type(part) is dict:
+            _constructs_in(part.values(), found)
+    return found
 
 
 def leaves(part: object) -> list[object]:

@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from scenarist.support import diagnostics, limits
+from scenarist.support import conformance, diagnostics, limits
 
 FOLDER = Path(__file__).parents[2] / "prebuilt"
 _OTHER_DATA = {
@@ -42,6 +42,7 @@ def ingredients() -> list[Path]:
         *sorted(Path(__file__).parent.glob("*.py")),
         Path(diagnostics.__file__),
         Path(limits.__file__),
+        Path(conformance.__file__),
         Path(str(files("scenarist.dsl"))) / "scenarist.lark",
         *sorted(Path(str(files("scenarist.schemas"))).glob("*.json")),
     ]

@@ -5,7 +5,6 @@ import binascii
 import json
 import re
 from collections.abc import Mapping
-from importlib.resources import files
 from itertools import accumulate
 from math import prod
 from pathlib import Path
@@ -17,7 +16,7 @@ from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.support import limits
-from scenarist.support.conformance import flaw_in
+from scenarist.support.conformance import flaw_in, schema_file
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.support.garbage import without_collecting
 from scenarist.support.outputs import Kind, require_readable
@@ -78,9 +77,7 @@ def _loaded(text: str) -> Any:
 
 
 def validate(path: Path, data: Any, schema_name: str) -> None:
-    schema = json.loads(
-        (files("scenarist.schemas") / f"{schema_name}.schema.json").read_text(encoding="utf-8")
-    )
+    schema = schema_file(f"{schema_name}.schema.json")
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is int and version > FORMAT:
         message = f"This file has format {version}, and this version of scenarist reads up to {FORMAT}."

@@ -9,7 +9,7 @@ from lark import UnexpectedInput
 from lark.lexer import TerminalDef
 
 from scenarist.front.syntax.grammar import Misaligned, lark_parser
-from scenarist.front.syntax.schema import registry
+from scenarist.support.conformance import schema_file
 
 # No token holds this, so the parser stops there.
 _STOP = "\x00"
@@ -53,8 +53,7 @@ def keywords_after(code: str) -> list[str]:
 @cache
 def keys_of(kind: str) -> dict[str, str]:
     """The keys of a spell or a force, with their descriptions."""
-    with suppress(LookupError):
-        schema: Any = registry().contents(f"{kind}.schema.json")
-        keys = schema["properties"]["keys"]["properties"]
+    with suppress(LookupError, FileNotFoundError):
+        keys = schema_file(f"{kind}.schema.json")["properties"]["keys"]["properties"]
         return {key: entry.get("description", "") for key, entry in keys.items()}
     return {}
