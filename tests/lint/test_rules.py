@@ -371,3 +371,79 @@ def test_a_counter_that_never_moves_is_found_beside_a_constant_but_not_an_option
     """
     (found,) = assert_marked(game_file(tmp_path, body), CONDITIONS)
     assert "nothing ever changes 'round'" in found.message
+
+
+def test_only_the_authors_own_tests_are_judged(tmp_path):
+    """The checker adds tests for a row that stands for a place, for a `decide` and for a table of results."""
+    check(
+        tmp_path,
+        """
+        table Town: ash, elm
+        table Inn: bell
+        field Inn.town: Town = ash, implied
+        var capital: Town or none
+        value a(inn: Inn) = inn != capital
+        value b(inn: Inn) = inn == capital and inn != capital  #! never-true
+        value c = red.gold not in 0..20  #! never-true
+        value d = not (red.gold > 20)  #! always-true
+        procedure play:
+          capital = elm
+          if red.gold > 3:
+            red chooses bid in 1..3
+        rule r "R":
+          decide bid for [blue] when red.gold <= 3
+          decide bid for red when red.gold > 30  #! never-true
+        strategy:
+          choose bid when blue.gold < 0  #! never-true
+        victory:
+          after play when booty > 0, by booty:
+            0..60: draw "over"
+        """,
+        *CONDITIONS,
+    )
+
+
+def test_an_end_of_a_range_that_a_constant_gives_is_open(tmp_path):
+    check(
+        tmp_path,
+        """
+        const most = 5
+        var turn: 1..most
+        value purse = red.gold
+        value declared gives 0..20 = red.gold
+        procedure tick: turn += 1
+        value a = turn + red.gold < 1  #! never-true
+        value b = turn + red.gold > 25
+        value c = red.gold - turn > 19  #! never-true
+        value d = red.gold - turn < -5
+        value e = purse > 20
+        value f = declared > 20  #! never-true
+        value g = red.gold * 2 > 40  #! never-true
+        value h = red.gold * most > 100
+        value i = count(Side) + 1 < 1  #! never-true
+        value j = red.gold mod most == 5
+        """,
+        *CONDITIONS,
+    )
+
+
+def test_a_chain_that_ends_in_else_nothing_means_it(tmp_path):
+    check(
+        tmp_path,
+        """
+        procedure a:
+          let die = roll(d6)
+          if die <= 4: stir()
+          else if die == 6: stir()
+          else:  # a five
+            nothing
+          if die <= 4: stir()  #! missing-face
+          else if die == 6: nothing
+          if die <= 4: stir()
+          else if die == 6:
+            if calm: stir()
+            else: nothing
+          else: red wins "five"
+        """,
+        "missing-face",
+    )

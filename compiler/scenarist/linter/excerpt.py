@@ -4,7 +4,7 @@ import hashlib
 import io
 import pickle
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -21,11 +21,11 @@ def excerpt(program: Program) -> Excerpt:
     """One traversal gives both, so the excerpt holds no code that the digest leaves out."""
     met: list[m.Routine | m.Window] = []
 
-    def routine(one: m.Routine) -> tuple[Any, Any]:
+    def routine(one: m.Routine) -> tuple[type, tuple[object, ...]]:
         met.append(one)
         return tuple, (tuple(vars(one).values()),)
 
-    def offer(one: m.Offer) -> tuple[Any, Any]:
+    def offer(one: m.Offer) -> tuple[type, tuple[object, ...]]:
         met.append(one.window)
         return one.__reduce__()
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scenarist.codegen.lowering import lower
-from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.make import unqualified
 from scenarist.language.program import Check, Mode, Program
@@ -33,7 +32,7 @@ def code_of(check: Check) -> str:
 
 def run_checks(program: Program, header: Span, engine: str = "python") -> list[Diagnostic]:
     """`header` is blamed for a finding that is about nothing in particular."""
-    wanted = [check for check in program.checks if _can_report(program.body(check.routine))]
+    wanted = [check for check in program.checks if any(map(_can_report, program.body(check.routine)))]
     if not wanted:
         return []
     runner = _Runner(program, wanted, header.place(), engine)
@@ -41,29 +40,12 @@ def run_checks(program: Program, header: Span, engine: str = "python") -> list[D
     return [one for stage in stages for one in runner.certain([c for c in wanted if c.after is stage])]
 
 
-def _can_report(body: m.Block) -> bool:
+def _can_report(part: m.Part) -> bool:
     """Lowering is most of the cost, and many checks have nothing to look at in a given scenario."""
-    for step in body:
-        match step:
-            case m.If(condition=m.Const(value=holds)):
-                live = step.then if holds else step.otherwise
-            case m.If():
-                live = step.then + step.otherwise
-            case m.For():
-                live = () if _is_empty(step.source) else step.body
-            case _ if any(map(_may_complain, m.walk(step))):
-                return True
-            case _:
-                live = ()
-        heads = [part for part in m.children(step) if isinstance(part, m.Expr)]
-        if _can_report(live) or any(map(_may_complain, m.walk(*heads))):
-            return True
-    return False
-
-
-def _may_complain(part: m.Part) -> bool:
-    is_procedure = isinstance(part, m.Call) and part.routine.kind != "value"
-    return is_procedure or (isinstance(part, m.Builtin) and part.op is ops.REFUSE)
+    if isinstance(part, m.Refuse) or (isinstance(part, m.Call) and part.routine.kind != "value"):
+        return True
+    is_idle = isinstance(part, m.For) and _is_empty(part.source)
+    return not is_idle and any(map(_can_report, m.children(part)))
 
 
 def _is_empty(things: m.Expr | None) -> bool:

@@ -37,13 +37,13 @@ class Moments:
         return found
 
     @cached_property
-    def _loops(self) -> list[m.For | m.Loop | m.Private]:
+    def loops(self) -> list[m.For | m.Loop | m.Private]:
         return [part for _, part in self._parts if isinstance(part, m.For | m.Loop | m.Private)]
 
     @cached_property
     def _callers(self) -> dict[m.Routine, list[tuple[m.Routine, bool]]]:
         """Each with whether it may make that call more than once."""
-        looped = {part for loop in self._loops for part in m.walk(*loop.body)}
+        looped = {part for loop in self.loops for part in m.walk(*loop.body)}
         found: dict[m.Routine, list[tuple[m.Routine, bool]]] = defaultdict(list)
         for routine, part in self._parts:
             if isinstance(part, m.Call):
@@ -82,7 +82,7 @@ class Moments:
             condition, signs = formula, ("==", ">=", ">")
         match condition:
             case m.Binary(left=m.Read(indices=[]) as clock, right=m.Const()) if condition.operator in signs:
-                rounds = [self.program.body(routine), *(o.body for o in self._loops if type(o) is m.Loop)]
+                rounds = [self.program.body(routine), *(o.body for o in self.loops if type(o) is m.Loop)]
                 ticks = self.changes[clock.field]
                 return self.is_clock(clock.field) and any(tick in body for body in rounds for tick in ticks)
         return False

@@ -2,8 +2,10 @@ from collections.abc import Iterator
 
 from scenarist.analysis.sharing import Change, Sharing
 from scenarist.language import tree as m
+from scenarist.language.types import Collection
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
+from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic
 
 CONTESTED = Code(
@@ -36,18 +38,15 @@ CONTESTED = Code(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
-    for routine in context.program.routines:
-        for block in (
-            m.walk(*m.children(context.program.definition(routine))) if routine.kind != "value" else ()
-        ):
-            if isinstance(block, m.Private) and block.variable and _has_several(block.sides):
-                yield from _contests(context, block)
+    for block in context.shared(Moments).loops if context.every(m.Private) else ():
+        if isinstance(block, m.Private) and block.variable and _has_several(block.sides):
+            yield from _contests(context, block)
 
 
 def _has_several(sides: m.Expr) -> bool:
-    return getattr(sides.type, "most", 0) > 1 and not (
-        isinstance(sides, m.Const) and isinstance(sides.value, tuple) and len(sides.value) < 2
-    )
+    if isinstance(sides, m.Const) and isinstance(sides.value, tuple):
+        return len(sides.value) > 1
+    return isinstance(sides.type, Collection) and sides.type.most > 1
 
 
 def _contests(context: Context, block: m.Private) -> Iterator[Diagnostic]:
