@@ -9,7 +9,7 @@ from scenarist.bots.guessing import guess
 from scenarist.bots.seats import RANDOM, bots_for
 from scenarist.language.evaluator import Hidden
 from scenarist.matches.match import Match
-from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.memory import AGAIN, Slot, Tag
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
 from scenarist.table.scene.reading import scene_of
@@ -36,6 +36,12 @@ def _outcome(work, match):
         return work(match)
     except Fault as fault:
         return fault.diagnostic
+
+
+def _ask_again(match, rolls):
+    """The options may hang on what was guessed."""
+    match.machine[Slot.REPLY] = AGAIN
+    match._run("resume", rolls)
 
 
 class Lockstep:
@@ -151,6 +157,7 @@ class Lockstep:
         try:
             self._all(lambda match: guess(match.machine, match.question.seat, seed))
             self._all(lambda match: match.view())
+            self._step(_ask_again)
             for _ in range(3):
                 if self.leader.machine[Slot.WAITING]:
                     self._decide(dice, is_advised=False)
