@@ -45,6 +45,8 @@ def replacements(clauses: tuple[Clause, ...]) -> list[Clause]:
 
 def order_of(clauses: tuple[Clause, ...]) -> Order:
     live = tuple(clause for clause in clauses if not is_no(clause.when))
+    if not live:
+        return Order((), (), (), (), (), (), (), ())
 
     def among(*kinds: ClauseKind) -> tuple[Clause, ...]:
         return tuple(clause for clause in live if clause.kind in kinds)

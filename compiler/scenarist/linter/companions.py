@@ -19,10 +19,8 @@ def companions(context: Context) -> list[list[s.Declaration]]:
             if declared.declarations:
                 note(declared.declarations, id(declared))
             elif isinstance(declared, s.Import) and declared.how == "include":
-                ending = declared.source.removesuffix(".scn").rpartition("../")[2]
-                for part in [
-                    part for part in parts if part.file.path.rpartition(".")[0].endswith(f"/{ending}")
-                ]:
+                ending = "/" + declared.source.removesuffix(".scn").rpartition("../")[2]
+                for part in [one for one in parts if one.file.path.rpartition(".")[0].endswith(ending)]:
                     parts.remove(part)
                     note(part.declarations, group)
 

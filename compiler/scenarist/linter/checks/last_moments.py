@@ -13,7 +13,7 @@ from scenarist.language.program import Program
 from scenarist.language.types import Number, Ref
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context, unconverted, words_of
-from scenarist.linter.figures import ANY, MIRRORED, Figures, between, compared, just, of_type
+from scenarist.linter.figures import ANY, MIRRORED, Figures, between, compared, just, of_type, union
 from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic
 
@@ -60,6 +60,7 @@ class _Test(NamedTuple):
     """A comparison, as the figures that it wants of one measure, or of the difference of two."""
 
     measure: tuple[str, ...]
+    possible: Figures
     wanted: Figures
     rows: list[str]
 
@@ -115,10 +116,8 @@ def _heeded(program: Program, moments: Moments, deadline: m.Routine) -> Iterator
     """The parts of the endings' conditions, and then those of all else that may lead to one."""
     yield from m.walk(*(guard for line in moments.exits for guard in line.guards))
     for routine in program.routines:
-        if routine is not deadline:
-            yield from m.walk(*program.body(routine))
-        for clause in program.clauses(routine):
-            yield from m.walk(clause.when, *clause.body, *filter(None, [clause.value]))
+        own = program.body(routine) if routine is deadline else ()
+        yield from m.walk(*m.children(program.definition(routine))[len(own) :])
 
 
 def _asks_time(part: m.Part, deadline: m.Routine, limit: str) -> bool:
@@ -180,10 +179,10 @@ def _open_end(moment: m.Clause, lines: list[Exit], others: list[Exit]) -> Iterat
         return
     tests = [_test(line.guards[-1]) for line in lines]
     if all(tests) and len({test.measure for test in tests if test}) == 1 and (first := tests[0]):
-        left = _possible(lines[0].guards[-1])
-        for test in [*tests, *(_test(line.guards[-1]) for line in others)]:
-            left -= test.wanted if test and test.measure == first.measure else Figures()
-        if left:
+        tests += [_test(line.guards[-1]) for line in others]
+        if left := first.possible - union(
+            one.wanted for one in tests if one and one.measure == first.measure
+        ):
             yield LAST_TURN_GAP.at(moment.span, f"The game does not end here when {first.said(left)}.", hint)
     elif len(lines) == 1 and not others:
         message = f"The game does not end here unless {words_of(lines[0].guards[-1])}."
@@ -191,14 +190,9 @@ def _open_end(moment: m.Clause, lines: list[Exit], others: list[Exit]) -> Iterat
 
 
 def _rivals(lines: list[Exit]) -> Iterator[tuple[int, Exit, Exit]]:
-    for (index, first), (_, second) in combinations(enumerate(lines), 2):
-        are_wins = first.winners is not None and second.winners is not None
-        if (
-            are_wins
-            and _is_conditional(first)
-            and _is_conditional(second)
-            and _outcome(first) != _outcome(second)
-        ):
+    wins = [(index, line) for index, line in enumerate(lines) if line.winners and _is_conditional(line)]
+    for (index, first), (_, second) in combinations(wins, 2):
+        if _outcome(first) != _outcome(second):
             yield index, first, second
 
 
@@ -244,28 +238,19 @@ def _are_mirrored(first: Exit, second: Exit) -> bool:
     return False
 
 
-def _possible(condition: m.Expr) -> Figures:
-    assert isinstance(condition, m.Binary)
-    left, right = (unconverted(side) for side in (condition.left, condition.right))
-    kind = (right if isinstance(left, m.Const) else left).type
-    if isinstance(kind, Ref):
-        return between(0 if kind.optional else 1, kind.table.size)
-    if isinstance(kind, Number) and (isinstance(left, m.Const) or isinstance(right, m.Const)):
-        return of_type(kind)
-    return ANY
-
-
 def _test(condition: m.Expr) -> _Test | None:
     if not isinstance(condition, m.Binary) or condition.operator not in MIRRORED:
         return None
     left, sign, right = condition.left, str(condition.operator), condition.right
     if isinstance(left, m.Const) or (not isinstance(right, m.Const) and words_of(left) > words_of(right)):
         left, sign, right = right, MIRRORED[sign], left
-    kind = left.type
-    if isinstance(right, m.Const) and isinstance(right.value, int) and isinstance(kind, Number | Ref):
-        rows = list(kind.table.rows) if isinstance(kind, Ref) else []
-        if isinstance(kind, Number) or rows:
-            return _Test((words_of(left),), compared(sign, right.value) & _possible(condition), rows)
-    elif isinstance(kind, Number):
-        return _Test((words_of(left), words_of(right)), compared(sign, 0), [])
-    return None
+    match unconverted(left).type, right:
+        case Number() as kind, m.Const(value=int(figure)):
+            possible, rows = of_type(kind), list[str]()
+        case Ref(table, optional), m.Const(value=int(figure)) if table.rows:
+            possible, rows = between(not optional, table.size), list(table.rows)
+        case Number(), _:
+            return _Test((words_of(left), words_of(right)), ANY, compared(sign, 0), [])
+        case _:
+            return None
+    return _Test((words_of(left),), possible, compared(sign, figure) & possible, rows)

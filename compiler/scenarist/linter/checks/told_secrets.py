@@ -122,15 +122,11 @@ def _order(leak: Leak) -> list[object]:
 
 def _diagnostic(leak: Leak, secret: Secret, span: Span) -> Diagnostic:
     outlet, source = leak.outlet, secret.source
-    what = (
-        f"the secret choice of {in_words(source)}"
-        if isinstance(source, str)
-        else f"the hidden '{source.title}'"
-    )
-    meant = "If it is meant to show, " + (
-        "write" if isinstance(source, str) else "'reveal' it first, or write"
-    )
-    meant += " openly(...) round it."
+    if isinstance(source, str):
+        what, remedy = f"the secret choice of {in_words(source)}", "write"
+    else:
+        what, remedy = f"the hidden '{source.title}'", "'reveal' it first, or write"
+    meant = f"If it is meant to show, {remedy} openly(...) round it."
     notes = [("The secret comes from here.", secret.span), ("It comes out here.", outlet.span)]
     related = [(note, at) for note, at in notes if (at.file, at.line) != (span.file, span.line)]
     if outlet.kind == "options":

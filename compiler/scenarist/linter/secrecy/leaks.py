@@ -89,10 +89,9 @@ def once_played(taint: Taint) -> Taint:
 
 
 def renamed(secret: Secret, names: Renaming) -> Secret:
-    if not names:
-        return secret
-    span, source, row, owners, knowers, strangers, *rest = secret
-    return Secret._make((span, source, names[row], *map(names.sides, (owners, knowers, strangers)), *rest))
+    span, source, row, owners, knowers, strangers, openings, tied, picks = secret
+    owners, knowers, strangers = map(names.sides, (owners, knowers, strangers))
+    return Secret(span, source, names[row], owners, knowers, strangers, openings, tied, picks)
 
 
 def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | None:
@@ -103,8 +102,8 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
     pairs = []
     for kind, terms, field in facts:
         if kind in ("tested", "opened"):
-            if any(field in group for group in openings):
-                openings = frozenset(group - {field} for group in openings)
+            if openings:
+                openings = frozenset([group - {field} for group in openings])
         elif kind == "shown":
             if field in (None, secret.source) and terms[0] in (secret.row, ANY_ROW):
                 knowers |= {terms[1]}

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, Collection, Ref, SetOf, table_of
 from scenarist.linter.secrecy.leaks import NOBODY, Sides
-from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Term, other_than
+from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Fact, Term, other_than, roots
 
 Naming = Callable[[m.Variable], Term]
 _NEIGHBOURS = ("side_after", "side_before")
@@ -38,6 +39,8 @@ class Sight:
         for routine in program.routines if self.owners else []:
             for body in [program.body(routine), *(clause.body for clause in program.clauses(routine))]:
                 self._note_flags(body)
+        self.tests: dict[object, Fact] = {stored: Fact("tested", (), stored) for stored in self.switches}
+        self.ties = cache(lambda row: frozenset(Fact("tied", (root,)) for root in roots(row)))
 
     def _study(self, stored: m.Field, watchers: m.Expr) -> None:
         owners = self.audience(watchers, lambda _: MEMBER)
@@ -49,17 +52,15 @@ class Sight:
                 to_all = EVERYONE in self.audience(part.then, lambda _: MEMBER)
                 if to_all or EVERYONE in self.audience(part.otherwise, lambda _: MEMBER):
                     self.openings[stored].update(self._ways(part.condition, to_all))
-            elif isinstance(part, m.Call) and (
-                self.program.clauses(part.routine) or not self.program.formula(part.routine)
-            ):
+            elif isinstance(part, m.Call) and not self._plain(part.routine):
                 # Too involved to follow, so anything that it reads may open the secret.
-                inside: list[m.Part] = [
-                    *self.program.body(part.routine),
-                    *(clause.when for clause in self.program.clauses(part.routine)),
-                ]
-                for read in self._reads(*inside):
+                whens = (clause.when for clause in self.program.clauses(part.routine))
+                for read in self._reads(*self.program.body(part.routine), *whens):
                     self.switches.setdefault(read, None)
                     self.openings[stored].add(frozenset([read]))
+
+    def _plain(self, value: m.Routine) -> m.Expr | None:
+        return None if self.program.clauses(value) else self.program.formula(value)
 
     def _expanded(self, *parts: m.Part, depth: int = 0) -> Iterator[m.Part]:
         for part in m.walk(*parts):
@@ -109,7 +110,7 @@ class Sight:
                 self.switches.setdefault(flag, None)
                 self.openings[stored].add(frozenset([flag]))
 
-    def is_side(self, value: m.Expr) -> bool:
+    def is_side(self, value: m.Expr | m.Variable) -> bool:
         return isinstance(value.type, Ref) and value.type.table is self.sides
 
     def term(self, value: m.Expr, name: Naming, depth: int = 0) -> Term:
@@ -132,11 +133,7 @@ class Sight:
                 routine, rows = value.routine, self._terms(value.arguments, name, depth)
                 if routine.name in _NEIGHBOURS and len(rows) == 1:
                     return other_than(rows[0])
-                inner = (
-                    None
-                    if self.program.clauses(routine) or depth > _DEEPEST_VALUE
-                    else self.program.formula(routine)
-                )
+                inner = None if depth > _DEEPEST_VALUE else self._plain(routine)
                 found = inner and self.term(inner, self._passing(routine, rows), depth + 1)
                 return found if found and found.kind != "unknown" else Term("call", routine, rows)
         return Term("unknown", value)

@@ -233,7 +233,7 @@ class _Steps(Values):
     def _let(self, variable: m.Variable, value: m.Expr) -> None:
         start = len(self.read)
         held = self.held[variable] = self.value(value)
-        self.facts |= {fact for fact in self.learned(start) if fact.kind == "tested"}
+        self.facts |= self.tested(start)
         if isinstance(variable.type, Ref):
             term = self.term(value)
             self.names[variable] = Term("name", variable) if term.kind == "unknown" else term
@@ -317,12 +317,12 @@ class _Steps(Values):
         self.facts = updated(before, lasting(self.facts - before))
 
     def _assign(self, step: m.Assign) -> None:
-        target, value = step.target, self.value(step.value)
+        if isinstance(target := step.target, m.Local) and step.operator == "=":
+            self._let(target.variable, step.value)
+            return
+        value = self.value(step.value)
         if isinstance(target, m.Local):
-            if step.operator == "=":
-                self._let(target.variable, step.value)
-            else:
-                self.held[target.variable] = Value(self.held.get(target.variable, PLAIN).taint | value.taint)
+            self.held[target.variable] = Value(self.held.get(target.variable, PLAIN).taint | value.taint)
             return
         stored = target.field
         if stored.seen_by is None:

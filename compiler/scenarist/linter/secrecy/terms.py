@@ -55,7 +55,11 @@ class Renaming(dict[Term, Term]):
         return frozenset(map(self.__getitem__, sides))
 
     def facts(self, facts: Iterable[Fact]) -> Facts:
-        return frozenset([Fact(kind, tuple([self[t] for t in terms]), field) for kind, terms, field in facts])
+        return frozenset(map(self._fact, facts))
+
+    def _fact(self, fact: Fact) -> Fact:
+        terms = tuple(map(self.__getitem__, fact.terms))
+        return fact if terms == fact.terms else Fact(fact.kind, terms, fact.field)
 
 
 def other_than(side: Term) -> Term:

@@ -103,26 +103,27 @@ class Values:
         return frozenset([one for one in left if one is not None])
 
     def tell(self, taint: Taint, outlet: Outlet, span: Span | None = None, facts: Facts = NO_FACTS) -> None:
-        facts |= self.facts
+        facts = facts | self.facts if facts else self.facts
         for one in taint:
             if isinstance(one, Passed):
                 self.summary.leaks.add(Leak(one, outlet, span or outlet.span, facts))
             elif (secret := given(one, facts, outlet.audience)) and outsiders(secret, outlet):
                 self.summary.leaks.add(Leak(secret, outlet, span or outlet.span))
 
+    def tested(self, start: int) -> Facts:
+        """Of the fields that may lay a secret open, those that have been read since `start`."""
+        tests = self.sight.tests
+        return frozenset([tests[one] for one in tests.keys() & self.read[start:]])
+
     def learned(self, start: int) -> Facts:
         """What a condition may have settled, going by what has been read since `start`."""
-        if start == len(self.read):
-            return NO_FACTS
         read, sight = set(self.read[start:]), self.sight
-        facts = [
-            Fact("tested", (), one) for one in read if isinstance(one, m.Field) and one in sight.switches
-        ]
         asks_whose = not read.isdisjoint(sight.owner_fields)
+        facts = self.tested(start) | sight.ties(ACTOR) if ACTOR in read else self.tested(start)
         for one in read:
-            if isinstance(one, m.Variable) and (asks_whose or one.type == sight.side_type):
-                facts += [Fact("tied", (root,)) for root in roots(self.name(one))]
-        return frozenset(facts + [Fact("tied", (ACTOR,))] * (ACTOR in read))
+            if isinstance(one, m.Variable) and (asks_whose or sight.is_side(one)):
+                facts |= sight.ties(self.name(one))
+        return facts
 
     def bind(self, variable: m.Variable, source: m.Expr) -> Value:
         """Lets the variable stand for each of the things, and gives their value."""
@@ -333,7 +334,7 @@ class Values:
             for parameter, argument in zip(routine.parameters, call.arguments, strict=True)
             if isinstance(parameter.type, Ref)
         )
-        self.facts |= {fact for fact in self.learned(start) if fact.kind == "tested"}
+        self.facts |= self.tested(start)
         self.read += summary.reads
         self.inherit(summary, names, arguments, None if routine.kind == "action" else call.span)
         taint: set[Secret | Passed] = set()
