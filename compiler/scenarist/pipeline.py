@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from scenarist.front import sources
 from scenarist.front.link import mutants
@@ -13,6 +13,7 @@ from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.sources import Files
 from scenarist.front.typecheck.early import early
 from scenarist.language.mutant import Mutant
+from scenarist.language.program import Mode, Program
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
@@ -20,12 +21,9 @@ from scenarist.support.garbage import without_collecting
 from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
 
-if TYPE_CHECKING:
-    from scenarist.language.program import Program
-
 T = TypeVar("T")
 AS_WRITTEN = Setup()
-Reader = Callable[[Linked, "Program"], None]
+_FOR_PLAY = Mode()
 
 
 def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T:
@@ -47,37 +45,40 @@ def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: boo
     return link(target, files.tests_of(path) if testing else None, files, setup, report, early)
 
 
-def _compiled(
+def checked(
     path: Path,
     files: Files,
     setup: Setup,
     tests: Setup | None = None,
-    trace: bool = False,
-    optimize: bool = True,
-    probe: Reader | None = None,
     mutate: bool = False,
-    surveyed: bool = False,
-    skipped: tuple[str, ...] = (),
     varied: tuple[str, ...] = (),
+) -> tuple[Linked, Program]:
+    """With `tests`, it has those tests whose `with` that is. The `varied` options are read from cells."""
+    # The later stages are imported where they are used, so that a run on a warm cache does not load them.
+    from scenarist.front.typecheck.checker import check
+
+    report = Report()
+    linked = _linked(path, files, setup, report, testing=tests is not None)
+    linked.mutating, linked.varied = mutate, varied
+    wanted = None if tests is None else [test for test in linked.tests if setup_of(test) == tests]
+    return linked, check(linked, wanted, report)
+
+
+def lowered(
+    path: Path,
+    linked: Linked,
+    program: Program,
+    mode: Mode = _FOR_PLAY,
+    explained: bool = True,
+    surveyed: bool = False,
 ) -> Game:
-    # The later stages are imported here so that a run on a warm cache does not load them.
+    """An `explained` game can say `why`. A `surveyed` one knows what cannot come into play."""
     from scenarist.analysis.possible import absent
     from scenarist.codegen.lowering import lower
-    from scenarist.front.typecheck.checker import check
-    from scenarist.language.program import Mode
     from scenarist.passes import sequence
     from scenarist.rulebook.writer import formulas, has_secrets
 
-    report, folders = Report(), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
-    linked = _linked(path, files, setup, report, testing=tests is not None)
-    linked.mutating, linked.varied = mutate, varied
-    program = check(
-        linked, None if tests is None else [t for t in linked.tests if setup_of(t) == tests], report
-    )
-    mode = Mode("tests" if tests is not None else "probe" if probe else "play", trace, optimize, skipped)
-    trees = sequence.run(program, mode)
-    if probe is not None:
-        probe(linked, trees.after["fold"])
+    trees, folders = sequence.run(program, mode), {**sources.BUNDLED_FOLDERS, ".": str(path.parent)}
 
     @functools.cache
     def recorded(file: str) -> str:
@@ -88,7 +89,7 @@ def _compiled(
     return replace(
         lower(trees.last, mode, trees.analysis, recorded),
         has_secrets=has_secrets(trees.after["fold"]) if mode.plays else None,
-        formulas=formulas(trees.after["fold"], linked) if mode.plays else None,
+        formulas=formulas(trees.after["fold"], linked) if mode.plays and explained else None,
         absent=tuple(sorted(absent(trees.after["weave"]))) if surveyed else None,
         folders=folders,
     )
@@ -101,20 +102,13 @@ def load(
     optimize: bool = True,
     surveyed: bool = False,
     skipped: tuple[str, ...] = (),
-    varied: tuple[str, ...] = (),
 ) -> Game:
-    """Compiles a source file or a bundled game, or opens a compiled file.
-
-    A `surveyed` game also knows what cannot come into play. That takes time, and only reports need it.
-    The `varied` options are read from cells, for `balance/variations.py`.
-    """
-    path = sources.locate(target)
+    """Compiles a source file or a bundled game, or opens a compiled file."""
+    path, mode = sources.locate(target), Mode("play", trace, optimize, skipped)
     if not sources.is_compiled(path):
         return _unless_changed(
-            ("game", path, setup, trace, optimize, surveyed, skipped, varied),
-            lambda files: _compiled(
-                path, files, setup, None, trace, optimize, surveyed=surveyed, skipped=skipped, varied=varied
-            ),
+            ("game", path, setup, mode, surveyed),
+            lambda files: lowered(path, *checked(path, files, setup), mode, surveyed=surveyed),
         )
     if setup != AS_WRITTEN or trace or skipped:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
@@ -124,23 +118,12 @@ def load(
     return verified(path, data, sources.BUNDLED_FOLDERS)
 
 
-def checked(path: Path, files: Files, setup: Setup, varied: tuple[str, ...] = ()) -> "Program":
-    """The folded tree that `load` would compile."""
-    from scenarist.front.typecheck.checker import check
-    from scenarist.passes.fold import fold
-
-    report = Report()
-    linked = _linked(path, files, setup, report, testing=False)
-    linked.varied = varied
-    return fold(check(linked, None, report))
-
-
 def load_through(files: Files, path: Path, setup: Setup) -> Game:
     """Compiles afresh, so that `files` learns what was read even if there are errors."""
     if sources.is_compiled(path):
         return load(path, setup)
     with without_collecting():
-        return with_room(lambda: _compiled(path, files, setup))
+        return with_room(lambda: lowered(path, *checked(path, files, setup)))
 
 
 def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = False) -> list[Diagnostic]:
@@ -186,15 +169,12 @@ def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
 
 def tree(target: str | Path, setup: Setup, stage: str, skipped: tuple[str, ...] = ()) -> str:
     """The typed tree as text, after the pass of this name, or else as the checker gives it."""
-    from scenarist.front.typecheck.checker import check
-    from scenarist.language.program import Mode
     from scenarist.passes import printer, sequence
 
     def text() -> str:
-        report = Report()
-        checked = check(_linked(_source(target, "tree"), Files(), setup, report, False), None, report)
-        trees = sequence.run(checked, Mode(trace=stage == "trace", skipped=skipped))
-        return f"# The typed tree after '{stage}'.\n\n{printer.printed(trees.after.get(stage, checked))}"
+        _, program = checked(_source(target, "tree"), Files(), setup)
+        trees = sequence.run(program, Mode(trace=stage == "trace", skipped=skipped))
+        return f"# The typed tree after '{stage}'.\n\n{printer.printed(trees.after.get(stage, program))}"
 
     with without_collecting():
         return with_room(text)
@@ -227,16 +207,19 @@ def test_build(target: str | Path, setup: Setup, tests: Setup, mutate: bool = Fa
     path = _source(target, "tests")
     return _unless_changed(
         ("tests", path, setup, tests, mutate),
-        lambda files: _compiled(path, files, setup.joined(tests), tests, mutate=mutate),
+        lambda files: lowered(path, *checked(path, files, setup.joined(tests), tests, mutate), Mode("tests")),
     )
 
 
-def probing_build(target: str | Path, setup: Setup, read: Callable[[Linked, "Program"], T]) -> tuple[Game, T]:
+def probing_build(target: str | Path, setup: Setup, read: Callable[[Linked, Program], T]) -> tuple[Game, T]:
     """The game for `lint --play`, with what `read` gave of it before it was woven."""
     path = _source(target, "rules to explore")
 
     def build(files: Files) -> tuple[Game, T]:
-        notes: list[T] = []
-        return _compiled(path, files, setup, probe=lambda *stages: notes.append(read(*stages))), notes[0]
+        from scenarist.passes.fold import fold
+
+        linked, program = checked(path, files, setup)
+        notes = read(linked, folded := fold(program))
+        return lowered(path, linked, folded, Mode("probe")), notes
 
     return _unless_changed((read.__qualname__, path, setup), build)

@@ -1,7 +1,7 @@
 """One build for several values of an option must play as a build for each does."""
 
 import pytest
-from scratch import command, game_file
+from scratch import command, game_file, write
 
 from scenarist import pipeline
 from scenarist.balance.simulation import simulate
@@ -9,6 +9,7 @@ from scenarist.balance.variations import Variations
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.tools.editor.starter import starter
 
 RACE = """
 option n: 1..9 = 3
@@ -104,6 +105,41 @@ def test_a_value_that_does_not_compile_alone_is_refused(tmp_path):
     with pytest.raises(ScenarioError) as refusal:
         variations.game({"n": 6})
     assert [one.code for one in refusal.value.diagnostics] == ["range"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "step", "is_plain"),
+    [
+        ("", "red.score += 2 * n + 1", True),
+        ("", "if red.score > n: red.score += roll(dice: 1, sides: n)", True),
+        ('value gift = 0\nrule lucky "Luck":\n  modify gift = n', "red.score += gift", True),
+        ("", "if n > 2: red.score += 4", False),
+        ("var small: 0..9", "small = n\n      red.score += small", False),
+        ("const twice = 2 * n", "red.score += twice", False),
+        ("option m: 1..9 = n", "red.score += n + m", False),
+        ("const gift = 0\nwhen n > 2:\n  set gift = 5", "red.score += gift + n", False),
+        ("var bank: 0..n, clamped", "red.score += n + bank", False),
+    ],
+)
+def test_the_values_of_a_plain_figure_are_not_checked_again(tmp_path, monkeypatch, declared, step, is_plain):
+    path = game_file(tmp_path, RACE.format(declared=declared, step=step))
+    builds(path, FIGURES)
+    variations, checks, check = Variations(path, Setup(), ["n"]), [], pipeline.checked
+    variations.game({})
+    monkeypatch.setattr(pipeline, "checked", lambda *a, **named: checks.append(a) or check(*a, **named))
+    variations.game({"n": 7})
+    assert (not checks) == is_plain
+
+
+@pytest.mark.full
+def test_a_budget_is_a_cell_but_may_not_be_negative(tmp_path):
+    text = starter(tmp_path / "siege.scn", "wizard-kings")[tmp_path / "siege.scn"]
+    text = text.replace("budget: 70", "budget: chest") + "option chest: {}..130 = 70\n"
+    assert builds(write(tmp_path, text.replace("{}", "30")), {"chest": [70, 40, 110]}, games=30) == 1
+    variations = Variations(write(tmp_path, text.replace("{}", "-5")), Setup(), ["chest"])
+    variations.game({})
+    with pytest.raises(ScenarioError, match="cannot be below 0"):
+        variations.game({"chest": -1})
 
 
 def test_tune_makes_machine_code_once(tmp_path, monkeypatch):

@@ -49,7 +49,7 @@ def counting():
     for target in (*(f"classics/{name}" for name in CLASSICS), SCENARIO):
         counted, path = pipeline.load(target), sources.locate(target)
         with patch.dict(sequence.PASSES, tally=sequence.Pass(lambda program: program)):
-            bare = with_room(lambda path=path: pipeline._compiled(path, sources.Files(), Setup()))
+            bare = with_room(lambda path=path: pipeline.load_through(sources.Files(), path, Setup()))
         games = games_in(0.06, counted, bots_for(counted, ["random"]))
         pairs = [(cpu_seconds(counted, games), cpu_seconds(bare, games)) for _ in range(61)]
         print(f"  {target:26} {median(ours / theirs for ours, theirs in pairs):.3f}")

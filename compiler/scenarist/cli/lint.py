@@ -1,6 +1,5 @@
 """The `lint` command."""
 
-import gc
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -18,11 +17,10 @@ from scenarist.cli.parameters import Argument, Option
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError, listing
+from scenarist.support.garbage import collect_seldom
 
 # A worker is slow to start, since it compiles the lexer again.
 _LEAST_TARGETS_A_JOB = 2
-# More than one target makes, so that a lint of one never stops to look for garbage.
-_NEW_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 class _Playing(NamedTuple):
@@ -74,7 +72,7 @@ def lint(
 def _linted(
     paths: list[Path], setup: Setup, jobs: int | None, playing: _Playing | None
 ) -> list[list[Diagnostic]]:
-    gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     jobs = min(jobs or os.cpu_count() or 1, len(paths) // _LEAST_TARGETS_A_JOB)
     found: dict[Path, list[Diagnostic]] = {}
     with ExitStack() as stack:

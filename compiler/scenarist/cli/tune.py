@@ -8,6 +8,7 @@ from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option
 from scenarist.front import sources
 from scenarist.support.diagnostics import Place, UsageError
+from scenarist.support.garbage import collect_seldom
 
 if TYPE_CHECKING:
     from scenarist.balance.data import TuningData
@@ -47,6 +48,7 @@ def tune(
     path, setup = sources.locate(target), flags.setup(option, variant, use, without)
     if sources.is_compiled(path):
         raise UsageError("A compiled game's options are fixed. Name its source file.")
+    collect_seldom()
     variations = Variations(path, setup, map(options.name_in, vary))
     written, chosen_seed = variations.game({}), flags.seed_or_any(seed)
     require_playable(written)

@@ -1,25 +1,27 @@
 """Gives a compiled game's fields other starting values, and leaves its code as it is."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen.addresses import encoded_figures
 from scenarist.language.program import Program
+from scenarist.language.tree import Field
 from scenarist.language.types import TEXT
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import STATE
 
 
-def restocked(game: Game, built: Program, wanted: Program) -> Game | None:
-    """`game` is from `built`, which has the code of `wanted`. None if more than cells must change."""
+def restocked(game: Game, built: Program, wanted: Sequence[Field]) -> Game | None:
+    """`game` is from `built`, whose fields match those `wanted`. None if more than cells must change."""
     runs, world_end = list(game.layout.data), game.layout.world_end
     addresses = {stored.name: stored.address for stored in game.fields}
-    for old, new in zip(built.fields, wanted.fields, strict=True):
+    for old, new in zip(built.fields, wanted, strict=True):
         if (old.start, old.cells) == (new.start, new.cells):
             continue
-        if old not in built.varying or new.type == TEXT or new is wanted.player:
+        if old not in built.varying or new.type == TEXT or old is built.player:
             return None
         data, size = bytearray(), size_of(new.type)
         for rows in product(*(range(axis.size + 1) for axis in new.axes)):

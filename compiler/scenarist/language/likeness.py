@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from functools import cache
 
 from scenarist.language import tree as m
 from scenarist.language.ops import Op
@@ -43,12 +44,18 @@ def has_same_code(one: Program, other: Program) -> bool:
     return len(set(partners.values())) == len(partners)
 
 
+@cache
+def _compared(kind: type) -> list[str]:
+    names = [one.name for one in fields(kind)] if is_dataclass(kind) else []
+    return [name for name in names if name not in _LEFT_OUT.get(kind, ())]
+
+
 def _parts(thing: object) -> list[object] | None:
     if isinstance(thing, _WHOLES):
         return None
     if isinstance(thing, tuple | list):
         return list(thing)
-    if is_dataclass(thing):
-        left_out = _LEFT_OUT.get(type(thing), ())
-        return [getattr(thing, one.name) for one in fields(thing) if one.name not in left_out]
+    kind: type = type(thing)
+    if names := _compared(kind):
+        return [getattr(thing, name) for name in names]
     return [*thing, *thing.values()] if isinstance(thing, Mapping) else None

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def collect_seldom() -> None:
+    """For a command that makes whole trees and keeps them. One target makes fewer objects than this."""
+    gc.set_threshold(1_000_000)
+
+
 @contextmanager
 def without_collecting() -> Iterator[None]:
     was_on = gc.isenabled()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scenarist.front.syntax import constructs as s
-from scenarist.front.syntax.nodes import Syntax, leaves
+from scenarist.front.syntax.nodes import Syntax
 
 _CALLED_BY_THE_ENGINE = ("play", "settle", "may_pass", "decision_limit")
 _IDLE_UNTIL_NAMED = ("value", "procedure", "const", "option")
@@ -25,5 +25,9 @@ def mentioned(declarations: Iterable[s.Declaration]) -> set[str]:
             names.add(part)
             pending += idle.pop(part, ())
         elif isinstance(part, Syntax):
-            pending += leaves({**vars(part), "kind": None})
+            pending += [inner for key, inner in vars(part).items() if key != "kind" and key != "span"]
+        elif type(part) is tuple:
+            pending += part
+        elif type(part) is dict:
+            pending += part.values()
     return names
