@@ -99,3 +99,16 @@ def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema():
             holder[key] = was
         assert flaw_in(data, schema) is None
     assert 50 < sum(verdicts) < len(verdicts) - 50
+
+
+def test_what_is_parsed_has_named_parts_and_cannot_be_changed():
+    (constant,) = parse_file(SourceFile("a.scn", "const toll = 2 + most\n")).declarations
+    assert (constant.name, constant.is_.sign, constant.is_.right.word, constant.type) == (
+        "toll",
+        "+",
+        "most",
+        None,
+    )
+    with pytest.raises(AttributeError):
+        constant.name = "other"
+    assert (constant.but(name="other").name, constant.name) == ("other", "toll")

@@ -3,7 +3,7 @@
 Its fields are the rule's parts, in their order; `PARTS` has the exceptions. The linker fills the rest.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, TypeVar, dataclass_transform, get_args
 
 from scenarist.front.syntax.nodes import Node, Syntax, Word, word
@@ -572,10 +572,11 @@ BY_RULE: dict[str, type[Syntax]] = {
 S = TypeVar("S", bound=Syntax)
 
 
-def made(rule: str, span: Span, parts: Iterable[object]) -> Syntax:
+def made(rule: str, span: Span, parts: Sequence[object]) -> Syntax:
     shape = BY_RULE[rule]
     fields = PARTS[rule].split() if rule in PARTS else [name for name in shape.FIELDS if name != "kind"]
-    return shape.of_parts(span, ("kind", *fields), (rule, *parts))
+    make: Callable[..., Syntax] = shape
+    return make(span, kind=rule, **dict(zip(fields[: len(parts)], parts, strict=True)))
 
 
 def number(span: Span, figure: int) -> Number:
@@ -589,6 +590,17 @@ def truth(span: Span, holds: bool) -> Atom:
 def each(shape: type[S], among: Iterable[object], *kinds: str) -> tuple[S, ...]:
     """Those of that class; and of these kinds, if any are given."""
     return tuple(one for one in among if isinstance(one, shape) and (not kinds or one.kind in kinds))
+
+
+def steps_in(body: Syntax) -> list[Syntax]:
+    """The statements in it, however deep. Far fewer than all its parts."""
+    found = [body]
+    for part in found:
+        if isinstance(part, Block):
+            found += part.steps
+        elif isinstance(part, If | Loop | Question | Offer):
+            found += (inner for inner in vars(part).values() if isinstance(inner, Block | If))
+    return found
 
 
 def flattened(declarations: Iterable[Declaration]) -> Iterator[Declaration]:

@@ -56,10 +56,6 @@ class Syntax(_Shaped):
 
     span: Span
 
-    @classmethod
-    def of_parts(cls, span: Span, fields: Iterable[str], parts: Iterable[object]) -> Self:
-        return cls(span, **dict(zip(fields, parts, strict=False)))
-
     def but(self, **changes: object) -> Self:
         return type(self)(**{**vars(self), **changes})
 

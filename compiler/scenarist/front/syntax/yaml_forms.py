@@ -6,12 +6,12 @@ and `<...>` round what may be left out. `holds` gives the keys for what stands a
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, NamedTuple
+
+from scenarist.support.conformance import schema_file
 
 # A JSON Schema, whose keywords each take another type.
 Schema = dict[str, Any]
@@ -66,10 +66,7 @@ class Form:
 
 
 def schema(name: str) -> Schema:
-    found: Schema = json.loads(
-        (files("scenarist.schemas") / f"{name}.schema.json").read_text(encoding="utf-8")
-    )
-    return found
+    return schema_file(f"{name}.schema.json")
 
 
 def _keys_of(name: str) -> dict[str, str]:

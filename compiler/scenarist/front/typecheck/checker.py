@@ -159,13 +159,9 @@ def _survey(symbols: Symbols, declarations: list[s.Declaration]) -> None:
 
 @lru_cache(maxsize=4096)
 def _choice_names(body: Node) -> frozenset[str]:
-    found: set[str] = set()
-    for node in body.walk():
-        if isinstance(node, s.Question) and (head := queries.head_of(node.query)):
-            found.add(head[0])
-        elif node.kind == "agrees":
-            found.add("agreement")
-    return frozenset(found)
+    heads = (queries.head_of(question.query) for question in s.each(s.Question, s.steps_in(body)))
+    agrees = "agree" in body.span.text and any(node.kind == "agrees" for node in body.walk())
+    return frozenset([*(head[0] for head in heads if head), *["agreement"] * agrees])
 
 
 def _tests(

@@ -32,7 +32,7 @@ def _check(symbols: Symbols, declared: s.Check, questions: Questions) -> Check:
     scope.note_assignments(declared.body)
     symbols.define(routine, *statements.block(scope, declared.body))
     set_up = _set_up(symbols, declared.after) if declared.after else None
-    if not any(node.kind in ("refuse", "warn", "perform") for node in declared.body.walk()):
+    if not any(node.kind in ("refuse", "warn", "perform") for node in s.steps_in(declared.body)):
         raise error("missing", routine.span, "This check reports nothing.", "Add a 'warn' or a 'refuse'.")
     return Check(routine, str(declared.description), set_up)
 

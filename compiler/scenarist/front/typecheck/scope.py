@@ -117,7 +117,7 @@ class _Purity:
 @lru_cache(maxsize=4096)
 def _assigned_names(body: Node) -> frozenset[str]:
     """Remembered, since many targets share a base game's bodies."""
-    places = (step.place for step in s.each(s.Assign, body.walk()))
+    places = (step.place for step in s.each(s.Assign, s.steps_in(body)))
     return frozenset(place.word for place in s.each(s.Name, places))
 
 
