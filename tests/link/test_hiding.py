@@ -251,3 +251,11 @@ def test_a_scenario_plays_the_same_when_a_bundled_game_and_module_gain_its_names
     again = write(tmp_path, path.read_text(), "again.scn")
     assert told(again) == before
     assert len(hidings(again)) == 5
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_phrase_is_replaced_by_the_name_that_it_describes(tmp_path, times):
+    again = 'replace describe figure as "the score"\n' * times
+    path = scenario(tmp_path, 'describe figure as "the figure"\n', again)
+    found = [one.message for one in pipeline.lint(path) if one.code == "replaced-twice"]
+    assert found == ["'figure' is given twice."] * (times - 1)
