@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from scenarist.front import sources
 from scenarist.front.link import mutants
@@ -20,6 +20,9 @@ from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, Usa
 from scenarist.support.garbage import without_collecting
 from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
+
+if TYPE_CHECKING:
+    from scenarist.table.saves import Saved
 
 T = TypeVar("T")
 AS_WRITTEN = Setup()
@@ -118,6 +121,15 @@ def load(
     return verified(path, data, sources.BUNDLED_FOLDERS)
 
 
+def saved_game(path: Path) -> "Saved":
+    from scenarist.table.saves import Saved
+
+    data = sources.read_bytes(path, sources.LARGEST_COMPILED_FILE)
+    if data is None:
+        raise UsageError(f"There is no file '{path}'.")
+    return Saved.read(path, data, sources.BUNDLED_FOLDERS)
+
+
 def load_through(files: Files, path: Path, setup: Setup) -> Game:
     """Compiles afresh, so that `files` learns what was read even if there are errors."""
     if sources.is_compiled(path):
@@ -155,7 +167,7 @@ def _source(target: str | Path, purpose: str) -> Path:
     return path
 
 
-def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, Any]:
+def document(target: str | Path, setup: Setup = AS_WRITTEN) -> dict[str, object]:
     """The target's own declarations, as the schemas validate them."""
     from scenarist.front.syntax.document import plain
 

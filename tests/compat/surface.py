@@ -7,7 +7,7 @@ from scratch import command
 
 import scenarist
 import scenarist.pettingzoo
-from scenarist.cli.commands import all_commands
+from scenarist.cli import commands as cli
 from scenarist.front import sources
 from scenarist.front.syntax.constructs import flattened
 from scenarist.linter.registry import all_codes
@@ -29,7 +29,7 @@ _NAMED += ("rule", "spell", "victory", "variant", "strategy", "check", "invarian
 
 
 def flags():
-    commands = all_commands()
+    commands = {name: cli.app.get_command(None, name) for name in cli.COMMANDS}
     return [*commands, *(f"{n} {flag}" for n, c in commands.items() for p in c.params for flag in p.opts)]
 
 

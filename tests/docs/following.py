@@ -10,12 +10,12 @@ from examples import NOTE, ROOT, commands_in, missing_line
 
 import scenarist
 from scenarist import pipeline
-from scenarist.cli.commands import all_commands
+from scenarist.cli import commands as cli
 from scenarist.front import sources
 from scenarist.linter.code import whole
 from scenarist.tools.tester import suite
 
-COMMANDS = all_commands()
+COMMANDS = {name: cli.app.get_command(None, name) for name in cli.COMMANDS}
 GAMES_PLAYED = 10
 DECISIONS = 500
 

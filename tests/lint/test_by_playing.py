@@ -7,12 +7,10 @@ import pytest
 from scratch import command, game_file, write
 
 from scenarist import pipeline
-from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.linter.code import whole
 from scenarist.linter.registry import all_codes
 from scenarist.support.diagnostics import ScenarioError
-from scenarist.table.saves import replayed
 from scenarist.tools.playtest.findings import playtest
 from scenarist.tools.tester.suite import run_tests
 
@@ -36,7 +34,7 @@ def replay(found):
     """The code of the fault that the saved game ends in, and its answers."""
     file = Path(found.saved)
     with pytest.raises(ScenarioError) as problem:
-        replayed(file, file.read_bytes(), sources.BUNDLED_FOLDERS, "wasm", None)
+        (saved := pipeline.saved_game(file)).replay(saved.match("wasm", (None,)))
     answers = [decision["answer"] for decision in json.loads(file.read_text())["decisions"]]
     return problem.value.diagnostics[0].code, answers
 

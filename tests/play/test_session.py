@@ -7,7 +7,8 @@ from scratch import compiled
 from table import play_on, played
 
 from scenarist import pipeline
-from scenarist.table.session import Refused, Session, Stale
+from scenarist.table.session import Refused, Session
+from scenarist.web.table import Table
 
 MARKET = """
 table Stall: north, south
@@ -91,12 +92,12 @@ def test_a_doubled_answer_or_undo_counts_once(tmp_path):
     session = Session.start(compiled(tmp_path, UNDOING), ["red", "blue"])
     session.choose("red", ["walk"])
     for step, steps in (
-        (lambda t: session.choose("red", ["walk"], t), 2),
-        (lambda t: session.undo("red", t), 1),
+        (lambda t: Table(session).choose("red", t, ["walk"]), 2),
+        (lambda t: Table(session).undo("red", t), 1),
     ):
         token = session.token("red")
         step(token)
-        with pytest.raises(Stale):
+        with pytest.raises(Refused, match="moved on"):
             step(token)
         assert session.sight("red").view.fields["steps"] == steps
 

@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from queue import SimpleQueue
 from threading import Event
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot
@@ -122,9 +123,8 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
 
-    def submit(self, first: int, games: int) -> Any: ...
-
-    def result(self, ticket: Any) -> Batch: ...
+    def submit(self, first: int, games: int) -> Callable[[], Batch]:
+        """Gives a function that waits for the batch."""
 
     def close(self) -> None: ...
 
@@ -142,7 +142,7 @@ class Threads:
         try:
             # Making machine code can take seconds, and this thread must stay free for Ctrl-C.
             for _ in range(self.size):
-                self._idle.put(self.result(self._pool.submit(BatchPlayer, job)))
+                self._idle.put(self._result(self._pool.submit(BatchPlayer, job)))
         except BaseException:
             self.close()
             raise
@@ -154,10 +154,10 @@ class Threads:
         finally:
             self._idle.put(player)
 
-    def submit(self, first: int, games: int) -> Future[Batch]:
-        return self._pool.submit(self._play, first, games)
+    def submit(self, first: int, games: int) -> Callable[[], Batch]:
+        return partial(self._result, self._pool.submit(self._play, first, games))
 
-    def result(self, ticket: Future[T]) -> T:
+    def _result(self, ticket: Future[T]) -> T:
         # The signal may go to another thread, and then this one sees it only when it wakes.
         while not wait([ticket], 2 * self.batch_seconds).done:
             pass

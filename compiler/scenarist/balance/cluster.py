@@ -7,9 +7,10 @@ import pickle
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -111,12 +112,12 @@ class _Workers:
         # Even one worker needs its next batch queued, to hide the round trip.
         return max(2, self._threads)
 
-    def submit(self, first: int, games: int) -> Any:
+    def submit(self, first: int, games: int) -> Callable[[], Batch]:
         arguments = self._release, self._key, self._job, first, games
         with self._watching():
-            return self._client.submit(_play, *arguments, pure=False, priority=-first)
+            return partial(self._result, self._client.submit(_play, *arguments, pure=False, priority=-first))
 
-    def result(self, ticket: Any) -> Batch:
+    def _result(self, ticket: Any) -> Batch:
         with self._watching():
             # Polling `result` would not do: a timeout in the middle of a fetch spoils the next one.
             while not ticket.done():

@@ -1,6 +1,7 @@
 """The options that `tune` varies, and the lines that declare them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from scenarist.balance.data import LineEdit
@@ -22,7 +23,7 @@ def name_in(asked: str) -> str:
     return asked.partition("=")[0].strip()
 
 
-def choices(path: Path, setup: Setup, game: Game, asked: list[str]) -> dict[str, list[OptionValue]]:
+def choices(path: Path, setup: Setup, game: Game, asked: Sequence[str]) -> dict[str, list[OptionValue]]:
     """Reads `NAME=LOW..HIGH`, `NAME=A,B,C`, or a bare `NAME` for all its values."""
     options, found = game.about.options, {}
     for words in asked:

@@ -10,7 +10,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from threading import current_thread, main_thread
-from typing import Any
 
 from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost, added
 from scenarist.bots.seats import Bot, bots_for, default_bot
@@ -162,7 +161,7 @@ def play_up_to(
     on_batch: Callable[[Batch], None] | None = None,
 ) -> None:
     """Plays until the ledger holds this many games, and closes the workers. It always holds the earliest."""
-    pending: deque[Any] = deque()
+    pending: deque[Callable[[], Batch]] = deque()
     handed_out, size, began = ledger.games, 1, time.perf_counter()
     with closing(workers):
         try:
@@ -172,7 +171,7 @@ def play_up_to(
                     share = max(1, min(size, (games - handed_out) // workers.size))
                     pending.append(workers.submit(handed_out, share))
                     handed_out += share
-                batch = workers.result(pending.popleft())
+                batch = pending.popleft()()
                 with _undisturbed():
                     played = ledger.add(batch)
                     if on_batch:

@@ -6,36 +6,42 @@ import click
 
 from scenarist.cli.parameters import command
 
-# In the order of the help. Each is the function of its name in the module of its name, unless this says.
-_COMMANDS = {
-    "list": "listing.list_games",
-    **dict.fromkeys(("info", "new", "lint", "explain", "fmt", "convert")),
-    "schema": "convert.schema",
-    "lsp": None,
-    "compile": "compile.compile_game",
-    **dict.fromkeys(("run", "play", "sheet", "serve")),
-    "replay": "run.replay",
-    **dict.fromkeys(("simulate", "tune", "test", "perft")),
+# In the order of the help: the module of each, which has a function of its name, and what it does.
+COMMANDS = {
+    "list": ("listing", "List the bundled games, scenarios and modules."),
+    "info": ("info", "Show a game's seats, options, variants and rules, and what it offers to scenarios."),
+    "new": ("new", "Start a game, or a scenario of one, with a test."),
+    "lint": ("lint", "Report the errors and the likely mistakes in the targets."),
+    "explain": ("explain", "Explain a diagnostic's code, with examples. Without one, list them all."),
+    "fmt": ("fmt", "Give source files the one layout."),
+    "convert": ("convert", "Write a source file in the other form, text or YAML."),
+    "schema": ("convert", "Print the JSON Schema that lets an editor complete the YAML form."),
+    "lsp": ("lsp", "Run the language server, for an editor to talk to on standard input and output."),
+    "compile": ("compile", "Write a game as one JSON file that needs no sources."),
+    "run": ("run", "Play one game, and tell it."),
+    "play": ("play", "Play a game in the terminal, against bots or each other."),
+    "sheet": ("sheet", "Write a scenario as a page to print for the real table."),
+    "serve": ("serve", "Play in a browser. Each seat with no --bot gets a link of its own."),
+    "replay": ("run", "Tell a saved game again."),
+    "simulate": ("simulate", "Play many games, and report who wins and why."),
+    "tune": ("tune", "Find the values of options that bring the sides closest to even."),
+    "test": ("test", "Run the target's own tests."),
+    "perft": ("perft", "Count the sequences of decisions and rolls of each length."),
 }
+_FUNCTIONS = {"list": "list_games", "compile": "compile_game"}
 
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, purpose) for name, (_, purpose) in COMMANDS.items()])
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in _COMMANDS:
-            raise click.NoSuchCommand(cmd_name, possibilities=list(_COMMANDS))
-        return command_called(cmd_name)
-
-
-def command_called(name: str) -> click.Command:
-    module, function = (_COMMANDS[name] or f"{name}.{name}").split(".")
-    return command(name, getattr(import_module(f"scenarist.cli.{module}"), function))
-
-
-def all_commands() -> dict[str, click.Command]:
-    return {name: command_called(name) for name in _COMMANDS}
+    def get_command(self, ctx: click.Context | None, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            raise click.NoSuchCommand(cmd_name, possibilities=list(COMMANDS))
+        module, purpose = COMMANDS[cmd_name]
+        function = getattr(import_module(f"scenarist.cli.{module}"), _FUNCTIONS.get(cmd_name, cmd_name))
+        return command(cmd_name, function, purpose)
 
 
 @click.group(cls=_Commands, no_args_is_help=False)

@@ -1,6 +1,7 @@
 """The `compile` command."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -27,22 +28,18 @@ def _require_passes(emit: str, skipped: tuple[str, ...]) -> None:
 
 def compile_game(
     target: flags.Target,
+    setup: flags.SetUp,
     file: Annotated[Path | None, Option("-o", "--output", help="The file to write.")] = None,
     emit: Annotated[
         str, Option(help="What to write: game, document, or the tree after typecheck or any pass.")
     ] = "game",
-    skip: Annotated[list[str] | None, Option(metavar="PASS", help="Leave out an optimization.")] = None,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
+    skip: Annotated[Sequence[str], Option(metavar="PASS", help="Leave out an optimization.")] = (),
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Write a game as one JSON file that needs no sources."""
     from scenarist.runtime.compiled.verify import text_for_file
 
-    setup, skipped = flags.setup(option, variant, use, without), tuple(skip or ())
+    skipped = tuple(skip)
     if skipped or emit not in _KINDS:
         _require_passes(emit, skipped)
     if file is None:
@@ -57,7 +54,4 @@ def compile_game(
         written.write(json.dumps(pipeline.document(target, setup), indent=2) + "\n")
     else:
         written.write(pipeline.tree(target, setup, emit, skipped))
-    if as_json:
-        output.as_json({"file": str(file), "format": 1})
-    else:
-        output.say(f"Wrote {file}.")
+    output.wrote(file, as_json, format=1)

@@ -6,6 +6,8 @@ from typing import Annotated
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
 from scenarist.support.outputs import Kind, Output
+from scenarist.tools.forms.convert import converted
+from scenarist.tools.forms.yaml_schema import schema_text
 
 
 def convert(
@@ -14,8 +16,6 @@ def convert(
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Write a source file in the other form, text or YAML."""
-    from scenarist.tools.forms.convert import converted
 
     made = converted(target, file, force)
     made.write()
@@ -35,14 +35,9 @@ def schema(
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Print the JSON Schema that lets an editor complete the YAML form."""
-    from scenarist.tools.forms.yaml_schema import schema_text
 
     if file is None:
         print(schema_text(), end="")
         return
     Output(file, Kind.SCHEMA, force).write(schema_text())
-    if as_json:
-        output.as_json({"file": str(file)})
-    else:
-        output.say(f"Wrote {file}.")
+    output.wrote(file, as_json)

@@ -1,20 +1,17 @@
 """The `explain` command."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument
 from scenarist.front import sources
+from scenarist.linter.code import Code
+from scenarist.linter.registry import all_codes, code_called
 from scenarist.support.diagnostics import UsageError, suggest
-
-if TYPE_CHECKING:
-    from scenarist.linter.code import Code
 
 _WIDTH = 100
 _CHECK = re.compile(r'^ *check (\w+) "(.*?)"', re.MULTILINE)
@@ -24,8 +21,6 @@ def explain(
     code: Annotated[str | None, Argument(help="The word in brackets, as in warning[unused].")] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Explain a diagnostic's code, with a wrong and a repaired example. Without one, list them all."""
-    from scenarist.linter.registry import all_codes, code_called
 
     if code is None:
         codes = all_codes().values()

@@ -1,6 +1,7 @@
 """The `fmt` command."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -15,11 +16,10 @@ from scenarist.support.outputs import Kind, Output
 
 
 def fmt(
-    paths: Annotated[list[Path], Argument(help="Files and folders.")],
+    paths: Annotated[Sequence[Path], Argument(help="Files and folders.")],
     check: Annotated[bool, Option("--check", help="Change nothing; fail if a file would change.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Give source files the one layout."""
     files = list({os.path.realpath(file): file for path in paths for file in _files(path)}.values())
     changed, report = [], Report()
     with output.progress("Formatting", len(files)) as advance:

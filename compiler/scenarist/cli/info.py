@@ -1,12 +1,10 @@
 """The `info` command."""
 
-from __future__ import annotations
-
 import shutil
 import textwrap
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from scenarist import pipeline
 from scenarist.cli import flags, output
@@ -16,9 +14,7 @@ from scenarist.front import sources
 from scenarist.runtime.compiled.records import plain
 from scenarist.runtime.compiled.tables import About, OptionValue
 from scenarist.support.diagnostics import Place, UsageError, listing, suggest
-
-if TYPE_CHECKING:
-    from scenarist.tools.editor.offers import Offer
+from scenarist.tools.editor.offers import SECTIONS, Offer, offers
 
 _MOST_RULES_IN_A_SUMMARY = 25
 _MOST_LINES_OF_ROWS = 4
@@ -27,17 +23,12 @@ _MEMBERS = {"tables": "rows", "windows": "actions"}
 
 def info(
     target: flags.Target,
+    setup: flags.SetUp,
     topic: Annotated[str, Argument(help="A section, a name, or a part of a name.")] = "",
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Show a game's seats, options, variants and rules, and what it offers to scenarios."""
-    from scenarist.tools.editor.offers import offers
 
-    setup, path = flags.setup(option, variant, use, without), sources.locate(target)
+    path = sources.locate(target)
     game = pipeline.load(target, setup)
     if topic and sources.is_compiled(path):
         raise UsageError("A compiled game has no declarations to show. Name its source file.")
@@ -62,7 +53,7 @@ def info(
         _summary(about, game.seats, sections, target)
 
 
-def _as_json(section: str, offer: Offer) -> dict[str, Any]:
+def _as_json(section: str, offer: Offer) -> dict[str, object]:
     entry = asdict(offer)
     members = entry.pop("members")
     has_members = section in (*_MEMBERS, "values", "procedures", "actions")
@@ -100,7 +91,6 @@ def _paragraph(words: str, indent: str, lines: int | None = None) -> None:
 
 
 def _details(sections: dict[str, list[Offer]], rows: dict[str, list[Offer]], is_section: bool) -> None:
-    from scenarist.tools.editor.offers import SECTIONS
 
     for number, (section, found) in enumerate(sections.items()):
         use = f": {SECTIONS[section][1]}" if section in SECTIONS else ""

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from itertools import groupby, zip_longest
 from pathlib import Path
@@ -30,11 +30,8 @@ class _Playing(NamedTuple):
 
 
 def lint(
-    targets: Annotated[list[str], Argument(help="Files, folders or bundled names.")],
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
+    targets: Annotated[Sequence[str], Argument(help="Files, folders or bundled names.")],
+    setup: flags.SetUp,
     strict: Annotated[bool, Option("--strict", help="Fail on warnings too.")] = False,
     play: Annotated[bool, Option("--play", help="Also play games, in search of faults.")] = False,
     seed: Annotated[int | None, Option(within=(0, 2**63 - 1), help="For --play: other games.")] = None,
@@ -45,11 +42,9 @@ def lint(
     form: Annotated[
         Literal["text", "json", "github"], Option("--format", help="github annotates a pull request.")
     ] = "text",
-    jobs: Annotated[int | None, Option(within=(1, 1024), help="Cores to use; all by default.")] = None,
+    jobs: flags.Jobs = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Report the errors and the likely mistakes in the targets."""
-    setup = flags.setup(option, variant, use, without)
     if not play and (seed, games, saves) != (None, None, None):
         raise UsageError("--seed, --games and --saves are for --play. Add that too.")
     playing = _Playing(seed or 0, games, saves) if play else None

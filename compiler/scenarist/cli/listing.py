@@ -5,7 +5,6 @@ from scenarist.front import sources
 
 
 def list_games(as_json: flags.Json = False) -> None:
-    """List the bundled games, scenarios and modules."""
     games = []
     for name, path in sources.bundled().items():
         kind, title = sources.first_line(path) or ("", "")

@@ -11,7 +11,6 @@ def lsp(
     # Some editors add this to every server's command.
     stdio: Annotated[bool, Option("--stdio")] = True,
 ) -> None:
-    """Run the language server. An editor starts this, and talks to it on standard input and output."""
     if find_spec("pygls") is None:
         raise UsageError("The language server needs pygls. Install it with: pip install 'scenarist[lsp]'")
     from scenarist.tools.lsp.running import serve

@@ -6,6 +6,7 @@ from typing import Annotated
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
 from scenarist.support.paths import command_line
+from scenarist.tools.editor.starter import create, starter
 
 
 def new(
@@ -14,8 +15,6 @@ def new(
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Start a game, or a scenario of one, with a test."""
-    from scenarist.tools.editor.starter import create, starter
 
     files = starter(file, extends)
     create(files, force)

@@ -52,6 +52,13 @@ def as_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def wrote(file: Path, in_json: bool, **more: object) -> None:
+    if in_json:
+        as_json({"file": str(file), **more})
+    else:
+        say(f"Wrote {file}.")
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

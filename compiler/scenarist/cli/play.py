@@ -1,76 +1,64 @@
 """The `play` command."""
 
-from __future__ import annotations
-
 import io
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from scenarist import pipeline
+from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
-from scenarist.front import sources
+from scenarist.cli.terminal import Terminal
+from scenarist.matches.match import require_playable, seed_or_any
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.support.paths import command_line
-
-if TYPE_CHECKING:
-    from scenarist.table.session import Session
+from scenarist.table.savefile import SaveFile, keep
+from scenarist.table.saves import PERSON
+from scenarist.table.session import Session
 
 
 def play(
+    setup: flags.SetUp,
     target: Annotated[str | None, Argument(help="A game's file, or a bundled name.")] = None,
     seat: Annotated[
-        list[str] | None, Option("--seat", metavar="SEAT", help="A person plays this seat, or 'all'.")
-    ] = None,
+        Sequence[str], Option("--seat", metavar="SEAT", help="A person plays this seat, or 'all'.")
+    ] = (),
     save: Annotated[Path | None, Option(metavar="FILE", help="Keep the game in this new file.")] = None,
-    resume: Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")] = None,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
+    resume: flags.Resume = None,
     seed: flags.Seed = None,
-    bot: flags.Bots = None,
+    bot: flags.Bots = (),
     engine: flags.Engine = "wasm",
     force: flags.Force = False,
 ) -> None:
-    """Play a game in the terminal, against bots or each other."""
-    from scenarist.matches.match import require_playable
-    from scenarist.table.savefile import SaveFile, keep
-    from scenarist.table.saves import PERSON, Saved
-    from scenarist.table.session import Session
 
-    is_same_file = resume is not None and save is not None and resume.resolve() == save.resolve()
-    file = SaveFile.new(save, force) if save and not is_same_file else None
+    file = SaveFile.chosen(save, resume, force)
     if resume is None:
         if target is None:
             raise UsageError("Name a game to play, or go on with a saved one with --resume FILE.")
-        game = pipeline.load(target, flags.setup(option, variant, use, without))
+        game = pipeline.load(target, setup)
         require_playable(game)
-        people, bots = _people(game, seat, bot, []), flags.bots(game, bot)
-        session = Session.start(game, people, bots, flags.seed_or_any(seed), engine)
+        people, bots = _people(game, seat, bot, []), bots_for(game, bot)
+        session = Session.start(game, people, bots, seed_or_any(seed), engine)
         keep(session, file)
     else:
-        if target or option or variant or use or without or seed is not None:
+        if target or setup != pipeline.AS_WRITTEN or seed is not None:
             raise UsageError("A saved game is set up already. With --resume, give no target, set-up or seed.")
-        file = file or SaveFile(resume)
-        data = sources.read_bytes(resume, sources.LARGEST_COMPILED_FILE)
-        if data is None:
-            raise UsageError(f"There is no file '{resume}'.")
-        saved = Saved.read(resume, data, sources.BUNDLED_FOLDERS)
+        saved = pipeline.saved_game(resume)
         before = [name for name, player in saved.record["players"].items() if player == PERSON]
-        session = Session.resume(saved, engine, file, _people(saved.game, seat, bot, before), bot or [])
+        session = Session.resume(saved, engine, file, _people(saved.game, seat, bot, before), bot)
     _play(session)
 
 
 def _people(game: Game, seats: flags.Bots, bots: flags.Bots, before: list[str]) -> list[str]:
     """Those named; else those who played before, or the first seat, but for seats that are given a bot."""
-    flags.bots(game, [f"{seat}=random" for seat in seats or [] if seat != "all"])
+    bots_for(game, [f"{seat}=random" for seat in seats if seat != "all"])
     if seats:
-        return game.seats if "all" in seats and "all" not in game.seats else seats
-    taken = {choice.rpartition("=")[0].strip() for choice in bots or []}
+        return game.seats if "all" in seats and "all" not in game.seats else list(seats)
+    taken = {choice.rpartition("=")[0].strip() for choice in bots}
     free = [seat for seat in game.seats if seat not in taken]
     if not free:
         raise UsageError("No seat is left for a person. Name one with --seat, or watch bots with 'run'.")
@@ -78,7 +66,6 @@ def _people(game: Game, seats: flags.Bots, bots: flags.Bots, before: list[str]) 
 
 
 def _play(session: Session) -> None:
-    from scenarist.cli.terminal import Terminal
 
     is_live = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
     if isinstance(sys.stdin, io.TextIOWrapper):

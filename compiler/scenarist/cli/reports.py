@@ -1,18 +1,13 @@
 """What each command prints, for a person or as JSON."""
 
-from __future__ import annotations
-
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.memory import Tag
-
-if TYPE_CHECKING:
-    from scenarist.tools.tester.suite import Verdict
+from scenarist.tools.tester.suite import Verdict
 
 _MOST_REPEATS = 5
 

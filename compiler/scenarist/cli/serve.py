@@ -1,63 +1,49 @@
 """The `serve` command."""
 
-from __future__ import annotations
-
+import asyncio
 import json
 import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from scenarist import pipeline
+from scenarist.bots.seats import Bot, bots_for
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
 from scenarist.cli.play import parting_words, tell_host
-from scenarist.front import sources
 from scenarist.front.link.setup import Setup
+from scenarist.matches.match import require_playable, seed_or_any
+from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
 from scenarist.support.paths import command_line
-
-if TYPE_CHECKING:
-    from scenarist.bots.seats import Bot
-    from scenarist.runtime.compiled.game import Game
-    from scenarist.table.savefile import SaveFile
-    from scenarist.table.session import Session
-    from scenarist.web.app import Site
-    from scenarist.web.table import Table
-    from scenarist.web.watching import Carrier, Sources
+from scenarist.table.savefile import SaveFile, keep
+from scenarist.table.session import Session
+from scenarist.web import server
+from scenarist.web.app import Site
+from scenarist.web.table import Table
+from scenarist.web.watching import Carrier, Sources
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 
 
 def serve(
+    setup: flags.SetUp,
     target: Annotated[str | None, Argument(help="A game's file, or a bundled name.")] = None,
     port: Annotated[int, Option(within=(0, 65535), help="The port; any free one by default.")] = 0,
     host: Annotated[str, Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
     watch: Annotated[bool, Option("--watch", help="Reload the game when a source is saved.")] = False,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save here after every choice.")] = None,
-    resume: Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")] = None,
-    bots: flags.Bots = None,
+    resume: flags.Resume = None,
+    bots: flags.Bots = (),
     seed: flags.Seed = None,
-    options: flags.Options = None,
-    variants: flags.Variants = None,
-    modules: flags.Modules = None,
-    without: flags.Without = None,
     engine: flags.Engine = "wasm",
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Play in a browser. Each seat with no --bot gets a link of its own."""
-    from scenarist.matches.match import require_playable
-    from scenarist.table.savefile import SaveFile, keep
-    from scenarist.table.session import Session
-    from scenarist.web import server
-    from scenarist.web.app import Site
-    from scenarist.web.table import Table
-    from scenarist.web.watching import Carrier, Sources
 
-    setup = flags.setup(options, variants, modules, without)
     if (target is None) == (resume is None):
         raise UsageError("Name a game to start, or a saved one with --resume, but not both.")
     if resume and (setup != Setup() or seed is not None):
@@ -66,15 +52,15 @@ def serve(
         raise UsageError("A saved game keeps the rules that it began with, so --watch takes no --resume.")
     if not host:
         raise UsageError("--host needs an address, such as 0.0.0.0.")
-    file = SaveFile.new(save, force) if save and not (resume and save.resolve() == resume.resolve()) else None
+    file = SaveFile.chosen(save, resume, force)
     watched = Sources(target, setup) if watch and target else None
     with server.listen(host, port) as listener:
         if resume:
-            session = _resumed(resume, bots or [], engine, file)
+            session = Session.resume(pipeline.saved_game(resume), engine, file, bots=bots)
         else:
             game = watched.compiled() if watched else pipeline.load(target or "", setup)
             require_playable(game)
-            session = Session.start(game, *_players(game, bots), flags.seed_or_any(seed), engine)
+            session = Session.start(game, *_players(game, bots), seed_or_any(seed), engine)
             keep(session, file)
         site = Site(Table(session), host)
         announce = partial(_announce, site.table, server.address(host, listener), as_json)
@@ -89,8 +75,8 @@ def serve(
 
 
 def _players(game: Game, bots: flags.Bots) -> tuple[list[str], dict[str, Bot]]:
-    taken = {words.rpartition("=")[0].strip() for words in bots or []}
-    return [seat for seat in game.seats if not taken & {seat, ""}], flags.bots(game, bots)
+    taken = {words.rpartition("=")[0].strip() for words in bots}
+    return [seat for seat in game.seats if not taken & {seat, ""}], bots_for(game, bots)
 
 
 def _say_where(session: Session) -> None:
@@ -100,18 +86,6 @@ def _say_where(session: Session) -> None:
     again = f"scenarist serve --resume {command_line(session.file.path)}"
     state = session.unsaved.message if session.unsaved else "Every choice is saved."
     output.say(f"{state} To go on later: {again}", errors=True)
-
-
-def _resumed(path: Path, bots: list[str], engine: str, copy: SaveFile | None) -> Session:
-    from scenarist.table.savefile import SaveFile
-    from scenarist.table.saves import Saved
-    from scenarist.table.session import Session
-
-    file, data = SaveFile(path), sources.read_bytes(path, sources.LARGEST_COMPILED_FILE)
-    if data is None:
-        raise UsageError(f"There is no file '{path}'.")
-    saved = Saved.read(path, data, sources.BUNDLED_FOLDERS)
-    return Session.resume(saved, engine, copy or file, bots=bots)
 
 
 def _announce(table: Table, address: str, as_json: bool) -> None:
@@ -124,7 +98,6 @@ def _announce(table: Table, address: str, as_json: bool) -> None:
 
 
 async def _watch(site: Site, watched: Sources, carrier: Carrier, announce: Callable[[], None]) -> None:
-    import asyncio
 
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)

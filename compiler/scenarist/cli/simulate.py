@@ -1,34 +1,33 @@
 """The `simulate` command."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated, NoReturn
 
 from click.exceptions import Exit
 
 from scenarist import pipeline
+from scenarist.balance import simulation
+from scenarist.balance.batches import Job, Workers
+from scenarist.balance.report import report
+from scenarist.balance.rows import Rows
+from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, output
+from scenarist.cli.balance import show
 from scenarist.cli.parameters import Option
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
+from scenarist.matches.match import seed_or_any
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
 from scenarist.support.paths import command_line
 
-if TYPE_CHECKING:
-    from scenarist.balance.batches import Job, Workers
-
-Jobs = Annotated[int | None, Option(within=(1, 1024), help="Cores to use; all by default.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
-
 
 @contextmanager
-def workers(jobs: Jobs, scheduler: Scheduler) -> Iterator[int | Callable[[Job], Workers]]:
+def workers(jobs: flags.Jobs, scheduler: flags.Scheduler) -> Iterator[int | Callable[[Job], Workers]]:
     if scheduler is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         yield jobs or cores or 1
@@ -41,36 +40,27 @@ def workers(jobs: Jobs, scheduler: Scheduler) -> Iterator[int | Callable[[Job], 
 
 def simulate(
     target: flags.Target,
+    setup: flags.SetUp,
     games: Annotated[int, Option(within=(1, 2**50), help="How many to play.")] = 1000,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write the report as a page.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write a row for each game.")] = None,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
     seed: flags.Seed = None,
-    bot: flags.Bots = None,
+    bot: flags.Bots = (),
     engine: flags.Engine = "wasm",
     max_decisions: flags.MaxDecisions = None,
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Play many games, and report who wins and why."""
-    from scenarist.balance import simulation
-    from scenarist.balance.batches import Job
-    from scenarist.balance.report import report
-    from scenarist.balance.rows import Rows
-    from scenarist.cli.balance import show
 
-    setup, named = flags.setup(option, variant, use, without), [sources.locate(target), html, csv]
+    named = [sources.locate(target), html, csv]
     paths = [os.path.realpath(path) for path in named if path]
     if len(set(paths)) < len(paths):
         raise UsageError("The game, --html and --csv each need a file of their own.")
     page, rows = html and Output(html, Kind.REPORT, force), csv and Output(csv, Kind.ROWS, force)
     game = pipeline.load(target, setup, surveyed=True)
-    job = Job(game, flags.seed_or_any(seed), engine, flags.bots(game, bot), max_decisions)
+    job = Job(game, seed_or_any(seed), engine, bots_for(game, bot), max_decisions)
     settings = _settings(target, setup, job)
     with ExitStack() as playing:
         write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None

@@ -1,56 +1,52 @@
 """The `tune` command."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import Annotated
 
-from typing import TYPE_CHECKING, Annotated
-
+from scenarist.balance import options
+from scenarist.balance.batches import Job
+from scenarist.balance.data import TuningData
+from scenarist.balance.shares import team_title
+from scenarist.balance.tuned import findings, named, problems
+from scenarist.balance.tuning import Trial, Tuner
+from scenarist.balance.variations import Variations
+from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option
 from scenarist.front import sources
+from scenarist.matches.match import require_playable, seed_or_any
+from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Place, UsageError
 from scenarist.support.garbage import collect_seldom
-
-if TYPE_CHECKING:
-    from scenarist.balance.data import TuningData
-    from scenarist.balance.tuning import Trial, Tuner
-    from scenarist.runtime.compiled.tables import OptionValue
 
 
 def tune(
     target: flags.Target,
-    vary: Annotated[list[str], Option(metavar="NAME=LOW..HIGH", help="An option to search. It may repeat.")],
+    setup: flags.SetUp,
+    vary: Annotated[
+        Sequence[str], Option(metavar="NAME=LOW..HIGH", help="An option to search. It may repeat.")
+    ],
     games: Annotated[
         int, Option(within=(1, 2**50), help="The most games for one value, and for confirming it.")
     ] = 2000,
     tries: Annotated[
         int | None, Option(within=(1, 10_000), help="The most values to try; 12 for each option.")
     ] = None,
-    jobs: simulate.Jobs = None,
-    scheduler: simulate.Scheduler = None,
-    option: flags.Options = None,
-    variant: flags.Variants = None,
-    use: flags.Modules = None,
-    without: flags.Without = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
     seed: flags.Seed = None,
-    bot: flags.Bots = None,
+    bot: flags.Bots = (),
     engine: flags.Engine = "wasm",
     max_decisions: flags.MaxDecisions = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Find the values of options that bring the sides closest to even."""
-    from scenarist.balance import options
-    from scenarist.balance.batches import Job
-    from scenarist.balance.tuned import findings, named
-    from scenarist.balance.tuning import Tuner
-    from scenarist.balance.variations import Variations
-    from scenarist.matches.match import require_playable
 
-    path, setup = sources.locate(target), flags.setup(option, variant, use, without)
+    path = sources.locate(target)
     if sources.is_compiled(path):
         raise UsageError("A compiled game's options are fixed. Name its source file.")
     collect_seldom()
     variations = Variations(path, setup, map(options.name_in, vary))
-    written, chosen_seed = variations.game({}), flags.seed_or_any(seed)
+    written, chosen_seed = variations.game({}), seed_or_any(seed)
     require_playable(written)
     choices = options.choices(path, setup, written, vary)
     if both := [name for name, _ in setup.options if name in choices]:
@@ -58,7 +54,7 @@ def tune(
 
     def job_for(values: dict[str, OptionValue]) -> Job:
         game = variations.game(values)
-        return Job(game, chosen_seed, engine, flags.bots(game, bot), max_decisions)
+        return Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
 
     def tell(values: dict[str, OptionValue], games: int) -> None:
         if not games:
@@ -85,8 +81,6 @@ def tune(
 
 
 def _show(title: str, tuner: Tuner, found: TuningData) -> None:
-    from scenarist.balance.shares import team_title
-    from scenarist.balance.tuned import named, problems
 
     def result(trial: Trial) -> str:
         if trial.problem or not trial.standing or not trial.ledger:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from scenarist.runtime import narration
@@ -116,6 +117,15 @@ class Machine:
         state, stack = snapshot
         self.memory[STATE : STATE + len(state)] = state
         self.memory[self.layout.stack : self.layout.stack + len(stack)] = stack
+
+    @contextmanager
+    def restoring(self) -> Iterator[None]:
+        """Puts the state back afterwards."""
+        before = self.snapshot()
+        try:
+            yield
+        finally:
+            self.restore(before)
 
     def take_log(self) -> list[tuple[int, int]]:
         """The entries since the last call."""

@@ -32,12 +32,9 @@ def player_of(machine: Machine, side: int) -> int:
 
 
 def view(machine: Machine, seat: int) -> View:
-    before = machine.snapshot()
-    try:
+    with machine.restoring():
         board, hidden = enter_view(machine, seat)
         return View(board, fields(machine, hidden))
-    finally:
-        machine.restore(before)
 
 
 def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells]:

@@ -1,7 +1,6 @@
 """The next part of a seat's answer, with every option in the game's own words."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,7 +59,7 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
     tag = machine.choice.options
     words = _Wording(machine, views.player_of(machine, machine[Slot.CHOOSER]))
     asks, chosen = "" if tag == Tag.ACTION else question.name, list[Option]()
-    with _undone(machine):
+    with machine.restoring():
         steps = words.steps(tag)
         for part in parts:
             step = next((step for step in steps if same(step.answer, part)), None)
@@ -75,15 +74,6 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
 def same(one: Answer, other: Answer) -> bool:
     """Python takes 1 and True for equal; a game does not."""
     return type(one) is type(other) and one == other
-
-
-@contextmanager
-def _undone(machine: Machine) -> Iterator[None]:
-    before = machine.snapshot()
-    try:
-        yield
-    finally:
-        machine.restore(before)
 
 
 @dataclass(frozen=True)
@@ -119,7 +109,7 @@ class _Wording:
 
     def _sayings(self) -> list[str]:
         machine = self._machine
-        with _undone(machine):
+        with machine.restoring():
             machine[Slot.REPLY] = IN_WORDS
             try:
                 machine.run("resume")

@@ -31,6 +31,13 @@ class SaveFile:
         return cls(Output(path, Kind.PERSONS_GAME, force).path)
 
     @classmethod
+    def chosen(cls, save: Path | None, resumed: Path | None, force: bool) -> SaveFile | None:
+        """A game that is resumed goes on in its own file, unless another is named."""
+        if save and not (resumed and save.resolve() == resumed.resolve()):
+            return cls.new(save, force)
+        return cls(resumed) if resumed else None
+
+    @classmethod
     def unnamed(cls, title: str, text: str) -> SaveFile:
         """Writes a new file in the user's folder of saved games, or else wherever one can be written."""
         folder = Path(os.environ.get("SCENARIST_SAVES") or Path(user_data_dir("scenarist"), "saves"))

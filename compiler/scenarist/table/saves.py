@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from scenarist.bots.seats import bots_for
 from scenarist.matches.match import Match
@@ -16,10 +16,28 @@ from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.memory import HEADER_END, Slot, Tag
 from scenarist.runtime.compiled.verify import damaged, parsed_json, text_for_file, validate, verified
 from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import ScenarioError, UsageError
 
 PERSON = "person"
-Decision = dict[str, Any]
+
+
+class Decision(TypedDict):
+    seat: str
+    choice: str
+    answer: list[Answer]
+    rolls: list[int]
+
+
+class Record(TypedDict):
+    """What is read of a file, beside its game."""
+
+    players: dict[str, str]
+    seed: int
+    streams: list[str]
+    rolls: list[int]
+    decisions: list[Decision]
+    state: str
 
 
 def _stream_addresses(game: Game) -> list[int]:
@@ -49,7 +67,7 @@ def record_of(match: Match) -> tuple[list[int], list[Decision]]:
     for event in match.events:
         if event.tag == Tag.DECISION:
             seat, choice, *answer = event.parts
-            decisions.append({"seat": seat, "choice": choice, "answer": answer, "rolls": []})
+            decisions.append({"seat": str(seat), "choice": str(choice), "answer": answer, "rolls": []})
         elif event.tag == Tag.ROLL:
             (decisions[-1]["rolls"] if decisions else first).append(event.value)
     return first, decisions
@@ -100,15 +118,14 @@ def take(match: Match, decision: Decision) -> None:
     asked = match.question
     if asked is None or (asked.seat, asked.name) != (decision["seat"], decision["choice"]):
         raise UsageError("This is not the question.")
-    rolls = [int(roll) for roll in decision["rolls"]]
-    feed(match, lambda outcomes: match.choose(*decision["answer"], outcomes=outcomes), rolls)
+    feed(match, lambda outcomes: match.choose(*decision["answer"], outcomes=outcomes), decision["rolls"])
 
 
 @dataclass(frozen=True)
 class Saved:
     path: Path
     game: Game
-    record: dict[str, Any]
+    record: Record
 
     @classmethod
     def read(cls, path: Path, data: bytes, folders: dict[str, str]) -> Saved:
@@ -133,13 +150,13 @@ class Saved:
         return damaged(self.path, "saved game", flaw)
 
     def match(self, engine: str, listeners: tuple[str | None, ...]) -> Match:
-        return Match(self.game, int(self.record["seed"]), engine, listeners=listeners, started=False)
+        return Match(self.game, self.record["seed"], engine, listeners=listeners, started=False)
 
     def replay(self, match: Match, before: Callable[[str], None] = lambda seat: None) -> None:
         """Plays the record into a match that has not started. A fault that ended the game is raised again."""
         record, fault = self.record, None
         try:
-            feed(match, match.restart, [int(roll) for roll in record["rolls"]])
+            feed(match, match.restart, record["rolls"])
             for decision in record["decisions"]:
                 before(decision["seat"])
                 take(match, decision)
@@ -153,10 +170,3 @@ class Saved:
         set_streams(match.machine, [int.from_bytes(stream, "big", signed=True) for stream in streams])
         if fault:
             raise fault
-
-
-def replayed(path: Path, data: bytes, folders: dict[str, str], engine: str, seat: str | None) -> Match:
-    found = Saved.read(path, data, folders)
-    match = found.match(engine, (seat,))
-    found.replay(match)
-    return match

@@ -42,10 +42,6 @@ class Refused(UsageError):
     """Nothing has changed. The message is for the player."""
 
 
-class Stale(Refused):
-    """The token belongs to an earlier moment."""
-
-
 class Session:
     """Not safe for several threads at once. A person's seat keeps a bot too, for `hint` and `auto`."""
 
@@ -193,7 +189,7 @@ class Session:
 
     def hint(self, seat: str) -> Prompt:
         """What the seat's bot would do: the prompt's `chosen` is the whole answer."""
-        self._require_turn(seat, None)
+        self._require_turn(seat)
         return prompts.prompt(self._match, self._match.advice(self.bots[seat]))
 
     def belongings(self, seat: str) -> list[tuple[str, list[str]]]:
@@ -211,10 +207,10 @@ class Session:
     def review(self, seat: str | None) -> Review:
         return Review(self._match, self._engine, seat)
 
-    # What a seat may do. With a token, each is refused unless that is still the seat's token.
+    # What a seat may do
 
-    def choose(self, seat: str, parts: Sequence[Answer], token: str | None = None) -> None:
-        self._require_turn(seat, token)
+    def choose(self, seat: str, parts: Sequence[Answer]) -> None:
+        self._require_turn(seat)
         following = self.prompt(seat, parts)
         if not parts or following is None or following.options:
             raise Refused("This answer is not whole.")
@@ -222,9 +218,9 @@ class Session:
         self._guarded(lambda: self._match.choose(*parts))
         self._go_on()
 
-    def auto(self, seat: str, token: str | None = None) -> None:
+    def auto(self, seat: str) -> None:
         """The seat's bot plays until it passes, another window opens, or another person must decide."""
-        self._require_turn(seat, token)
+        self._require_turn(seat)
         self._remember(seat)
         match, phase = self._match, self._match.question
         in_window = self._is_window()
@@ -255,8 +251,7 @@ class Session:
             return None
         return "The game has stopped." if self.fault else undoing.obstacle(self._match, own[-1], seat)
 
-    def undo(self, seat: str, token: str | None = None) -> None:
-        self._require_fresh(seat, token)
+    def undo(self, seat: str) -> None:
         if refusal := self.undo_refusal(seat):
             raise Refused(refusal)
         machine, (_, moment) = self._match.machine, self._past.pop()
@@ -312,12 +307,7 @@ class Session:
             self.tell_host(f"{trouble} The game is now saved in {self.file.path}.")
         self.unsaved = None
 
-    def _require_fresh(self, seat: str, token: str | None) -> None:
-        if token is not None and token != self.token(seat):
-            raise Stale("The game has moved on since then.")
-
-    def _require_turn(self, seat: str, token: str | None) -> None:
-        self._require_fresh(seat, token)
+    def _require_turn(self, seat: str) -> None:
         if self.waiting_for != seat:
             raise Refused("It is not your turn." if self.waiting_for else "The game is over.")
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from scenarist.matches.match import Match, seat_number
@@ -40,11 +40,8 @@ def sight(match: Match, seat: str | None) -> Sight:
 
 
 def inspect(match: Match, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
-    before = match.machine.snapshot()
-    try:
+    with match.machine.restoring():
         return look(match.machine, seat_number(match.game, seat))
-    finally:
-        match.machine.restore(before)
 
 
 class Moment:
@@ -91,8 +88,7 @@ class Review:
     def sight(self, step: int) -> Sight:
         """Step 0 is the start. `new_from` marks what this step added to the log."""
         before = len(self._go_to(step - 1).log(self.seat)) if step else 0
-        seen = sight(self._go_to(step), self.seat)
-        return Sight(seen.seat, seen.view, seen.log, before, seen.waiting_for, seen.result)
+        return replace(sight(self._go_to(step), self.seat), new_from=before)
 
     def inspect(self, step: int, look: Callable[[Machine, int], Seen]) -> Seen:
         return inspect(self._go_to(step), self.seat, look)

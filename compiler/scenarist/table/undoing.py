@@ -21,13 +21,10 @@ def obstacle(match: Match, moment: Moment, seat: str) -> str | None:
         return "Another player has chosen since."
     if any(event.tag == Tag.ROLL for event in since):
         return "Chance has had its say since: a roll or a draw cannot be taken back."
-    machine, now = match.machine, match.machine.snapshot()
     after = {viewer: match.view(viewer).fields for viewer in match.game.seats}
-    try:
-        moment.restore(machine)
+    with match.machine.restoring():
+        moment.restore(match.machine)
         before = {viewer: match.view(viewer).fields for viewer in match.game.seats}
-    finally:
-        machine.restore(now)
     is_shown = any(any(_revealed(before[viewer], after[viewer])) for viewer in match.game.seats)
     if is_shown or (match.game.has_secrets is not False and _was_telling(match, moment, seat)):
         return "Something hidden has been seen since, and that cannot be taken back."

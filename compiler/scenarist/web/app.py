@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.web import replies
 from scenarist.web.guard import Guard
@@ -117,7 +118,7 @@ def _part_of_page(request: Request) -> Response:
     raise HTTPException(404)
 
 
-async def _order(request: Request) -> tuple[str, list[Any]]:
+async def _order(request: Request) -> tuple[str, list[Answer]]:
     body = b""
     with suppress(ClientDisconnect):
         async for chunk in request.stream():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import Diagnostic
-from scenarist.table.session import Refused, Session, Stale
+from scenarist.table.session import Refused, Session
 from scenarist.table.sights import Review
 from scenarist.web import replies
 from scenarist.web.replies import Json
@@ -86,7 +86,7 @@ class Table:
         if seat is None:
             raise Refused("A spectator does not play.")
         if token != self.session.token(seat):
-            raise Stale("The game has moved on since then.")
+            raise Refused("The game has moved on since then.")
         return seat
 
     def options(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
