@@ -14,6 +14,7 @@ piece Man up to 3:
   rank: Rank
 piece Tomb up to 2:
   of: Man
+  sealed: yes/no
 var mourned: Man or none
 window waiting
 action wait during waiting: churn(1)
@@ -33,10 +34,29 @@ procedure bury(man: Man):
   years()
   log "{man.rank}"
 procedure crowned gives Man: return new Man(rank: king)
+procedure wiped gives yes/no:
+  remove Man
+  return passed()
+procedure heir gives Man: return new Man(rank: pawn if wiped() else king)
+procedure tomb gives Tomb: return new Tomb(of: heir())
+procedure successors gives set of Man:
+  remove Man
+  return [new Man(rank: pawn)]
+procedure found gives yes/no:
+  repeat 90:
+    if crowned() in successors(): return yes
+  return no
+procedure recall(man: Man, is_late: yes/no): log "{man.rank}"
 """
 WAYS = {
     "a name": 'let man = crowned(); remove man; years(); log "{man.rank}"',
     "a parameter": "bury(crowned())",
+    "an earlier argument": "recall(crowned(), wiped())",
+    "an earlier member": 'let men = [crowned(), heir()]; log "{first(men).rank}"',
+    "the first half of a list": 'let men = [crowned()] + [heir()]; log "{first(men).rank}"',
+    "a value on its way to a field": 'tomb().of = crowned(); log "{first(Tomb).of.rank}"',
+    "a new piece's field": 'let grave = new Tomb(of: crowned(), sealed: wiped()); log "{grave.of.rank}"',
+    "what is sought": 'let is_found = found(); log "{pawn if is_found else king}"',
     "a condition": 'let man = crowned(); remove man; if passed(): log "{man.rank}"',
     "a window": 'let man = crowned(); remove man; repeat 90: offer waiting to red; log "{man.rank}"',
     "a set": 'crowned(); let men = Man; remove Man; years(); log "{first(men).rank}"',

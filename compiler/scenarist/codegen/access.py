@@ -2,12 +2,12 @@
 
 from scenarist.analysis.footprint import size_of
 from scenarist.analysis.sharing import is_claim
-from scenarist.codegen import groups, scalars, secrets, stamps, storage
+from scenarist.codegen import groups, holding, scalars, secrets, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import Collection, ListOf, Number, Ref
+from scenarist.language.types import Collection, ListOf, Number, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
@@ -52,7 +52,8 @@ def assign(code: Emitter, step: m.Assign) -> None:
     value = scalars.scalar(code, step.value)
     if isinstance(target, m.Read):
         value = value if isinstance(value, int) else code.local(value)
-        number = code.pin(cell(code, target))
+        with holding.keeping(code, [(step.value.type, value)], target):
+            number = code.pin(cell(code, target))
         before = storage.value_of(code, target.field, number)
     else:
         before = code.bound[target.variable]
@@ -78,18 +79,13 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
     single = value.value if isinstance(value, m.Convert) and isinstance(kind, ListOf) else value
     if step.operator != "=" and isinstance(single, m.Builtin) and single.op is ops.SINGLE:
         row = single.arguments[0]
-        value = m.Builtin(
-            single.type,
-            value.span,
-            ops.SINGLE,
-            (code.named(row.type, code.local(scalars.scalar(code, row)), row.span),),
-        )
+        found: tuple[Type, Value] = row.type, code.local(scalars.scalar(code, row))
+        value = m.Builtin(single.type, value.span, ops.SINGLE, (code.named(*found, row.span),))
     else:
-        is_constant = isinstance(value, m.Const)
-        value = code.named(
-            value.type, (groups.address if is_constant else groups.snapshot)(code, value), value.span
-        )
-    at = groups.address(code, target)
+        found = value.type, (groups.address if isinstance(value, m.Const) else groups.snapshot)(code, value)
+        value = code.named(*found, value.span)
+    with holding.keeping(code, [found], target):
+        at = groups.address(code, target)
     if step.operator != "=":
         groups.change(code, kind, at, step.operator, value, name)
     else:

@@ -10,6 +10,7 @@ from scenarist.codegen import (
     containers,
     counting,
     groups,
+    holding,
     looks,
     pools,
     scalars,
@@ -53,7 +54,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.RANDOM: _draw,
         ops.TAKE: _take,
         ops.NOT: lambda code, call: ir.negated(_first(code, call)),
-        ops.IN: lambda code, call: groups.contains(code, call.arguments[1], code.local(_first(code, call))),
+        ops.IN: _is_in,
         ops.SAME: groups.same,
         ops.NTH: _nth,
         ops.CAST: _first,
@@ -119,6 +120,7 @@ def _folded(code: Emitter, call: m.Builtin) -> Value:
     op, things = call.op, call.arguments[-1 if call.op is ops.POSITION else 0]
     result, seen = code.local(0), code.local(0)
     sought = code.local(_first(code, call)) if op is ops.POSITION else 0
+    things = _made_after(code, call.arguments[0], sought, things) if op is ops.POSITION else things
     with code.block() as done:
 
         def visit(value: Value) -> None:
@@ -257,6 +259,19 @@ def _range(code: Emitter, call: m.Builtin, visit: Visit) -> None:
         visit(figure)
 
 
+def _is_in(code: Emitter, call: m.Builtin) -> Value:
+    sought, things = code.local(_first(code, call)), call.arguments[1]
+    return groups.contains(code, _made_after(code, call.arguments[0], sought, things), sought)
+
+
+def _made_after(code: Emitter, earlier: m.Expr, found: Value, things: m.Expr) -> m.Expr:
+    """Where working the things out makes pieces, one that was found earlier is held meanwhile."""
+    if not (holding.may_be_removed(code, earlier.type) and holding.makes(code, things)):
+        return things
+    with holding.keeping(code, [(earlier.type, found)], things):
+        return code.named(things.type, groups.snapshot(code, things), things.span)
+
+
 def _single(code: Emitter, call: m.Builtin, visit: Visit) -> None:
     with code.when(row := code.local(_first(code, call))):
         visit(row)
@@ -264,13 +279,15 @@ def _single(code: Emitter, call: m.Builtin, visit: Visit) -> None:
 
 def _combined(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None:
     groups.fill(code, call.arguments[0], kind, into)
-    groups.change(code, kind, into, "+" if call.op is ops.JOIN else "-", call.arguments[1])
+    with holding.keeping(code, [(kind, into)], call.arguments[1]):
+        groups.change(code, kind, into, "+" if call.op is ops.JOIN else "-", call.arguments[1])
 
 
 def _list(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None:
     containers.empty(code, kind, into)
     for member in call.arguments:
-        containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), call.span)
+        with holding.keeping(code, [(kind, into)], member):
+            containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), call.span)
 
 
 # A built-in that gives a set or a list either visits each member, or writes them all into memory.

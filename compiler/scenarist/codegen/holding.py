@@ -5,8 +5,8 @@ record before it, its kind, its value or address, and how many of its members ar
 that chain, and the fields. Other steps pay nothing.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from scenarist.analysis.footprint import size_of
@@ -67,6 +67,16 @@ def during(code: Emitter, *parts: m.Part) -> Iterator[None]:
     yield
     with code.when(len(holders)):
         code.store(head, ir.load(records))
+
+
+@contextmanager
+def keeping(code: Emitter, found: Iterable[tuple[Type, Value]], part: m.Expr) -> Iterator[None]:
+    """While this part is worked out, holds what the same step has found so far, which has no name."""
+    outer, kept = code.holders, [Holder(*one) for one in found if may_be_removed(code, one[0])]
+    code.holders += tuple(kept)
+    with during(code, part) if kept else nullcontext():
+        code.holders = outer
+        yield
 
 
 def _tag(code: Emitter, kind: Type) -> int:

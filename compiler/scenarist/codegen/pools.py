@@ -16,9 +16,8 @@ def _fields_of(code: Emitter, table: Table) -> list[m.Field]:
     return [stored for stored in code.unit.program.fields if stored.table is table]
 
 
-def new(code: Emitter, making: m.New, operands: list[Value]) -> Value:
+def new(code: Emitter, making: m.New, values: list[Value]) -> Value:
     table = making.table
-    values = [code.local(value) for value in operands]
     piece = code.helper(_allocate, of=(table,), name=f"new {table.name}", span=making.span)
     for stored, value in zip(making.fields, values, strict=True):
         if isinstance(stored.type, Collection):

@@ -2,12 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
-from scenarist.codegen import access, builtins, choices, groups, pools, routines, search, storage, windows
+from scenarist.codegen import (
+    access,
+    builtins,
+    choices,
+    groups,
+    holding,
+    pools,
+    routines,
+    search,
+    storage,
+    windows,
+)
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import Collection, Number, SetOf
+from scenarist.language.types import Collection, Number, SetOf, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
@@ -29,14 +40,19 @@ def operands(code: Emitter, values: Sequence[m.Expr]) -> list[Value]:
     changing = [
         place for place, value in enumerate(values) if place and may_change and _changes_things(value)
     ]
-    results = []
+    results: list[Value] = []
     for place, value in enumerate(values):
         must_keep = bool(changing) and place < changing[-1]
-        if isinstance(value.type, Collection):
-            results.append(groups.snapshot(code, value) if must_keep else groups.address(code, value))
-        else:
-            results.append(code.local(scalar(code, value)) if must_keep else scalar(code, value))
+        with holding.keeping(code, _typed(values, results) if place in changing else (), value):
+            if isinstance(value.type, Collection):
+                results.append(groups.snapshot(code, value) if must_keep else groups.address(code, value))
+            else:
+                results.append(code.local(scalar(code, value)) if must_keep else scalar(code, value))
     return results
+
+
+def _typed(values: Sequence[m.Expr], results: list[Value]) -> list[tuple[Type, Value]]:
+    return [(value.type, result) for value, result in zip(values, results, strict=False)]
 
 
 def scalar(code: Emitter, value: m.Expr) -> Value:
@@ -70,7 +86,9 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
         case m.Search():
             return search.run(code, value, None)
         case m.New():
-            return pools.new(code, value, operands(code, value.values))
+            given = [code.local(operand) for operand in operands(code, value.values)]
+            with holding.keeping(code, _typed(value.values, given), value):
+                return pools.new(code, value, given)
         case m.Ask():
             return choices.ask(code, value)
     assert isinstance(value, m.Offer), value
