@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from scratch import compiled, write
+from scratch import compiled, errors, write
 
 from scenarist import pipeline
 from scenarist.bots.guessing import guess
@@ -256,3 +256,37 @@ def test_an_ending_waits_for_every_side(tmp_path, engine):
             match.choose(pace)
         assert list(match.result.winners) == winners and match.result.label in labels
         assert match.view("red").fields["moves"] == match.view("blue").fields["moves"] == 2
+
+
+LOCALS = """
+procedure play:
+  let prize = 1
+  let seen: set of Side = []
+  let order: list of Side = [red]
+  let anyone = no
+  simultaneously for side in Side:
+    {}
+  log "{{prize}} {{count(seen)}} {{anyone}}"
+  draw "over"
+"""
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "if prize > 0: prize -= 1",
+        "prize = position(side)",
+        "order += side",
+        "let next = take(order)",
+        "shuffle order",
+        "if not anyone: anyone = yes",
+        "anyone = side == red",
+    ],
+)
+def test_a_local_name_cannot_carry_one_sides_change_to_the_next(tmp_path, step):
+    assert [(one.code, one.place.line) for one in errors(tmp_path, LOCALS.format(step))] == [("misplaced", 9)]
+
+
+def test_local_names_may_gather_what_has_no_order(tmp_path):
+    steps = "prize += position(side)\n    seen += side\n    if side in order: anyone = yes"
+    assert Match(compiled(tmp_path, LOCALS.format(steps))).log()[0] == "4 2 yes"

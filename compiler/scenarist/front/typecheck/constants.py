@@ -21,7 +21,9 @@ def narrowed(expression: m.Expr) -> m.Expr:
 
 def too_early(span: Span) -> ScenarioError:
     message = "This cannot be worked out while the game is being put together."
-    return error("not-constant", span, message, "Use only options, variants, rows and plain constants here.")
+    return error(
+        "not-constant", span, message, "Use only options, variants, rows and constants; no field or value."
+    )
 
 
 class Constants(Evaluator):
