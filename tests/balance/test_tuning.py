@@ -8,6 +8,7 @@ from scratch import command, write
 from scenarist import pipeline
 from scenarist.balance.batches import Job
 from scenarist.balance.options import changes, choices
+from scenarist.balance.tuned import findings
 from scenarist.balance.tuning import Tuner
 from scenarist.bots.seats import bots_for
 from scenarist.front.link.setup import Setup
@@ -149,3 +150,20 @@ def test_a_base_games_option_is_set_in_the_scenario(tmp_path, ending):
 def test_a_wrong_range_is_explained(tmp_path, vary, said):
     with pytest.raises(UsageError, match=said):
         choices(path := odds_game(tmp_path, "budget + position(mood)"), Setup(), pipeline.load(path), [vary])
+
+
+def test_an_even_value_is_never_denied(tmp_path):
+    """With so few games, a neighbour of the even value often looks better at first."""
+    path = odds_game(tmp_path, "653 - walls * 86")
+    game = {walls: pipeline.load(path, Setup((("walls", str(walls)),))) for walls in range(5)}
+    picks = []
+    for seed in range(30):
+
+        def job_for(values, seed=seed):
+            return Job(game[values["walls"]], seed, "wasm", bots_for(game[0]), None)
+
+        tuner = Tuner({"walls": list(game)}, job_for, 200)
+        tuner.run({"walls": 0})
+        assert findings(tuner, seed, [])["even"] is not False
+        picks.append(tuner.best.values["walls"])
+    assert picks.count(2) >= 25

@@ -61,6 +61,8 @@ def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
         said = f"Stopped early. The closest so far, not confirmed, is {named(best.values)}."
     elif even is False and fresh and fresh.gap.share <= MARGIN:
         said, even = f"The closest to even is {named(best.values)}, though it still leans a little.", None
+    elif even is False and tuner.may_be_even:
+        said, even = f"The closest to even is {named(best.values)}. More --games would tell if any is.", None
     elif even is False:
         among = "No value" if tuner.tried_all else f"None of the {len(tuner.trials)} values that were tried"
         said = f"{among} is even. The closest is {named(best.values)}."

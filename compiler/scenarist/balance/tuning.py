@@ -38,6 +38,8 @@ class Trial:
     # Why it cannot be the answer.
     problem: str | None = None
     diagnostic: Diagnostic | None = None
+    # The same values on fresh seeds.
+    again: Trial | None = None
 
     @property
     def games(self) -> int:
@@ -46,6 +48,11 @@ class Trial:
     @property
     def gap(self) -> Share:
         return self.standing.gap if self.standing and not self.problem else Share(1.0, 1.0, 1.0)
+
+    @property
+    def surest_gap(self) -> Share:
+        """What was picked for looking even looks more so than it is, so fresh games count first."""
+        return self.again.gap if self.again and self.again.gap.share > MARGIN else self.gap
 
     def judge(self) -> None:
         assert self.ledger is not None
@@ -84,14 +91,22 @@ class Tuner:
 
     @property
     def best(self) -> Trial | None:
-        return min((t for t in self.trials if not t.problem), key=lambda trial: trial.gap.share, default=None)
+        judged = [trial for trial in self.trials if not trial.problem]
+        if self.confirmation:
+            return next(trial for trial in judged if trial.again is self.confirmation)
+        return min(judged, key=lambda trial: trial.surest_gap.share, default=None)
+
+    @property
+    def may_be_even(self) -> bool:
+        """Whether the games leave that open for any value."""
+        return any(trial.surest_gap.low <= MARGIN for trial in self.trials)
 
     @property
     def rivals(self) -> list[Trial]:
         """The others that might yet be nearer to even than the best."""
         best = self.best
         others = [trial for trial in self.trials if trial is not best and not trial.problem]
-        return [trial for trial in others if best and trial.gap.low <= best.gap.share]
+        return [trial for trial in others if best and trial.surest_gap.low <= best.surest_gap.share]
 
     @property
     def tried_all(self) -> bool:
@@ -127,7 +142,7 @@ class Tuner:
                     self._try(point)
             self._race()
             if best := self.best:
-                self._confirm(best.values, start)
+                self._confirm(best, start)
         except KeyboardInterrupt:
             self.interrupted = True
         except WorkersLost as problem:
@@ -185,10 +200,15 @@ class Tuner:
             return Trial(values, problem="it does not compile", diagnostic=first)
         return Trial(values, Ledger(with_log_if_it_faults(replace(job, seed=job.seed ^ seeds), self._games)))
 
-    def _confirm(self, best: dict[str, OptionValue], own: dict[str, OptionValue]) -> None:
-        fresh, own = self._trial(best, _FRESH), {name: own[name] for name in best}
-        self._play(fresh, self._games)
-        if own != best:
+    def _confirm(self, best: Trial, own: dict[str, OptionValue]) -> None:
+        """Where the fresh games let the best down, the next that may be even has its turn."""
+        while not (fresh := best.again):
+            self._play(again := self._trial(best.values, _FRESH), self._games)
+            best.again = again
+            if (leader := self.best) and (leader.again or leader.gap.low <= MARGIN):
+                best = leader
+        own = {name: own[name] for name in best.values}
+        if own != best.values:
             rival = self._trial(own, _FRESH)
             games = min(_FIRST_GAMES, self._games)
             while rival.ledger and rival.games < games:
