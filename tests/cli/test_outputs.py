@@ -94,3 +94,13 @@ def test_a_file_that_appears_during_the_work_is_kept(tmp_path):
         file.write("rows")
         write(tmp_path, "mine", "r.csv")
     assert contents(tmp_path) == {"mine.scn": GAME.encode(), "r.csv": b"mine"}
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"\r\n", b",my notes\r\n"), (b"\r\n3,", b"\r\nTotal,")])
+def test_a_table_of_games_that_somebody_added_to_is_kept(tmp_path, old, new):
+    call(WRITERS["rows.csv"], "rows.csv")
+    theirs = (tmp_path / "rows.csv").read_bytes().replace(old, new)
+    (tmp_path / "rows.csv").write_bytes(theirs)
+    with pytest.raises(UsageError, match="exists already"):
+        call(WRITERS["rows.csv"], "rows.csv")
+    assert (tmp_path / "rows.csv").read_bytes() == theirs

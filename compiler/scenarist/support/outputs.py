@@ -18,6 +18,11 @@ from scenarist.support.limits import LARGEST_COMPILED_FILE, LARGEST_FILE, MOST_S
 SOURCE_ENDINGS = (".scn", ".yaml", ".yml")
 _SAVED = rb'\{"format": \d+, "title": .*?, "players": \{'
 _PAGE = rb"(?is)\s*<!doctype html>.{,400}default-src 'none'.{,400}<title>[^<]*"
+# With no column or row that somebody has added.
+_ROWS = (
+    rb'(\xef\xbb\xbf)?"?game\W+seed\W+outcome\W+ending\W+grade\W+winners\W+first_player\W+decisions"?'
+    rb'([,;]"?last [^,;\n]*)*\r?\n("?\d.*\n?)*+\Z'
+)
 
 
 class Kind(Enum):
@@ -32,7 +37,7 @@ class Kind(Enum):
     SCHEMA = "the YAML schema", ".json", rb'\{\s*"\$schema": \S+\s*"title": "scenarist source file"'
     SHEET = "a sheet", ".html", _PAGE + rb"</title>\s*<style>\s*@page"
     REPORT = "a balance report", ".html", _PAGE + rb": balance report</title>"
-    ROWS = "a table of simulated games", ".csv", rb'(\xef\xbb\xbf)?"?game\W+seed\W+outcome\W+ending\W+grade'
+    ROWS = "a table of simulated games", ".csv", _ROWS
 
     def __init__(self, called: str, ending: str, start: bytes) -> None:
         self.called, self.ending, self.start = called, ending, start
