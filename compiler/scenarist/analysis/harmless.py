@@ -27,12 +27,6 @@ from scenarist.language.types import (
 Known = dict[Hashable, Type] | None
 _MONOTONE: dict[str, Callable[[int, int], int]] = {"*": mul, "/": floordiv, "min": min, "max": max}
 _NEED_A_MEMBER = (ops.MIN, ops.MAX, ops.FIRST, ops.LAST, ops.TAKE)
-# Any other may fault or roll, so a new built-in is never skipped until it is listed here.
-_HARMLESS = {
-    *(ops.ABS, ops.COUNT, ops.ANY, ops.SUM, ops.ONLY, ops.POSITION, ops.NOT, ops.IN, ops.SAME, ops.JOIN),
-    *(ops.WITHOUT, ops.LIST, ops.SINGLE, ops.RANGE, ops.CAST, ops.LOOKUP, ops.SEES, ops.VIEWER, ops.TEXT),
-    *(ops.PLAIN_NAME, ops.APPLIED, ops.SWITCH),
-}
 
 
 class Faults:
@@ -191,7 +185,7 @@ class Faults:
                 return part.type, self._may_fault(rule)
             case m.Builtin(op=op), _:
                 may_give_none = op in _NEED_A_MEMBER and isinstance(part.type, Ref)
-                return part.type, not (may_give_none or op in _HARMLESS)
+                return part.type, not (may_give_none or op.harmless)
         return part.type, isinstance(part, m.Call | m.Ask | m.Offer | m.New)
 
     def _members(self, variable: m.Variable, things: m.Expr, known: Known) -> Known:

@@ -51,6 +51,8 @@ class Op:
     doing: str = ""
     # The most members of a query that it needs, if it may stop early.
     reads: int = 0
+    # It never faults or rolls, so an optimization may skip it.
+    harmless: bool = False
 
     def __post_init__(self) -> None:
         BY_NAME[self.name] = self
@@ -113,45 +115,52 @@ def scaled(figure: int, rounds_up: int, multipliers: int, *factors: int) -> int 
 _EXTREME = (Parameter("numbers", "numbers"), Parameter("default", "number", optional=True))
 
 # Functions
-ABS = Op("abs", abs, _things("number"), lambda n: Number(0, max(abs(n.low), abs(n.high))))
-COUNT = Op("count", len, _things("tests"), _counts)
-ANY = Op("any", bool, _things("tests"), lambda _: TRUTH, reads=1)
-SUM = Op("sum", sum, _things("numbers"), _sums)
+ABS = Op("abs", abs, _things("number"), lambda n: Number(0, max(abs(n.low), abs(n.high))), harmless=True)
+COUNT = Op("count", len, _things("tests"), _counts, harmless=True)
+ANY = Op("any", bool, _things("tests"), lambda _: TRUTH, reads=1, harmless=True)
+SUM = Op("sum", sum, _things("numbers"), _sums, harmless=True)
 MIN = Op("min", lambda numbers, default=None: min(numbers, default=default), _EXTREME, _extremes)
 MAX = Op("max", lambda numbers, default=None: max(numbers, default=default), _EXTREME, _extremes)
 FIRST = Op("first", lambda things: things[0] if things else None, _things(), _one_of, reads=1)
 LAST = Op("last", lambda things: things[-1] if things else None, _things(), _one_of)
-ONLY = Op("only", lambda rows: rows[0] if len(rows) == 1 else None, _things("rows"), _one_of, reads=2)
+ONLY = Op(
+    "only", lambda rows: rows[0] if len(rows) == 1 else None, _things("rows"), _one_of, reads=2, harmless=True
+)
 POSITION = Op(
     "position",
     lambda thing, things: things.index(thing) + 1 if thing in things else 0,
     (Parameter("thing", "member"), *_things()),
     lambda _, things: _counts(things),
+    harmless=True,
 )
 RANDOM = Op("random", None, _things(), _one_of, ("rolls",), "draw at random")
 TAKE = Op("take", None, _things("pile"), _one_of, ("changes",), "take from a list")
 
 # Operators, and forms with a syntax of their own
-NOT = Op("not", lambda holds: not holds)
-IN = Op("in", lambda thing, things: thing in things)
-SAME = Op("same", lambda things, others: things == others)
-JOIN = Op("join", lambda things, others: things + others)
-WITHOUT = Op("without", _without)
-LIST = Op("list", lambda *things: things)
-SINGLE = Op("single", lambda row: (row,) if row else ())
-RANGE = Op("range", lambda low, high: tuple(range(low, high + 1)) if high - low < MOST_ROUNDS else None)
+NOT = Op("not", lambda holds: not holds, harmless=True)
+IN = Op("in", lambda thing, things: thing in things, harmless=True)
+SAME = Op("same", lambda things, others: things == others, harmless=True)
+JOIN = Op("join", lambda things, others: things + others, harmless=True)
+WITHOUT = Op("without", _without, harmless=True)
+LIST = Op("list", lambda *things: things, harmless=True)
+SINGLE = Op("single", lambda row: (row,) if row else (), harmless=True)
+RANGE = Op(
+    "range",
+    lambda low, high: tuple(range(low, high + 1)) if high - low < MOST_ROUNDS else None,
+    harmless=True,
+)
 NTH = Op("nth", lambda things, place: things[place - 1] if 0 < place <= len(things) else None)
 # A row's position in its table, or yes as 1 and no as 0.
-CAST = Op("cast", lambda one: one)
+CAST = Op("cast", lambda one: one, harmless=True)
 SCALE = Op("scale", scaled)
 ROLL = Op("roll", does=("rolls",))
 
 # The evaluator works these out itself, since they need more than their arguments' values.
-LOOKUP = Op("lookup")
-SEES = Op("sees")
-VIEWER = Op("viewer", does=("viewer",))
-TEXT = Op("text", does=("volatile",))
-PLAIN_NAME = Op("plain name")
+LOOKUP = Op("lookup", harmless=True)
+SEES = Op("sees", harmless=True)
+VIEWER = Op("viewer", does=("viewer",), harmless=True)
+TEXT = Op("text", does=("volatile",), harmless=True)
+PLAIN_NAME = Op("plain name", harmless=True)
 
 # Steps
 LOG = Op("log")
@@ -171,11 +180,11 @@ LOOK = Op("look")
 # What the passes add for traces and tallies
 TRACE = Op("trace")
 RAN = Op("ran")
-APPLIED = Op("applied")
+APPLIED = Op("applied", harmless=True)
 SAMPLE = Op("sample")
 
 # The primitives of tests
-SWITCH = Op("switch")
+SWITCH = Op("switch", harmless=True)
 DECIDING = Op("deciding", does=("volatile",))
 GAME_OVER = Op("game_over", does=("volatile",))
 DICE_LEFT = Op("dice_left", does=("volatile",))
