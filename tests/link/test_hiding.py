@@ -8,6 +8,7 @@ import pytest
 from scratch import write
 
 from scenarist import pipeline
+from scenarist.balance.options import changes
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match
@@ -259,3 +260,63 @@ def test_a_phrase_is_replaced_by_the_name_that_it_describes(tmp_path, times):
     path = scenario(tmp_path, 'describe figure as "the figure"\n', again)
     found = [one.message for one in pipeline.lint(path) if one.code == "replaced-twice"]
     assert found == ["'figure' is given twice."] * (times - 1)
+
+
+def said(path, **setup):
+    return [(one.code, one.message, one.hint) for one in pipeline.lint(path, Setup(**setup))]
+
+
+def test_a_hidden_option_is_in_use_if_its_own_source_reads_it(tmp_path):
+    through = part("value", "other", 1).replace(
+        "value other = 1", "option mine: 1..9 = 1\nvalue other = mine"
+    )
+    path = scenario(
+        tmp_path,
+        through + "option idle: 1..2 = 1\n",
+        part("value", "other", 2)
+        + part("option", "mine", 3)
+        + 'rule r "R": modify other + idle\nconst idle = 1\n',
+    )
+    assert list(pipeline.load(path).about.options_in_use) == ["mine (base)", "mine"]
+    (edit,) = changes(path, Setup(), {"mine (base)": 4})
+    assert (edit["file"], edit["new"]) == (str(tmp_path / "base.scn"), "option mine: 1..9 = 4")
+
+
+def test_a_mutant_of_a_constant_leaves_alone_the_one_that_it_hides(tmp_path):
+    path = scenario(
+        tmp_path,
+        "const toll = 2\nvalue theirs = toll\n",
+        part("constant", "toll", 2).replace('log "{toll}"', "if toll > 9: third_part()"),
+    )
+    write(tmp_path, 'test "base":\n  expect theirs == 2\n', "scratch.test.scn")
+    assert any("const toll = 2" in one for one in suite.run_tests(path, mutate=True).survivors)
+
+
+def test_a_window_that_only_takes_actions_was_meant_to_be_the_earlier_one(tmp_path):
+    path = scenario(tmp_path, part("window", "main", 1), "window main\naction rest during main: nothing\n")
+    hint = "Choose another name, or remove this one to add actions to the first."
+    assert said(path) == [("duplicate", "'main' is defined twice.", hint)]
+
+
+def test_no_change_of_a_row_is_advised_for_a_constant_that_hides_it(tmp_path):
+    (found,) = hidings(scenario(tmp_path, "", part("constant", "pawn", 2)))
+    assert found.hint == "Choose another name."
+
+
+def test_a_hidden_track_is_headed_with_its_source(tmp_path):
+    path = scenario(tmp_path, part("track", "mine", 1), part("track", "mine", 2))
+    assert [track.title for track in pipeline.load(path).tally.figures] == ["Mine (base)", "Mine"]
+
+
+@pytest.mark.parametrize("is_called", [False, True])
+def test_lint_tells_of_a_hidden_function_and_whether_its_hider_is_called(tmp_path, is_called):
+    shows = 'rule {0} "Shows":\n  after {0}_part: log "{{abs(-3)}}"\n'
+    later = "value abs(n: number) = n + 9\n" + shows.format("second") * is_called
+    codes = [code for code, _, _ in said(scenario(tmp_path, shows.format("first"), later))]
+    assert sorted(codes) == ["hides-name"] + ["unused"] * (not is_called)
+
+
+def test_tracking_a_routine_that_hides_another_is_one_error(tmp_path):
+    value = "value pay(side: Side) = 7\n"
+    found = said(scenario(tmp_path, value, value + "track pay after play\n"))
+    assert [message for _, message, _ in found] == ["'pay' must be called."]

@@ -124,3 +124,17 @@ def test_every_word_of_a_map_that_would_be_dropped_is_an_error(tmp_path):
     places = [one.place for one in pipeline.lint(path) if one.severity == "error"]
     words = [at.excerpt[at.column - 1 :][: at.width] for at in places]
     assert sorted(words) == sorted(["undrawn", *wrong.values()])
+
+
+@pytest.mark.parametrize(
+    ("most", "line", "errors"),
+    [
+        (0, "", ["This comes to 0, which leaves the game with no sides."]),
+        (4, "const last = green", ["This asks for 4 sides, but names only 3."]),
+        (2, "const last = green", ["'up to n' leaves the side 'green' out of this set-up."]),
+        (2, "when n >= 3:\n  const last = green", []),
+    ],
+)
+def test_what_up_to_does_to_the_sides_is_blamed_on_it(tmp_path, most, line, errors):
+    text = f'game "G"\nconst n = {most}\nsides red, blue, green up to n\n{line}\nprocedure play: draw "x"\n'
+    assert [one.message for one in pipeline.lint(write(tmp_path, text), only_errors=True)] == errors

@@ -11,6 +11,7 @@ from scenarist.front.sources import Files
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.front.typecheck.early import early
+from scenarist.language.make import unqualified
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Report, UsageError, listing, suggest
@@ -88,14 +89,14 @@ def _among(name: str, wanted: str, declared: list[OptionValue]) -> list[OptionVa
 def changes(path: Path, setup: Setup, values: dict[str, OptionValue]) -> list[LineEdit]:
     """What makes these the target's own values. A base game's option is `set`, so that it stays as it is."""
     linked, made, settings = _linked(path, setup), [], []
-    options = {str(option.name): option for option in s.each(s.Option, linked.written)}
     text = (linked.header.span.file.written or linked.header.span.file).text
     end, listed = len(text.rstrip().split("\n")), _YAML_LIST.search(text)
     for name, value in values.items():
-        span = options[name].default.span
+        span = linked.settings.options[name].default.span
         if linked.about["options"][name]["default"] == value:
             continue
-        if span.file in linked.own:
+        # The target cannot name one that is hidden, so that changes where it is declared.
+        if span.file in linked.own or name != unqualified(name):
             place = span.place()
             before, after = place.excerpt[: place.column - 1], place.excerpt[place.column - 1 + place.width :]
             made.append(

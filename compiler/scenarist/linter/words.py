@@ -16,10 +16,11 @@ from pathlib import Path
 from scenarist.front import sources
 from scenarist.front.link.project import Project
 from scenarist.front.syntax.encoding import decoded
+from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.parser import is_yaml
 from scenarist.front.syntax.tidy import tidied
 from scenarist.linter.context import Context
-from scenarist.support.diagnostics import ScenarioError, SourceFile
+from scenarist.support.diagnostics import ScenarioError, SourceFile, Span
 
 _PROSE = re.compile(r'"[^"\n]*"|#.*')
 # Where a name is given a meaning, or has it changed, without being needed.
@@ -96,6 +97,16 @@ class Vocabulary:
         own = words_in(besides).uses(name)
         near = sum(words.uses(name) for words in self._near)
         return near > own or any(words.uses(name) for words in self._further)
+
+    def is_called(self, routine: Word, besides: str) -> bool:
+        """The same for a built-in's name, which means the built-in where this is not built on."""
+        linked = self._context.linked
+        near = sum(
+            words.uses(routine)
+            for parsed, words in zip(linked.files, self._near, strict=True)
+            if linked.names.sees(word(routine, Span(parsed.file, 0, 0)), routine.span)
+        )
+        return near > words_in(besides).uses(routine) or any(words.uses(routine) for words in self._further)
 
     def is_written(self, name: str) -> bool:
         return any(words.writes(name) for words in self._near) or any(

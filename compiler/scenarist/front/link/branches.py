@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from scenarist.front.link.claims import THING
 from scenarist.front.link.gather import Gathered
 from scenarist.front.link.setup import Figure, Settings, Setup
 from scenarist.front.syntax import constructs as s
@@ -26,7 +27,11 @@ def branches(found: Gathered, settings: Settings, values: dict[str, list[Figure]
     }
     taken = {condition.span for condition, holds in conditions if holds}
     taken |= {variant.span for name, variant in variants.items() if settings.variants[name]}
-    tested = {name.word for condition, _ in conditions for name in s.each(s.Name, condition.when.walk())}
+    tested = {
+        settings.names.meant(THING, name.word)
+        for condition, _ in conditions
+        for name in s.each(s.Name, condition.when.walk())
+    }
 
     def changes() -> Iterator[Setup]:
         for name, is_on in settings.variants.items():

@@ -178,6 +178,10 @@ class Names:
         is_plain = claim is None or claim is self._nearest(family, str(name))
         return name if claim is None or is_plain else qualified(name, claim.source.label)
 
+    def meanings(self, name: str) -> tuple[str, ...]:
+        """What the thing and the routine that this word may mean are known as."""
+        return (self.meant(THING, name), self.meant(CALL, name)) if name in self._shared else (name,)
+
     def found(self, family: Family, name: str) -> str | None:
         """The same, for a bare word: `None` where it means something of another family."""
         claim = self._nearest(family, name) if name in self._shared and family.kind in _BARE else None

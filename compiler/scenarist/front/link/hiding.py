@@ -14,7 +14,7 @@ _OF_RULES = ("Spell", "Force", "Unit")
 # The language reads these fields itself.
 _READ = ("title", "sign", "implied", "drawn")
 # Under these keys, a word declares something, changes it or attaches to it.
-_NO_USES = ("name", "names", "on", "field", "description", "label", "text", "title")
+_NO_USES = ("name", "names", "on", "during", "field", "description", "label", "text", "title")
 _BARE = ("thing", "row", "table")
 _IN_NODES = {
     "call": ("call", "table", "thing"),
@@ -47,9 +47,16 @@ def needless(names: Names, written: Callable[[], list[s.Declaration]]) -> list[t
     return [(later, earlier) for later, earlier in doubtful if not _is_used(names, later, mentions)]
 
 
-def defined_twice(name: str, span: Span, first: Span, earlier: s.Declaration | s.Row) -> ScenarioError:
-    hint = f"Choose another name{or_change(earlier)}."
+def defined_twice(name: str, span: Span, first: Span, hint: str) -> ScenarioError:
     return error("duplicate", span, f"'{name}' is defined twice.", hint, ("The first is here.", first))
+
+
+def advice(later: Claim, earlier: Claim) -> str:
+    if later.family != earlier.family:
+        return "Choose another name."
+    if earlier.family == ("row", "Window"):
+        return "Choose another name, or remove this one to add actions to the first."
+    return f"Choose another name{or_change(earlier.declared)}."
 
 
 def or_change(earlier: s.Declaration | s.Row) -> str:
@@ -57,7 +64,7 @@ def or_change(earlier: s.Declaration | s.Row) -> str:
     match earlier.kind:
         case "table" | "grid" | "piece":
             return ", or use 'extend' to add rows"
-        case "const":
+        case "const" | "option":
             return ", or use 'set' to change the first"
         case "column" | "member" | "variant":
             return ""
@@ -109,5 +116,8 @@ def _mentions(part: object, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]
             yield from ((word(mark, line.span), ("row",)) for mark in line.split())
         for key, item in part.entries().items():
             is_use = key not in _NO_USES or (isinstance(item, Node) and key != "name")
-            if is_use or isinstance(part, s.Track | s.With):
+            if isinstance(part, s.Track) and key == "name":
+                # Even a routine, which cannot be tracked: the checker tells of that.
+                yield part.name, (*_BARE, "field", "call")
+            elif is_use or isinstance(part, s.Track | s.With):
                 yield from _mentions(item, ("call",) if key == "after" else (*_BARE, "field"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from scenarist.front.link.claims import Names
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Syntax
 
@@ -10,7 +11,7 @@ _IDLE_UNTIL_NAMED = ("value", "procedure", "const", "option")
 _OUTSIDE_PLAY = ("check", "phrase", "script", "note")
 
 
-def mentioned(declarations: Iterable[s.Declaration]) -> set[str]:
+def mentioned(declarations: Iterable[s.Declaration], names: Names) -> set[str]:
     """A local name or a text that is spelt like a declaration counts as a mention of it."""
     idle: dict[str | None, list[s.Declaration]] = {}
     pending: list[object] = list(_CALLED_BY_THE_ENGINE)
@@ -19,15 +20,16 @@ def mentioned(declarations: Iterable[s.Declaration]) -> set[str]:
             idle.setdefault(declared.name, []).append(declared)
         elif declared.kind not in _OUTSIDE_PLAY:
             pending.append(declared)
-    names = set()
+    found = set()
     for part in pending:
         if isinstance(part, str):
-            names.add(part)
-            pending += idle.pop(part, ())
+            for known in names.meanings(part):
+                found.add(known)
+                pending += idle.pop(known, ())
         elif isinstance(part, Syntax):
             pending += [inner for key, inner in vars(part).items() if key != "kind" and key != "span"]
         elif type(part) is tuple:
             pending += part
         elif type(part) is dict:
             pending += part.values()
-    return names
+    return found

@@ -125,9 +125,15 @@ def link(
         return [*found.declarations, *(declared for parsed in files for declared in parsed.declarations)]
 
     for later, earlier in [] if linked.lost_names else hiding.needless(linked.names, written):
-        report.add(hiding.defined_twice(later.name, later.name.span, earlier.name.span, earlier.declared))
+        report.add(
+            hiding.defined_twice(
+                later.name, later.name.span, earlier.name.span, hiding.advice(later, earlier)
+            )
+        )
     if values and header.form != "module":
-        for name in values.keys() - mentioned([*merger.kept(), *(when for when, _ in found.conditions)]):
+        for name in values.keys() - mentioned(
+            [*merger.kept(), *(when for when, _ in found.conditions)], linked.names
+        ):
             linked.about["options"][name]["unused"] = True
     return linked
 
@@ -248,7 +254,7 @@ class _Merger:
             raise reserved(word(name, span))
         if earlier is not None and name and not declared.replace:
             first = earlier.name.span if earlier.name else earlier.span
-            raise hiding.defined_twice(name, span, first, earlier)
+            raise hiding.defined_twice(name, span, first, f"Choose another name{hiding.or_change(earlier)}.")
         self._kept.pop(key, None)
         self._kept[key] = declared
         if key[0] == "rule":
@@ -329,7 +335,11 @@ class _Merger:
         for seated in self._kept.values():
             if isinstance(seated, s.Side | s.Roster) and seated.kind != "windows":
                 with report.recovering():
+                    # Lost unless they get their rows, so that a bad 'up to' is the only error.
+                    lost = set(seated.names if isinstance(seated, s.Roster) else ()) - self._linked.lost_names
+                    self._linked.lost_names |= lost
                     out.append(table := sugar.rows(seated, self._settings))
+                    self._linked.lost_names -= lost
                     names = [cell.word for cell in s.each(s.Name, (row.cells["name"] for row in table.rows))]
                     sides += names
                     seats += [] if isinstance(seated, s.Side) and seated.played_by else names

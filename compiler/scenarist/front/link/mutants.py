@@ -97,7 +97,9 @@ def _in_play(linked: Linked) -> Iterator[s.Declaration]:
     for declared in linked.declarations:
         if isinstance(declared, s.Rule) and not declared.steers:
             for clause in declared.clauses:
-                (named[clause.on] if clause.on in values else pending).append(clause)
+                modified = values.intersection(linked.names.meanings(clause.on or ""))
+                for waiting in [named[value] for value in modified] or [pending]:
+                    waiting.append(clause)
         elif declared.kind in roots:
             pending.append(declared)
         elif declared.kind in ("value", "procedure", "const"):
@@ -107,7 +109,8 @@ def _in_play(linked: Linked) -> Iterator[s.Declaration]:
         yield (declared := pending.pop())
         for node in (node for root in _roots(declared) for node in _nodes(root, set())):
             if isinstance(node, s.Name | s.Call) and node.kind != "new":
-                pending += named.pop(node.word if isinstance(node, s.Name) else node.name, [])
+                for known in linked.names.meanings(node.word if isinstance(node, s.Name) else node.name):
+                    pending += named.pop(known, [])
 
 
 def _roots(part: Syntax) -> Iterator[Node]:

@@ -195,6 +195,11 @@ def _play(symbols: Symbols) -> m.Routine | None:
                 hint = "Add 'procedure play:' with the steps of a game."
                 raise symbols.linked.omissions.error("does not say how it is played", hint)
             if not symbols.sides.rows:
+                for most in (
+                    sides.up_to for sides in s.each(s.Roster, symbols.linked.written) if sides.up_to
+                ):
+                    message = "This comes to 0, which leaves the game with no sides."
+                    raise error("sides", most.span, message, "Make it at least 1.")
                 raise symbols.linked.omissions.error("has no sides", "Add a line like: sides red, blue")
     return play
 

@@ -26,8 +26,10 @@ class Switches:
 
     def altered(self, node: Node, found: m.Expr) -> m.Expr:
         """The expression, with its mutants."""
-        is_figure = isinstance(found, m.Const) and isinstance(found.type, Number)
-        for mutant in self._alterable.get(node.word if is_figure and isinstance(node, s.Name) else node, ()):
+        is_figure = isinstance(node, s.Name) and isinstance(found.type, Number)
+        for mutant in self._alterable.get(
+            found.name if is_figure and isinstance(found, m.Named) else node, ()
+        ):
             spared = self._spared(mutant, node.span)
             if mutant.change == "figure":
                 kind = Number(mutant.written - bool(mutant.written), mutant.written + 1)

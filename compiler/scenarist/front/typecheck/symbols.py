@@ -106,6 +106,11 @@ class Symbols:
         self.watcher.missed(name, known)
         if name in self.linked.lost_names:
             return ScenarioError()
+        for sides in s.each(s.Roster, self.linked.written) if name not in self.rows else ():
+            if sides.up_to and name in sides.names:
+                message = f"'up to {sides.up_to.span.text}' leaves the side '{name}' out of this set-up."
+                hint = f"Name it only under: when {sides.up_to.span.text} >= {sides.names.index(name) + 1}"
+                return error("unknown-name", name.span, message, hint)
         if omission := self.linked.omissions.of(name):
             return omission
         if module := self.linked.library_module(name):

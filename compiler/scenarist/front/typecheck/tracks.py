@@ -23,7 +23,10 @@ def track(symbols: Symbols, rules: Rules, declared: s.Track) -> m.Track:
     name = str(declared.field or declared.name)
     words = make.in_words(name)
     title = str(declared.description or words[0].upper() + words[1:])
-    span = declared.span
+    span, key = declared.span, symbols.linked.names.key_of(declared)
+    assert key is not None
+    # A hidden track is followed by its source.
+    title += key[1].removeprefix(make.unqualified(key[1]))
     if declared.field:
         stored = _kind_of_piece(symbols, declared, declared.field)
         always = make.truth(True, span)
@@ -74,6 +77,9 @@ def _value(scope: Scope, declared: s.Track) -> m.Expr:
     fields = symbols.fields[symbols.sides]
     if name not in fields:
         if not names.is_known(scope, name):
+            if name in symbols.callables:
+                hint = f"Say what to count: track {name}: {name}(...)"
+                raise error("call", name.span, f"'{name}' must be called.", hint)
             hint = f"Name a field of Side, a variable or a value, or say what it is: track {name}: ..."
             known = [*fields, *symbols.fields[None], *symbols.figures]
             raise symbols.unknown(name, f"There is no '{name}' to track.", known, hint)

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from scenarist.front.link.hiding import hidings, or_change
+from scenarist.front.link.claims import family_of
+from scenarist.front.link.hiding import advice, hidings
+from scenarist.front.typecheck import functions
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
 from scenarist.support.diagnostics import Diagnostic
@@ -8,7 +10,7 @@ from scenarist.support.diagnostics import Diagnostic
 HIDES = Code(
     "hides-name",
     "warning",
-    finds="A source declares a name that an earlier one has.",
+    finds="A source declares a name that an earlier one has, or that of a built-in function.",
     why="""
         Each keeps its own meaning, so the game plays as both authors wrote it. But the later source cannot
         name the earlier one's, and does not change it: that takes `set` or `replace`. A new release of a
@@ -32,12 +34,16 @@ HIDES = Code(
 
 
 def check(context: Context) -> Iterator[Diagnostic]:
+    for declared in context.new:
+        if (own := declared.name) and own in functions.NAMES and family_of(declared) == ("call", own):
+            hint = "Choose another name. What this file builds on still calls the built-in."
+            yield HIDES.at(own.span, f"This '{own}' hides the built-in function.", hint)
     for later, earlier in hidings(context.linked.names):
         name, theirs = later.name, earlier.source.label
         hidden = ("This one is hidden.", earlier.name.span)
         if context.owns(name.span):
             what = "This description of" if later.family.kind in ("describe", "phrase") else "This"
-            hint = f"Choose another name{or_change(earlier.declared)}."
+            hint = advice(later, earlier)
             yield HIDES.at(name.span, f"{what} '{name}' hides the one in '{theirs}'.", hint, hidden)
         elif earlier.source not in later.source.seen:
             # Neither knows of the other, so only the lint of what brings them together can tell.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word, word
 from scenarist.front.syntax.row_names import name_from
+from scenarist.front.typecheck import functions
 from scenarist.language import tree as m
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
@@ -66,7 +67,10 @@ def _declaration(declared: s.Declaration, words: Vocabulary) -> Iterator[Diagnos
             if "name" in row.cells
         ]
         names = [declared.name, *rows]
-        if not any(words.is_used(name, besides=declared.span.text) for name in names):
+        is_used = any(words.is_used(name, besides=declared.span.text) for name in names)
+        if not is_used or (
+            declared.name in functions.NAMES and not words.is_called(declared.name, declared.span.text)
+        ):
             verb = "called" if kind == "procedure" else "used"
             yield _unused(declared.name, f"The {_NOUNS[kind]} '{{}}' is never {verb}.")
             return
