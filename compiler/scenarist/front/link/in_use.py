@@ -1,6 +1,7 @@
 """Finds the names that a game's rules mention, directly or through values, procedures and constants."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from scenarist.front.link.claims import Names
 from scenarist.front.syntax import constructs as s
@@ -14,22 +15,31 @@ _OUTSIDE_PLAY = ("check", "phrase", "script", "note")
 def mentioned(declarations: Iterable[s.Declaration], names: Names) -> set[str]:
     """A local name or a text that is spelt like a declaration counts as a mention of it."""
     idle: dict[str | None, list[s.Declaration]] = {}
-    pending: list[object] = list(_CALLED_BY_THE_ENGINE)
+    pending = list(_CALLED_BY_THE_ENGINE)
     for declared in declarations:
         if declared.kind in _IDLE_UNTIL_NAMED:
             idle.setdefault(declared.name, []).append(declared)
         elif declared.kind not in _OUTSIDE_PLAY:
-            pending.append(declared)
+            pending += _words(declared)
     found = set()
-    for part in pending:
-        if isinstance(part, str):
-            for known in names.meanings(part):
-                found.add(known)
-                pending += idle.pop(known, ())
-        elif isinstance(part, Syntax):
-            pending += [inner for key, inner in vars(part).items() if key != "kind" and key != "span"]
-        elif type(part) is tuple:
-            pending += part
-        elif type(part) is dict:
-            pending += part.values()
+    for word in pending:
+        for known in names.meanings(word):
+            found.add(known)
+            for declared in idle.pop(known, ()):
+                pending += _words(declared)
     return found
+
+
+# A base game's declarations are the same for every scenario and set-up.
+@lru_cache(maxsize=4096)
+def _words(declared: s.Declaration) -> tuple[str, ...]:
+    """Words that are spelt alike all stay, since what each means depends on where it stands."""
+    parts: list[object] = [declared]
+    for part in parts:
+        if isinstance(part, Syntax):
+            parts += [inner for key, inner in vars(part).items() if key != "kind" and key != "span"]
+        elif type(part) is tuple:
+            parts += part
+        elif type(part) is dict:
+            parts += part.values()
+    return tuple(part for part in parts if isinstance(part, str))
