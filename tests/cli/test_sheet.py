@@ -26,7 +26,7 @@ def test_booty_raid_has_its_map_forces_spells_and_victory(tmp_path):
         "Total: 16 94",
         "Total: 15 96",
         "Plunder. The Amazons keep the treasure",
-        "The booty is 50 to 60. Decisive win for Amazons",
+        "The booty is 50 or 60. Decisive win for Amazons",
         "Troll tracks Shakla 1 movement",
         "The printed table's Kord is Koro.",
         "Frank Novak and Kevin McCarthy",

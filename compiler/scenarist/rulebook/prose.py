@@ -133,8 +133,12 @@ class Prose:
                 return f"{left} {re.sub('^is', 'are', _SIGNS[sign]) if is_plural else _SIGNS[sign]} {right}"
             case m.Builtin(op=ops.IN):
                 member, things = part.arguments
-                among = "" if self._is_span(things) else "among "
-                return f"{self.words(member)} is {'' if holds else 'not '}{among}{self.words(things)}"
+                them = self.words(things)
+                if re.fullmatch(r"-?\d+(, -?\d+)* and -?\d+", them):
+                    them = them.replace("and", "or")
+                elif not self._is_span(things):
+                    them = f"among {them}"
+                return f"{self.words(member)} is {'' if holds else 'not '}{them}"
             case m.Builtin(op=ops.ANY):
                 return self._any(part.arguments[0], holds)
             case m.Call(arguments=[]) if (
