@@ -24,7 +24,8 @@ from typing import Any
 import pyspiel
 
 from scenarist import pipeline
-from scenarist.balance.simulation import simulate
+from scenarist.balance.batches import Job, Threads
+from scenarist.balance.simulation import Ledger, play_up_to, simulate
 from scenarist.bots.seats import bots_for
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match
@@ -90,9 +91,10 @@ def size_and_cost(target: str, players: int | None, bot: str) -> tuple[int, floa
             blocks.append(len(match.view().fields["Block.at"]))
         match.choose_by_bot()
     hexes = sum(terrain is not None for terrain in match.view().fields["Hex.terrain"].values())
-    start = time.process_time()
-    summary = simulate(game, 20, SEED, max_decisions=DECISIONS_FOR_COST, bots=bots)
-    return hexes, mean(blocks), (time.process_time() - start) / summary.decisions * 1e6
+    # `simulate` would first play all 20 with the log on, and those decisions are not counted.
+    start, ledger = time.process_time(), Ledger(Job(game, SEED, "wasm", bots, DECISIONS_FOR_COST))
+    play_up_to(20, ledger, Threads(ledger.job, 1))
+    return hexes, mean(blocks), (time.process_time() - start) / ledger.summary().decisions * 1e6
 
 
 def peer_length(game: Any) -> float:

@@ -100,8 +100,9 @@ class BatchPlayer:
     def _set_apart(self, batch: Batch, first: int, played: int, is_last_in_memory: bool) -> None:
         """Tallies each unfinished game once more, alone. Most builds stop at one, which spares a replay."""
         machine = self._machine
-        endings = machine.memory[self._results : self._results + 8 * played].cast("i")[1::2].tolist()
-        if all(endings):
+        results = machine.memory[self._results : self._results + 8 * played]
+        # Each ending's first byte mostly tells, and a quick game is played faster than its figure is read.
+        if 0 not in bytes(results)[4::8] or all(endings := results.cast("i")[1::2].tolist()):
             return
         batch.totals, machine[self._next_record] = added(batch.totals, take_totals(machine)), 0
         for number in reversed([number for number, ending in enumerate(endings) if not ending]):

@@ -60,13 +60,13 @@ class Playouts:
         try:
             machine[Slot.LOG_END], machine[Slot.STOP_AT] = machine.layout.log, min(limit, stride)
             machine.run("start", seed)
-            machine.take_log()
+            machine.drop_log()
             while machine[Slot.WAITING] and machine[Slot.DECISIONS] < limit:
                 bot = self._searching.get(player_of(machine, machine[Slot.CHOOSER]))
                 searcher = self._searcher
                 machine[Slot.REPLY] = searcher.reply(machine, bot, stopped) if searcher and bot else BY_BOT
                 machine[Slot.STOP_AT] = min(limit, machine[Slot.DECISIONS] + stride)
                 machine.run("resume")
-                machine.take_log()
+                machine.drop_log()
         finally:
             machine[Slot.STOP_AT] = limit

@@ -139,6 +139,12 @@ class Machine:
             raise Fault(Diagnostic("limit", message, Place(self.game.title), "Log less.", seed=self.seed))
         return entries
 
+    def drop_log(self) -> None:
+        """Throws the entries away, and reads them only if they may be past the limit."""
+        if (self[Slot.LOG_END] - self.layout.log) // 8 * self._longest_text > LONGEST_LOG:
+            self.take_log()
+        self[Slot.LOG_END] = self.layout.log
+
     @cached_property
     def _longest_text(self) -> int:
         titles = (title for table in self.game.tables for title in table.titles)
