@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from scratch import compiled, errors, write
+from scratch import compiled, write
 
 from scenarist import pipeline
 from scenarist.bots.guessing import guess
@@ -262,31 +262,44 @@ LOCALS = """
 procedure play:
   let prize = 1
   let seen: set of Side = []
-  let order: list of Side = [red]
+  let order: list of Side = []
+  let lots: list of number up to 2 = [1, 2]
   let anyone = no
   simultaneously for side in Side:
     {}
-  log "{{prize}} {{count(seen)}} {{anyone}}"
+  log "{{prize}} {{seen}} {{order}} {{anyone}}"
   draw "over"
 """
 
 
+def logs_with_locals(folder, steps):
+    game = compiled(folder, LOCALS.format(steps.replace("; ", "\n    ")))
+    return Counter(Match(game, seed).log()[0] for seed in range(60))
+
+
 @pytest.mark.parametrize(
-    "step",
+    "steps",
     [
-        "if prize > 0: prize -= 1",
+        "if prize > 0:;   prize -= 1;   seen += side",
         "prize = position(side)",
         "order += side",
-        "let next = take(order)",
-        "shuffle order",
-        "if not anyone: anyone = yes",
-        "anyone = side == red",
+        "if take(lots) == 1: seen += side",
+        "if not anyone: seen += side; anyone = yes",
+        "if side == red: anyone = yes; if side == blue: anyone = no",
     ],
 )
-def test_a_local_name_cannot_carry_one_sides_change_to_the_next(tmp_path, step):
-    assert [(one.code, one.place.line) for one in errors(tmp_path, LOCALS.format(step))] == [("misplaced", 9)]
+def test_a_local_name_gives_the_first_written_side_no_edge(tmp_path, steps):
+    counts = logs_with_locals(tmp_path, steps).values()
+    assert len(counts) == 2 and min(counts) >= 18
 
 
-def test_local_names_may_gather_what_has_no_order(tmp_path):
-    steps = "prize += position(side)\n    seen += side\n    if side in order: anyone = yes"
-    assert Match(compiled(tmp_path, LOCALS.format(steps))).log()[0] == "4 2 yes"
+@pytest.mark.parametrize(
+    ("steps", "start"),
+    [
+        ("prize += position(side); seen += side; anyone = yes", "4 Red"),
+        ("prize = max(prize, position(side))", "2"),
+    ],
+)
+def test_local_names_still_gather_from_every_side(tmp_path, steps, start):
+    (told,) = logs_with_locals(tmp_path, steps)
+    assert told.startswith(start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,7 +13,7 @@ from scenarist.analysis.effects import Callee, parts_of
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import Collection, Ref, Table, table_of
+from scenarist.language.types import Collection, Number, Ref, SetOf, Table, table_of
 
 
 class Whose(IntEnum):
@@ -161,6 +162,29 @@ class Sharing:
             and (stored not in read or (not stored.axes and _sets_first(program, block.body, stored)))
         }
 
+    @cached_property
+    def takes_turns(self) -> bool:
+        """Whether the order of the sides could tell on a local name around the block, which has no copies."""
+        parts = list(m.walk(*self._block.body))
+        uses = Counter(part.variable for part in parts if isinstance(part, m.Local))
+        ways: dict[m.Variable, list[object]] = defaultdict(list)
+        for part in parts:
+            match part:
+                case m.Assign(target=m.Local(variable=variable), operator="="):
+                    value = _bare(part.value)
+                    ways[variable].append(("sets", value.value) if isinstance(value, m.Const) else None)
+                case m.Assign(target=m.Local(variable=variable, type=kind)):
+                    commutes = isinstance(kind, Number) or (isinstance(kind, SetOf) and part.operator == "+")
+                    ways[variable].append("adds" if commutes else None)
+                case m.Builtin(op=ops.TAKE | ops.SHUFFLE, arguments=[m.Local(variable=variable)]):
+                    ways[variable].append(None)
+        inner = {part.variable for part in parts if isinstance(part, m.Let)}
+        return any(
+            uses[variable] > len(found) or None in found or len(set(found)) > 1
+            for variable, found in ways.items()
+            if variable not in inner
+        )
+
     def _whose(self, value: m.Expr, known: _Known) -> Whose:
         match value := _bare(value):
             case m.Local():
@@ -290,6 +314,6 @@ def joins(program: Program) -> list[object]:
         for block in m.walk(*m.children(definition)):
             if isinstance(block, m.Private) and block.variable:
                 sharing = Sharing(program, block)
-                found.append({stored.title for stored in sharing.flags})
+                found += [{stored.title for stored in sharing.flags}, sharing.takes_turns]
                 found += [(one.step.span, one.how, one.whose, one.is_open) for one in sharing.changes]
     return found

@@ -141,10 +141,11 @@ def _together(
 
 
 def _next(code: Emitter, block: m.Private, sides: Value, waiting: Value) -> Value:
-    """The side to act. Who draws first from a shared pile is settled by lot, except in tests."""
+    """The side to act. Who is first at a shared pile or a local name is settled by lot, except in tests."""
     kind, side = groups.kind_of(block.sides), code.local(0)
-    changes = code.layout.sharing[block].changes
-    if not code.unit.testing and any(c.target in code.layout.drawn and c.whose != Whose.OWN for c in changes):
+    sharing = code.layout.sharing[block]
+    draws = any(one.target in code.layout.drawn and one.whose != Whose.OWN for one in sharing.changes)
+    if not code.unit.testing and (draws or sharing.takes_turns):
         kind, left = SetOf(code.unit.sides), code.space(8)
         code.store(left, waiting)
         ways, index = containers.length(code, kind, left), code.local(0)

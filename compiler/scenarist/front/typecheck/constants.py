@@ -21,9 +21,7 @@ def narrowed(expression: m.Expr) -> m.Expr:
 
 def too_early(span: Span) -> ScenarioError:
     message = "This cannot be worked out while the game is being put together."
-    return error(
-        "not-constant", span, message, "Use only options, variants, rows and constants; no field or value."
-    )
+    return error("not-constant", span, message, "Use only options, variants, rows and plain constants here.")
 
 
 class Constants(Evaluator):

@@ -197,36 +197,11 @@ def _looping(scope: Scope, node: s.Loop) -> m.Statement:
         body = block(scope, node.body, node.kind if is_private else "loop")
     if source is None:
         raise ScenarioError
-    if node.kind == "simultaneously":
-        _require_no_turns(body, scope.writable.intersection(scope.names.values()))
     if is_private:
         return m.Private(span, variable if node.kind == "simultaneously" else None, source, body)
     if source.type == TRUTH:
         return m.Loop(span, (m.If(span, source, (), (m.Jump(span, "break"),)), *body))
     return m.For(span, variable, source, body)
-
-
-def _require_no_turns(body: m.Block, outer: set[m.Variable]) -> None:
-    """Sides who act at once have no copies of the names around them, so none may see another's change."""
-    parts = list(m.walk(*body))
-    for variable in sorted(outer, key=lambda one: one.name):
-        uses = [part for part in parts if isinstance(part, m.Local) and part.variable is variable]
-        steps = [one for one in parts if isinstance(one, m.Assign) and any(one.target is use for use in uses)]
-        drawn = [
-            part
-            for part in parts
-            if isinstance(part, m.Builtin) and part.op in (ops.TAKE, ops.SHUFFLE)
-            if any(part.arguments[0] is use for use in uses)
-        ]
-        ways = {(step.operator, value and value.value) for step in steps for value in [known(step.value)]}
-        signs = {sign for sign, _ in ways}
-        adds = signs <= ({"+", "-"} if isinstance(variable.type, Number) else {"+"})
-        is_flag = signs == {"="} and len(ways) == 1 and all(known(step.value) for step in steps)
-        is_fair = len(uses) == len(steps) and (is_flag or (adds and not isinstance(variable.type, ListOf)))
-        if (steps or drawn) and not is_fair:
-            message = f"With '{variable.name}' changed here, it would matter which side is written first."
-            hint = f"Make it a 'var {variable.name}', of which each side has a copy until all have acted."
-            raise error("misplaced", (steps or drawn)[0].span, message, hint)
 
 
 def _jump(scope: Scope, node: s.Step) -> m.Statement:
