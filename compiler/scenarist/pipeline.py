@@ -11,7 +11,6 @@ from scenarist.front.link import mutants
 from scenarist.front.link.linker import Linked, link
 from scenarist.front.link.setup import Setup, setup_of
 from scenarist.front.sources import Files
-from scenarist.front.typecheck.early import early
 from scenarist.language.mutant import Mutant
 from scenarist.language.program import Mode, Program
 from scenarist.runtime.compiled.game import Game
@@ -43,6 +42,9 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
 
 
 def _linked(path: Path, files: Files, setup: Setup, report: Report, testing: bool) -> Linked:
+    # The stages are imported where they run, so that a run on a warm cache does not load them.
+    from scenarist.front.typecheck.early import early
+
     target = files.parsed(path)
     assert target is not None
     return link(target, files.tests_of(path) if testing else None, files, setup, report, early)
@@ -57,7 +59,6 @@ def checked(
     varied: tuple[str, ...] = (),
 ) -> tuple[Linked, Program]:
     """With `tests`, it has those tests whose `with` that is. The `varied` options are read from cells."""
-    # The later stages are imported where they are used, so that a run on a warm cache does not load them.
     from scenarist.front.typecheck.checker import check
 
     report = Report()

@@ -5,6 +5,7 @@ from importlib import import_module
 import click
 
 from scenarist.cli.parameters import command
+from scenarist.support.garbage import without_collecting
 
 # In the order of the help: the module of each, which has a function of its name, and what it does.
 COMMANDS = {
@@ -40,7 +41,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             raise click.NoSuchCommand(cmd_name, possibilities=list(COMMANDS))
         module, purpose = COMMANDS[cmd_name]
-        function = getattr(import_module(f"scenarist.cli.{module}"), _FUNCTIONS.get(cmd_name, cmd_name))
+        with without_collecting():
+            function = getattr(import_module(f"scenarist.cli.{module}"), _FUNCTIONS.get(cmd_name, cmd_name))
         return command(cmd_name, function, purpose)
 
 
