@@ -194,6 +194,214 @@ CASES = {
           discards += red.hand
           red.hand = []
     """,
+    "a rule may be what takes a card out of its hand": """
+        procedure lay(card: Kind): log "{card} is laid."
+        rule laying "A laid card is spent":
+          after lay(card): red.hand -= card
+        procedure play: lay(first(red.hand))
+    """,
+    "what is told and then hidden": """
+        var envelope: Kind or none, hidden
+        procedure top gives Kind or none: return take(deck)
+        procedure give(side: Side, card: Kind): side.hand += card
+        procedure play:
+          let card = take(deck)
+          log "Red draws {card}."  # text
+          log "It costs {card.cost}." to blue  # text
+          log "You draw {card}." to red
+          red.hand += card
+          for side in Side:
+            let next = top()
+            log "{side} draws {next}."  # text
+            if next == none: skip
+            give(side, next)
+            log "{next}" to side
+          let quiet = take(deck)
+          give(blue, quiet)
+          log "{quiet}"  # text
+          let culprit = take(deck)
+          log "{culprit} did it."  # text
+          if culprit != none: envelope = culprit
+          let pips = roll(d6)
+          log "Red plans {pips}."  # text
+          plan = pips
+    """,
+    "a card that was turned up may go into a hand": """
+        var trump: Kind or none
+        table Pack: small
+        field Pack.pile: list of Kind up to 9, hidden
+        field Kind.back: Pack or none
+        procedure bid gives Side:
+          red chooses side in Side
+          return side
+        procedure play:
+          let lot = take(deck)
+          log "{lot} is for sale."
+          let buyer = bid()
+          log "{buyer} takes {lot}."
+          buyer.hand += lot
+          log "{buyer} now has {lot}."
+          let offered = take(deck)
+          log "{offered} is offered."
+          blue chooses taker in Side
+          taker.hand += offered
+          let tried = take(deck)
+          log "{tried} is turned up."
+          if tried == spy: red.hand += tried
+          else: discards += tried
+          let last = take(deck)
+          log "{last} is trumps."
+          trump = last
+          red.hand += last
+          let cut = take(deck)
+          log "{cut} is cut, and goes under."
+          deck += cut
+          let shown = take(deck)
+          log "Red shows {openly(shown)}."
+          red.hand += shown
+          log "Red keeps {shown}."
+          let unnamed = take(deck)
+          log "Red draws {"nothing" if unnamed == none else "a card"}."
+          red.hand += unnamed
+          let backed = take(small.pile)
+          log "Red draws from {backed.back}."
+          red.hand += backed
+          let open = take(discards)
+          log "Red picks up {open}."
+          red.hand += open
+          let purse = roll(d6)
+          log "Red has {purse} to spend."
+          plan = purse
+          red secretly chooses price in 0..plan
+          plan -= price
+          let stolen = random(red.hand)
+          log "Blue steals {stolen}."
+          red.hand -= stolen
+          blue.hand += stolen
+    """,
+    "a copy in a field that another side sees": """
+        var note: 0..20, seen by blue
+        var diary: 0..20, seen by red
+        var vault: 0..20, hidden
+        field Side.role: Kind or none, seen by it
+        field Side.clues: list of Kind up to 9, seen by it
+        procedure jot(figure: 0..9): note = figure
+        procedure play:
+          plan = roll(d6)
+          note = plan  # field
+          diary = plan * 2
+          vault = plan
+          diary = vault  # field
+          jot(plan)  # field
+          note = openly(plan)
+          blue.role = red.role  # field
+          for side in Side:
+            side.clues += side.role
+            side.clues += side_after(side).role  # field
+          red secretly chooses figure in 0..5
+          diary = figure
+          note = figure  # field
+          new Man(owner: red, kind: red.role)
+          new Man(owner: blue, kind: red.role)  # field
+          reveal plan to blue
+          note = plan
+    """,
+    "what is dealt, handed over or paid is no copy": """
+        field Side.role: Kind or none, seen by it
+        field Side.passed: Kind or none, seen by it
+        field Side.gift: Kind or none, seen by it
+        field Side.gold: 0..99, seen by it
+        procedure swap(one: Side, other: Side):
+          let role = one.role
+          one.role = other.role
+          other.role = role
+          let hand = one.hand
+          one.hand = other.hand
+          other.hand = hand
+        procedure pass_round:
+          for side in Side: side.passed = side.role
+          for side in Side: side.role = side_before(side).passed
+        procedure hand_over:
+          blue.gift = red.gift
+          red.gift = none
+        procedure play:
+          red.role = deck[1]
+          blue.role = deck[2]
+          swap(red, blue)
+          pass_round()
+          hand_over()
+          for side in Side:
+            side secretly chooses card in side.hand
+            side_after(side).gift = card
+            side.hand -= card
+          for side in Side: side.hand += side_after(side).gift
+          blue.gold += red.gold
+          blue.gold = blue.gold + red.gold / 2
+    """,
+    "to open one piece is not to open all": """
+        var captive: Man or none
+        procedure enlist gives Man: return new Man(owner: blue, kind: spy)
+        procedure show(man: Man): man.face_up = yes
+        action inspect(one in Man where one.face_up) during turn:
+          log "{one.steps * 2}"
+          for man in Man: log "{man.steps * 2}"  # text
+          for man in Man:
+            if man.face_up: log "{man.steps * 2}"
+          for man in Man:
+            if man == one: log "{man.steps * 2}"
+          let strong = man in Man where man.steps > 2
+          for man in strong where man.face_up: log "{man} is strong."
+        procedure play:
+          offer turn to red
+          if all(man.face_up for man in Man): score = sum(man.steps for man in Man)
+          if not any(man in Man where not man.face_up):
+            for man in Man: log "{man.steps * 2}"
+          let fort = new Man(owner: red, kind: tank)
+          fort.face_up = yes
+          log "{fort.steps * 2}"
+          captive = enlist()
+          captive.face_up = yes
+          score = sum(man.steps for man in Man)  # field
+          for man in Man: show(man)
+          score = sum(man.steps for man in Man)
+    """,
+    "a battle opens only the pieces that are in it": """
+        table Place: hill, dale
+        var front: Place or none
+        piece Scout up to 4:
+          owner: Side
+          at: Place
+          wits: 0..4, seen by everyone if it.at == front else it.owner
+        procedure bring(scout: Scout): scout.at = hill
+        procedure parade:
+          for scout in Scout:
+            bring(scout)
+            log "{scout.wits * 2}"
+          for scout in Scout: log "{scout.wits * 2}"
+        procedure play:
+          first(Scout).at = hill
+          front = hill
+          for scout in Scout where scout.at == hill: log "{scout.wits * 2}"
+          for scout in Scout: log "{scout.wits * 2}"  # text
+          if score > 0: parade()
+          for scout in Scout: scout.at = hill
+          for scout in Scout: log "{scout.wits * 2}"
+    """,
+    "a private block of a side that is passed in": """
+        field Side.tally: number
+        action drill(man in Man where man.owner == actor) during turn: nothing
+        rule drilling "Drill counts":
+          after drill: actor.tally += plan  # field
+          after drill when actor == red: actor.tally += plan
+        procedure muster(side: Side):
+          draft by side: side.tally += plan
+        procedure march(side: Side):
+          draft by side: side.tally += plan  # field
+        procedure play:
+          muster(red)
+          march(blue)
+          simultaneously for side in Side: offer turn to side
+    """,
     "secret choices and private blocks": """
         field Side.bid: 0..5
         procedure play:

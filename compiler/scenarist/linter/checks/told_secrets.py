@@ -19,7 +19,7 @@ SECRET_IN_TEXT = Code(
         Only a bare hidden field, such as `{side.bid}`, shows as `?`. Whatever is worked out from it, or
         kept in a name, is shown as it is. Send the line `to` those who may know, or `reveal` the secret
         first. If the figure is meant to be public while the field stays hidden, write `openly(...)` round
-        it.
+        it. The same goes for a card or roll that is told and then goes straight into a hidden place.
     """,
     wrong="""
         field Side.bid: 0..5, seen by it
@@ -41,11 +41,11 @@ SECRET_IN_TEXT = Code(
 SECRET_IN_FIELD = Code(
     "secret-in-field",
     "warning",
-    finds="A secret, or a figure worked out from one, is stored where everyone can see it.",
+    finds="A secret, or a figure worked out from one, is stored where a side that cannot see it can read it.",
     why="""
         Every player and bot can read a field that has no `seen by` or `hidden`, even if no log line or
-        display shows it. Hide that field too, or `reveal` the secret first, or write `openly(...)` round
-        it.
+        display shows it. A copy in a hidden field tells the secret to all who see that field. Hide the field
+        from them too, or `reveal` the secret first, or write `openly(...)` round it.
     """,
     wrong="""
         table Cave: north_cave, south_cave
@@ -127,14 +127,23 @@ def _diagnostic(leak: Leak, secret: Secret, span: Span) -> Diagnostic:
     else:
         what, remedy = f"the hidden '{source.title}'", "'reveal' it first, or write"
     meant = f"If it is meant to show, {remedy} openly(...) round it."
-    notes = [("The secret comes from here.", secret.span), ("It comes out here.", outlet.span)]
+    origin = "It is hidden here." if outlet.too_soon else "The secret comes from here."
+    notes = [(origin, secret.span), ("It comes out here.", outlet.span)]
     related = [(note, at) for note, at in notes if (at.file, at.line) != (span.file, span.line)]
     if outlet.kind == "options":
         message = f"The options of a side depend on {what}, which it cannot see."
         return SECRET_IN_OPTIONS.at(span, message, f"Test it after the choice. {meant}", *related)
+    if outlet.kind == "copy" and outlet.field is not None:
+        message = f"This gives away {what}: it goes into '{outlet.field.title}', which another side sees."
+        hint = f"Check the 'seen by' of '{outlet.field.name}'. {meant}"
+        return SECRET_IN_FIELD.at(span, message, hint, *related)
     if outlet.field is not None:
         message = f"This gives away {what}: it goes into '{outlet.field.title}', which everyone sees."
         return SECRET_IN_FIELD.at(span, message, f"Give '{outlet.field.name}' a 'seen by'. {meant}", *related)
     who = "everyone" if EVERYONE in outlet.audience else "a side that cannot see it"
+    if outlet.too_soon:
+        message = f"This tells {who} what then goes into {what}."
+        hint = "Tell it only to those who will see it. If it is shown on purpose, write openly(...) round it."
+        return SECRET_IN_TEXT.at(span, message, hint, *related)
     hint = f"Tell it only to those who see it. {meant}"
     return SECRET_IN_TEXT.at(span, f"This gives away {what} to {who}.", hint, *related)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from scenarist.language.tree import Field, Variable
+from scenarist.language.types import Collection
 from scenarist.linter.secrecy.terms import (
     ANY_ROW,
     EVERYONE,
@@ -20,6 +21,7 @@ from scenarist.support.diagnostics import Span
 
 Sides = frozenset[Term]
 NOBODY: Sides = frozenset()
+ALL: Sides = frozenset([EVERYONE])
 
 
 class Secret(NamedTuple):
@@ -38,6 +40,8 @@ class Secret(NamedTuple):
     tied: bool = False
     # Whether it only picked the value among others, and is not in it.
     picks: bool = False
+    # Whether it is read of every piece, with no condition. To open some of them is then not enough.
+    of_all: bool = False
 
 
 class Passed(NamedTuple):
@@ -56,9 +60,14 @@ CLEAN: Taint = frozenset()
 
 class Outlet(NamedTuple):
     span: Span
-    kind: Literal["text", "options", "field"]
+    # A "field" is public, and a "copy" goes into a hidden one.
+    kind: Literal["text", "options", "field", "copy"]
     audience: Sides
     field: Field | None = None
+    # Whether it lies in a rule that does not ask who sets it off.
+    for_anyone: bool = False
+    # Whether it tells a thing just before that is hidden.
+    too_soon: bool = False
 
 
 class Leak(NamedTuple):
@@ -78,8 +87,20 @@ def contents(taint: Taint) -> Taint:
     return frozenset(one for one in taint if not one.picks) if taint else taint
 
 
+def of_some(taint: Taint) -> Taint:
+    """The secrets, where a condition that is yet to come may narrow down whose they are."""
+    return frozenset(s._replace(of_all=False) if isinstance(s, Secret) and s.of_all else s for s in taint)
+
+
 def is_choice(one: Secret | Passed) -> bool:
     return isinstance(one, Secret) and isinstance(one.source, str)
+
+
+def is_deck(secret: Secret) -> bool:
+    """Whether it lies in a list that nobody sees."""
+    return (
+        not secret.owners and isinstance(secret.source, Field) and isinstance(secret.source.type, Collection)
+    )
 
 
 def once_played(taint: Taint) -> Taint:
@@ -89,9 +110,9 @@ def once_played(taint: Taint) -> Taint:
 
 
 def renamed(secret: Secret, names: Renaming) -> Secret:
-    span, source, row, owners, knowers, strangers, openings, tied, picks = secret
+    span, source, row, owners, knowers, strangers = secret[:6]
     owners, knowers, strangers = map(names.sides, (owners, knowers, strangers))
-    return Secret(span, source, names[row], owners, knowers, strangers, openings, tied, picks)
+    return Secret(span, source, names[row], owners, knowers, strangers, *secret[6:])
 
 
 def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | None:
@@ -99,10 +120,14 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
     if not facts:
         return secret
     knowers, strangers, openings, tied = secret.knowers, secret.strangers, secret.openings, secret.tied
+    of_all = secret.of_all and not any(
+        kind == "singled" and terms[0] == secret.row and field is not secret.source
+        for kind, terms, field in facts
+    )
     pairs = []
     for kind, terms, field in facts:
-        if kind in ("tested", "opened"):
-            if openings:
+        if kind in ("tested", "opened", "surveyed"):
+            if openings and not (of_all and (kind == "tested" or terms) and _is_beside(field, secret.source)):
                 openings = frozenset([group - {field} for group in openings])
         elif kind == "shown":
             if field in (None, secret.source) and terms[0] in (secret.row, ANY_ROW):
@@ -116,7 +141,12 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
     if EVERYONE in knowers or frozenset() in openings:
         return None
     strangers |= {b for kind, a, b in pairs if kind == "differs" and a in knowers}
-    return Secret(*secret[:4], knowers, strangers, openings, tied, secret.picks)
+    return Secret(*secret[:4], knowers, strangers, openings, tied, secret.picks, of_all)
+
+
+def _is_beside(switch: Field | None, source: Field | str) -> bool:
+    """Whether each piece has a switch of its own for its secret."""
+    return switch is not None and isinstance(source, Field) and switch.table is source.table
 
 
 def _ties(name: Term, owners: Sides, audience: Sides) -> bool:
@@ -150,7 +180,8 @@ def is_certain(secret: Secret, outlet: Outlet, seats: Sides) -> bool:
             return True
         if side in seats and secret.knowers <= seats:
             return True
-        if not secret.tied and all(_unrelated(side, known, seats) for known in secret.knowers):
+        is_loose = outlet.for_anyone or not secret.tied
+        if is_loose and all(_unrelated(side, known, seats) for known in secret.knowers):
             return True
     return False
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -29,6 +29,8 @@ class Sight:
         self.openings: dict[m.Field, set[frozenset[m.Field]]] = defaultdict(set)
         # The fields of those groups. For some it is known whether `yes` opens or closes.
         self.switches: dict[m.Field, bool | None] = {}
+        # Those that open by a value of their own, unlike a place that has to be where the battle is.
+        self.flags: set[m.Field] = set()
         # The tables whose rows belong to a side, and the fields that may tell whose a row is.
         self.owned_tables = {f.table for f in program.fields if table_of(f.type) is self.sides and f.table}
         whose = {self.sides, *self.owned_tables}
@@ -39,7 +41,10 @@ class Sight:
         for routine in program.routines if self.owners else []:
             for body in [program.body(routine), *(clause.body for clause in program.clauses(routine))]:
                 self._note_flags(body)
+        self._holders = {self.sides, *(f.table for f in self.owners if isinstance(f.type, Collection))}
         self.tests: dict[object, Fact] = {stored: Fact("tested", (), stored) for stored in self.switches}
+        self.surveys = {stored: Fact("surveyed", (), stored) for stored in self.flags if stored.table}
+        self.tests.update({fact: fact for fact in self.surveys.values()})
         self.ties = cache(lambda row: frozenset(Fact("tied", (root,)) for root in roots(row)))
 
     def _study(self, stored: m.Field, watchers: m.Expr) -> None:
@@ -54,10 +59,17 @@ class Sight:
                     self.openings[stored].update(self._ways(part.condition, to_all))
             elif isinstance(part, m.Call) and not self._plain(part.routine):
                 # Too involved to follow, so anything that it reads may open the secret.
-                whens = (clause.when for clause in self.program.clauses(part.routine))
-                for read in self._reads(*self.program.body(part.routine), *whens):
+                clauses = self.program.clauses(part.routine)
+                rules = [one for clause in clauses for one in (clause.when, clause.value) if one is not None]
+                steps = () if self._is_followed(part.routine) else self.program.body(part.routine)
+                for read in self._reads(*steps, *rules):
                     self.switches.setdefault(read, None)
                     self.openings[stored].add(frozenset([read]))
+                    if read.type == TRUTH or steps:
+                        self.flags.add(read)
+
+    def _is_followed(self, value: m.Routine) -> bool:
+        return isinstance(self.program.formula(value), m.Conditional)
 
     def _plain(self, value: m.Routine) -> m.Expr | None:
         return None if self.program.clauses(value) else self.program.formula(value)
@@ -89,7 +101,18 @@ class Sight:
         fields = self._reads(condition)
         for stored in fields:
             self.switches.setdefault(stored, None)
+        is_match = isinstance(condition, m.Binary) and all(
+            isinstance(part, m.Read) for part in (condition.left, condition.right)
+        )
+        self.flags.update(() if is_match else fields)
         return [fields]
+
+    def surveyed(self, query: m.Query) -> list[Fact]:
+        """The flags that a query tests, if it passes over no piece but for its flags and its owner."""
+        fields = self._reads(query)
+        if all(stored in self.flags or table_of(stored.type) is self.sides for stored in fields):
+            return [self.surveys[stored] for stored in fields if stored in self.surveys]
+        return []
 
     def _note_flags(self, body: m.Block) -> None:
         """A yes/no field that is set beside a `reveal` is taken to record it."""
@@ -108,7 +131,40 @@ class Sight:
         for stored in revealed:
             for flag in flags:
                 self.switches.setdefault(flag, None)
+                self.flags.add(flag)
                 self.openings[stored].add(frozenset([flag]))
+
+    @cached_property
+    def _changes(self) -> list[m.Assign | m.Builtin]:
+        """Every assignment and `take` of the game."""
+        program = self.program
+        rules = [step for one in program.routines for rule in program.clauses(one) for step in rule.body]
+        parts = m.walk(*(step for one in program.routines for step in program.body(one)), *rules)
+        return [
+            p for p in parts if isinstance(p, m.Assign) or (isinstance(p, m.Builtin) and p.op is ops.TAKE)
+        ]
+
+    def is_drawn_on(self, stored: m.Field) -> bool:
+        """Whether the game takes from it, as from a hand or a purse."""
+        stocks = [
+            change.target if isinstance(change, m.Assign) else change.arguments[0]
+            for change in self._changes
+            if isinstance(change, m.Builtin) or change.operator == "-"
+        ]
+        return any(isinstance(stock, m.Read) and stock.field is stored for stock in stocks)
+
+    def is_filled_from(self, stored: m.Field, source: m.Field) -> bool:
+        return any(
+            isinstance(change.target, m.Read)
+            and change.target.field is stored
+            and source in self._reads(change.value)
+            for change in self._changes
+            if isinstance(change, m.Assign)
+        )
+
+    def is_back_of_card(self, value: m.Expr) -> bool:
+        """Whether it says only which side or deck a thing is from."""
+        return isinstance(value, m.Read) and isinstance(value.type, Ref) and value.type.table in self._holders
 
     def is_side(self, value: m.Expr | m.Variable) -> bool:
         return isinstance(value.type, Ref) and value.type.table is self.sides

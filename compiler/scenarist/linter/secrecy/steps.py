@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.order import order_of
 from scenarist.language.program import Menu, Program
 from scenarist.language.types import NOTHING, Collection, Ref
 from scenarist.linter.secrecy.leaks import (
+    ALL,
     CLEAN,
     Leak,
     Outlet,
@@ -19,16 +18,17 @@ from scenarist.linter.secrecy.leaks import (
     Taint,
     contents,
     is_certain,
-    once_played,
     picking,
 )
 from scenarist.linter.secrecy.onlookers import Sight
+from scenarist.linter.secrecy.places import Places, asks_for_none, bare, is_meant, stores
 from scenarist.linter.secrecy.terms import (
     ACTOR,
     ANY_ROW,
     DRAWN,
-    EVERYONE,
+    MADE,
     NO_FACTS,
+    ONE_PIECE,
     Fact,
     Facts,
     Renaming,
@@ -39,10 +39,8 @@ from scenarist.linter.secrecy.terms import (
     roots,
     updated,
 )
-from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value, Values
+from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value
 from scenarist.support.diagnostics import Span
-
-ALL: Sides = frozenset([EVERYONE])
 
 
 def leaks(program: Program) -> list[Leak]:
@@ -69,11 +67,13 @@ def leaks(program: Program) -> list[Leak]:
     return [
         leak
         for leak in top.summary.leaks
-        if isinstance(leak.secret, Secret) and is_certain(leak.secret, leak.outlet, sight.seats)
+        if isinstance(leak.secret, Secret)
+        and is_certain(leak.secret, leak.outlet, sight.seats)
+        and not is_meant(leak.secret, leak.outlet, sight)
     ]
 
 
-class _Steps(Values):
+class _Steps(Places):
     def __init__(self, sight: Sight, summary_of: Summaries, is_display: bool):
         super().__init__(sight, summary_of)
         self._is_display = is_display
@@ -81,8 +81,14 @@ class _Steps(Values):
         self._exits: list[Facts] = []
         # The secrets that its conditions test. They pick the result of a value.
         self._tested: Taint = CLEAN
+        # The pieces that the routine has made.
+        self._made: set[Term] = set()
+        # The steps that every call of the routine comes to, unless it returns first.
+        self._main_steps: m.Block = ()
+        self._parameters: tuple[m.Variable, ...] = ()
 
     def routine(self, routine: m.Routine, secret: tuple[m.Variable, ...]) -> Summary:
+        self._parameters = routine.parameters
         for parameter in secret:
             passed = [Passed(parameter, picks, picks) for picks in (False, True)]
             self.held[parameter] = Value(frozenset(passed))
@@ -95,7 +101,11 @@ class _Steps(Values):
             abouts = [result.about for result in results]
             about = frozenset.intersection(*abouts) | {DRAWN for about in abouts if DRAWN in about}
             summary.result = Value(CLEAN.union(*(result.taint for result in results)), about)
-        summary.reads = frozenset(one for one in self.read if isinstance(one, m.Field))
+        summary.reads = frozenset(
+            one
+            for one in self.read
+            if isinstance(one, m.Field) or (isinstance(one, Fact) and one.kind == "surveyed")
+        )
         return summary
 
     def _value_routine(self, routine: m.Routine) -> None:
@@ -117,8 +127,8 @@ class _Steps(Values):
         for clause in order.instead:
             self._rule(clause)
             self.facts = entry
-        self._exits = []
-        if self._block(self.sight.program.body(routine)):
+        self._exits, self._main_steps = [], self.sight.program.body(routine)
+        if self._block(self._main_steps):
             self._exits.append(self.facts)
         self.facts = updated(entry, lasting(joined(self._exits or [entry])))
         for clause in order.triggers + order.after:
@@ -128,7 +138,12 @@ class _Steps(Values):
         self.summary.changes = lasting(self.facts)
 
     def _rule(self, clause: m.Clause) -> None:
+        before = set(self.summary.leaks)
         self._step(m.If(clause.span, clause.when, (m.Section(clause.span, clause.body),)))
+        for leak in self.summary.leaks - before:
+            if leak.outlet.kind == "field" and isinstance(leak.secret, Secret) and not leak.secret.tied:
+                self.summary.leaks.remove(leak)
+                self.summary.leaks.add(leak._replace(outlet=leak.outlet._replace(for_anyone=True)))
 
     def window(self, window: Menu) -> Summary:
         actor: Sides = frozenset([ACTOR])
@@ -186,20 +201,20 @@ class _Steps(Values):
             case m.Ask() if effect.automatic:
                 self.held[effect.variable] = PLAIN
             case m.Ask():
+                self.time_passes()
                 side, before = self.term(effect.chooser), self.facts
                 self._choose(effect.variable, effect.options, side, effect.variable.name * effect.secret)
                 self._say(effect.saying, frozenset([side]) if effect.secret else ALL)
                 learned, self.facts = self.facts - before, before
                 return Value(about=learned)
             case m.Offer():
+                self.time_passes()
                 summary, names = self.summary_of(effect.window, ()), Renaming({ACTOR: self.term(effect.side)})
                 self.inherit(summary, names, {}, effect.span)
                 self.facts = updated(self.facts, names.facts(summary.changes))
             case m.New():
-                for stored, value in zip(effect.fields, effect.values, strict=True):
-                    taint = self.value(value).taint
-                    if stored.seen_by is None:
-                        self.tell(taint, Outlet(value.span, "field", ALL, stored))
+                self.make(effect)
+                return Value(about=frozenset([MADE]))
         return PLAIN
 
     def _block(self, body: m.Block) -> bool:
@@ -225,9 +240,13 @@ class _Steps(Values):
             case m.Jump():
                 return False
             case m.For() | m.Loop() | m.Section():
+                self.time_passes()
                 self._repeated(step)
+                self.time_passes()
             case m.Private():
+                self.time_passes()
                 self._private(step)
+                self.time_passes()
         return True
 
     def _let(self, variable: m.Variable, value: m.Expr) -> None:
@@ -237,7 +256,10 @@ class _Steps(Values):
         if isinstance(variable.type, Ref):
             term = self.term(value)
             self.names[variable] = Term("name", variable) if term.kind == "unknown" else term
-            self.facts |= about_row(held.about - {DRAWN}, self.names[variable])
+            self.facts |= about_row(held.about - {DRAWN, MADE}, self.names[variable])
+            if MADE in held.about:
+                self._made.add(self.names[variable])
+        self.acts_on(value, variable)
 
     def _if(self, step: m.If) -> bool:
         if isinstance(step.condition, m.Const):
@@ -246,12 +268,16 @@ class _Steps(Values):
         self._picks(taint, step.condition)
         before, held, names = self.facts, self.held, self.names
         ways = []
+        # To ask whether there was a card is no reason to have turned it up.
+        told = self.just_told if asks_for_none(step.condition) else []
         for known, body in ((holds, step.then), (fails, step.otherwise)):
+            self.just_told = list(told)
             self.facts, self.held, self.names = before | known, dict(held), dict(names)
             if _only_tells(step.then + step.otherwise):
                 self._betrayed(taint, body)
             if self._block(body):
                 ways.append((self.facts, self.held, self.names))
+        self.just_told = told if len(ways) == 1 else []
         self.facts, self.held, self.names = ways[0] if ways else (before, held, names)
         if len(ways) == 2:
             self.facts = joined([way[0] for way in ways]) - (holds - before)
@@ -295,9 +321,12 @@ class _Steps(Values):
         changes = lasting(self.facts - before)
         if isinstance(step, m.For):
             own = self.name(step.variable)
+            self.all_pieces.discard(own)
             changes = frozenset(
                 f.of_any_row() if f.terms and own in roots(f.terms[0]) else f for f in changes
             )
+            if isinstance(step.source, m.Everything) and step.source.table.kind == "piece":
+                changes |= {Fact("opened", (), f.field) for f in changes if f.terms == (ONE_PIECE,)}
         self.facts = updated(before, changes)
 
     def _private(self, block: m.Private) -> None:
@@ -314,6 +343,9 @@ class _Steps(Values):
             elif isinstance(secret, Secret) and _is_foreign(secret, side):
                 heard = outlet._replace(audience=frozenset([side])) if outlet.kind == "text" else outlet
                 self.tell(frozenset([secret]), heard, span)
+            elif isinstance(secret, Secret) and _may_be_foreign(secret, outlet, self.sight.seats):
+                # The callers settle whether this side is the owner.
+                self.tell(frozenset([secret]), outlet._replace(audience=frozenset([side])), span)
         self.facts = updated(before, lasting(self.facts - before))
 
     def _assign(self, step: m.Assign) -> None:
@@ -325,52 +357,34 @@ class _Steps(Values):
             self.held[target.variable] = Value(self.held.get(target.variable, PLAIN).taint | value.taint)
             return
         stored = target.field
+        if MADE in value.about:
+            self._made.add(self.term(target))
         if stored.seen_by is None:
             taint = value.taint.union(*(self.value(index).taint for index in target.indices))
             self.tell(contents(taint), Outlet(step.span, "field", ALL, stored))
+            self.acts_on(step)
+            self.known_to(bare(step.value), ALL)
         elif stored in self.sight.owners:
-            self._hide(step, target)
+            self.hide(step, target, value.taint)
+            self._note_hiding(step, target)
         if stored in self.sight.switches:
             opens = self.sight.switches[stored]
             closes = opens is not None and isinstance(step.value, m.Const) and bool(step.value.value) != opens
-            self.facts = updated(self.facts, frozenset([Fact("closed" if closes else "opened", (), stored)]))
+            opened = Fact("opened", (ONE_PIECE,) if self._opens_one(target) else (), stored)
+            self.facts = updated(self.facts, frozenset([Fact("closed", (), stored) if closes else opened]))
         if self.sight.is_side(target):
             self.facts |= {Fact("same", (self.term(target), self.term(step.value)))}
 
-    def _hide(self, step: m.Assign, target: m.Read) -> None:
-        is_list, source = isinstance(target.type, Collection), _bare(step.value)
-        if is_list and step.operator == "-":
-            self.played(source)
-        elif is_list and step.operator == "=" and isinstance(source, m.Const):
-            self._retract(lambda leak: leak.outlet.kind == "field" and leak.secret[1] is target.field)
-        elif isinstance(source, m.Local) and (is_list or step.operator == "="):
-            value = self.value(source)
-            secrets = [one for one in value.taint if isinstance(one, Secret) and not one.picks]
-            if secrets or DRAWN in value.about:
-                # From now on it is that field's secret.
-                knew = {fact.terms[0] for fact in value.about if fact.kind == "knew"}
-                secret = self.secret_in(target)
-                knowers = secret.knowers.union(knew, *(one.knowers for one in secrets))
-                self.held[source.variable] = Value(frozenset([secret._replace(knowers=knowers)]))
+    def _note_hiding(self, step: m.Assign, place: m.Read) -> None:
+        """Tells the callers of a parameter that always goes into a hidden place."""
+        thing, is_sure = bare(step.value), not self._exits and any(step is one for one in self._main_steps)
+        if is_sure and stores(step) and isinstance(thing, m.Local) and thing.variable in self._parameters:
+            self.summary.hides[thing.variable] = self.secret_in(place)
 
-    def played(self, card: m.Expr) -> None:
-        """What leaves a hidden list is being played, so it may be named: just before, too."""
-        card = _bare(card)
-        taint = self.value(card).taint
-        self.summary.plays |= {one.parameter for one in taint if isinstance(one, Passed)}
-        # A secret is known by where it was read, or by its parameter.
-        origins = {one[0] for one in taint}
-        self._retract(lambda leak: leak.outlet.kind != "options" and leak.secret[0] in origins)
-        if isinstance(card, m.Local):
-            secrets = [one for one in taint if isinstance(one, Secret)]
-            knew = [Fact("knew", (side,)) for secret in secrets for side in secret.knowers]
-            self.held[card.variable] = Value(once_played(taint), frozenset([DRAWN, *knew] if secrets else []))
-
-    def _retract(self, is_played: Callable[[Leak], bool]) -> None:
-        leaks = self.summary.leaks
-        for leak in list(filter(is_played, leaks)):
-            leaks.remove(leak)
-            leaks.update(leak._replace(secret=left) for left in once_played(frozenset([leak.secret])))
+    def _opens_one(self, switch: m.Read) -> bool:
+        """A flag may come to be set for every piece, unless on one that was just made. A place will not."""
+        row = self.row_of(switch)
+        return row in self._made or (switch.field not in self.sight.flags and row.kind != "each")
 
     def _command(self, command: m.Builtin) -> bool:
         op, arguments = command.op, command.arguments
@@ -379,6 +393,8 @@ class _Steps(Values):
             audience = self.sight.audience(arguments[1], self.name)
         if op in (ops.LOG, ops.PUT):
             self._say(arguments[0], audience)
+            if op is ops.LOG:
+                self.logged(arguments[0], audience)
             for axis in arguments[1:] if op is ops.PUT else []:
                 self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL))
         elif op is ops.REVEAL and isinstance(read := arguments[0], m.Read):
@@ -426,9 +442,9 @@ def _is_foreign(secret: Secret, side: Term) -> bool:
     return is_anyones or (side.kind == "each" and all(owner.kind == "row" for owner in secret.owners))
 
 
-def _bare(value: m.Expr) -> m.Expr:
-    """One thing, without its conversion to a list of one."""
-    if isinstance(value, m.Convert) and not isinstance(value, m.Openly):
-        return _bare(value.value)
-    is_one = isinstance(value, m.Builtin) and value.op in (ops.SINGLE, ops.LIST) and len(value.arguments) == 1
-    return _bare(value.arguments[0]) if isinstance(value, m.Builtin) and is_one else value
+def _may_be_foreign(secret: Secret, outlet: Outlet, seats: Sides) -> bool:
+    """Whether it is a named side's, and no condition has said that the block is that side's too.
+
+    What an action asks of whoever takes it does not speak for a rule that anyone may set off.
+    """
+    return outlet.kind != "copy" and secret.owners <= seats and (outlet.for_anyone or not secret.tied)

@@ -21,6 +21,8 @@ VIEWER, ACTOR, EVERYONE = Term("role", "viewer"), Term("role", "actor"), Term("r
 MEMBER = Term("role", "member")
 # The row of a variable, which has none, or of a `reveal` in a loop, which has all.
 ANY_ROW = Term("role", "any row")
+# Of a piece that was opened: it says nothing of the others.
+ONE_PIECE = Term("role", "one piece")
 
 
 class Fact(NamedTuple):
@@ -29,8 +31,24 @@ class Fact(NamedTuple):
     # "tested", "opened", "closed": a field that decides whether a secret shows was read, or set either way.
     # "tied": a condition has said something about whose this row is.
     # "whole": MEMBER runs over a whole table. "drawn": MEMBER came by chance, and lies nowhere yet.
-    # "knew": a side has seen MEMBER.
-    kind: Literal["same", "differs", "shown", "tested", "opened", "closed", "tied", "whole", "drawn", "knew"]
+    # "knew": a side has seen MEMBER. "made": MEMBER is a new piece.
+    # "surveyed": such a field was tested for what may be all the pieces.
+    # "singled": a condition has said something about this piece. With a field, it read only that secret.
+    kind: Literal[
+        "same",
+        "differs",
+        "shown",
+        "tested",
+        "opened",
+        "closed",
+        "tied",
+        "whole",
+        "drawn",
+        "knew",
+        "made",
+        "surveyed",
+        "singled",
+    ]
     terms: tuple[Term, ...] = ()
     field: Field | None = None
 
@@ -40,7 +58,7 @@ class Fact(NamedTuple):
 
 Facts = frozenset[Fact]
 NO_FACTS: Facts = frozenset()
-WHOLE, DRAWN = Fact("whole"), Fact("drawn")
+WHOLE, DRAWN, MADE = Fact("whole"), Fact("drawn"), Fact("made")
 _LASTING = ("shown", "opened", "closed")
 
 

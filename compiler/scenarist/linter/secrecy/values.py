@@ -19,6 +19,7 @@ from scenarist.linter.secrecy.leaks import (
     contents,
     given,
     is_choice,
+    of_some,
     once_played,
     outsiders,
     picking,
@@ -61,9 +62,11 @@ class Summary:
     leaks: set[Leak] = field(default_factory=set)
     changes: Facts = NO_FACTS
     # The switches and owners' fields that it reads.
-    reads: frozenset[m.Field] = frozenset()
+    reads: frozenset[m.Field | Fact] = frozenset()
     # The parameters that it takes out of a hidden list.
     plays: set[m.Variable] = field(default_factory=set)
+    # Those that it always puts in a hidden place, with the secret that each becomes.
+    hides: dict[m.Variable, Secret] = field(default_factory=dict)
 
 
 # The summary of a routine or window, given which of its parameters are passed secrets.
@@ -79,7 +82,11 @@ class Values:
         self.held: dict[m.Variable, Value] = {}
         self.names: dict[m.Variable, Term] = {}
         # The fields and names that have been read, in order.
-        self.read: list[m.Field | m.Variable | Term] = []
+        self.read: list[m.Field | m.Variable | Term | Fact] = []
+        # The names that run over all the pieces of a kind.
+        self.all_pieces: set[Term] = set()
+        # Where those secrets were read that have since left their place. To store one is not to copy it.
+        self.moved: set[Span | m.Variable] = set()
 
     def name(self, variable: m.Variable) -> Term:
         return self.names.get(variable) or Term("name", variable)
@@ -93,7 +100,9 @@ class Values:
     def secret_in(self, read: m.Read) -> Secret:
         row, openings = self.row_of(read), frozenset(self.sight.openings.get(read.field, ()))
         owners = Renaming({MEMBER: row}).sides(self.sight.owners[read.field])
-        return Secret(read.span, read.field, row, owners, owners, openings=openings)
+        return Secret(
+            read.span, read.field, row, owners, owners, openings=openings, of_all=row in self.all_pieces
+        )
 
     def here(self, taint: Taint) -> Taint:
         """Those of the secrets that are still secret at this point."""
@@ -105,6 +114,8 @@ class Values:
     def tell(self, taint: Taint, outlet: Outlet, span: Span | None = None, facts: Facts = NO_FACTS) -> None:
         facts = facts | self.facts if facts else self.facts
         for one in taint:
+            if outlet.kind == "copy" and one[0] in self.moved:
+                continue
             if isinstance(one, Passed):
                 self.summary.leaks.add(Leak(one, outlet, span or outlet.span, facts))
             elif (secret := given(one, facts, outlet.audience)) and outsiders(secret, outlet):
@@ -112,8 +123,9 @@ class Values:
 
     def tested(self, start: int) -> Facts:
         """Of the fields that may lay a secret open, those that have been read since `start`."""
-        tests = self.sight.tests
-        return frozenset([tests[one] for one in tests.keys() & self.read[start:]])
+        tests, read = self.sight.tests, self.read[start:]
+        singled = [one for one in read if isinstance(one, Fact)] if self.all_pieces else []
+        return frozenset([tests[one] for one in tests.keys() & read] + singled)
 
     def learned(self, start: int) -> Facts:
         """What a condition may have settled, going by what has been read since `start`."""
@@ -130,9 +142,15 @@ class Values:
         start = len(self.read)
         things = self.value(source)
         self.names[variable] = Term("each" if WHOLE in things.about else "name", variable)
-        self.held[variable] = Value(contents(things.taint))
+        self.held[variable] = Value(of_some(contents(things.taint)))
+        if isinstance(source, m.Everything) and source.table.kind == "piece":
+            self.all_pieces.add(self.names[variable])
         known = about_row(things.about - {WHOLE}, self.names[variable])
-        self.facts |= known | self.learned(start)
+        learned = self.learned(start)
+        if isinstance(variable.type, Ref) and variable.type.table.kind == "piece":
+            # To pick out the pieces that are open is not to find that all are.
+            learned = learned.difference(self.sight.surveys.values())
+        self.facts |= known | learned
         return things
 
     def test(self, condition: m.Expr) -> tuple[Taint, Facts, Facts]:
@@ -197,6 +215,8 @@ class Values:
         match value:
             case m.Local():
                 self.read.append(value.variable)
+                if self.all_pieces and (piece := self.name(value.variable)) in self.all_pieces:
+                    self.read.append(Fact("singled", (piece,)))
                 held = self.held.get(value.variable, PLAIN)
                 return Value(self.here(held.taint), held.about) if held.taint else held
             case m.Read():
@@ -233,10 +253,23 @@ class Values:
         """Notes that something leaves a hidden list."""
         raise NotImplementedError
 
+    def hidden(self, card: m.Expr, secret: Secret) -> None:
+        """Notes that something goes into a hidden place, whose secret it is from now on."""
+        raise NotImplementedError
+
+    def time_passes(self) -> None:
+        """Notes that the game may go on between what was last told and what comes next."""
+        raise NotImplementedError
+
     def _read(self, read: m.Read) -> Value:
         stored, sight, taint = read.field, self.sight, CLEAN
         for index in read.indices:
             taint |= self.value(index).taint
+        if self.all_pieces and stored in sight.owners and read.indices:
+            # To test a piece's secret says nothing of whether that secret is open.
+            singled = Fact("singled", (self.row_of(read),))
+            if self.read[-1:] == [singled]:
+                self.read[-1] = singled._replace(field=stored)
         taint = taint and self._looked_up(read, taint)
         if stored in sight.switches or stored in sight.owner_fields:
             self.read.append(stored)
@@ -282,7 +315,7 @@ class Values:
         return Value(picking(taint) | one.taint | other.taint, one.about & other.about)
 
     def _query(self, query: m.Query | m.Ranked) -> Value:
-        before = self.facts
+        before, start = self.facts, len(self.read)
         taint, about = self.bind(query.variable, query.source)
         if isinstance(query, m.Ranked):
             taint = taint.union(*(picking(self.value(rank).taint) for rank in query.ranks))
@@ -292,8 +325,12 @@ class Values:
             taint |= picking(tested)
             about |= Renaming({own: MEMBER}).facts(fact for fact in holds if _concerns(fact, own))
             self.facts |= holds
+        taint = taint and of_some(taint)
         if isinstance(query, m.Query) and query.each is not None:
             taint, about = taint - contents(taint) | self.value(query.each).taint, NO_FACTS
+        if isinstance(query, m.Query) and not self.sight.surveys.keys().isdisjoint(self.read[start:]):
+            self.read += self.sight.surveyed(query)
+        self.all_pieces.discard(self.name(query.variable))
         self.facts = before
         return Value(taint, about)
 
@@ -302,6 +339,8 @@ class Values:
         if op is ops.TEXT:
             return Value(CLEAN.union(*map(self.shown, call.arguments)))
         if op is ops.SEES:
+            return PLAIN
+        if op is ops.TAKE and isinstance(pile := call.arguments[0], m.Read) and pile.field.seen_by is None:
             return PLAIN
         if op in (ops.TAKE, ops.ROLL):
             return Value(about=frozenset([DRAWN]))
@@ -326,7 +365,12 @@ class Values:
         arguments = dict(zip(routine.parameters, map(self.value, call.arguments), strict=True))
         summary = self.summary_of(routine, tuple([p for p, value in arguments.items() if value.taint]))
         result = summary.result
-        if result == PLAIN and not (summary.leaks or summary.changes or summary.plays):
+        if routine.kind != "value" and not (summary.hides or summary.plays):
+            self.time_passes()
+        if summary.changes and self.all_pieces:
+            # It may have opened the piece that it was given.
+            self.all_pieces -= set(map(self.term, call.arguments))
+        if result == PLAIN and not (summary.leaks or summary.changes or summary.plays or summary.hides):
             self.read += summary.reads
             return PLAIN
         names = Renaming(
@@ -347,6 +391,8 @@ class Values:
         for parameter, argument in zip(routine.parameters, call.arguments, strict=True):
             if parameter in summary.plays:
                 self.played(argument)
+            if parameter in summary.hides:
+                self.hidden(argument, renamed(summary.hides[parameter], names))
         return Value(frozenset(taint), names.facts(result.about))
 
     def inherit(
@@ -377,7 +423,7 @@ def _passed(passed: Passed, arguments: dict[m.Variable, Value]) -> Taint:
     taint = arguments.get(passed.parameter, PLAIN).taint
     if not taint:
         return taint
-    taint = frozenset(one for one in taint if one.picks == passed.picked_argument)
+    taint = of_some(frozenset(one for one in taint if one.picks == passed.picked_argument))
     if passed.is_played:
         taint = once_played(taint)
     # A procedure that is handed a secret choice may act on it.
