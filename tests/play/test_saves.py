@@ -155,9 +155,9 @@ HUGE = {
         var deck: list of 1..500 up to 500, hidden
         procedure play:
           deck = 1..500
-          repeat 9:
+          repeat 270:
             red chooses n in 1..2
-            repeat 1200: shuffle deck
+            repeat 40: shuffle deck
           draw "over"
     """,
 }
