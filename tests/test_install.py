@@ -27,7 +27,7 @@ def run(*command, cwd, env=None):
 
 def as_wheel(source, pip):
     said = run(pip, "wheel", "--verbose", "--no-deps", "--wheel-dir", "dist", ".", cwd=source)
-    assert not re.search(r"\wWarning|warning:(?! build_py: byte| install_lib: byte)", said)
+    assert not re.search(r"\wWarning|warning:(?! \w+: byte-compiling is disabled)", said)
     (wheel,) = (source / "dist").glob("*.whl")
     return wheel
 
