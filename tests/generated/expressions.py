@@ -123,7 +123,10 @@ class Expressions:
     def subject(self, table, scope):
         scope = replace(scope, depth=min(scope.depth, 1), may_roll=False)
         if self.is_rash():
-            return self.of(("maybe", table), scope)
+            rash = self.of(("maybe", table), scope)
+            # The checker refuses what is none for certain, so leave a constant's none for play to find.
+            is_settled = any(name in rash for name, _ in self.constants)
+            return f"({rash} if nought == 0 else none)" if is_settled else rash
         return (not self.one_in(5) and self.local(("row", table), scope)) or self.of(
             ("row", table), scope.deeper
         )
