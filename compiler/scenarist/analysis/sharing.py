@@ -43,24 +43,20 @@ _Known = dict[m.Variable | m.Field, Whose]
 
 def is_claim(step: m.Assign) -> bool:
     """Whether it replaces what is there. `pot = pot + stake` adds, as `+=` does."""
-    value = _bare(step.value)
+    value = m.unconverted(step.value)
     if isinstance(value, m.Binary) and value.operator == "+" and _is_same(value.right, step.target):
         return False
     while True:
         if isinstance(value, m.Binary) and value.operator in ("+", "-"):
-            value = _bare(value.left)
+            value = m.unconverted(value.left)
         elif isinstance(value, m.Builtin) and value.op in (ops.JOIN, ops.WITHOUT):
-            value = _bare(value.arguments[0])
+            value = m.unconverted(value.arguments[0])
         else:
             return step.operator == "=" and not _is_same(value, step.target)
 
 
-def _bare(value: m.Expr) -> m.Expr:
-    return _bare(value.value) if isinstance(value, m.Convert) else value
-
-
 def _is_same(one: m.Expr, other: m.Expr) -> bool:
-    match _bare(one), _bare(other):
+    match m.unconverted(one), m.unconverted(other):
         case m.Read() as ours, m.Read() as theirs:
             return ours.field is theirs.field and all(map(_is_same, ours.indices, theirs.indices))
         case m.Local() as ours, m.Local() as theirs:
@@ -129,8 +125,7 @@ class Sharing:
 
     def contests(self) -> list[Change]:
         """The changes that nothing keeps two sides from making to the same thing."""
-        found = (change for change in self._found if change.is_open and change.whose == Whose.ANYONES)
-        return [change for change in found if change.target not in self.flags]
+        return [change for change in self.changes if change.is_open and change.whose == Whose.ANYONES]
 
     def fields(self, how: str) -> list[m.Field]:
         targets = (change.target for change in self.changes if change.how == how)
@@ -143,7 +138,7 @@ class Sharing:
         given: dict[m.Field, set[m.Constant | None]] = {}
         for change in self._found:
             if isinstance(change.target, m.Field) and not isinstance(change.target.type, Collection):
-                value = _bare(change.step.value) if isinstance(change.step, m.Assign) else None
+                value = m.unconverted(change.step.value) if isinstance(change.step, m.Assign) else None
                 given.setdefault(change.target, set()).add(
                     value.value if isinstance(value, m.Const) else None
                 )
@@ -171,7 +166,7 @@ class Sharing:
         for part in parts:
             match part:
                 case m.Assign(target=m.Local(variable=variable), operator="="):
-                    value = _bare(part.value)
+                    value = m.unconverted(part.value)
                     ways[variable].append(("sets", value.value) if isinstance(value, m.Const) else None)
                 case m.Assign(target=m.Local(variable=variable, type=kind)):
                     commutes = isinstance(kind, Number) or (isinstance(kind, SetOf) and part.operator == "+")
@@ -186,7 +181,7 @@ class Sharing:
         )
 
     def _whose(self, value: m.Expr, known: _Known) -> Whose:
-        match value := _bare(value):
+        match value := m.unconverted(value):
             case m.Local():
                 return known.get(value.variable, Whose.ANYONES)
             case m.Read() if value.field is self._actor:
@@ -225,9 +220,13 @@ class Sharing:
             return False
         if stored.start and len(stored.cells) < stored.table.size:
             return False
+        return stored not in self._assigned
+
+    @cached_property
+    def _assigned(self) -> set[m.Field]:
         steps = (part for one in self._program.definitions.values() for part in m.walk(*m.children(one)))
         targets = (step.target for step in steps if isinstance(step, m.Assign))
-        return not any(isinstance(target, m.Read) and target.field is stored for target in targets)
+        return {target.field for target in targets if isinstance(target, m.Read)}
 
     def _steps(self, steps: Sequence[m.Statement], known: _Known, is_open: bool) -> bool:
         """Gives whether what follows is still open to any side."""

@@ -653,6 +653,10 @@ def rewritten(root: N, change: Callable[[Node], Node]) -> N:
     return cast(N, visit(root))
 
 
+def unconverted(value: Expr) -> Expr:
+    return unconverted(value.value) if isinstance(value, Convert) else value
+
+
 def mentions(*parts: Part) -> set[Variable]:
     return {found.variable for found in walk(*parts) if isinstance(found, Local)}
 

@@ -13,7 +13,7 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.folding import known
 from scenarist.language.types import NUMBER, TRUTH, Number, Ref, is_single
-from scenarist.linter.context import Context, lies_in, unconverted
+from scenarist.linter.context import Context, lies_in
 from scenarist.linter.figures import ANY, FAR, MIRRORED, Figures, between, compared, just, of_type
 from scenarist.linter.logic import NO, YES, Atom, Formula, Joined, negated
 from scenarist.linter.words import Vocabulary
@@ -68,7 +68,7 @@ class Conditions:
 
     def term(self, value: m.Expr, renamed: Mapping[m.Variable, Hashable] = {}) -> int:
         """The same number for expressions that read alike, unless they roll dice or change something."""
-        value = unconverted(value) if is_single(value.type) else value
+        value = m.unconverted(value) if is_single(value.type) else value
         key: Hashable
         if isinstance(value, m.Local):
             key = renamed.get(value.variable, value.variable)
@@ -122,7 +122,9 @@ class Conditions:
 
     def _source(self, value: m.Expr) -> m.Expr:
         """What a local name that never changes was given; or else the expression itself."""
-        given = self._given.get(value.variable) if isinstance(value := unconverted(value), m.Local) else None
+        given = (
+            self._given.get(value.variable) if isinstance(value := m.unconverted(value), m.Local) else None
+        )
         return self._source(given) if given else value
 
     def is_roll(self, value: m.Expr) -> bool:
@@ -170,7 +172,7 @@ def literal(value: m.Expr) -> int | None:
 
 
 def listed(things: m.Expr) -> Figures | None:
-    match unconverted(things):
+    match m.unconverted(things):
         case m.Builtin(op=ops.LIST | ops.RANGE as op, arguments=parts):
             figures = [figure for part in parts if (figure := literal(part)) is not None]
             if len(figures) == len(parts):

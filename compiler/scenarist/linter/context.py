@@ -85,7 +85,3 @@ def lies_in(inner: Span, outer: Span) -> bool:
 
 def words_of(part: m.Part) -> str:
     return " ".join(part.span.text.split())
-
-
-def unconverted(value: m.Expr) -> m.Expr:
-    return unconverted(value.value) if isinstance(value, m.Convert) else value

@@ -8,7 +8,7 @@ from functools import cached_property
 from scenarist.language import tree as m
 from scenarist.language.endings import Exit, exits
 from scenarist.language.program import Program
-from scenarist.linter.context import Context, unconverted
+from scenarist.linter.context import Context
 
 
 class Moments:
@@ -96,5 +96,5 @@ def plain_formula(program: Program, value: m.Expr) -> m.Expr | None:
 
 
 def _is_tick(step: m.Assign) -> bool:
-    by = unconverted(step.value)
+    by = m.unconverted(step.value)
     return step.operator == "+" and isinstance(by, m.Const) and by.value == 1

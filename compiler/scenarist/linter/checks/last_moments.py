@@ -12,7 +12,7 @@ from scenarist.language.endings import Exit
 from scenarist.language.program import Program
 from scenarist.language.types import Number, Ref
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context, unconverted, words_of
+from scenarist.linter.context import Context, words_of
 from scenarist.linter.figures import ANY, MIRRORED, Figures, between, compared, just, of_type, union
 from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic
@@ -137,12 +137,12 @@ def _is_timed(line: Exit, clock: m.Field) -> bool:
 
 def _can_tie(line: Exit) -> bool:
     """`only(side in Side preferring highest side.gold) wins`. A second rank may be a sure tie-break."""
-    winners = line.winners and unconverted(line.winners)
+    winners = line.winners and m.unconverted(line.winners)
     while isinstance(winners, m.Builtin) and winners.op in (ops.SINGLE, ops.LIST) and winners.arguments:
-        winners = unconverted(winners.arguments[0])
+        winners = m.unconverted(winners.arguments[0])
     if not isinstance(winners, m.Builtin) or winners.op is not ops.ONLY:
         return False
-    best = unconverted(winners.arguments[0])
+    best = m.unconverted(winners.arguments[0])
     return isinstance(best, m.Ranked) and len(best.ranks) == 1 and "position(" not in best.span.text
 
 
@@ -244,7 +244,7 @@ def _test(condition: m.Expr) -> _Test | None:
     left, sign, right = condition.left, str(condition.operator), condition.right
     if isinstance(left, m.Const) or (not isinstance(right, m.Const) and words_of(left) > words_of(right)):
         left, sign, right = right, MIRRORED[sign], left
-    match unconverted(left).type, right:
+    match m.unconverted(left).type, right:
         case Number() as kind, m.Const(value=int(figure)):
             possible, rows = of_type(kind), list[str]()
         case Ref(table, optional), m.Const(value=int(figure)) if table.rows:

@@ -4,7 +4,7 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import table_of
 from scenarist.linter.code import Code
-from scenarist.linter.context import Context, unconverted
+from scenarist.linter.context import Context
 from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic, listing
 
@@ -52,7 +52,7 @@ def _key_column(query: m.Query, routine: m.Routine) -> m.Field | None:
     match query.where:
         case m.Builtin(op=ops.IN, arguments=[one, other]) | m.Binary(operator="==", left=one, right=other):
             for key, cell in ((one, other), (other, one)):
-                key, cell = unconverted(key), unconverted(cell)
+                key, cell = m.unconverted(key), m.unconverted(cell)
                 is_key = isinstance(key, m.Local) and key.variable in routine.parameters
                 if is_key and isinstance(cell, m.Read) and m.mentions(cell) == {query.variable}:
                     return cell.field if isinstance(query.source, m.Everything) else None

@@ -10,7 +10,7 @@ from scenarist.language.endings import Exit
 from scenarist.language.types import LARGEST, Number, Ref, Type
 from scenarist.linter.code import Code
 from scenarist.linter.conditions import listed
-from scenarist.linter.context import Context, unconverted, words_of
+from scenarist.linter.context import Context, words_of
 from scenarist.linter.figures import ANY, FAR, Figures, between, compared, just, union
 from scenarist.linter.moments import Moments
 from scenarist.support.diagnostics import Diagnostic, listing
@@ -111,7 +111,7 @@ def _table(moments: Moments, moment: m.Clause, measure: m.Expr, lines: list[Exit
 
 def _reachable(moments: Moments, measure: m.Expr) -> range:
     """Its type's figures. Of a stored number's, only those that the steps in which it changes can reach."""
-    measure = unconverted(measure)
+    measure = m.unconverted(measure)
     kind = measure.type
     if isinstance(kind, Ref):
         return range(1, kind.table.size + 1)
@@ -123,7 +123,7 @@ def _reachable(moments: Moments, measure: m.Expr) -> range:
     origin, low, high = starts[0], min(starts), max(starts)
     steps = [start - origin for start in starts + ([kind.low, kind.high] if stored.clamped else [])]
     for change in moments.changes[stored]:
-        by = unconverted(change.value).type
+        by = m.unconverted(change.value).type
         assert isinstance(by, Number)
         steps += [by.low - (origin if change.operator == "=" else 0), by.step if by.low < by.high else 0]
         if change.operator == "=":
@@ -171,7 +171,7 @@ def _threshold(context: Context, moments: Moments, test: m.Expr) -> Iterator[Dia
     # `never-true` has a field that is compared with a plain figure.
     if isinstance(test.left, m.Local) or (isinstance(test.left, m.Read) and words_of(test.right).isdigit()):
         return
-    kind = unconverted(test.left).type
+    kind = m.unconverted(test.left).type
     assert isinstance(kind, Number)
     declared = range(kind.low, kind.high + 1, kind.step)
     if kind.low > -LARGEST and kind.high < LARGEST and not _among(declared, wanted):

@@ -6,7 +6,7 @@ from scenarist.language.order import order_of
 from scenarist.language.types import Collection, Number, Ref
 from scenarist.linter.code import Code
 from scenarist.linter.conditions import Conditions, literal
-from scenarist.linter.context import Context, unconverted
+from scenarist.linter.context import Context
 from scenarist.linter.logic import assigned, atoms, implies
 from scenarist.support.diagnostics import Diagnostic
 
@@ -78,7 +78,7 @@ class _Round:
 
     def _is_own(self, value: m.Expr, own: Own) -> bool:
         """A side that is kept in a field may well be this one, so it is taken to be."""
-        match value := unconverted(value):
+        match value := m.unconverted(value):
             case m.Builtin(op=ops.SINGLE | ops.LIST):
                 return all(self._is_own(one, own) for one in value.arguments)
             case m.Read():
@@ -122,7 +122,7 @@ class _Round:
             return False
         if not isinstance(source, m.Query) or source.where is None:
             return True
-        conditions, by = self._context.shared(Conditions), unconverted(step.value).type
+        conditions, by = self._context.shared(Conditions), m.unconverted(step.value).type
         fits = conditions.of(source.where)
         read = {atom.term: conditions.named.get(atom.term) for atom in atoms(fits)}
         terms = [term for term, one in read.items() if isinstance(one, m.Read) and one.field is target.field]
