@@ -233,6 +233,6 @@ def probing_build(target: str | Path, setup: Setup, read: Callable[[Linked, Prog
 
         linked, program = checked(path, files, setup)
         notes = read(linked, folded := fold(program))
-        return lowered(path, linked, folded, Mode("probe")), notes
+        return lowered(path, linked, folded, Mode("probe", skipped=("fold",))), notes
 
     return _unless_changed((read.__qualname__, path, setup), build)

@@ -102,7 +102,10 @@ class BatchPlayer:
         machine = self._machine
         results = machine.memory[self._results : self._results + 8 * played]
         # Each ending's first byte mostly tells, and a quick game is played faster than its figure is read.
-        if 0 not in bytes(results)[4::8] or all(endings := results.cast("i")[1::2].tolist()):
+        if 0 not in bytes(results)[4::8]:
+            return
+        endings = results.cast("i")[1::2].tolist()
+        if all(endings):
             return
         batch.totals, machine[self._next_record] = added(batch.totals, take_totals(machine)), 0
         for number in reversed([number for number, ending in enumerate(endings) if not ending]):

@@ -134,16 +134,19 @@ class Machine:
         entries = list(zip(figures[::2], figures[1::2], strict=True))
         if self._referee and not self._referee.are_known(entries):
             raise self.damaged()
-        if len(entries) * self._longest_text > LONGEST_LOG and self._length(entries) > LONGEST_LOG:
+        if self._may_be_too_long(len(entries)) and self._length(entries) > LONGEST_LOG:
             message = f"More than {LONGEST_LOG:,} characters are logged between two decisions."
             raise Fault(Diagnostic("limit", message, Place(self.game.title), "Log less.", seed=self.seed))
         return entries
 
     def drop_log(self) -> None:
         """Throws the entries away, and reads them only if they may be past the limit."""
-        if (self[Slot.LOG_END] - self.layout.log) // 8 * self._longest_text > LONGEST_LOG:
+        if self._may_be_too_long((self[Slot.LOG_END] - self.layout.log) // 8):
             self.take_log()
         self[Slot.LOG_END] = self.layout.log
+
+    def _may_be_too_long(self, entries: int) -> bool:
+        return entries * self._longest_text > LONGEST_LOG
 
     @cached_property
     def _longest_text(self) -> int:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 D = TypeVar("D", bound=s.Declaration)
 RULE_KINDS = ("rule", "spell", "forces", "victory", "check", "invariant", "sheet", "strategy")
 # What a bare word in an expression may stand for.
-_BARE = ("thing", "row", "table")
+BARE = ("thing", "row", "table")
 
 
 class Family(NamedTuple):
@@ -184,10 +184,10 @@ class Names:
 
     def found(self, family: Family, name: str) -> str | None:
         """The same, for a bare word: `None` where it means something of another family."""
-        claim = self._nearest(family, name) if name in self._shared and family.kind in _BARE else None
+        claim = self._nearest(family, name) if name in self._shared and family.kind in BARE else None
         if claim is not None:
             viewer = self._viewer(name)
-            for other in (other for other in self._shared[name] if other.family.kind in _BARE):
+            for other in (other for other in self._shared[name] if other.family.kind in BARE):
                 is_nearer = viewer.distance(other.source) < viewer.distance(claim.source)
                 is_unseen = other.source in viewer.seen and claim.source not in viewer.seen
                 if is_unseen or (is_nearer and (family, other.family.kind) == (THING, "row")):
@@ -231,7 +231,7 @@ class Names:
 
     def space(self, family: Family) -> dict[str, T]:
         """An empty dictionary for that family, in which a word finds the declaration that it means."""
-        kinds = _BARE if family.kind in _BARE else (family.kind,)
+        kinds = BARE if family.kind in BARE else (family.kind,)
         for claims in self._shared.values():
             rivals = [claim for claim in claims if claim.family.kind in kinds]
             if len({claim.source for claim in rivals}) > 1 and any(one.family == family for one in rivals):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from scenarist.front.link.claims import Claim, Names
+from scenarist.front.link.claims import BARE, Claim, Names
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Syntax, Word, leaves, word
 from scenarist.front.syntax.row_names import loosely
@@ -15,7 +15,6 @@ _OF_RULES = ("Spell", "Force", "Unit")
 _READ = ("title", "sign", "implied", "drawn")
 # Under these keys, a word declares something, changes it or attaches to it.
 _NO_USES = ("name", "names", "on", "during", "field", "description", "label", "text", "title")
-_BARE = ("thing", "row", "table")
 _IN_NODES = {
     "call": ("call", "table", "thing"),
     "attribute": ("field", "row"),
@@ -100,7 +99,7 @@ def _is_used(names: Names, claim: Claim, mentions: dict[str, list[Mention]]) -> 
     )
 
 
-def _mentions(part: object, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]:
+def _mentions(part: object, kinds: tuple[str, ...] = BARE) -> Iterator[Mention]:
     if isinstance(part, Word):
         yield part, kinds
     elif type(part) in (tuple, dict):
@@ -110,7 +109,7 @@ def _mentions(part: object, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]
         if isinstance(part, s.Text):
             yield word(part.span.text, part.span), ("row",)
         inside = part.but(name=None) if isinstance(part, s.Let | s.Parameter) else part
-        yield from _mentions(vars(inside), _IN_NODES.get(part.kind, _BARE))
+        yield from _mentions(vars(inside), _IN_NODES.get(part.kind, BARE))
     elif isinstance(part, Syntax):
         for line in part.lines if isinstance(part, s.Drawing) else ():
             yield from ((word(mark, line.span), ("row",)) for mark in line.split())
@@ -118,6 +117,6 @@ def _mentions(part: object, kinds: tuple[str, ...] = _BARE) -> Iterator[Mention]
             is_use = key not in _NO_USES or (isinstance(item, Node) and key != "name")
             if isinstance(part, s.Track) and key == "name":
                 # Even a routine, which cannot be tracked: the checker tells of that.
-                yield part.name, (*_BARE, "field", "call")
+                yield part.name, (*BARE, "field", "call")
             elif is_use or isinstance(part, s.Track | s.With):
-                yield from _mentions(item, ("call",) if key == "after" else (*_BARE, "field"))
+                yield from _mentions(item, ("call",) if key == "after" else (*BARE, "field"))

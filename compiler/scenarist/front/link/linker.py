@@ -83,7 +83,7 @@ def link(
 
     def reckoner(found: Gathered, settings: Settings, is_seated: bool) -> Reckoner:
         outline = blank(found, settings)
-        _Merger(outline, settings).outline(is_seated)
+        _Merger(outline).outline(is_seated)
         return reckoning(outline, ("Force", "Unit") if is_seated else ("Force", "Unit", "Side"))
 
     found, settings = _gather(target, test_file, shelf, setup, reckoner)
@@ -95,7 +95,7 @@ def link(
         settings.refuse_unknown(setup)
 
     linked = blank(found, settings)
-    merger = _Merger(linked, settings)
+    merger = _Merger(linked)
     for declared in found.declarations:
         is_own = declared.span.file in found.own | found.testing
         if isinstance(declared, s.Test):
@@ -230,8 +230,8 @@ def _about(
 
 
 class _Merger:
-    def __init__(self, linked: Linked, settings: Settings) -> None:
-        self._linked, self._settings, self._names = linked, settings, linked.names
+    def __init__(self, linked: Linked) -> None:
+        self._linked, self._settings, self._names = linked, linked.settings, linked.names
         self._kept: dict[tuple[str, str], s.Declaration] = {}
         # A dropped spell keeps its row, so that rules which name it still compile.
         self._spells: dict[str, s.Rule] = {}
