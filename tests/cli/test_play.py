@@ -87,7 +87,7 @@ def test_no_command_writes_over_a_game_or_a_damaged_file(tmp_path):
         == 2
     )
     assert save.read_bytes() == whole
-    for data, code in ((whole[:-99], "damaged"), (whole.replace(b'"format": 1', b'"format": 9', 1), "newer")):
+    for data, code in ((whole[:-99], "damaged"), (whole.replace(b'"format": 2', b'"format": 9', 1), "newer")):
         save.write_bytes(data)
         status, shown = play("--resume", save, typed=b"1\n")
         assert (status, f"error[{code}]" in shown, save.read_bytes()) == (1, True, data)

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,10 @@ from jsonschema import Draft202012Validator
 from rich.cells import cell_len
 
 from scenarist import pipeline
+from scenarist.runtime.compiled.upgrade import upgrade
 from scenarist.runtime.compiled.verify import verified
 from scenarist.support.conformance import flaw_in
+from scenarist.support.diagnostics import ScenarioError
 from scenarist.support.widths import columns_of
 
 STORED = Path(__file__).parents[1] / "compat/1/stored"
@@ -26,9 +29,23 @@ def stored(name):
 
 
 @pytest.mark.parametrize("name", ["pig", "tolls", "kuhn-poker", "othello"])
-def test_a_stored_game_is_written_again_byte_for_byte(name):
-    text = stored(f"{name}.game")
-    assert verified(Path(name), json.loads(text), {}).to_json() == text
+def test_an_upgraded_game_keeps_its_code_and_is_written_again_byte_for_byte(name):
+    old = json.loads(stored(f"{name}.game"))
+    text = verified(Path(name), json.loads(stored(f"{name}.game")), {}).to_json()
+    new = json.loads(text)
+    assert (old["format"], new["format"]) == (1, 2)
+    assert new["functions"][: len(old["functions"])] == old["functions"]
+    assert verified(Path(name), new, {}).to_json() == text
+
+
+def test_an_old_game_with_any_part_damaged_is_refused_or_let_in_whole():
+    text, codes = stored("pig.game"), set()
+    for key, oddity in product(json.loads(text), (None, 1, "", [], [0], {})):
+        try:
+            verified(Path("pig"), json.loads(text) | {key: oddity}, {})
+        except ScenarioError as refusal:
+            codes.add(refusal.diagnostics[0].code)
+    assert codes == {"damaged"}
 
 
 def slots(value):
@@ -44,6 +61,7 @@ def slots(value):
 def test_the_door_agrees_with_jsonschema_on_damage_to_every_part(kind):
     schema = json.loads((files("scenarist.schemas") / f"{kind}.schema.json").read_text())
     data, dice, verdicts = json.loads(stored(f"kuhn-poker.{kind}")), random.Random(1), set()
+    upgrade(data, kind)
     for holder, key in list(slots(data)):
         if isinstance(holder[key], list):
             del holder[key][2:]
@@ -90,6 +108,7 @@ def test_text_is_as_wide_as_a_terminal_library_says(text):
 
 WITHOUT_LIBRARIES = """
 import sys
+from itertools import product
 from pathlib import Path
 
 class OnlyTheStandardLibrary:
@@ -103,6 +122,7 @@ for name in [name for name in sys.modules if name.partition(".")[0] not in sys.s
 sys.meta_path.insert(0, OnlyTheStandardLibrary())
 
 from scenarist.bots.seats import bots_for
+from scenarist.runtime.compiled.upgrade import upgrade
 from scenarist.runtime.compiled.verify import parsed_json, verified
 from scenarist.table.saves import Saved
 from scenarist.table.scene import svg

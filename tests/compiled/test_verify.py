@@ -16,7 +16,7 @@ def test_the_same_source_gives_the_same_bytes_from_any_folder(tmp_path):
 
 
 DAMAGE = {
-    "a newer format": lambda game: game.update(format=2),
+    "a newer format": lambda game: game.update(format=3),
     "an unknown key": lambda game: game.update(extra=1),
     "no memory": lambda game: game.pop("memory"),
     "data past the end": lambda game: game["memory"]["data"].append([10**8, "AA=="]),

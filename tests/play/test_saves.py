@@ -192,8 +192,8 @@ def test_code_that_the_verifier_would_refuse_is_not_written(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        (lambda record: record.update(format=2), "newer"),
-        (lambda record: record["game"].update(format=2), "newer"),
+        (lambda record: record.update(format=3), "newer"),
+        (lambda record: record["game"].update(format=3), "newer"),
         (lambda record: record.pop("streams"), "damaged"),
         (lambda record: record["streams"].pop(), "damaged"),
         (lambda record: record["players"].update(green="person"), "damaged"),

@@ -37,6 +37,7 @@ def compile_game(
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
+    from scenarist.runtime.compiled.game import FORMAT
     from scenarist.runtime.compiled.verify import text_for_file
 
     skipped = tuple(skip)
@@ -54,4 +55,4 @@ def compile_game(
         written.write(json.dumps(pipeline.document(target, setup), indent=2) + "\n")
     else:
         written.write(pipeline.tree(target, setup, emit, skipped))
-    output.wrote(file, as_json, format=1)
+    output.wrote(file, as_json, format=FORMAT if emit == "game" else 1)

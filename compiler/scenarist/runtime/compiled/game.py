@@ -14,7 +14,7 @@ from scenarist.runtime.compiled.ir import mix
 from scenarist.runtime.compiled.records import plain, reader
 from scenarist.support.diagnostics import Place
 
-FORMAT = 1
+FORMAT = 2
 _NOT_IN_THE_FILE = ("code", "folders", "is_foreign")
 
 

@@ -15,6 +15,7 @@ from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import FORMAT, Game
 from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
+from scenarist.runtime.compiled.upgrade import upgrade
 from scenarist.support import limits
 from scenarist.support.conformance import flaw_in, schema_file
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, UsageError
@@ -77,6 +78,8 @@ def _loaded(text: str) -> Any:
 
 
 def validate(path: Path, data: Any, schema_name: str) -> None:
+    """Leaves it in today's format."""
+    upgrade(data, schema_name)
     schema = schema_file(f"{schema_name}.schema.json")
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is int and version > FORMAT:
