@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
+from scenarist.analysis.secrecy.findings import certain_leaks
+from scenarist.analysis.secrecy.leaks import Leak, Secret
+from scenarist.analysis.secrecy.terms import EVERYONE
 from scenarist.language.make import in_words
 from scenarist.linter.code import Code
 from scenarist.linter.context import Context
-from scenarist.linter.secrecy.leaks import Leak, Secret
-from scenarist.linter.secrecy.steps import leaks
-from scenarist.linter.secrecy.terms import EVERYONE
 from scenarist.support.diagnostics import Diagnostic, Span
 
 _TELLING = {"secretly", "log", "choose", "chooses", "agree", "agrees", "action", "put", "describe"}
@@ -96,7 +96,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
     if not (context.is_first or _may_add_leaks(context)):
         return
     found: dict[object, Diagnostic] = {}
-    for leak in sorted(leaks(context.program), key=_order):
+    for leak in sorted(certain_leaks(context.program), key=_order):
         secret = leak.secret
         assert isinstance(secret, Secret)
         declared = [] if isinstance(secret.source, str) else [secret.source.span]

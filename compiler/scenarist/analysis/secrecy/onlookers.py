@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
+from scenarist.analysis.secrecy.leaks import NOBODY, Sides
+from scenarist.analysis.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Fact, Term, other_than, roots
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, Collection, Ref, SetOf, table_of
-from scenarist.linter.secrecy.leaks import NOBODY, Sides
-from scenarist.linter.secrecy.terms import ACTOR, EVERYONE, MEMBER, VIEWER, Fact, Term, other_than, roots
 
 Naming = Callable[[m.Variable], Term]
 _NEIGHBOURS = ("side_after", "side_before")

@@ -6,10 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scenarist.language import ops
-from scenarist.language import tree as m
-from scenarist.language.types import TEXT, TRUTH, Collection, Ref
-from scenarist.linter.secrecy.leaks import (
+from scenarist.analysis.secrecy.leaks import (
     CLEAN,
     Leak,
     Outlet,
@@ -18,6 +15,7 @@ from scenarist.linter.secrecy.leaks import (
     Taint,
     contents,
     given,
+    in_part,
     is_choice,
     of_some,
     once_played,
@@ -25,8 +23,8 @@ from scenarist.linter.secrecy.leaks import (
     picking,
     renamed,
 )
-from scenarist.linter.secrecy.onlookers import Sight
-from scenarist.linter.secrecy.terms import (
+from scenarist.analysis.secrecy.onlookers import Sight
+from scenarist.analysis.secrecy.terms import (
     ACTOR,
     ANY_ROW,
     DRAWN,
@@ -42,6 +40,9 @@ from scenarist.linter.secrecy.terms import (
     roots,
     updated,
 )
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.types import TEXT, TRUTH, Collection, Ref
 from scenarist.support.diagnostics import Span
 
 
@@ -120,6 +121,10 @@ class Values:
                 self.summary.leaks.add(Leak(one, outlet, span or outlet.span, facts))
             elif (secret := given(one, facts, outlet.audience)) and outsiders(secret, outlet):
                 self.summary.leaks.add(Leak(secret, outlet, span or outlet.span))
+
+    def tell_in_words(self, taint: Taint, outlet: Outlet, whole: Span) -> None:
+        for one in taint:
+            self.tell(frozenset([one._replace(part=None)]), outlet._replace(part=one.part or whole))
 
     def tested(self, start: int) -> Facts:
         """Of the fields that may lay a secret open, those that have been read since `start`."""
@@ -337,7 +342,7 @@ class Values:
     def _builtin(self, call: m.Builtin) -> Value:
         op = call.op
         if op is ops.TEXT:
-            return Value(CLEAN.union(*map(self.shown, call.arguments)))
+            return Value(CLEAN.union(*(in_part(self.shown(part), part.span) for part in call.arguments)))
         if op is ops.SEES:
             return PLAIN
         if op is ops.TAKE and isinstance(pile := call.arguments[0], m.Read) and pile.field.seen_by is None:
@@ -426,6 +431,7 @@ def _passed(passed: Passed, arguments: dict[m.Variable, Value]) -> Taint:
     taint = of_some(frozenset(one for one in taint if one.picks == passed.picked_argument))
     if passed.is_played:
         taint = once_played(taint)
+    taint = in_part(taint, passed.part)
     # A procedure that is handed a secret choice may act on it.
     return picking(frozenset(one for one in taint if not is_choice(one))) if passed.picks else taint
 

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from scenarist.language import ops
-from scenarist.language import tree as m
-from scenarist.language.order import order_of
-from scenarist.language.program import Menu, Program
-from scenarist.language.types import NOTHING, Collection, Ref
-from scenarist.linter.secrecy.leaks import (
+from scenarist.analysis.secrecy.leaks import (
     ALL,
     CLEAN,
     Leak,
@@ -17,12 +12,11 @@ from scenarist.linter.secrecy.leaks import (
     Sides,
     Taint,
     contents,
-    is_certain,
     picking,
 )
-from scenarist.linter.secrecy.onlookers import Sight
-from scenarist.linter.secrecy.places import Places, asks_for_none, bare, is_meant, stores
-from scenarist.linter.secrecy.terms import (
+from scenarist.analysis.secrecy.onlookers import Sight
+from scenarist.analysis.secrecy.places import Places, asks_for_none, bare, stores
+from scenarist.analysis.secrecy.terms import (
     ACTOR,
     ANY_ROW,
     DRAWN,
@@ -39,12 +33,17 @@ from scenarist.linter.secrecy.terms import (
     roots,
     updated,
 )
-from scenarist.linter.secrecy.values import PLAIN, Summaries, Summary, Value
+from scenarist.analysis.secrecy.values import PLAIN, Summaries, Summary, Value
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.order import order_of
+from scenarist.language.program import Menu
+from scenarist.language.types import NOTHING, Collection, Ref
 from scenarist.support.diagnostics import Span
 
 
-def leaks(program: Program) -> list[Leak]:
-    sight = Sight(program)
+def possible_leaks(sight: Sight) -> set[Leak]:
+    program = sight.program
     summaries: dict[object, Summary] = {}
 
     def summary_of(callee: m.Routine | m.Window, secret: tuple[m.Variable, ...] = ()) -> Summary:
@@ -63,14 +62,9 @@ def leaks(program: Program) -> list[Leak]:
     for root in (program.play, program.settle, program.display):
         top.summary.leaks |= summary_of(root).leaks if root else set()
     for describer in program.describers.values():
-        top.tell(summary_of(describer).result.taint, Outlet(describer.span, "text", ALL))
-    return [
-        leak
-        for leak in top.summary.leaks
-        if isinstance(leak.secret, Secret)
-        and is_certain(leak.secret, leak.outlet, sight.seats)
-        and not is_meant(leak.secret, leak.outlet, sight)
-    ]
+        whole = (program.formula(describer) or describer).span
+        top.tell_in_words(summary_of(describer).result.taint, Outlet(describer.span, "text", ALL), whole)
+    return top.summary.leaks
 
 
 class _Steps(Places):
@@ -194,7 +188,7 @@ class _Steps(Places):
         self.held[variable] = Value(frozenset(chosen))
 
     def _say(self, text: m.Expr, audience: Sides) -> None:
-        self.tell(self.shown(text), Outlet(text.span, "text", audience))
+        self.tell_in_words(self.shown(text), Outlet(text.span, "text", audience), text.span)
 
     def effect(self, effect: m.Expr) -> Value:
         match effect:
@@ -265,7 +259,7 @@ class _Steps(Places):
         if isinstance(step.condition, m.Const):
             return self._block(step.then if step.condition.value else step.otherwise)
         taint, holds, fails = self.test(step.condition)
-        self._picks(taint, step.condition)
+        self._picks(taint, step.condition, step)
         before, held, names = self.facts, self.held, self.names
         ways = []
         # To ask whether there was a card is no reason to have turned it up.
@@ -274,7 +268,7 @@ class _Steps(Places):
             self.just_told = list(told)
             self.facts, self.held, self.names = before | known, dict(held), dict(names)
             if _only_tells(step.then + step.otherwise):
-                self._betrayed(taint, body)
+                self._betrayed(taint, body, step)
             if self._block(body):
                 ways.append((self.facts, self.held, self.names))
         self.just_told = told if len(ways) == 1 else []
@@ -284,17 +278,17 @@ class _Steps(Places):
             self._merge(*ways[1][1:])
         return bool(ways)
 
-    def _betrayed(self, tested: Taint, body: m.Block) -> None:
+    def _betrayed(self, tested: Taint, body: m.Block, step: m.Statement) -> None:
         """Lines that are logged only if a secret is so, where nothing else happens, tell that secret."""
         for line in _logs(body) if tested else []:
             to = self.sight.audience(line.arguments[1], self.name) if line.arguments[1:] else ALL
             if not any(isinstance(part, m.Openly) for part in m.walk(line)):
-                self.tell(picking(tested), Outlet(line.span, "text", to))
+                self.tell(picking(tested), Outlet(line.span, "text", to, step=step.span))
 
-    def _picks(self, taint: Taint, condition: m.Expr) -> None:
+    def _picks(self, taint: Taint, condition: m.Expr, step: m.Statement) -> None:
         self._tested |= taint
         if self._is_display:
-            self.tell(taint, Outlet(condition.span, "text", ALL))
+            self.tell(taint, Outlet(condition.span, "text", ALL, step=step.span))
 
     def _merge(self, held: dict[m.Variable, Value], names: dict[m.Variable, Term]) -> None:
         for variable, theirs in held.items():
@@ -307,10 +301,10 @@ class _Steps(Places):
         before, held, names = self.facts, dict(self.held), dict(self.names)
         if isinstance(step, m.For):
             taint = self.bind(step.variable, step.source).taint
-            self._picks(taint - contents(taint), step.source)
+            self._picks(taint - contents(taint), step.source, step)
             if _only_tells(step.body):
                 picks = [one for one in taint if one.picks and isinstance(one, Secret)]
-                self._betrayed(frozenset(picks), step.body)
+                self._betrayed(frozenset(picks), step.body, step)
         self._block(step.body)
         if not isinstance(step, m.Section):
             self._merge(held, names)
@@ -396,7 +390,7 @@ class _Steps(Places):
             if op is ops.LOG:
                 self.logged(arguments[0], audience)
             for axis in arguments[1:] if op is ops.PUT else []:
-                self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL))
+                self.tell(self.value(axis).taint, Outlet(axis.span, "text", ALL, step=command.span))
         elif op is ops.REVEAL and isinstance(read := arguments[0], m.Read):
             shown = frozenset(Fact("shown", (self.row_of(read), side), read.field) for side in audience)
             self.facts = updated(self.facts, shown)

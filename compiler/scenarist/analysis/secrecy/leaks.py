@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from scenarist.language.tree import Field, Variable
-from scenarist.language.types import Collection
-from scenarist.linter.secrecy.terms import (
+from scenarist.analysis.secrecy.terms import (
     ANY_ROW,
     EVERYONE,
     NO_FACTS,
@@ -17,6 +15,8 @@ from scenarist.linter.secrecy.terms import (
     other_than,
     roots,
 )
+from scenarist.language.tree import Field, Variable
+from scenarist.language.types import Collection
 from scenarist.support.diagnostics import Span
 
 Sides = frozenset[Term]
@@ -42,6 +42,8 @@ class Secret(NamedTuple):
     picks: bool = False
     # Whether it is read of every piece, with no condition. To open some of them is then not enough.
     of_all: bool = False
+    # In text: the outermost `{...}` that holds it.
+    part: Span | None = None
 
 
 class Passed(NamedTuple):
@@ -52,6 +54,7 @@ class Passed(NamedTuple):
     picks: bool
     # Once it has left a hidden list, it is still secret only if it was chosen in secret.
     is_played: bool = False
+    part: Span | None = None
 
 
 Taint = frozenset[Secret | Passed]
@@ -68,6 +71,9 @@ class Outlet(NamedTuple):
     for_anyone: bool = False
     # Whether it tells a thing just before that is hidden.
     too_soon: bool = False
+    # In text: the part that holds the secret, or else the step whose lines betray it.
+    part: Span | None = None
+    step: Span | None = None
 
 
 class Leak(NamedTuple):
@@ -81,6 +87,10 @@ class Leak(NamedTuple):
 
 def picking(taint: Taint) -> Taint:
     return frozenset(one if one.picks else one._replace(picks=True) for one in taint) if taint else taint
+
+
+def in_part(taint: Taint, part: Span | None) -> Taint:
+    return frozenset(one._replace(part=part) for one in taint) if taint and part else taint
 
 
 def contents(taint: Taint) -> Taint:
@@ -141,7 +151,7 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
     if EVERYONE in knowers or frozenset() in openings:
         return None
     strangers |= {b for kind, a, b in pairs if kind == "differs" and a in knowers}
-    return Secret(*secret[:4], knowers, strangers, openings, tied, secret.picks, of_all)
+    return Secret(*secret[:4], knowers, strangers, openings, tied, secret.picks, of_all, secret.part)
 
 
 def _is_beside(switch: Field | None, source: Field | str) -> bool:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from scenarist.language import ops
-from scenarist.language import tree as m
-from scenarist.language.types import Collection, Number, Ref
-from scenarist.linter.secrecy.leaks import (
+from scenarist.analysis.secrecy.leaks import (
     ALL,
     Leak,
     Outlet,
@@ -20,9 +18,12 @@ from scenarist.linter.secrecy.leaks import (
     is_deck,
     once_played,
 )
-from scenarist.linter.secrecy.onlookers import Sight
-from scenarist.linter.secrecy.terms import DRAWN, MEMBER, NO_FACTS, Fact, Facts, Renaming, Term, roots
-from scenarist.linter.secrecy.values import PLAIN, Summaries, Value, Values
+from scenarist.analysis.secrecy.onlookers import Sight
+from scenarist.analysis.secrecy.terms import DRAWN, MEMBER, NO_FACTS, Fact, Facts, Renaming, Term, roots
+from scenarist.analysis.secrecy.values import PLAIN, Summaries, Value, Values
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.types import Collection, Number, Ref
 from scenarist.support.diagnostics import Span
 
 
@@ -115,10 +116,16 @@ class Places(Values):
         for part in m.walk(text):
             if isinstance(part, m.Openly):
                 self.known_to(part.value, audience)
-        for name in dict.fromkeys(self._names_in(text)):
+        naming: dict[m.Variable, list[Span]] = defaultdict(list)
+        for part in _parts_of(text):
+            for name in self._names_in(part):
+                naming[name].append(part.span)
+        for name, spans in naming.items():
             if (held := self.held.get(name, PLAIN)).taint or DRAWN in held.about:
                 news = self.known_to(m.Local(name.type, text.span, name), audience)
-                self.just_told.append(_Told(name, Outlet(text.span, "text", audience), news))
+                self.just_told += [
+                    _Told(name, Outlet(text.span, "text", audience, part=span), news) for span in spans
+                ]
 
     def acts_on(self, part: m.Part, *renamed: m.Variable) -> None:
         """What the game goes on to use was turned up on purpose."""
@@ -178,6 +185,10 @@ def is_meant(secret: Secret, outlet: Outlet, sight: Sight) -> bool:
     is_hand = isinstance(copy.type, Collection) and sight.is_drawn_on(copy)
     comes_back = isinstance(source, m.Field) and source is not copy and sight.is_filled_from(source, copy)
     return is_deck(secret) or is_hand or comes_back
+
+
+def _parts_of(text: m.Expr) -> tuple[m.Expr, ...]:
+    return text.arguments if isinstance(text, m.Builtin) and text.op is ops.TEXT else (text,)
 
 
 def stores(step: m.Assign) -> bool:
