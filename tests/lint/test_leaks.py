@@ -30,6 +30,17 @@ field Side.hand: list of Kind up to 9, seen by it
 window turn
 """
 CASES = {
+    "'knows' guards a field or a name": """
+        procedure tell(figure: number):
+          log "{figure if blue knows figure else 0}" to blue
+        procedure play:
+          tell(plan)
+          let copy = plan
+          log "{plan + 1 if viewer knows plan else 0}"
+          log "{copy if viewer knows copy else 0}"
+          log "{copy if red knows copy else 0}"  # text
+          log "{plan + 1 if viewer knows score else 0}"  # text
+    """,
     "a bare field is masked, and what is worked out is not": """
         procedure play:
           log "{plan} {first(Man).kind.cost} {red.hand}"

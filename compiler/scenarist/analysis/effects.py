@@ -143,7 +143,7 @@ class Analysis:
                     callees[part.routine] = None
                 case m.Builtin():
                     self._builtin(part, effects)
-                    if part.op is ops.SEES and isinstance(read := part.arguments[1], m.Read):
+                    if part.op in (ops.SEES, ops.KNOWS) and isinstance(read := part.arguments[1], m.Read):
                         callees.update(self._sight(read.field, effects))
                 case m.Everything() if part.table.kind == "piece":
                     effects.reads.add(part.table)

@@ -180,7 +180,9 @@ class Faults:
                 return _hull(element, default), False
             case m.Builtin(op=ops.ABS), [Number(low, high)]:
                 return Number(0, max(-low, high)), False
-            case m.Builtin(op=ops.SEES, arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]), _:
+            case m.Builtin(
+                op=ops.SEES | ops.KNOWS, arguments=[_, m.Read(field=m.Field(seen_by=m.Routine() as rule))]
+            ), _:
                 self._result(rule)
                 return part.type, self._may_fault(rule)
             case m.Builtin(op=op), _:

@@ -62,6 +62,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.ROLL: _roll,
         ops.LOOKUP: _lookup,
         ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
+        ops.KNOWS: _knows,
         ops.VIEWER: lambda *_: ir.load(Slot.VIEWER),
         ops.TEXT: lambda code, call: text.write(code, *call.arguments),
         ops.PLAIN_NAME: text.plain_name,
@@ -106,6 +107,11 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
 
 def _first(code: Emitter, call: m.Builtin) -> Value:
     return scalars.scalar(code, call.arguments[0])
+
+
+def _knows(code: Emitter, call: m.Builtin) -> Value:
+    thing = call.arguments[1]
+    return secrets.sees(code, _first(code, call), thing) if isinstance(thing, m.Read) else 1
 
 
 def _abs(code: Emitter, call: m.Builtin) -> Value:

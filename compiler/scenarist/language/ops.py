@@ -158,6 +158,7 @@ ROLL = Op("roll", does=("rolls",))
 # The evaluator works these out itself, since they need more than their arguments' values.
 LOOKUP = Op("lookup", harmless=True)
 SEES = Op("sees", harmless=True)
+KNOWS = Op("knows", does=("volatile",), harmless=True)
 VIEWER = Op("viewer", does=("viewer",), harmless=True)
 TEXT = Op("text", does=("volatile",), harmless=True)
 PLAIN_NAME = Op("plain name", harmless=True)

@@ -10,8 +10,8 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 
-# A hidden list or set shows its size, and `sees` does not read the field that it asks about.
-_BLIND = {ops.COUNT: 0, ops.ANY: 0, ops.SEES: 1}
+# A hidden list or set shows its size, and `sees` and `knows` do not read what they ask about.
+_BLIND = {ops.COUNT: 0, ops.ANY: 0, ops.SEES: 1, ops.KNOWS: 1}
 
 
 def sight(program: Program) -> Program:

@@ -54,6 +54,8 @@ class Passed(NamedTuple):
     picks: bool
     # Once it has left a hidden list, it is still secret only if it was chosen in secret.
     is_played: bool = False
+    # Those who have come to know it since.
+    knowers: Sides = NOBODY
     part: Span | None = None
 
 
@@ -91,6 +93,12 @@ def picking(taint: Taint) -> Taint:
 
 def in_part(taint: Taint, part: Span | None) -> Taint:
     return frozenset(one._replace(part=part) for one in taint) if taint and part else taint
+
+
+def known_by(taint: Taint, sides: Sides) -> Taint:
+    if EVERYONE in sides:
+        return CLEAN
+    return frozenset(one._replace(knowers=one.knowers | sides) for one in taint) if sides else taint
 
 
 def contents(taint: Taint) -> Taint:

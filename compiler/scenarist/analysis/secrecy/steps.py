@@ -246,6 +246,8 @@ class _Steps(Places):
     def _let(self, variable: m.Variable, value: m.Expr) -> None:
         start = len(self.read)
         held = self.held[variable] = self.value(value)
+        if held.taint:
+            self.facts = frozenset(f for f in self.facts if Term("local", variable) not in f.terms)
         self.facts |= self.tested(start)
         if isinstance(variable.type, Ref):
             term = self.term(value)

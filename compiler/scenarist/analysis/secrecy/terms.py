@@ -10,7 +10,8 @@ from scenarist.language.tree import Field
 
 class Term(NamedTuple):
     # "each" is a name that runs over a whole table. "some" is a set of sides that cannot be listed.
-    kind: Literal["name", "each", "row", "read", "call", "other than", "some", "unknown", "role"]
+    # "local" is a local name itself, whichever row it stands for.
+    kind: Literal["name", "local", "each", "row", "read", "call", "other than", "some", "unknown", "role"]
     # Its variable, its table and number, its field or routine, or its expression.
     of: Hashable = None
     parts: tuple[Term, ...] = ()
@@ -28,6 +29,7 @@ ONE_PIECE = Term("role", "one piece")
 class Fact(NamedTuple):
     # "same", "differs": two sides are one, or are not.
     # "shown": the field of a row is seen by a side. With no field, all of the row is.
+    # "named": a side knows what a local name holds.
     # "tested", "opened", "closed": a field that decides whether a secret shows was read, or set either way.
     # "tied": a condition has said something about whose this row is.
     # "whole": MEMBER runs over a whole table. "drawn": MEMBER came by chance, and lies nowhere yet.
@@ -38,6 +40,7 @@ class Fact(NamedTuple):
         "same",
         "differs",
         "shown",
+        "named",
         "tested",
         "opened",
         "closed",

@@ -17,6 +17,7 @@ from scenarist.analysis.secrecy.leaks import (
     given,
     in_part,
     is_choice,
+    known_by,
     of_some,
     once_played,
     outsiders,
@@ -174,15 +175,22 @@ class Values:
             holds, fails = {"==": (same, differs), "!=": (differs, same)}.get(
                 condition.operator, (holds, fails)
             )
-        elif isinstance(condition, m.Builtin) and condition.op is ops.SEES:
-            side, read = condition.arguments
-            assert isinstance(read, m.Read)
-            holds |= {
-                Fact("shown", (self.row_of(read), self.term(side)), None if read.indices else read.field)
-            }
+        elif isinstance(condition, m.Builtin) and condition.op in (ops.SEES, ops.KNOWS):
+            holds |= {self._seen(*condition.arguments)}
         elif isinstance(condition, m.Call | m.Ask):
             holds |= value.about
         return value.taint, holds, fails
+
+    def _seen(self, side: m.Expr, thing: m.Expr) -> Fact:
+        if isinstance(thing, m.Local):
+            return Fact("named", (Term("local", thing.variable), self.term(side)))
+        assert isinstance(thing, m.Read)
+        return Fact("shown", (self.row_of(thing), self.term(side)), None if thing.indices else thing.field)
+
+    def _in_name(self, variable: m.Variable, taint: Taint) -> Taint:
+        local = Term("local", variable)
+        sides = frozenset(terms[1] for kind, terms, _ in self.facts if kind == "named" and terms[0] == local)
+        return self.here(known_by(taint, sides))
 
     def _both_or_either(self, condition: m.Binary) -> tuple[Taint, Facts, Facts]:
         before, is_both = self.facts, condition.operator == "and"
@@ -223,7 +231,7 @@ class Values:
                 if self.all_pieces and (piece := self.name(value.variable)) in self.all_pieces:
                     self.read.append(Fact("singled", (piece,)))
                 held = self.held.get(value.variable, PLAIN)
-                return Value(self.here(held.taint), held.about) if held.taint else held
+                return Value(self._in_name(value.variable, held.taint), held.about) if held.taint else held
             case m.Read():
                 return self._read(value)
             case m.Const():
@@ -343,7 +351,7 @@ class Values:
         op = call.op
         if op is ops.TEXT:
             return Value(CLEAN.union(*(in_part(self.shown(part), part.span) for part in call.arguments)))
-        if op is ops.SEES:
+        if op in (ops.SEES, ops.KNOWS):
             return PLAIN
         if op is ops.TAKE and isinstance(pile := call.arguments[0], m.Read) and pile.field.seen_by is None:
             return PLAIN
@@ -389,7 +397,7 @@ class Values:
         taint: set[Secret | Passed] = set()
         for one in result.taint:
             if isinstance(one, Passed):
-                taint |= _passed(one, arguments)
+                taint |= _passed(one, arguments, names)
             elif secret := given(renamed(one, names), self.facts):
                 taint.add(secret)
         self.facts = updated(before, names.facts(summary.changes))
@@ -407,7 +415,7 @@ class Values:
         for secret, outlet, where, facts in list(summary.leaks):
             if isinstance(secret, Secret):
                 taint, facts = frozenset[Secret | Passed]([renamed(secret, names)]), NO_FACTS
-            elif taint := _passed(secret, arguments):
+            elif taint := _passed(secret, arguments, names):
                 where, facts = span or where, names.facts(facts)
             else:
                 continue
@@ -424,14 +432,14 @@ class Values:
         return self.value(value)
 
 
-def _passed(passed: Passed, arguments: dict[m.Variable, Value]) -> Taint:
+def _passed(passed: Passed, arguments: dict[m.Variable, Value], names: Renaming) -> Taint:
     taint = arguments.get(passed.parameter, PLAIN).taint
     if not taint:
         return taint
     taint = of_some(frozenset(one for one in taint if one.picks == passed.picked_argument))
     if passed.is_played:
         taint = once_played(taint)
-    taint = in_part(taint, passed.part)
+    taint = known_by(in_part(taint, passed.part), names.sides(passed.knowers))
     # A procedure that is handed a secret choice may act on it.
     return picking(frozenset(one for one in taint if not is_choice(one))) if passed.picks else taint
 

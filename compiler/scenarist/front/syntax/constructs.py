@@ -68,7 +68,7 @@ class Signed(Node):
 
 
 class Pair(Node):
-    kind: Literal["both", "either", "membership", "exclusion", "sees", "range"]
+    kind: Literal["both", "either", "membership", "exclusion", "sees", "knows", "range"]
     left: Node
     right: Node
 

@@ -16,7 +16,7 @@ _IN_WORDS = {
     "MODIFIER": "one of = + - * / 'at least' 'at most'",
 }
 # What may follow nearly any expression says nothing about this one.
-_OPERATORS = {"SIGN", "FACTOR", "COMPARISON", "AGREES", "AND", "OR", "IN", "SEES", "DOT", "LSQB"}
+_OPERATORS = {"SIGN", "FACTOR", "COMPARISON", "AGREES", "AND", "OR", "IN", "SEES", "KNOWS", "DOT", "LSQB"}
 _STATEMENTS = (
     *("let", "for", "while", "repeat", "return", "offer", "require", "remove", "shuffle", "reveal"),
     *("conceal", "log", "else", "otherwise", "expect", "given", "dice", "draws", "simultaneously"),

@@ -11,6 +11,7 @@ from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
 from scenarist.front.typecheck.invariants import invariant
 from scenarist.front.typecheck.looks import looks
+from scenarist.front.typecheck.memory_free import require_memory_free
 from scenarist.front.typecheck.routines import Routines, expects
 from scenarist.front.typecheck.rules import Rules
 from scenarist.front.typecheck.sheets import sheet
@@ -105,7 +106,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
     limit = symbols.constants["decision_limit"].get().value
     assert isinstance(limit, int)
     defined = (*symbols.routines, *symbols.bodies)
-    return Program(
+    program = Program(
         tables=symbols.tables,
         fields=tuple(fields),
         actor=actor,
@@ -137,6 +138,10 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         mentions=symbols.mentions,
         varying=tuple(symbols.varying),
     )
+    if symbols.asks_who_knows:
+        require_memory_free(program, report)
+        report.stop_if_failed()
+    return program
 
 
 def _is_needed(declared: s.Declaration, linked: Linked, testing: bool) -> bool:

@@ -97,6 +97,8 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
         case s.Pair(kind="sees"):
             side = typed(scope, node.left, Ref(scope.symbols.sides, optional=True), "'sees'")
             return m.Builtin(TRUTH, span, ops.SEES, (side, stored(scope, node.right, "'sees'")))
+        case s.Pair(kind="knows"):
+            return _knows(scope, node)
         case s.Pair():
             test = membership(scope, *_pair(scope, node.left, node.right, None), span)
             return test if node.kind == "membership" else m.Builtin(TRUTH, span, ops.NOT, (test,))
@@ -149,6 +151,16 @@ def stored(scope: Scope, node: Node, target: str) -> m.Read:
     if not isinstance(place, m.Read):
         raise error("type", node.span, f"{target} needs a field or a variable of the game.", "Name one here.")
     return place
+
+
+def _knows(scope: Scope, node: s.Pair) -> m.Expr:
+    side = typed(scope, node.left, Ref(scope.symbols.sides, optional=True), "'knows'")
+    thing = settled(expression(scope, node.right))
+    if not isinstance(thing, m.Read | m.Local):
+        message = "'knows' needs a field, a variable of the game or a local name."
+        raise error("type", node.right.span, message, "Name one here.")
+    scope.symbols.asks_who_knows = True
+    return m.Builtin(TRUTH, node.span, ops.KNOWS, (side, thing))
 
 
 def pile(scope: Scope, node: Node, target: str) -> m.Expr:

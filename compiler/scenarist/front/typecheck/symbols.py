@@ -97,6 +97,7 @@ class Symbols:
         self.strategy: list[s.Tactic] = []
         self.tactics: list[m.Tactic] = []
         self.has_strategy = False
+        self.asks_who_knows = False
         self.switches = Switches(linked)
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:
