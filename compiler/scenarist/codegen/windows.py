@@ -21,7 +21,7 @@ from scenarist.codegen import (
     storage,
     text,
 )
-from scenarist.codegen.bots import preferences, probing
+from scenarist.codegen.bots import passes, preferences, probing
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.program import Menu
@@ -87,7 +87,7 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                 containers.append(code, _LISTING, ir.load(Slot.LISTING), value, domain.span)
 
         if isinstance(domain.type, Collection):
-            _in_any_order(code, domain, mode, attempt)
+            _in_any_order(code, domain, mode, attempt, place == passes.first_chosen(action))
         else:
             attempt(code.local(scalars.scalar(code, domain)))
 
@@ -103,16 +103,22 @@ def _random_below(code: Emitter, ways: Value) -> Value:
     return index
 
 
-def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[[Value], None]) -> None:
+def _in_any_order(
+    code: Emitter, things: m.Expr, mode: Value, attempt: Callable[[Value], None], noted: bool
+) -> None:
     code.reach(things.span)
     kind, is_drawn = groups.kind_of(things), ir.op("==", mode, DRAW)
     if not isinstance(kind, SetOf):
-        _in_list_order(code, choices.distinct_options(code, things), kind.most, is_drawn, attempt)
+        _in_list_order(code, choices.distinct_options(code, things), kind.most, is_drawn, attempt, noted)
         return
     left = groups.snapshot(code, things)
     ways, index = containers.length(code, kind, left), code.local(0)
+    with code.when(noted):
+        passes.note_candidates(code, ways)
     with code.loop(kind.most) as trying:
         code.leave_if(ir.negated(ways), trying)
+        with code.when(noted):
+            passes.note_untried(code, ways)
         with code.when(is_drawn):
             code.set(index, _random_below(code, ways))
         value = code.pin(containers.item(code, kind, left, index))
@@ -122,10 +128,14 @@ def _in_any_order(code: Emitter, things: m.Expr, mode: Value, attempt: Callable[
 
 
 def _in_list_order(
-    code: Emitter, figures: Value, most: int, is_drawn: Value, attempt: Callable[[Value], None]
+    code: Emitter, figures: Value, most: int, is_drawn: Value, attempt: Callable[[Value], None], noted: bool
 ) -> None:
     kind = chance.FIGURES
+    with code.when(noted):
+        passes.note_candidates(code, ir.load(figures))
     with code.below(ir.load(figures), most) as tried:
+        with code.when(noted):
+            passes.note_untried(code, ir.op("-", ir.load(figures), tried))
         index = code.local(tried)
         with code.when(is_drawn):
             code.increase(index, _random_below(code, code.pin(ir.op("-", ir.load(figures), tried))))
@@ -137,11 +147,12 @@ def _in_list_order(
 def offer(code: Emitter, offered: m.Offer) -> Value:
     menu, passing = code.unit.program.menus[offered.window], code.layout.string(offered.passing or "")
     side, name = scalars.scalar(code, offered.side), f"offer {offered.window.name}"
-    return code.helper(_offer, side, passing, of=(menu,), name=name, span=offered.span, stops="pauses")
+    given = (side, passing, int(offered.closes))
+    return code.helper(_offer, *given, of=(menu,), name=name, span=offered.span, stops="pauses")
 
 
 def _offer(menu: Menu, code: Emitter) -> None:
-    (side, passing), program = code.parameters, code.unit.program
+    (side, passing, _), program = code.parameters, code.unit.program
     before = code.local(storage.value_of(code, program.actor, 0))
     seat = code.local(storage.seat_of(code, side))
     storage.write(code, program.actor, 0, side)
@@ -192,7 +203,7 @@ def _automatically(code: Emitter, menu: Menu, taken: Value, seat: Value, settled
 
 
 def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: int) -> None:
-    (side, passing), span = code.parameters, menu.window.span
+    (side, passing, _), span = code.parameters, menu.window.span
     kind = ListOf(NUMBER, len(menu.actions) + 1)
     options, choice = code.space(size_of(kind)), choices.register(code, menu.window.name, Tag.ACTION, span)
     reply = code.local(BY_BOT)
@@ -246,14 +257,23 @@ def _at_random(code: Emitter, menu: Menu, seat: Value, taken: Value, may_pass: V
         for action in code.for_action(number, menu.actions):
             code.leave_if(_draw(code, action, seat), picked)
 
+    def attempt_beside_pass(number: Value) -> None:
+        code.set(taken, number)
+        with code.when(ir.negated(number)):
+            race.pass_drawn(picked)
+        for action in code.for_action(number, menu.actions):
+            race.run(action, partial(_draw, code, action, seat), picked)
+
     kind = ListOf(NUMBER, len(menu.actions) + 1)
     untried = code.space(size_of(kind))
     everything = (*map(code.unit.number_of, menu.actions), 0)
     code.copy(untried, code.layout.constant(code.layout.encoded(kind, everything)), size_of(kind))
     tries_pass = probing.in_window(code, menu, seat, may_pass, attempt)
     code.store(untried, ir.op("+", len(menu.actions), tries_pass))
-    _in_list_order(code, untried, kind.most, 1, attempt)
+    race = passes.Race(code, menu, taken, ir.either(seat, tries_pass, 0), closes=code.parameters[2])
+    _in_list_order(code, untried, kind.most, 1, attempt_beside_pass if race.is_needed else attempt, False)
     code.set(taken, 0)
+    code.leave_if(tries_pass if race.is_needed else 0, picked)
 
 
 def _draw(code: Emitter, action: m.Action, seat: Value) -> Value:

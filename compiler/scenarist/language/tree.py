@@ -313,6 +313,8 @@ class Offer(Expr):
     window: Window
     side: Expr
     passing: str | None
+    # Whether a pass only says that the side is done, as in `until pass`, and is no move of its own.
+    closes: bool = False
 
 
 @node("arguments")

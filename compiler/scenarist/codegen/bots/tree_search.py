@@ -6,6 +6,7 @@ the secrets were. It is found by their hash, and holds its visits and its choose
 """
 
 from scenarist.codegen import chance, choices, containers, secrets, storage
+from scenarist.codegen.bots import passes
 from scenarist.codegen.emitter import Emitter
 from scenarist.runtime.compiled import ir, search_notes
 from scenarist.runtime.compiled.ir import Value
@@ -51,6 +52,7 @@ def _own_stream(code: Emitter) -> Value:
 def simulate(code: Emitter) -> None:
     """(area, simulations, work) goes on until it has done that much of either."""
     area, simulations, work = code.parameters
+    passes.begin_search(code)
     with code.loop() as searching:
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.SIMULATIONS)), simulations), searching)
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.WORK)), work), searching)
@@ -114,12 +116,27 @@ def _answer(code: Emitter) -> None:
     asked = ir.op("+", ir.op("<<", ir.load(Slot.WAITING), 8), ir.load(Slot.CHOOSER))
     code.store(key, ir.unary("mix", ir.op("xor", ir.load(key), asked)))
     options = code.local(ir.load(Slot.OPTIONS))
-    reply = code.helper(_select, area, is_final, options, ir.load(Slot.MAY_PASS), favourite)
+    sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
+    pass_waits = _pass_waits(code, options, sizes)
+    favours_pass = code.local(ir.op("and", pass_waits, ir.op("==", favourite, ir.load(options))))
+    code.set(favourite, ir.either(favours_pass, 0, favourite))
+    may_pass = ir.either(pass_waits, 0, ir.load(Slot.MAY_PASS))
+    reply = code.helper(_select, area, is_final, options, may_pass, favourite)
     code.return_if(ir.op(">=", reply, ir.load(options)), reply)
     code.return_if(ir.negated(choices.is_waiting(code, Tag.ACTION)), reply)
     action = code.local(containers.item(code, chance.FIGURES, options, reply))
-    sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
     follows, listing = code.local(ir.op("==", reply, favourite)), _note(code, search_notes.LISTING)
+
+    def select() -> Value:
+        """The pass joins the first parameter that has several options."""
+        with_pass = code.local(ir.op("and", pass_waits, ir.op(">", ir.load(listing), 1)))
+        with code.when(favours_pass):
+            code.set(favourite, ir.either(with_pass, ir.load(listing), _NO_FAVOURITE))
+        chosen = code.helper(_select, area, is_final, listing, with_pass, favourite)
+        code.return_if(ir.op("==", chosen, ir.load(listing)), ir.load(options))
+        code.set(pass_waits, ir.op("and", pass_waits, ir.negated(with_pass)))
+        return chosen
+
     with code.below(ir.load(ir.add(sizes, action), 1)) as place:
         _beside_game(code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing)
         code.return_if(ir.negated(ir.load(listing)), -1)
@@ -127,10 +144,27 @@ def _answer(code: Emitter) -> None:
         argument = ir.load(ir.at(advised, place, 8))
         with code.when(follows), containers.matching(code, chance.FIGURES, listing, argument) as index:
             code.set(favourite, index)
-        chosen = code.helper(_select, area, is_final, listing, 0, favourite)
+        chosen = select()
         code.set(follows, ir.op("==", chosen, favourite))
         code.store(ir.at(Slot.ARGUMENTS, place, 8), containers.item(code, chance.FIGURES, listing, chosen))
+    with code.when(pass_waits):
+        code.store(listing, 1)
+        code.store(containers.slot(chance.FIGURES, listing, 0), 0, 4)
+        code.set(favourite, ir.either(favours_pass, 1, ir.either(follows, 0, _NO_FAVOURITE)))
+        code.return_if(code.helper(_select, area, is_final, listing, 1, favourite), ir.load(options))
     code.emit(ir.Return(reply))
+
+
+def _pass_waits(code: Emitter, options: Value, sizes: int) -> Value:
+    """Whether the pass is to stand among a parameter's options, since an action stands for many moves."""
+    waits = code.local(0)
+    with (
+        code.when(ir.op("and", ir.load(Slot.MAY_PASS), choices.is_waiting(code, Tag.ACTION))),
+        containers.members(code, chance.FIGURES, options) as action,
+        code.when(ir.load(ir.add(sizes, action), 1)),
+    ):
+        code.set(waits, 1)
+    return waits
 
 
 def _node_for(code: Emitter, key: Value) -> Value:

@@ -136,8 +136,9 @@ def _window_offer(scope: Scope, name: Word, side: m.Expr, passing: str | None) -
     symbols, span = scope.symbols, name.span
 
     def offer_of(window: m.Window) -> m.Expr:
-        words = f"done with {make.in_words(window.name)}" if passing == "until pass" else "pass"
-        return m.Offer(TRUTH, span, window, side, words if passing else None)
+        closes = passing == "until pass"
+        words = f"done with {make.in_words(window.name)}" if closes else "pass"
+        return m.Offer(TRUTH, span, window, side, words if passing else None, closes)
 
     if not names.is_thing(scope, name) and (name in symbols.windows or not names.is_known(scope, name)):
         return offer_of(symbols.window(name))
