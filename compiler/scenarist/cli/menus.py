@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from scenarist.cli.output import text
+from scenarist.language.places import SHORTEST_NUMBER
 from scenarist.runtime.narration import PASS
 from scenarist.support.widths import columns_of
 from scenarist.table.prompts import Option, Prompt, in_words
@@ -62,6 +63,12 @@ def named(options: Numbered, typed: str) -> Numbered:
         for number, option in options
         if wanted and wanted in (_words(str(option.answer)), _words(option.label), _words(_wording(option)))
     ]
+
+
+def is_a_place(options: Numbered, figures: str) -> bool:
+    """Whether these figures are the name of a place, and not the number of an option."""
+    names = (name for _, option in options for name in (option.table and option.answer, option.place))
+    return len(figures) >= SHORTEST_NUMBER and (figures[0] == "0" or figures in names)
 
 
 def filtered(options: Numbered, typed: str) -> Numbered:

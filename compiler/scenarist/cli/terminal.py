@@ -208,7 +208,7 @@ class Terminal:
             "mine": self._mine,
             **{"undo": self._undo, "hint": self._hint, "auto": self._auto},
         }
-        if re.fullmatch(r"[-+]?\d+", line):
+        if re.fullmatch(r"[-+]?\d+", line) and not menus.is_a_place(options, line):
             if len(line) > 9 or not 1 <= int(line) <= len(options):
                 raise UsageError(f"Give a number from 1 to {len(options)}, or 'help'.")
             self._pick(options[int(line) - 1][1].answer)

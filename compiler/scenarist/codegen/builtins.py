@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import product
+from math import prod
 
 from scenarist.codegen import (
     chance,
@@ -206,18 +208,21 @@ def _nth(code: Emitter, call: m.Builtin) -> Value:
 
 def _lookup(code: Emitter, call: m.Builtin) -> Value:
     assert isinstance(call.type, Ref)
-    grid, (across, down) = call.type.table, call.type.table.axes
-    width, height = across.high - across.low + 1, down.high - down.low + 1
-    x, y = scalars.operands(code, call.arguments)
-    x, y = code.pin(ir.op("-", x, across.low)), code.pin(ir.op("-", y, down.low))
-    place = ir.op("+", ir.op("*", y, width), x)
-    if len(grid.points) == width * height:
+    grid = call.type.table
+    ranges = [range(axis.low, axis.high + 1) for axis in grid.axes]
+    figures = zip(scalars.operands(code, call.arguments), ranges, strict=True)
+    x, *ys = (code.pin(ir.op("-", figure, along.start)) for figure, along in figures)
+    place, outside = x, ir.op("u>", x, len(ranges[0]) - 1)
+    for y in ys:
+        place = ir.op("+", ir.op("*", y, len(ranges[0])), x)
+        outside = ir.op("or", outside, ir.op("u>", y, len(ranges[1]) - 1))
+    if len(grid.points) == prod(map(len, ranges)):
         row = ir.op("-", place, -1)
     else:
-        points = ((across.low + n % width, down.low + n // width) for n in range(width * height))
+        points = (backward[::-1] for backward in product(*reversed(ranges)))
         rows = b"".join(grid.points.get(point, 0).to_bytes(2, "little") for point in points)
         row = ir.load(ir.at(code.layout.constant(rows), place, 2), 2)
-    return ir.either(ir.op("or", ir.op("u>", x, width - 1), ir.op("u>", y, height - 1)), 0, row)
+    return ir.either(outside, 0, row)
 
 
 def _roll(code: Emitter, call: m.Builtin) -> Value:

@@ -241,8 +241,8 @@ class Evaluator:
                 return (
                     (min if call.op is ops.MIN else max)(figures) if figures else self.value(default, bound)
                 )
-            case ops.LOOKUP, (across, down) if grid := table_of(call.type):
-                return grid.points.get((self.figure(across, bound), self.figure(down, bound)), 0)
+            case ops.LOOKUP, figures if grid := table_of(call.type):
+                return grid.points.get(tuple(self.figure(one, bound) for one in figures), 0)
         if call.op.meaning is None:
             return self.unusual(call, bound)
         given = self._arguments(call, bound)

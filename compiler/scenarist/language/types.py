@@ -28,9 +28,11 @@ class Table:
     # The words of each row that was named in words, by its number.
     titles: Mapping[int, str] = field(default_factory=dict)
     # A grid's figures for each row, and the ranges that they come from.
-    points: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    points: Mapping[tuple[int, ...], int] = field(default_factory=dict)
     axes: tuple[Number, ...] = ()
     most: int = 0
+    # Whether a grid's rows are named in figures, like 0304.
+    numbered: bool = False
 
     @property
     def size(self) -> int:

@@ -233,7 +233,8 @@ class _Writer:
             case ops.LOOKUP:
                 assert isinstance(call.type, Ref)
                 grid = call.type.table
-                self.grids.setdefault(grid.name, {f"{x},{y}": row for (x, y), row in grid.points.items()})
+                places = {",".join(map(str, point)): row for point, row in grid.points.items()}
+                self.grids.setdefault(grid.name, places)
                 return ["lookup", "", grid.name, *arguments]
             case ops.IN:
                 return ["in", text, self._tag(call.arguments[0].type), *arguments]

@@ -1,12 +1,12 @@
 """What one seat sees of a game: the display, and every changing field that is not hidden from it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
 from typing import Any
 
+from scenarist.language.places import is_a_line, points_of
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
@@ -75,8 +75,10 @@ def place_field(game: Game, table: int) -> int | None:
         if stored.axes == (table,) and stored.shape == "one" and stored.holds >= Tag.TABLES:
             if stored.name.endswith(".at"):
                 return number
-            rows = tables[stored.holds - Tag.TABLES].rows
-            if found is None and rows and all(re.fullmatch(r"[a-z]+\d+", row) for row in (rows[0], rows[-1])):
+            held = tables[stored.holds - Tag.TABLES]
+            if found is None and (
+                points_of(held.rows[:1] + held.rows[-1:]) or is_a_line(held.name, held.rows)
+            ):
                 found = number
     return found
 

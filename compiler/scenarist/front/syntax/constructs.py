@@ -363,6 +363,7 @@ class Table(Declaration):
     kind: Literal["table", "extension", "grid", "piece"]
     name: Word
     columns: tuple[Stored, ...] = ()
+    numbered: Word | None = None
     where: Node | None = None
     up_to: Node | None = None
     fields: tuple[Stored, ...] = ()

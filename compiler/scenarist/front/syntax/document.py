@@ -152,7 +152,7 @@ def plain(value: object) -> object:
             return {str(key): plain(item) for key, item in value.items()}
         return str(value) if isinstance(value, str) else value
     text = value.span.text.strip()
-    if re.fullmatch(r"-?[0-9]{1,15}", text):
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
         return int(text)
     if isinstance(value, s.Block):
         first = value.steps[0].span

@@ -115,7 +115,7 @@ def groups() -> dict[str, list[Form]]:
             Form("standalone", "standalone", {"standalone": "declarations"}),
             Form("table", "table {table:name}<({columns:pairs})>", _ROWS),
             Form("extension", "extend {extend:name}", _ROWS),
-            Form("grid", "grid {grid:name}({columns:pairs})< where {where}>"),
+            Form("grid", "grid {grid:name}({columns:pairs})< {numbered:flag}>< where {where}>"),
             Form("piece", "piece {piece:name} up to {up to}", {"fields": "members"}),
             Form("var", "var {var:name}" + _STORAGE),
             Form("field", "field {field:name}" + _STORAGE),

@@ -27,7 +27,7 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
         return functions.call(scope, node, hint)
     if name in symbols.tables and symbols.tables[name].kind == "grid":
         grid = symbols.sized(symbols.tables[name])
-        axes = list(symbols.fields[grid])[:2]
+        axes = list(symbols.fields[grid])[: len(grid.axes)]
         given = matched(node, axes, axes)
         figures = [expressions.figure(scope, given[axis], f"'{axis}'") for axis in axes]
         return narrowed(m.Builtin(Ref(grid, optional=True), node.span, ops.LOOKUP, tuple(figures)))

@@ -1,5 +1,7 @@
 """Makes a value fit the type that is wanted, or says why it cannot."""
 
+import re
+
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
@@ -139,6 +141,8 @@ def mismatch(value: m.Expr, wanted: str, target: str) -> ScenarioError:
         hint = "Pick one with first(...), only(...) or a choice."
     elif isinstance(have, Collection) and wanted == str(Number()):
         hint = "Use count(...) for how many there are."
+    elif isinstance(value, m.Named) and re.fullmatch(r"[\d\s,\[\]]{4,}", (value.formula or value).span.text):
+        hint = f"If its figures name places, give it a type, as in: const {value.name}: Hex = 1012"
     elif have == TEXT and target == "'+'":
         hint = 'To join texts, put the parts in braces: "{side} has {side.gold} gold"'
     return error("type", value.span, f"This is {have}, but {target} needs {wanted}.", hint)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import product
+from math import prod
 from typing import Literal, TypeVar
 
 from scenarist.front.link import sugar
@@ -21,6 +22,7 @@ from scenarist.front.typecheck.symbols import Lazy, Symbols
 from scenarist.language import make
 from scenarist.language import tree as m
 from scenarist.language.ops import Members
+from scenarist.language.places import place_name
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -115,6 +117,7 @@ class Data:
         assert declared.kind != "extension"
         symbols, name = self._symbols, declared.name
         table = symbols.tables[name] = self._new_table(str(name), name.span, declared.kind)
+        _complete(table, numbered=bool(declared.numbered))
         if table.kind != "table":
             fill = self._grid if table.kind == "grid" else self._piece
             symbols.sizes[table] = symbols.lazy(name, partial(fill, table, declared))
@@ -129,23 +132,27 @@ class Data:
 
     def _grid(self, table: Table, declared: s.Table) -> None:
         symbols, columns = self._symbols, declared.columns
-        axes = [type_syntax.resolve(symbols, column.type) for column in columns]
-        if len(axes) != 2 or not isinstance(axes[0], Number) or not isinstance(axes[1], Number):
-            hint = "Write it like: grid Cell(column: 1..8, row: 1..8)"
-            raise error("table", declared.name.span, "A grid takes two ranges.", hint)
-        rows, points = self._growing[table][0], dict[tuple[int, int], int]()
-        _complete(table, axes=(axes[0], axes[1]), points=points)
-        xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in table.axes)
-        if len(xs) * len(ys) > MOST_ROWS:
-            message = f"This grid has {len(xs) * len(ys):,} places."
+        kinds = [type_syntax.resolve(symbols, column.type) for column in columns]
+        axes = tuple(kind for kind in kinds if isinstance(kind, Number))
+        if len(axes) != len(kinds) or len(axes) > 2:
+            hint = "Write it like: grid Cell(column: 1..8, row: 1..8), or: grid Space(step: 0..40)"
+            raise error("table", declared.name.span, "A grid takes one range or two.", hint)
+        if declared.numbered and (len(axes) != 2 or min(axis.low for axis in axes) < 0):
+            message = "A numbered grid takes two ranges, with no figure below 0."
+            raise error("table", declared.numbered.span, message, "Change the ranges, or remove the word.")
+        rows, points = self._growing[table][0], dict[tuple[int, ...], int]()
+        _complete(table, axes=axes, points=points)
+        ranges = [range(axis.low, axis.high + 1, axis.step) for axis in axes]
+        if (places := prod(map(len, ranges))) > MOST_ROWS:
+            message = f"This grid has {places:,} places."
             raise error("limit", declared.name.span, message, f"The most is {MOST_ROWS:,}.")
         scope = pure_scope(symbols, "A grid")
         figures = [scope.declare(column.name, axis) for column, axis in zip(columns, axes, strict=True)]
         where = expressions.pure_condition(scope, declared.where, declared.span)
-        for y, x in product(ys, xs):
-            if symbols.evaluator.of(where, {figures[0]: x, figures[1]: y}).value:
-                rows.append(_letters(xs.index(x)) + str(y))
-                points[x, y] = len(rows)
+        for point in (backward[::-1] for backward in product(*reversed(ranges))):
+            if symbols.evaluator.of(where, dict(zip(figures, point, strict=True))).value:
+                rows.append(place_name(table, point))
+                points[point] = len(rows)
 
     def _rows(self, declared: s.Table) -> None:
         symbols = self._symbols
@@ -418,10 +425,6 @@ def _require_apt(trait: Node, kind: Type, is_plain: bool) -> None:
     if not isinstance(kind, fits) or (flag == "implied" and not is_plain):
         needs = "a range of numbers" if flag == "clamped" else "a field that holds one row"
         raise error("type", trait.span, f"Only {needs} can be '{flag}'.", "Remove the word.")
-
-
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
 
 
 def _require_new(trait: Node, earlier: dict[str, Node]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Word, word
@@ -13,18 +14,49 @@ from scenarist.language.types import Table, table_of
 from scenarist.support.diagnostics import Span, error
 
 _MARK = re.compile(r"\S+")
+_Placed = tuple[Word, tuple[int, ...]]
 
 
 def draw(symbols: Symbols, drawing: s.Drawing) -> None:
     grid, owner, fields = _subject(symbols, drawing.of)
+    marks = _in_order(grid, drawing) if len(grid.axes) == 1 else _by_column(symbols, grid, drawing)
+    legend = _legend(symbols, fields, drawing.of)
+    for stored in fields:
+        symbols.contents[stored].get()
+    taken: set[tuple[m.Field, tuple[int, ...]]] = set()
+    for mark, point in marks:
+        meaning = legend.get(mark) or legend.get(mark.lower())
+        if meaning is None:
+            if mark != ".":
+                message, hint = f"'{mark}' means nothing in this drawing.", "Use a row's name or its sign."
+                symbols.report.add(symbols.unknown(mark, message, legend, hint))
+            continue
+        stored, row = meaning
+        if point in grid.points and (stored, point) not in taken:
+            taken.add((stored, point))
+            cells, written = symbols.cells[stored]
+            cells[*owner, grid.points[point]] = row
+            written[*owner, grid.points[point]] = mark.span
+            continue
+        where = "on top of another mark" if (stored, point) in taken else f"where {grid.name} has no place"
+        symbols.report.add(error("drawing", mark.span, f"'{mark}' stands {where}.", "Move it left or right."))
+
+
+def _in_order(grid: Table, drawing: s.Drawing) -> Iterator[_Placed]:
+    """A grid of one figure has a word for each place, on as many lines as suit."""
+    marks = [_mark(line, found) for line in drawing.lines for found in _MARK.finditer(line.rstrip()[1:-1])]
+    if len(marks) != len(grid.points):
+        message = f"This drawing has {len(marks)} words, but {grid.name} has {len(grid.points)} places."
+        raise error("drawing", drawing.of.span, message, "Write one for each place, and . for an empty one.")
+    return zip(marks, grid.points, strict=True)
+
+
+def _by_column(symbols: Symbols, grid: Table, drawing: s.Drawing) -> Iterator[_Placed]:
     xs, ys = (range(axis.low, axis.high + 1, axis.step) for axis in grid.axes)
     lines = drawing.lines
     if len(lines) != len(ys):
         message = f"This drawing has {len(lines)} lines, but {grid.name} has {len(ys)} rows."
         raise error("drawing", drawing.of.span, message, "Draw one line for each row, even an empty one.")
-    legend = _legend(symbols, fields, drawing.of)
-    for stored in fields:
-        symbols.contents[stored].get()
     width = len(lines[0].rstrip()) - 2
     for y, line in zip(ys, lines, strict=True):
         inside = line.rstrip()[1:-1]
@@ -32,28 +64,8 @@ def draw(symbols: Symbols, drawing: s.Drawing) -> None:
             message = f"This line is {len(inside)} characters wide, but the first is {width}."
             symbols.report.add(error("drawing", line.span, message, "Line up the closing bars."))
             continue
-        taken: set[tuple[m.Field, int]] = set()
         for found in _MARK.finditer(inside):
-            meaning = legend.get(found[0]) or legend.get(found[0].lower())
-            if meaning is None:
-                if found[0] != ".":
-                    message, hint = (
-                        f"'{found[0]}' means nothing in this drawing.",
-                        "Use a row's name or its sign.",
-                    )
-                    symbols.report.add(symbols.unknown(_mark(line, found), message, legend, hint))
-                continue
-            stored, row = meaning
-            x = xs[(found.start() + found.end()) * len(xs) // (2 * width)]
-            if (x, y) in grid.points and (stored, x) not in taken:
-                taken.add((stored, x))
-                cells, written = symbols.cells[stored]
-                cells[*owner, grid.points[x, y]] = row
-                written[*owner, grid.points[x, y]] = _mark(line, found).span
-                continue
-            where = "on top of another mark" if (stored, x) in taken else f"where {grid.name} has no place"
-            message = f"'{found[0]}' stands {where}."
-            symbols.report.add(error("drawing", _mark(line, found).span, message, "Move it left or right."))
+            yield _mark(line, found), (xs[(found.start() + found.end()) * len(xs) // (2 * width)], y)
 
 
 def _mark(line: Word, found: re.Match[str]) -> Word:
@@ -88,7 +100,7 @@ def _legend(symbols: Symbols, fields: list[m.Field], viewer: Word) -> dict[str, 
         table = table_of(stored.type)
         assert table is not None
         signs = symbols.fields[table].get("sign")
-        for row, name in enumerate(map(unqualified, table.rows), 1):
+        for row, name in enumerate(map(unqualified, symbols.sized(table).rows), 1):
             marks = str(symbols.start_of(signs.get(), (row,))).split() if signs else []
             marks = [unicodedata.normalize("NFC", mark) for mark in marks]
             at = table.row_spans[row - 1] if table.row_spans else table.span

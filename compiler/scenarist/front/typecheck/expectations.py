@@ -106,6 +106,9 @@ def _meanings(scope: Scope, node: Node) -> list[m.Expr]:
     found: list[m.Expr] = [m.Const(Ref(table), node.span, row) for table, row in rows.items()] or [
         _single(scope, node)
     ]
+    if isinstance(node, s.Number) and not rows and names.is_vague(scope, node):
+        places = names.numbered_rows(scope.symbols, node.digits)
+        found += [m.Const(Ref(grid), node.span, row) for grid, row in places.items()]
     for value in list(found):
         table = table_of(value.type)
         for link in scope.symbols.implied.get(table, []) if table else []:

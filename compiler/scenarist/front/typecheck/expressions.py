@@ -79,6 +79,8 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
         case s.Call():
             return calls.new(scope, node) if node.kind == "new" else calls.call(scope, node, hint)
         case s.Number(digits=digits):
+            if place := names.numbered_place(scope, digits, hint):
+                return place
             if len(digits) > 12 or abs(int(digits)) > LARGEST:
                 raise error("range", span, "This number is too large.", f"The largest is {LARGEST:,}.")
             return make.number(int(digits), span)

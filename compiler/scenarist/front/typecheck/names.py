@@ -12,6 +12,7 @@ from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.make import local
+from scenarist.language.places import SHORTEST_NUMBER
 from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.support.diagnostics import ScenarioError, Span, error, listing, suggest
 
@@ -48,13 +49,54 @@ def is_known(scope: Scope, name: str) -> bool:
 def possible_rows(scope: Scope, node: Node) -> dict[Table, int]:
     if isinstance(node, s.Name) and not is_thing(scope, node.word):
         return rows_called(scope.symbols, node.word)
+    if isinstance(node, s.Number) and _is_written_as_a_place(node.digits):
+        return numbered_rows(scope.symbols, node.digits)
     return {}
+
+
+def _is_written_as_a_place(digits: str) -> bool:
+    return len(digits) >= SHORTEST_NUMBER and digits[0] == "0"
+
+
+def _numbered_grids(symbols: Symbols) -> list[Table]:
+    return [grid for grid in symbols.sizes if grid.numbered]
+
+
+def numbered_rows(symbols: Symbols, digits: str) -> dict[Table, int]:
+    grids = map(symbols.sized, _numbered_grids(symbols))
+    return {grid: grid.rows.index(digits) + 1 for grid in grids if digits in grid.rows}
+
+
+def numbered_place(scope: Scope, digits: Word, hint: Type | None) -> m.Expr | None:
+    """Figures name a place where one is wanted; and with a leading 0, wherever a number is not."""
+    symbols, wanted = scope.symbols, table_of(hint)
+    if wanted is not None and wanted.numbered:
+        grids = [wanted]
+    elif _is_written_as_a_place(digits) and not isinstance(hint, Number):
+        grids = list(numbered_rows(symbols, digits)) or _numbered_grids(symbols)[:1]
+    else:
+        return None
+    if not grids:
+        return None
+    if len(grids) > 1:
+        advice = f"Look it up by its column and row, as in {grids[0].name}(3, 4)."
+        raise error("ambiguous", digits.span, f"More than one grid has a place {digits}.", advice)
+    rows = symbols.sized(grids[0]).rows
+    # A spreadsheet drops the leading 0.
+    if rows and (name := digits.zfill(len(rows[0]))) in rows:
+        return _row(scope, grids[0], rows.index(name) + 1, digits.span)
+    if len(digits) < SHORTEST_NUMBER - 1 or not rows:
+        return None
+    advice = f"They run from {rows[0]} to {rows[-1]}: the column comes first, and then the row."
+    raise error("unknown-name", digits.span, f"There is no {grids[0].name} numbered {digits}.", advice)
 
 
 def is_vague(scope: Scope, node: Node) -> bool:
     """Whether an expression needs its surroundings to tell which table it means."""
     if isinstance(node, s.List):
         return all(is_vague(scope, item) for item in node.items)
+    if isinstance(node, s.Number):
+        return len(node.digits) >= SHORTEST_NUMBER and bool(_numbered_grids(scope.symbols))
     return node.kind == "none" or len(possible_rows(scope, node)) > 1
 
 
@@ -166,6 +208,8 @@ def attribute(scope: Scope, node: s.Attribute, keys: tuple[Node, ...] = ()) -> m
             hint = f"To read a field, name one {table.name} before the dot."
             raise symbols.unknown(word, f"There is no {table.name} called '{word}'.", table.rows, hint)
     having = [table for table in possible_rows(scope, owner) if word in symbols.fields[table]]
+    if isinstance(owner, s.Number):
+        having = [grid for grid in _numbered_grids(symbols) if word in symbols.fields[grid]]
     row = expressions.expression(scope, owner, Ref(having[0]) if len(having) == 1 else None)
     if isinstance(row.type, Collection):
         message = f"This is {row.type}, but '.{word}' needs one row or piece."

@@ -30,6 +30,8 @@ class Switches:
         for mutant in self._alterable.get(
             found.name if is_figure and isinstance(found, m.Named) else node, ()
         ):
+            if isinstance(found.type, Ref):
+                break  # These figures name a place.
             spared = self._spared(mutant, node.span)
             if mutant.change == "figure":
                 kind = Number(mutant.written - bool(mutant.written), mutant.written + 1)

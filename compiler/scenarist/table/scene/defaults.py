@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from scenarist.language import look_words
+from scenarist.language.places import is_a_line, points_of
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.narration import Entry
 from scenarist.runtime.views import View
 from scenarist.table.scene.arrange import arrange_network
-from scenarist.table.scene.model import Figure, Pile, Scene, Thing, thing_id
+from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
 
 _SIDE_COLOURS = ("red", "blue", "green", "yellow", "purple", "orange", "teal", "pink", "brown", "slate")
 _LARGEST_GRID = 900
+_TRACK_WIDTH, _TRACK_PITCH = 10, 1.15
 # The prelude's own fields, which tell a player nothing.
 _MACHINERY = ("actor", "Side.player")
 
@@ -26,7 +28,7 @@ def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], st
     game.colour_sides()
     arrange_network(scene)
     if not scene.places:
-        game.lay_grid()
+        game.lay_grids()
     is_told = any(thing.figures or thing.piles for thing in (scene.table, *scene.things.values()))
     game.stand_pieces(pile_the_rest=not is_told)
     if not is_told:
@@ -83,15 +85,34 @@ class _Defaults:
         for number, side in enumerate(side for side in sides if not side.colour):
             side.colour = spare[number % len(spare)]
 
-    def lay_grid(self) -> None:
-        """The first grid that play can change, or that something can stand on."""
-        for table in self._tables:
-            is_used = self._fields_of(table) or any(self._held(s) is table for s, _ in self._fields)
-            if is_used and len(table.rows) <= _LARGEST_GRID and (points := _points(table.rows)):
-                for row, (x, y) in zip(table.rows, points, strict=True):
-                    place = self._thing(table, row)
-                    place.column, place.row = x, y
-                return
+    def lay_grids(self) -> None:
+        """Of those that play can change, or that something can stand on: the first board, and each track."""
+        used = [
+            table
+            for table in self._tables
+            if len(table.rows) <= _LARGEST_GRID
+            and (self._fields_of(table) or any(self._held(s) is table for s, _ in self._fields))
+        ]
+        for table in [table for table in used if points_of(table.rows)][:1]:
+            for row, (x, y) in zip(table.rows, points_of(table.rows), strict=True):
+                place = self._thing(table, row)
+                place.column, place.row = x, y
+        for table in used:
+            if is_a_line(table.name, table.rows):
+                self._lay_track([self._thing(table, row) for row in table.rows])
+
+    def _lay_track(self, places: list[Thing]) -> None:
+        """It winds to and fro, below whatever is laid already."""
+        laid = self._scene.places
+        left = min((place.column or 0 for place in laid), default=0)
+        top = max(((place.row or 0) + 1.5 for place in laid), default=0)
+        for number, place in enumerate(places):
+            line, along = divmod(number, _TRACK_WIDTH)
+            place.column = left + _TRACK_PITCH * (_TRACK_WIDTH - 1 - along if line % 2 else along)
+            place.row = top + _TRACK_PITCH * line
+            place.shape, place.label = place.shape or "circle", place.label or place.name
+        for place, following in pairwise(places):
+            place.marks.append(Mark("path", look_words.COLOURS["slate"], following.id, 0))
 
     def stand_pieces(self, pile_the_rest: bool) -> None:
         """Pieces with no look stand in the first place that a field of theirs names. Sides do too."""
@@ -165,12 +186,3 @@ class _Defaults:
             panel.piles.append(Pile(title, (None,) * value["count"]))
         else:
             panel.piles.append(Pile(title, tuple(self._thing(held, row).id for row in value)))
-
-
-def _points(rows: tuple[str, ...]) -> list[tuple[int, int]]:
-    """The columns and rows that a grid's names stand for; nothing for any other table."""
-    found = [re.fullmatch(r"([a-z]{1,2})(-?\d+)", row) for row in rows]
-    if not all(found):
-        return []
-    letters = sorted({name[1] for name in found if name}, key=lambda column: (len(column), column))
-    return [(letters.index(name[1]), int(name[2])) for name in found if name]

@@ -58,7 +58,7 @@ class Decoded:
     def grid(self, name: str) -> Table:
         if name not in self._grids:
             places = ((place.split(","), row) for place, row in self.written["grids"][name].items())
-            points = {(int(across), int(down)): row for (across, down), row in places}
+            points = {tuple(map(int, figures)): row for figures, row in places}
             self._grids[name] = Table(name, _UNQUOTED, "grid", points=points)
         return self._grids[name]
 

@@ -40,6 +40,7 @@ _KEYS = {
     "fields": "Each field's name, with its type or starting value.",
     "up to": "The most that there can be.",
     "played by": "The side that decides for it, or nobody.",
+    "numbered": "Whether its places are named in figures, like 0304.",
     "secretly": "Whether it is logged for its actor alone.",
     "during": "The window in which it applies.",
     "saying": "How it reads in the log.",
