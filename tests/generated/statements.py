@@ -123,11 +123,8 @@ class Statements(Expressions):
         if not secrets:
             return None
         place = self.place(self.pick(secrets), scope)
-        return [
-            self.pick(
-                (f"reveal {place}", f"reveal {place} to {self.pick(self.rows['Side'])}", f"conceal {place}")
-            )
-        ]
+        to = self.pick(("", f" to {self.pick(self.rows['Side'])}"))
+        return [self.pick((f"reveal {place}{to}", f"show {place}{to}", f"conceal {place}"))]
 
     def _log(self, scope, _):
         kind = self.pick(

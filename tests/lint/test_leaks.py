@@ -30,6 +30,52 @@ field Side.hand: list of Kind up to 9, seen by it
 window turn
 """
 CASES = {
+    "what is shown is known until it changes": """
+        procedure replan: plan = roll(d6)
+        procedure spy_out(side: Side):
+          replan()
+          show plan to side
+        procedure play:
+          let old = plan
+          show plan to blue
+          log "{plan + 1}" to blue
+          replan()
+          log "{old}" to blue
+          log "{plan + 1}" to blue  # text
+          spy_out(blue)
+          log "{plan + 1}" to blue
+          repeat 2:
+            log "{plan + 1}" to blue  # text
+            plan = roll(d6)
+          log "{plan + 1}" to blue  # text
+          if score > 0: show plan
+          score = plan  # field
+          let copy = plan
+          show copy
+          score = copy
+    """,
+    "a hand that is shown may be chosen from": """
+        procedure rob(side: Side):
+          side chooses card in red.hand
+          red.hand -= card
+        procedure play:
+          show red.hand to blue
+          repeat 2: rob(blue)
+          red.hand += take(deck)
+          blue chooses card in red.hand  # options
+    """,
+    "to show one member is not to show the list": """
+        procedure play:
+          show first(deck) to blue
+          log "{first(deck).cost}" to blue
+          log "{first(deck).cost}" to red  # text
+          log "{last(deck).cost}" to blue  # text
+          shuffle deck
+          log "{first(deck).cost}" to blue  # text
+          let card = take(deck)
+          show card
+          red.hand += card
+    """,
     "'knows' guards a field or a name": """
         procedure tell(figure: number):
           log "{figure if blue knows figure else 0}" to blue
@@ -49,9 +95,9 @@ CASES = {
           log "{copy}"  # text
           log "{copy}" to red
           log "{copy}" to blue  # text
-          log "{openly(copy)}"
           score = copy * 2  # field
           score = openly(copy)
+          log "{openly(copy)}"
     """,
     "every row may be revealed by name": """
         field Side.bid: 0..5, seen by it

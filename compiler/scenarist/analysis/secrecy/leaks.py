@@ -147,7 +147,7 @@ def given(secret: Secret, facts: Facts, audience: Sides = NOBODY) -> Secret | No
         if kind in ("tested", "opened", "surveyed"):
             if openings and not (of_all and (kind == "tested" or terms) and _is_beside(field, secret.source)):
                 openings = frozenset([group - {field} for group in openings])
-        elif kind == "shown":
+        elif kind in ("shown", "looked"):
             if field in (None, secret.source) and terms[0] in (secret.row, ANY_ROW):
                 knowers |= {terms[1]}
         elif kind == "tied":

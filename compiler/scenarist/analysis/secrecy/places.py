@@ -19,7 +19,17 @@ from scenarist.analysis.secrecy.leaks import (
     once_played,
 )
 from scenarist.analysis.secrecy.onlookers import Sight
-from scenarist.analysis.secrecy.terms import DRAWN, MEMBER, NO_FACTS, Fact, Facts, Renaming, Term, roots
+from scenarist.analysis.secrecy.terms import (
+    DRAWN,
+    MEMBER,
+    NO_FACTS,
+    Fact,
+    Facts,
+    Renaming,
+    Term,
+    looks_at,
+    roots,
+)
 from scenarist.analysis.secrecy.values import PLAIN, Summaries, Value, Values
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -63,6 +73,11 @@ class Places(Values):
     def hide(self, step: m.Assign, target: m.Read, taint: Taint) -> None:
         is_list, source = isinstance(target.type, Collection), bare(step.value)
         secret = self.secret_in(target)
+        if is_list and step.operator == "-":
+            # One who knew all of the list knows the rest, but its first member may be another now.
+            self.facts -= {f for f in looks_at(self.facts, {target.field}) if f.terms[0].kind == "worked"}
+        else:
+            self.renew({target.field})
         if step.operator == "=":
             self._replaced(secret)
         # To add to a figure is to pay or to score, and not to copy.
@@ -111,11 +126,14 @@ class Places(Values):
 
     def logged(self, text: m.Expr, audience: Sides) -> None:
         """Notes who learns the things that a line names, in case they are hidden afterwards."""
+        for part in _parts_of(text):
+            if isinstance(part, m.Openly):
+                self.look(part.value, audience)
         if not any(held.taint or DRAWN in held.about for held in self.held.values()):
             return
-        for part in m.walk(text):
-            if isinstance(part, m.Openly):
-                self.known_to(part.value, audience)
+        for inner in m.walk(text):
+            if isinstance(inner, m.Openly):
+                self.known_to(inner.value, audience)
         naming: dict[m.Variable, list[Span]] = defaultdict(list)
         for part in _parts_of(text):
             for name in self._names_in(part):

@@ -117,14 +117,14 @@ class _Steps(Places):
         order = order_of(self.sight.program.clauses(routine))
         for clause in order.before:
             self._rule(clause)
-        entry = self.facts
+        entry, start = self.facts, len(self.renewed)
         for clause in order.instead:
             self._rule(clause)
             self.facts = entry
         self._exits, self._main_steps = [], self.sight.program.body(routine)
         if self._block(self._main_steps):
             self._exits.append(self.facts)
-        self.facts = updated(entry, lasting(joined(self._exits or [entry])))
+        self.facts = updated(self.still(entry, start), lasting(joined(self._exits or [entry])))
         for clause in order.triggers + order.after:
             # An ending tells nobody anything.
             if clause.kind != "ending":
@@ -205,6 +205,7 @@ class _Steps(Places):
                 self.time_passes()
                 summary, names = self.summary_of(effect.window, ()), Renaming({ACTOR: self.term(effect.side)})
                 self.inherit(summary, names, {}, effect.span)
+                self.renew(summary.renews)
                 self.facts = updated(self.facts, names.facts(summary.changes))
             case m.New():
                 self.make(effect)
@@ -301,6 +302,7 @@ class _Steps(Places):
 
     def _repeated(self, step: m.For | m.Loop | m.Section) -> None:
         before, held, names = self.facts, dict(self.held), dict(self.names)
+        start = len(self.renewed)
         if isinstance(step, m.For):
             taint = self.bind(step.variable, step.source).taint
             self._picks(taint - contents(taint), step.source, step)
@@ -311,7 +313,8 @@ class _Steps(Places):
         if not isinstance(step, m.Section):
             self._merge(held, names)
             # A secret may reach the top of the loop from its last round.
-            if any(self.held[variable].taint - was.taint for variable, was in held.items()):
+            is_new = any(self.held[variable].taint - was.taint for variable, was in held.items())
+            if is_new or self.still(before, start) != before:
                 self._block(step.body)
                 self._merge(held, names)
         changes = lasting(self.facts - before)
@@ -323,11 +326,12 @@ class _Steps(Places):
             )
             if isinstance(step.source, m.Everything) and step.source.table.kind == "piece":
                 changes |= {Fact("opened", (), f.field) for f in changes if f.terms == (ONE_PIECE,)}
-        self.facts = updated(before, changes)
+        self.facts = updated(self.still(before, start), changes)
 
     def _private(self, block: m.Private) -> None:
         """Only the side hears its log, and what it makes public of its own secrets is shown on purpose."""
         outer, before, self.summary.leaks = self.summary.leaks, self.facts, set()
+        start = len(self.renewed)
         if block.variable is not None:
             self.bind(block.variable, block.sides)
         side = self.term(block.sides) if block.variable is None else self.name(block.variable)
@@ -342,7 +346,7 @@ class _Steps(Places):
             elif isinstance(secret, Secret) and _may_be_foreign(secret, outlet, self.sight.seats):
                 # The callers settle whether this side is the owner.
                 self.tell(frozenset([secret]), outlet._replace(audience=frozenset([side])), span)
-        self.facts = updated(before, lasting(self.facts - before))
+        self.facts = updated(self.still(before, start), lasting(self.facts - before))
 
     def _assign(self, step: m.Assign) -> None:
         if isinstance(target := step.target, m.Local) and step.operator == "=":
@@ -403,6 +407,8 @@ class _Steps(Places):
             }
         elif op is ops.CONCEAL and isinstance(read := arguments[0], m.Read):
             self.facts = updated(self.facts, frozenset([Fact("closed", (), read.field)]))
+        elif op is ops.SHUFFLE and isinstance(read := arguments[0], m.Read):
+            self.renew({read.field})
         elif isinstance(command, m.Reset) and command.stored in self.sight.switches:
             self.facts = updated(self.facts, frozenset([Fact("closed", (), command.stored)]))
         return op not in (ops.FAULT, ops.REFUSE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from scenarist.language.tree import Field
@@ -10,8 +10,10 @@ from scenarist.language.tree import Field
 
 class Term(NamedTuple):
     # "each" is a name that runs over a whole table. "some" is a set of sides that cannot be listed.
-    # "local" is a local name itself, whichever row it stands for.
-    kind: Literal["name", "local", "each", "row", "read", "call", "other than", "some", "unknown", "role"]
+    # "local" is a local name itself, whichever row it stands for. "worked" is any expression.
+    kind: Literal[
+        "name", "local", "each", "row", "read", "call", "worked", "other than", "some", "unknown", "role"
+    ]
     # Its variable, its table and number, its field or routine, or its expression.
     of: Hashable = None
     parts: tuple[Term, ...] = ()
@@ -30,6 +32,7 @@ class Fact(NamedTuple):
     # "same", "differs": two sides are one, or are not.
     # "shown": the field of a row is seen by a side. With no field, all of the row is.
     # "named": a side knows what a local name holds.
+    # "looked": a side has been shown the field of a row, or something worked out from it, as it is now.
     # "tested", "opened", "closed": a field that decides whether a secret shows was read, or set either way.
     # "tied": a condition has said something about whose this row is.
     # "whole": MEMBER runs over a whole table. "drawn": MEMBER came by chance, and lies nowhere yet.
@@ -41,6 +44,7 @@ class Fact(NamedTuple):
         "differs",
         "shown",
         "named",
+        "looked",
         "tested",
         "opened",
         "closed",
@@ -62,7 +66,7 @@ class Fact(NamedTuple):
 Facts = frozenset[Fact]
 NO_FACTS: Facts = frozenset()
 WHOLE, DRAWN, MADE = Fact("whole"), Fact("drawn"), Fact("made")
-_LASTING = ("shown", "opened", "closed")
+_LASTING = ("shown", "looked", "opened", "closed")
 
 
 class Renaming(dict[Term, Term]):
@@ -105,9 +109,15 @@ def lasting(facts: Iterable[Fact]) -> Facts:
 def updated(facts: Facts, changes: Facts) -> Facts:
     if not changes:
         return facts
-    changed = {fact.field for fact in changes}
+    changed = {fact.field for fact in changes if fact.kind != "looked"}
     closed = {fact.field for fact in changes if fact.kind == "closed"}
-    return changes | {f for f in facts if f.field not in (changed if f.kind == "closed" else closed)}
+    return changes | {
+        f for f in facts if f.kind == "looked" or f.field not in (changed if f.kind == "closed" else closed)
+    }
+
+
+def looks_at(facts: Facts, changed: Container[Field]) -> Facts:
+    return frozenset(fact for fact in facts if fact.kind == "looked" and fact.field in changed)
 
 
 def joined(ways: list[Facts]) -> Facts:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from scenarist.analysis.secrecy.leaks import (
     Outlet,
     Passed,
     Secret,
+    Sides,
     Taint,
     contents,
     given,
@@ -38,6 +39,7 @@ from scenarist.analysis.secrecy.terms import (
     Renaming,
     Term,
     about_row,
+    looks_at,
     roots,
     updated,
 )
@@ -69,6 +71,8 @@ class Summary:
     plays: set[m.Variable] = field(default_factory=set)
     # Those that it always puts in a hidden place, with the secret that each becomes.
     hides: dict[m.Variable, Secret] = field(default_factory=dict)
+    # The hidden fields that it may put something new in.
+    renews: set[m.Field] = field(default_factory=set)
 
 
 # The summary of a routine or window, given which of its parameters are passed secrets.
@@ -89,6 +93,8 @@ class Values:
         self.all_pieces: set[Term] = set()
         # Where those secrets were read that have since left their place. To store one is not to copy it.
         self.moved: set[Span | m.Variable] = set()
+        # The same as in its summary, in order.
+        self.renewed: list[m.Field] = []
 
     def name(self, variable: m.Variable) -> Term:
         return self.names.get(variable) or Term("name", variable)
@@ -108,10 +114,48 @@ class Values:
 
     def here(self, taint: Taint) -> Taint:
         """Those of the secrets that are still secret at this point."""
-        if not taint or not self.facts:
-            return taint
-        left = [one if isinstance(one, Passed) else given(one, self.facts) for one in taint]
-        return frozenset([one for one in left if one is not None])
+        return _given_all(taint, self.facts) if taint and self.facts else taint
+
+    def look(self, thing: m.Expr, sides: Sides) -> None:
+        """Notes that these sides are shown something."""
+        if isinstance(thing, m.Local) and (held := self.held.get(thing.variable, PLAIN)).taint:
+            self.held[thing.variable] = Value(known_by(held.taint, sides), held.about)
+        elif isinstance(thing, m.Read) and thing.field in self.sight.owners:
+            self.facts |= {Fact("looked", (self.row_of(thing), side), thing.field) for side in sides}
+        elif isinstance(thing, m.Builtin | m.Call):
+            sources = {one.source for one in self.value(thing).taint if isinstance(one, Secret)}
+            fields, worked = [one for one in sources if isinstance(one, m.Field)], self._worked(thing)
+            self.facts |= {Fact("looked", (worked, side), stored) for side in sides for stored in fields}
+
+    def _worked(self, value: m.Part) -> Term:
+        """A term that is equal for expressions that are written alike."""
+        if isinstance(value, m.Expr) and (term := self.term(value)).kind != "unknown":
+            return term
+        parts = tuple(map(self._worked, m.children(value)))
+        return Term("worked", value.op if isinstance(value, m.Builtin) else value.span.text, parts)
+
+    def _unless_looked(self, worked: m.Builtin | m.Call, value: Value) -> Value:
+        looks = [fact for fact in self.facts if fact.kind == "looked"] if value.taint else []
+        if not looks:
+            return value
+        term, taint = self._worked(worked), CLEAN
+        for one in value.taint:
+            fitting = (f.terms[1] for f in looks if f.terms[0] == term and f.field is one[1])
+            taint |= known_by(frozenset([one]), frozenset(fitting))
+        return Value(taint, value.about)
+
+    def renew(self, fields: Set[m.Field]) -> None:
+        """What a side was shown of these is now out of date, but for the copies that names hold."""
+        self.summary.renews |= fields
+        self.renewed += fields
+        if fields and (looks := looks_at(self.facts, fields)):
+            self.facts -= looks
+            for variable, held in self.held.items():
+                self.held[variable] = Value(_given_all(held.taint, looks), held.about)
+
+    def still(self, facts: Facts, start: int) -> Facts:
+        """Those of some earlier facts that hold after what has been renewed since `start`."""
+        return facts - looks_at(facts, set(self.renewed[start:])) if self.renewed[start:] else facts
 
     def tell(self, taint: Taint, outlet: Outlet, span: Span | None = None, facts: Facts = NO_FACTS) -> None:
         facts = facts | self.facts if facts else self.facts
@@ -237,13 +281,13 @@ class Values:
             case m.Const():
                 return Value(about=frozenset([WHOLE])) if isinstance(value.type, Collection) else PLAIN
             case m.Call():
-                return self._call(value)
+                return self._unless_looked(value, self._call(value))
             case m.Binary(operator="and" | "or"):
                 return Value(self._both_or_either(value)[0])
             case m.Binary():
                 return self._binary(value)
             case m.Builtin():
-                return self._builtin(value)
+                return self._unless_looked(value, self._builtin(value))
             case m.Openly():
                 return Value(about=self.value(value.value).about - {DRAWN})
             case m.Convert():
@@ -353,8 +397,10 @@ class Values:
             return Value(CLEAN.union(*(in_part(self.shown(part), part.span) for part in call.arguments)))
         if op in (ops.SEES, ops.KNOWS):
             return PLAIN
-        if op is ops.TAKE and isinstance(pile := call.arguments[0], m.Read) and pile.field.seen_by is None:
-            return PLAIN
+        if op is ops.TAKE and isinstance(pile := call.arguments[0], m.Read):
+            if pile.field.seen_by is None:
+                return PLAIN
+            self.renew({pile.field})
         if op in (ops.TAKE, ops.ROLL):
             return Value(about=frozenset([DRAWN]))
         values = [self.value(argument) for argument in call.arguments]
@@ -385,6 +431,7 @@ class Values:
             self.all_pieces -= set(map(self.term, call.arguments))
         if result == PLAIN and not (summary.leaks or summary.changes or summary.plays or summary.hides):
             self.read += summary.reads
+            self.renew(summary.renews)
             return PLAIN
         names = Renaming(
             (Term("name", parameter), self.term(argument))
@@ -400,7 +447,9 @@ class Values:
                 taint |= _passed(one, arguments, names)
             elif secret := given(renamed(one, names), self.facts):
                 taint.add(secret)
-        self.facts = updated(before, names.facts(summary.changes))
+        self.facts = before
+        self.renew(summary.renews)
+        self.facts = updated(self.facts, names.facts(summary.changes))
         for parameter, argument in zip(routine.parameters, call.arguments, strict=True):
             if parameter in summary.plays:
                 self.played(argument)
@@ -430,6 +479,11 @@ class Values:
                 taint, frozenset(fact for fact in holds if fact.kind in ("same", "differs", "shown"))
             )
         return self.value(value)
+
+
+def _given_all(taint: Taint, facts: Facts) -> Taint:
+    left = [one if isinstance(one, Passed) else given(one, facts) for one in taint]
+    return frozenset([one for one in left if one is not None])
 
 
 def _passed(passed: Passed, arguments: dict[m.Variable, Value], names: Renaming) -> Taint:

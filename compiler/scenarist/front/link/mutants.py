@@ -14,7 +14,7 @@ from scenarist.front.syntax.nodes import Node, Syntax, mapped
 from scenarist.language.mutant import Change, Mutant
 from scenarist.support.diagnostics import ScenarioError, Span
 
-_ONLY_TELLS = ("log", "text", "show_board", "refuse", "warn")
+_ONLY_TELLS = ("log", "text", "show", "show_board", "refuse", "warn")
 
 
 def removable(linked: Linked) -> dict[Span, Mutant]:

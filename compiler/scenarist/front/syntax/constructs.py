@@ -181,7 +181,7 @@ class Step(Node):
 
 
 class Command(Node):
-    kind: Literal["perform", "require", "log", "reveal", "conceal", "shuffle", "remove"]
+    kind: Literal["perform", "require", "log", "show", "reveal", "conceal", "shuffle", "remove"]
     subject: Node
     audience: Node | None = None
 

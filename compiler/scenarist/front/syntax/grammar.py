@@ -43,7 +43,7 @@ _SOFT = frozenset(
         "remove",
         "reveal",
     }
-    | {"ruling", "shuffle", "skip", "warn"}
+    | {"ruling", "show", "shuffle", "skip", "warn"}
 )
 # A bracket after one of these starts its expression.
 _BEFORE_AN_EXPRESSION = frozenset(
@@ -101,6 +101,8 @@ def _whole_words(terminal: TerminalDef) -> None:
 def _unless_a_name(keyword: str) -> str:
     if keyword == "new":
         return r"(?= +[^\W\d][^\s(]* *\()"
+    if keyword == "show board":
+        return r"(?![.(\[]| +\S)"
     if keyword in _BEFORE_AN_EXPRESSION:
         return r"(?!\.| *[+-]?=)"
     return r"(?![.(\[]| *[+-]?=)" if keyword in _SOFT else ""

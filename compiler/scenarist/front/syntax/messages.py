@@ -20,7 +20,7 @@ _OPERATORS = {"SIGN", "FACTOR", "COMPARISON", "AGREES", "AND", "OR", "IN", "SEES
 _STATEMENTS = (
     *("let", "for", "while", "repeat", "return", "offer", "require", "remove", "shuffle", "reveal"),
     *("conceal", "log", "else", "otherwise", "expect", "given", "dice", "draws", "simultaneously"),
-    *("before", "after", "instead", "modify", "forbid", "allow", "whenever", "decide", "ruling"),
+    *("before", "after", "instead", "modify", "forbid", "allow", "whenever", "decide", "ruling", "show"),
 )
 _GOES_ON = re.compile(
     r"[-+*/.](?![-*/.])|[<>]=?|[=!]=|(?:mod|in|and|or)\b|else +(?!.*:)(?=\S)|if(?= .*\belse\b)(?!.*:)"

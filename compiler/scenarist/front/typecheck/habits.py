@@ -18,7 +18,7 @@ _CALLS = {
     "range": "Write a range as 1..6.",
     **{
         word: f"'{word}' takes no brackets. Put a space after it, and leave them out."
-        for word in ("shuffle", "reveal", "conceal", "remove", "log")
+        for word in ("shuffle", "show", "reveal", "conceal", "remove", "log")
     },
 }
 _TYPES = {

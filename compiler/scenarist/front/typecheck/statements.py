@@ -12,6 +12,7 @@ from scenarist.front.typecheck import (
     expressions,
     names,
     queries,
+    showing,
     type_syntax,
 )
 from scenarist.front.typecheck.coercion import coerce, mismatch
@@ -66,7 +67,7 @@ def _statement(scope: Scope, node: Node) -> list[m.Statement]:
             raise error("misplaced", span, "'require' belongs at the start of an action.", hint)
         case s.Command():
             scope.may(node.kind, span)
-            return [_remove(scope, node) if node.kind == "remove" else _command(scope, node)]
+            return [_remove(scope, node)] if node.kind == "remove" else _command(scope, node)
         case s.If():
             return [_if(scope, node)]
         case s.Loop():
@@ -262,8 +263,14 @@ def _put(scope: Scope, node: s.Put) -> m.Statement:
     return m.If(node.span, expressions.pure_condition(scope, node.when, node.span), (put,))
 
 
-def _command(scope: Scope, node: s.Command) -> m.Statement:
-    if node.kind == "log":
+def _command(scope: Scope, node: s.Command) -> list[m.Statement]:
+    first: list[m.Statement] = []
+    if node.kind == "show":
+        thing = expressions.settled(expressions.expression(scope, node.subject))
+        thing = coerce(scope.symbols, thing, expressions.within_limits(thing.type), "'show'")
+        first, line = showing.shown_line(scope, thing, node.span)
+        arguments = [line]
+    elif node.kind == "log":
         arguments = [expressions.shown(scope, node.subject)]
     else:
         place = expressions.pile if node.kind == "shuffle" else expressions.stored
@@ -271,7 +278,8 @@ def _command(scope: Scope, node: s.Command) -> m.Statement:
     if node.audience:
         with scope.pure("An audience"):
             arguments.append(expressions.typed(scope, node.audience, SetOf(scope.symbols.sides), "'to'"))
-    return make.step(ops.BY_NAME[node.kind], node.span, *arguments)
+    op = ops.LOG if node.kind == "show" else ops.BY_NAME[node.kind]
+    return [*first, make.step(op, node.span, *arguments)]
 
 
 def _remove(scope: Scope, node: s.Command) -> m.Statement:
