@@ -5,7 +5,7 @@ import grimp
 # Each descent's package, and one of its modules.
 DESCENTS = {"scenarist.front.typecheck": "expressions", "scenarist.codegen": "statements"}
 CHECKING = {"calls", "choices", "declared_checks", "expectations", "expressions", "functions", "names"}
-CHECKING |= {"queries", "statements", "strategies", "type_syntax"}
+CHECKING |= {"queries", "statements", "strategies", "type_syntax", "histories", "suppositions"}
 
 
 def test_the_only_circles_of_imports_are_recursive_descents():

@@ -13,7 +13,8 @@ from scenarist.runtime.compiled.memory import AGAIN, Slot, Tag
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.why.working import FAILURES, SeatEvaluator
+from scenarist.table.why.imagining import SeatEvaluator
+from scenarist.table.why.working import FAILURES
 
 GAMES, DECISIONS = 3, 40
 

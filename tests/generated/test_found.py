@@ -8,7 +8,7 @@ from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.why.working import SeatEvaluator
+from scenarist.table.why.imagining import SeatEvaluator
 
 
 def test_a_kept_value_carries_no_secret_into_a_look_and_no_blank_out_of_it(tmp_path):

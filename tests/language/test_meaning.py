@@ -8,7 +8,7 @@ from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
-from scenarist.table.why.working import SeatEvaluator
+from scenarist.table.why.imagining import SeatEvaluator
 
 CARDS = "table Card: guard, baron, king\n"
 GRID = "grid Cell(x: 1..3, y: 1..3)\n"

@@ -260,6 +260,23 @@ CASES = {
           return higher(town) * gold
         """,
     ),
+    "suppose calls quiet twins": (
+        """
+        procedure earn:
+          gold += 1
+          log "Earned."
+        victory:
+          after earn: red wins "rich" when gold > 9
+        procedure play: gold = gold supposing earn()
+        """,
+        """
+        procedure play:
+          gold = gold supposing earn'2()
+        procedure earn'2:
+          gold += 1
+          if no: nothing
+        """,
+    ),
     "fuse, defer puts off dear tests, unless one may fault": (
         DEAR
         + dedent("""

@@ -17,7 +17,7 @@ THIS_GAME = object()
 
 @dataclass
 class Effects:
-    # Fields; piece tables, for which pieces are in play; and local variables.
+    # Fields; piece tables, for which pieces are in play; and local variables. Supposed changes count too.
     reads: set[object] = field(default_factory=set)
     writes: set[object] = field(default_factory=set)
     does: set[ops.Effect] = field(default_factory=set)
@@ -96,7 +96,7 @@ class Analysis:
     def is_static(self, routine: m.Routine) -> bool:
         """Whether a value depends on nothing but its parameters."""
         effects = self.reached[routine]
-        return not effects.does and effects.reads.isdisjoint(self.written)
+        return not (effects.does or effects.writes) and effects.reads.isdisjoint(self.written)
 
     def _visit(self, callee: Callee) -> int:
         """Tarjan's algorithm: routines that call each other share their effects."""
@@ -154,7 +154,8 @@ class Analysis:
                     effects.writes |= {part.table, *(f for f in program.fields if f.table is part.table)}
                 case m.Ask():
                     effects.does |= {"rolls"} if part.automatic else {"pauses", "rolls"}
-                    _, advisers = self._direct(p for tactic in part.tactics for p in m.children(tactic))
+                    advice, advisers = self._direct(p for tactic in part.tactics for p in m.children(tactic))
+                    effects.writes |= advice.writes
                     callees.update(dict.fromkeys(advisers))
                 case m.Offer():
                     effects.does |= {"pauses", "rolls"}

@@ -153,6 +153,11 @@ class Faults:
                 assert isinstance(part.start.type, SetOf)
                 is_dear = isinstance(cost, Number) and cost.high * part.start.type.most >= UNREACHABLE
                 return part.type, is_dear and part.goal is not None
+            case m.Supposing():
+                # Nothing that is known of this world holds in that one.
+                self._search(*part.steps)
+                self._type(part.value, None)
+                return part.type, True
             case m.Ask():
                 self._search(*(advice for tactic in part.tactics for advice in m.children(tactic)))
         return self._from_operands(

@@ -203,6 +203,9 @@ class _Survey:
                 for rank in part.ranks:
                     self._value(rank, names)
                 return members
+            case m.Supposing():
+                self._steps(part.steps, names, [])
+                return self._value(part.value, names)
             case m.Ask():
                 self._value(part.chooser, names)
                 options = self._value(part.options, names)

@@ -231,7 +231,7 @@ class Sharing:
     def _steps(self, steps: Sequence[m.Statement], known: _Known, is_open: bool) -> bool:
         """Gives whether what follows is still open to any side."""
         for step in steps:
-            for part in m.walk(*(part for part in m.children(step) if isinstance(part, m.Expr))):
+            for part in m.really(*(part for part in m.children(step) if isinstance(part, m.Expr))):
                 self._effect(part, known, is_open)
             match step:
                 case m.Let():

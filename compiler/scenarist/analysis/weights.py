@@ -11,6 +11,7 @@ _LARGEST_INLINED = 20
 # Inlining a query also saves building its result.
 _LARGEST_INLINED_QUERY = 50
 _CALL, _QUERY, _SEARCH, _RECURSION = 4, 6, 60, 1000
+_LARGE = (m.Search, m.Supposing)
 
 
 class Weights:
@@ -26,7 +27,7 @@ class Weights:
         total = 0
         for part in m.walk(*parts):
             kind = type(part)
-            total += _QUERY if kind is m.Query or kind is m.Ranked else _SEARCH if kind is m.Search else 1
+            total += _QUERY if kind is m.Query or kind is m.Ranked else _SEARCH if kind in _LARGE else 1
             if isinstance(part, m.Call):
                 total += self.of_body(part.routine) if self.is_small(part.routine) else _CALL
         return total

@@ -70,6 +70,8 @@ def assign(code: Emitter, step: m.Assign) -> None:
         seats = sum(1 << side for (side,), player in target.field.cells.items() if player == side)
         code.fault_if(ir.negated(ir.has_bit(seats | 1, value)), _NOT_A_SEAT, step.span)
     storage.write(code, target.field, number, value)
+    if step.operator == "=":
+        secrets.note_supposed(code, target.field, number)
     if target.field in code.layout.claims and is_claim(step):
         code.store(ir.add(code.layout.claims[target.field], number), 1, 1)
 
@@ -93,6 +95,8 @@ def _assign_group(code: Emitter, step: m.Assign, kind: Collection, name: str) ->
             # Equal lists must be equal bytes, for the changes of sides who act at once to be compared.
             code.clear(at, size_of(kind))
         groups.fill(code, value, kind, at)
+        if isinstance(target, m.Read):
+            secrets.note_supposed(code, target.field, storage.cell_at(code, target.field, at))
         if is_claim(step):
             storage.claim(code, target, at)
     stamps.note_group(code, target, at)

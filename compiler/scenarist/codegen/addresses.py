@@ -6,7 +6,7 @@ A field is an array by row number. What is never written stays out of the state.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from typing import cast
 
 from scenarist.analysis.effects import Analysis, Revealed
@@ -96,6 +96,12 @@ class Layout:
         self.reused = [table for table in self.pools if table in removed]
         blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
         self.sharing = {block: Sharing(program, block) for block in blocks}
+        # The hidden fields that strategies read inside a `supposing`; and a word that is 0 outside those.
+        advice = (m.children(tactic) for part in parts if type(part) is m.Ask for tactic in part.tactics)
+        code = chain(parts, m.walk(*chain(*advice))) if program.supposes else ()
+        read = [analysis.of(part).reads for part in code if type(part) is m.Supposing and part.guarded]
+        self.readable = [f for f in program.fields if f.seen_by and any(f in reads for reads in read)]
+        self.supposed = self.reserve(8 * bool(self.readable))
         self.world = len(self.image)
         for table, pool in self.pools.items():
             pool.alive = self.reserve(8 * words(table))

@@ -12,6 +12,7 @@ from scenarist.codegen import (
     containers,
     counting,
     groups,
+    histories,
     holding,
     looks,
     pools,
@@ -62,6 +63,9 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.CAST: _first,
         ops.SCALE: _scale,
         ops.ROLL: _roll,
+        ops.MARK: histories.mark,
+        ops.MARK_SET: histories.mark,
+        ops.OCCURRENCES: histories.occurrences,
         ops.LOOKUP: _lookup,
         ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
         ops.KNOWS: _knows,
@@ -303,4 +307,4 @@ def _list(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None
 
 # A built-in that gives a set or a list either visits each member, or writes them all into memory.
 WALKERS = {ops.RANGE: _range, ops.SINGLE: _single}
-FILLERS = {ops.JOIN: _combined, ops.WITHOUT: _combined, ops.LIST: _list}
+FILLERS = {ops.JOIN: _combined, ops.WITHOUT: _combined, ops.LIST: _list, ops.HALVES: histories.halves}

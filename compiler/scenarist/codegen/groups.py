@@ -8,7 +8,7 @@ from functools import partial
 
 from scenarist.analysis.footprint import item_size, size_of
 from scenarist.analysis.harmless import is_plain
-from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage
+from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage, supposing
 from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -163,6 +163,9 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 scalars.choose_between(code, things, lambda case: fill(code, case, kind, into))
             case m.Search():
                 search.run(code, things, into)
+            case m.Supposing():
+                with supposing.changed_world(code, things):
+                    fill(code, things.value, kind, into)
             case m.Ranked():
                 (_sorted if things.sort else _best)(code, things, kind, into)
             case m.Builtin() if things.op not in builtins.WALKERS:

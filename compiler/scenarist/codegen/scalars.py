@@ -11,7 +11,9 @@ from scenarist.codegen import (
     pools,
     routines,
     search,
+    secrets,
     storage,
+    supposing,
     windows,
 )
 from scenarist.codegen.emitter import Emitter
@@ -30,7 +32,7 @@ def _changes_things(value: m.Expr) -> bool:
         isinstance(part, m.New | m.Ask | m.Offer)
         or (isinstance(part, m.Call) and part.routine.kind != "value")
         or (isinstance(part, m.Builtin) and "changes" in part.op.does)
-        for part in m.walk(value)
+        for part in m.really(value)
     )
 
 
@@ -85,10 +87,19 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return routines.call(code, value)
         case m.Search():
             return search.run(code, value, None)
+        case m.Supposing():
+            result = code.local()
+            with supposing.changed_world(code, value):
+                code.set(result, scalar(code, value.value))
+            return result
         case m.New():
             given = [code.local(operand) for operand in operands(code, value.values)]
             with holding.keeping(code, _typed(value.values, given), value):
-                return pools.new(code, value, given)
+                piece = pools.new(code, value, given)
+            for stored in code.layout.readable:
+                if stored.axes == (value.table,):
+                    secrets.note_supposed(code, stored, piece)
+            return piece
         case m.Ask():
             return choices.ask(code, value)
     assert isinstance(value, m.Offer), value

@@ -3,7 +3,7 @@
 from functools import partial
 
 from scenarist.analysis.effects import Revealed
-from scenarist.analysis.footprint import cells_of
+from scenarist.analysis.footprint import cells_of, rounded
 from scenarist.codegen import access, containers, scalars, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
@@ -27,7 +27,15 @@ def seats(code: Emitter) -> None:
 def sees(code: Emitter, side: Value, read: m.Read) -> Value:
     if read.field.seen_by is None:
         return 1
-    return sees_cell(code, read.field, code.pin(side), access.cell(code, read))
+    side, cell = code.pin(side), access.cell(code, read)
+    if read.field not in code.layout.readable:
+        return sees_cell(code, read.field, side, cell)
+    # A bot asks this before it reads, so it must not be told yes of what is only supposed to be shown.
+    cell = code.pin(cell)
+    is_bot = ir.op("==", storage.seat_of(code, side), storage.seat_of(code, ir.load(Slot.VIEWER)))
+    is_supposed = ir.either(ir.load(code.layout.supposed), is_bot, 0)
+    may_read = ir.either(is_supposed, ir.load(ir.add(_readable(code, read.field), cell), 1), 1)
+    return ir.either(may_read, sees_cell(code, read.field, side, cell), 0)
 
 
 def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:
@@ -66,7 +74,56 @@ def guard(code: Emitter, read: m.Read, cell: Value) -> None:
     """A strategy's reading of a hidden field."""
     message = f"The strategy reads '{read.field.title}' where its side cannot see it."
     problem = Problem("peeking", message, "Test first with 'me sees ...', or use what is public.")
-    code.fault_if(ir.negated(sees_cell(code, read.field, ir.load(Slot.VIEWER), cell)), problem, read.span)
+    code.fault_if(ir.negated(_may_read(code, read.field, cell)), problem, read.span)
+
+
+def _may_read(code: Emitter, stored: m.Field, cell: Value) -> Value:
+    if stored not in code.layout.readable:
+        return sees_cell(code, stored, ir.load(Slot.VIEWER), cell)
+    allowed = code.local(ir.load(ir.add(_readable(code, stored), cell), 1))
+    with code.when(ir.negated(ir.load(code.layout.supposed))):
+        code.set(allowed, sees_cell(code, stored, ir.load(Slot.VIEWER), cell))
+    return allowed
+
+
+def _readable(code: Emitter, stored: m.Field) -> int:
+    """While a strategy supposes, a byte for each cell: whether it could read it before, or has set it."""
+    return code.unit.area(("readable", stored), cells_of(stored))
+
+
+def notes_on(code: Emitter, secret: list[m.Field]) -> list[tuple[int, int]]:
+    """Where `begin_supposing` and `note_supposed` write, and how much."""
+    notes = [(_readable(code, stored), rounded(cells_of(stored))) for stored in secret]
+    return notes + [(code.layout.supposed, 8)] * bool(secret)
+
+
+def begin_supposing(code: Emitter, secret: list[m.Field]) -> None:
+    def note(stored: m.Field, cell: Value) -> None:
+        code.store(
+            ir.add(_readable(code, stored), cell), sees_cell(code, stored, ir.load(Slot.VIEWER), cell), 1
+        )
+
+    if secret:
+        with code.when(ir.negated(ir.load(code.layout.supposed))):
+            for stored in secret:
+                code.clear(_readable(code, stored), rounded(cells_of(stored)))
+                with code.scope():
+                    storage.each_cell(code, stored, partial(note, stored))
+            _renew_supposed(code)
+
+
+def note_supposed(code: Emitter, stored: m.Field, cell: Value) -> None:
+    """A strategy may read back what it has supposed."""
+    if stored in code.layout.readable:
+        with code.when(ir.load(code.layout.supposed)):
+            code.store(ir.add(_readable(code, stored), cell), 1, 1)
+            _renew_supposed(code)
+
+
+def _renew_supposed(code: Emitter) -> None:
+    """No stamp covers what may be read, so the keys of caches take in a word that never comes twice."""
+    code.bump(count := code.unit.area("suppositions", 8))
+    code.store(code.layout.supposed, ir.op("or", ir.unary("mix", ir.load(count)), 1))
 
 
 def list_hidden(code: Emitter, seat: Value) -> None:

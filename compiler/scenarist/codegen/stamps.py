@@ -35,6 +35,7 @@ def key(code: Emitter, value: m.Routine, case: Value) -> Value:
     inputs = [ir.load(at) for read, at in layout.stamps.items() if read in effects.reads]
     inputs += [ir.op("<<", ir.load(Slot.VIEWER), 56)] * ("viewer" in effects.does)
     inputs += [ir.load(layout.this_game)] * (THIS_GAME in effects.reads)
+    inputs += [ir.load(layout.supposed)] * (not effects.reads.isdisjoint(layout.readable))
     return reduce(partial(ir.op, "xor"), inputs, ir.op("xor", _salt(1), case))
 
 

@@ -77,21 +77,21 @@ def checked(code: Emitter, value: Value, have: Type, wanted: Type, target: str, 
     return value
 
 
-def _cell_at(code: Emitter, stored: m.Field, at: Value) -> Value:
+def cell_at(code: Emitter, stored: m.Field, at: Value) -> Value:
     return ir.op("u/", ir.op("-", at, code.layout.fields[stored]), size_of(stored.type))
 
 
 def claim(code: Emitter, target: m.Expr, at: Value) -> None:
     """Notes, for the join of sides who act at once, that the set or list at this address is replaced."""
     if isinstance(target, m.Read) and target.field in code.layout.claims:
-        code.store(ir.add(code.layout.claims[target.field], _cell_at(code, target.field, at)), 1, 1)
+        code.store(ir.add(code.layout.claims[target.field], cell_at(code, target.field, at)), 1, 1)
 
 
 def can_draw(code: Emitter, pile: m.Expr, at: Value) -> Value:
     """Whether the list at this address has a member that no side has drawn at the same time."""
     if not (isinstance(pile, m.Read) and pile.field in code.layout.drawn):
         return ir.load(at)
-    drawn = ir.at(code.layout.drawn[pile.field], _cell_at(code, pile.field, at), 2)
+    drawn = ir.at(code.layout.drawn[pile.field], cell_at(code, pile.field, at), 2)
     return ir.op(">", ir.load(at), ir.load(drawn, 2))
 
 

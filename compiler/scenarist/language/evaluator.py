@@ -345,7 +345,7 @@ class Evaluator:
             found.applied.append((clause, amount, result))
 
         for clause, amount in self._amounts(order.sums, bound):
-            note(clause, amount, _changed(clause.when, routine.result, found.result, clause.kind, amount))
+            note(clause, amount, changed(clause.when, routine.result, found.result, clause.kind, amount))
         unscaled, factors, multipliers, rounds_up = found.result, list[int](), 0, False
         for clause, amount in self._amounts(order.scales, bound):
             factors.append(_figure(amount))
@@ -372,7 +372,7 @@ class Evaluator:
                 bound[variable] = self.value(step.value, bound)
             case m.Assign(target=m.Local(variable=variable)):
                 amount = self.value(step.value, bound)
-                bound[variable] = _changed(step, step.target.type, bound[variable], step.operator, amount)
+                bound[variable] = changed(step, step.target.type, bound[variable], step.operator, amount)
             case m.If():
                 outcome = self.run(step.then if self.value(step.condition, bound) else step.otherwise, bound)
                 return outcome and Run(outcome.exit, outcome.result, (step.condition, *outcome.path))
@@ -382,6 +382,13 @@ class Evaluator:
                 )
             case m.Loop():
                 return self._rounds(step, repeat({}), bound)
+            case m.Section():
+                outcome = self.run(step.body, bound)
+                return (
+                    None
+                    if outcome and isinstance(outcome.exit, m.Jump) and outcome.exit.to == "leave"
+                    else outcome
+                )
             case m.Jump():
                 return Run(step)
             case m.Return():
@@ -397,7 +404,7 @@ class Evaluator:
             self._spend(loop, 1)
             bound.update(names)
             match outcome := self.run(loop.body, bound):
-                case Run(exit=m.Return()):
+                case Run(exit=m.Return() | m.Jump(to="leave")):
                     return outcome
                 case Run(exit=m.Jump(to="break")):
                     break
@@ -428,7 +435,7 @@ def _calculated(part: m.Part, sign: str, left: int, right: int) -> int:
     return result
 
 
-def _changed(part: m.Part, kind: Type | None, before: Constant, sign: str, amount: Constant) -> Constant:
+def changed(part: m.Part, kind: Type | None, before: Constant, sign: str, amount: Constant) -> Constant:
     if not isinstance(before, tuple):
         return _calculated(part, sign, _figure(before), _figure(amount))
     meaning = (ops.JOIN if sign == "+" else ops.WITHOUT).meaning

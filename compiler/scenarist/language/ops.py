@@ -163,6 +163,13 @@ VIEWER = Op("viewer", does=("viewer",), harmless=True)
 TEXT = Op("text", does=("volatile",), harmless=True)
 PLAIN_NAME = Op("plain name", harmless=True)
 
+# Histories. A position's fingerprint has 64 bits, and a history keeps it as two numbers.
+# The first two fold one more part into a fingerprint.
+MARK = Op("mark", harmless=True)
+MARK_SET = Op("mark set", harmless=True)
+HALVES = Op("halves", harmless=True)
+OCCURRENCES = Op("occurrences", harmless=True)
+
 # Steps
 LOG = Op("log")
 SHOW_BOARD = Op("show_board")

@@ -104,6 +104,7 @@ class Program:
     # What is known of the sources.
     about: Mapping[str, Any]
     has_strategy: bool
+    supposes: bool
     labels: tuple[tuple[Span, str], ...]
     switches: tuple[Mutant, ...]
     # The target's own files, and a place in them for each row that they name.

@@ -274,6 +274,16 @@ class Search(Expr):
     harmless: bool = False
 
 
+@node("steps", "value")
+class Supposing(Expr):
+    """The value as it would be after the steps, which leave no trace. They never roll or ask."""
+
+    steps: Block
+    value: Expr
+    # It stands in a strategy, so what its steps would uncover stays hidden.
+    guarded: bool = False
+
+
 @node("arguments")
 class Call(Expr):
     routine: Routine
@@ -627,6 +637,15 @@ def walk(*parts: Part) -> Iterator[Part]:
                 pending += child[::-1]
             elif child is not None:
                 pending.append(child)
+
+
+def really(*parts: Part) -> Iterator[Part]:
+    """Like `walk`, but without what is only supposed."""
+    pending = list(reversed(parts))
+    while pending:
+        yield (part := pending.pop())
+        if type(part) is not Supposing:
+            pending += children(part)[::-1]
 
 
 def mapped(holder: N, change: Callable[[Node], Node]) -> N:

@@ -72,6 +72,8 @@ def _in_turn(steps: Sequence[m.Part], way: _Way) -> Iterator[Site]:
 
 
 def _in(part: m.Part, way: _Way) -> Iterator[Site]:
+    if isinstance(part, m.Supposing):
+        return  # In another world, the same call may come out otherwise.
     if isinstance(part, m.Call):
         yield Site(part, *way)
     inner, later = m.children(part), way

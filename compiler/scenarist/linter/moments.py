@@ -26,7 +26,7 @@ class Moments:
     @cached_property
     def _parts(self) -> list[tuple[m.Routine, m.Part]]:
         acting = (routine for routine in self.program.routines if routine.kind != "value")
-        return [(one, part) for one in acting for part in m.walk(*m.children(self.program.definition(one)))]
+        return [(one, part) for one in acting for part in m.really(*m.children(self.program.definition(one)))]
 
     @cached_property
     def changes(self) -> dict[m.Field, list[m.Assign]]:

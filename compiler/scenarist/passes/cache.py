@@ -71,6 +71,8 @@ class _Planner:
         if (
             value.result in (TEXT, None)
             or not effects.does <= {"viewer"}
+            # What it supposes may hang on more than it reads, such as which pieces are in play.
+            or effects.writes
             or value in analysis.recursive
             or not all(is_single(parameter.type) for parameter in value.parameters)
         ):

@@ -12,7 +12,7 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type, table_of
 
-_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Ask, m.Offer)
+_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Supposing, m.Ask, m.Offer)
 _NOT_DETAILS = ("type", "span", "op", "arguments", "places", "hint")
 
 
@@ -192,6 +192,9 @@ class _Printer:
                 limits = given(to=part.to, costing=part.cost, within=part.within, until=part.goal)
                 limits += _marks(harmless=part.harmless)
                 return f"search {part.here.name} from {inner(part.start)} by {steps}{limits}"
+            case m.Supposing():
+                steps = "; ".join(line.strip() for step in part.steps for line in self._lines(step))
+                return f"{inner(part.value)} supposing {steps}{_marks(guarded=part.guarded)}"
             case m.Call():
                 return f"{self._name(part.routine)}({self._list(part.arguments)})"
             case m.New():

@@ -14,6 +14,7 @@ from scenarist.passes.index import index
 from scenarist.passes.inline import inline
 from scenarist.passes.prune import prune
 from scenarist.passes.sight import sight
+from scenarist.passes.suppose import suppose
 from scenarist.passes.tabulate import tabulate
 from scenarist.passes.tally import tally
 from scenarist.passes.trace import trace
@@ -37,6 +38,7 @@ PASSES: dict[str, Pass | Optimization] = {
     "blame": Pass(blame),
     "tally": Pass(tally, lambda mode: mode.plays),
     "trace": Pass(trace, lambda mode: mode.trace),
+    "suppose": Pass(suppose),
     "sight": Pass(sight),
     "weave": Pass(weave),
     "prune": Optimization(prune),

@@ -6,15 +6,19 @@ They are taken before weaving, while each rule's part can still be told from the
 
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePath
 
+from scenarist.analysis.effects import forgets
 from scenarist.front.link.gather import header_of
 from scenarist.front.link.linker import Linked
 from scenarist.front.syntax import constructs as s
-from scenarist.language import ops
+from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import TEXT, TRUTH, Collection, Ref, SetOf, Type
+from scenarist.language.types import TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
+from scenarist.passes.suppose import suppose
+from scenarist.passes.weave import weave
 from scenarist.rulebook.prose import Prose
 from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.memory import Tag
@@ -26,7 +30,8 @@ _PLAIN = ("and", "or")
 
 def formulas(program: Program, linked: Linked) -> str:
     """They stay one text in the compiled game, as few commands read them."""
-    writer, prose = _Writer(program), Prose(program)
+    prose, program = Prose(program), suppose(program)
+    writer = _Writer(program)
     values = [routine for routine in program.routines if routine.kind == "value"]
     asked = (part for part in _steps(program) if isinstance(part, m.Ask) and not part.automatic)
     own_rules, rulings, sources = _origins(linked)
@@ -41,11 +46,17 @@ def formulas(program: Program, linked: Linked) -> str:
         "rulings": rulings,
         "sources": sources,
         "values": [],
+        "procedures": [],
         "grids": writer.grids,
     }
     for routine in values:
         writer.number(routine)
-    written["values"] = [writer.value(routine) for routine in writer.values]
+    # Writing either may ask for more of both.
+    procedures: list[list[w.Formula]] = []
+    while writer.values[len(written["values"]) :] or writer.procedures[len(procedures) :]:
+        written["values"] += map(writer.value, writer.values[len(written["values"]) :])
+        procedures += map(writer.procedure, writer.procedures[len(procedures) :])
+    written["procedures"] = procedures
     return json.dumps(written, separators=(",", ":"))
 
 
@@ -98,13 +109,25 @@ class _Writer:
         self._slots: dict[m.Variable, int] = {}
         self._numbers: dict[m.Routine, int] = {}
         self.values: list[m.Routine] = []
+        # Those that are supposed.
+        self.procedures: list[m.Routine] = []
         self.grids: dict[str, dict[str, int]] = {}
 
     def number(self, routine: m.Routine) -> int:
         if routine not in self._numbers:
-            self._numbers[routine] = len(self.values)
-            self.values.append(routine)
+            listed = self.values if routine.kind == "value" else self.procedures
+            self._numbers[routine] = len(listed)
+            listed.append(routine)
         return self._numbers[routine]
+
+    @cached_property
+    def _woven(self) -> Program:
+        return weave(self._program)
+
+    def procedure(self, routine: m.Routine) -> list[w.Formula]:
+        """Its steps, with its rules in them. Its parameters take the first slots."""
+        self._slots = {parameter: place for place, parameter in enumerate(routine.parameters)}
+        return self._steps(self._woven.body(routine))
 
     def _tag(self, kind: Type | None) -> int:
         kind = kind.element if isinstance(kind, Collection) else kind
@@ -220,6 +243,18 @@ class _Writer:
             case m.Search():
                 operands = self._nodes(part.start, part.steps, part.to, part.cost, part.within, part.goal)
                 return ["search", text, self._slot(part.here), self._slot(part.step), *operands]
+            case m.Supposing():
+                said = " and ".join(dict.fromkeys(_quote(step.span) for step in part.steps))
+                return ["supposing", said, self._steps(part.steps), self._node(part.value)]
+            case m.New():
+                starts = {f.title: f.start for f in self._program.fields if part.table in f.axes}
+                given = [
+                    [self._target(f), self._node(one)]
+                    for f, one in zip(part.fields, part.values, strict=True)
+                ]
+                return ["new", "", self._tables[part.table], starts, given]
+            case m.Call() if part.routine.kind != "value":
+                return ["run", "", self.number(part.routine), self._nodes(*part.arguments)]
             case m.Call():
                 return ["call", "", self.number(part.routine), self._nodes(*part.arguments)]
         assert isinstance(part, m.Builtin), part
@@ -242,6 +277,14 @@ class _Writer:
                 return [call.op.name, "" if call.op is ops.NOT else text, *arguments]
         return ["function", text, call.op.name, is_set, arguments]
 
+    def _target(self, stored: m.Field) -> w.Formula:
+        """A field that is written, with the range that it is clamped to."""
+        kind = stored.type
+        return [
+            stored.title,
+            [kind.low, kind.high, kind.step] if stored.clamped and isinstance(kind, Number) else None,
+        ]
+
     def _steps(self, body: m.Block) -> list[w.Formula]:
         return [self._step(step) for step in body]
 
@@ -252,6 +295,23 @@ class _Writer:
             case m.Assign(target=m.Local() as target):
                 is_set = isinstance(target.type, SetOf)
                 return ["set", self._slot(target.variable), step.operator, is_set, self._node(step.value)]
+            case m.Assign(target=m.Read() as read):
+                return [
+                    "write",
+                    self._target(read.field),
+                    self._nodes(*read.indices),
+                    step.operator,
+                    self._node(step.value),
+                ]
+            case m.Section():
+                return ["section", self._steps(step.body)]
+            case m.For(variable=m.Variable(type=Ref(table))) if table.kind == "piece":
+                piece = make.local(step.variable, step.span)
+                in_play = m.Builtin(
+                    TRUTH, step.span, ops.IN, (piece, m.Everything(SetOf(table), step.span, table))
+                )
+                body = [["if", self._node(in_play), self._steps(step.body), []]]
+                return ["for", self._slot(step.variable), self._node(step.source), body]
             case m.If():
                 return ["if", self._node(step.condition), self._steps(step.then), self._steps(step.otherwise)]
             case m.For():
@@ -264,4 +324,15 @@ class _Writer:
                 return ["return", _quote(step.value.span), self._node(step.value)]
             case m.Perform(effect=m.Put() as put):
                 return ["put", put.is_heading, self._node(put.arguments[0])]
+            case m.Return():
+                return ["return"]
+            case m.Perform(effect=m.Reset(stored=stored)):
+                return ["reset", stored.title, stored.start, list(stored.cells.items())]
+            case m.Perform(effect=m.Builtin(op=ops.REMOVE, arguments=[piece])):
+                holders = [f.title for f in self._program.fields if forgets(f, table_of(piece.type))]
+                return ["remove", self._tag(piece.type), self._node(piece), holders]
+            case m.Perform(
+                effect=m.Call() | m.New() | m.End() | m.Builtin(op=ops.TAKE | ops.REVEAL | ops.CONCEAL)
+            ):
+                return ["do", self._node(step.effect)]
         return ["stop"]

@@ -91,6 +91,7 @@ class _Steps(Places):
         else:
             self._procedure(routine)
         summary, results = self.summary, self._results
+        summary.steered_by |= self._tested
         if results:
             abouts = [result.about for result in results]
             about = frozenset.intersection(*abouts) | {DRAWN for about in abouts if DRAWN in about}
@@ -357,6 +358,7 @@ class _Steps(Places):
             self.held[target.variable] = Value(self.held.get(target.variable, PLAIN).taint | value.taint)
             return
         stored = target.field
+        self.summary.steered_by |= value.taint
         if MADE in value.about:
             self._made.add(self.term(target))
         if stored.seen_by is None:

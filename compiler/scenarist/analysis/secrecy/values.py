@@ -73,6 +73,8 @@ class Summary:
     hides: dict[m.Variable, Secret] = field(default_factory=dict)
     # The hidden fields that it may put something new in.
     renews: set[m.Field] = field(default_factory=set)
+    # The secrets that it tests or stores. They matter where it is supposed.
+    steered_by: Taint = CLEAN
 
 
 # The summary of a routine or window, given which of its parameters are passed secrets.
@@ -300,7 +302,40 @@ class Values:
                 return self._query(value)
             case m.Search():
                 return Value(picking(CLEAN.union(*(self.value(p).taint for p in _operands(value)))))
+            case m.Supposing():
+                return self._supposed(value)
         return self.effect(value)
+
+    def _supposed(self, supposition: m.Supposing) -> Value:
+        """Its steps tell nobody anything, but any secret that they read may shape the result."""
+        before, leaks, taint = self.facts, set(self.summary.leaks), CLEAN
+        for step in supposition.steps:
+            for part in m.children(step)[isinstance(step, m.Assign) :]:
+                taint |= self._steering(part)
+            if isinstance(step, m.Assign) and isinstance(step.target, m.Read):
+                taint = taint.union(*(self.value(index).taint for index in step.target.indices))
+        self.facts = before
+        value = self.value(supposition.value)
+        self.facts, self.summary.leaks = before, leaks
+        return Value(value.taint | picking(taint))
+
+    def _steering(self, part: m.Part) -> Taint:
+        if isinstance(part, m.Statement):
+            return CLEAN.union(*map(self._steering, m.children(part)))
+        if not isinstance(part, m.Call) or part.routine.kind == "value":
+            return self.value(part).taint
+        given = CLEAN.union(*(self.value(argument).taint for argument in part.arguments))
+        return given | self._steers(part)
+
+    def _steers(self, call: m.Call) -> Taint:
+        """The secrets that a procedure's steps hang on, as its caller would name them."""
+        names = Renaming(
+            (Term("name", parameter), self.term(argument))
+            for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
+            if isinstance(parameter.type, Ref)
+        )
+        secrets = (one for one in self.summary_of(call.routine, ()).steered_by if isinstance(one, Secret))
+        return self.here(frozenset(renamed(one, names) for one in secrets))
 
     def effect(self, effect: m.Expr) -> Value:
         """An expression that asks or changes something."""
@@ -424,6 +459,8 @@ class Values:
         arguments = dict(zip(routine.parameters, map(self.value, call.arguments), strict=True))
         summary = self.summary_of(routine, tuple([p for p, value in arguments.items() if value.taint]))
         result = summary.result
+        if summary.steered_by and routine.kind != "value" and self.sight.program.supposes:
+            self.summary.steered_by |= self._steers(call)
         if routine.kind != "value" and not (summary.hides or summary.plays):
             self.time_passes()
         if summary.changes and self.all_pieces:

@@ -86,6 +86,11 @@ class Conditional(Node):
     otherwise: Node
 
 
+class Supposing(Node):
+    value: Node
+    steps: tuple[Node, ...]
+
+
 class Rank(Node):
     extreme: Word | None
     value: Node
@@ -126,6 +131,11 @@ class RangeType(Node):
 class ListType(Node):
     element: Node
     most: Node | None
+
+
+class HistoryType(Node):
+    parts: tuple[Node, ...]
+    most: Node
 
 
 class Flag(Node):

@@ -54,7 +54,7 @@ _BEFORE_AN_EXPRESSION = frozenset(
 # These rules are only lists of their parts.
 _LISTS = frozenset(
     {"names", "columns", "members", "keys", "traits", "parameters", "choices", "entries", "binders", "loops"}
-    | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments", "subjects"}
+    | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments", "subjects", "changes"}
 )
 
 _UNSORTED = ("table", "extension", "board", "rule", "spell", "forces", "victory", "variant", "condition")
@@ -196,6 +196,8 @@ def _construct(rule: str, span: Span, parts: list[Any]) -> object:
             parts = [tuple(parts)]
         case "index" | "mapped":
             parts = [parts[0], tuple(parts[1:])]
+        case "history_type":
+            parts = [tuple(parts[:-1]), parts[-1]]
         case "choose_with_block" if len(parts) == 3:
             return parts[0].but(body=parts[1], otherwise=parts[2])
         case "choose_with_block" | "offer_otherwise":

@@ -14,15 +14,22 @@ from scenarist.language.types import NOTHING, Ref, Type
 from scenarist.support.diagnostics import error
 
 
+def routine_called(scope: Scope, node: s.Call) -> m.Routine | None:
+    name, symbols = node.name, scope.symbols
+    if name in symbols.callables and (
+        name not in functions.NAMES or symbols.linked.names.sees(name, symbols.callables[name].name.span)
+    ):
+        return symbols.callables[name].get()
+    return None
+
+
 def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
     name, symbols = node.name, scope.symbols
     if scope.answer and name in questions.NAMES:
         answer = scope.answer(node)
         return m.Named(answer.type, answer.span, answer.value, node.span.text, None)
-    if name in symbols.callables and (
-        name not in functions.NAMES or symbols.linked.names.sees(name, symbols.callables[name].name.span)
-    ):
-        return _routine_call(scope, node, symbols.callables[name].get())
+    if routine := routine_called(scope, node):
+        return _routine_call(scope, node, routine)
     if name in functions.NAMES and (scope.in_test or name != "asked"):
         return functions.call(scope, node, hint)
     if name in symbols.tables and symbols.tables[name].kind == "grid":
@@ -52,7 +59,11 @@ def _routine_call(scope: Scope, node: s.Call, routine: m.Routine) -> m.Expr:
         )
     if routine.kind != "value":
         scope.may(f"call the procedure '{name}'", node.span)
-    defaults = scope.symbols.defaults[routine]
+    return with_arguments(scope, node, routine)
+
+
+def with_arguments(scope: Scope, node: s.Call, routine: m.Routine) -> m.Call:
+    name, defaults = routine.name, scope.symbols.defaults[routine]
     wanted = [parameter.name for parameter in routine.parameters]
     given = matched(node, wanted, [parameter for parameter in wanted if parameter not in defaults])
     values = all_of(

@@ -6,7 +6,7 @@ from scenarist.front.link.claims import CALL, THING
 from scenarist.front.link.linker import Linked
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck import queries, sizes, strategies
+from scenarist.front.typecheck import queries, sizes, strategies, suppositions
 from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
 from scenarist.front.typecheck.invariants import invariant
@@ -92,6 +92,9 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
     play, drawn = _play(symbols), looks(symbols, wanted)
     symbols.callables["may_pass"].get()
     routines.check_bodies()
+    for supposition in symbols.suppositions:
+        with report.recovering():
+            suppositions.require_certain(symbols, supposition)
     report.keep_only(linked.omissions.to_blame(report.diagnostics))
     report.stop_if_failed()
 
@@ -132,6 +135,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         tests=tuple(checked_tests or ()),
         about=linked.about,
         has_strategy=symbols.has_strategy,
+        supposes=bool(symbols.suppositions),
         labels=tuple(linked.labels),
         switches=tuple(symbols.switches.numbers),
         own=frozenset(linked.own),

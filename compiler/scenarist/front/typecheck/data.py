@@ -13,7 +13,7 @@ from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.cell_text import once_each, sheet_headings
 from scenarist.front.syntax.nodes import Node, Word, word
 from scenarist.front.syntax.row_names import name_from, words_of
-from scenarist.front.typecheck import drawings, expressions, names, type_syntax
+from scenarist.front.typecheck import drawings, expressions, histories, names, type_syntax
 from scenarist.front.typecheck.cells import Cells, column_called, unread_columns
 from scenarist.front.typecheck.coercion import coerce
 from scenarist.front.typecheck.constants import too_early
@@ -254,7 +254,9 @@ class Data:
     def _field(self, table: Table | None, declared: s.Stored) -> m.Field:
         symbols, name = self._symbols, declared.name
         keys = tuple(symbols.sized(symbols.table(key)) for key in declared.keys)
-        kind, traits = type_syntax.resolve(symbols, declared.type), list[Node]()
+        history = declared.type if isinstance(declared.type, s.HistoryType) and not (table or keys) else None
+        kind = histories.kept_as(symbols, history) if history else type_syntax.resolve(symbols, declared.type)
+        traits = list[Node]()
         earlier: dict[str, Node] = {}
         for trait in declared.traits:
             with symbols.report.recovering():
@@ -281,6 +283,8 @@ class Data:
             written,
         )
         symbols.cells[stored] = cells, written
+        if history:
+            histories.declare(symbols, stored, declared, history)
         symbols.contents[stored] = symbols.lazy(name, partial(self._contents, stored, declared))
         self.traits += [(stored, trait) for trait in traits if trait.kind != "flag" or trait is secrecy]
         return stored

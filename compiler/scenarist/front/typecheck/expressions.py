@@ -7,7 +7,7 @@ from typing import cast
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
 from scenarist.front.syntax.row_names import words_of
-from scenarist.front.typecheck import calls, choices, names, queries
+from scenarist.front.typecheck import calls, choices, histories, names, queries, suppositions
 from scenarist.front.typecheck.coercion import coerce, common, mismatch
 from scenarist.front.typecheck.constants import narrowed
 from scenarist.front.typecheck.scope import Scope, all_of
@@ -73,7 +73,7 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
     span = node.span
     match node:
         case s.Name():
-            return names.name(scope, node.word, hint)
+            return histories.refuse_bare(scope, names.name(scope, node.word, hint))
         case s.Attribute():
             return names.attribute(scope, node)
         case s.Call():
@@ -123,6 +123,8 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
                 return m.Builtin(TRUTH, span, ops.ANY, (queries.binding(scope, node.inner)[1],))
         case s.Conditional():
             return _conditional(scope, node, hint)
+        case s.Supposing():
+            return suppositions.supposing(scope, node, hint)
         case s.Signed():
             return arithmetic(
                 scope, node.sign, make.number(0, span), figure(scope, node.inner, "a sign"), span

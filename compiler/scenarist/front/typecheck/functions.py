@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node
-from scenarist.front.typecheck import choices, expressions, names, queries
+from scenarist.front.typecheck import choices, expressions, histories, names, queries
 from scenarist.front.typecheck.arguments import matched
 from scenarist.front.typecheck.coercion import coerce, mismatch
 from scenarist.front.typecheck.constants import narrowed
@@ -28,8 +28,9 @@ from scenarist.language.types import (
 )
 from scenarist.support.diagnostics import Span, error
 
+_OF_HISTORIES = ("occurrences", "record", "forget")
 # The table's functions, and those with a form of their own.
-NAMES = (*ops.FUNCTIONS, "all", "roll", "reachable", "route_length", "openly", "asked")
+NAMES = (*ops.FUNCTIONS, "all", "roll", "reachable", "route_length", "openly", "asked", *_OF_HISTORIES)
 
 
 def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
@@ -37,6 +38,8 @@ def call(scope: Scope, node: s.Call, hint: Type | None) -> m.Expr:
     match name:
         case "roll":
             return _roll(scope, node)
+        case _ if name in _OF_HISTORIES:
+            return histories.occurrences(scope, node)
         case "reachable" | "route_length":
             return _search(scope, node, hint)
         case "min" | "max" if len(given) > 1 and all(argument.name is None for argument in given):

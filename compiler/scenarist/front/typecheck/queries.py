@@ -33,6 +33,8 @@ def head_of(node: Node) -> tuple[Word, Node] | None:
         case s.Conditional() if inner := head_of(head.then):
             # `x in a if c else b` chooses between the things, not between tests.
             return inner[0], head.but(then=inner[1])
+        case s.Supposing() if inner := head_of(head.value):
+            return inner[0], head.but(value=inner[1])
     return None
 
 

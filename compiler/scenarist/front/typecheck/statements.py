@@ -10,6 +10,7 @@ from scenarist.front.typecheck import (
     declared_checks,
     expectations,
     expressions,
+    histories,
     names,
     queries,
     showing,
@@ -150,6 +151,8 @@ def _assign(scope: Scope, node: s.Assign) -> m.Statement:
 
 
 def _perform(scope: Scope, node: Node) -> m.Statement:
+    if isinstance(node, s.Call) and (step := histories.step(scope, node)):
+        return step
     effect = expressions.expression(scope, node)
     does_something = isinstance(effect, m.New) or (
         isinstance(effect, m.Call) and effect.routine.kind != "value"

@@ -98,6 +98,9 @@ class Symbols:
         self.tactics: list[m.Tactic] = []
         self.has_strategy = False
         self.asks_who_knows = False
+        self.suppositions: list[m.Supposing] = []
+        # For each history, the fingerprint of the position as it stands.
+        self.histories: dict[m.Field, Lazy[m.Expr]] = {}
         self.switches = Switches(linked)
 
     def lazy(self, name: Word, compute: Callable[[], T]) -> Lazy[T]:

@@ -35,6 +35,9 @@ def resolve(symbols: Symbols, node: Node) -> Type:
             return SetOf(symbols.sized(symbols.table(node.name)))
         case s.NamedType():
             return Ref(symbols.table(node.name), node.kind == "optional_type")
+        case s.HistoryType():
+            hint = "Declare it with 'var', and with no keys."
+            raise error("misplaced", node.span, "Only a variable of the game can be a history.", hint)
         case s.ListType():
             element = resolve(symbols, node.element)
             if element == TEXT:

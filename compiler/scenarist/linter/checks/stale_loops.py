@@ -86,7 +86,7 @@ class _Round:
         return isinstance(value, m.Local) and value.variable in own
 
     def _follow(self, parts: Iterable[m.Part], own: Own) -> Iterator[tuple[m.Part | m.Clause, Own]]:
-        for part in m.walk(*parts):
+        for part in m.really(*parts):
             yield part, own
             if isinstance(part, m.Let) and self._is_own(part.value, own):
                 own |= {part.variable}

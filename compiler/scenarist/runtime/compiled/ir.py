@@ -58,6 +58,8 @@ GOLDEN = 0x9E3779B97F4A7C15
 MIXERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 FRAME = Get(0)
 SIZES = (1, 2, 4, 8)
+# Ends a set or list in a fingerprint. No member is this large.
+NO_MORE = 2**40
 
 
 def signed(number: int) -> int:
@@ -140,6 +142,11 @@ def unary(sign: UnarySign, value: Value) -> Value:
     if sign == "not" and isinstance(value, Binary) and value.sign in _OPPOSITES:
         return Binary(_OPPOSITES[value.sign], value.left, value.right)
     return Unary(sign, value)
+
+
+def stirred(fingerprint: Value, figure: Value) -> Value:
+    """The fingerprint, with one more figure in it."""
+    return unary("mix", op("xor", op("xor", fingerprint, signed(GOLDEN)), figure))
 
 
 def negated(value: Value) -> Value:

@@ -87,6 +87,8 @@ Written = TypedDict(
         "rulings": dict[str, list[str]],
         "sources": list[Source],
         "values": list[Value],
+        # The steps of each procedure that is supposed.
+        "procedures": list[list[Formula]],
         "grids": dict[str, dict[str, int]],
     },
 )

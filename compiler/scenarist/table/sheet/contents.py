@@ -18,7 +18,8 @@ from scenarist.table import sights
 from scenarist.table.scene import svg
 from scenarist.table.sheet.board import first_of, laid
 from scenarist.table.why.decoding import Reader
-from scenarist.table.why.working import FAILURES, Pieces, SeatEvaluator
+from scenarist.table.why.imagining import SeatEvaluator
+from scenarist.table.why.working import FAILURES, Pieces
 
 # Set-ups that are compared, to learn what is left to chance or choice.
 _SAMPLES = 4

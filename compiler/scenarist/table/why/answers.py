@@ -14,8 +14,9 @@ from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.support.diagnostics import ScenarioError, listing, suggest
 from scenarist.table.why.decoding import Reader
+from scenarist.table.why.imagining import SeatEvaluator
 from scenarist.table.why.reasons import Reason, Reasons
-from scenarist.table.why.working import FAILURES, SeatEvaluator
+from scenarist.table.why.working import FAILURES
 
 _MOST_CASES = 40
 _MOST_TOLD = 4

@@ -13,7 +13,19 @@ from typing import cast
 
 from scenarist.language import make, ops
 from scenarist.language import tree as m
-from scenarist.language.types import NOTHING, NUMBER, TEXT, TRUTH, ListOf, Ref, SetOf, Table, Type, table_of
+from scenarist.language.types import (
+    NOTHING,
+    NUMBER,
+    TEXT,
+    TRUTH,
+    ListOf,
+    Number,
+    Ref,
+    SetOf,
+    Table,
+    Type,
+    table_of,
+)
 from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
@@ -44,6 +56,7 @@ class Decoded:
         }
         self._definitions: dict[m.Routine, m.Definition] = {}
         self._grids: dict[str, Table] = {}
+        self._procedures: dict[m.Routine, int] = {}
 
     def type(self, tag: int, shape: str = "one") -> Type:
         one = Ref(self.tables[tag - Tag.TABLES], optional=True) if tag >= Tag.TABLES else _PLAIN_TYPES[tag]
@@ -92,12 +105,24 @@ class Decoded:
             found[routine] = m.Action(routine, domains, tuple(tests), windows, make.text(_UNQUOTED), False)
         return found
 
+    def procedure(self, number: int, parameters: int) -> m.Routine:
+        names = tuple(m.Variable("", _UNKNOWN) for _ in range(parameters))
+        self._procedures[routine := m.Routine("", _UNQUOTED, "procedure", names)] = number
+        return routine
+
     def definition(self, routine: m.Routine) -> m.Definition:
+        if routine in self._procedures and routine not in self._definitions:
+            steps = self.written["procedures"][self._procedures[routine]]
+            self._definitions[routine] = m.Definition(Reader(self, routine.parameters).block(steps))
         if routine not in self._definitions:
             value, reader = self._values[routine], Reader(self, routine.parameters)
             clauses = tuple(map(reader.clause, value["clauses"]))
             self._definitions[routine] = m.Definition(reader.block(value["body"]), clauses)
         return self._definitions[routine]
+
+
+def _constant(held: object) -> m.Constant:
+    return tuple(held) if isinstance(held, list) else cast(m.Constant, held or 0)
 
 
 def _many(element: Type, is_set: object) -> Type:
@@ -162,6 +187,21 @@ class Reader:
                 return m.Search(kind, span, slots[here], slots[step], *parts, cost, within, goal)
             case "call", int(number), list(arguments):
                 return m.Call(kind, span, decoded.values[number], self.expressions(arguments))
+            case "run", int(number), list(arguments):
+                return m.Call(
+                    kind, span, decoded.procedure(number, len(arguments)), self.expressions(arguments)
+                )
+            case "supposing", list(steps), value:
+                return m.Supposing(kind, span, (m.Section(span, self.block(steps)),), read(value, kind))
+            case "new", int(table), dict(starts), list(given):
+                # Each field is first given its start.
+                fields = [
+                    replace(decoded.fields[title], start=_constant(start)) for title, start in starts.items()
+                ]
+                values: list[m.Expr] = [m.Const(kind, span, stored.start or 0) for stored in fields]
+                fields += [self._target(target) for target, _ in given]
+                values += [read(value) for _, value in given]
+                return m.New(kind, span, decoded.tables[table], tuple(fields), tuple(values))
             case "text" | "plain name", list(tags), list(parts):
                 shown = tuple(read(part, decoded.type(tag)) for tag, part in zip(tags, parts, strict=True))
                 return m.Builtin(TEXT, span, ops.BY_NAME[str(name)], shown)
@@ -176,6 +216,14 @@ class Reader:
                 return m.Builtin(
                     _many(kind, is_set), span, ops.BY_NAME[function], self.expressions(arguments)
                 )
+        raise ValueError(formula)
+
+    def _target(self, formula: object) -> m.Field:
+        match formula:
+            case [str(title), None]:
+                return self._decoded.fields[title]
+            case [str(title), [int(low), int(high), int(step)]]:
+                return replace(self._decoded.fields[title], type=Number(low, high, step), clamped=True)
         raise ValueError(formula)
 
     def block(self, steps: Sequence[object]) -> m.Block:
@@ -194,8 +242,26 @@ class Reader:
                 return m.For(span, self._slots[slot], read(source), self.block(body))
             case ["loop", list(body)]:
                 return m.Loop(span, self.block(body))
-            case ["break" | "skip" as to]:
+            case ["break" | "skip" | "leave" as to]:
                 return m.Jump(span, to)
+            case ["section", list(body)]:
+                return m.Section(span, self.block(body))
+            case ["return"]:
+                return m.Return(span)
+            case ["do", effect]:
+                return m.Perform(span, read(effect))
+            case ["write", target, list(indices), "=" | "+" | "-" as sign, value]:
+                stored = self._target(target)
+                return m.Assign(
+                    span, m.Read(stored.type, span, stored, self.expressions(indices)), sign, read(value)
+                )
+            case ["reset", str(title), start, list(cells)]:
+                given = {tuple(rows): _constant(held) for rows, held in cells}
+                stored = replace(self._decoded.fields[title], start=_constant(start), cells=given)
+                return m.Perform(span, m.Reset(NOTHING, span, (), stored))
+            case ["remove", int(tag), piece, list(titles)]:
+                holders = (m.Read(NOTHING, span, self._decoded.fields[title], ()) for title in titles)
+                return make.step(ops.REMOVE, span, read(piece, self._decoded.type(tag)), *holders)
             case ["return", str(text), value]:
                 return m.Return(_quoting(text), read(value))
             case ["put", bool(is_heading), words]:

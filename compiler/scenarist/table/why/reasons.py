@@ -10,7 +10,8 @@ from scenarist.language import tree as m
 from scenarist.language.evaluator import Bound, Hidden, Working
 from scenarist.language.tree import Constant
 from scenarist.language.types import TRUTH, Type
-from scenarist.table.why.working import FAILURES, SeatEvaluator
+from scenarist.table.why.imagining import SeatEvaluator
+from scenarist.table.why.working import FAILURES
 
 _DEEPEST = 10
 _MOST_LISTED = 12
@@ -33,6 +34,10 @@ def _base(found: Working) -> tuple[tuple[m.Expr, ...], m.Expr]:
     if found.base is None or not isinstance(found.base.exit, m.Return) or found.base.exit.value is None:
         raise ValueError(found)
     return found.base.path, found.base.exit.value
+
+
+def _supposing(supposition: m.Supposing, because: list[Reason]) -> list[Reason]:
+    return [Reason(f"supposing `{supposition.steps[0].span.text}`:", tuple(because))] if because else []
 
 
 class Reasons:
@@ -94,6 +99,9 @@ class Reasons:
                 return [r for one in (part.left, part.right) for r in self._ruled_figures(one, bound, depth)]
             case m.Conditional():
                 return self._ruled_figures(self._taken(part, bound), bound, depth)
+            case m.Supposing():
+                with self._evaluator.supposing(part, bound):
+                    return _supposing(part, self._ruled_figures(part.value, bound, depth + 1))
         return []
 
     def _permission(self, found: Working, depth: int) -> list[Reason]:
@@ -134,6 +142,9 @@ class Reasons:
             case m.Conditional():
                 parts = test.condition, self._taken(test, bound)
                 return [reason for part in parts for reason in self.condition(part, bound, depth)]
+            case m.Supposing():
+                with self._evaluator.supposing(test, bound):
+                    return _supposing(test, self.condition(test.value, bound, depth + 1))
             case m.Call():
                 return [self.figure(test.routine, self._given(test, bound), depth)]
             case m.Binary(operator=sign):
@@ -166,6 +177,9 @@ class Reasons:
                 return self.condition(where, {**bound, things.variable: member}, depth)
             case m.Ranked():
                 return [Reason(f"others come before {name} in `{things.span.text}`")]
+            case m.Supposing():
+                with self._evaluator.supposing(things, bound):
+                    return _supposing(things, self.absence(kind, member, things.value, bound, depth + 1))
             case m.Call(routine=value):
                 given = self._given(things, bound)
                 inner = self._left_out(member, value, given, depth + 1) if depth < _DEEPEST else []

@@ -33,7 +33,7 @@ def _worded(*pieces: tuple[str, bool]) -> _Worded:
     return made
 
 
-class SeatEvaluator(Evaluator):
+class KnowingEvaluator(Evaluator):
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(_MOST_STEPS)
         self.knowledge, self.decoded = knowledge, Decoded(knowledge.game)
