@@ -25,6 +25,7 @@ nav:
       - language.md
       - library.md
       - Wizard Kings: wizard-kings.md
+      - wizard-kings-maps.md
       - looks.md
       - yaml.md
       - editors.md
