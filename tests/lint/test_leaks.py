@@ -10,7 +10,7 @@ from scenarist import pipeline
 from scenarist.front import sources
 from scenarist.matches.match import Match
 
-CODES = ("secret-in-text", "secret-in-field", "secret-in-options")
+CODES = ("secret-in-text", "secret-in-field", "secret-in-options", "secret-in-wait", "secret-in-question")
 WORLD = """
 table Kind(cost: 1..9):
   | name | cost |
@@ -30,6 +30,121 @@ field Side.hand: list of Kind up to 9, seen by it
 window turn
 """
 CASES = {
+    "a choice that is skipped when it is obvious": """
+        var spies: set of Kind, seen by red
+        procedure discard(side: Side):
+          side chooses card in side.hand unless obvious  # wait
+          side.hand -= card
+        procedure play:
+          discard(red)
+          red secretly chooses kept in red.hand unless obvious
+          red chooses any_spy in spies unless obvious
+          red chooses cheap in spies where cheap.cost < 3 unless obvious  # wait
+          red chooses top in discards unless obvious
+          simultaneously for side in Side:
+            side chooses laid in side.hand unless obvious
+          show red.hand
+          red chooses known in red.hand unless obvious
+    """,
+    "one question on two ways": """
+        procedure ask(side: Side): side chooses cup in 1..3  # question
+        procedure early:
+          if plan > 4:
+            blue chooses door in 1..3  # question
+            return
+          blue chooses door in 1..3
+        procedure play:
+          if plan > 4:
+            log "Large." to red
+            blue chooses pick in 1..3  # question
+          else:
+            blue chooses pick in 1..3
+          if plan > 4: ask(blue)
+          else: ask(blue)
+          early()
+    """,
+    "ways that the side can tell apart": """
+        procedure play:
+          if plan > 4: red chooses pick in 1..3
+          else: red chooses pick in 1..3
+          if score > 4: blue chooses pick in 1..3
+          else: blue chooses pick in 1..3
+          if plan > 4: blue chooses pick in 1..3
+          else: blue chooses door in 1..3
+          if plan > 4:
+            score += 1
+            blue chooses pick in 1..3
+          else: blue chooses pick in 1..3
+          if plan > 4: blue chooses pick in 1..3 saying "flee by {pick}"
+          else: blue chooses pick in 1..3 saying "enter by {pick}"
+          if plan > 4: plan = 0
+          blue chooses last in 1..3
+    """,
+    "one question in two secret actions": """
+        action feint secretly during turn:
+          blue chooses guard in 1..2  # question
+        action strike secretly during turn:
+          blue chooses guard in 1..2
+          score += guard
+        action rest secretly during turn: actor chooses bed in 1..2
+        action sleep secretly during turn: actor chooses bed in 1..2
+        procedure play: offer turn to red
+    """,
+    "a copy that stands while another side decides": """
+        var note: 0..9, seen by blue
+        procedure copy:
+          note = plan  # field
+        procedure ask: blue chooses pick in 1..3
+        procedure pass_on:
+          note = plan
+          red secretly chooses next in 0..9
+          plan = next
+        procedure at_once:
+          note = plan  # field
+          offer turn to blue or pass
+          plan = 0
+        procedure play:
+          pass_on()
+          at_once()
+          copy()
+          ask()
+          plan = roll(d6)
+    """,
+    "a card that one procedure tells and its caller hides": """
+        procedure drawn gives Kind or none:
+          let card = take(deck)
+          log "{card} is drawn."  # text
+          return card
+        procedure dealt(side: Side) gives Kind or none:
+          let card = take(deck)
+          log "{card} is dealt." to side  # text
+          return card
+        procedure own(side: Side) gives Kind or none:
+          let card = take(deck)
+          log "{card} is dealt." to side
+          return card
+        procedure turned gives Kind or none:
+          let card = take(deck)
+          log "{card} is turned up."
+          return card
+        procedure announce(card: Kind or none): log "{card} is drawn."  # text
+        procedure whisper(card: Kind or none, side: Side): log "{card} is drawn." to side
+        procedure play:
+          red.hand += drawn()
+          let second = dealt(blue)
+          red.hand += second
+          red.hand += own(red)
+          discards += turned()
+          let prize = turned()
+          blue chooses bid in 1..3
+          red.hand += prize
+          let card = take(deck)
+          announce(card)
+          red.hand += card
+          let other = take(deck)
+          whisper(other, red)
+          red.hand += other
+    """,
     "what is shown is known until it changes": """
         procedure replan: plan = roll(d6)
         procedure spy_out(side: Side):

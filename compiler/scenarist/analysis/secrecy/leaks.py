@@ -66,7 +66,8 @@ CLEAN: Taint = frozenset()
 class Outlet(NamedTuple):
     span: Span
     # A "field" is public, and a "copy" goes into a hidden one.
-    kind: Literal["text", "options", "field", "copy"]
+    # A "wait" is left out where the choice is obvious. A "question" is asked on both ways of a secret.
+    kind: Literal["text", "options", "field", "copy", "wait", "question"]
     audience: Sides
     field: Field | None = None
     # Whether it lies in a rule that does not ask who sets it off.
@@ -76,6 +77,10 @@ class Outlet(NamedTuple):
     # In text: the part that holds the secret, or else the step whose lines betray it.
     part: Span | None = None
     step: Span | None = None
+    # Whether a copy has stood beside its source while another side decided something.
+    has_stood: bool = False
+    # Of a question: where it is asked on the other way.
+    twin: Span | None = None
 
 
 class Leak(NamedTuple):

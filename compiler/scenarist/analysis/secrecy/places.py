@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from scenarist.analysis.secrecy.leaks import (
@@ -30,7 +31,7 @@ from scenarist.analysis.secrecy.terms import (
     looks_at,
     roots,
 )
-from scenarist.analysis.secrecy.values import PLAIN, Summaries, Value, Values
+from scenarist.analysis.secrecy.values import PLAIN, Summaries, Summary, Value, Values
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import Collection, Number, Ref
@@ -53,9 +54,72 @@ class Places(Values):
         self.just_told: list[_Told] = []
         # Where the thing in a name had been read, before it was put somewhere else.
         self._former: dict[m.Variable, list[Span]] = {}
+        # The calls whose results have just been told.
+        self._told_results: dict[m.Expr, Summary] = {}
 
     def time_passes(self) -> None:
+        """Notes that the game may go on between what was last told and what comes next."""
         self.just_told = []
+
+    def decides(self, side: Term) -> None:
+        """A copy that stands while another side than its owner decides is not just on its way there."""
+        self.summary.asks.add(side)
+        leaks = self.summary.leaks
+        for leak in [leak for leak in leaks if leak.outlet.kind == "copy" and not leak.outlet.has_stood]:
+            if isinstance(leak.secret, Secret) and side not in leak.secret.owners:
+                leaks.remove(leak)
+                leaks.add(leak._replace(outlet=leak.outlet._replace(has_stood=True)))
+
+    def called(self, call: m.Call, summary: Summary) -> None:
+        program = self.sight.program
+        if summary.asks:
+            for side in self.passing(call).sides(summary.asks):
+                self.decides(side)
+        if summary.told:
+            self._told_results[call] = summary
+        if not program.clauses(call.routine) and (lines := log_lines(program.body(call.routine))):
+            self._announced(call, lines)
+        elif not (summary.hides or summary.plays):
+            self.time_passes()
+
+    def _announced(self, call: m.Call, lines: list[m.Builtin]) -> None:
+        """To call a procedure that only logs is to log."""
+        given = dict(zip(call.routine.parameters, map(bare, call.arguments), strict=True))
+
+        def passed(part: m.Node) -> m.Node:
+            if isinstance(part, m.Local) and isinstance(
+                thing := given.get(part.variable), m.Local | m.Const | m.Read
+            ):
+                return replace(thing, span=part.span)
+            return part
+
+        for line in lines if self._holds_cards() else []:
+            text, *to = m.rewritten(line, passed).arguments
+            self._note_told(text, self.sight.audience(to[0], self.name) if to else ALL)
+
+    def hands_back(self, result: m.Expr) -> None:
+        if isinstance(card := self._named(bare(result)), m.Local):
+            self.summary.told += [
+                (one.outlet, one.news) for one in self.just_told if one.name is card.variable
+            ]
+
+    def takes_over(self, value: m.Expr, variable: m.Variable) -> None:
+        """The lines that have just told the result of a call now tell what is in this name."""
+        if isinstance(call := bare(value), m.Call) and (summary := self._told_results.pop(call, None)):
+            names = self.passing(call)
+            self.just_told += [
+                _Told(variable, outlet._replace(audience=names.sides(outlet.audience)), names.facts(news))
+                for outlet, news in summary.told
+            ]
+
+    def _named(self, thing: m.Expr) -> m.Expr:
+        """A result that has just been told, as if it were kept in a name."""
+        if not isinstance(thing, m.Call) or thing not in self._told_results:
+            return thing
+        variable = m.Variable("result", thing.type)
+        self.held[variable] = Value(about=self.passing(thing).facts(self._told_results[thing].result.about))
+        self.takes_over(thing, variable)
+        return m.Local(thing.type, thing.span, variable)
 
     def make(self, new: m.New) -> None:
         cells = dict(zip(new.fields, new.values, strict=True))
@@ -100,15 +164,16 @@ class Places(Values):
                 return False
             return one.row == place.row or not one.row.kind == place.row.kind == "row"
 
-        self._drop_copies(lay_there)
+        self._drop_copies(lay_there, even_old=False)
         self.moved.update(one[0] for held in self.held.values() for one in filter(lay_there, held.taint))
 
-    def _drop_copies(self, has_moved: Callable[[Secret | Passed], bool]) -> None:
+    def _drop_copies(self, has_moved: Callable[[Secret | Passed], bool], even_old: bool = True) -> None:
         leaks = self.summary.leaks
-        leaks -= {leak for leak in leaks if leak.outlet.kind == "copy" and has_moved(leak.secret)}
+        copies = [leak for leak in leaks if leak.outlet.kind == "copy" and has_moved(leak.secret)]
+        leaks -= {leak for leak in copies if even_old or not leak.outlet.has_stood}
 
     def hidden(self, card: m.Expr, secret: Secret) -> None:
-        if not isinstance(card := bare(card), m.Local):
+        if not isinstance(card := self._named(bare(card)), m.Local):
             return
         value = self.value(card)
         secrets = [one for one in value.taint if isinstance(one, Secret) and not one.picks]
@@ -129,8 +194,13 @@ class Places(Values):
         for part in _parts_of(text):
             if isinstance(part, m.Openly):
                 self.look(part.value, audience)
-        if not any(held.taint or DRAWN in held.about for held in self.held.values()):
-            return
+        if self._holds_cards():
+            self._note_told(text, audience)
+
+    def _holds_cards(self) -> bool:
+        return any(held.taint or DRAWN in held.about for held in self.held.values())
+
+    def _note_told(self, text: m.Expr, audience: Sides) -> None:
         for inner in m.walk(text):
             if isinstance(inner, m.Openly):
                 self.known_to(inner.value, audience)
@@ -178,7 +248,9 @@ class Places(Values):
         origins = {one[0] for one in taint}
         self.moved.update(origins, self._former.get(card.variable, []) if isinstance(card, m.Local) else [])
         self._drop_copies(lambda one: one[0] in self.moved)
-        self._retract(lambda leak: leak.outlet.kind != "options" and leak.secret[0] in origins)
+        self._retract(
+            lambda leak: leak.outlet.kind in ("text", "field", "copy") and leak.secret[0] in origins
+        )
         if isinstance(card, m.Local):
             secrets = [one for one in taint if isinstance(one, Secret)]
             knew = [Fact("knew", (side,)) for secret in secrets for side in secret.knowers]
@@ -203,6 +275,14 @@ def is_meant(secret: Secret, outlet: Outlet, sight: Sight) -> bool:
     is_hand = isinstance(copy.type, Collection) and sight.is_drawn_on(copy)
     comes_back = isinstance(source, m.Field) and source is not copy and sight.is_filled_from(source, copy)
     return is_deck(secret) or is_hand or comes_back
+
+
+def log_lines(body: m.Block) -> list[m.Builtin]:
+    """Its log lines, if it has no other steps."""
+    steps = [one for step in body for one in (step.body if isinstance(step, m.Section) else [step])]
+    effects = [step.effect for step in steps if isinstance(step, m.Perform)]
+    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.op is ops.LOG]
+    return logs if len(logs) == len(steps) else []
 
 
 def _parts_of(text: m.Expr) -> tuple[m.Expr, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from scenarist.analysis.secrecy.leaks import (
     ALL,
     CLEAN,
@@ -14,8 +16,9 @@ from scenarist.analysis.secrecy.leaks import (
     contents,
     picking,
 )
+from scenarist.analysis.secrecy.lookalikes import events, lookalikes
 from scenarist.analysis.secrecy.onlookers import Sight
-from scenarist.analysis.secrecy.places import Places, asks_for_none, bare, stores
+from scenarist.analysis.secrecy.places import Places, asks_for_none, bare, log_lines, stores
 from scenarist.analysis.secrecy.terms import (
     ACTOR,
     ANY_ROW,
@@ -38,7 +41,7 @@ from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.order import order_of
 from scenarist.language.program import Menu
-from scenarist.language.types import NOTHING, Collection, Ref
+from scenarist.language.types import NOTHING, Collection, Ref, SetOf
 from scenarist.support.diagnostics import Span
 
 
@@ -71,6 +74,7 @@ class _Steps(Places):
     def __init__(self, sight: Sight, summary_of: Summaries, is_display: bool):
         super().__init__(sight, summary_of)
         self._is_display = is_display
+        self._is_value = False
         self._results: list[Value] = []
         self._exits: list[Facts] = []
         # The secrets that its conditions test. They pick the result of a value.
@@ -82,7 +86,7 @@ class _Steps(Places):
         self._parameters: tuple[m.Variable, ...] = ()
 
     def routine(self, routine: m.Routine, secret: tuple[m.Variable, ...]) -> Summary:
-        self._parameters = routine.parameters
+        self._parameters, self._is_value = routine.parameters, routine.kind == "value"
         for parameter in secret:
             passed = [Passed(parameter, picks, picks) for picks in (False, True)]
             self.held[parameter] = Value(frozenset(passed))
@@ -157,9 +161,20 @@ class _Steps(Places):
             arguments: list[m.Expr] = [m.Local(p.type, routine.span, p) for p in routine.parameters]
             self.value(m.Call(NOTHING, routine.span, routine, tuple(arguments)))
             self.summary.changes |= {f.of_any_row() for f in self.facts if f.kind == "shown" and f.field}
+        self._secret_actions([action.routine for action in window.actions if action.secret])
         if isinstance(window.may_pass, m.Call):
             self._passing(window.may_pass)
         return self.summary
+
+    def _secret_actions(self, actions: list[m.Routine]) -> None:
+        self.facts, actor = NO_FACTS, frozenset([ACTOR])
+        ways = {one: events(self.sight, self.sight.program.body(one), self.names) for one in actions}
+        for one, other in combinations(actions, 2):
+            secret = Secret(one.span, "action", ANY_ROW, actor, actor)
+            for side, ours, theirs in lookalikes(ways[one], ways[other]):
+                self.tell(
+                    frozenset([secret]), Outlet(ours.span, "question", frozenset([side]), twin=theirs.span)
+                )
 
     def _passing(self, may_pass: m.Call) -> None:
         """The rules on whether the actor may pass, less those that name another window."""
@@ -177,8 +192,8 @@ class _Steps(Places):
         self.tell(taint, Outlet(span, "options", frozenset([ACTOR])), facts=holds & {Fact("tied", (ACTOR,))})
         return holds
 
-    def _choose(self, variable: m.Variable, options: m.Expr, side: Term, secret: str | None) -> None:
-        """What is chosen openly is no secret any more, wherever it came from."""
+    def _choose(self, variable: m.Variable, options: m.Expr, side: Term, secret: str | None) -> Taint:
+        """Gives the secrets of the options. What is chosen openly is none any more, wherever it came from."""
         chooser: Sides = frozenset([side])
         before = self.facts
         taint = self.bind(variable, options).taint
@@ -187,6 +202,7 @@ class _Steps(Places):
         self.facts = after
         chosen = [Secret(options.span, secret, ANY_ROW, chooser, chooser)] if secret else []
         self.held[variable] = Value(frozenset(chosen))
+        return taint
 
     def _say(self, text: m.Expr, audience: Sides) -> None:
         self.tell_in_words(self.shown(text), Outlet(text.span, "text", audience), text.span)
@@ -198,12 +214,20 @@ class _Steps(Places):
             case m.Ask():
                 self.time_passes()
                 side, before = self.term(effect.chooser), self.facts
-                self._choose(effect.variable, effect.options, side, effect.variable.name * effect.secret)
+                self.decides(side)
+                taint = self._choose(
+                    effect.variable, effect.options, side, effect.variable.name * effect.secret
+                )
+                if effect.unless_obvious and not effect.secret:
+                    # A hidden set shows its size, but a list does not show whether its members are all alike.
+                    taint -= contents(taint) if isinstance(effect.options.type, SetOf) else CLEAN
+                    self.tell(taint, Outlet(effect.options.span, "wait", ALL))
                 self._say(effect.saying, frozenset([side]) if effect.secret else ALL)
                 learned, self.facts = self.facts - before, before
                 return Value(about=learned)
             case m.Offer():
                 self.time_passes()
+                self.decides(self.term(effect.side))
                 summary, names = self.summary_of(effect.window, ()), Renaming({ACTOR: self.term(effect.side)})
                 self.inherit(summary, names, {}, effect.span)
                 self.renew(summary.renews)
@@ -215,22 +239,24 @@ class _Steps(Places):
 
     def _block(self, body: m.Block) -> bool:
         """Gives whether the end can be reached."""
-        return all(self._step(step) for step in body)
+        return all(self._step(step, body[place:]) for place, step in enumerate(body, 1))
 
-    def _step(self, step: m.Statement) -> bool:
+    def _step(self, step: m.Statement, rest: m.Block = ()) -> bool:
         match step:
             case m.Let():
                 self._let(step.variable, step.value)
             case m.Assign():
                 self._assign(step)
             case m.If():
-                return self._if(step)
+                return self._if(step, rest)
             case m.Perform(effect=m.Builtin() as command):
                 return self._command(command)
             case m.Perform():
                 self.value(step.effect)
             case m.Return():
-                self._results += [self.result_of(step.value)] if step.value else []
+                if step.value:
+                    self._results.append(self.result_of(step.value))
+                    self.hands_back(step.value)
                 self._exits.append(self.facts)
                 return False
             case m.Jump():
@@ -258,12 +284,15 @@ class _Steps(Places):
             if MADE in held.about:
                 self._made.add(self.names[variable])
         self.acts_on(value, variable)
+        self.takes_over(value, variable)
 
-    def _if(self, step: m.If) -> bool:
+    def _if(self, step: m.If, rest: m.Block) -> bool:
         if isinstance(step.condition, m.Const):
             return self._block(step.then if step.condition.value else step.otherwise)
         taint, holds, fails = self.test(step.condition)
         self._picks(taint, step.condition, step)
+        if taint and not self._is_value:
+            self._asked_either_way(taint, step, rest)
         before, held, names = self.facts, self.held, self.names
         ways = []
         # To ask whether there was a card is no reason to have turned it up.
@@ -282,9 +311,15 @@ class _Steps(Places):
             self._merge(*ways[1][1:])
         return bool(ways)
 
+    def _asked_either_way(self, tested: Taint, step: m.If, rest: m.Block) -> None:
+        ways = (events(self.sight, way + rest, self.names) for way in (step.then, step.otherwise))
+        for side, ours, theirs in lookalikes(*ways):
+            if ours.step not in rest or theirs.step not in rest:
+                self.tell(tested, Outlet(ours.span, "question", frozenset([side]), twin=theirs.span))
+
     def _betrayed(self, tested: Taint, body: m.Block, step: m.Statement) -> None:
         """Lines that are logged only if a secret is so, where nothing else happens, tell that secret."""
-        for line in _logs(body) if tested else []:
+        for line in log_lines(body) if tested else []:
             to = self.sight.audience(line.arguments[1], self.name) if line.arguments[1:] else ALL
             if not any(isinstance(part, m.Openly) for part in m.walk(line)):
                 self.tell(picking(tested), Outlet(line.span, "text", to, step=step.span))
@@ -339,8 +374,10 @@ class _Steps(Places):
         self._block(block.body)
         inner, self.summary.leaks = self.summary.leaks, outer
         for secret, outlet, span, facts in inner:
-            if outlet.kind == "options":
+            if outlet.kind in ("options", "question"):
                 outer.add(Leak(secret, outlet, span, facts))
+            elif outlet.kind == "wait":
+                continue
             elif isinstance(secret, Secret) and _is_foreign(secret, side):
                 heard = outlet._replace(audience=frozenset([side])) if outlet.kind == "text" else outlet
                 self.tell(frozenset([secret]), heard, span)
@@ -424,15 +461,8 @@ class _Steps(Places):
         )
 
 
-def _logs(body: m.Block) -> list[m.Builtin]:
-    steps = [one for step in body for one in (step.body if isinstance(step, m.Section) else [step])]
-    effects = [step.effect for step in steps if isinstance(step, m.Perform)]
-    logs = [effect for effect in effects if isinstance(effect, m.Builtin) and effect.op is ops.LOG]
-    return logs if len(logs) == len(steps) else []
-
-
 def _only_tells(body: m.Block) -> bool:
-    return bool(_logs(body))
+    return bool(log_lines(body))
 
 
 def _is_foreign(secret: Secret, side: Term) -> bool:

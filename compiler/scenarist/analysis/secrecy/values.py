@@ -71,6 +71,10 @@ class Summary:
     plays: set[m.Variable] = field(default_factory=set)
     # Those that it always puts in a hidden place, with the secret that each becomes.
     hides: dict[m.Variable, Secret] = field(default_factory=dict)
+    # The sides that it asks.
+    asks: set[Term] = field(default_factory=set)
+    # The lines that have just told its result, each with who knew the thing only from that line.
+    told: list[tuple[Outlet, Facts]] = field(default_factory=list)
     # The hidden fields that it may put something new in.
     renews: set[m.Field] = field(default_factory=set)
     # The secrets that it tests or stores. They matter where it is supposed.
@@ -329,11 +333,7 @@ class Values:
 
     def _steers(self, call: m.Call) -> Taint:
         """The secrets that a procedure's steps hang on, as its caller would name them."""
-        names = Renaming(
-            (Term("name", parameter), self.term(argument))
-            for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
-            if isinstance(parameter.type, Ref)
-        )
+        names = self.passing(call)
         secrets = (one for one in self.summary_of(call.routine, ()).steered_by if isinstance(one, Secret))
         return self.here(frozenset(renamed(one, names) for one in secrets))
 
@@ -349,8 +349,8 @@ class Values:
         """Notes that something goes into a hidden place, whose secret it is from now on."""
         raise NotImplementedError
 
-    def time_passes(self) -> None:
-        """Notes that the game may go on between what was last told and what comes next."""
+    def called(self, call: m.Call, summary: Summary) -> None:
+        """Notes what a procedure tells and asks, and that the game may go on inside it."""
         raise NotImplementedError
 
     def _read(self, read: m.Read) -> Value:
@@ -461,8 +461,8 @@ class Values:
         result = summary.result
         if summary.steered_by and routine.kind != "value" and self.sight.program.supposes:
             self.summary.steered_by |= self._steers(call)
-        if routine.kind != "value" and not (summary.hides or summary.plays):
-            self.time_passes()
+        if routine.kind != "value":
+            self.called(call, summary)
         if summary.changes and self.all_pieces:
             # It may have opened the piece that it was given.
             self.all_pieces -= set(map(self.term, call.arguments))
@@ -470,11 +470,7 @@ class Values:
             self.read += summary.reads
             self.renew(summary.renews)
             return PLAIN
-        names = Renaming(
-            (Term("name", parameter), self.term(argument))
-            for parameter, argument in zip(routine.parameters, call.arguments, strict=True)
-            if isinstance(parameter.type, Ref)
-        )
+        names = self.passing(call)
         self.facts |= self.tested(start)
         self.read += summary.reads
         self.inherit(summary, names, arguments, None if routine.kind == "action" else call.span)
@@ -493,6 +489,13 @@ class Values:
             if parameter in summary.hides:
                 self.hidden(argument, renamed(summary.hides[parameter], names))
         return Value(frozenset(taint), names.facts(result.about))
+
+    def passing(self, call: m.Call) -> Renaming:
+        return Renaming(
+            (Term("name", parameter), self.term(argument))
+            for parameter, argument in zip(call.routine.parameters, call.arguments, strict=True)
+            if isinstance(parameter.type, Ref)
+        )
 
     def inherit(
         self, summary: Summary, names: Renaming, arguments: dict[m.Variable, Value], span: Span | None
