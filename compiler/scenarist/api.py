@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
@@ -60,6 +60,8 @@ class Result:
     winners: list[str]
     ending: str
     grade: str | None
+    # By side; empty if the game gives none.
+    scores: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ class Simulation:
     endings: dict[str, int]
     decisions: int
     diagnostics: list[Diagnostic]
+    # Each side's mean over the finished games.
+    scores: dict[str, float] = field(default_factory=dict)
 
 
 def _public(found: Iterable[diagnostics.Diagnostic]) -> list[Diagnostic]:
@@ -205,7 +209,7 @@ class State:
         if (ended := self._result) is None:
             return None
         outcome = cast(Literal["win", "draw", "loss"], ended.outcome)
-        return Result(outcome, list(ended.winners), ended.label, ended.grade)
+        return Result(outcome, list(ended.winners), ended.label, ended.grade, dict(ended.scores))
 
     def options(self) -> list[tuple[Part, ...]]:
         """Every legal answer: `(choice,)`, `(action, argument, ...)` or `("pass",)`."""
@@ -307,6 +311,7 @@ def simulate(
 ) -> Simulation:
     """Plays many games. `bots` is one bot for all seats, or one for each seat that it names."""
     from scenarist.balance import simulation
+    from scenarist.balance.scores import mean_scores
 
     played = (game if isinstance(game, Game) else load(game))._compiled
     named = [bots] if isinstance(bots, str) else [f"{seat}={bot}" for seat, bot in (bots or {}).items()]
@@ -332,4 +337,5 @@ def simulate(
         dict(found.endings),
         found.decisions,
         _public(found.diagnostics),
+        {side: score["mean"] for side, score in mean_scores(played, found).items()},
     )

@@ -30,6 +30,11 @@ def kuhn_poker(state, action):
     return ((("fold", "call") if faces_a_bet else ("check", "bet"))[action],)
 
 
+def leduc_poker(state, action):
+    # Its "call" is our "check" where there is nothing to fold to.
+    return (("fold", "call" if 0 in state.legal_actions() else "check", "raise")[action],)
+
+
 # Our answer for each of OpenSpiel's actions.
 ANSWERS = {
     "tic_tac_toe": tic_tac_toe,
@@ -39,6 +44,7 @@ ANSWERS = {
     "othello": othello,
     "pig": lambda state, action: (("throw", "hold")[action],),
     "kuhn_poker": kuhn_poker,
+    "leduc_poker": leduc_poker,
 }
 
 
@@ -61,9 +67,9 @@ def continuations(answers):
     return following
 
 
-@each(ORACLES)
+@each([*ORACLES, "leduc_poker"])
 def test_whole_games_replay(name, full):
-    peer = pyspiel.load_game(ORACLES[name]["open_spiel_game"])
+    peer = pyspiel.load_game(ORACLES[name]["open_spiel_game"] if name in ORACLES else name)
     answer = ANSWERS[peer.get_type().short_name]
     match = Match(load(name), listeners=(), started=False)
     seats, generator = match.game.seats, random.Random(1)
@@ -82,3 +88,5 @@ def test_whole_games_replay(name, full):
         winners = [seat for seat, gain in zip(seats, state.returns(), strict=True) if gain > 0]
         assert match.result is not None, state
         assert (match.result.winners, match.result.outcome == "draw") == (winners, not winners), state
+        if match.game.scores is not None:
+            assert list(match.result.scores.values()) == state.returns(), state

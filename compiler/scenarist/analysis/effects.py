@@ -50,7 +50,7 @@ def roots(program: Program, mode: Mode) -> list[m.Routine]:
     else:
         games = [test.routine for test in program.tests] if mode.purpose == "tests" else [program.play]
         found = [program.display, *describers, *program.looks, *watchers, *games]
-        found += [*program.invariants, *program.guesses]
+        found += [*program.invariants, *program.guesses, program.scoring]
     return [root for root in found if root is not None]
 
 

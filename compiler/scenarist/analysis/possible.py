@@ -37,6 +37,8 @@ def absent(program: Program) -> set[int]:
         survey.call(program.play, [])
         grown, survey.grown = survey.grown, set()
         survey.results = {key: known for key, known in survey.results.items() if grown.isdisjoint(known[1])}
+    if program.scoring is not None:
+        survey.call(program.scoring, [_any(one.type) for one in program.scoring.parameters])
     unreached = {n for n, counter in enumerate(program.counters or ()) if not counter.standing}
     return unreached - survey.counters
 

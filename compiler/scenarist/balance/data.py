@@ -13,6 +13,13 @@ class ShareData(TypedDict):
     high: float
 
 
+class ScoreData(TypedDict):
+    mean: float
+    # A 95% interval for the mean. One game gives none.
+    low: float | None
+    high: float | None
+
+
 class VerdictData(TypedDict):
     kind: VerdictKind
     sentence: str
@@ -104,6 +111,7 @@ class ReportData(TypedDict):
     max_decisions: int
     verdict: VerdictData
     shares: dict[str, ShareData]
+    scores: dict[str, ScoreData]
     length: LengthData | None
     first_player: FirstPlayerData | None
     shared_wins: int

@@ -19,6 +19,7 @@ from scenarist.balance.data import (
     RowData,
     UseData,
 )
+from scenarist.balance.scores import mean_scores
 from scenarist.balance.shares import Standing, percent, wilson
 from scenarist.balance.simulation import Alike, Summary
 from scenarist.balance.verdict import FEWEST_GAMES, verdict
@@ -57,6 +58,7 @@ def report(job: Job, summary: Summary) -> ReportData:
         "max_decisions": job.limit,
         "verdict": verdict(job, summary),
         "shares": {side: wilson(count, summary.games).data for side, count in wins.items()},
+        "scores": mean_scores(game, summary),
         "length": _length([alike for alike in summary.courses if alike.course.result]),
         "first_player": _first_player(game, summary),
         "shared_wins": Standing.of(game, summary).shared,

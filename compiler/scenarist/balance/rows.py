@@ -34,6 +34,7 @@ class Rows:
             for figure in job.game.tally.figures
             for side in (job.game.sides if figure.by_side else [""])
         ]
+        figures += [f"score {side}" for side in job.game.sides[: self._shape.scores]]
         # Without this mark, Excel reads the file in the system's own encoding.
         file.write("\ufeff")
         self._writer.writerow([*_COLUMNS, *figures])
@@ -54,5 +55,7 @@ class Rows:
                 cells = ["fault", _inert(found.code), "", "", "", decisions, *[""] * (width - 1)]
             else:
                 cells = [*self._cells(words[at]), *words[at + 1 : at + width]]
+                if (scores := self._shape.scores) and cells[0] == "unfinished":
+                    cells[-scores:] = [""] * scores
             # A spreadsheet would round a plain number of 16 digits. `--seed` takes it as it is written here.
             self._writer.writerow([number + 1, f"{game_seed(self._job.seed, number):_}", *cells])

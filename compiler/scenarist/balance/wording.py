@@ -35,6 +35,16 @@ def results(game: Game, report: ReportData) -> list[ResultRow]:
     return [ResultRow(label, count, wilson(count, report["games"]), side) for label, count, side in rows]
 
 
+def scores(game: Game, report: ReportData) -> list[tuple[str, str, str]]:
+    """Each side's title, mean and interval."""
+    rows = []
+    for side, score in report["scores"].items():
+        low, high = score["low"], score["high"]
+        interval = "" if low is None or high is None else f"{low:z,.2f} to {high:z,.2f}"
+        rows.append((game.title_of(side), f"{score['mean']:z,.2f}", interval))
+    return rows
+
+
 def length(lengths: LengthData) -> str:
     if lengths["shortest"] == lengths["longest"]:
         return f"Every finished game takes {lengths['median']:,} decision{'s' * (lengths['median'] != 1)}."

@@ -47,6 +47,9 @@ def show(job: Job, report: ReportData, settings: str) -> None:
     table([("", "games", "share", "95% interval"), *results], indent="  ", right=(1, 2))
     for note in wording.notes(report):
         _paragraph(note)
+    if report["scores"]:
+        _heading("Scores")
+        table([("", "mean", "95% interval"), *wording.scores(game, report)], indent="  ", right=(1,))
     if report["endings"]:
         _heading("Endings")
         endings = [(label, f"{n:,}", percent(n / games)) for label, n in report["endings"].items()]

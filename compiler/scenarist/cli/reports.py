@@ -42,6 +42,7 @@ def run(match: Match, seat: str | None, as_json: bool) -> None:
                 "winners": result.winners if result else [],
                 "ending": result and result.label,
                 "grade": result and result.grade,
+                **({} if match.game.scores is None else {"scores": result.scores if result else {}}),
                 "decisions": match.decisions,
                 "seed": match.seed,
                 "log": [*match.log(seat), _last_line(match)],

@@ -39,7 +39,7 @@ def _tally_shape(program: Program) -> TallyLayout:
     tracks = program.tracks if program.counters is not None else []
     rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
     lines = [sides if track.kind == "sides" else 1 for track in tracks if track.kind in ("figure", "sides")]
-    return TallyLayout(sides, counters, counters + rows, lines)
+    return TallyLayout(sides, counters, counters + rows, lines, sides * bool(program.scoring))
 
 
 @dataclass
@@ -72,6 +72,7 @@ class Layout:
         self.bots, self.views = self.reserve(8 * sides), self.reserve(8 * sides)
         self.shape = _tally_shape(program)
         self.tally = self.reserve(4 * self.shape.size)
+        self.scores = self.reserve(8 * self.shape.scores) if program.scoring else None
         # The address of the innermost open private block.
         self.private = self.reserve(8)
         # The latest record of what local names hold: the game's, and then a test's.

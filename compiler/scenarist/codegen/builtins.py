@@ -96,6 +96,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.DICE_LEFT: lambda *_: ir.op("-", ir.load(Slot.DICE_END), ir.load(Slot.DICE_NEXT)),
         ops.ASKED: lambda code, call: choices.is_waiting(code, call.choice),
         ops.ENDED: scripting.ended,
+        ops.SCORE: scripting.score,
         ops.OFFERED: scripting.offered,
         ops.PASS_OFFERED: scripting.pass_offered,
         ops.ACTION_OFFERED: scripting.action_offered,

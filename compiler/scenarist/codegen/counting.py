@@ -27,6 +27,11 @@ def _total(code: Emitter, offset: int, index: Value = 0) -> Value:
     return ir.at(_totals(code.unit) + 8 * offset, index, 8)
 
 
+def score_slot(code: Emitter, side: Value) -> Value:
+    assert code.layout.scores is not None
+    return ir.at(code.layout.scores - 8, side, 8)
+
+
 def count(code: Emitter, cell: int, row: Value = 0) -> None:
     code.bump(code.pin(ir.at(_own(code, code.layout.shape.cell(cell)), row, 8)), ONCE)
 
@@ -115,6 +120,12 @@ def close_game(code: Emitter) -> None:
             for line in range(lines):
                 sample = ir.load(_own(code, shape.line(figure, line) + 1, n), 4)
                 code.bump(_total(code, shape.sums(figure, line), n), sample)
+    for side in range(shape.scores):
+        # An unfinished game's scores are still 0.
+        score = code.local(ir.load(score_slot(code, side + 1)))
+        square = code.local(ir.op("*", score, score))
+        for place, part in enumerate((score, ir.op("and", square, 2**32 - 1), ir.op(">>", square, 32))):
+            code.bump(_total(code, shape.score(side) + place), part)
     _write_record(code)
 
 
@@ -135,6 +146,8 @@ def _write_record(code: Emitter) -> None:
         ]
         for place, last in enumerate(lasts, 1):
             code.store(ir.add(record, 8 * place), ir.load(_own(code, last), 4))
+        for side in range(1, shape.scores + 1):
+            code.store(ir.add(record, 8 * (len(lasts) + side)), ir.load(score_slot(code, side)))
         code.store(cursor, ir.add(record, 8 * shape.record_words))
 
 

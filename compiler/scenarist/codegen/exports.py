@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from scenarist.codegen import chance, counting, invoking, looks, previews, secrets, text, windows
+from scenarist.codegen import chance, counting, invoking, looks, previews, scoring, secrets, text, windows
 from scenarist.codegen.bots import probing, redealing, tree_search
 from scenarist.codegen.emitter import Emitter, Unit, append
 from scenarist.language.program import Test
@@ -56,6 +56,7 @@ def _root(code: Emitter) -> None:
 def _play(code: Emitter) -> None:
     code.helper(_root)
     code.store(Slot.UNWINDING, 0)
+    scoring.close(code)
     probing.at_end(code)
 
 

@@ -50,6 +50,7 @@ def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[
         testing=_tests(unit) if unit.testing else None,
         probe=probing.probe_of(unit).start if unit.probing else None,
         tally=counting.described(unit),
+        scores=unit.layout.scores,
         layout=_memory(unit),
         strings=tuple(unit.layout.strings),
         places=tuple(unit.places),

@@ -1,6 +1,16 @@
 """Lowers the primitives of tests."""
 
-from scenarist.codegen import chance, choices, containers, invariants, invoking, scalars, text, windows
+from scenarist.codegen import (
+    chance,
+    choices,
+    containers,
+    invariants,
+    invoking,
+    scalars,
+    scoring,
+    text,
+    windows,
+)
 from scenarist.codegen.emitter import CALL, Emitter, Unit
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -81,6 +91,10 @@ def action_offered(code: Emitter, call: m.ActionOffered) -> Value:
             code.set(found, windows.search(code, action, 0, windows.FIRST, []))
             code.store(Slot.TEST_PINS, 0)
     return found
+
+
+def score(code: Emitter, call: m.Builtin) -> Value:
+    return scoring.score(code, code.local(scalars.scalar(code, call.arguments[0])))
 
 
 def ended(code: Emitter, call: m.Ended) -> Value:

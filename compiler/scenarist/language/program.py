@@ -91,6 +91,8 @@ class Program:
     routines: tuple[m.Routine, ...]
     play: m.Routine | None
     settle: m.Routine
+    # A value of a side and the winners: that side's score at an ending.
+    scoring: m.Routine | None
     display: m.Routine | None
     describers: Mapping[Table, m.Routine]
     looks: tuple[m.Routine, ...]

@@ -107,8 +107,11 @@ class Match:
 
     @property
     def result(self) -> Result | None:
-        ending = self.machine[Slot.ENDING]
-        return result_of(self.game, ending, self.machine[Slot.WINNERS]) if ending else None
+        machine, at = self.machine, self.game.scores
+        if not machine[Slot.ENDING]:
+            return None
+        scores = [] if at is None else [machine[at + 8 * side] for side in range(len(self.game.sides))]
+        return result_of(self.game, machine[Slot.ENDING], machine[Slot.WINNERS], scores)
 
     @property
     def question(self) -> Question | None:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from scenarist.api import Game, Part, State, Target, load
+from scenarist.api import Game, Part, Result, State, Target, load
 from scenarist.pettingzoo.encoding import Actions, Observations
 
 _FIGURES = np.iinfo(np.int32)
@@ -87,11 +87,17 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.infos = {
             seat: {"options": dict(self._offered) if seat == state.seat else {}} for seat in self.agents
         }
-        self.rewards = {
-            seat: 0 if result is None or result.outcome == "draw" else 1 if seat in result.winners else -1
-            for seat in self.agents
-        }
+        self.rewards = {seat: self._reward(seat, result) if result else 0 for seat in self.agents}
         self._accumulate_rewards()
+
+    def _reward(self, seat: str, result: Result) -> int:
+        if not result.scores:
+            return 0 if result.outcome == "draw" else 1 if seat in result.winners else -1
+        game = self._game._compiled
+        number = game.sides.index(seat) + 1
+        return sum(
+            result.scores[side] for side, by in zip(game.sides, game.players, strict=True) if by == number
+        )
 
     def observe(self, agent: str) -> dict[str, Any]:
         state = self._playing

@@ -39,7 +39,15 @@ class Prose:
             key=lambda one: (files.index(one.span.file) if one.span.file in files else 0, one.span.start),
         )
         lines = Counter(one.clause for one in found)
-        return [self._ending(one, is_alone=lines[one.clause] == 1) for one in found]
+        return [*(self._ending(one, is_alone=lines[one.clause] == 1) for one in found), *self._scores()]
+
+    def _scores(self) -> list[dict[str, str]]:
+        scoring = self._program.scoring
+        if scoring is None or (figure := self._program.formula(scoring)) is None:
+            return []
+        self._names |= dict(zip(scoring.parameters, ("that side", "the winners"), strict=True))
+        result = f"Each side scores {self.words(figure)}"
+        return [{"moment": "At any ending", "condition": "", "result": result, "label": ""}]
 
     def spells(self) -> dict[str, dict[str, str]]:
         """What each spell's keys say."""
@@ -139,6 +147,9 @@ class Prose:
                 elif not self._is_span(things):
                     them = f"among {them}"
                 return f"{self.words(member)} is {'' if holds else 'not '}{them}"
+            case m.Conditional() if isinstance(part.type, Number):
+                then, otherwise = self.words(part.then), self.words(part.otherwise)
+                return f"({then} if {self.words(part.condition)}, or else {otherwise})"
             case m.Builtin(op=ops.ANY):
                 return self._any(part.arguments[0], holds)
             case m.Call(arguments=[]) if (

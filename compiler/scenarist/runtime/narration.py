@@ -86,6 +86,11 @@ def shown(game: Game, tag: int, value: int) -> str:
 
 
 def result_in_words(game: Game, result: Result) -> str:
+    scores = ", ".join(f"{game.title_of(side)} {score:,}" for side, score in result.scores.items())
+    return _outcome_in_words(game, result) + f" Scores: {scores}." * bool(scores)
+
+
+def _outcome_in_words(game: Game, result: Result) -> str:
     if result.outcome != "win":
         return f"{'A draw' if result.outcome == 'draw' else 'Nobody wins'}: {result.label}."
     grade = {"decisively": "A decisive", "marginally": "A marginal"}.get(result.grade or "", "A")

@@ -6,7 +6,7 @@ the secrets were. It is found by their hash, and holds its visits and its choose
 """
 
 from scenarist.codegen import chance, choices, containers, secrets, storage
-from scenarist.codegen.bots import passes
+from scenarist.codegen.bots import passes, stakes
 from scenarist.codegen.emitter import Emitter
 from scenarist.runtime.compiled import ir, search_notes
 from scenarist.runtime.compiled.ir import Value
@@ -14,7 +14,8 @@ from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, STATE, SUGGEST, Slo
 from scenarist.runtime.compiled.search_notes import Note
 
 # After a node's key. The score counts a win as 2 and a draw as 1; the root is 16 times that of the visits.
-_VISITS, _SCORE, _ROOT = 8, 16, 24
+# Where endings give scores, it is their sum, over `_SCORED` games. That and the root take 4 bytes each.
+_VISITS, _SCORE, _ROOT, _SCORED = 8, 16, 24, 28
 # How much is spent on options that look worse, and the strategy's share of that.
 _CURIOSITY, _TRUST = 6000, 9000
 _PASS, _NO_FAVOURITE = 2**31, -1
@@ -53,6 +54,8 @@ def simulate(code: Emitter) -> None:
     """(area, simulations, work) goes on until it has done that much of either."""
     area, simulations, work = code.parameters
     passes.begin_search(code)
+    with code.when(ir.negated(ir.load(_note(code, Note.SIMULATIONS))) if code.unit.program.scoring else 0):
+        stakes.forget(code)
     with code.loop() as searching:
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.SIMULATIONS)), simulations), searching)
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.WORK)), work), searching)
@@ -91,8 +94,15 @@ def _give_scores(code: Emitter) -> None:
     code.set(undecided, ir.op("and", undecided, ir.negated(all_lose)))
     with code.below(ir.load(_note(code, Note.DEPTH))) as depth:
         step = code.local(ir.at(_note(code, search_notes.PATH), depth, 16))
-        score = ir.op("+", undecided, ir.op("*", ir.has_bit(winners, ir.load(ir.add(step, 8))), 2))
-        code.bump(ir.add(code.local(ir.load(step)), _SCORE), score)
+        node, seat = code.local(ir.load(step)), ir.load(ir.add(step, 8))
+        score = ir.op("+", undecided, ir.op("*", ir.has_bit(winners, seat), 2))
+        if code.unit.program.scoring is None:
+            code.bump(ir.add(node, _SCORE), score)
+        else:
+            score = code.helper(stakes.worth, seat, score)
+            with code.when(stakes.is_known(code, seat)):
+                code.bump(ir.add(node, _SCORE), score)
+                code.store(ir.add(node, _SCORED), ir.op("+", ir.load(ir.add(node, _SCORED), 4), 1), 4)
 
 
 def conclude(code: Emitter) -> None:
@@ -182,11 +192,25 @@ def _visit(code: Emitter, node: Value) -> None:
     """A visit counts at once, so that an answer whose game faults is not tried for ever."""
     code.bump(ir.add(node, _VISITS))
     with code.loop() as growing:
-        root = code.local(ir.op("+", ir.load(ir.add(node, _ROOT)), 1))
+        root = code.local(ir.op("+", ir.load(ir.add(node, _ROOT), 4), 1))
         code.leave_if(
             ir.op(">", ir.op("*", root, root), ir.op("*", ir.load(ir.add(node, _VISITS)), 256)), growing
         )
-        code.store(ir.add(node, _ROOT), root)
+        code.store(ir.add(node, _ROOT), root, 4)
+
+
+def _by_wins(node: Value) -> Value:
+    """What a node has earned, as if there had been one draw more."""
+    visits, score = ir.load(ir.add(node, _VISITS)), ir.load(ir.add(node, _SCORE))
+    # An answer that has won every time is tried again at once, so that a sure win is never passed over.
+    unbeaten = ir.op("and", ir.op("!=", visits, 0), ir.op("==", score, ir.op("*", visits, 2)))
+    return ir.op("+", ir.op("<<", ir.op("+", score, 1), stakes.WHOLE_BITS - 1), ir.op("<<", unbeaten, 58))
+
+
+def _by_scores(code: Emitter, node: Value, seat: Value) -> Value:
+    """As if there had been one more game as good as the best, since a better score may be still to find."""
+    earned = stakes.earned(code, seat, ir.load(ir.add(node, _SCORE)), ir.load(ir.add(node, _SCORED), 4))
+    return ir.op("+", earned, 1 << stakes.WHOLE_BITS)
 
 
 def _select(code: Emitter) -> None:
@@ -195,7 +219,7 @@ def _select(code: Emitter) -> None:
     many = code.local(ir.op("+", ir.load(options), may_pass))
     seat = storage.seat_of(code, ir.load(Slot.CHOOSER))
     code.return_if(ir.op("==", many, 1), 0)
-    root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT)))
+    root = code.local(ir.load(ir.add(ir.load(_note(code, Note.PARENT)), _ROOT), 4))
     bonus = code.local(ir.op("u/", ir.op("*", root, _CURIOSITY), many))
     best, best_worth, best_key, best_node = (code.local(-1) for _ in range(4))
     index = code.local(ir.Random(_own_stream(code), many))
@@ -208,15 +232,17 @@ def _select(code: Emitter) -> None:
         )
         node = _node_for(code, key)
         visits, is_favourite = ir.load(ir.add(node, _VISITS)), ir.op("==", index, favourite)
-        # The mean score, as if there had been one draw more; and a bonus that fades with each visit.
+        # A bonus that fades with each visit.
         hope = ir.op("+", bonus, ir.op("*", is_favourite, ir.op("*", root, _TRUST)))
-        score = ir.load(ir.add(node, _SCORE))
-        total = ir.op("+", ir.op("<<", ir.op("+", score, 1), 15), hope)
-        # An answer that has won every time is tried again at once, so that a sure win is never passed over.
-        unbeaten = ir.op("and", ir.op("!=", visits, 0), ir.op("==", score, ir.op("*", visits, 2)))
-        total = ir.op("+", total, ir.op("<<", unbeaten, 58))
+        total = _by_wins(node) if code.unit.program.scoring is None else _by_scores(code, node, seat)
         final = ir.op("+", ir.op("*", visits, 2), is_favourite)
-        worth = code.local(ir.either(is_final, final, ir.op("u/", total, ir.op("+", visits, 1))))
+        if code.unit.program.scoring is not None:
+            # A short search may have tried each just once.
+            mean = ir.op("u/", total, ir.op("+", visits, 1))
+            final = ir.op("+", ir.op("<<", final, stakes.WHOLE_BITS + 1), mean)
+        worth = code.local(
+            ir.either(is_final, final, ir.op("u/", ir.op("+", total, hope), ir.op("+", visits, 1)))
+        )
         with code.when(ir.op(">", worth, best_worth)):
             for kept, value in ((best, index), (best_worth, worth), (best_key, key), (best_node, node)):
                 code.set(kept, value)

@@ -266,6 +266,11 @@ class ExpectOffered(Node):
     option: Node
 
 
+class ExpectScore(Node):
+    who: Node
+    figure: Node
+
+
 class ExpectLog(Node):
     reader: Node | None
     never: Word | None
@@ -538,8 +543,13 @@ class Moment(Clause):
     endings: tuple[Ending, ...]
 
 
+class Scoring(Declaration):
+    each: Word
+    scores: Node
+
+
 class Victory(Declaration):
-    moments: tuple[Moment, ...]
+    moments: tuple[Moment | Scoring, ...]
 
 
 class Strategy(Declaration):

@@ -35,7 +35,8 @@ def declaration(parsed: object) -> s.Declaration:
             return forces.but(sides=sides or names, name=sides and names[0])
         case Unsorted("victory", span, [name, lines]):
             rulings = tuple(line.parts[0] for line in lines if isinstance(line, Unsorted))
-            return s.Victory(span, name=name, moments=s.each(s.Moment, lines)).but(rulings=rulings or None)
+            moments = tuple(line for line in lines if isinstance(line, s.Moment | s.Scoring))
+            return s.Victory(span, name=name, moments=moments).but(rulings=rulings or None)
         case Unsorted(kind, span, parts):
             *head, inline = (*parts, None)[: 4 if kind == "variant" else 2]
             parsed = s.made(kind, span, head).but(declarations=(inline,) if inline else ())

@@ -179,6 +179,7 @@ def groups() -> dict[str, list[Form]]:
         "moments": [
             Form("moment", "after {after:name}" + _WHEN + "<, by {by}>", {"endings": "endings"}),
             Form("any_moment", "whenever< {whenever}><, by {by}>", {"endings": "endings"}),
+            Form("scoring", "each {each:name} scores {scores}"),
         ],
         "endings": [
             Form("draw", "<{figures}: >draw {draw:text}" + _WHEN),

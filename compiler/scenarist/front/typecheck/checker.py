@@ -14,6 +14,7 @@ from scenarist.front.typecheck.looks import looks
 from scenarist.front.typecheck.memory_free import require_memory_free
 from scenarist.front.typecheck.routines import Routines, expects
 from scenarist.front.typecheck.rules import Rules
+from scenarist.front.typecheck.scoring import scoring
 from scenarist.front.typecheck.sheets import sheet
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.front.typecheck.tracks import track
@@ -49,7 +50,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
     routines.complete()
 
     describers: dict[Table, m.Routine] = {}
-    display, sheets = None, []
+    display, scores, sheets = None, None, []
     tracks, guesses = [], []
     phrases: dict[m.Routine, m.Expr] = {}
     invariants: list[m.Routine] = []
@@ -61,6 +62,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
                     rules.rule(declared)
                 case s.Victory():
                     rules.victory(declared)
+                    scores = scoring(symbols, declared) or scores
                 case s.Describe():
                     describers.update([routines.describer(declared)])
                 case s.Phrase():
@@ -125,6 +127,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         routines=tuple(symbols.routines),
         play=play,
         settle=symbols.callables["settle"].get(),
+        scoring=scores,
         display=display,
         describers=describers,
         looks=tuple(drawn if tests is None else ()),

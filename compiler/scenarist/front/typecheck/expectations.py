@@ -55,6 +55,8 @@ def statement(scope: Scope, node: Node) -> list[m.Statement]:
             return [_require(ended, span, "This ending has not come. ", _state(span))]
         case s.Expect():
             return _expect(scope, node.subject) if node.kind == "expect" else _options_are(scope, node)
+        case s.ExpectScore():
+            return _scores(scope, node)
         case s.ExpectOffered():
             offered, wanted = _offered(scope, node.option), node.verb == "can choose"
             complaint = f"'{node.option.span.text}' is {'not ' if wanted else ''}offered. "
@@ -173,6 +175,23 @@ def _expect(scope: Scope, node: Node) -> list[m.Statement]:
         is_about_play = any(isinstance(p, m.Builtin) and p.op in _ABOUT_PLAY for p in m.walk(part))
         checks.append(_require(part, span, *complaint, ". ", _state(span) if is_about_play else ""))
     return checks
+
+
+def _scores(scope: Scope, node: s.ExpectScore) -> list[m.Statement]:
+    span = node.span
+    victories = s.each(s.Victory, scope.symbols.linked.declarations)
+    if not any(s.each(s.Scoring, victory.moments) for victory in victories):
+        raise error(
+            "missing", span, "This game gives no scores.", "Add to its victory: each side scores FIGURE"
+        )
+    side = expressions.typed(scope, node.who, Ref(scope.symbols.sides), "a score")
+    wanted, score = expressions.typed(scope, node.figure, NUMBER, "a score"), m.Variable("score", NUMBER)
+    found = make.local(score, span)
+    return [
+        _require(m.Builtin(TRUTH, span, ops.GAME_OVER, ()), span, "The game has not ended. ", _state(span)),
+        m.Let(span, score, m.Builtin(NUMBER, span, ops.SCORE, (side,))),
+        _require(m.Binary(TRUTH, span, "==", found, wanted), span, "The score of ", side, " is ", found, "."),
+    ]
 
 
 def _compared(test: m.Expr) -> list[m.Expr]:

@@ -33,5 +33,6 @@ def require_memory_free(program: Program, report: Report) -> None:
 def _ruling_routines(program: Program) -> dict[m.Routine, None]:
     """Those that the engine runs by itself, other than to tell, draw or advise."""
     routines = [program.play, program.settle, *program.invariants, *program.sheets, *program.checked]
+    routines.append(program.scoring)
     routines += [one.routine for one in program.actions] + [test.routine for test in program.tests]
     return dict.fromkeys(filter(None, [*routines, *(stored.seen_by for stored in program.fields)]))

@@ -231,7 +231,7 @@ class Routines:
 
 def expects(body: Node, scripts: set[str]) -> bool:
     return any(
-        isinstance(node, s.Expect | s.ExpectOffered | s.ExpectLog)
+        isinstance(node, s.Expect | s.ExpectOffered | s.ExpectScore | s.ExpectLog)
         or (isinstance(node, s.Call) and node.name in scripts)
         for node in body.walk()
     )

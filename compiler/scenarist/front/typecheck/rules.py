@@ -238,7 +238,7 @@ class Rules:
         self._symbols.clauses[self._target(s.Clause(span, on=trait.on), _STEPS)].append(made)
 
     def victory(self, victory: s.Victory) -> None:
-        for moment in victory.moments:
+        for moment in s.each(s.Moment, victory.moments):
             with self._symbols.report.recovering():
                 settle = self._symbols.callables["settle"]
                 routine = self._target(moment, _STEPS) if moment.on else settle.get()

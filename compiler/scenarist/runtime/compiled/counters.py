@@ -29,12 +29,15 @@ class TallyLayout:
     cells: int
     # For each tracked figure, its lines: one, or one for each side.
     lines: Sequence[int]
+    # One for each side, or 0 in a game without scores.
+    scores: int
 
     @classmethod
     def of(cls, game: Game) -> TallyLayout:
         tally, sides, counters = game.tally, len(game.sides), len(game.tally.counters)
         rows = sum(len(game.tables[count.table].rows) for count in tally.counts)
-        return cls(sides, counters, counters + rows, [sides if f.by_side else 1 for f in tally.figures])
+        lines = [sides if figure.by_side else 1 for figure in tally.figures]
+        return cls(sides, counters, counters + rows, lines, 0 if game.scores is None else sides)
 
     # A game's tally: who went first, the cells, and for each figure how often it was sampled and its lines.
 
@@ -67,15 +70,19 @@ class TallyLayout:
     def sums(self, figure: int, line: int) -> int:
         return self.games_at(figure) + (1 + line) * SAMPLES
 
+    def score(self, side: int) -> int:
+        """From side 0: the sum of its scores, then that of their squares' low 32 bits, and of the rest."""
+        return self.games_at(len(self.lines)) + 3 * side
+
     @property
     def words(self) -> int:
-        return self.games_at(len(self.lines))
+        return self.score(self.scores)
 
-    # A record: one word for the winners, first side, ending and decisions, then each line's last value.
+    # A record: one word for the winners, first side, ending and decisions; each line's last value; scores.
 
     @property
     def record_words(self) -> int:
-        return 1 + sum(self.lines)
+        return 1 + sum(self.lines) + self.scores
 
     @property
     def first_shift(self) -> int:

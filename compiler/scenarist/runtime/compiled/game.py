@@ -37,6 +37,8 @@ class Game:
     testing: t.Testing | None = None
     probe: int | None = None
     tally: t.Tally
+    # If endings give scores, the address of the first side's. Each takes 8 bytes.
+    scores: int | None = None
     layout: t.MemoryMap
     strings: tuple[str, ...]
     # `place` and `site` read these.

@@ -242,6 +242,8 @@ def _check_tally(game: Game) -> None:
     _need(all(_is_index(counter.place, len(game.places)) for counter in tally.counters), "tally")
     _need(len(tally.figures) <= limits.MOST_FIELDS, "tally")
     _need(8 * TallyLayout.of(game).record_words <= LOG_BYTES // 4, "tally")
+    last_scores = game.layout.world_end - 8 * len(game.sides)
+    _need(game.scores is None or game.scores in range(HEADER_END, last_scores + 1, 8), "tally")
     room = game.layout.stack - 8 * TallyLayout.of(game).words
     _need(
         _is_index(tally.totals, room + 1) and tally.totals > HEADER_END and tally.totals % 8 == 0,

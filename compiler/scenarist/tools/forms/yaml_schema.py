@@ -63,6 +63,7 @@ _KEYS = {
     "figures": "The range in which this ending holds, such as 10..20.",
     "grade": "'decisively' or 'marginally'.",
     "label": "How reports name this ending.",
+    "scores": "The figure that the side has at any ending.",
     "on": "The choice that is passed.",
 }
 # The document's name for a key, where it differs.
