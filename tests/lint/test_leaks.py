@@ -30,6 +30,17 @@ field Side.hand: list of Kind up to 9, seen by it
 window turn
 """
 CASES = {
+    "to show some rows, or a figure for each, is not to show the field": """
+        value strongest gives Man or none = first(man in Man preferring highest man.kind.cost)
+        procedure play:
+          for side in Side: show count(man in Man where man.owner == side and man.kind == spy)
+          for man in Man where man.face_up: show man.kind
+          show strongest
+          score = strongest.kind.cost  # field
+          for man in Man: score = man.kind.cost  # field
+          for man in Man: show man.kind
+          for man in Man: score = man.kind.cost
+    """,
     "a choice that is skipped when it is obvious": """
         var spies: set of Kind, seen by red
         procedure discard(side: Side):

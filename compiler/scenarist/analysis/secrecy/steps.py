@@ -357,8 +357,11 @@ class _Steps(Places):
         if isinstance(step, m.For):
             own = self.name(step.variable)
             self.all_pieces.discard(own)
+            is_whole = isinstance(step.source, m.Everything)
             changes = frozenset(
-                f.of_any_row() if f.terms and own in roots(f.terms[0]) else f for f in changes
+                f.of_any_row() if f.terms and own in roots(f.terms[0]) else f
+                for f in changes
+                if f.kind != "looked" or own not in roots(f.terms[0]) or (is_whole and f.terms[0] == own)
             )
             if isinstance(step.source, m.Everything) and step.source.table.kind == "piece":
                 changes |= {Fact("opened", (), f.field) for f in changes if f.terms == (ONE_PIECE,)}

@@ -134,11 +134,12 @@ class Values:
             self.facts |= {Fact("looked", (worked, side), stored) for side in sides for stored in fields}
 
     def _worked(self, value: m.Part) -> Term:
-        """A term that is equal for expressions that are written alike."""
+        """A term that is equal for expressions that are written alike, and is never that of a row."""
         if isinstance(value, m.Expr) and (term := self.term(value)).kind != "unknown":
-            return term
+            return Term("worked", None, (term,))
+        what = value.op if isinstance(value, m.Builtin) else value.span.text
         parts = tuple(map(self._worked, m.children(value)))
-        return Term("worked", value.op if isinstance(value, m.Builtin) else value.span.text, parts)
+        return Term("worked", value.routine if isinstance(value, m.Call) else what, parts)
 
     def _unless_looked(self, worked: m.Builtin | m.Call, value: Value) -> Value:
         looks = [fact for fact in self.facts if fact.kind == "looked"] if value.taint else []
