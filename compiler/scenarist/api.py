@@ -18,8 +18,9 @@ from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match, seed_or_any
 from scenarist.runtime.compiled import game as compiled
 from scenarist.runtime.compiled.memory import Tag
-from scenarist.runtime.narration import Event
+from scenarist.runtime.narration import DONE, Event
 from scenarist.support import diagnostics
+from scenarist.support.limits import MOST_SELECTIONS_LISTED
 from scenarist.support.nesting import with_room
 
 Part = str | int | bool | None
@@ -213,13 +214,14 @@ class State:
 
     def options(self) -> list[tuple[Part, ...]]:
         """Every legal answer: `(choice,)`, `(action, argument, ...)` or `("pass",)`."""
-
-        def whole(match: Match, parts: tuple[Part, ...]) -> list[tuple[Part, ...]]:
-            following = match.options(*parts)
-            return [answer for part in following for answer in whole(match, (*parts, part))] or [parts]
-
         with self._on_engine() as match:
-            return whole(match, ()) if self._question else []
+            found: list[tuple[Part, ...]] = []
+            selections = 0
+            for answer in match.answers() if self._question else ():
+                found.append(answer)
+                if (selections := selections + (DONE in answer)) > MOST_SELECTIONS_LISTED:
+                    raise ValueError("There are too many selections to list. Build one with next_parts().")
+            return found
 
     def next_parts(self, *parts: Part) -> list[Part]:
         """What may follow these parts of an answer; empty once they are whole. Cheaper than `options`."""

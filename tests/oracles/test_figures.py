@@ -9,7 +9,7 @@ from peers import ORACLES, each, load
 
 from scenarist.balance.simulation import simulate
 from scenarist.matches.match import Match
-from scenarist.matches.perft import perft, whole_answers
+from scenarist.matches.perft import perft
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.machine import Fault
 
@@ -51,7 +51,7 @@ def explore(match, known, moves=frozenset()):
         return Counter({result: Fraction(1)}), Counter({result: 1})
     if moves not in known:
         means, games = Counter(mean_decisions=Fraction(1)), Counter()
-        seat, before, answers = match.question.seat, match.snapshot(), list(whole_answers(match))
+        seat, before, answers = match.question.seat, match.snapshot(), list(match.answers())
         for answer in answers:
             match.restore(before)
             match.choose(*answer, outcomes=[])

@@ -30,6 +30,11 @@ def size_of(kind: Type) -> int:
     return 1 if kind == TRUTH else 4
 
 
+def most_picked(several: m.Several) -> int:
+    assert isinstance(several.type, SetOf | ListOf) and isinstance(several.most.type, Number)
+    return max(0, min(several.type.most, several.most.type.high))
+
+
 def rounded(size: int) -> int:
     return (size + 7) // 8 * 8
 

@@ -208,6 +208,17 @@ class _Survey:
             case m.Supposing():
                 self._steps(part.steps, names, [])
                 return self._value(part.value, names)
+            case m.Several():
+                names[part.whole] = names[part.member] = members = self._value(part.source, names)
+                for inner in m.children(part)[1:]:
+                    assert isinstance(inner, m.Expr)
+                    self._value(inner, names)
+                # Even with nothing to pick from, there may be the empty selection.
+                return members or _any(part.type)
+            case m.Ask(options=m.Several()):
+                self._value(part.chooser, names)
+                names[part.variable] = self._value(part.options, names)
+                return _EITHER
             case m.Ask():
                 self._value(part.chooser, names)
                 options = self._value(part.options, names)

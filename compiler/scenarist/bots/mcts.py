@@ -78,5 +78,5 @@ class Searcher:
 
 def _is_forced(machine: Machine) -> bool:
     options = machine[machine[Slot.OPTIONS]]
-    has_parameters = options and machine.choice.options == Tag.ACTION
+    has_parameters = options and (machine.choice.options == Tag.ACTION or machine.choice.several)
     return options + machine[Slot.MAY_PASS] == 1 and not has_parameters

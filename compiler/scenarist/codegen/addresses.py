@@ -10,14 +10,22 @@ from itertools import chain, product
 from typing import cast
 
 from scenarist.analysis.effects import Analysis, Revealed
-from scenarist.analysis.footprint import cell_number, cells_of, item_size, rounded, size_of, words
+from scenarist.analysis.footprint import (
+    cell_number,
+    cells_of,
+    item_size,
+    most_picked,
+    rounded,
+    size_of,
+    words,
+)
 from scenarist.analysis.sharing import Sharing
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import RESTING_PIECES, ListOf, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled.counters import TallyLayout
-from scenarist.runtime.compiled.memory import HEADER_END, STATE
+from scenarist.runtime.compiled.memory import HEADER_END, IN_ORDER, STATE
 from scenarist.support.diagnostics import ScenarioError, error
 from scenarist.support.limits import LARGEST_MEMORY
 
@@ -103,6 +111,17 @@ class Layout:
         read = [analysis.of(part).reads for part in code if type(part) is m.Supposing and part.guarded]
         self.readable = [f for f in program.fields if f.seen_by and any(f in reads for reads in read)]
         self.supposed = self.reserve(8 * bool(self.readable))
+        # Like the arguments, what is picked of several is kept for each place among an action's parameters.
+        self.rooms: dict[int, int] = {}
+        asked = [(part.options,) for part in parts if isinstance(part, m.Ask)]
+        for domains in (*asked, *(action.domains for action in program.actions)):
+            for place, domain in enumerate(domains):
+                if isinstance(domain, m.Several):
+                    self.rooms[place] = max(self.rooms.get(place, 1), most_picked(domain))
+        self.picks = {
+            place: self.reserve(8 - IN_ORDER + 4 * room) - IN_ORDER for place, room in self.rooms.items()
+        }
+        self.picks_size = len(self.image) - min(self.picks.values(), default=len(self.image))
         self.world = len(self.image)
         for table, pool in self.pools.items():
             pool.alive = self.reserve(8 * words(table))

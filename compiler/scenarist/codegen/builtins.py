@@ -100,7 +100,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.OFFERED: scripting.offered,
         ops.PASS_OFFERED: scripting.pass_offered,
         ops.ACTION_OFFERED: scripting.action_offered,
-        ops.OPTION_COUNT: lambda *_: ir.load(ir.load(Slot.OPTIONS)),
+        ops.OPTION_COUNT: scripting.option_count,
         ops.SCRIPT_DIE: scripting.script,
         ops.SCRIPT_DRAW: scripting.script,
         ops.ASK_AGAIN: lambda code, _: scripting.reply(code, AGAIN),

@@ -13,12 +13,12 @@ from scenarist.language.types import NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
-from scenarist.runtime.compiled.tables import CompiledChoice
+from scenarist.runtime.compiled.tables import CompiledChoice, Picks
 from scenarist.support.diagnostics import Span
 
 
-def register(code: Emitter, name: str, tag: int, span: Span) -> int:
-    code.unit.choices.append(CompiledChoice(str(name), int(tag), code.unit.place(span)))
+def register(code: Emitter, name: str, tag: int, span: Span, several: Picks | None = None) -> int:
+    code.unit.choices.append(CompiledChoice(str(name), int(tag), code.unit.place(span), several))
     return len(code.unit.choices)
 
 
@@ -46,8 +46,15 @@ def is_waiting(code: Emitter, wanted: str | int) -> Value:
     return code.unit.late_flag(
         ("choices", wanted),
         ir.load(Slot.WAITING),
-        lambda: [wanted in (one.name, one.options) for one in known],
+        lambda: [wanted in (one.name, one.options, one.several and one.several.member) for one in known],
     )
+
+
+def is_waiting_for_several(code: Emitter) -> Value:
+    if 0 not in code.layout.picks:
+        return 0
+    known = code.unit.choices
+    return code.unit.late_flag("several", ir.load(Slot.WAITING), lambda: [bool(one.several) for one in known])
 
 
 def bot_stream(code: Emitter, seat: Value) -> Value:

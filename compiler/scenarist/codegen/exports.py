@@ -130,7 +130,7 @@ def _parameter(code: Emitter) -> None:
     for action in code.for_action(number, code.unit.offered):
         for place in range(len(action.routine.parameters)):
             with code.scope(), code.when(ir.op("==", wanted, place)):
-                earlier = [ir.load(windows.argument_slot(before)) for before in range(place)]
+                earlier = [windows.argument(code, action, before) for before in range(place)]
                 windows.search(code, action, place, windows.LIST, earlier)
 
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.footprint import item_size, size_of
-from scenarist.codegen import counting, exports, routines, scripting, work
+from scenarist.codegen import counting, exports, picking, routines, scripting, work
 from scenarist.codegen.bots import probing
 from scenarist.codegen.emitter import Unit
 from scenarist.language import make
@@ -91,8 +91,13 @@ def _field(unit: Unit, stored: m.Field) -> t.CompiledField:
 
 def _action(unit: Unit, action: m.Action) -> t.CompiledAction:
     parameters = (
-        t.CompiledParameter(str(one.name), unit.tag(one.type), chosen=isinstance(domain.type, Collection))
-        for one, domain in zip(action.routine.parameters, action.domains, strict=True)
+        t.CompiledParameter(
+            str(one.name),
+            unit.tag(one.type.element if isinstance(one.type, Collection) else one.type),
+            chosen=isinstance(domain.type, Collection),
+            several=picking.described(unit.layout.picks, domain, place),
+        )
+        for place, (one, domain) in enumerate(zip(action.routine.parameters, action.domains, strict=True))
     )
     return t.CompiledAction(str(action.routine.name), tuple(parameters))
 

@@ -1,6 +1,6 @@
 """Lowers how an answer would read, so that a person can be shown it before choosing."""
 
-from scenarist.codegen import chance, containers, text
+from scenarist.codegen import chance, containers, text, windows
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.runtime.compiled import ir
@@ -34,6 +34,6 @@ def action(code: Emitter, tag: Value, number: Value, done: int) -> None:
     with code.when(ir.op("==", tag, int(Tag.ACTION))):
         for offered in code.for_action(number, code.unit.offered):
             for place, parameter in enumerate(offered.routine.parameters):
-                code.bound[parameter] = code.local(ir.load(Slot.ARGUMENTS + 8 * place))
+                code.bound[parameter] = windows.argument(code, offered, place)
             text.write(code, offered.saying)
         code.emit(ir.Break(done))

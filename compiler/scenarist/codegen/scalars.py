@@ -12,6 +12,7 @@ from scenarist.codegen import (
     routines,
     search,
     secrets,
+    several,
     storage,
     supposing,
     windows,
@@ -100,6 +101,8 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
                 if stored.axes == (value.table,):
                     secrets.note_supposed(code, stored, piece)
             return piece
+        case m.Ask(options=m.Several() as options):
+            return several.ask(code, value, options)
         case m.Ask():
             return choices.ask(code, value)
     assert isinstance(value, m.Offer), value

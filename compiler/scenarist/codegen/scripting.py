@@ -1,11 +1,14 @@
 """Lowers the primitives of tests."""
 
+from scenarist.analysis.footprint import size_of
 from scenarist.codegen import (
     chance,
     choices,
     containers,
+    groups,
     invariants,
     invoking,
+    picking,
     scalars,
     scoring,
     text,
@@ -15,9 +18,19 @@ from scenarist.codegen.emitter import CALL, Emitter, Unit
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
+from scenarist.language.types import Collection
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import AGAIN, QUEUE_ENTRIES, REWINDING, Slot, Tag
+from scenarist.runtime.compiled.memory import (
+    AGAIN,
+    FIRST_WAY,
+    MORE,
+    NO_MORE,
+    QUEUE_ENTRIES,
+    REWINDING,
+    Slot,
+    Tag,
+)
 from scenarist.runtime.compiled.tables import LogCheck
 
 FAILED = Problem("test-failed", "", "")
@@ -76,8 +89,40 @@ def pass_offered(code: Emitter, _: m.Builtin) -> Value:
 
 
 def offered(code: Emitter, call: m.Builtin) -> Value:
+    """In a choice of several, one thing is offered if it can be among them."""
     (option,) = call.arguments
-    return _find_option(code, code.unit.tag(option.type), scalars.scalar(code, option))
+    if isinstance(option.type, Collection):
+        return _selection_offered(code, option, option.type)
+    value = code.local(scalars.scalar(code, option))
+    if picks := code.layout.picks.get(0):
+        code.store(picks, 1)
+        code.store(containers.slot(chance.FIGURES, picks, 0), value, 4)
+    return _find_option(code, code.unit.tag(option.type), value)
+
+
+def _selection_offered(code: Emitter, things: m.Expr, kind: Collection) -> Value:
+    if 0 not in code.layout.picks:
+        return 0
+    found, listing = code.local(0), code.unit.area("listed for a test", size_of(windows.LISTING))
+    is_alike = choices.is_waiting(code, code.unit.tag(kind.element)) if kind.most else 1
+    with (
+        code.when(ir.op("and", is_alike, choices.is_waiting_for_several(code))),
+        code.when(picking.keep(code, 0, kind, groups.address(code, things))),
+    ):
+        code.store(Slot.LISTING, listing)
+        reply(code, MORE)
+        with containers.matching(code, chance.FIGURES, listing, NO_MORE):
+            code.set(found, 1)
+        code.store(Slot.REPLY, 0)
+    return found
+
+
+def option_count(code: Emitter, _: m.Builtin) -> Value:
+    options = code.local(ir.load(Slot.OPTIONS))
+    many = code.local(ir.load(options))
+    with containers.matching(code, chance.FIGURES, options, NO_MORE):
+        code.increase(many, -1)
+    return many
 
 
 def action_offered(code: Emitter, call: m.ActionOffered) -> Value:
@@ -142,6 +187,7 @@ def _least_answer(code: Emitter) -> None:
     """Gives the reply that passes, or else takes the first option."""
     options = code.local(ir.load(Slot.OPTIONS))
     code.return_if(ir.load(Slot.MAY_PASS), ir.load(options))
+    code.return_if(choices.is_waiting_for_several(code), FIRST_WAY)
     first = code.local(containers.item(code, chance.FIGURES, options, 0))
     with code.when(choices.is_waiting(code, Tag.ACTION)):
         for action in code.for_action(first, code.unit.offered):

@@ -39,7 +39,9 @@ def _declare_choices(code: Emitter, step: m.Statement) -> None:
     for part in m.children(step):
         for asked in m.walk(part) if isinstance(part, m.Expr) else ():
             if isinstance(asked, m.Ask):
-                code.bound[asked.variable] = code.local(0)
+                kind = asked.variable.type
+                is_several = isinstance(kind, Collection)
+                code.bound[asked.variable] = code.space(size_of(kind)) if is_several else code.local(0)
 
 
 def _let(code: Emitter, step: m.Let) -> None:

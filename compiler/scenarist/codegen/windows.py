@@ -7,6 +7,7 @@ finds. That is uniform over what can be completed, one parameter at a time, and 
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import (
@@ -16,27 +17,44 @@ from scenarist.codegen import (
     counting,
     groups,
     invoking,
+    picking,
     previews,
     scalars,
     storage,
     text,
+    trays,
 )
 from scenarist.codegen.bots import passes, preferences, probing
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.picking import Picker, Wanted
 from scenarist.language import tree as m
 from scenarist.language.program import Menu
 from scenarist.language.types import LONGEST_LIST, NUMBER, Collection, ListOf, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, NO_MORE, SUGGEST, Slot, Tag
 
 # Find the first whole action, find a random one, or list one parameter's options.
 FIRST, DRAW, LIST = 0, 1, 2
-_LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
+LISTING = ListOf(NUMBER, 2 * LONGEST_LIST + 100)
 
 
 def argument_slot(place: int) -> int:
     return Slot.ARGUMENTS + 8 * place
+
+
+def argument(code: Emitter, action: m.Action, place: int) -> Value:
+    """What is in place for this parameter."""
+    if isinstance(domain := action.domains[place], m.Several):
+        return picking.kept(code, place, domain)
+    return code.local(ir.load(argument_slot(place)))
+
+
+def keep_argument(code: Emitter, action: m.Action, place: int, value: Value) -> None:
+    if isinstance(domain := action.domains[place], m.Several):
+        picking.keep(code, place, groups.kind_of(domain), value)
+    else:
+        code.store(argument_slot(place), value)
 
 
 def pin_slot(code: Emitter, place: int) -> int:
@@ -84,12 +102,61 @@ def _search(action: m.Action, place: int, code: Emitter) -> None:
                 with code.when(ir.op("!=", mode, LIST)):
                     code.store(argument_slot(place), value)
                     code.emit(ir.Return(1))
-                containers.append(code, _LISTING, ir.load(Slot.LISTING), value, domain.span)
+                containers.append(code, LISTING, ir.load(Slot.LISTING), value, domain.span)
 
-        if isinstance(domain.type, Collection):
+        if isinstance(domain, m.Several):
+            _search_several(code, action, place, domain, hopeless)
+        elif isinstance(domain.type, Collection):
             _in_any_order(code, domain, mode, attempt, place == passes.first_chosen(action))
         else:
             attempt(code.local(scalars.scalar(code, domain)))
+
+
+def _search_several(code: Emitter, action: m.Action, place: int, several: m.Several, hopeless: int) -> None:
+    """A listing is of what may follow the picks that are in place."""
+    (mode, *earlier), picks, tray = code.parameters, code.layout.picks[place], trays.Tray(code, several)
+    is_last, name = place + 1 == len(action.domains), f"selections of {several.whole.name}"
+
+    def judged(wanted: Wanted) -> Value:
+        given = (int(wanted), tray.address, *earlier)
+        return code.helper(_judge, *given, of=(action, place), name=name, span=several.span)
+
+    picker = Picker(tray, judged, is_last and not tests_by_place(action, action.requirements)[-1])
+    tray.lay_out()
+    with code.when(ir.op("==", mode, LIST)):
+        code.leave_if(ir.negated(tray.pick_all(picks)), hopeless)
+        picker.list_next(code.local(ir.load(Slot.LISTING)), picks)
+        code.emit(ir.Break(hopeless))
+    with code.block() as picked:
+        if code.unit.testing:
+            with code.when(ir.has_bit(ir.load(Slot.TEST_PINS), place)):
+                has_room = picking.keep(code, place, tray.kind, code.local(ir.load(pin_slot(code, place))))
+                code.leave_if(ir.negated(ir.op("and", has_room, tray.pick_all(picks))), hopeless)
+                code.leave_if(picker.holds(Wanted.AS_IS), picked)
+                code.emit(ir.Break(hopeless))
+        with code.when(ir.op("==", mode, FIRST)):
+            code.leave_if(picker.holds(Wanted.FILL), picked)
+            code.emit(ir.Break(hopeless))
+        code.leave_if(ir.negated(picker.holds(Wanted.SOMEHOW)), hopeless)
+        picker.draw(code.local(ir.load(Slot.STREAM)))
+    if place == passes.first_chosen(action):
+        for note in (passes.note_candidates, passes.note_untried):
+            note(code, ir.either(tray.many, tray.many, 1))
+    tray.write(picks, tray.is_in)
+    code.emit(ir.Return(1 if is_last else search(code, action, place + 1, mode, [*earlier, tray.gather()])))
+
+
+def _judge(action: m.Action, place: int, code: Emitter) -> None:
+    (wanted, address, *earlier), several = code.parameters, action.domains[place]
+    assert isinstance(several, m.Several)
+    code.bound.update(zip(action.routine.parameters, earlier, strict=False))
+    due, *later = tests_by_place(action, action.requirements)[place + 1 :]
+
+    def rest() -> Value:
+        return search(code, action, place + 1, FIRST, [*earlier, code.bound[several.whole]]) if later else 1
+
+    tray = trays.Tray(code, several, address)
+    picking.judge(tray, wanted, due, [*chain(*later), *action.domains[place + 1 :]], rest)
 
 
 def _random_below(code: Emitter, ways: Value) -> Value:
@@ -244,7 +311,9 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
         for action in code.for_action(taken, menu.actions):
             code.log(Tag.ACTION, taken)
             for place, parameter in enumerate(action.routine.parameters):
-                if isinstance(action.domains[place].type, Collection):
+                if isinstance(domain := action.domains[place], m.Several):
+                    picking.log_answer(code, place, domain)
+                elif isinstance(domain.type, Collection):
                     code.log(code.unit.tag(parameter.type), ir.load(argument_slot(place)))
 
 
@@ -293,21 +362,30 @@ def _draw(code: Emitter, action: m.Action, seat: Value) -> Value:
 def _roll_for(action: m.Action, code: Emitter) -> None:
     """Rolls are on record, so they are among the legal options, whatever the search would try first."""
     code.return_if(ir.negated(search(code, action, 0, FIRST, [])), 0)
-    listing, arguments = code.unit.area("listing", size_of(_LISTING)), list[Value]()
+    listing, arguments = code.unit.area("listing", size_of(LISTING)), list[Value]()
     code.store(Slot.LISTING, listing)
-    for place in range(len(action.routine.parameters)):
+
+    def rolled(place: int) -> Value:
         code.store(listing, 0)
         search(code, action, place, LIST, arguments)
         index = _random_below(code, code.local(ir.load(listing)))
-        arguments.append(code.local(containers.item(code, _LISTING, listing, index)))
-    for place, argument in enumerate(arguments):
-        code.store(argument_slot(place), argument)
+        return code.local(containers.item(code, LISTING, listing, index))
+
+    for place, domain in enumerate(action.domains):
+        if isinstance(domain, m.Several):
+            code.store(code.layout.picks[place], 0)
+            with code.scope(), code.loop() as adding:
+                code.leave_if(ir.op("==", member := rolled(place), NO_MORE), adding)
+                code.helper(trays.insert, code.layout.picks[place], member)
+        arguments.append(argument(code, action, place) if isinstance(domain, m.Several) else rolled(place))
+    for place, value in enumerate(arguments):
+        keep_argument(code, action, place, value)
     code.emit(ir.Return(1))
 
 
 def _take(action: m.Action, code: Emitter) -> None:
     routine = action.routine
-    arguments = [code.local(ir.load(argument_slot(place))) for place in range(len(routine.parameters))]
+    arguments = [argument(code, action, place) for place in range(len(routine.parameters))]
     code.bound.update(zip(routine.parameters, arguments, strict=True))
     with text.decision(code, code.parameters[0], action.secret, routine.span):
         text.write(code, action.saying)

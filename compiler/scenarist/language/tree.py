@@ -297,6 +297,32 @@ class New(Expr):
     values: tuple[Expr, ...]
 
 
+@node("applies", "when", "ranks")
+class Directive(Expr):
+    """A `decide` clause on a choice of several. It weighs whole selections, or else one member at a time."""
+
+    applies: Expr
+    when: Expr
+    ranks: tuple[Expr, ...]
+    of_whole: bool
+
+
+@node("source", "least", "most", "holds", "directives")
+class Several(Expr):
+    """As the options of an `Ask` or of a parameter: `whole` is given some of the members of `source`.
+
+    An action keeps what must hold of the whole among its requirements.
+    """
+
+    whole: Variable
+    member: Variable
+    source: Expr
+    least: Expr
+    most: Expr
+    holds: Expr | None = None
+    directives: tuple[Directive, ...] = ()
+
+
 @node("chooser", "options", "saying", aside=("tactics",))
 class Ask(Expr):
     """A choice. Sets its variable, and gives whether an option was taken."""
@@ -588,6 +614,8 @@ class Tactic(Node):
     passes: bool
     # Where it is tried, unless it belongs to a choice.
     windows: tuple[Window, ...] = ()
+    # For a choice of several: it weighs whole selections, and not one member at a time.
+    of_whole: bool = False
 
 
 @node("when", "value")

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import RANDOM, Bot, default_bot, take_seats
 from scenarist.bots.seats import seat_number as seat_number
 from scenarist.matches.playouts import DECISIONS_BETWEEN_STOPS
-from scenarist.runtime import narration, views
+from scenarist.runtime import narration, picks, views
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import BY_BOT, QUEUE_ENTRIES, SUGGEST, Slot, Tag
-from scenarist.runtime.compiled.tables import CompiledChoice
+from scenarist.runtime.compiled.memory import BY_BOT, NO_MORE, QUEUE_ENTRIES, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledChoice, CompiledParameter
 from scenarist.runtime.machine import Fault, Machine, Snapshot
-from scenarist.runtime.narration import PASS, Answer, name_of
+from scenarist.runtime.narration import DONE, PASS, Answer, name_of
 from scenarist.runtime.result import Result, result_of
 from scenarist.support.diagnostics import UsageError
 
@@ -31,6 +32,16 @@ class Question:
     name: str
 
 
+class _Step(NamedTuple):
+    """Where some parts of an answer lead."""
+
+    reply: int
+    options: dict[Answer, int]
+    # No other parameter is to be chosen after this one.
+    is_last: bool = False
+    is_picking: bool = False
+
+
 def seed_or_any(seed: int | None) -> int:
     """A short seed could be found from the first few rolls. JSON readers keep 53 bits."""
     return secrets.randbits(53) if seed is None else seed
@@ -43,6 +54,7 @@ def require_playable(game: Game) -> None:
 
 class Match:
     """An answer is given in parts: a `choose` has one; an action has its name, then its parameters.
+    Where several things are chosen, each is a part, in any order, and DONE follows them.
 
     `listeners` are the seats whose logs are kept; None is a spectator. Where a step is given
     `outcomes`, chance reads those (each from 0) instead of the generator, and running out is a fault.
@@ -136,21 +148,22 @@ class Match:
 
     def options(self, *parts: Answer) -> list[Answer]:
         """What may follow these parts of an answer. Empty when they are a whole answer."""
-        return list(self._follow(parts)[1])
+        return list(self._follow(parts).options)
 
-    def count_answers(self, *parts: Answer) -> int:
-        """How many whole answers start with these parts."""
-        options = self.options(*parts)
-        if self._choice.options != Tag.ACTION:
-            return len(options)
-        if parts and options:
-            action = next(action for action in self.game.actions if action.name == parts[0])
-            if sum(parameter.chosen for parameter in action.parameters) == len(parts):
-                return len(options)
-        return sum(self.count_answers(*parts, option) for option in options) or 1
+    def answers(self, *parts: Answer) -> Iterator[tuple[Answer, ...]]:
+        """The whole answers that start with these parts. Each selection comes once."""
+        step = self._follow(parts, in_order=True)
+        if not step.options and not step.is_picking:
+            yield parts
+        for option in step.options:
+            ends = step.is_last and (option == DONE or not step.is_picking)
+            yield from [(*parts, option)] if ends else self.answers(*parts, option)
+
+    def count_answers(self) -> int:
+        return sum(1 for _ in self.answers())
 
     def choose(self, *parts: Answer, outcomes: list[int] | None = None) -> None:
-        reply, following = self._follow(parts)
+        reply, following, *_ = self._follow(parts)
         if following:
             raise UsageError(
                 f"This answer is not whole. Next comes one of: {', '.join(map(str, following))}."
@@ -194,39 +207,71 @@ class Match:
         figures = machine.figures(machine[Slot.OPTIONS])
         if reply == len(figures):
             return (PASS,)
-        parameters = self.game.actions[figures[reply] - 1].parameters if tag == Tag.ACTION else []
-        arguments = [
-            name_of(self.game, parameter.options, machine[Slot.ARGUMENTS + 8 * place])
-            for place, parameter in enumerate(parameters)
-            if parameter.chosen
-        ]
-        return (name_of(self.game, tag, figures[reply]), *arguments)
+        parts = [] if self._choice.several else [name_of(self.game, tag, figures[reply])]
+        for place, parameter in enumerate(self._parameters(figures[reply])):
+            if parameter.several:
+                members = machine.figures(parameter.several.address)
+                parts += [*(name_of(self.game, parameter.options, member) for member in members), DONE]
+            elif parameter.chosen:
+                parts.append(name_of(self.game, parameter.options, machine[Slot.ARGUMENTS + 8 * place]))
+        return tuple(parts)
 
-    def _follow(self, parts: tuple[Answer, ...]) -> tuple[int, dict[Answer, int]]:
-        """Checks the parts and prepares the arguments. Gives the reply, and the next part's options."""
-        machine, tag = self.machine, self._choice.options
+    def _parameters(self, option: int) -> tuple[CompiledParameter, ...]:
+        """Those of the action that this option is. A `choose` of several is like one parameter."""
+        choice = self._choice
+        if choice.several:
+            return (CompiledParameter(choice.name, choice.options, True, choice.several),)
+        return self.game.actions[option - 1].parameters if choice.options == Tag.ACTION else ()
+
+    def _follow(self, parts: tuple[Answer, ...], in_order: bool = False) -> _Step:
+        """Checks the parts and prepares the arguments. Members that come `in_order` are taken on trust."""
+        machine, tag, is_several = self.machine, self._choice.options, bool(self._choice.several)
         figures = machine.figures(machine[Slot.OPTIONS])
         options: dict[Answer, int] = {name_of(self.game, tag, figure): n for n, figure in enumerate(figures)}
         if machine[Slot.MAY_PASS]:
             options[PASS] = len(figures)
         if not parts:
-            return 0, options
-        reply, rest = _picked(options, parts[0]), list(parts[1:])
-        is_action = tag == Tag.ACTION and reply < len(figures)
-        for place, parameter in enumerate(
-            self.game.actions[figures[reply] - 1].parameters if is_action else []
-        ):
-            machine.inspect("parameter", figures[reply], place, machine.layout.log)
-            values = machine.figures(machine.layout.log)
+            return _Step(0, options, is_last=tag != Tag.ACTION and not is_several)
+        reply = _picked(options, parts[0])
+        parameters = self._parameters(figures[reply]) if reply < len(figures) else ()
+        rest = list(parts if is_several and parameters else parts[1:])
+        action = figures[reply] if parameters and not is_several else 0
+        for place, parameter in enumerate(parameters):
+            is_last = not any(later.chosen for later in parameters[place + 1 :])
+            if parameter.several:
+                if (following := self._pick(action, place, parameter, rest, in_order)) is not None:
+                    return _Step(reply, following, is_last, is_picking=True)
+                continue
+            values = picks.listed(machine, action, place)
             options = {name_of(self.game, parameter.options, value): value for value in values}
             if parameter.chosen and not rest:
-                return reply, options
+                return _Step(reply, options, is_last)
             machine[Slot.ARGUMENTS + 8 * place] = (
                 _picked(options, rest.pop(0)) if parameter.chosen else values[0]
             )
         if rest:
             raise UsageError(f"This answer has too many parts: {rest[0]} is not needed.")
-        return reply, {}
+        return _Step(reply, {})
+
+    def _pick(
+        self, action: int, place: int, parameter: CompiledParameter, rest: list[Answer], in_order: bool
+    ) -> dict[Answer, int] | None:
+        """Takes members off `rest`, and puts them in place. Gives what may follow, unless DONE came."""
+        machine, kept, members = self.machine, parameter.several, list[int]()
+        assert kept
+        options: dict[Answer, int] = {}
+        while True:
+            if not (in_order and members and rest):
+                values = picks.following(machine, action, place, kept, members, in_order)
+                options = {name_of(self.game, parameter.options, value): value for value in values}
+            if not rest:
+                return options
+            if (
+                member := _picked(options | {DONE: NO_MORE} if in_order else options, rest.pop(0))
+            ) == NO_MORE:
+                picks.put(machine, kept, members)
+                return None
+            members.append(member)
 
     def snapshot(self) -> tuple[Snapshot, int]:
         return self.machine.snapshot(), len(self.events)

@@ -1,6 +1,6 @@
 """Counts the sequences of decisions and rolls of each length, to compare with other engines."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from scenarist.matches.match import Match
@@ -9,14 +9,6 @@ from scenarist.runtime.machine import Fault
 from scenarist.runtime.narration import Answer
 
 Advance = Callable[[list[int]], None]
-
-
-def whole_answers(match: Match, *parts: Answer) -> Iterator[tuple[Answer, ...]]:
-    options = match.options(*parts)
-    if not options:
-        yield parts
-    for option in options:
-        yield from whole_answers(match, *parts, option)
 
 
 def perft(
@@ -47,7 +39,7 @@ def perft(
                 match.choose(*parts, outcomes=outcomes)
 
             branch(
-                [partial(advance, partial(answer, parts), []) for parts in whole_answers(match)],
+                [partial(advance, partial(answer, parts), []) for parts in match.answers()],
                 length,
                 share,
             )

@@ -33,7 +33,7 @@ def fuse(program: Program, analysis: Analysis) -> Program:
                 body=[m.Return(value=m.Expr(type=SetOf() | ListOf()) as value)]
             ), m.Definition():
                 return replace(new, harmless=is_harmless(value))
-            case _, m.Ask(options=m.Expr(type=SetOf())):
+            case _, m.Ask(options=m.Expr(type=SetOf()) as options) if not isinstance(options, m.Several):
                 return replace(new, unlisted=True)
         return new
 

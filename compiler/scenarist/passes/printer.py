@@ -12,7 +12,7 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type, table_of
 
-_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Supposing, m.Ask, m.Offer)
+_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Supposing, m.Ask, m.Several, m.Offer)
 _NOT_DETAILS = ("type", "span", "op", "arguments", "places", "hint")
 
 
@@ -206,6 +206,13 @@ class _Printer:
                 how = " secretly" * part.secret + " unless obvious" * part.unless_obvious
                 asked = f"{inner(part.chooser)} {verb} {part.variable.name} in {inner(part.options)}"
                 return asked + how + given(saying=part.saying) + _marks(unlisted=part.unlisted)
+            case m.Several():
+                each = f"{part.member.name} in " * bool(part.member.name)
+                amount = f"{inner(part.least)} to {inner(part.most)} of {each}{inner(part.source)}"
+                return amount + given(given=part.holds, decided=part.directives)
+            case m.Directive():
+                weighs = "whole" if part.of_whole else "member"
+                return f"({weighs}{given(given=part.applies, when=part.when, by=part.ranks)})"
             case m.Offer():
                 passing = f' or "{part.passing}"' if part.passing else ""
                 return f"offer {part.window.name} to {inner(part.side)}{passing}"

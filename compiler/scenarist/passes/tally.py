@@ -74,6 +74,8 @@ def _with_decides_counted(program: Program) -> Program:
     def counted(part: m.Node) -> m.Node:
         if type(part) is m.Decide:
             return replace(part, when=noting(part.when, part.span, *part.action.parameters))
+        if type(part) is m.Directive:
+            return replace(part, when=noting(part.when, part.span))
         if type(part) is m.Ask and part.automatic:
             return replace(part, options=noted(part.options, part.span))
         return part

@@ -10,14 +10,21 @@ from scenarist.api import Part
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField
-from scenarist.runtime.narration import PASS
+from scenarist.runtime.narration import DONE, PASS
 from scenarist.support.limits import MOST_ARGUMENTS
 
 ABSENT, SEEN, HIDDEN = 0, 1, 2
 
 
+def _most_picked(game: Game) -> int:
+    """The most members that one answer can have, with one more for each choice of several."""
+    answers = [[choice.several] for choice in game.choices]
+    answers += [[parameter.several for parameter in action.parameters] for action in game.actions]
+    return max((sum(picks.room + 1 for picks in answer if picks) for answer in answers), default=0)
+
+
 class Actions:
-    """Pass, each action, each row that can be chosen, yes and no, and then the numbers."""
+    """Pass, each action, each row that can be chosen, yes and no, "no more", and then the numbers."""
 
     def __init__(self, game: Game, numbers: int) -> None:
         tags = {choice.options for choice in game.choices}
@@ -26,6 +33,7 @@ class Actions:
         for tag in sorted(tag for tag in tags if tag >= Tag.TABLES):
             parts += [None, *game.tables[tag - Tag.TABLES].rows]
         parts += [False, True] if Tag.TRUTH in tags else []
+        parts += [DONE] * bool(_most_picked(game))
         self._spare = numbers if Tag.NUMBER in tags else 0
         # Python takes yes for 1, so each goes with its type.
         keys = dict.fromkeys((type(part), part) for part in [*parts, *range(self._spare)])
@@ -55,7 +63,7 @@ class Observations:
         self._seats = game.seats
         self._questions = list(dict.fromkeys(choice.name for choice in game.choices))
         self._rows = [{name: n for n, name in enumerate(table.rows, 1)} for table in game.tables]
-        self.size = 2 + MOST_ARGUMENTS
+        self.size = 2 + MOST_ARGUMENTS + _most_picked(game)
         self.slices = {"seat": slice(0, 1), "question": slice(1, 2), "answer": slice(2, self.size)}
         self._fields = []
         for stored in game.fields:

@@ -16,7 +16,7 @@ from scenarist.front.syntax import constructs as s
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
+from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
 from scenarist.passes.suppose import suppose
 from scenarist.passes.weave import weave
 from scenarist.rulebook.prose import Prose
@@ -94,6 +94,20 @@ def has_secrets(program: Program) -> bool:
         or (isinstance(part, m.Builtin) and part.op is ops.LOG and len(part.arguments) > 1)
         for part in _steps(program)
     )
+
+
+def _amounts(action: m.Action) -> Iterator[m.Expr]:
+    """How many things each parameter of several takes, as requirements."""
+    for several in (domain for domain in action.domains if isinstance(domain, m.Several)):
+        many = m.Builtin(NUMBER, several.span, ops.COUNT, (make.local(several.whole, several.span),))
+        yield m.Binary(TRUTH, several.span, ">=", many, several.least)
+        yield m.Binary(
+            TRUTH,
+            several.span,
+            "<=",
+            many,
+            m.Binary(NUMBER, several.span, "max", several.most, make.number(0, several.span)),
+        )
 
 
 def _quote(span: Span) -> str:
@@ -196,7 +210,7 @@ class _Writer:
             "domains": [self._node(domain) for domain in action.domains],
             "requires": [
                 {"text": _quote(test.span), "holds": self._node(test)}
-                for whole in action.requirements
+                for whole in (*_amounts(action), *action.requirements)
                 for test in m.conjuncts(whole)
             ],
         }
@@ -255,6 +269,8 @@ class _Writer:
                 return ["new", "", self._tables[part.table], starts, given]
             case m.Call() if part.routine.kind != "value":
                 return ["run", "", self.number(part.routine), self._nodes(*part.arguments)]
+            case m.Several():
+                return self._node(part.source)
             case m.Call():
                 return ["call", "", self.number(part.routine), self._nodes(*part.arguments)]
         assert isinstance(part, m.Builtin), part

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.memory import NO_MORE, Tag
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, listing
 from scenarist.support.limits import LONGEST_LOG
@@ -18,6 +18,8 @@ Entry = tuple[int, int]
 # A row's or an action's name, a number, or yes or no.
 Answer = str | int | bool | None
 PASS = "pass"
+# The part that ends a choice of several. No row can have this name.
+DONE = "no more"
 _STARTS = (Tag.LINE, Tag.BOARD, Tag.ROLL, Tag.SECRET_FIELD, Tag.SECRET_CELL, Tag.EXPECT_LOG, Tag.DECISION)
 _LARGEST_BOARD = 400
 
@@ -67,6 +69,8 @@ def _split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entr
 def name_of(game: Game, tag: int, value: int) -> Answer:
     if tag == Tag.ACTION:
         return game.actions[value - 1].name
+    if value == NO_MORE:
+        return DONE
     if tag >= Tag.TABLES:
         rows = game.tables[tag - Tag.TABLES].rows
         if game.is_foreign and not 0 <= value <= len(rows):

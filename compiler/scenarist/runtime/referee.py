@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import BY_BOT, Slot, Tag
+from scenarist.runtime.compiled.memory import BY_BOT, NO_MORE, Slot, Tag
 from scenarist.runtime.compiled.search_notes import Note
 from scenarist.support.limits import LONGEST_LIST, MOST_ROWS
 
@@ -81,7 +81,10 @@ class Referee:
         ):
             return False
         tag, figures = game.choices[waiting - 1].options, self._memory[options + 8 :][: 4 * at(options)]
-        return bool(figures or at(Slot.MAY_PASS)) and self.are_known((tag, one) for one in figures.cast("i"))
+        members = (
+            one for one in figures.cast("i") if one != NO_MORE or not game.choices[waiting - 1].several
+        )
+        return bool(figures or at(Slot.MAY_PASS)) and self.are_known((tag, one) for one in members)
 
     def is_list(self, address: int) -> bool:
         room = len(self._memory) - 8 - address

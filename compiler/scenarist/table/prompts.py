@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scenarist.matches.match import Match
-from scenarist.runtime import narration, views
-from scenarist.runtime.compiled.memory import IN_WORDS, Slot, Tag
-from scenarist.runtime.compiled.tables import CompiledParameter
+from scenarist.runtime import narration, picks, views
+from scenarist.runtime.compiled.memory import IN_WORDS, NO_MORE, Slot, Tag
+from scenarist.runtime.compiled.tables import CompiledParameter, Picks
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.knowledge import described as described
 from scenarist.runtime.machine import Fault, Machine
-from scenarist.runtime.narration import PASS, Answer, name_of
+from scenarist.runtime.narration import DONE, PASS, Answer, name_of
 from scenarist.support.diagnostics import UsageError
 
 
@@ -35,6 +35,23 @@ class Option:
 
 
 @dataclass(frozen=True)
+class Ticking:
+    """Several things are being chosen. The options are those that may be added, and DONE if these will do."""
+
+    least: int
+    most: int
+    # How many of the last parts of `chosen` are its members.
+    ticked: int
+
+    @property
+    def amount(self) -> str:
+        """In words. A condition on the whole may allow fewer than this."""
+        if self.least == self.most:
+            return str(self.least)
+        return f"{self.least} to {self.most}" if self.least else f"up to {self.most}"
+
+
+@dataclass(frozen=True)
 class Prompt:
     side: str
     # The window, or the variable of the `choose`.
@@ -45,6 +62,7 @@ class Prompt:
     chosen: list[Option]
     # Empty once `chosen` is a whole answer. A pass comes last.
     options: list[Option]
+    ticking: Ticking | None = None
 
 
 def in_words(name: str) -> str:
@@ -67,8 +85,11 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
                 raise UsageError(f"'{part}' is not offered.")
             chosen.append(words.option(step))
             asks, steps = words.following(step)
+        ticking = None
+        if steps and (first := steps[0]).picks:
+            ticking = Ticking(*picks.bounds(machine, first.picks), len(first.before))
         options = [words.option(step) for step in steps]
-    return Prompt(question.side, question.name, tag == Tag.ACTION, asks, chosen, options)
+    return Prompt(question.side, question.name, tag == Tag.ACTION, asks, chosen, options, ticking)
 
 
 def same(one: Answer, other: Answer) -> bool:
@@ -85,6 +106,9 @@ class _Step:
     action: int = 0
     place: int = -1
     saying: str | None = None
+    # For one of several, or their end: where they are kept, and those picked before it.
+    picks: Picks | None = None
+    before: tuple[int, ...] = ()
 
 
 class _Wording:
@@ -94,8 +118,10 @@ class _Wording:
     def steps(self, tag: int) -> list[_Step]:
         machine = self._machine
         figures, may_pass = machine.figures(machine[Slot.OPTIONS]), machine[Slot.MAY_PASS]
-        said = self._sayings()
-        if tag == Tag.ACTION:
+        said = [] if machine.choice.several else self._sayings()
+        if machine.choice.several:
+            steps, passing = self._members(tag, 0, 0, machine.choice.several, ()), PASS
+        elif tag == Tag.ACTION:
             steps = [_Step(name_of(self._game, tag, figure), tag, figure, figure) for figure in figures]
             passing = said[0] if said else PASS
         else:
@@ -106,6 +132,25 @@ class _Wording:
             ]
             passing = PASS
         return steps + [_Step(PASS, 0, 0, saying=passing)] * bool(may_pass)
+
+    def _members(
+        self, tag: int, action: int, place: int, kept: Picks, before: tuple[int, ...]
+    ) -> list[_Step]:
+        values = picks.following(self._machine, action, place, kept, before)
+        said = (self._sayings() or [DONE])[0] if NO_MORE in values and not action else None
+        return [
+            _Step(
+                name_of(self._game, tag, v),
+                tag,
+                v,
+                action,
+                place,
+                said if v == NO_MORE else None,
+                kept,
+                before,
+            )
+            for v in values
+        ]
 
     def _sayings(self) -> list[str]:
         machine = self._machine
@@ -127,11 +172,14 @@ class _Wording:
             words = step.saying or PASS
             return Option(PASS, words, words, leads_to=words)
         ahead, leads_to = [step], step.saying
-        if step.action:
+        is_member = step.picks and step.value != NO_MORE
+        if step.action and not is_member:
             while len(ahead) == 1:
                 ahead = self.following(ahead[0])[1]
             leads_to = None if ahead else described(self._machine, Tag.ACTION, step.action, self._seat)
         is_whole = not step.action or not any(parameter.chosen for parameter in self._later(step))
+        if step.picks and not is_member:
+            return Option(DONE, DONE, leads_to if is_whole else None, leads_to=leads_to)
         table = self._game.tables[step.tag - Tag.TABLES] if step.tag >= Tag.TABLES else None
         return Option(
             step.answer,
@@ -149,12 +197,22 @@ class _Wording:
 
     def following(self, step: _Step) -> tuple[str, list[_Step]]:
         """Fills in the arguments up to the next that is chosen, and gives its name and options."""
-        machine, listing = self._machine, self._machine.layout.log
-        if step.place >= 0:
+        machine = self._machine
+        if step.picks and step.value != NO_MORE:
+            asks = (
+                self._game.actions[step.action - 1].parameters[step.place] if step.action else machine.choice
+            )
+            members = (*step.before, step.value)
+            return asks.name, self._members(step.tag, step.action, step.place, step.picks, members)
+        if step.picks:
+            picks.put(machine, step.picks, step.before)
+        elif step.place >= 0:
             machine[Slot.ARGUMENTS + 8 * step.place] = step.value
         for place, parameter in enumerate(self._later(step) if step.action else [], step.place + 1):
-            machine.inspect("parameter", step.action, place, listing)
-            values, tag = machine.figures(listing), parameter.options
+            tag = parameter.options
+            if parameter.several:
+                return parameter.name, self._members(tag, step.action, place, parameter.several, ())
+            values = picks.listed(machine, step.action, place)
             if parameter.chosen:
                 steps = [_Step(name_of(self._game, tag, v), tag, v, step.action, place) for v in values]
                 return parameter.name, steps

@@ -196,7 +196,14 @@ class _Steps(Places):
         """Gives the secrets of the options. What is chosen openly is none any more, wherever it came from."""
         chooser: Sides = frozenset([side])
         before = self.facts
-        taint = self.bind(variable, options).taint
+        several = options if isinstance(options, m.Several) else None
+        taint = self.bind(
+            several.member if several else variable, several.source if several else options
+        ).taint
+        if several:
+            self.held[variable] = self.held[several.member]
+            for limit in filter(None, (several.least, several.most, several.holds)):
+                taint |= self.value(limit).taint
         after, self.facts = self.facts, before | (self.facts & {Fact("tied", (side,))})
         self.tell(taint, Outlet(options.span, "options", chooser))
         self.facts = after

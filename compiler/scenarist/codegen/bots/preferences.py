@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 
-from scenarist.codegen import chance, choices, containers, groups, scalars, windows
+from scenarist.codegen import chance, choices, containers, groups, scalars, trays, windows
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -17,7 +18,7 @@ from scenarist.runtime.compiled.memory import Slot
 SILENT, NOTHING_FITS = -1, -2
 
 
-class _Contest:
+class Contest:
     """The best ranks so far, and how many answers share them. A loser drops out at its first low rank."""
 
     def __init__(self, code: Emitter, ranks: Sequence[m.Expr]) -> None:
@@ -50,6 +51,13 @@ class _Contest:
             code.set(self._is_set, 1)
             code.set(self.ties, 1)
 
+    def judge(self, when: m.Expr, unfit: int) -> None:
+        """Breaks unless what is now bound fits, and is among the best so far."""
+        scalars.branch(self._code, when, False, unfit)
+        for number in range(len(self._ranks)):
+            self.rank(number, unfit)
+        self.enter(unfit)
+
     def wins_toss(self) -> Value:
         """Whether the latest of those that tie takes the lead, which leaves each an equal chance."""
         return ir.either(ir.op("==", self.ties, 1), 1, ir.negated(ir.Random(ir.load(Slot.STREAM), self.ties)))
@@ -65,10 +73,11 @@ def _cannot_fault(rank: m.Expr) -> bool:
 
 
 def _contenders(
-    code: Emitter, action: m.Action, when: m.Expr, ranks: Sequence[m.Expr], visit: Callable[[_Contest], None]
-) -> _Contest:
+    code: Emitter, action: m.Action, line: m.Decide | m.Tactic, visit: Callable[[Contest], None]
+) -> Contest:
     """Visits each whole action that is the best so far. Tests and ranks come as early as they can."""
-    parameters, contest = action.routine.parameters, _Contest(code, ranks)
+    when, ranks = line.when, line.ranks
+    parameters, contest = action.routine.parameters, Contest(code, ranks)
     tests = windows.tests_by_place(action, action.requirements + m.conjuncts(when))
     places = [0]
     for rank in ranks:
@@ -90,6 +99,17 @@ def _contenders(
                 visit(contest)
             elif not isinstance((domain := action.domains[place]).type, Collection):
                 bind(place + 1, code.local(scalars.scalar(code, domain)))
+            elif isinstance(domain, m.Several):
+                tray, advises = trays.Tray(code, domain), isinstance(line, m.Tactic)
+                readers = [*chain(*tests[place + 1 :]), *action.domains[place + 1 :], *ranks]
+                tray.lay_out()
+                tray.walk(
+                    tests[place + 1],
+                    # The dice settle the ties of a `decide`, so it has to count them all.
+                    readers if advises else None,
+                    lambda _: bind(place + 1, code.bound[domain.whole]),
+                    advises=advises,
+                )
             elif choices.has_no_repeats(domain):
                 groups.each(code, domain, partial(bind, place + 1))
             else:
@@ -104,18 +124,18 @@ def _contenders(
 
 def _keep_arguments(code: Emitter, action: m.Action) -> None:
     for place, parameter in enumerate(action.routine.parameters):
-        code.store(windows.argument_slot(place), code.bound[parameter])
+        windows.keep_argument(code, action, place, code.bound[parameter])
 
 
 def decide(clause: m.Decide, code: Emitter) -> None:
     """(wanted) gives how many actions are best, and leaves the one of that number, from 1, in ARGUMENTS."""
     (wanted,), action = code.parameters, code.unit.program.action_of[clause.action]
 
-    def keep(contest: _Contest) -> None:
+    def keep(contest: Contest) -> None:
         with code.when(ir.op("<=", contest.ties, wanted)):
             _keep_arguments(code, action)
 
-    code.emit(ir.Return(_contenders(code, action, clause.when, clause.ranks, keep).ties))
+    code.emit(ir.Return(_contenders(code, action, clause, keep).ties))
 
 
 def _follow(code: Emitter, tactics: Sequence[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
@@ -139,11 +159,11 @@ def _best_action(tactic: m.Tactic, code: Emitter) -> None:
     assert tactic.action is not None
     action, code.bound[tactic.me] = code.unit.program.action_of[tactic.action], code.parameters[0]
 
-    def keep(contest: _Contest) -> None:
+    def keep(contest: Contest) -> None:
         with code.when(contest.wins_toss()):
             _keep_arguments(code, action)
 
-    code.emit(ir.Return(_contenders(code, action, tactic.when, tactic.ranks, keep).ties))
+    code.emit(ir.Return(_contenders(code, action, tactic, keep).ties))
 
 
 def _for_window(menu: Menu, code: Emitter) -> None:
@@ -161,13 +181,10 @@ def _for_choice(asked: m.Ask, named: tuple[m.Variable, ...], code: Emitter) -> N
     code.bound.update(zip(named, values, strict=True))
 
     def attempt(tactic: m.Tactic) -> None:
-        contest, best = _Contest(code, tactic.ranks), code.local(0)
+        contest, best = Contest(code, tactic.ranks), code.local(0)
         with code.below(ir.load(options)) as index, code.block() as unfit:
             code.bound[asked.variable] = code.local(containers.item(code, chance.FIGURES, options, index))
-            scalars.branch(code, tactic.when, False, unfit)
-            for number in range(len(tactic.ranks)):
-                contest.rank(number, unfit)
-            contest.enter(unfit)
+            contest.judge(tactic.when, unfit)
             code.set(best, ir.either(contest.wins_toss(), index, best))
         code.return_if(contest.ties, best)
 

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from functools import partial
 
 from scenarist.analysis.footprint import cells_of, size_of
-from scenarist.codegen import chance, containers, groups, invoking, scalars, secrets, stamps, storage
+from scenarist.codegen import chance, containers, groups, invoking, scalars, secrets, several, stamps, storage
 from scenarist.codegen.emitter import Emitter, Unit
+from scenarist.codegen.picking import Wanted
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Number, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled import ir
@@ -206,8 +207,10 @@ def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
     function = code.unit.function(("guess", asked), f"guess {kept.name}", 1 + len(named), build)
     # It runs as the game goes on from a pause, while the frames above this one are still in use.
     frame, values = ir.load(Slot.STACK_TOP), [code.bound[variable] for variable in named]
-    assert isinstance(home, ir.Get)
-    redraw: list[Step] = [ir.store(frame, 0), ir.Set(home.local, ir.Call(function, [frame, home, *values]))]
+    # A set or list is drawn again where it lies.
+    result = code.local() if isinstance(asked.options, m.Several) else home
+    assert isinstance(result, ir.Get)
+    redraw: list[Step] = [ir.store(frame, 0), ir.Set(result.local, ir.Call(function, [frame, home, *values]))]
     return ir.If(ir.load(Slot.GUESSER), redraw)
 
 
@@ -216,6 +219,13 @@ def _forget_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None
     code.bound.update(zip(named, values, strict=True))
     seat = storage.seat_of(code, scalars.scalar(code, asked.chooser))
     code.return_if(ir.op("==", seat, ir.load(Slot.GUESSER)), answer)
+    if isinstance(asked.options, m.Several):
+        picker = several.picker_for(code, asked.options)
+        picker.tray.lay_out()
+        with code.when(picker.holds(Wanted.SOMEHOW)):
+            picker.draw(int(Slot.CHANCE))
+        picker.tray.gather(answer)
+        return
     options = groups.as_figures(code, asked.options)
     with code.when(ir.load(options)):
         index = ir.Random(Slot.CHANCE, ir.load(options))

@@ -5,13 +5,19 @@ built-in bots finish the game. A node stands for the answers that lead to it, wh
 the secrets were. It is found by their hash, and holds its visits and its chooser's score.
 """
 
-from scenarist.codegen import chance, choices, containers, secrets, storage
+import struct
+from collections.abc import Callable
+from functools import partial
+
+from scenarist.codegen import chance, choices, containers, secrets, storage, trays
 from scenarist.codegen.bots import passes, stakes
 from scenarist.codegen.emitter import Emitter
+from scenarist.language import tree as m
 from scenarist.runtime.compiled import ir, search_notes
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, STATE, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.memory import AGAIN, BY_BOT, MORE, NO_MORE, STATE, SUGGEST, Slot, Tag
 from scenarist.runtime.compiled.search_notes import Note
+from scenarist.support.limits import MOST_ARGUMENTS
 
 # After a node's key. The score counts a win as 2 and a draw as 1; the root is 16 times that of the visits.
 # Where endings give scores, it is their sum, over `_SCORED` games. That and the root take 4 bytes each.
@@ -118,14 +124,19 @@ def _answer(code: Emitter) -> None:
     """(area, is final) gives the reply, with the arguments in place; or -1 if a guess left no way on."""
     (area, is_final), unit = code.parameters, code.unit
     favourite, advised = code.local(_NO_FAVOURITE), code.space(8 * 8)
+    members = _Members(code, favourite)
     if unit.advised:
         _reply(code, SUGGEST)
+        members.note_advice()
         code.set(favourite, ir.load(Slot.SUGGESTED))
         code.copy(advised, Slot.ARGUMENTS, 8 * 8)
     key = _note(code, Note.KEY)
     asked = ir.op("+", ir.op("<<", ir.load(Slot.WAITING), 8), ir.load(Slot.CHOOSER))
     code.store(key, ir.unary("mix", ir.op("xor", ir.load(key), asked)))
     options = code.local(ir.load(Slot.OPTIONS))
+    if 0 in code.layout.picks:
+        with code.scope(), code.when(ir.either(ir.load(options), choices.is_waiting_for_several(code), 0)):
+            members.answer_choice(options)
     sizes = code.layout.constant(bytes([0, *(len(each.domains) for each in unit.program.actions)]))
     pass_waits = _pass_waits(code, options, sizes)
     favours_pass = code.local(ir.op("and", pass_waits, ir.op("==", favourite, ir.load(options))))
@@ -147,8 +158,15 @@ def _answer(code: Emitter) -> None:
         code.set(pass_waits, ir.op("and", pass_waits, ir.negated(with_pass)))
         return chosen
 
-    with code.below(ir.load(ir.add(sizes, action), 1)) as place:
-        _beside_game(code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing)
+    with code.below(ir.load(ir.add(sizes, action), 1)) as place, code.block() as answered:
+        list_options = partial(
+            _beside_game, code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing
+        )
+        if code.layout.picks:
+            with code.when(picks := code.local(_picks_of(code, action, place))):
+                members.pick(picks, follows, list_options, select)
+                code.emit(ir.Break(answered))
+        list_options()
         code.return_if(ir.negated(ir.load(listing)), -1)
         code.set(favourite, _NO_FAVOURITE)
         argument = ir.load(ir.at(advised, place, 8))
@@ -163,6 +181,75 @@ def _answer(code: Emitter) -> None:
         code.set(favourite, ir.either(favours_pass, 1, ir.either(follows, 0, _NO_FAVOURITE)))
         code.return_if(code.helper(_select, area, is_final, listing, 1, favourite), ir.load(options))
     code.emit(ir.Return(reply))
+
+
+def _picks_of(code: Emitter, action: Value, place: Value) -> Value:
+    """Their address, if this parameter is of several things; otherwise 0."""
+    table = bytearray(4 * MOST_ARGUMENTS * (len(code.unit.program.actions) + 1))
+    for number, each in enumerate(code.unit.program.actions, 1):
+        for at, domain in enumerate(each.domains):
+            if isinstance(domain, m.Several):
+                struct.pack_into("<i", table, 4 * (MOST_ARGUMENTS * number + at), code.layout.picks[at])
+    return ir.load(ir.at(code.layout.constant(bytes(table)), ir.at(place, action, MOST_ARGUMENTS), 4), 4)
+
+
+class _Members:
+    """Each member of a selection is a step down the tree. The strategy's are favoured, lowest first."""
+
+    def __init__(self, code: Emitter, favourite: Value) -> None:
+        self._code, self._favourite, self._listing = code, favourite, _note(code, search_notes.LISTING)
+        self._first = min(code.layout.picks.values(), default=0)
+        self._advised = code.space(code.layout.picks_size)
+
+    def note_advice(self) -> None:
+        self._code.copy(self._advised, self._first, self._code.layout.picks_size)
+
+    def pick(
+        self, picks: Value, follows: Value, list_next: Callable[[], None], select: Callable[[], Value]
+    ) -> None:
+        code, listing = self._code, self._listing
+        advised = code.local(ir.op("+", self._advised, ir.op("-", picks, self._first)))
+        code.store(picks, 0)
+        with code.loop() as adding:
+            list_next()
+            code.return_if(ir.negated(ir.load(listing)), -1)
+            code.set(self._favourite, _NO_FAVOURITE)
+            with code.when(follows):
+                following = containers.item(code, chance.FIGURES, advised, ir.load(picks))
+                member = code.local(
+                    ir.either(ir.op("<", ir.load(picks), ir.load(advised)), following, NO_MORE)
+                )
+                with containers.matching(code, chance.FIGURES, listing, member) as index:
+                    code.set(self._favourite, index)
+            chosen = select()
+            code.set(follows, ir.op("==", chosen, self._favourite))
+            member = code.local(containers.item(code, chance.FIGURES, listing, chosen))
+            code.leave_if(ir.op("==", member, NO_MORE), adding)
+            code.helper(trays.insert, picks, member)
+
+    def answer_choice(self, options: Value) -> None:
+        """For a `choose`, whose pass stands among the first members."""
+        code, favourite, listing, picks = (
+            self._code,
+            self._favourite,
+            self._listing,
+            self._code.layout.picks[0],
+        )
+        favours_pass = code.local(ir.op("==", favourite, ir.load(options)))
+
+        def list_next() -> None:
+            code.store(Slot.LISTING, listing)
+            _reply(code, MORE)
+
+        def select() -> Value:
+            with_pass = code.local(ir.either(ir.load(picks), 0, ir.load(Slot.MAY_PASS)))
+            code.set(favourite, ir.either(ir.op("and", with_pass, favours_pass), ir.load(listing), favourite))
+            chosen = code.helper(_select, *code.parameters, listing, with_pass, favourite)
+            code.return_if(ir.op("==", chosen, ir.load(listing)), ir.load(options))
+            return chosen
+
+        self.pick(picks, code.local(ir.negated(favourite)), list_next, select)
+        code.emit(ir.Return(0))
 
 
 def _pass_waits(code: Emitter, options: Value, sizes: int) -> Value:

@@ -196,6 +196,19 @@ class Command(Node):
     audience: Node | None = None
 
 
+class Amount(Node):
+    kind: Literal["any_number", "exactly", "up_to", "at_least"]
+    least: Node | None = None
+    most: Node | None = None
+
+
+class Several(Node):
+    amount: Amount
+    things: Node
+    name: Word
+    such_that: Node | None
+
+
 class Question(Node):
     who: Node
     query: Node
@@ -562,6 +575,7 @@ PARTS = {
     "ordered": "head order",
     "assign": "place value",
     "question": "who secretly may query obvious saying obvious_after",
+    "up_to": "most",
     "draw": "label",
     "loss": "label",
     "column": "name type start",

@@ -16,7 +16,7 @@ _STRING_OR_COMMENT = re.compile(r'"[^"]*"|#.*')
 _ROW_COMMENT = re.compile(r"(?<=\|)\s+#.*[^|\s]\s*$")
 _CONTINUES = re.compile(
     r"\s+(and|or|where|when|preferring|ordered +by|saying|unless|covers|with|"
-    r"(secretly +)?during|supposing|advising|about)\b(?!\s*:)"
+    r"as|such +that|(secretly +)?during|supposing|advising|about)\b(?!\s*:)"
 )
 _OPENS_DECLARATIONS = re.compile(r"\s*(variant|when|standalone)\b.*:\s*$")
 

@@ -171,9 +171,9 @@ def _survey(symbols: Symbols, declarations: list[s.Declaration]) -> None:
 
 @lru_cache(maxsize=4096)
 def _choice_names(body: Node) -> frozenset[str]:
-    heads = (queries.head_of(question.query) for question in s.each(s.Question, s.steps_in(body)))
+    asked = (name for one in s.each(s.Question, s.steps_in(body)) for name in queries.names_asked(one.query))
     agrees = "agree" in body.span.text and any(node.kind == "agrees" for node in body.walk())
-    return frozenset([*(head[0] for head in heads if head), *["agreement"] * agrees])
+    return frozenset([*asked, *["agreement"] * agrees])
 
 
 def _tests(

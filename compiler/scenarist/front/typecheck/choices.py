@@ -1,6 +1,7 @@
 """Checks the statements that ask a side: `choose`, `agrees to` and `offer`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
@@ -8,7 +9,7 @@ from scenarist.front.typecheck import expressions, names, queries, statements, s
 from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language import tree as m
-from scenarist.language.types import TEXT, TRUTH, ListOf, Number, Ref, SetOf
+from scenarist.language.types import TEXT, TRUTH, Collection, ListOf, Number, Ref, SetOf
 from scenarist.support.diagnostics import ScenarioError, error
 
 
@@ -38,7 +39,7 @@ def choose(scope: Scope, node: s.Question) -> list[m.Statement]:
     with scope.report.recovering():
         chooser = _side(scope, node.who, "ask a side")
     with scope.report.recovering(), scope.pure("The options of a choice"):
-        variable, options = queries.binding(scope, node.query)
+        variable, options = queries.options(scope, node.query)
         chosen = make.local(variable, span)
         words = make.text(span, "choose ", chosen, f" as the {make.in_words(variable.name)}")
         words = expressions.shown(scope, node.saying) if node.saying else words
@@ -46,7 +47,7 @@ def choose(scope: Scope, node: s.Question) -> list[m.Statement]:
         asked = strategies.advised(
             scope, m.Ask(TRUTH, span, variable, make.local(side, span), options, words, *manner)
         )
-        taken = _decided(scope, asked)
+        taken = (_directed if isinstance(options, m.Several) else _decided)(scope, asked)
     result = None
     if asked is not None:
         # Where the choice may come to nothing, the name goes on as one that can be empty.
@@ -71,7 +72,7 @@ def choose(scope: Scope, node: s.Question) -> list[m.Statement]:
     keep = m.Assign(span, make.local(result, span), "=", make.local(asked.variable, span))
     return [
         m.Let(span, side, chooser),
-        m.Let(span, result, m.Const(result.type, span, 0)),
+        m.Let(span, result, m.Const(result.type, span, () if isinstance(result.type, Collection) else 0)),
         m.If(span, taken, (keep, *then), fallback),
     ]
 
@@ -107,6 +108,21 @@ def _decided(scope: Scope, asked: m.Ask) -> m.Expr:
     has_player = make.is_present(m.Read(player.type, span, player, (asked.chooser,)))
     asks = make.either(has_player, make.negation(make.either(*bound))) if asked.may_pass else None
     return make.either(*steps, asked if asks is None else make.both(asks, asked))
+
+
+def _directed(scope: Scope, asked: m.Ask) -> m.Expr:
+    """A choice of several, with the `decide` clauses that name the whole or one member."""
+    several, found = asked.options, []
+    assert isinstance(several, m.Several)
+    for named in (several.whole, several.member):
+        for rule, clause in scope.symbols.decides.get(named.name, []):
+            with scope.report.recovering(), scope.inner():
+                scope.names[named.name] = named
+                applies = decide_applies(scope, rule, clause, asked.chooser)
+                when = expressions.pure_condition(scope, clause.when, clause.span)
+                ranks = queries.ranks(scope, clause.prefer)
+                found.append(m.Directive(TRUTH, clause.span, applies, when, ranks, named is several.whole))
+    return replace(asked, options=replace(several, directives=tuple(found)))
 
 
 def decide_applies(scope: Scope, rule: s.Declaration, clause: s.Tactic, side: m.Expr) -> m.Expr:

@@ -11,11 +11,13 @@ from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.types import (
+    EMPTY,
     NOTHING,
     NUMBER,
     TEXT,
     TRUTH,
     Collection,
+    ListOf,
     Number,
     Ref,
     SetOf,
@@ -105,9 +107,17 @@ def _single(scope: Scope, node: Node) -> m.Expr:
 def _meanings(scope: Scope, node: Node) -> list[m.Expr]:
     """What an answer may mean. Only the waiting choice can tell which."""
     rows = names.possible_rows(scope, node)
-    found: list[m.Expr] = [m.Const(Ref(table), node.span, row) for table, row in rows.items()] or [
-        _single(scope, node)
-    ]
+    found: list[m.Expr] = [m.Const(Ref(table), node.span, row) for table, row in rows.items()]
+    if isinstance(node, s.List) and node.items:
+        tables = [names.possible_rows(scope, item) for item in node.items]
+        shared = [table for table in tables[0] if all(table in others for others in tables)]
+        found = [expressions.expression(scope, node, Ref(table)) for table in shared]
+    if not found:
+        found = [expressions.expression(scope, node)]
+        if found[0].type == EMPTY:
+            return [m.Const(ListOf(NUMBER, 0), node.span, ())]
+        if not is_single(found[0].type) and not isinstance(found[0].type, Collection):
+            raise mismatch(found[0], "a row, piece, number, yes or no, or a list of them", "an answer")
     if isinstance(node, s.Number) and not rows and names.is_vague(scope, node):
         places = names.numbered_rows(scope.symbols, node.digits)
         found += [m.Const(Ref(grid), node.span, row) for grid, row in places.items()]
@@ -116,7 +126,9 @@ def _meanings(scope: Scope, node: Node) -> list[m.Expr]:
         for link in scope.symbols.implied.get(table, []) if table else []:
             place = table_of(link.get().type)
             assert place is not None
-            found.append(coerce(scope.symbols, value, Ref(place, optional=True), "an answer"))
+            many = value.type.most if isinstance(value.type, Collection) else 0
+            kind = ListOf(Ref(place), many) if many else Ref(place, optional=True)
+            found.append(coerce(scope.symbols, value, kind, "an answer"))
     return found
 
 
@@ -149,7 +161,7 @@ def _action_offered(scope: Scope, node: Node, routine: m.Routine) -> m.Expr:
 
 def _answer(scope: Scope, node: s.Question) -> list[m.Statement]:
     who, answer, span = node.who, node.query, node.span
-    if queries.head_of(answer) or node.may:
+    if queries.names_asked(answer) or node.may:
         hint = "A test answers the game's questions: SIDE choose ANSWER"
         raise error("misplaced", span, "A test cannot ask a side itself.", hint)
     offered = _require(_offered(scope, answer), span, f"'{answer.span.text}' is not offered. ", _state(span))

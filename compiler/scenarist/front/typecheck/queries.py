@@ -1,6 +1,7 @@
 """Checks the forms that give a name to each of several things."""
 
 from contextlib import nullcontext
+from typing import cast
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Node, Word
@@ -10,6 +11,7 @@ from scenarist.front.typecheck.scope import Scope
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.types import (
+    LARGEST,
     LONGEST_LIST,
     NUMBER,
     TRUTH,
@@ -75,6 +77,55 @@ def binding(
                 ListOf(kind.element, kind.most), node.span, variable, things, (rank,), sort=True
             )
     return variable, things
+
+
+def names_asked(node: Node) -> list[Word]:
+    """What a strategy or a `decide` may call the choice that has these options."""
+    head = head_of(node.things if isinstance(node, s.Several) else node)
+    return [*([node.name] if isinstance(node, s.Several) else []), *(head[:1] if head else ())]
+
+
+def options(scope: Scope, node: Node) -> tuple[m.Variable, m.Expr]:
+    """Declares the name of what is chosen, and gives it with what there is to choose from."""
+    if isinstance(node, s.Several):
+        selection = _several(scope, node)
+        return selection.whole, selection
+    return binding(scope, node)
+
+
+def _several(scope: Scope, node: s.Several) -> m.Several:
+    """Declares the name of the whole in `scope`. That of a member ends with its query."""
+    amount, span = node.amount, node.span
+    try:
+        least, most = (
+            figure and expressions.typed(scope, figure, NUMBER, "the number to choose")
+            for figure in (amount.least, amount.most)
+        )
+        with scope.inner():
+            if head_of(node.things):
+                member, things = binding(scope, node.things)
+            else:
+                things = collection(scope, node.things, None, "'of'")
+                assert isinstance(things.type, Collection)
+                member = m.Variable("", things.type.element)
+    except ScenarioError:
+        scope.names[node.name] = None
+        raise
+    kind = things.type
+    if isinstance(kind, ListOf) and isinstance(kind.element, Ref) and kind.element.optional:
+        kind = ListOf(Ref(kind.element.table), kind.most)
+        things = make.present_among(things, kind)
+    whole = scope.declare(node.name, kind)
+    if member.name == whole.name:
+        message = f"'{whole.name}' is the name of one of them, and of all that are chosen."
+        raise error("duplicate", node.name.span, message, "Rename one, as in: card in hand as cards")
+    most = least if amount.kind == "exactly" else most
+    least, most = least or make.number(0, span), most or make.number(LARGEST, span)
+    if type(least) is m.Const and type(most) is m.Const and cast(int, least.value) > cast(int, most.value):
+        message = f"No number is at least {least.value} and at most {most.value}."
+        raise error("range", amount.span, message, "Check the figures.")
+    holds = expressions.condition(scope, node.such_that) if node.such_that else None
+    return m.Several(kind, span, whole, member, things, least, most, holds)
 
 
 def collection(scope: Scope, node: Node, hint: Type | None, target: str) -> m.Expr:

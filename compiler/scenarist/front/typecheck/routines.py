@@ -149,9 +149,9 @@ class Routines:
         for place, parameter in enumerate(routine.parameters):
             words += [", " if place else " ", make.local(parameter, routine.span)]
         saying = make.text(routine.span, *words)
-        symbols.actions[routine] = m.Action(
-            routine, tuple(domains.values()), (), (), saying, bool(declared.secretly)
-        )
+        tests = tuple(one.holds for one in domains.values() if isinstance(one, m.Several) and one.holds)
+        bare = (replace(one, holds=None) if isinstance(one, m.Several) else one for one in domains.values())
+        symbols.actions[routine] = m.Action(routine, tuple(bare), tests, (), saying, bool(declared.secretly))
         if symbols.watcher.wants(declared.span):
             self._bodies.append(partial(self._action_body, scope, routine, declared))
         return routine
@@ -159,7 +159,7 @@ class Routines:
     def _parameter(self, scope: Scope, choice: Node) -> tuple[m.Variable, m.Expr]:
         symbols, span = self._symbols, choice.span
         if not isinstance(choice, s.Parameter):
-            return queries.binding(scope, choice)
+            return queries.options(scope, choice)
         if choice.kind == "worked_out":
             value = expressions.expression(scope, choice.given)
             if not is_single(value.type):
@@ -192,7 +192,9 @@ class Routines:
                 holds = expressions.pure_condition(scope, line.subject, line.span)
                 tests.append(make.either(make.negation(symbols.switches.keeps(line.span)), holds))
         scope.note_assignments(declared.body)
-        symbols.actions[routine] = replace(action, requirements=tuple(tests), windows=tuple(windows))
+        symbols.actions[routine] = replace(
+            action, requirements=(*action.requirements, *tests), windows=tuple(windows)
+        )
         symbols.define(routine, *statements.sequence(scope, steps))
 
     def describer(self, declared: s.Describe) -> tuple[Table, m.Routine]:

@@ -41,8 +41,10 @@ def advised(scope: Scope, asked: m.Ask) -> m.Ask:
     """Gives a choice its lines. Other local names may hold secrets, so they get only those that it names."""
     here = {scope.routine and scope.routine.name, scope.clause and scope.clause.rule}
     named, tactics = m.mentions(asked.options) | m.mentions(asked.saying), []
+    several = asked.options if isinstance(asked.options, m.Several) else None
+    chosen = {one.name: one for one in ([several.whole, several.member] if several else [asked.variable])}
     for line in scope.symbols.strategy:
-        if line.on != asked.variable.name:
+        if line.on not in chosen:
             continue
         meant = scope.symbols.linked.names.meant
         if line.during and not any(meant(family, line.during) in here for family in (CALL, RULE)):
@@ -50,11 +52,14 @@ def advised(scope: Scope, asked: m.Ask) -> m.Ask:
         names: dict[str, m.Variable | None] = {
             name: known for name, known in scope.names.items() if known in named
         }
-        names.pop(asked.variable.name, None)
+        names.pop(line.on, None)
         if line.kind == "tactic":
-            names[asked.variable.name] = asked.variable
+            names[line.on] = chosen[line.on]
+        if several:
+            names[several.whole.name] = several.whole
         with scope.report.recovering():
-            tactics.append(tactic(replace(scope, names=names), line))
+            made = tactic(replace(scope, names=names), line)
+            tactics.append(replace(made, of_whole=several is not None and line.on == several.whole.name))
     return replace(asked, tactics=tuple(tactics))
 
 

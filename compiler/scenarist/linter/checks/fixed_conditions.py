@@ -188,7 +188,7 @@ def _read_in(part: m.Part) -> list[m.Part]:
             return m.children(part)[1:]
         case m.Builtin(op=ops.NOT, arguments=(inner,)) if len(m.conjuncts(inner := as_written(inner))) == 1:
             return [inner] if isinstance(inner, m.Binary) and inner.operator == "or" else _read_in(inner)
-        case m.Ask(automatic=True):
+        case m.Ask(automatic=True) | m.Directive():
             return []
     return m.children(part)
 

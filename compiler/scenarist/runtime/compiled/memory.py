@@ -67,6 +67,13 @@ PAUSING, ENDED, REWINDING = 1, 2, 3
 AGAIN, BY_BOT, SUGGEST = -1, -2, -3
 # Logs how the options of a `choose`, or the pass of a window, would read; then asks again.
 IN_WORDS = -4
+# In a `choose` of several: lists at LISTING what may follow the picks, and asks again; takes the first way.
+MORE, FIRST_WAY = -5, -6
+# In place of a member: the selection is complete.
+NO_MORE = -(2**31)
+# The words before a list of picks. With IN_ORDER set, a listing passes over what is lower than the latest.
+# It leaves the least and the most that may be picked.
+IN_ORDER, LEAST, MOST = -24, -16, -8
 LOG_BYTES = 8 * 2**20
 QUEUE_ENTRIES = 4096
 

@@ -67,11 +67,21 @@ class CompiledField(NamedTuple):
     item_size: int
 
 
+class Picks(NamedTuple):
+    """Where a choice of several keeps those picked: a list of figures, lowest first."""
+
+    address: int
+    room: int
+    # What the source calls one of them, if anything.
+    member: str
+
+
 class CompiledParameter(NamedTuple):
     name: str
     options: int
     # Otherwise it is worked out from the earlier ones.
     chosen: bool
+    several: Picks | None = None
 
 
 class CompiledAction(NamedTuple):
@@ -83,6 +93,7 @@ class CompiledChoice(NamedTuple):
     name: str
     options: int
     place: int
+    several: Picks | None = None
 
 
 class CompiledEnding(NamedTuple):

@@ -13,8 +13,8 @@ from typing import Any
 from scenarist.runtime.compiled import stored_code
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import FORMAT, Game
-from scenarist.runtime.compiled.memory import HEADER_END, LOG_BYTES, QUEUE_ENTRIES, Tag
-from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
+from scenarist.runtime.compiled.memory import HEADER_END, IN_ORDER, LOG_BYTES, QUEUE_ENTRIES, Tag
+from scenarist.runtime.compiled.tables import CompiledChoice, CompiledField, CompiledParameter, CompiledTable
 from scenarist.runtime.compiled.upgrade import upgrade
 from scenarist.support import limits
 from scenarist.support.conformance import flaw_in, schema_file
@@ -206,6 +206,13 @@ def _check_tables(game: Game) -> None:
         "list of actions",
     )
     _need(all(choice.options in {*tags, Tag.ACTION} for choice in game.choices), "list of choices")
+    asked: list[CompiledChoice | CompiledParameter] = [
+        *game.choices,
+        *(parameter for action in game.actions for parameter in action.parameters),
+    ]
+    for picks in filter(None, (one.several for one in asked)):
+        fits = HEADER_END - IN_ORDER <= picks.address <= game.layout.world - 8 - 4 * picks.room
+        _need(fits and picks.address % 8 == 0, "list of choices")
     for place in game.places:
         bounds = [strings, 2**31, 2**31, 2**31, strings, strings]
         _need(

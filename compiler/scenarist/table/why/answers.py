@@ -1,13 +1,14 @@
 """Answers a player's `why`: which rules made a figure, or what rules out a move."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import chain, combinations, islice, product
 
 from scenarist.language import tree as m
 from scenarist.language.evaluator import Bound, Hidden
-from scenarist.language.types import TEXT, Collection
+from scenarist.language.types import TEXT, Collection, SetOf
 from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.knowledge import Knowledge
@@ -19,12 +20,15 @@ from scenarist.table.why.reasons import Reason, Reasons
 from scenarist.table.why.working import FAILURES
 
 _MOST_CASES = 40
+_MOST_SELECTIONS = 256
 _MOST_TOLD = 4
 _MOST_WORDS = 24
 _PLACING = ("in", "at", "from")
 _FILLERS = ("to", "of", "for", "the", "a", "my", "with", "by", "via", "on", "and")
 _SECRET = "that depends on something that you cannot see"
 _UNWORKABLE = "that cannot be worked out just now"
+# For each of the first parameters, what it may be.
+Given = list[Sequence[m.Constant]]
 
 
 def answer(machine: Machine, seat: int, question: str) -> list[Reason]:
@@ -105,12 +109,15 @@ class Why:
 
     # Reading the question
 
-    def _readings(self, parameters: Sequence[m.Variable], words: list[str]) -> Iterator[list[list[int]]]:
+    def _readings(self, parameters: Sequence[m.Variable], words: list[str]) -> Iterator[Given]:
         """Ways to share the words among the first parameters, as what each may then be."""
         if not words:
             yield []
         if not words or not parameters:
             return
+        if isinstance(kind := parameters[0].type, Collection):
+            for members, left in self._selections(kind, words, ()):
+                yield from ([[members], *rest] for rest in self._readings(parameters[1:], left))
         for length in range(1, len(words) + 1):
             tag = self._tag(parameters[0])
             found = self._matches(tag, words[:length])
@@ -122,6 +129,19 @@ class Why:
             yield from self._readings(parameters, words[1:])
         elif self._tag(parameters[0]) == Tag.TABLES:
             yield from ([[self._side], *rest] for rest in self._readings(parameters[1:], words))
+
+    def _selections(
+        self, kind: Collection, words: list[str], named: tuple[int, ...]
+    ) -> Iterator[tuple[tuple[int, ...], list[str]]]:
+        """Two or more things that the first words name, the most first, with the words that are left."""
+        after = words[bool(named) and words[:1] == ["and"] :]
+        for length in range(len(after), 0, -1):
+            if found := self._matches(self._decoded.tag(kind), after[:length]):
+                member = next((one for one in found if one not in named), found[0])
+                yield from self._selections(kind, after[length:], (*named, member))
+                break
+        if len(named) > 1:
+            yield tuple(sorted(set(named) if isinstance(kind, SetOf) else named)), words
 
     def _matches(self, tag: int, words: list[str]) -> list[int]:
         if tag < Tag.TABLES:
@@ -187,17 +207,14 @@ class Why:
             found += [Reason(f"Its figures: {', '.join(sorted(figures))}.")] if figures else []
         return found
 
-    def _figures(self, value: m.Routine, given: list[list[int]]) -> list[Reason]:
+    def _figures(self, value: m.Routine, given: Given) -> list[Reason]:
         parameters = value.parameters
         given = given + [[self._side] for p in parameters[len(given) :] if self._tag(p) == Tag.TABLES]
         if len(given) < len(parameters):
             return [Reason(self._usage(value))]
         told = []
         for case in islice(product(*given), _MOST_CASES):
-            arguments = [
-                (one,) if isinstance(p.type, Collection) else one
-                for p, one in zip(parameters, case, strict=True)
-            ]
+            arguments = _fitted(parameters, case)
             try:
                 reason = self._reasons.figure(value, arguments)
             except (Hidden, *FAILURES) as problem:
@@ -206,8 +223,9 @@ class Why:
             told.append((reason, self._place(parameters, case)))
         return _merged(told)
 
-    def _place(self, parameters: Sequence[m.Variable], case: tuple[int, ...]) -> str | None:
-        return self.knowledge.place(self._tag(parameters[0]), case[0]) if case else None
+    def _place(self, parameters: Sequence[m.Variable], case: tuple[m.Constant, ...]) -> str | None:
+        first = case[0] if case else None
+        return self.knowledge.place(self._tag(parameters[0]), first) if isinstance(first, int) else None
 
     def _not_offered(self, words: list[str]) -> list[Reason]:
         """For a `choose`."""
@@ -247,7 +265,7 @@ class Why:
             Reason("pass: ruled out", tuple(found if is_banned else [Reason("here one move must be made")]))
         ]
 
-    def _action(self, action: m.Routine, given: list[list[int]]) -> list[Reason]:
+    def _action(self, action: m.Routine, given: Given) -> list[Reason]:
         name, parameters = action.name.replace("_", " "), self._asked_for(action)
         if action not in self.offered:
             during = listing([w.name.replace("_", " ") for w in self._actions[action].windows], "or")
@@ -257,14 +275,16 @@ class Why:
             parts = [self._reasons.shown(p.type, one) for p, one in zip(parameters, case, strict=False)]
             move = " ".join([name, ", ".join(parts)]).strip()
             try:
-                against = self.obstacles(action, list(case))
+                against = self.obstacles(action, _fitted(parameters, case))
                 reason = Reason(f"{move}: {'ruled out' if against else 'nothing forbids it'}", tuple(against))
             except (Hidden, *FAILURES) as problem:
                 reason = Reason(f"{move}: {_SECRET if isinstance(problem, Hidden) else _UNWORKABLE}")
             told.append((reason, self._place(parameters, case)))
         return _merged(told)
 
-    def obstacles(self, action: m.Routine, given: list[int], known: tuple[int, ...] = ()) -> list[Reason]:
+    def obstacles(
+        self, action: m.Routine, given: Sequence[m.Constant], known: tuple[m.Constant, ...] = ()
+    ) -> list[Reason]:
         """What rules out every move that starts with `given`; nothing if one is legal."""
         place, of, bound = len(known), self._evaluator, Bound(zip(action.parameters, known, strict=False))
         if against := self._tests(action, bound):
@@ -275,12 +295,20 @@ class Why:
         if not self._chosen(action)[place]:
             return self.obstacles(action, given, (*known, of.figure(domain, bound)))
         if given:
-            if of.contains(domain, given[0], bound):
-                return self.obstacles(action, given[1:], (*known, given[0]))
-            absent = self._reasons.absence(parameter.type, given[0], domain, bound)
-            return absent or [Reason(f"it is not among the options for '{parameter.name}'")]
-        tried = []
-        for option in of.members(domain, bound):
+            wanted = given[0] if isinstance(given[0], tuple) else (int(given[0]),)
+            for member, copies in Counter(wanted).items():
+                if not of.contains(domain, member, bound):
+                    absent = self._reasons.absence(parameter.type, member, domain, bound)
+                    return absent or [Reason(f"it is not among the options for '{parameter.name}'")]
+                if copies > 1 and copies > [*of.members(domain, bound)].count(member):
+                    return [
+                        Reason(
+                            f"there are fewer than {copies} of {self._reasons.shown(parameter.type, member)}"
+                        )
+                    ]
+            return self.obstacles(action, given[1:], (*known, given[0]))
+        tried, members = [], of.members(domain, bound)
+        for option in _subsets(sorted(members)) if isinstance(parameter.type, Collection) else members:
             if not (against := self.obstacles(action, [], (*known, option))):
                 return []
             tried.append(Reason(f"with {self._reasons.shown(parameter.type, option)}:", tuple(against)))
@@ -303,6 +331,23 @@ class Why:
             if m.needs(action, ban.holds) == len(bound) and self._evaluator.value(ban.holds, bound):
                 return [self._reasons.ban(ban.clause, bound)]
         return []
+
+
+def _fitted(parameters: Sequence[m.Variable], case: Sequence[m.Constant]) -> list[m.Constant]:
+    """One thing stands for a set of one."""
+    return [
+        (one,) if isinstance(parameter.type, Collection) and isinstance(one, int) else one
+        for parameter, one in zip(parameters, case, strict=False)
+    ]
+
+
+def _subsets(members: list[int]) -> Iterator[m.Constant]:
+    """From both ends, the largest first. It gives up where there are too many."""
+    sizes = sorted(range(len(members) + 1), key=lambda size: (min(size, len(members) - size), -size))
+    for tried, subset in enumerate(chain.from_iterable(combinations(members, size) for size in sizes)):
+        if tried == _MOST_SELECTIONS:
+            raise OverflowError
+        yield subset
 
 
 def _merged(told: list[tuple[Reason, str | None]]) -> list[Reason]:

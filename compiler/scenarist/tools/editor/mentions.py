@@ -14,7 +14,7 @@ from pathlib import Path
 
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.nodes import Syntax, Word, leaves
-from scenarist.front.typecheck.queries import head_of
+from scenarist.front.typecheck.queries import names_asked
 from scenarist.support.diagnostics import ScenarioError, Span
 from scenarist.tools.editor.analysis import Analysis
 from scenarist.tools.editor.glossary import Symbol, definitions, local
@@ -119,8 +119,7 @@ class Mentions:
             asked = part.query if isinstance(part, s.Question) else None
             if isinstance(part, s.Rule):
                 asked = next((value for key, value in part.keys.items() if key == "target"), None)
-            if asked is not None and (head := head_of(asked)):
-                self.choices.add(local(head[0]))
+            self.choices.update(map(local, names_asked(asked) if asked is not None else ()))
         if isinstance(declared, s.Setting) and declared.field:
             for field in self._sure.get(declared.field.span, ()):
                 self._sure[declared.name.span].add(Symbol("row", str(declared.name), field.owner))
@@ -176,6 +175,8 @@ def _bound_by(part: Syntax) -> list[Word]:
             return [parameter.name for parameter in part.parameters]
         case s.Clause():
             return list(part.names)
+        case s.Several():
+            return [part.name]
         case s.Let(name=name) | s.Parameter(name=name) | s.Pair(kind="membership", left=s.Name(word=name)):
             return [name]
     return []

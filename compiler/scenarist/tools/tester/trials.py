@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from scenarist.language.mutant import Mutant
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.memory import NO_MORE, Slot, Tag
 from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import DONE
 from scenarist.runtime.result import result_of
 from scenarist.support.diagnostics import Diagnostic, listing
 
@@ -116,5 +117,7 @@ class Bench:
     def _option(self, tag: int, figure: int) -> str:
         if tag == Tag.ACTION:
             return str(self._game.actions[figure - 1].name)
+        if figure == NO_MORE:
+            return DONE
         self._machine.inspect("describe", tag, figure, 0)
         return self._machine.take_last_line()
