@@ -358,6 +358,7 @@ class Generator(Statements):
             "probe()",
         ]
         ending = f'after take_turn(side) when turn > 2: side wins "won" when {self.truth(Scope(depth=2))}'
+        score = self.small(Scope(depth=2).with_name("side", ("row", "Side")))
         return [
             *indented("procedure take_turn(side: Side)", turn),
             *indented(
@@ -372,7 +373,7 @@ class Generator(Statements):
                     'draw "over"',
                 ],
             ),
-            *indented("victory", [ending]),
+            *indented("victory", [ending, f"each side scores count(winners) + {score}"]),
         ]
 
     def _bots(self):

@@ -148,6 +148,14 @@ def test_a_wrong_score_is_refused(tmp_path, body, message):
     assert message in found.message
 
 
+@pytest.mark.parametrize(
+    "line", ["red scores 3", "each s in Side scores 3", 'after play: draw "x" scoring 3']
+)
+def test_a_score_in_other_words_is_shown_the_way(tmp_path, line):
+    (found,) = errors(tmp_path, f"victory:\n  {line}")
+    assert "each side scores" in found.hint
+
+
 def test_a_test_fails_on_the_wrong_score_or_before_the_end(tmp_path):
     body = """
         victory:

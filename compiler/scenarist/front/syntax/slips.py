@@ -121,6 +121,10 @@ _SLIPS = (
     Slip(r'.*\b(?:wins?|draw)\b[\w ]*"" *@if\b', "An ending's condition starts with 'when'."),
     Slip(_STEP + r'(\w+) +@(in\b.*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
     Slip(_STEP + r'(\w+) +@([-+].*?) +(wins?)\b[\w ]*""', "Write: ({0} {1}) {2} ...", _WINNERS),
+    Slip(
+        r'(?:@\w+ +|@|each +\w+ +@in +\w+ +|.*"" *@)scor(?:es?|ing) +[-\w(]',
+        "Scores have a line of their own under 'victory:', as in: each side scores side.gold",
+    ),
     # Expressions.
     Slip(r".*(?:@=>|=@>)", "Write '>=', with the '=' last."),
     Slip(r".*(?:@=<|=@<)", "Write '<=', with the '=' last."),
