@@ -3,8 +3,8 @@
 import pytest
 from catalogue import BUNDLED, checklists, each, verdict_on
 
-# The classics have OpenSpiel for a checklist: see tests/oracles.
-WITH_CHECKLISTS = [path for path in BUNDLED.values() if path.parent.name != "classics"]
+# The classics have OpenSpiel for a checklist: see tests/oracles. The examples have no rulebook.
+WITH_CHECKLISTS = [path for path in BUNDLED.values() if path.parent.name not in ("classics", "examples")]
 
 
 @each(WITH_CHECKLISTS)

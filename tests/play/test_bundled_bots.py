@@ -66,6 +66,7 @@ def test_strategies_play_other_set_ups(name, variants, options):
     [
         ("castle-quest", {}),
         ("drakon", {}),
+        ("examples/deck-builder", {}),
         pytest.param("crystal-of-power", {"players": 2}, marks=pytest.mark.full),
     ],
 )

@@ -28,7 +28,7 @@ def verdict(job: Job, summary: Summary) -> VerdictData:
     standing, played = Standing.of(game, summary), f"With {bots_in_words(game, bots)}"
     finished, cautions = sum(summary.endings.values()), _cautions(summary, bots, limit)
     if job.game.scores is not None:
-        cautions.append("It counts wins, whatever their size. The scores may tell another story.")
+        cautions.append("This verdict counts wins, whatever their size. The scores may tell another story.")
 
     def none(reason: str) -> VerdictData:
         return VerdictData(kind="none", sentence=f"{played}, there is no verdict: {reason}.", cautions=[])
