@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from scenarist.codegen import chance, counting, invoking, looks, previews, scoring, secrets, text, windows
-from scenarist.codegen.bots import probing, redealing, tree_search
+from scenarist.codegen.bots import census, probing, redealing, tree_search
 from scenarist.codegen.emitter import Emitter, Unit, append
 from scenarist.language.program import Test
 from scenarist.language.tree import Problem, Routine
@@ -33,6 +33,8 @@ def declare(unit: Unit) -> dict[str, int]:
         wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
         wanted |= {"guess": (2, redealing.guess), "search": (3, tree_search.simulate)}
         wanted |= {"conclude": (1, tree_search.conclude)}
+        # Selections of several things are left for the host to count.
+        wanted |= {} if unit.layout.picks else {"count": (3, census.count)}
         wanted |= {"tally": (0, counting.close_game)}
     return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
 

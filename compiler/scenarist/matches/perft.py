@@ -5,10 +5,34 @@ from functools import partial
 
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.machine import Fault
+from scenarist.runtime.compiled.memory import LOG_BYTES, Slot
+from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import Answer
+from scenarist.support.limits import MOST_ARGUMENTS, MOST_ROWS
 
 Advance = Callable[[list[int]], None]
+# The last steps are counted by the engine; few enough for Ctrl-C and for the bar of progress.
+_IN_ONE_CALL = 3
+_ROOM_FOR_A_FAULT = _FRAMES = 2**16
+_ROOM_FOR_OPTIONS = 8 * MOST_ROWS * MOST_ARGUMENTS
+
+
+def _count_inside(machine: Machine, length: int) -> list[int]:
+    """Empty if the engine cannot do it. The host then meets any fault again, and tells where it is."""
+    frame = machine.layout.log + _ROOM_FOR_A_FAULT
+    counts = range(frame + _FRAMES, frame + _FRAMES + 8 * length, 8)
+    if length * (sum(map(len, machine.snapshot())) + _ROOM_FOR_OPTIONS) > LOG_BYTES * 3 // 4:
+        return []
+    for at in counts:
+        machine[at] = 0
+    machine[Slot.QUEUE_NEXT] = machine[Slot.QUEUE_END] = machine.layout.queue
+    with machine.restoring():
+        try:
+            machine.call("count", frame, counts.start, length, counts.stop)
+        except Fault:
+            machine[Slot.LOG_END] = machine.layout.log
+            return []
+    return [machine[at] for at in counts]
 
 
 def perft(
@@ -16,6 +40,18 @@ def perft(
 ) -> list[int]:
     counts = [0] * depth
     match = Match(game, engine=engine, listeners=(), started=False)
+
+    # The code of a compiled file gets too little work for one call, and its counts could not be checked.
+    may_count_inside = "count" in game.exports and not game.is_foreign and engine == "wasm"
+
+    def counted_inside(length: int) -> bool:
+        """Counts all that follows this many steps, unless chance comes into it."""
+        nonlocal may_count_inside
+        found = _count_inside(match.machine, depth - length) if may_count_inside else []
+        may_count_inside = bool(found)
+        for place, many in enumerate(found, length):
+            counts[place] += many
+        return may_count_inside
 
     def advance(step: Advance, outcomes: list[int], length: int, share: float) -> None:
         """Takes a step with these outcomes of chance. If it needs another, tries each."""
@@ -26,7 +62,7 @@ def perft(
                 raise
             branch([partial(advance, step, [*outcomes, way]) for way in range(fault.value)], length, share)
             return
-        if match.question is None:
+        if match.question is None or (depth - length <= _IN_ONE_CALL and counted_inside(length)):
             branch([], length, share)
         elif length + 1 == depth:
             counts[length] += match.count_answers()

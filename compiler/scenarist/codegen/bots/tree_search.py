@@ -31,7 +31,7 @@ def _note(code: Emitter, note: int) -> Value:
     return ir.add(code.parameters[0], note)
 
 
-def _beside_game(code: Emitter, export: str, frame: Value, *arguments: Value) -> None:
+def beside_game(code: Emitter, export: str, frame: Value, *arguments: Value) -> None:
     frame = code.pin(frame)
     code.store(frame, 0)
     code.local(ir.Call(code.unit.exported[export], [frame, *arguments]))
@@ -39,7 +39,7 @@ def _beside_game(code: Emitter, export: str, frame: Value, *arguments: Value) ->
 
 def _reply(code: Emitter, reply: Value) -> None:
     code.store(Slot.REPLY, reply)
-    _beside_game(code, "resume", ir.load(Slot.STACK))
+    beside_game(code, "resume", ir.load(Slot.STACK))
 
 
 def _at_root(code: Emitter) -> None:
@@ -71,7 +71,7 @@ def simulate(code: Emitter) -> None:
         seed = ir.op(
             "xor", ir.load(_own_stream(code)), ir.unary("mix", ir.load(_note(code, Note.SIMULATIONS)))
         )
-        _beside_game(code, "guess", ir.load(Slot.STACK_TOP), ir.load(_note(code, Note.SEAT)), seed)
+        beside_game(code, "guess", ir.load(Slot.STACK_TOP), ir.load(_note(code, Note.SEAT)), seed)
         code.store(Slot.DECISIONS, 0)
         code.store(Slot.STOP_AT, 0)
         _reply(code, AGAIN)
@@ -160,7 +160,7 @@ def _answer(code: Emitter) -> None:
 
     with code.below(ir.load(ir.add(sizes, action), 1)) as place, code.block() as answered:
         list_options = partial(
-            _beside_game, code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing
+            beside_game, code, "parameter", ir.load(Slot.STACK_TOP), action, place, listing
         )
         if code.layout.picks:
             with code.when(picks := code.local(_picks_of(code, action, place))):

@@ -39,6 +39,7 @@ _EXPORTS = {
     "guess": 3,
     "search": 4,
     "conclude": 2,
+    "count": 4,
 }
 
 
@@ -260,7 +261,9 @@ def _check_tally(game: Game) -> None:
 
 def _check_code(game: Game, functions: list[dict[str, Any]]) -> None:
     exports = game.exports
-    _need(exports.keys() in ({"describe"}, _EXPORTS.keys()), "list of entry points")
+    _need(
+        exports.keys() in ({"describe"}, _EXPORTS.keys(), _EXPORTS.keys() - {"count"}), "list of entry points"
+    )
     for name, number in exports.items():
         _need(_is_index(number, len(functions)), "list of entry points")
         _need(functions[number]["parameters"] == _EXPORTS[name], "list of entry points")
