@@ -38,6 +38,8 @@ PEERS = {
     "hex": "hex(board_size=11,swap=False)",
     "othello": "othello",
     "pig": "pig(winscore=100)",
+    "chess": "chess",
+    "go": "go(board_size=9)",
     # OpenSpiel's C++ playouts cannot be started from Python in a game that opens with chance.
     "kuhn-poker": None,
 }
@@ -45,6 +47,8 @@ SCENARIO = "wizard-kings/booty-raid"
 REPEATS = 3
 SEED = 1
 GAMES_FOR_LENGTH = 2000
+# They stay out of the mean, so that it can be compared from release to release.
+LARGE = ("chess", "go")
 DECISIONS_FOR_COST = 3000
 SIZES = (
     (SCENARIO, None),
@@ -169,8 +173,10 @@ def main() -> None:
             classics[name] |= {"open_spiel": theirs, "ratio": ours / theirs}
             beside = f"{theirs:>12,.0f}{ours / theirs:>8.2f}"
         print(f"{name:<20}{ours:>12,.0f}{beside}", flush=True)
-    ratio = geometric_mean(row["ratio"] for row in classics.values() if "ratio" in row)
-    print(f"{'geometric mean':<44}{ratio:>8.2f}")
+    ratio = geometric_mean(
+        row["ratio"] for name, row in classics.items() if "ratio" in row and name not in LARGE
+    )
+    print(f"{'geometric mean, but for chess and Go':<44}{ratio:>8.2f}")
 
     rates = {bot: our_rates(SCENARIO, 4 * arguments.seconds, bot) for bot in ("random", "strategy")}
     for bot, (games, decisions) in rates.items():

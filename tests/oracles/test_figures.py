@@ -6,7 +6,9 @@ from math import sqrt
 from statistics import fmean, pstdev
 
 from peers import ORACLES, each, load
+from scratch import write
 
+from scenarist import pipeline
 from scenarist.balance.simulation import simulate
 from scenarist.matches.match import Match
 from scenarist.matches.perft import perft
@@ -25,6 +27,23 @@ STANDARD_ERRORS = 4
 def test_perft(name, full):
     counts = [count for count in ORACLES[name]["perft"] if full or count <= MOST_QUICK_SEQUENCES]
     assert perft(load(name), len(counts)) == counts
+
+
+def test_perft_from_the_chess_position_called_kiwipete(tmp_path):
+    ranks = ("r...k..r", "p.ppqpb.", "bn..pnp.", "...PN...", ".p..P...", "..N..Q.p", "PPPBBPPP", "R...K..R")
+    men = dict(zip("pnbrqk", ("pawn", "knight", "bishop", "rook", "queen", "king"), strict=True))
+    lines = ['scenario "Kiwipete" extends "classics/chess"', "replace procedure set_up:"]
+    lines += ["  castles = [a1, h1, a8, h8]"] + [
+        f"  stand({file}{8 - place}, {'white' if letter.isupper() else 'black'}, {men[letter.lower()]})"
+        for place, rank in enumerate(ranks)
+        for file, letter in zip("abcdefgh", rank, strict=True)
+        if letter != "."
+    ]
+    assert perft(pipeline.load(write(tmp_path, "\n".join(lines))), 3) == [48, 2039, 97862]
+
+
+def test_the_host_counts_as_the_engine_does():
+    assert perft(load("chess"), 2, engine="python") == ORACLES["chess"]["perft"][:2]
 
 
 def deals(match, outcomes=(), odds=Fraction(1)):

@@ -35,6 +35,18 @@ def leduc_poker(state, action):
     return (("fold", "call" if 0 in state.legal_actions() else "check", "raise")[action],)
 
 
+def chess(state, action):
+    move = pyspiel.chess.action_to_move(action, state.board()).to_lan()
+    man = {"q": "queen", "r": "rook", "b": "bishop", "n": "knight"}.get(move[4:])
+    return ("promote", move[:2], move[2:4], man) if man else ("move", move[:2], move[2:4])
+
+
+def go(state, action):
+    row, column = divmod(action, 9)
+    return ("pass",) if row == 9 else ("place", f"{'abcdefghi'[column]}{row + 1}")
+
+
+LONG = ("chess", "go")
 # Our answer for each of OpenSpiel's actions.
 ANSWERS = {
     "tic_tac_toe": tic_tac_toe,
@@ -42,6 +54,8 @@ ANSWERS = {
     "breakthrough": breakthrough,
     "hex": lambda state, action: (state.action_to_string(action),),
     "othello": othello,
+    "chess": chess,
+    "go": go,
     "pig": lambda state, action: (("throw", "hold")[action],),
     "kuhn_poker": kuhn_poker,
     "leduc_poker": leduc_poker,
@@ -73,7 +87,9 @@ def test_whole_games_replay(name, full):
     answer = ANSWERS[peer.get_type().short_name]
     match = Match(load(name), listeners=(), started=False)
     seats, generator = match.game.seats, random.Random(1)
-    for _ in range(200 if full else 5):
+    # OpenSpiel numbers Black first.
+    seats = seats[::-1] if name == "chess" else seats
+    for _ in range(200 if full else 2 if name in LONG else 5):
         state = peer.new_initial_state()
         match.restart(roll(state, generator))
         while not state.is_terminal():

@@ -86,6 +86,7 @@ def _field(unit: Unit, stored: m.Field) -> t.CompiledField:
         address=unit.layout.fields[stored],
         size=size_of(kind),
         item_size=item_size(kind) if isinstance(kind, ListOf) else 0,
+        history=stored.is_history or None,
     )
 
 

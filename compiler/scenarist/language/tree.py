@@ -114,6 +114,8 @@ class Field:
     written: Mapping[tuple[int, ...], Span] = field(default_factory=dict)
     # What its declaration gives for the start, if anything.
     default: Expr | None = None
+    # It is a list of fingerprints, which mean nothing to a person.
+    is_history: bool = False
 
     @property
     def axes(self) -> tuple[Table, ...]:

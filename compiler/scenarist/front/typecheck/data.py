@@ -281,6 +281,7 @@ class Data:
             None,
             cells,
             written,
+            is_history=bool(history),
         )
         symbols.cells[stored] = cells, written
         if history:

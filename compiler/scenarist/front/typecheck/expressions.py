@@ -73,7 +73,7 @@ def _expression(scope: Scope, node: Node, hint: Type | None) -> m.Expr:
     span = node.span
     match node:
         case s.Name():
-            return histories.refuse_bare(scope, names.name(scope, node.word, hint))
+            return histories.refuse_bare(names.name(scope, node.word, hint))
         case s.Attribute():
             return names.attribute(scope, node)
         case s.Call():

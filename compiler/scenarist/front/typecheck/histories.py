@@ -37,8 +37,8 @@ def _fingerprint(symbols: Symbols, node: s.HistoryType) -> m.Expr:
     return found[-1]
 
 
-def refuse_bare(scope: Scope, found: m.Expr) -> m.Expr:
-    if type(found) is m.Read and found.field in scope.symbols.histories:
+def refuse_bare(found: m.Expr) -> m.Expr:
+    if type(found) is m.Read and found.field.is_history:
         name = found.span.text
         hint = f"Write record({name}), occurrences({name}) or forget({name})."
         raise error("type", found.span, f"'{name}' is a history, which cannot be read or set.", hint)
@@ -49,7 +49,7 @@ def _named(scope: Scope, call: s.Call) -> tuple[m.Read, m.Expr, int]:
     """The history, the position as it stands, and how many it has room for."""
     node = matched(call, ["history"], ["history"])["history"]
     found = names.name(scope, node.word, None) if isinstance(node, s.Name) else None
-    if not isinstance(found, m.Read) or found.field not in scope.symbols.histories:
+    if not isinstance(found, m.Read) or not found.field.is_history:
         hint = "Declare one like: var positions: history of [board, mover] up to 200"
         raise error("type", node.span, f"'{call.name}' needs the name of a history.", hint)
     scope.symbols.watcher.checked(node, found)

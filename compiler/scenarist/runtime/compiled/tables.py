@@ -65,6 +65,7 @@ class CompiledField(NamedTuple):
     address: int
     size: int
     item_size: int
+    history: bool | None = None
 
 
 class Picks(NamedTuple):

@@ -47,7 +47,7 @@ class _Defaults:
         self._fields = [
             (stored, view.fields[stored.name])
             for stored in game.fields
-            if stored.name in view.fields and stored.name not in _MACHINERY
+            if stored.name in view.fields and stored.name not in _MACHINERY and not stored.history
         ]
         self._looked_at = {name.partition(":")[0] for name, thing in scene.things.items() if thing.shape}
 

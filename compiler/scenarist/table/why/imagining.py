@@ -11,7 +11,7 @@ from typing import cast
 
 from scenarist.language import ops
 from scenarist.language import tree as m
-from scenarist.language.evaluator import Bound, OutOfReach, Run, changed
+from scenarist.language.evaluator import Bound, Hidden, Run, changed
 from scenarist.language.ops import Members
 from scenarist.language.tree import Constant
 from scenarist.language.types import Number, Table, Type, table_of
@@ -147,10 +147,10 @@ class SeatEvaluator(KnowingEvaluator):
             case ops.OCCURRENCES, (history, position):
                 kept = self.members(history, bound)
                 return [*zip(kept[::2], kept[1::2], strict=True)].count(_halves(self.figure(position, bound)))
-            case ops.SEES, (_, m.Read() as read) if self._is_supposing:
+            case ops.SEES | ops.KNOWS, (_, m.Read() as read) if self._is_supposing:
                 # Who would see it then is for the engine to say.
                 if self.knowledge.field_numbers[read.field.name] in self.knowledge.hidden:
-                    raise OutOfReach(call)
+                    raise Hidden
             case _ if self._is_supposing:
                 return self._effect(call, bound)
         return super().unusual(call, bound)
