@@ -247,3 +247,37 @@ def test_people_who_share_a_terminal_never_share_a_screen(tmp_path):
     screens = [("Apple" in part, "Berry" in part) for part in shown.split(CLEAR)]
     red, blue, blank = (True, False), (False, True), (False, False)
     assert screens == [blank, red, blank, blue, blank, red, blank]
+
+
+def test_several_things_are_ticked_by_their_numbers(tmp_path):
+    body = """
+    table Coin(worth: 1..5):
+      | name   | worth |
+      | copper | 1     |
+      | silver | 2     |
+      | gold   | 5     |
+    const purse = [copper, silver, silver, gold]
+    window market
+    action spend(at least 1 of purse as coins) during market: nothing
+    procedure play:
+      red chooses any number of purse as tax such that sum(coin.worth for coin in tax) == 5 saying "pay {tax}"
+      offer market to red
+      draw "over"
+    """
+    session = Session.start(compiled(tmp_path, body), ["red"])
+    shown = screen(session, "1 3", "9", "done", "2", "back", "2 2 1", "1-2", "done")
+    for line in (
+        "Red, tick up to 4 as the tax:",
+        "  3  [ ] Gold",
+        "Gold cannot be added to those before it, so none was ticked.",
+        "Give numbers from 1 to 3",
+        "These are not enough yet.",
+        "[x] Silver",
+        "Red, spend. Tick 1 to 4 as the coins:",
+        "  3  no more: spend Copper and Silver",
+    ):
+        assert line in shown
+    assert session.sight("red").log == [
+        "Red: pay Copper, Silver and Silver.",
+        "Red: spend Copper and Silver.",
+    ]

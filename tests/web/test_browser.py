@@ -257,3 +257,54 @@ def test_markup_in_a_game_shows_as_text_and_a_double_click_counts_once(browser, 
         for part in ("#title", "#status", "#prompt", "#panels", "#board", "#rules"):
             expect(page.locator(part)).to_contain_text(markup)
         assert (page.locator("img").count(), markup in page.title()) == (0, True)
+
+
+TICKING = """
+game "Levy"
+sides red, blue
+grid Field(column: 1..3, row: 1..2)
+table Coin(worth: 1..5):
+  | name   | worth |
+  | copper | 1     |
+  | silver | 2     |
+  | gold   | 5     |
+field Side.purse: list of Coin up to 6 = [copper, silver, silver, gold]
+look of field in Field: column: field.column, row: field.row, shape: "square", colour: "grass"
+window sowing
+action sow(exactly 2 of Field as fields, coin in actor.purse) during sowing saying "sow {fields} for {coin}":
+  require count(one in fields where one.row == 1) == 1
+procedure play:
+  red chooses any number of red.purse as tax such that sum(coin.worth for coin in tax) == 5 saying "pay {tax}"
+  offer sowing to red or pass
+  draw "over"
+"""
+
+
+def test_several_things_are_ticked_in_the_list_and_on_the_board(browser, tmp_path):
+    with (
+        served(tmp_path, write(tmp_path, TICKING), "--bot", "blue=random") as (_, links),
+        opened(browser, links["red"]) as page,
+    ):
+        boxes, done = page.get_by_role("checkbox"), page.locator("#done")
+        expect(done).to_be_disabled()
+        click(page, boxes.filter(has_text="Gold"))
+        expect(done).to_have_text("Pay Gold")
+        expect(boxes.filter(has_text="Copper")).to_be_disabled()
+        click(page, boxes.filter(has_text="Gold"))
+        click(page, boxes.filter(has_text="Silver"))
+        expect(boxes).to_have_text(["Copper", "Silver", "Silver", "Gold"])
+        reloaded(page)
+        click(page, boxes.nth(2))
+        click(page, boxes.nth(0))
+        expect(page.locator("#ticked")).to_have_text("Tick up to 4: 3 so far")
+        click(page, done)
+        assert log(page) == ["Red: pay Copper, Silver and Silver."]
+
+        for _ in range(3):
+            click(page, page.locator("#board .place").first)
+        expect(page.get_by_role("checkbox", checked=True)).to_have_text(["a1"])
+        expect(page.locator("#board .place.offered")).to_have_count(3)
+        click(page, page.locator("#board .place.offered").last)
+        click(page, done)
+        press(page, "Gold")
+        assert log(page)[1] == "Red: sow a1 and c2 for Gold."

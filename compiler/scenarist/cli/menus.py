@@ -1,39 +1,75 @@
 """Lays out a prompt's options for the terminal: numbered, grouped when many, and filtered by words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from scenarist.cli.output import text
 from scenarist.language.places import SHORTEST_NUMBER
-from scenarist.runtime.narration import PASS
+from scenarist.runtime.narration import DONE, PASS
+from scenarist.support.diagnostics import UsageError
 from scenarist.support.widths import columns_of
 from scenarist.table.prompts import Option, Prompt, in_words
 
 Numbered = list[tuple[int, Option]]
 _FEW = 12
+# A figure with a 0 in front names a place.
+_RUN = r"[1-9]\d{0,8}(-[1-9]\d{0,8})?"
 _PREPOSITIONS = ("to", "from", "via", "by", "at", "on", "onto", "into", "with", "toward", "against")
 _SHORTEST_SHARED_START = 12
 
 
 def heading(prompt: Prompt, side: str) -> str:
+    settled = prompt.chosen[: len(prompt.chosen) - prompt.ticking.ticked] if prompt.ticking else prompt.chosen
+    ticks = prompt.ticking and f"tick {prompt.ticking.amount} as the {in_words(prompt.asks)}:"
+    if ticks and not prompt.is_window:
+        return f"{side}, {ticks}"
     if not prompt.is_window:
         what = {"agreement": "", "another": " another"}.get(prompt.name, f" the {in_words(prompt.name)}")
         return f"{side}, choose{what}:"
     if not prompt.chosen:
         return f"{side}, {in_words(prompt.name)}:"
-    action, *parts = (_with_place(option.label, option) for option in prompt.chosen)
+    action, *parts = (_with_place(option.label, option) for option in settled if option.answer != DONE)
     asks = in_words(prompt.asks)
     question = f"{asks.capitalize()}?" if asks in _PREPOSITIONS else f"Choose the {asks}:"
+    question = ticks.capitalize() if ticks else question
     return f"{side}, {' '.join([action, ', '.join(parts)]).strip()}. {question}"
+
+
+def ticked(prompt: Prompt) -> list[str]:
+    """The lines above the options, where several are chosen."""
+    if prompt.ticking is None:
+        return []
+    if not prompt.ticking.ticked:
+        return ["  (Give one number or several, such as 1 3 5-7.)"]
+    names = Counter(_with_place(one.label, one) for one in prompt.chosen[-prompt.ticking.ticked :])
+    return [f"     [x] {name}" + f" x {copies}" * (copies > 1) for name, copies in names.items()]
+
+
+def numbers_in(typed: str, most: int) -> list[int] | None:
+    """Those of a line such as `1 3, 5-7`; None for any other line."""
+    if not re.fullmatch(rf"{_RUN}([ ,]+{_RUN})*", typed):
+        return None
+    ends = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", typed)]
+    if not all(1 <= first <= last <= most for first, last in ends):
+        raise UsageError(f"Give numbers from 1 to {most}, or 'help'.")
+    return [number for first, last in ends for number in range(first, last + 1)]
 
 
 def numbered(prompt: Prompt) -> Numbered:
     """Pieces come in no order that a player knows, so they are sorted by place and name."""
     pieces = [o for o in prompt.options if o.table and str(o.answer).startswith(f"{o.table} ")]
     pieces.sort(key=lambda option: (option.place or "", option.label))
-    return list(enumerate(pieces + prompt.options[len(pieces) :], 1))
+    options = pieces + prompt.options[len(pieces) :]
+    return list(enumerate(map(_as_box, options) if prompt.ticking else options, 1))
+
+
+def _as_box(option: Option) -> Option:
+    if option.answer == DONE:
+        return replace(option, leads_to=option.leads_to and f"{DONE}: {option.leads_to}")
+    return option if option.is_whole else replace(option, leads_to=f"[ ] {option.label}")
 
 
 def _with_place(words: str, option: Option) -> str:
@@ -88,7 +124,9 @@ def lines(options: Numbered, width: int) -> Iterator[str]:
         yield from _columns([(number, _wording(option)) for number, option in options], 0, "")
         return
     # The pass stands apart, so that it does not spoil what the others share.
-    passing = [(number, option) for number, option in options if option.answer == PASS and not option.table]
+    passing = [
+        (number, option) for number, option in options if option.answer in (DONE, PASS) and not option.table
+    ]
     for title, members in _groups(options[: len(options) - len(passing)]).items():
         wordings = [_wording(option) for _, option in members]
         if members[0][1].place:

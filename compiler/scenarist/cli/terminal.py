@@ -12,9 +12,9 @@ from pathlib import Path
 from scenarist.cli import menus, output
 from scenarist.cli.output import say
 from scenarist.runtime.compiled.written import written
-from scenarist.runtime.narration import Answer, ending_lines, result_in_words
+from scenarist.runtime.narration import DONE, Answer, ending_lines, result_in_words
 from scenarist.support.diagnostics import ScenarioError, UsageError
-from scenarist.table.prompts import Prompt
+from scenarist.table.prompts import Option, Prompt, same
 from scenarist.table.savefile import SaveFile
 from scenarist.table.session import Session
 
@@ -24,6 +24,7 @@ _RECENT_LINES = 30
 _MOST_MENU_LINES = 30
 HELP = (
     ("NUMBER", "take that option"),
+    ("1 3 5-7, done", "where several are chosen: tick those options; finish"),
     ("WORDS", "take the option of that name, or list those that have these words"),
     ("all", "list every option"),
     ("back", "go back one part of this move"),
@@ -191,7 +192,7 @@ class Terminal:
         if self._is_live and options is None and len(lines) > _MOST_MENU_LINES:
             more = f"  ... {len(prompt.options)} options in all: type a word to filter them, or 'all'."
             lines = [*lines[: _MOST_MENU_LINES - 2], more, lines[-1]]
-        say("\n".join(lines))
+        say("\n".join(menus.ticked(prompt) + lines))
 
     def _obey(self, line: str, prompt: Prompt) -> bool | None:
         """Gives True if the game has changed."""
@@ -208,7 +209,12 @@ class Terminal:
             "mine": self._mine,
             **{"undo": self._undo, "hint": self._hint, "auto": self._auto},
         }
-        if re.fullmatch(r"[-+]?\d+", line) and not menus.is_a_place(options, line):
+        is_place = menus.is_a_place(options, line)
+        if prompt.ticking and not is_place and (numbers := menus.numbers_in(line, len(options))):
+            self._tick([options[number - 1][1] for number in numbers])
+        elif prompt.ticking and line.casefold() == "done" and not menus.named(options, line):
+            self._tick([Option(DONE, DONE)])
+        elif re.fullmatch(r"[-+]?\d+", line) and not is_place:
             if len(line) > 9 or not 1 <= int(line) <= len(options):
                 raise UsageError(f"Give a number from 1 to {len(options)}, or 'help'.")
             self._pick(options[int(line) - 1][1].answer)
@@ -227,6 +233,21 @@ class Terminal:
     def _pick(self, answer: Answer) -> None:
         self._picks.append(len(self._parts))
         self._parts.append(answer)
+
+    def _tick(self, options: list[Option]) -> None:
+        """All of them, or if they do not go together, none."""
+        parts = list(self._parts)
+        for option in options:
+            prompt = self._session.prompt(self._seat, parts)
+            if not (prompt and prompt.ticking) or DONE in parts[len(self._parts) :]:
+                raise UsageError(f"Nothing can follow '{parts[-1]}'.")
+            if not any(same(option.answer, offered.answer) for offered in prompt.options):
+                if option.answer == DONE:
+                    raise UsageError("These are not enough yet. Tick more, or go 'back'.")
+                raise UsageError(f"{option.label} cannot be added to those before it, so none was ticked.")
+            parts.append(option.answer)
+        for option in options:
+            self._pick(option.answer)
 
     def _back(self) -> None:
         if not self._picks:

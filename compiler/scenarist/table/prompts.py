@@ -42,6 +42,8 @@ class Ticking:
     most: int
     # How many of the last parts of `chosen` are its members.
     ticked: int
+    # What could be picked before any was.
+    candidates: list[Option]
 
     @property
     def amount(self) -> str:
@@ -78,16 +80,18 @@ def prompt(match: Match, parts: Sequence[Answer] = ()) -> Prompt:
     words = _Wording(machine, views.player_of(machine, machine[Slot.CHOOSER]))
     asks, chosen = "" if tag == Tag.ACTION else question.name, list[Option]()
     with machine.restoring():
-        steps = words.steps(tag)
+        steps = unticked = words.steps(tag)
         for part in parts:
             step = next((step for step in steps if same(step.answer, part)), None)
             if step is None:
                 raise UsageError(f"'{part}' is not offered.")
             chosen.append(words.option(step))
             asks, steps = words.following(step)
+            unticked = unticked if steps and steps[0].before else steps
         ticking = None
         if steps and (first := steps[0]).picks:
-            ticking = Ticking(*picks.bounds(machine, first.picks), len(first.before))
+            candidates = [words.option(step) for step in unticked if step.value != NO_MORE]
+            ticking = Ticking(*picks.bounds(machine, first.picks), len(first.before), candidates)
         options = [words.option(step) for step in steps]
     return Prompt(question.side, question.name, tag == Tag.ACTION, asks, chosen, options, ticking)
 

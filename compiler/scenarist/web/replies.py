@@ -83,16 +83,23 @@ def _pile(scene: Scene, pile: Pile) -> Json:
 
 
 def prompt(scene: Scene, asked: Prompt, pictures: bool = True) -> Json:
-    pictures = pictures and len(asked.options) <= _MOST_PICTURES
+    ticking = asked.ticking
+    pictures = pictures and len(ticking.candidates if ticking else asked.options) <= _MOST_PICTURES
+
+    def pictured(options: list[Option]) -> list[Json]:
+        return [
+            _option(scene, asked, option) | {"picture": _picture(scene, asked, option) if pictures else None}
+            for option in options
+        ]
+
     return {
         "side": thing_id("Side", asked.side),
         "name": in_words(asked.name),
         "asks": in_words(asked.asks),
         "chosen": [_option(scene, asked, option) for option in asked.chosen],
-        "options": [
-            _option(scene, asked, option) | {"picture": _picture(scene, asked, option) if pictures else None}
-            for option in asked.options
-        ],
+        "options": pictured(asked.options),
+        "ticking": ticking
+        and {"amount": ticking.amount, "ticked": ticking.ticked, "candidates": pictured(ticking.candidates)},
     }
 
 

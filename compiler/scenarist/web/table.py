@@ -76,7 +76,7 @@ class Table:
         if asked is None:
             return None
         opening = replies.prompt(scene, asked)
-        for option in opening["options"]:
+        for option in [] if asked.ticking else opening["options"]:
             following = None if option["saying"] else self.session.prompt(seat, [option["answer"]])
             starts = replies.prompt(scene, following, pictures=False)["options"] if following else []
             option["starts"] = [start for start in starts if start["things"]]

@@ -3,6 +3,7 @@
 import { closeUp, pieceOf } from "./close-up.js";
 import { byId, capital, make, mark, picture, thingsOf } from "./dom.js";
 import { ask } from "./server.js";
+import { DONE, boxes, finishers, ticked, unticked } from "./ticking.js";
 
 const FILTER_FROM = 12;
 const answers = (options) => options.map((option) => option.answer);
@@ -30,7 +31,7 @@ export class Chooser {
     const opening = state.prompt;
     const [only, other] = opening.options;
     const parts = kept?.token === state.token && kept.parts.length ? kept.parts : null;
-    if (!parts && (other || only.saying)) return;
+    if (!parts && (other || only.saying || opening.ticking)) return;
     const following = await this.following(parts ?? [only.answer]);
     if (this.trail[0] !== opening) return;
     this.trail = parts ? [opening, following] : [following];
@@ -41,7 +42,7 @@ export class Chooser {
   async following(parts) {
     const prompt = await ask("options", { token: this.token, parts });
     const [only, other] = prompt.options;
-    return only && !other && !only.saying ? this.following([...parts, only.answer]) : prompt;
+    return only && !other && !only.saying && !prompt.ticking?.candidates.length ? this.following([...parts, only.answer]) : prompt;
   }
 
   // `steps` are the options that lead on from the present prompt.
@@ -53,10 +54,36 @@ export class Chooser {
       if (token !== this.token) return;
       const [only, other] = following.options;
       // Having said what and where, the player need not confirm the only way to do it.
-      if (isOnBoard && !other && parts.length > 2) return () => this.pick([only], following);
+      if (isOnBoard && !other && !following.ticking && parts.length > 2) return () => this.pick([only], following);
       this.trail.push(following);
       this.show();
     });
+  }
+
+  // Adds a member to a selection, or takes one out. All its ticks are one step of the trail.
+  toggle(option, isTicked) {
+    const from = this.prompt;
+    const parts = answers(isTicked ? unticked(from, option) : [...from.chosen, option]);
+    return this.attempt(async () => {
+      const [token, following] = [this.token, await ask("options", { token: this.token, parts })];
+      if (token !== this.token || this.prompt !== from) return;
+      if (from.ticking.ticked) this.trail.pop();
+      if (following.ticking.ticked || !this.prompt.ticking) this.trail.push(following);
+      this.show();
+    });
+  }
+
+  // A stack or a pile of copies takes a tick at each click, until it has no more to give.
+  clickToTick(elements) {
+    for (const element of elements) {
+      const isMeant = (option) => option.things.some((thing) => thingsOf(element).includes(thing));
+      const [open, held] = [this.prompt.options.find(isMeant), ticked(this.prompt).findLast(isMeant)];
+      if (open || held) {
+        this.toggle(open ?? held, !open);
+        return true;
+      }
+    }
+    return false;
   }
 
   back() {
@@ -73,6 +100,7 @@ export class Chooser {
   // `elements` lie under the pointer, topmost first. Gives whether one of them meant something.
   click(elements) {
     if (!this.prompt) return false;
+    if (this.prompt.ticking) return this.clickToTick(elements);
     const picked = this.prompt.chosen.flatMap((option) => option.things);
     const meaning = (prompt, element) =>
       this.ways(prompt).filter((steps) => steps.at(-1).things.some((thing) => thingsOf(element).includes(thing)));
@@ -118,12 +146,17 @@ export class Chooser {
   }
 
   button(option) {
-    const words = make("span", {}, capital(option.saying ?? option.label));
-    if (option.where && !words.textContent.includes(option.where)) words.append(" ", make("small", {}, option.where));
-    const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
+    const made = this.labelled(option);
     made.classList.toggle("leads-on", !option.saying);
     made.classList.toggle("pass", option.answer === "pass");
     made.onclick = () => this.pick(option.steps ?? [option]);
+    return made;
+  }
+
+  labelled(option) {
+    const words = make("span", {}, capital(option.saying ?? option.label));
+    if (option.where && !words.textContent.includes(option.where)) words.append(" ", make("small", {}, option.where));
+    const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
     const point = (things, own) => () => {
       mark("pointed", things);
       closeUp(pieceOf(own));
@@ -134,12 +167,14 @@ export class Chooser {
   }
 
   heading() {
-    const { name, asks, chosen, side } = this.prompt;
+    const { name, asks, side, ticking } = this.prompt;
+    const chosen = this.prompt.chosen.filter((option) => option.answer !== DONE && !ticked(this.prompt).includes(option));
     const whose = side === this.seat ? "" : ` for ${this.sides.find(({ id }) => id === side).name}`;
     const words = chosen.length ? chosen.map((option) => option.label).join(" › ") : name;
     const back = this.trail.length > 1 && make("button", { id: "back", title: "Back (Esc)", onclick: () => this.back() }, "Back");
     const asking = chosen.length > 0 && asks && make("small", {}, ` › ${asks}?`);
-    return make("div", { className: "asking" }, make("h2", {}, capital(words) + whose, asking), back);
+    const count = ticking && make("small", { id: "ticked" }, `Tick ${ticking.amount}: ${ticking.ticked} so far`);
+    return make("div", { className: "asking" }, make("h2", {}, capital(words) + whose, asking, count), back);
   }
 
   filter(buttons) {
@@ -162,7 +197,12 @@ export class Chooser {
     mark("picked", prompt ? [...prompt.chosen.flatMap((option) => option.things), ...(prompt.held ?? [])] : []);
     mark("pointed", (this.advice ?? []).flatMap((option) => option.things));
     if (!prompt) return frame.replaceChildren();
-    const buttons = prompt.options.map((option) => this.button(option));
+    const before = frame.querySelector(".options:has([role=checkbox])");
+    const [scrolled, focused] = [before?.scrollTop, before && document.activeElement.dataset.box];
+    const sought = before ? byId("filter")?.value : "";
+    const buttons = prompt.ticking
+      ? [...boxes(prompt, this), ...finishers(prompt, this)]
+      : prompt.options.map((option) => this.button(option));
     const passes = buttons.filter((button) => button.classList.contains("pass"));
     const list = make("div", { className: "options" }, buttons.filter((button) => !passes.includes(button)));
     list.classList.toggle("short", buttons.length > 6 && buttons.every((button) => button.textContent.length < 19));
@@ -173,8 +213,13 @@ export class Chooser {
     );
     const filter = buttons.length >= FILTER_FROM && this.filter([...list.children]);
     frame.replaceChildren(...[this.heading(), advice, filter, list, ...passes].filter(Boolean));
+    if (prompt.ticking) {
+      if (filter && sought) Object.assign(filter, { value: sought }).oninput();
+      list.scrollTop = scrolled ?? 0;
+      [...list.children].find((box) => box.dataset.box === focused)?.focus({ preventScroll: true });
+    }
     if (document.body.classList.contains("by-keyboard") && document.activeElement === document.body) {
-      frame.querySelector(".option").focus({ preventScroll: true });
+      frame.querySelector(".option:enabled").focus({ preventScroll: true });
     }
   }
 }
@@ -182,7 +227,7 @@ export class Chooser {
 // The arrow keys walk the options, from wherever nothing else has a use for them.
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [...byId("prompt").querySelectorAll("input, .option:not([hidden])")];
+  const stops = [...byId("prompt").querySelectorAll("input, .option:enabled:not([hidden])")];
   const isFree = event.target.matches("body, #prompt *, #helps button, #open-rules");
   if (!step || !isFree || !stops.length || document.querySelector("dialog[open]")) return;
   event.preventDefault();
