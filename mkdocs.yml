@@ -24,6 +24,7 @@ nav:
   - Write:
       - language.md
       - library.md
+      - wargame.md
       - Wizard Kings: wizard-kings.md
       - wizard-kings-maps.md
       - looks.md

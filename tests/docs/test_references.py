@@ -41,7 +41,16 @@ def test_every_word_of_the_grammar_is_there():
 def test_every_name_of_the_library_is_there(module):
     declared = r"^(?:value|procedure|const|var|table|piece|grid) (\w+)"
     names = set(re.findall(declared, module.read_text(encoding="utf-8"), re.M))
-    assert absent(names - LIBRARY_INTERNALS, page("library")) == []
+    assert absent(names - LIBRARY_INTERNALS, page("library", "wargame")) == []
+
+
+@pytest.mark.parametrize("part", ["/map", "/counters", "/movement", "/combat", "/checks"])
+def test_every_name_of_the_wargame_is_there(part):
+    text = (ROOT / "dsl" / "library" / f"wargame{part}.scn").read_text(encoding="utf-8")
+    names = set(re.findall(r"^(?:value|procedure|action|rule|const|var|table|grid) (\w+)", text, re.M))
+    codes = {f"check-{name.replace('_', '-')}" for name in re.findall(r"^check (\w+)", text, re.M)}
+    drawing = {"column_drop", "half_row", "middle_spot", "side_spot"}
+    assert absent((names | codes) - drawing, page("wargame")) == []
 
 
 @pytest.mark.parametrize(

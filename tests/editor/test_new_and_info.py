@@ -21,9 +21,9 @@ BASES = [
 ]
 
 
-def started(file, base):
+def started(file, base, use=None):
     """Makes a starter, and holds it to all that `new` promises."""
-    files = starter(file, base)
+    files = starter(file, base, use)
     create(files)
     assert all(format_text(text) == text and "$" not in text for text in files.values())
     assert [one for one in pipeline.lint(file) if one.severity != "note"] == []
@@ -38,6 +38,23 @@ def started(file, base):
 @pytest.mark.parametrize("base", BASES)
 def test_a_scenario_of_a_bundled_game(tmp_path, base):
     assert started(tmp_path / "first-try.scn", base).startswith(f'scenario "First Try" extends "{base}"\n')
+
+
+def test_a_game_that_starts_from_a_module(tmp_path):
+    assert 'use "wargame"' in started(tmp_path / "ford.scn", None, "wargame")
+
+
+@pytest.mark.parametrize(
+    ("base", "use", "words"),
+    [
+        (None, "dice", "Try wargame"),
+        ("wargame", None, "--use wargame"),
+        ("drakon", "wargame", "only --extends"),
+    ],
+)
+def test_a_starter_that_there_is_not(tmp_path, base, use, words):
+    with pytest.raises(UsageError, match=words):
+        starter(tmp_path / "a.scn", base, use)
 
 
 def test_a_new_game_and_two_scenarios_on_top(tmp_path):

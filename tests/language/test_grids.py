@@ -7,6 +7,7 @@ from scenarist import pipeline
 from scenarist.cli import menus
 from scenarist.matches.match import Match
 from scenarist.table.prompts import prompt
+from scenarist.table.scene.geometry import plots
 from scenarist.table.scene.reading import scene_of
 from scenarist.tools.forms.convert import converted
 from scenarist.tools.tester.suite import run_tests
@@ -14,6 +15,7 @@ from scenarist.tools.tester.suite import run_tests
 ZONES = """
 grid Zone(column: 1..12, row: 1..12) numbered
 field Zone.wooded: yes/no
+var east: number = 12
 table Fort(at: Zone):
   | name  | at   |
   | north | 0304 |
@@ -31,6 +33,7 @@ test "figures are places where places are wanted":
   expect north.at == Zone(3, 4) and 1012 == south.at and depot.column == 11
   expect 0102.wooded and not 1012.wooded and 1201 in coast and count(Zone - 1012) == 143
   expect year + 1 == 1013 and 1012 == year and Zone(0012, 1) == 1201
+  expect Zone(east, 2) == 1202 and Zone(2, east) == Zone[24] and Zone(east + 1, 1) == none
   play()
   expect options are [1012, 0304]
   red chooses 1012
@@ -133,3 +136,17 @@ def test_a_numbered_grid_and_a_track_are_drawn_without_looks(tmp_path):
     assert tenth.column == next_one.column and tenth.row < next_one.row < box.row
     assert [mark.toward for mark in tenth.marks] == [next_one.id]
     assert things["Side:red"].inside == "Space:space_0"
+
+
+def test_a_track_with_a_marker_on_it_lies_below_the_board(tmp_path):
+    body = """
+      use "hexes"
+      grid Box(points: 0..4)
+      look of side in Side: in: Box(position(side))
+      procedure play:
+        red chooses side in Side
+        draw "over"
+      """
+    laid = plots(scene_of(Match(compiled(tmp_path, body)).machine).places)
+    lowest_hex = max(plot.centre[1] for name, plot in laid.items() if name.startswith("Hex:"))
+    assert laid["Box:box_0"].centre[1] == laid["Box:box_4"].centre[1] == lowest_hex + 150

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import product
 from math import prod
 
 from scenarist.codegen import (
@@ -27,6 +26,7 @@ from scenarist.codegen import (
 from scenarist.codegen.emitter import FUELLED, Emitter, Visit
 from scenarist.language import ops
 from scenarist.language import tree as m
+from scenarist.language.places import in_order
 from scenarist.language.tree import Problem
 from scenarist.language.types import LARGEST, LONGEST_LIST, Collection, ListOf, Number, Ref
 from scenarist.runtime.compiled import ir
@@ -216,16 +216,16 @@ def _lookup(code: Emitter, call: m.Builtin) -> Value:
     grid = call.type.table
     ranges = [range(axis.low, axis.high + 1) for axis in grid.axes]
     figures = zip(scalars.operands(code, call.arguments), ranges, strict=True)
-    x, *ys = (code.pin(ir.op("-", figure, along.start)) for figure, along in figures)
-    place, outside = x, ir.op("u>", x, len(ranges[0]) - 1)
-    for y in ys:
-        place = ir.op("+", ir.op("*", y, len(ranges[0])), x)
-        outside = ir.op("or", outside, ir.op("u>", y, len(ranges[1]) - 1))
+    offsets = [(code.pin(ir.op("-", figure, along.start)), len(along)) for figure, along in figures]
+    (x, width), *others = reversed(offsets) if grid.numbered else offsets
+    place, outside = x, ir.op("u>", x, width - 1)
+    for y, height in others:
+        place = ir.op("+", ir.op("*", y, width), x)
+        outside = ir.op("or", outside, ir.op("u>", y, height - 1))
     if len(grid.points) == prod(map(len, ranges)):
         row = ir.op("-", place, -1)
     else:
-        points = (backward[::-1] for backward in product(*reversed(ranges)))
-        rows = b"".join(grid.points.get(point, 0).to_bytes(2, "little") for point in points)
+        rows = b"".join(grid.points.get(point, 0).to_bytes(2, "little") for point in in_order(grid, ranges))
         row = ir.load(ir.at(code.layout.constant(rows), place, 2), 2)
     return ir.either(outside, 0, row)
 

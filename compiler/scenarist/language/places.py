@@ -1,7 +1,8 @@
 """How the rows of a grid are named. A compiled game keeps only the names, so they can also be read back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from scenarist.language.make import unqualified
 from scenarist.language.types import Table
@@ -17,6 +18,13 @@ def place_name(grid: Table, point: tuple[int, ...]) -> str:
         width = max(SHORTEST_NUMBER // 2, *(len(str(axis.high)) for axis in grid.axes))
         return "".join(str(figure).zfill(width) for figure in point)
     return _letters((point[0] - grid.axes[0].low) // grid.axes[0].step) + str(point[1])
+
+
+def in_order(grid: Table, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+    """Row by row; but column by column in a numbered grid, so that its names rise."""
+    if grid.numbered:
+        return product(*ranges)
+    return (backward[::-1] for backward in product(*reversed(ranges)))
 
 
 def is_a_line(table: str, rows: Sequence[str]) -> bool:

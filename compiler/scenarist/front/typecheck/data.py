@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import product
 from math import prod
 from typing import Literal, TypeVar
 
@@ -22,7 +21,7 @@ from scenarist.front.typecheck.symbols import Lazy, Symbols
 from scenarist.language import make
 from scenarist.language import tree as m
 from scenarist.language.ops import Members
-from scenarist.language.places import place_name
+from scenarist.language.places import in_order, place_name
 from scenarist.language.types import (
     EMPTY,
     NONE,
@@ -149,7 +148,7 @@ class Data:
         scope = pure_scope(symbols, "A grid")
         figures = [scope.declare(column.name, axis) for column, axis in zip(columns, axes, strict=True)]
         where = expressions.pure_condition(scope, declared.where, declared.span)
-        for point in (backward[::-1] for backward in product(*reversed(ranges))):
+        for point in in_order(table, ranges):
             if symbols.evaluator.of(where, dict(zip(figures, point, strict=True))).value:
                 rows.append(place_name(table, point))
                 points[point] = len(rows)

@@ -14,6 +14,7 @@ from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.narration import Entry
 from scenarist.runtime.views import View
 from scenarist.table.scene.arrange import arrange_network
+from scenarist.table.scene.geometry import room_below
 from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
 
 _SIDE_COLOURS = ("red", "blue", "green", "yellow", "purple", "orange", "teal", "pink", "brown", "slate")
@@ -29,6 +30,7 @@ def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], st
     arrange_network(scene)
     if not scene.places:
         game.lay_grids()
+    game.lay_occupied_tracks()
     is_told = any(thing.figures or thing.piles for thing in (scene.table, *scene.things.values()))
     game.stand_pieces(pile_the_rest=not is_told)
     if not is_told:
@@ -101,15 +103,27 @@ class _Defaults:
             if is_a_line(table.name, table.rows):
                 self._lay_track([self._thing(table, row) for row in table.rows])
 
+    def lay_occupied_tracks(self) -> None:
+        """Those in which a look has put something, though it gave them no place."""
+        holding = {thing.inside.partition(":")[0] for thing in self._scene.things.values()}
+        holding -= {place.id.partition(":")[0] for place in self._scene.places}
+        for table in self._tables:
+            if (
+                table.name in holding
+                and len(table.rows) <= _LARGEST_GRID
+                and is_a_line(table.name, table.rows)
+            ):
+                self._lay_track([self._thing(table, row) for row in table.rows])
+
     def _lay_track(self, places: list[Thing]) -> None:
         """It winds to and fro, below whatever is laid already."""
-        laid = self._scene.places
-        left = min((place.column or 0 for place in laid), default=0)
-        top = max(((place.row or 0) + 1.5 for place in laid), default=0)
+        left, top, size = room_below(self._scene.places)
+        pitch = size * _TRACK_PITCH
         for number, place in enumerate(places):
             line, along = divmod(number, _TRACK_WIDTH)
-            place.column = left + _TRACK_PITCH * (_TRACK_WIDTH - 1 - along if line % 2 else along)
-            place.row = top + _TRACK_PITCH * line
+            place.column = left + pitch * (_TRACK_WIDTH - 1 - along if line % 2 else along)
+            place.row = top + pitch * line
+            place.width = place.height = size
             place.shape, place.label = place.shape or "circle", place.label or place.name
         for place, following in pairwise(places):
             place.marks.append(Mark("path", look_words.COLOURS["slate"], following.id, 0))

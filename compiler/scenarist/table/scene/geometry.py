@@ -90,6 +90,16 @@ def _strayed(point: Point, most: float) -> Point:
     return point[0] + most * (noise % 251 / 125 - 1), point[1] + most * ((noise >> 12) % 251 / 125 - 1)
 
 
+def room_below(places: list[Thing]) -> tuple[float, float, int]:
+    """The column and row where more places can start, and the size of a usual one."""
+    if not places:
+        return 0, 0, 1
+    size, laid = median(min(place.width, place.height) for place in places), plots(places).values()
+    left = min(plot.centre[0] - plot.width / 2 for plot in laid)
+    bottom = max(plot.centre[1] + plot.height / 2 for plot in laid)
+    return left * size / 100, (bottom / 100 + 0.5) * size, round(size)
+
+
 def plots(places: list[Thing]) -> dict[str, Plot]:
     unit = 100 / median(min(place.width, place.height) for place in places)
     found = {}

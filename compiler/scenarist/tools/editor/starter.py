@@ -1,6 +1,7 @@
 """Writes the first files of a new game or scenario.
 
-A game may keep `<stem>.starter` and `<stem>.test.starter` beside its file. Others get the generic pair.
+A game or a module of the library may keep `<stem>.starter` and `<stem>.test.starter` beside its file.
+Other games get the generic pair.
 """
 
 import os
@@ -14,7 +15,7 @@ from scenarist.front.link.setup import Setup
 from scenarist.front.syntax import constructs as s
 from scenarist.front.syntax.encoding import decoded
 from scenarist.front.syntax.parser import is_yaml
-from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.support.diagnostics import ScenarioError, UsageError, listing
 from scenarist.support.outputs import Kind, Output
 from scenarist.support.paths import name_from
 from scenarist.tools.editor.analysis import Analysis, linked_with
@@ -27,7 +28,7 @@ _ENDINGS = ("", ".test")
 _MOST_EXAMPLES = 6
 
 
-def starter(file: Path, extends: str | None) -> dict[Path, str]:
+def starter(file: Path, extends: str | None, use: str | None = None) -> dict[Path, str]:
     """The text of the file and of its tests."""
     if is_yaml(file.name):
         raise UsageError(
@@ -40,6 +41,10 @@ def starter(file: Path, extends: str | None) -> dict[Path, str]:
     title = " ".join(word[0].upper() + word[1:] for word in words) or "Untitled"
     blanks = {"title": title, "file": paths[0].name, "tests": paths[1].name}
     templates = [_GENERIC / f"game{ending}.starter" for ending in _ENDINGS]
+    if use is not None and extends is not None:
+        raise UsageError(f'Give only --extends, and add to the new file: use "{use}"')
+    if use is not None:
+        templates = _starters_of_module(use)
     if extends is not None:
         base, whole = _base(extends), Path(os.path.abspath(paths[0]))
         blanks |= _blanks_for(base, whole)
@@ -68,7 +73,21 @@ def create(files: dict[Path, str], force: bool = False) -> None:
         output.write(files[output.path])
 
 
+def _modules_with_starters() -> list[str]:
+    found = sources.Files().library.glob("*.test.starter")
+    return sorted(path.name.removesuffix(".test.starter") for path in found)
+
+
+def _starters_of_module(name: str) -> list[Path]:
+    if name not in _modules_with_starters():
+        known = listing(_modules_with_starters(), "or")
+        raise UsageError(f"'{name}' has no starter. Try {known}; or leave out --use, and add a 'use' line.")
+    return [sources.Files().library / f"{name}{ending}.starter" for ending in _ENDINGS]
+
+
 def _base(name: str) -> Analysis:
+    if name in _modules_with_starters() and not Path(f"{name}.scn").exists() and not Path(name).exists():
+        raise UsageError(f"'{name}' is a module. Write: --use {name}")
     root = sources.locate(name)
     if sources.is_compiled(root):
         raise UsageError("A compiled game cannot be extended. Name its source file.")
