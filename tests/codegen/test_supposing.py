@@ -8,6 +8,7 @@ from scenarist.runtime.compiled.memory import STATE, Slot
 from scenarist.runtime.engines import ENGINES
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
+from scenarist.table.scene.reading import scene_of
 from scenarist.table.session import Session
 from scenarist.table.why.imagining import SeatEvaluator
 from scenarist.tools.tester.suite import run_tests
@@ -254,3 +255,46 @@ def test_lint_follows_secrets_through_a_supposition(tmp_path, figure, leaks):
     text = f'procedure play:\n  blue.card = roll(d3)\n  log "{{{figure}}}"\n  draw "over"'
     found = [one for one in findings(tmp_path, SECRETS + text) if one.code.startswith("secret")]
     assert [one.code for one in found] == ["secret-in-text"] * leaks
+
+
+def test_a_public_history_of_a_secret_is_a_leak(tmp_path):
+    text = 'var past: history of [blue.card] up to 9{}\nprocedure play:\n  record(past)\n  draw "over"'
+    for trait, leaks in (("", True), (", hidden", False)):
+        found = findings(tmp_path, SECRETS + text.format(trait))
+        assert any(one.code.startswith("secret") for one in found) == leaks
+
+
+def test_lint_takes_no_supposed_step_for_a_real_one(tmp_path):
+    text = """
+    var gold: 0..9
+    field Side.bid: 0..9
+    procedure tax: gold = 0
+    value fall(n: 0..9) gives number = 0 if gold == 0 else (fall(n) supposing gold -= 1)
+    procedure play:
+      gold = roll(d6)
+      simultaneously for side in Side:
+        if gold > 3: side.bid = (1 if gold < 2 else fall(1)) supposing tax()
+      only(side in Side preferring highest side.bid) wins "highest"
+      draw "level"
+    """
+    assert findings(tmp_path, text) == []
+
+
+def test_a_supposed_procedure_reads_the_world_as_it_is(tmp_path):
+    text = """
+    grid Plot(x: 1..9, y: 1..9)
+    field Plot.sown: yes/no
+    var found: 0..81
+    procedure survey gives 0..81: return count(a in Plot where any(b in Plot where b.sown and b >= a))
+    procedure play:
+      for plot in [a1, b1]:
+        plot.sown = yes
+        log "{found supposing found = survey()}"
+      draw "over"
+    """
+    assert Match(compiled(tmp_path, text)).log()[:2] == ["1", "2"]
+
+
+def test_a_history_has_no_panel_in_the_browser(camp):
+    titles = [figure.title for figure in scene_of(Match(camp).machine, 0).table.figures]
+    assert "Gold" in titles and "Positions" not in titles

@@ -117,7 +117,9 @@ class Generator(Statements):
         return scope, f"({listed})" if listed else ""
 
     def _values(self):
-        lines, self._scopes = [], {}
+        steps = [*self.certain_steps(Scope(depth=1)), *self.certain_steps(Scope(depth=1))]
+        lines, self._scopes = indented("procedure certain", [*steps, 'log "certain"']), {}
+        self.has_certain = True
         for number in range(4 + self.below(4)):
             name, (scope, parameters) = f"value{number}", self._parameters(may_be_many=self.one_in(3))
             kind = self.pick(

@@ -28,7 +28,7 @@ class Statements(Expressions):
         super().__init__(below)
         # Fields that no block writes; and those that only the set-up does, for which cheap values are kept.
         self.fixed, self.settled = set(), set()
-        self.choices = []
+        self.choices, self.has_certain = [], False
 
     def block(self, scope, powers, most=3):
         lines, scope = [], replace(scope, may_roll=True, depth=2)
@@ -53,6 +53,23 @@ class Statements(Expressions):
             "set": f"set of {table}",
             "list": f"list of {table} up to {LONGEST_LIST}",
         }[shape]
+
+    def of(self, kind, scope):
+        if scope.depth < 2 or not self.one_in(12):
+            return super().of(kind, scope)
+        scope = replace(scope.deeper, may_roll=False)
+        steps = self.certain_steps(scope)
+        if self.has_certain and scope.may_peek:
+            self.has_peeked = True
+            steps += ["certain()"] * self.below(2)
+        value = self.of(kind, scope)
+        return f"({value} supposing {' and '.join(steps)})" if steps else value
+
+    def certain_steps(self, scope):
+        """Simple steps that neither roll nor ask, and so may be supposed."""
+        ways = (self._write, self._write, self._write, self._remove)
+        lines = [line for _ in range(1 + self.below(2)) for line in self.pick(ways)(scope, Powers()) or []]
+        return [line for line in lines if not line.startswith(("if ", "shuffle "))]
 
     def statement(self, scope, powers):
         ways = [self._write] * 6 + [

@@ -198,3 +198,9 @@ def test_a_guess_follows_what_the_game_says(tmp_path, knowledge):
 def test_a_guess_cannot_move_the_game_on(tmp_path):
     (found,) = errors(tmp_path, CARDS + "guess: play()")
     assert (found.code, found.message) == ("impure", "A guess cannot ask a side.")
+
+
+@pytest.mark.full
+def test_the_search_beats_random_at_go():
+    game = pipeline.load("classics/go")
+    assert sum(wins(game, 10, "random", f"{seat}=mcts").wins[seat] for seat in game.seats) >= 19

@@ -69,7 +69,8 @@ class _Planner:
         """One for each set of arguments if they fit, or else a power of two. 0 if no cache would pay."""
         analysis, effects = self._analysis, self._analysis.reached[value]
         if (
-            value.result in (TEXT, None)
+            value.kind != "value"
+            or value.result in (TEXT, None)
             or not effects.does <= {"viewer"}
             # What it supposes may hang on more than it reads, such as which pieces are in play.
             or effects.writes

@@ -150,6 +150,9 @@ class Prose:
             case m.Conditional() if isinstance(part.type, Number):
                 then, otherwise = self.words(part.then), self.words(part.otherwise)
                 return f"({then} if {self.words(part.condition)}, or else {otherwise})"
+            case m.Supposing():
+                steps = dict.fromkeys(" ".join(step.span.text.split()) for step in part.steps)
+                return f"({self.words(part.value, holds)}, supposing {listing(list(steps))})"
             case m.Builtin(op=ops.ANY):
                 return self._any(part.arguments[0], holds)
             case m.Call(arguments=[]) if (
@@ -244,6 +247,8 @@ class Prose:
                 if isinstance(things, m.Query) and things.each is None:
                     return f"the count of each {self._among(things.variable, things.source, things.where)}"
                 return f"the number of {self.words(things).removeprefix('the ')}"
+            case m.Builtin(op=ops.OCCURRENCES):
+                return "the number of times that this position has been recorded"
             case m.Builtin(op=ops.JOIN | ops.LIST):
                 return listing([self.words(one) for one in part.arguments])
             case m.Builtin(op=ops.WITHOUT):
