@@ -10,6 +10,8 @@ from examples import ROOT
 from following import COMMANDS
 
 LIBRARY_INTERNALS = {"copies_in_sight", "hex_gap", "last_hex_x", "last_hex_y", "Letter"}
+# The wargame has a page of its own.
+MODULES = sorted(path for path in (ROOT / "dsl" / "library").glob("*.scn") if path.stem != "wargame")
 
 
 def page(*names):
@@ -37,16 +39,16 @@ def test_every_word_of_the_grammar_is_there():
     assert absent(words, page("language", "testing", "bots", "looks")) == []
 
 
-@pytest.mark.parametrize("module", sorted((ROOT / "dsl" / "library").glob("*.scn")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("module", MODULES, ids=lambda p: p.stem)
 def test_every_name_of_the_library_is_there(module):
     declared = r"^(?:value|procedure|const|var|table|piece|grid) (\w+)"
     names = set(re.findall(declared, module.read_text(encoding="utf-8"), re.M))
-    assert absent(names - LIBRARY_INTERNALS, page("library", "wargame")) == []
+    assert absent(names - LIBRARY_INTERNALS, page("library")) == []
 
 
-@pytest.mark.parametrize("part", ["/map", "/counters", "/movement", "/combat", "/checks"])
+@pytest.mark.parametrize("part", ["turn", "map", "counters", "movement", "combat", "checks"])
 def test_every_name_of_the_wargame_is_there(part):
-    text = (ROOT / "dsl" / "library" / f"wargame{part}.scn").read_text(encoding="utf-8")
+    text = (ROOT / "dsl" / "library" / "wargame" / f"{part}.scn").read_text(encoding="utf-8")
     names = set(re.findall(r"^(?:value|procedure|action|rule|const|var|table|grid) (\w+)", text, re.M))
     codes = {f"check-{name.replace('_', '-')}" for name in re.findall(r"^check (\w+)", text, re.M)}
     drawing = {"column_drop", "half_row", "middle_spot", "side_spot"}
