@@ -30,6 +30,12 @@ field Side.hand: list of Kind up to 9, seen by it
 window turn
 """
 CASES = {
+    "a query does not narrow down the pieces of the loop around it": """
+        action inspect(one in Man where one.face_up) during turn:
+          for man in Man:
+            blue may choose bet in 1..2 where bet == 1 or man.steps > 1  # options
+        procedure play: offer turn to red
+    """,
     "to show some rows, or a figure for each, is not to show the field": """
         value strongest gives Man or none = first(man in Man preferring highest man.kind.cost)
         procedure play:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 from scenarist.analysis.secrecy.terms import (
@@ -110,9 +111,12 @@ def contents(taint: Taint) -> Taint:
     return frozenset(one for one in taint if not one.picks) if taint else taint
 
 
-def of_some(taint: Taint) -> Taint:
-    """The secrets, where a condition that is yet to come may narrow down whose they are."""
-    return frozenset(s._replace(of_all=False) if isinstance(s, Secret) and s.of_all else s for s in taint)
+def of_some(taint: Taint, but: Container[Term] = ()) -> Taint:
+    """The secrets, where a later condition may narrow down whose they are, `but` for these rows."""
+    return frozenset(
+        s._replace(of_all=False) if isinstance(s, Secret) and s.of_all and s.row not in but else s
+        for s in taint
+    )
 
 
 def is_choice(one: Secret | Passed) -> bool:

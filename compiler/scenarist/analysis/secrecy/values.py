@@ -418,7 +418,7 @@ class Values:
             taint |= picking(tested)
             about |= Renaming({own: MEMBER}).facts(fact for fact in holds if _concerns(fact, own))
             self.facts |= holds
-        taint = taint and of_some(taint)
+        taint = taint and of_some(taint, but=self.all_pieces - {self.name(query.variable)})
         if isinstance(query, m.Query) and query.each is not None:
             taint, about = taint - contents(taint) | self.value(query.each).taint, NO_FACTS
         if isinstance(query, m.Query) and not self.sight.surveys.keys().isdisjoint(self.read[start:]):
