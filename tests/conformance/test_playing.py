@@ -90,7 +90,8 @@ def story(game, engine, decisions, seed=SEED, every_seat=True):
 
 @each(ONE_OF_EACH_BASE)
 def test_engines_tell_the_same_game(path, full, tmp_path):
-    compare_engines(path, 400 if full else 60, tmp_path)
+    # The wargame's bot searches for many routes, which is slow on the Python engine.
+    compare_engines(path, 400 if full else 8 if path.stem == "hex-and-counter" else 60, tmp_path)
 
 
 @pytest.mark.full

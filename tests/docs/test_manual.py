@@ -9,7 +9,7 @@ BLOCKS = {p.stem: blocks_in(p.read_text(encoding="utf-8")) for p in PAGES if p.n
 # Their commands are benchmarks, so they are parsed but not run.
 MEASUREMENTS = ("performance", "limits")
 # Each builds a Wizard Kings scenario, which is slow to compile. Their small examples are in the quick run.
-SLOW_PAGES = ("language", "wizard-kings")
+SLOW_PAGES = ("wizard-kings-maps", "language", "wizard-kings")
 
 
 def case(page, block):

@@ -40,6 +40,7 @@ def test_a_scenario_of_a_bundled_game(tmp_path, base):
     assert started(tmp_path / "first-try.scn", base).startswith(f'scenario "First Try" extends "{base}"\n')
 
 
+@pytest.mark.full
 def test_a_game_that_starts_from_a_module(tmp_path):
     assert 'use "wargame"' in started(tmp_path / "ford.scn", None, "wargame")
 

@@ -55,6 +55,7 @@ replace procedure play:
     assert figures_logged(tmp_path, body) == expected
 
 
+@pytest.mark.full
 def test_fights_come_out_as_often_as_the_table_says(tmp_path):
     body = """
 rule tell "Only tells": instead of apply_result(result): log "= {position(result)}"
@@ -70,7 +71,7 @@ replace procedure play:
     assert sum((seen[code] - 200 * many) ** 2 / (200 * many) for code, many in faces.items()) < 16.3
 
 
-@pytest.mark.parametrize("even_low", [True, False])
+@pytest.mark.parametrize("even_low", [True, pytest.param(False, marks=pytest.mark.full)])
 def test_distances_and_neighbours_are_those_of_cube_coordinates(tmp_path, even_low):
     text = f"""
       game "Bare"
