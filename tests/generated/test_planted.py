@@ -13,7 +13,7 @@ PLANTED = {
     "a changed set or list keeps its stamp": (stamps, "note_group", lambda *_: None),
     "a join keeps its stamps": (stamps, "note_join", lambda *_: None),
     "a new piece is in no index": (storage, "enter_index", lambda *_: None),
-    "a loser is never dropped": (preferences._Contest, "_compare", lambda *_: None),
+    "a loser is never dropped": (preferences.Contest, "_compare", lambda *_: None),
 }
 
 
