@@ -197,6 +197,15 @@ class Expressions:
             inner,
         )
 
+    def several(self, query, table, scope):
+        """A choice of some of the query's things, and the scope in which the whole has its name."""
+        whole, member = self.fresh("some"), self.fresh("member")
+        inner = replace(scope, may_roll=False, depth=1).with_name(member, ("row", table), self.sizes[table])
+        amount = self.pick(("exactly 2", "up to 2", "at least 1 and up to 2"))
+        total = f"sum({self.small(inner)} for {member} in {whole})"
+        holds = self.pick(("", f" such that {total} {self.pick(('<=', '>=', '==', '!='))} {self.below(5)}"))
+        return f"{amount} of {query} as {whole}{holds}", scope.with_name(whole, ("set", table))
+
     def ranking(self, scope):
         ways = (
             lambda: f"highest {self.number(scope)}",

@@ -266,6 +266,10 @@ class Generator(Statements):
         for number in range(3 + self.below(2)):
             name, window = f"action{number}", "reply" if number == 2 else "main"
             chosen, scope = self._domains(Scope(depth=1), 3)
+            if self.one_in(4) and scope.rounds < 20:
+                table = self.table(scope)
+                several, scope = self.several(self.query(table, scope)[0], table, scope)
+                chosen.append(several)
             if self.one_in(4):
                 chosen.append(f"{(given := self.fresh('worked'))} = {self.number(scope)}")
                 scope = scope.with_name(given, NUMBER)

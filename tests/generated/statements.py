@@ -186,6 +186,8 @@ class Statements(Expressions):
         query, name, inner = self.query(table, replace(scope, may_roll=False))
         self.choices.append((name, table))
         manner = self.pick(("", "may ", "secretly ", "secretly may "))
+        if self.one_in(3):
+            query, inner = self.several(query, table, scope)
         header = f"{side} {manner}choose {query}" + " unless obvious" * self.one_in(4)
         lines = indented(header, self._inside(replace(inner, rounds=scope.rounds), powers))
         return lines + ([] if self.is_rash() else ['otherwise: log "no choice"'])

@@ -430,6 +430,21 @@ def test_a_slip_is_told_once(tmp_path, asked, said):
     assert said in found.message
 
 
+@pytest.mark.parametrize(
+    ("asked", "hint"),
+    [
+        ("2 of hand as cards", "'exactly 2'"),
+        ("at most 2 of hand as cards", "'up to 2'"),
+        ("cards in exactly 2 of hand", "of hand as discards"),
+        ("exactly 2 of hand", "a name"),
+        ("exactly 2 of hand as cards where cost(cards) > 1", "such that"),
+    ],
+)
+def test_other_ways_to_say_it_get_a_hint(tmp_path, asked, hint):
+    (found,) = errors(tmp_path, choosing(f"red chooses {asked}"))
+    assert hint in found.hint
+
+
 def test_lint_follows_a_secret_into_a_condition_on_the_whole(tmp_path):
     body = choosing(
         "red chooses any number of hand as cards such that cost(cards) > price", "var price: 0..9, hidden"

@@ -102,6 +102,18 @@ _SLIPS = (
     Slip(_STEP + r"([\w.]+) *@([*/])=", "Write: {0} = {0} {1} ..."),
     Slip(_STEP + r"([\w.]+)\.(?:add|append|push)@\((\w*)", "Write: {0} += {1}"),
     Slip(_STEP + r"([\w.]+)\.remove@\((\w*)", "Write: {0} -= {1}"),
+    Slip(
+        r".*chooses? +(?:(?:\d+|any|some|several) +@of|at +@most|\w+ +in +(?:exactly|up|at|any) +@)",
+        "For several, write 'exactly 2', 'up to 2', 'at least 2' or 'any number', then: of hand as discards",
+    ),
+    Slip(
+        r".*chooses? .* of .* as \w+ +@(?:where|when|if)\b",
+        "A condition on the whole starts with 'such that'.",
+    ),
+    Slip(
+        r".*chooses? +(?:exactly|up to|at least|any number)\b(?!.* as ).* of .*@(?:$|:|saying|such|unless)",
+        "Give those chosen a name after the things, as in: exactly 2 of hand as discards",
+    ),
     Slip(r".*chooses? +(\w+) +@(?:from|of|among)\b", "Write 'in': chooses {0} in ..."),
     Slip(
         r".*chooses? +(an?|one|the) +@(\w+)",
