@@ -96,6 +96,7 @@ def lowered(
         formulas=formulas(trees.after["fold"], linked) if mode.plays and explained else None,
         absent=tuple(sorted(absent(trees.after["weave"]))) if surveyed else None,
         folders=folders,
+        is_forgetful=not mode.knows,
     )
 
 
@@ -106,9 +107,10 @@ def load(
     optimize: bool = True,
     surveyed: bool = False,
     skipped: tuple[str, ...] = (),
+    knows: bool = True,
 ) -> Game:
     """Compiles a source file or a bundled game, or opens a compiled file."""
-    path, mode = sources.locate(target), Mode("play", trace, optimize, skipped)
+    path, mode = sources.locate(target), Mode("play", trace, optimize, knows, skipped)
     if not sources.is_compiled(path):
         return _unless_changed(
             ("game", path, setup, mode, surveyed),

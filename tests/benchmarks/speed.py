@@ -76,7 +76,7 @@ def best_rate(play: Callable[[int], object], seconds: float) -> tuple[float, int
 
 def our_rates(target: str, seconds: float, bot: str = "random") -> tuple[float, float]:
     """Games and decisions per CPU second."""
-    game = pipeline.load(target)
+    game = pipeline.load(target, knows=bot.startswith("mcts"))
     bots = bots_for(game, [bot])
     rate, games = best_rate(lambda games: simulate(game, games, SEED, bots=bots), seconds)
     summary = simulate(game, games, SEED, bots=bots)
@@ -87,7 +87,7 @@ def our_rates(target: str, seconds: float, bot: str = "random") -> tuple[float, 
 
 def size_and_cost(target: str, players: int | None, bot: str) -> tuple[int, float, float]:
     """The hexes, the mean number of blocks in play, and the CPU microseconds for a decision."""
-    game = pipeline.load(target, Setup(options=(("players", str(players)),) if players else ()))
+    game = pipeline.load(target, Setup(options=(("players", str(players)),) if players else ()), knows=False)
     bots, blocks = bots_for(game, [bot]), []
     match = Match(game, SEED, listeners=(), bots=bots)
     while match.question and match.decisions < DECISIONS_FOR_COST:

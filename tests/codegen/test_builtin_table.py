@@ -11,7 +11,8 @@ from scenarist.language import ops
 
 def test_every_built_in_has_one_emitter():
     emitted = [op.name for table in (builtins.emitters(), builtins.WALKERS, builtins.FILLERS) for op in table]
-    assert sorted(emitted) == sorted(ops.BY_NAME)
+    only_in_notes = [ops.HANDED.name, ops.UNTOLD.name]
+    assert sorted(emitted + only_in_notes) == sorted(ops.BY_NAME)
 
 
 @pytest.mark.parametrize("target", ["classics/othello", "classics/kuhn-poker", "castle-quest"])

@@ -9,7 +9,7 @@ import pytest
 from examples import ROOT
 from following import COMMANDS
 
-LIBRARY_INTERNALS = {"copies_in_sight", "hex_gap", "last_hex_x", "last_hex_y", "Letter"}
+LIBRARY_INTERNALS = {"hex_gap", "last_hex_x", "last_hex_y", "Letter"}
 # The wargame has a page of its own.
 MODULES = sorted(path for path in (ROOT / "dsl" / "library").glob("*.scn") if path.stem != "wargame")
 

@@ -71,6 +71,60 @@ CASES = {
           return 0
         """,
     ),
+    "mask marks the text that may tell a secret": (
+        """
+        var plan: 0..9, seen by red
+        procedure play: log "{gold} and {plan + 1}"
+        """,
+        """
+        procedure play:
+          log(text(gold, " and ", masked(plan + 1)))
+        """,
+    ),
+    "follow notes what each seat knows": (
+        """
+        var plan: 0..9, seen by red
+        procedure play:
+          let die = roll(d6)
+          gold = roll(d6)
+          if die > 3: plan = die
+        """,
+        """
+        procedure play:
+          remembering die:
+            let die = roll(1, 6)
+            note stored(target: die, operator: "=", value: untold(1, 6), is_shown: true)
+            let result = roll(1, 6)
+            gold = result
+            let veils = veils()
+            let doubters = doubters(die [whole] > 3)
+            note blurred(seats: doubters, cells: [plan], veils: true)
+            if die [whole] > 3:
+              note stored(target: plan, operator: "=", value: die [whole], is_shown: true)
+              plan = die
+            note unveiled(before: veils)
+        """,
+    ),
+    "forget guards the local names that strategies read": (
+        """
+        procedure play:
+          let die = roll(d6)
+          red chooses n in 1..die saying "bid"
+        strategy "Bold":
+          choose n when n == die
+        """,
+        """
+        procedure play:
+          let die = roll(1, 6)
+          let chooser = red
+          let n = 0
+          if chooser chooses n in range(1, die) saying "bid":
+            prefer when n == die [guarded] [whole]
+            n = n
+          else:
+            fault(problem: no-option)
+        """,
+    ),
     "tally counts rules and samples tracks": (
         """
         value price = 1

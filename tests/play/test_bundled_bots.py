@@ -82,7 +82,7 @@ def test_the_factions_need_a_strategy_to_stop_the_wraith_king():
 
 
 def hidden_cards(fields):
-    piles = [*fields["Deck.pile"].values(), *fields["Side.hand"].values()]
+    piles = [*fields["Deck.pile"].values(), *fields.get("Side.hand", {}).values()]
     return [len(pile) for pile in piles], Counter(card for pile in piles for card in pile)
 
 
@@ -91,7 +91,7 @@ def test_a_guess_deals_just_the_cards_that_are_out_of_sight(name):
     guesses = list(guessed(name, 30))
     for seat, truth, guess_made in guesses:
         assert hidden_cards(guess_made) == hidden_cards(truth)
-        assert guess_made["Side.hand"][seat] == truth["Side.hand"][seat]
+        assert guess_made.get("Side.hand", {}).get(seat) == truth.get("Side.hand", {}).get(seat)
     assert any(guess_made["Deck.pile"] != truth["Deck.pile"] for _, truth, guess_made in guesses)
 
 

@@ -44,7 +44,7 @@ action lift during turn: reveal coin
 action pick during turn:
   require any(deck)
   actor.hand += [take(deck)]
-action peek during turn: log "It is {safe + 0}." to actor
+action peek during turn: log "It is {openly(safe + 0)}." to actor
 procedure play:
   coin = roll(d6)
   safe = roll(d6)

@@ -13,6 +13,8 @@ from scenarist.language.types import Ref, Table, table_of
 Callee = m.Routine | m.Window
 # What a value reads if it must be worked out once in each game, for the tally to see its rules apply.
 THIS_GAME = object()
+# What a value reads if it adds doubt, so that a kept result will not always do.
+HEEDED = object()
 
 
 @dataclass
@@ -139,11 +141,15 @@ class Analysis:
                     if part.guarded:
                         effects.does.add("viewer")
                         callees.update(self._sight(part.field, effects))
+                    elif part.use:
+                        effects.reads.add(HEEDED)
                 case m.Call():
                     callees[part.routine] = None
                 case m.Builtin():
                     self._builtin(part, effects)
-                    if part.op in (ops.SEES, ops.KNOWS) and isinstance(read := part.arguments[1], m.Read):
+                    if part.op in (ops.SEES, ops.KNOWS, ops.CAN_TELL) and isinstance(
+                        read := part.arguments[1], m.Read
+                    ):
                         callees.update(self._sight(read.field, effects))
                 case m.Everything() if part.table.kind == "piece":
                     effects.reads.add(part.table)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import signal
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from threading import current_thread, main_thread
+from typing import TypeVar
 
 from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost, added
 from scenarist.bots.seats import Bot, bots_for, default_bot
@@ -22,6 +23,7 @@ from scenarist.support.diagnostics import Diagnostic
 _LARGEST_BATCH = 50_000
 # Batches are added in order. Each worker may run this far ahead of a slow one.
 _BATCHES_AHEAD = 8
+T = TypeVar("T")
 _GAMES_LOGGED = 20
 
 
@@ -76,6 +78,18 @@ def course_of(game: Game, shape: TallyLayout, record: int) -> GameRecord:
     return GameRecord(result, game.sides[first - 1] if first else None, record % 2**64 >> late)
 
 
+class NeedsMemory(Exception):
+    """A strategy has read what it cannot see, in a build where no seat remembers."""
+
+
+def in_the_quickest_build(bots: Iterable[str], play: Callable[[bool], T]) -> T:
+    """`play(knows)` loads the game and plays it. Both builds play the same games, if they can."""
+    if not any("mcts" in words.rpartition("=")[2] for words in bots):
+        with suppress(NeedsMemory):
+            return play(False)
+    return play(True)
+
+
 class Ledger:
     """Batches, added up. It grows with the different courses that games take, not with the games."""
 
@@ -89,6 +103,8 @@ class Ledger:
 
     def add(self, batch: Batch) -> int:
         """Gives the number of games in it."""
+        if self.job.game.is_forgetful and any(found.code == "peeking" for found, _ in batch.faults.values()):
+            raise NeedsMemory
         records = memoryview(batch.records).cast("q")[:: self._shape.record_words].tolist()
         self._records.update(records)
         place = 0

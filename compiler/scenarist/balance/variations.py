@@ -16,7 +16,7 @@ from scenarist.codegen.restocking import restocked
 from scenarist.front.link.setup import Setup
 from scenarist.front.sources import Files
 from scenarist.language.likeness import has_same_code
-from scenarist.language.program import Program
+from scenarist.language.program import Mode, Program
 from scenarist.passes.fold import fold
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.records import reader
@@ -36,7 +36,8 @@ class _Build(NamedTuple):
 
 
 class Variations:
-    def __init__(self, path: Path, setup: Setup, names: Iterable[str]) -> None:
+    def __init__(self, path: Path, setup: Setup, names: Iterable[str], knows: bool = False) -> None:
+        self._knows = knows
         self._path, self._setup, self._names = path, setup, tuple(sorted(names))
         self._files = Files()
         self._builds: list[_Build] = []
@@ -51,7 +52,7 @@ class Variations:
         if setup not in self._games:
             with without_collecting():
                 shared = self._unchecked(values) or with_room(lambda: self._checked(setup))
-                self._games[setup] = shared or pipeline.load(self._path, setup)
+                self._games[setup] = shared or pipeline.load(self._path, setup, knows=self._knows)
         return self._games[setup]
 
     def _unchecked(self, values: Values) -> Game | None:
@@ -77,7 +78,7 @@ class Variations:
                         return found
             if joins(fold(program)) != joining:
                 return None
-            game = pipeline.lowered(self._path, linked, program, explained=False)
+            game = pipeline.lowered(self._path, linked, program, Mode(knows=self._knows), explained=False)
         except ScenarioError:
             # Something needs the option to be a constant, or is too large over its whole range.
             return None

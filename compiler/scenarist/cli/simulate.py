@@ -59,16 +59,21 @@ def simulate(
     if len(set(paths)) < len(paths):
         raise UsageError("The game, --html and --csv each need a file of their own.")
     page, rows = html and Output(html, Kind.REPORT, force), csv and Output(csv, Kind.ROWS, force)
-    game = pipeline.load(target, setup, surveyed=True)
-    job = Job(game, seed_or_any(seed), engine, bots_for(game, bot), max_decisions)
+    chosen_seed = seed_or_any(seed)
+
+    def play(knows: bool) -> tuple[Job, simulation.Summary]:
+        game = pipeline.load(target, setup, surveyed=True, knows=knows)
+        job = Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
+        with ExitStack() as playing:
+            write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None
+            spread = playing.enter_context(workers(jobs, scheduler))
+            advance = playing.enter_context(output.progress("Playing", games))
+            return job, simulation.simulate(
+                game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, write_rows
+            )
+
+    job, summary = simulation.in_the_quickest_build(bot, play)
     settings = _settings(target, setup, job)
-    with ExitStack() as playing:
-        write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None
-        spread = playing.enter_context(workers(jobs, scheduler))
-        advance = playing.enter_context(output.progress("Playing", games))
-        summary = simulation.simulate(
-            game, games, job.seed, job.engine, spread, max_decisions, advance, job.bots, write_rows
-        )
     found = report(job, summary)
     if page:
         from scenarist.balance.page import page_of

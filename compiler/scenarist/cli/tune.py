@@ -7,6 +7,7 @@ from scenarist.balance import options
 from scenarist.balance.batches import Job
 from scenarist.balance.data import TuningData
 from scenarist.balance.shares import team_title
+from scenarist.balance.simulation import in_the_quickest_build
 from scenarist.balance.tuned import findings, named, problems
 from scenarist.balance.tuning import Trial, Tuner
 from scenarist.balance.variations import Variations
@@ -45,24 +46,30 @@ def tune(
     if sources.is_compiled(path):
         raise UsageError("A compiled game's options are fixed. Name its source file.")
     collect_seldom()
-    variations = Variations(path, setup, map(options.name_in, vary))
-    written, chosen_seed = variations.game({}), seed_or_any(seed)
-    require_playable(written)
-    choices = options.choices(path, setup, written, vary)
-    if both := [name for name, _ in setup.options if name in choices]:
-        raise UsageError(f"'{both[0]}' has both --option and --vary. Keep one.")
-
-    def job_for(values: dict[str, OptionValue]) -> Job:
-        game = variations.game(values)
-        return Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
+    chosen_seed = seed_or_any(seed)
 
     def tell(values: dict[str, OptionValue], games: int) -> None:
         if not games:
             output.say(f"Trying {named(values)}", style="dim", errors=True)
 
-    with simulate.workers(jobs, scheduler) as spread:
-        tuner = Tuner(choices, job_for, games, spread, tell)
-        tuner.run({name: written.about.options[name].value for name in choices}, tries)
+    def search(knows: bool) -> tuple[Variations, Tuner]:
+        variations = Variations(path, setup, map(options.name_in, vary), knows)
+        written = variations.game({})
+        require_playable(written)
+        choices = options.choices(path, setup, written, vary)
+        if both := [name for name, _ in setup.options if name in choices]:
+            raise UsageError(f"'{both[0]}' has both --option and --vary. Keep one.")
+
+        def job_for(values: dict[str, OptionValue]) -> Job:
+            game = variations.game(values)
+            return Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
+
+        with simulate.workers(jobs, scheduler) as spread:
+            tuner = Tuner(choices, job_for, games, spread, tell)
+            tuner.run({name: written.about.options[name].value for name in choices}, tries)
+        return variations, tuner
+
+    variations, tuner = in_the_quickest_build(bot, search)
     best = tuner.best
     changes = (
         options.changes(path, variations.set_up(best.values), best.values)
@@ -73,7 +80,7 @@ def tune(
     if as_json:
         output.as_json(found)
     else:
-        _show(written.title, tuner, found)
+        _show(variations.game({}).title, tuner, found)
     faulted = any(
         trial.summary and trial.summary.faults for trial in filter(None, [*tuner.trials, tuner.confirmation])
     )

@@ -4,6 +4,7 @@ from scenarist.analysis.footprint import size_of
 from scenarist.analysis.sharing import is_claim
 from scenarist.codegen import groups, holding, scalars, secrets, stamps, storage
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -32,15 +33,22 @@ def cell(code: Emitter, read: m.Read) -> Value:
     if read.guarded:
         number = code.pin(number)
         secrets.guard(code, read, number)
+    elif read.use not in ("", "taken"):
+        reading.heed_cell(code, read, number := code.pin(number))
     return number
 
 
 def address(code: Emitter, read: m.Read) -> Value:
-    return storage.address_of(code, read.field, cell(code, read))
+    number = cell(code, read)
+    at = storage.address_of(code, read.field, number)
+    if read.guarded and read.use == "members" and isinstance(read.type, ListOf):
+        knows_order = secrets.may_read(code, read.field, number, "whole")
+        return reading.sorted_unless(code, knows_order, read.type, at)
+    return at
 
 
-def read(code: Emitter, reading: m.Read) -> Value:
-    return storage.value_of(code, reading.field, cell(code, reading))
+def read(code: Emitter, place: m.Read) -> Value:
+    return storage.value_of(code, place.field, cell(code, place))
 
 
 def assign(code: Emitter, step: m.Assign) -> None:

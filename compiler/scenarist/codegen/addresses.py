@@ -20,6 +20,7 @@ from scenarist.analysis.footprint import (
     words,
 )
 from scenarist.analysis.sharing import Sharing
+from scenarist.codegen.knowing.layout import Minds
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -86,6 +87,9 @@ class Layout:
         # The latest record of what local names hold: the game's, and then a test's.
         self.holders = self.reserve(16)
         self.this_game = self.reserve(8)
+        self.minds = Minds(program, analysis, self.reserve) if program.unfollowed else None
+        if self.minds:
+            self.minds.write_start(self.image)
         # These stay outside the world, so that sides who act at once never get the same number.
         self.pools = {
             table: Pool(
@@ -103,8 +107,15 @@ class Layout:
         removals = (part for part in parts if isinstance(part, m.Builtin) and part.op is ops.REMOVE)
         removed = {table_of(removal.arguments[0].type) for removal in removals}
         self.reused = [table for table in self.pools if table in removed]
-        blocks = dict.fromkeys(part for part in parts if isinstance(part, m.Private) and part.variable)
-        self.sharing = {block: Sharing(program, block) for block in blocks}
+        # How the sides' changes are joined hangs on the rules as written, and not on the notes beside them.
+        plain = program.unfollowed or program
+        reached = {part.variable for part in parts if isinstance(part, m.Private) and part.variable}
+        steps = (part for one in plain.definitions.values() for part in m.walk(*one.body)) if reached else ()
+        self.sharing: dict[m.Variable | None, Sharing] = {
+            block.variable: Sharing(plain, block)
+            for block in steps
+            if isinstance(block, m.Private) and block.variable in reached
+        }
         # The hidden fields that strategies read inside a `supposing`; and a word that is 0 outside those.
         advice = (m.children(tactic) for part in parts if type(part) is m.Ask for tactic in part.tactics)
         code = chain(parts, m.walk(*chain(*advice))) if program.supposes else ()

@@ -24,6 +24,8 @@ from scenarist.codegen import (
     text,
 )
 from scenarist.codegen.emitter import FUELLED, Emitter, Visit
+from scenarist.codegen.knowing import minds, reading
+from scenarist.codegen.knowing import steps as knowing
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.places import in_order
@@ -68,7 +70,17 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.OCCURRENCES: histories.occurrences,
         ops.LOOKUP: _lookup,
         ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
-        ops.KNOWS: _knows,
+        ops.KNOWS: reading.knows,
+        ops.CAN_TELL: reading.knows,
+        ops.OPENED: reading.opened,
+        ops.MASKED: text.masked,
+        ops.DOUBTERS: knowing.doubters,
+        ops.UNSHOWN: knowing.doubters,
+        ops.SEATS: knowing.seats_of,
+        ops.AMONG: knowing.is_among,
+        ops.FOLLOWING: lambda code, _: minds.is_following(code),
+        ops.MUTED: lambda *_: ir.load(Slot.MUTED),
+        ops.VEILS: lambda code, _: ir.load(minds.of(code).veils),
         ops.VIEWER: lambda *_: ir.load(Slot.VIEWER),
         ops.TEXT: lambda code, call: text.write(code, *call.arguments),
         ops.PLAIN_NAME: text.plain_name,
@@ -114,11 +126,6 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
 
 def _first(code: Emitter, call: m.Builtin) -> Value:
     return scalars.scalar(code, call.arguments[0])
-
-
-def _knows(code: Emitter, call: m.Builtin) -> Value:
-    thing = call.arguments[1]
-    return secrets.sees(code, _first(code, call), thing) if isinstance(thing, m.Read) else 1
 
 
 def _abs(code: Emitter, call: m.Builtin) -> Value:
@@ -259,6 +266,7 @@ def _take(code: Emitter, call: m.Builtin) -> Value:
     assert isinstance(kind, ListOf)
     result, has_one = code.local(0), storage.can_draw(code, call.arguments[0], pile)
     _require_numbers(code, call, has_one)
+    knowing.taking(code, call.arguments[0], pile, has_one)
     with code.when(has_one):
         code.set(result, containers.item(code, kind, pile, 0))
         containers.delete_at(code, kind, pile, 0)

@@ -1,6 +1,5 @@
 """Lowers dice, draws and shuffles. Each outcome comes from the host's queue, or else the generator."""
 
-from scenarist.analysis.footprint import item_size
 from scenarist.codegen import containers, stamps, storage
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
@@ -98,12 +97,6 @@ def _scripted_draw(code: Emitter) -> None:
 def shuffle(code: Emitter, call: m.Builtin, pile: Value) -> None:
     kind = call.arguments[0].type
     assert isinstance(kind, ListOf)
-    with code.counting(1, ir.op("-", ir.load(pile), 1)) as place:
-        other = code.helper(outcome, ir.op("-", place, -1), span=call.span)
-        held = code.local(containers.item(code, kind, pile, place))
-        code.store(
-            containers.slot(kind, pile, place), containers.item(code, kind, pile, other), item_size(kind)
-        )
-        code.store(containers.slot(kind, pile, other), held, item_size(kind))
+    containers.shuffle(code, kind, pile, lambda ways: code.helper(outcome, ways, span=call.span))
     stamps.note_group(code, call.arguments[0], pile)
     storage.claim(code, call.arguments[0], pile)

@@ -1,12 +1,13 @@
 """Lowers `choose`. A seat's choice is made by a built-in bot, unless the host asks to stop."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import chance, containers, counting, groups, previews, scalars, storage, text
 from scenarist.codegen.bots import preferences, probing
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import minds
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, ListOf, SetOf
@@ -77,6 +78,11 @@ def _wait(code: Emitter) -> None:
     code.store(Slot.WAITING, 0)
     code.store(Slot.GUESSER, 0)
     code.emit(ir.Return(ir.load(Slot.REPLY)))
+
+
+def unsure(code: Emitter) -> Value:
+    """The seats that cannot tell that a choice was obvious. They hear it like any other."""
+    return ir.load(code.layout.minds.unsure) if code.layout.minds else 0
 
 
 def has_no_repeats(things: m.Expr) -> bool:
@@ -164,7 +170,9 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
     seat, index = code.local(storage.seat_of(code, side)), code.local()
     with code.scope(), code.block() as done:
         with code.loop(1) as asking:
-            menu = _Menu(code, asked)
+            # That a side is asked at all tells the others something only if it might not have been.
+            with nullcontext() if asked.may_pass or asked.unless_obvious else minds.news_only_to(code, seat):
+                menu = _Menu(code, asked)
             options, ways = menu.figures, menu.ways
             code.leave_if(ir.negated(ways), done)
             code.set(index, 0)
@@ -204,8 +212,10 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
             code.set(chosen, containers.item(code, chance.FIGURES, options, index))
         if checking:
             return taken
-        code.leave_if(is_forced if asked.unless_obvious else 0, done)
-        with text.decision(code, side, asked.secret, span):
+        hearers: Value = text.EVERYONE
+        if asked.unless_obvious:
+            hearers = code.local(ir.either(is_forced, unsure(code), text.EVERYONE))
+        with text.decision(code, side, asked.secret, span, hearers):
             with code.when(taken):
                 text.write(code, asked.saying)
             with code.when(ir.negated(taken) if asked.may_pass else 0):

@@ -172,6 +172,33 @@ def delete(code: Emitter, kind: Collection, address: Value, value: Value, every:
         code.increase(index)
 
 
+def shuffle(code: Emitter, kind: ListOf, address: Value, below: Callable[[Value], Value]) -> None:
+    """`below(n)` gives a random figure from 0 to n - 1."""
+    with code.counting(1, ir.op("-", ir.load(address), 1)) as place:
+        other, held = below(ir.op("-", place, -1)), code.local(item(code, kind, address, place))
+        code.store(slot(kind, address, place), item(code, kind, address, other), item_size(kind))
+        code.store(slot(kind, address, other), held, item_size(kind))
+
+
+def sort(code: Emitter, kind: ListOf, source: Value, into: Value) -> None:
+    """The two may be the same."""
+    code.helper(_sort, source, into, of=(kind,), name="sort")
+
+
+def _sort(kind: ListOf, code: Emitter) -> None:
+    (source, into), size = code.parameters, item_size(kind)
+    code.store(into, ir.load(source))
+    with code.below(ir.load(source)) as index:
+        member, place = code.local(item(code, kind, source, index)), code.local(index)
+        with code.loop() as settled:
+            code.leave_if(ir.negated(place), settled)
+            before = code.local(item(code, kind, into, ir.op("-", place, 1)))
+            code.leave_if(ir.op("<=", before, member), settled)
+            code.store(slot(kind, into, place), before, size)
+            code.increase(place, -1)
+        code.store(slot(kind, into, place), member, size)
+
+
 def copy(code: Emitter, kind: Collection, to: Value, source: Value) -> None:
     if isinstance(kind, SetOf):
         code.copy(to, source, size_of(kind))

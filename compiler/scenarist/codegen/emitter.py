@@ -73,6 +73,7 @@ class Unit:
         self.layout = Layout(program, analysis)
         self.testing = mode.purpose == "tests"
         self.checking, self.probing = mode.purpose == "checks", mode.purpose == "probe"
+        self.forgetful = not mode.knows
         self.advised = mode.plays and program.has_strategy
         self.sides = program.tables["Side"]
         self.functions: list[Function] = []
@@ -183,6 +184,12 @@ class Emitter:
         self.to_come: tuple[tuple[Sequence[m.Part], tuple[Holder, ...]], ...] = ()
         # What to do before going on from a pause at this point.
         self.on_resuming: list[Step] = []
+        # What to do before a return.
+        self.on_leaving: list[Step] = []
+        # Where the notes of this routine's local names are, and who could not tell that it was called.
+        self.notes: dict[m.Variable, Value] = {}
+        self.block_of_notes: Value | None = None
+        self.blind_at_entry: Value = 0
         self._locals = self._most_locals = function.parameters
         # The first 8 bytes of a frame say which call made it.
         self._top = self._most_top = 8
@@ -257,7 +264,8 @@ class Emitter:
         self._locals, self._top = before
 
     @contextmanager
-    def _nested(self) -> Iterator[list[Step]]:
+    def recording(self) -> Iterator[list[Step]]:
+        """Gathers the steps inside, to be put somewhere else."""
         outer, self.steps = self.steps, []
         yield self.steps
         self.steps = outer
@@ -266,7 +274,7 @@ class Emitter:
     def block(self, kind: type[ir.Block | ir.Loop] = ir.Block) -> Iterator[int]:
         self._labels += 1
         label = self._labels
-        with self._nested() as body:
+        with self.recording() as body:
             yield label
         self.emit(kind(label, body))
 
@@ -279,7 +287,7 @@ class Emitter:
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
-        with self._nested() as body:
+        with self.recording() as body:
             yield
         if not isinstance(condition, int):
             self.emit(ir.If(condition, body))

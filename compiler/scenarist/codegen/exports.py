@@ -3,15 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 
-from scenarist.codegen import chance, counting, invoking, looks, previews, scoring, secrets, text, windows
+from scenarist.codegen import (
+    chance,
+    counting,
+    invoking,
+    looks,
+    previews,
+    scoring,
+    secrets,
+    storage,
+    text,
+    windows,
+)
 from scenarist.codegen.bots import census, probing, redealing, tree_search
 from scenarist.codegen.emitter import Emitter, Unit, append
+from scenarist.codegen.knowing import minds
+from scenarist.codegen.knowing import steps as knowing
 from scenarist.language.program import Test
 from scenarist.language.tree import Problem, Routine
 from scenarist.language.types import Ref
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import REWINDING, STATE, Slot, Tag
+from scenarist.runtime.compiled.memory import KNOWLEDGE, REWINDING, STATE, Slot, Tag
 from scenarist.support.limits import MOST_ROUNDS, MOST_ROUNDS_CHECKED
 
 _NO_ENDING = Problem(
@@ -36,12 +49,33 @@ def declare(unit: Unit) -> dict[str, int]:
         # Selections of several things are left for the host to count.
         wanted |= {} if unit.layout.picks else {"count": (3, census.count)}
         wanted |= {"tally": (0, counting.close_game)}
-    return {name: unit.function(name, name, count, build) for name, (count, build) in wanted.items()}
+    return {
+        name: unit.function(name, name, count, partial(_afresh, build))
+        for name, (count, build) in wanted.items()
+    }
+
+
+def _afresh(build: Callable[[Emitter], None], code: Emitter) -> None:
+    """A fault may have cut short some steps that were adding up doubt."""
+    if code.layout.minds:
+        code.store(minds.heed(code), 0)
+    build(code)
 
 
 def _set_up(code: Emitter, seed: Value) -> None:
     layout = code.layout
-    code.copy(STATE, layout.start, layout.world_end - STATE)
+
+    def restore(start: int, end: int) -> None:
+        code.copy(start, storage.starting(code, start), end - start)
+
+    if (mind := layout.minds) is None:
+        restore(STATE, layout.world_end)
+    else:
+        restore(STATE, mind.start)
+        restore(mind.end, layout.world_end)
+        with code.when(wanted := code.local(KNOWLEDGE if code.unit.testing else ir.load(Slot.FOLLOW))):
+            restore(mind.start, mind.end)
+            code.store(mind.following, wanted)
     code.store(Slot.VIEWER, 0)
     code.store(Slot.WORK, 0)
     code.store(layout.this_game, ir.unary("mix", seed))
@@ -56,7 +90,11 @@ def _root(code: Emitter) -> None:
 
 
 def _play(code: Emitter) -> None:
+    with minds.following(code):
+        knowing.take_up_play(code)
     code.helper(_root)
+    with minds.following(code):
+        code.store(minds.heed(code), 0)
     code.store(Slot.UNWINDING, 0)
     scoring.close(code)
     probing.at_end(code)
@@ -107,6 +145,8 @@ def _view(code: Emitter) -> None:
         invoking.invoke(code, display, [], None)
         code.store(Slot.VIEWER, 0)
     secrets.list_hidden(code, seat)
+    with code.when(seat):
+        knowing.log_news(code, seat)
 
 
 def _describe(code: Emitter) -> None:

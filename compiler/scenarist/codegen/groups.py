@@ -10,6 +10,7 @@ from scenarist.analysis.footprint import item_size, size_of
 from scenarist.analysis.harmless import is_plain
 from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage, supposing
 from scenarist.codegen.emitter import Emitter, Visit
+from scenarist.codegen.knowing import minds, reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, Collection, ListOf, Ref, SetOf
@@ -78,10 +79,10 @@ def _converted(code: Emitter, conversion: m.Convert, value: Value, visit: Visit)
 
 
 def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -> None:
-    lookup = query.lookup
-    tests = [
-        test for place, test in enumerate(m.conjuncts(query.where)) if not lookup or place != lookup.test
-    ]
+    lookup, tests = query.lookup, list(m.conjuncts(query.where))
+    is_heeded = _looks_up_a_secret(query)
+    if lookup and not is_heeded:
+        del tests[lookup.test]
 
     def visit_if_fit(value: Value) -> None:
         value = code.bound[query.variable] = code.pin(value)
@@ -98,13 +99,24 @@ def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -
     if lookup is None:
         each(code, query.source, visit_if_fit, loosely)
     else:
-        with containers.members(code, kind_of(query.source), _indexed(code, *lookup.parts(query))) as row:
+        rows = _indexed(code, *lookup.parts(query))
+        if is_heeded:
+            rows = ir.either(ir.load(minds.heed(code)), address(code, query.source), rows)
+        with containers.members(code, kind_of(query.source), rows) as row:
             visit_if_fit(row)
+
+
+def _looks_up_a_secret(query: m.Query) -> bool:
+    """An index passes over rows without reading them, so it cannot serve while doubt is added up."""
+    test = m.conjuncts(query.where)[query.lookup.test] if query.lookup else None
+    return any(isinstance(part, m.Read) and part.use for part in (m.children(test) if test else ()))
 
 
 def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
     """The address of something that is in memory already, or None."""
     match things:
+        case m.Recalled():
+            return reading.recalled(code, things)
         case m.Local():
             return code.bound[things.variable]
         case m.Read():
@@ -115,7 +127,9 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
             return code.layout.pools[things.table].alive
         case m.Everything():
             return code.layout.every(things.table)
-        case m.Query(each=None) if things.lookup and len(m.conjuncts(things.where)) == 1:
+        case m.Query(each=None) if (
+            things.lookup and len(m.conjuncts(things.where)) == 1 and not _looks_up_a_secret(things)
+        ):
             return _indexed(code, *things.lookup.parts(things))
         case m.Call() if code.form(things) == "tabulated":
             return routines.call(code, things)

@@ -60,7 +60,7 @@ def _join(block: m.Private, code: Emitter) -> None:
         code.helper(_join_bits, entry, everyone, start, rounded(4 * cells_of(stored)))
     for stored in code.unit.program.fields:
         if stored in written and stored is not code.unit.program.actor:
-            is_flag = stored in layout.sharing[block].flags
+            is_flag = stored in layout.sharing[block.variable].flags
             with code.scope():
                 code.helper(_join_field, entry, everyone, of=(stored, is_flag), name=f"join {stored.title}")
     for stored in layout.indexes:

@@ -37,7 +37,7 @@ def resumable(body: list[Step], locals_: int, label: int) -> tuple[list[Step], i
             case ir.PausingCall(call, on_resuming):
                 here = next(points)
                 stop: list[Step] = [ir.Set(locals_, here), ir.Break(label)]
-                resuming = [ir.If(point, on_resuming)] if on_resuming else []
+                resuming = [ir.If(point, [ir.Set(locals_, 0), *on_resuming])] if on_resuming else []
                 return [*resuming, ir.Set(locals_, 0), *call, ir.If(unwinding, stop)], here
             case ir.Pause(top):
                 here = next(points)

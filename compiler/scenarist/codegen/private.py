@@ -4,7 +4,8 @@ While one runs, each seat's entry in `views` is the address of the copy that it 
 world itself. An ending inside one stops only that side's steps, and the block then passes it on.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from scenarist.analysis.footprint import size_of
 from scenarist.analysis.sharing import Whose
@@ -25,7 +26,7 @@ from scenarist.codegen.emitter import Emitter, Holder
 from scenarist.language import tree as m
 from scenarist.language.types import NOTHING, NUMBER, ListOf, SetOf
 from scenarist.runtime.compiled import ir
-from scenarist.runtime.compiled.ir import Value
+from scenarist.runtime.compiled.ir import Step, Value
 from scenarist.runtime.compiled.memory import ENDED, Slot
 
 
@@ -59,12 +60,13 @@ def lower(code: Emitter, block: m.Private) -> None:
         begin(sides)
         with code.loop() as attempts, holding.needing(code, block):
             with code.block() as attempt, code.jumping(**{"start over": attempt, "end": attempts}):
-                statements.block(code, block.body)
+                with _dropped_by_a_guess(code, record, is_outermost, ir.Break(attempt)):
+                    statements.block(code, block.body)
                 code.emit(ir.Break(attempts))
             code.use_fuel(block.span)
             code.copy(layout.world, entry, size)
     else:
-        _together(code, block, sides, record, begin, show)
+        _together(code, block, sides, record, is_outermost, begin, show)
     code.store(Slot.MUTED, outer)
     code.store(layout.private, ir.load(record))
     with code.when(is_outermost):
@@ -75,6 +77,38 @@ def lower(code: Emitter, block: m.Private) -> None:
     settling = m.Call(NOTHING, block.span, code.unit.program.settle, ())
     with code.when(is_outermost), holding.during(code, settling):
         invoking.invoke(code, code.unit.program.settle, [], block.span)
+
+
+@contextmanager
+def _dropped_by_a_guess(code: Emitter, record: Value, is_outermost: Value, *going_on: Step) -> Iterator[None]:
+    """A seat that guesses while another acts in private knows nothing of it, so that one begins again."""
+    layout, outer = code.layout, code.on_resuming
+    if layout.minds and not code.unit.testing:
+        depth, holders = code.local(ir.load(Slot.DEPTH)), code.local(ir.load(layout.holders))
+        kept = ((Slot.DEPTH, depth), (layout.holders, holders), (layout.private, record))
+        cleared = (Slot.UNWINDING, Slot.WAITING, Slot.GUESSER)
+        steps = [ir.store(at, value) for at, value in (*kept, *((slot, 0) for slot in cleared))]
+        is_left_out = ir.op("and", is_outermost, ir.has_bit(ir.load(Slot.MUTED), ir.load(Slot.GUESSER)))
+        code.on_resuming = [*outer, ir.If(is_left_out, [*going_on[:-1], *steps, going_on[-1]])]
+    yield
+    code.on_resuming = outer
+
+
+def _all_act_again(
+    code: Emitter, entry: Value, everyone: Value, waiting: Value, show: Callable[[Value, Value], None]
+) -> None:
+    """All but the guesser's sides that have finished."""
+    layout = code.layout
+    code.copy(layout.world, entry, layout.world_end - layout.world)
+    with joining.each_side(code, everyone) as side:
+        seat = code.local(storage.seat_of(code, side))
+        with code.when(ir.op("!=", seat, ir.load(Slot.GUESSER))):
+            code.set(waiting, ir.op("or", waiting, ir.bit(side)))
+            show(seat, entry)
+        with code.when(ir.negated(ir.has_bit(waiting, side))):
+            for table, pool in layout.pools.items():
+                alive = joining.in_copy(code, entry, side, pool.alive)
+                containers.combine(code, table, pool.reserved, alive, containers.union)
 
 
 def _make_public(code: Emitter) -> None:
@@ -89,6 +123,7 @@ def _together(
     block: m.Private,
     sides: Value,
     record: Value,
+    is_outermost: Value,
     begin: Callable[[Value], Value],
     show: Callable[[Value, Value], None],
 ) -> None:
@@ -113,7 +148,12 @@ def _together(
         side = _next(code, block, sides, waiting)
         code.bound[block.variable], seat = side, begin(side)
         _pass_piles_on(code, block, entry, previous, side)
-        with code.block() as ended, code.jumping(end=ended):
+        with code.recording() as anew:
+            _all_act_again(code, entry, everyone, waiting, show)
+            code.set(previous, 0)
+            code.store(forgotten, 0)
+        droppable = _dropped_by_a_guess(code, record, is_outermost, *anew, ir.Again(acting))
+        with code.block() as ended, code.jumping(end=ended), droppable:
             statements.block(code, block.body)
         ending, has_ended = code.pin(ir.at(endings, side, 16)), ir.load(Slot.UNWINDING)
         code.store(ending, ir.either(has_ended, ir.load(Slot.ENDING), 0))
@@ -143,7 +183,7 @@ def _together(
 def _next(code: Emitter, block: m.Private, sides: Value, waiting: Value) -> Value:
     """The side to act. Who is first at a shared pile or a local name is settled by lot, except in tests."""
     kind, side = groups.kind_of(block.sides), code.local(0)
-    sharing = code.layout.sharing[block]
+    sharing = code.layout.sharing[block.variable]
     draws = any(one.target in code.layout.drawn and one.whose != Whose.OWN for one in sharing.changes)
     if not code.unit.testing and (draws or sharing.takes_turns):
         kind, left = SetOf(code.unit.sides), code.space(8)
@@ -186,7 +226,7 @@ def _pass_piles_on(code: Emitter, block: m.Private, entry: Value, previous: Valu
 
     So it draws other cards, from a pile whose size tells it nothing.
     """
-    for stored in code.layout.sharing[block].fields("draw"):
+    for stored in code.layout.sharing[block.variable].fields("draw"):
         if stored in code.layout.drawn:
             with code.scope(), code.when(previous):
                 code.helper(_pass_on, entry, previous, side, of=(stored,), name="pass on", span=block.span)

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from scenarist.analysis.effects import HEEDED
 from scenarist.analysis.footprint import cases, entry_size, size_of
 from scenarist.codegen import containers, holding, invoking, scalars, stamps, statements
 from scenarist.codegen.emitter import Emitter, Visit
+from scenarist.codegen.knowing import minds
 from scenarist.language import tree as m
 from scenarist.language.types import Collection
 from scenarist.runtime.compiled import ir
@@ -87,7 +89,8 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
         number = case if has_own_entry else ir.op("and", case, entries - 1)
         entry = code.pin(ir.at(code.unit.area(routine, entries * size), number, size))
         kept = ir.add(entry, 8)
-        with code.when(ir.op("!=", ir.load(entry), key)):
+        is_heeded = ir.load(minds.heed(code)) if HEEDED in code.unit.analysis.reached[routine].reads else 0
+        with code.when(ir.op("or", ir.op("!=", ir.load(entry), key), is_heeded)):
             if isinstance(kind, Collection):
                 invoking.invoke(code, routine, [*arguments, into], span)
                 containers.copy(code, kind, kept, into)

@@ -18,6 +18,7 @@ from scenarist.codegen import (
     windows,
 )
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -63,6 +64,8 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
         case m.Const():
             assert not isinstance(value.value, tuple)
             return code.layout.string(value.value) if isinstance(value.value, str) else value.value or 0
+        case m.Recalled():
+            return reading.recalled(code, value)
         case m.Local():
             return code.bound[value.variable]
         case m.Read():

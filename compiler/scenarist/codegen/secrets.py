@@ -6,10 +6,11 @@ from scenarist.analysis.effects import Revealed
 from scenarist.analysis.footprint import cells_of, rounded
 from scenarist.codegen import access, containers, scalars, stamps, storage
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import cells, minds, reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
-from scenarist.language.types import Ref, SetOf
+from scenarist.language.types import ListOf, Ref, SetOf
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot, Tag
@@ -27,7 +28,7 @@ def seats(code: Emitter) -> None:
 def sees(code: Emitter, side: Value, read: m.Read) -> Value:
     if read.field.seen_by is None:
         return 1
-    side, cell = code.pin(side), access.cell(code, read)
+    side, cell = code.pin(side), access.cell(code, m.unmarked(read))
     if read.field not in code.layout.readable:
         return sees_cell(code, read.field, side, cell)
     # A bot asks this before it reads, so it must not be told yes of what is only supposed to be shown.
@@ -43,18 +44,34 @@ def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value
 
 
 def _visibility(stored: m.Field, code: Emitter) -> None:
-    (side, cell), rule, span = code.parameters, stored.seen_by, stored.span
-    assert rule is not None and rule.result is not None
+    side, cell = code.parameters
     code.return_if(ir.negated(side), 1)
+    sides = _watching_sides(code, stored, cell)
+    code.return_if(ir.has_bit(sides, side), 1)
+    code.emit(ir.Return(ir.has_bit(code.helper(seats, sides), storage.seat_of(code, side))))
+
+
+def watchers(code: Emitter, stored: m.Field, cell: Value) -> Value:
+    """The seats that can see a cell."""
+    return code.helper(_watchers, cell, of=(stored,), name=f"who sees {stored.title}", span=stored.span)
+
+
+def _watchers(stored: m.Field, code: Emitter) -> None:
+    sides = _watching_sides(code, stored, code.parameters[0])
+    code.emit(ir.Return(ir.op("or", sides, code.helper(seats, sides))))
+
+
+def _watching_sides(code: Emitter, stored: m.Field, cell: Value) -> Value:
+    rule, span = stored.seen_by, stored.span
+    assert rule is not None and rule.result is not None
     subject: list[m.Expr] = []
     if stored.table is not None:
         row = ir.op("u/", cell, cells_of(stored) // (stored.table.size + 1))
         subject.append(code.named(Ref(stored.table), row, span))
-    watchers = scalars.side_bits(code, m.Call(rule.result, span, rule, tuple(subject)))
+    sides = scalars.side_bits(code, m.Call(rule.result, span, rule, tuple(subject)))
     if stored in code.layout.revealed:
-        code.set(watchers, ir.op("or", watchers, ir.load(ir.at(code.layout.revealed[stored], cell, 4), 4)))
-    code.return_if(ir.has_bit(watchers, side), 1)
-    code.emit(ir.Return(ir.has_bit(code.helper(seats, watchers), storage.seat_of(code, side))))
+        code.set(sides, ir.op("or", sides, ir.load(ir.at(code.layout.revealed[stored], cell, 4), 4)))
+    return sides
 
 
 def reveal(code: Emitter, call: m.Builtin) -> None:
@@ -72,17 +89,30 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
 
 def guard(code: Emitter, read: m.Read, cell: Value) -> None:
     """A strategy's reading of a hidden field."""
-    message = f"The strategy reads '{read.field.title}' where its side cannot see it."
-    problem = Problem("peeking", message, "Test first with 'me sees ...', or use what is public.")
-    code.fault_if(ir.negated(_may_read(code, read.field, cell)), problem, read.span)
+    what = (
+        f"the order of '{read.field.title}'"
+        if read.use == "whole" and isinstance(read.type, ListOf)
+        else f"'{read.field.title}'"
+    )
+    hint = "Test first with 'me sees ...' or 'me knows ...', or use what is public."
+    problem = Problem("peeking", f"The strategy reads {what} where its side cannot see it.", hint)
+    with code.scope():
+        code.fault_if(ir.negated(may_read(code, read.field, cell, read.use or "whole")), problem, read.span)
 
 
-def _may_read(code: Emitter, stored: m.Field, cell: Value) -> Value:
+def may_read(code: Emitter, stored: m.Field, cell: Value, use: m.Use) -> Value:
     if stored not in code.layout.readable:
-        return sees_cell(code, stored, ir.load(Slot.VIEWER), cell)
+        return _is_open_to_strategy(code, stored, cell, use)
     allowed = code.local(ir.load(ir.add(_readable(code, stored), cell), 1))
     with code.when(ir.negated(ir.load(code.layout.supposed))):
-        code.set(allowed, sees_cell(code, stored, ir.load(Slot.VIEWER), cell))
+        code.set(allowed, _is_open_to_strategy(code, stored, cell, use))
+    return allowed
+
+
+def _is_open_to_strategy(code: Emitter, stored: m.Field, cell: Value, use: m.Use) -> Value:
+    allowed = code.local(sees_cell(code, stored, ir.load(Slot.VIEWER), cell))
+    with code.scope(), code.when(ir.negated(allowed)):
+        code.set(allowed, reading.may_recall(code, stored, cell, use))
     return allowed
 
 
@@ -100,7 +130,7 @@ def notes_on(code: Emitter, secret: list[m.Field]) -> list[tuple[int, int]]:
 def begin_supposing(code: Emitter, secret: list[m.Field]) -> None:
     def note(stored: m.Field, cell: Value) -> None:
         code.store(
-            ir.add(_readable(code, stored), cell), sees_cell(code, stored, ir.load(Slot.VIEWER), cell), 1
+            ir.add(_readable(code, stored), cell), _is_open_to_strategy(code, stored, cell, "whole"), 1
         )
 
     if secret:
@@ -130,6 +160,8 @@ def list_hidden(code: Emitter, seat: Value) -> None:
     def list_if_hidden(stored: m.Field, cell: Value) -> None:
         with code.when(ir.negated(sees_cell(code, stored, seat, cell))):
             code.log(Tag.SECRET_CELL, cell)
+            with minds.following(code):
+                cells.log_remembered(code, stored, cell, seat)
 
     for number, stored in enumerate(code.unit.program.fields):
         if stored.seen_by is not None:

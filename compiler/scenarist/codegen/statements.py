@@ -2,9 +2,9 @@
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import access, builtins, containers, groups, holding, private, scalars, text
-from scenarist.codegen.bots import redealing
 from scenarist.codegen.emitter import CALL, FUELLED, Emitter, Holder
-from scenarist.language import ops
+from scenarist.codegen.knowing import steps as knowing
+from scenarist.language import notes, ops
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Ref
 from scenarist.runtime.compiled import ir
@@ -22,9 +22,6 @@ def block(code: Emitter, body: m.Block) -> None:
             with holding.needing(code, *(body[place:] if code.holders else ())):
                 if isinstance(step, m.Let):
                     _let(code, step)
-                    if step.variable.secret and not code.unit.testing:
-                        forgetting = redealing.forgetting(code, step.variable, body[place : place + 1])
-                        code.on_resuming = [*code.on_resuming, forgetting]
                 else:
                     with code.scope():
                         _declare_choices(code, step)
@@ -79,6 +76,13 @@ def _statement(code: Emitter, step: m.Statement) -> None:
             _return(code, step.value)
         case m.Private():
             private.lower(code, step)
+        case notes.Remembering():
+            knowing.remembering(code, step)
+        case notes.Round():
+            with code.block() as this_round, code.jumping(skip=this_round):
+                block(code, step.body)
+        case notes.Note():
+            knowing.lower(code, step)
         case m.Perform(effect=m.Builtin() as command):
             with holding.during(code, command):
                 builtins.emit(code, command)
@@ -161,6 +165,7 @@ def _return(code: Emitter, value: m.Expr | None) -> None:
                 groups.fill(code, value, code.routine.result, code.parameters[-1])
             else:
                 result = scalars.scalar(code, value)
+    code.steps += code.on_leaving
     code.emit(ir.Return(result))
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenarist.codegen import builtins, groups, invoking, routines, scalars, secrets
+from scenarist.codegen import access, builtins, groups, invoking, routines, scalars, secrets, storage
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import minds, reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import EMPTY, NONE, TEXT, Collection, Ref, Type
@@ -17,23 +18,27 @@ EVERYONE = -1
 
 
 @contextmanager
-def telling(code: Emitter, sides: Value = EVERYONE, tag: Tag = Tag.LINE) -> Iterator[None]:
-    """Runs the steps inside once for each listener who may hear what these sides hear."""
+def telling(
+    code: Emitter, sides: Value = EVERYONE, tag: Tag = Tag.LINE, only: Value = EVERYONE
+) -> Iterator[None]:
+    """Runs the steps inside once for each listener who may hear what these sides hear, among `only`."""
     with code.scope(), code.when(ir.load(Slot.LISTENERS)):
         audience = sides if sides == EVERYONE else ir.op("or", code.helper(secrets.seats, sides), 1)
+        audience = audience if only == EVERYONE else ir.op("and", audience, only)
         left = code.local(ir.without(ir.op("and", ir.load(Slot.LISTENERS), audience), ir.load(Slot.MUTED)))
         with code.loop() as told:
             code.leave_if(ir.negated(left), told)
             code.store(Slot.VIEWER, ir.unary("lowest", left))
             code.set(left, ir.unary("drop lowest", left))
             code.log(tag, ir.load(Slot.VIEWER))
-            yield
+            with minds.news_only_to(code, ir.load(Slot.VIEWER)):
+                yield
         code.store(Slot.VIEWER, 0)
 
 
 @contextmanager
-def decision(code: Emitter, side: Value, secret: bool, span: Span) -> Iterator[None]:
-    with telling(code, ir.bit(side) if secret else EVERYONE):
+def decision(code: Emitter, side: Value, secret: bool, span: Span, only: Value = EVERYONE) -> Iterator[None]:
+    with telling(code, ir.bit(side) if secret else EVERYONE, only=only):
         figure(code, Ref(code.unit.sides), side, span)
         code.log_words(": ")
         yield
@@ -44,10 +49,26 @@ def write(code: Emitter, *parts: m.Expr) -> None:
     for shown in parts:
         with code.scope(), code.block() as done:
             for read in _secrets_in(shown):
-                with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
+                cell = code.local(access.cell(code, m.unmarked(read)))
+                with code.when(
+                    ir.negated(reading.knows_cell(code, read.field, ir.load(Slot.VIEWER), cell, "whole"))
+                ):
                     code.log(Tag.HIDDEN)
                     code.emit(ir.Break(done))
             _write_seen(code, shown)
+
+
+def masked(code: Emitter, call: m.Builtin) -> None:
+    """Writes the part, and takes it back if it has drawn on anything that the viewer was never shown."""
+    if code.layout.minds is None:
+        write(code, *call.arguments)
+        return
+    start = code.local(ir.load(Slot.LOG_END))
+    with minds.heeding(code) as doubt:
+        write(code, *call.arguments)
+    with code.when(ir.has_bit(ir.op(">>", doubt, 32), storage.seat_of(code, ir.load(Slot.VIEWER)))):
+        code.store(Slot.LOG_END, start)
+        code.log(Tag.HIDDEN)
 
 
 def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:

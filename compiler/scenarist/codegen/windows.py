@@ -26,6 +26,7 @@ from scenarist.codegen import (
 )
 from scenarist.codegen.bots import passes, preferences, probing
 from scenarist.codegen.emitter import Emitter
+from scenarist.codegen.knowing import minds
 from scenarist.codegen.picking import Picker, Wanted
 from scenarist.language import tree as m
 from scenarist.language.program import Menu
@@ -275,10 +276,11 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
     options, choice = code.space(size_of(kind)), choices.register(code, menu.window.name, Tag.ACTION, span)
     reply = code.local(BY_BOT)
     with code.loop(1) as asking:
-        may_pass = _may_pass(code, menu)
+        with minds.news_only_to(code, seat):
+            may_pass = _may_pass(code, menu)
         with code.when(ir.either(seat, choices.host_decides(seat), 0)):
             # Listing them again would overwrite the arguments of a suggestion.
-            with code.when(ir.op("!=", reply, SUGGEST)):
+            with code.when(ir.op("!=", reply, SUGGEST)), minds.news_only_to(code, seat):
                 code.store(options, 0)
                 for action in menu.actions:
                     with code.scope(), code.when(search(code, action, 0, FIRST, [])):

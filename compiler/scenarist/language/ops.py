@@ -185,6 +185,25 @@ BLAME = Op("blame")
 PUT = Op("put")
 LOOK = Op("look")
 
+# What the passes add for knowledge. A set of seats is a number, with a bit for each.
+# A part of a text, or `?` for a viewer who does not know it.
+MASKED = Op("masked", does=("volatile",))
+# `openly`: the value, and the same again with its secrets marked.
+OPENED = Op("opened", harmless=True)
+# `sees` in a guess, where a side also sees what it remembers or can work out.
+CAN_TELL = Op("can tell", does=("volatile",))
+# The seats that cannot work these out; and with them, those that have not been shown them.
+DOUBTERS = Op("doubters", does=("volatile",))
+UNSHOWN = Op("unshown", does=("volatile",))
+SEATS = Op("seats")
+AMONG = Op("among")
+FOLLOWING = Op("following", does=("volatile",))
+MUTED = Op("muted", does=("volatile",))
+VEILS = Op("veils", does=("volatile",))
+# In a note: what a procedure gives (0) or is passed; and what no seat has seen, such as a roll of these dice.
+HANDED = Op("handed")
+UNTOLD = Op("untold")
+
 # What the passes add for traces and tallies
 TRACE = Op("trace")
 RAN = Op("ran")

@@ -22,8 +22,14 @@ class Mode:
     trace: bool = False
     # Without it, no optimization runs. Tests compare the two builds.
     optimize: bool = True
+    # Without it, no seat remembers anything. That serves random bots, and most strategies.
+    knows: bool = True
     # The names of passes to leave out.
     skipped: tuple[str, ...] = ()
+
+    @property
+    def follows(self) -> bool:
+        return self.knows and self.purpose != "checks"
 
     @property
     def plays(self) -> bool:
@@ -121,6 +127,16 @@ class Program:
     counters: tuple[Counter, ...] | None = None
     # The fields that the pass `index` has given an index.
     indexed: frozenset[m.Field] = frozenset()
+
+    # Once the pass `follow` has added its notes: the program without them.
+    unfollowed: Program | None = None
+
+    @cached_property
+    def is_heard_by_seats(self) -> bool:
+        """Tests need to know what a seat knows only if one of them reads that seat's log."""
+        parts = m.walk(*(step for test in self.tests for step in self.body(test.routine)))
+        readers = (part.arguments[0] for part in parts if isinstance(part, m.ExpectLog))
+        return not self.tests or not all(map(m.is_no, readers))
 
     def definition(self, routine: m.Routine) -> m.Definition:
         return self.definitions.get(routine, _EMPTY)

@@ -23,6 +23,8 @@ Modifier = Literal["=", "+", "-", "*", "/", "/ up", "at least", "at most"]
 Hook = Literal["reset before", "before", "instead of", "whenever", "after", "ending", "reset after"]
 # How a value's result is come by. Optimizations choose all but the first.
 Form = Literal["called", "inlined", "tabulated", "cached"]
+# How much of a secret a reading uses. With "", it only names the place; "taken" is by `take`, for real.
+Use = Literal["", "taken", "presence", "size", "members", "whole"]
 ClauseKind = Modifier | Hook | Literal["forbid", "allow"]
 
 
@@ -176,14 +178,24 @@ class Local(Expr):
     variable: Variable
 
 
+@node()
+class Recalled(Local):
+    """A local name of which each seat's knowledge is followed."""
+
+    use: Use
+    # It is a fault unless the viewer knows it.
+    guarded: bool = False
+
+
 @node("indices")
 class Read(Expr):
     field: Field
     indices: tuple[Expr, ...]
     # Gives none for none, where a plain read is a fault.
     lenient: bool = False
-    # It is a fault unless the viewer sees this cell.
+    # It is a fault unless the viewer knows this cell.
     guarded: bool = False
+    use: Use = ""
 
 
 @node("left", "right")
@@ -706,6 +718,11 @@ def rewritten(root: N, change: Callable[[Node], Node]) -> N:
 
 def unconverted(value: Expr) -> Expr:
     return unconverted(value.value) if isinstance(value, Convert) else value
+
+
+def unmarked(read: Read) -> Read:
+    """For naming the cell, and not reading it."""
+    return Read(read.type, read.span, read.field, read.indices, read.lenient)
 
 
 def mentions(*parts: Part) -> set[Variable]:

@@ -14,7 +14,7 @@ from scenarist.bots.seats import seat_number as seat_number
 from scenarist.matches.playouts import DECISIONS_BETWEEN_STOPS
 from scenarist.runtime import narration, picks, views
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import BY_BOT, NO_MORE, QUEUE_ENTRIES, SUGGEST, Slot, Tag
+from scenarist.runtime.compiled.memory import BY_BOT, KNOWLEDGE, NO_MORE, QUEUE_ENTRIES, SUGGEST, Slot, Tag
 from scenarist.runtime.compiled.tables import CompiledChoice, CompiledParameter
 from scenarist.runtime.machine import Fault, Machine, Snapshot
 from scenarist.runtime.narration import DONE, PASS, Answer, name_of
@@ -68,12 +68,14 @@ class Match:
         listeners: tuple[str | None, ...] = (None,),
         started: bool = True,
         bots: Mapping[str, Bot] | None = None,
+        follow: int = KNOWLEDGE,
     ) -> None:
         require_playable(game)
         self.game, self.machine = game, Machine(game, engine)
         self._engine = engine
         self.seed = self.machine.seed = seed
         self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})
+        self.machine[Slot.FOLLOW] = follow
         self.events: list[narration.Event] = []
         self.bots = {**dict.fromkeys(game.seats, default_bot(game)), **(bots or {})}
         if started:

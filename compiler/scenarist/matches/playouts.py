@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import Bot, seat_number, take_seats
 from scenarist.runtime.compiled.game import Game, game_seed
-from scenarist.runtime.compiled.memory import BY_BOT, Slot
-from scenarist.runtime.machine import Machine
+from scenarist.runtime.compiled.memory import BY_BOT, KNOWLEDGE, Slot
+from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.views import player_of
 
 # A game that is logged stops this often, so that the log never fills.
@@ -30,6 +30,7 @@ class Playouts:
         take_seats(self.machine, bots)
         self._searching = {seat_number(game, seat): bot for seat, bot in bots.items() if bot.kind == "mcts"}
         self._searcher = Searcher(game, engine) if self._searching else None
+        self.machine[Slot.FOLLOW] = KNOWLEDGE * bool(self._searching)
 
     def play(
         self, seed: int, first: int, games: int, results: int, stopped: Callable[[], bool] = bool
@@ -38,6 +39,20 @@ class Playouts:
 
         After a `Fault`, the slot PLAYED says how many came before it. A search may raise `Stopped`.
         """
+        machine = self.machine
+        try:
+            self._play(seed, first, games, results, stopped)
+        except Fault as fault:
+            if fault.diagnostic.code != "peeking" or machine[Slot.FOLLOW]:
+                raise
+            # Knowledge changes no game and takes time, so it is followed only once a strategy has needed it.
+            machine[Slot.FOLLOW], done = KNOWLEDGE, machine[Slot.PLAYED]
+            try:
+                self._play(seed, first + done, games - done, results + 8 * done, stopped)
+            finally:
+                machine[Slot.PLAYED] += done
+
+    def _play(self, seed: int, first: int, games: int, results: int, stopped: Callable[[], bool]) -> None:
         machine = self.machine
         if not self.is_hosted:
             machine.run("playouts", seed, first, games, results)

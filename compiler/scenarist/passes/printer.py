@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 
+from scenarist.language import notes
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type, table_of
@@ -111,6 +112,13 @@ class _Printer:
             case m.Private():
                 head = f"simultaneously {part.variable.name} in" if part.variable else "draft by"
                 yield from self._block(f"{head} {text(part.sides)}", part.body)
+            case notes.Remembering() | notes.Round():
+                names = ", ".join(one.name for one in getattr(part, "variables", ()))
+                yield from self._block(f"{type(part).__name__.lower()} {names}".strip(), part.body)
+            case notes.Note():
+                details = ((one.name, getattr(part, one.name)) for one in fields(part) if one.name != "span")
+                shown = (f"{name}: {self._detail(value)}" for name, value in details if value)
+                yield f"note {type(part).__name__.lower()}({', '.join(shown)})"
             case m.Jump():
                 yield part.to
             case m.Return():
@@ -161,6 +169,8 @@ class _Printer:
                 return part.name
             case m.Const():
                 return _constant(part.type, part.value)
+            case m.Recalled():
+                return part.variable.name + _marks(guarded=part.guarded, **{part.use: part.use})
             case m.Local():
                 return part.variable.name
             case m.Everything():
@@ -169,7 +179,7 @@ class _Printer:
                 owned = part.field.table is not None
                 owner = inner(part.indices[0]) + ("?." if part.lenient else ".") if owned else ""
                 keys = f"({self._list(part.indices[owned:])})" * bool(part.field.keys)
-                return owner + part.field.name + keys + _marks(guarded=part.guarded)
+                return owner + part.field.name + keys + _marks(guarded=part.guarded, **{part.use: part.use})
             case m.Binary(operator="and"):
                 return " and ".join(self._test(test) for test in m.conjuncts(part))
             case m.Binary():
@@ -228,6 +238,12 @@ class _Printer:
 
     def _detail(self, value: object) -> str:
         match value:
+            case m.Expr():
+                return self.text(value)
+            case notes.Cells():
+                return value.stored.title + (f" of {self.text(value.row)}" if value.row else "")
+            case tuple() if value and isinstance(value[0], m.Node):
+                return f"[{', '.join(map(self._detail, value))}]"
             case m.Routine():
                 return self._name(value)
             case m.Field():

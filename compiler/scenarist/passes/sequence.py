@@ -9,9 +9,11 @@ from scenarist.passes.blame import blame
 from scenarist.passes.cache import cache
 from scenarist.passes.defer import defer
 from scenarist.passes.fold import fold
+from scenarist.passes.follow import follow, forget
 from scenarist.passes.fuse import fuse
 from scenarist.passes.index import index
 from scenarist.passes.inline import inline
+from scenarist.passes.mask import mask
 from scenarist.passes.prune import prune
 from scenarist.passes.sight import sight
 from scenarist.passes.suppose import suppose
@@ -36,11 +38,14 @@ class Optimization(NamedTuple):
 PASSES: dict[str, Pass | Optimization] = {
     "fold": Pass(fold),
     "blame": Pass(blame),
+    "mask": Pass(mask, lambda mode: mode.follows),
     "tally": Pass(tally, lambda mode: mode.plays),
     "trace": Pass(trace, lambda mode: mode.trace),
     "suppose": Pass(suppose),
     "sight": Pass(sight),
     "weave": Pass(weave),
+    "follow": Pass(follow, lambda mode: mode.follows),
+    "forget": Pass(forget, lambda mode: not mode.knows),
     "prune": Optimization(prune),
     "fuse": Optimization(fuse),
     "index": Optimization(index),

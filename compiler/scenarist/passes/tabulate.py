@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scenarist.analysis.effects import Analysis
+from scenarist.analysis.effects import HEEDED, Analysis
 from scenarist.analysis.footprint import cases, entry_size
 from scenarist.analysis.weights import Weights
 from scenarist.language import tree as m
@@ -18,6 +18,7 @@ def tabulate(program: Program, analysis: Analysis) -> Program:
         return (
             value.result != TEXT
             and analysis.is_static(value)
+            and HEEDED not in analysis.reached[value].reads
             and cases(*value.parameters) * entry_size(value, "tabulated") <= _LARGEST_TABLE
             and weights.of_body(value) >= _LIGHTEST
         )

@@ -20,7 +20,16 @@ Answer = str | int | bool | None
 PASS = "pass"
 # The part that ends a choice of several. No row can have this name.
 DONE = "no more"
-_STARTS = (Tag.LINE, Tag.BOARD, Tag.ROLL, Tag.SECRET_FIELD, Tag.SECRET_CELL, Tag.EXPECT_LOG, Tag.DECISION)
+_STARTS = (
+    Tag.LINE,
+    Tag.BOARD,
+    Tag.ROLL,
+    Tag.SECRET_FIELD,
+    Tag.SECRET_CELL,
+    Tag.EXPECT_LOG,
+    Tag.DECISION,
+    Tag.NEWS,
+)
 _LARGEST_BOARD = 400
 
 

@@ -55,6 +55,16 @@ def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells]:
     return board, dict(hidden)
 
 
+def times_told(machine: Machine, seat: int) -> int | None:
+    """How often the seat has learnt something hidden. None if the game keeps no count."""
+    with machine.restoring():
+        try:
+            machine.inspect("view", seat)
+        finally:
+            entries = machine.take_log()
+    return next((value for tag, value in entries if tag == Tag.NEWS), None)
+
+
 def fields(machine: Machine, hidden: HiddenCells | None = None) -> dict[str, Any]:
     """The changing fields, but for the cells that are `hidden`."""
     return {

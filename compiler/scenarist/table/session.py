@@ -12,7 +12,7 @@ from typing import Protocol
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.memory import WATCH, Slot, Tag
 from scenarist.runtime.compiled.verify import text_for_file
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
@@ -70,7 +70,7 @@ class Session:
         engine: str = "wasm",
         file: Store | None = None,
     ) -> Session:
-        match = Match(game, seed, engine, listeners=(None, *game.seats), started=False)
+        match = Match(game, seed, engine, listeners=(None, *game.seats), started=False, follow=WATCH)
         session = cls(match, engine, people, bots or bots_for(game, []))
         session._guarded(match.restart)
         session._open(file)
@@ -92,6 +92,7 @@ class Session:
         if people is None:
             people = [seat for seat, player in players.items() if player == PERSON and seat not in named]
         match = saved.match(engine, (None, *game.seats))
+        match.machine[Slot.FOLLOW] = WATCH
         session = cls(match, engine, people, bots_for(game, [*kept, *bots]))
         session._guarded(lambda: saved.replay(match, session._remember))
         session._open(file)
@@ -105,7 +106,7 @@ class Session:
 
         Also gives the number of decisions that were kept, unless the whole course was.
         """
-        match = Match(game, course.seed, engine, listeners=(None, *game.seats), started=False)
+        match = Match(game, course.seed, engine, listeners=(None, *game.seats), started=False, follow=WATCH)
         session, kept = cls(match, engine, people, bots), None
 
         def fits(step: Callable[[], None], is_last: bool) -> bool:

@@ -178,7 +178,8 @@ def _for_window(menu: Menu, code: Emitter) -> None:
 
 def _for_choice(asked: m.Ask, named: tuple[m.Variable, ...], code: Emitter) -> None:
     _, _, options, *values = code.parameters
-    code.bound.update(zip(named, values, strict=True))
+    code.bound.update(zip(named, values[::2], strict=True))
+    code.notes.update(zip(named, values[1::2], strict=True))
 
     def attempt(tactic: m.Tactic) -> None:
         contest, best = Contest(code, tactic.ranks), code.local(0)
@@ -213,7 +214,12 @@ def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Va
     """The index of the option that the strategy takes, or less than 0."""
     used = m.mentions(*(part for tactic in asked.tactics for part in m.children(tactic)))
     named = tuple(variable for variable in code.bound if variable in used and variable is not asked.variable)
-    given = (side, int(asked.may_pass), options, *(code.bound[variable] for variable in named))
+    given = (
+        side,
+        int(asked.may_pass),
+        options,
+        *(at for one in named for at in (code.bound[one], code.notes.get(one, 0))),
+    )
     name = f"strategy for {asked.variable.name}"
     return _consulted(
         code, side, seat, lambda: code.helper(_for_choice, *given, of=(asked, named), name=name)

@@ -1,23 +1,28 @@
-"""Lowers a seat's guess: a paused game becomes one that could be true, for all that the seat can tell.
+"""Lowers a seat's guess: a paused game becomes one that could be true, for all that the seat knows.
 
-Every cell that it cannot see is dealt anew, from nothing but what it can. The game's own `guess` blocks
-then improve on that, and the deal is repeated until the invariants hold.
+Every cell that it does not know is dealt anew, from nothing but its labels. The game's own `guess` blocks
+then improve on that, and the deal is repeated until the invariants hold. `redrawing.py` does the same for
+local names.
 """
 
 from collections.abc import Callable
 from functools import partial
 
 from scenarist.analysis.footprint import cells_of, size_of
-from scenarist.codegen import chance, containers, groups, invoking, scalars, secrets, several, stamps, storage
+from scenarist.codegen import chance, containers, groups, invoking, secrets, stamps, storage
+from scenarist.codegen.bots import drawing
 from scenarist.codegen.emitter import Emitter, Unit
-from scenarist.codegen.picking import Wanted
+from scenarist.codegen.knowing import bags, cells, labels, minds
+from scenarist.codegen.knowing.labels import Kind
 from scenarist.language import tree as m
-from scenarist.language.types import LONGEST_LIST, TEXT, Collection, Number, Ref, SetOf, Table, Type, table_of
+from scenarist.language.types import TEXT, Collection, Ref, SetOf, Table, table_of
 from scenarist.runtime.compiled import ir
-from scenarist.runtime.compiled.ir import Step, Value
+from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
 
 _MOST_DEALS = 50
+# The marks of cells. One that is spare is dealt last, from what the others have left.
+_UNKNOWN, _SPARE, _REMEMBERED = 1, 2, 4
 
 
 def _secret_fields(unit: Unit) -> list[m.Field]:
@@ -29,126 +34,128 @@ def _secret_fields(unit: Unit) -> list[m.Field]:
     ]
 
 
-def _marks(code: Emitter, stored: m.Field, cell: Value) -> Value:
+def _mark(code: Emitter, stored: m.Field, cell: Value) -> Value:
     return ir.add(code.unit.area(("unseen", stored), cells_of(stored)), cell)
 
 
-def _bag(code: Emitter, table: Table, which: str) -> int:
-    """The rows that are in nobody's sight ("unseen"), and those of them not dealt yet ("left")."""
-    return code.unit.area((which, table), size_of(SetOf(table)))
-
-
-def _each_unseen(code: Emitter, visit: Callable[[m.Field, Value], None]) -> None:
+def _each_marked(code: Emitter, marks: int, visit: Callable[[m.Field, Value], None]) -> None:
     for stored in _secret_fields(code.unit):
         with code.scope(), code.below(cells_of(stored)) as cell:
-            is_unseen = ir.load(_marks(code, stored, cell), 1)
-            with code.when(is_unseen):
+            is_marked = ir.op("and", ir.load(_mark(code, stored, cell), 1), marks)
+            with code.when(is_marked):
                 visit(stored, cell)
+
+
+def _label_at(code: Emitter, stored: m.Field, cell: Value) -> Value:
+    return code.local(minds.column(cells.note_of(code, stored, cell), ir.load(Slot.GUESSER)))
 
 
 def guess(code: Emitter) -> None:
     """(seat, seed) also draws new dice for the rest of the game."""
-    (seat, seed), unit = code.parameters, code.unit
+    (seat, seed), unit, layout = code.parameters, code.unit, code.layout
     chance.seed_streams(code, seed)
     code.store(Slot.GUESSER, seat)
     code.refuel()
     # Which numbers were lately given out or taken back tells what others did in private.
-    for pool in code.layout.pools.values():
+    for pool in layout.pools.values():
         code.clear(pool.resting, pool.end - pool.resting)
+    if layout.minds is None:
+        return
+    size, view = layout.world_end - layout.world, code.local(ir.load(ir.at(layout.views, seat, 8)))
+    with code.when(view):
+        code.copy(layout.world, view, size)
+    following = code.local(minds.is_following(code))
+    code.helper(_keep_one_mind)
+    code.store(layout.minds.following, 0)
     code.store(Slot.VIEWER, seat)
-    if _secret_fields(unit):
-        code.helper(_mark_unseen, seat)
-    with code.counting(1, _MOST_DEALS if _secret_fields(unit) else 0), code.block() as implausible:
+    code.helper(_mark_unknown)
+    truth = code.space(size * bool(unit.program.guesses))
+    code.copy(truth, layout.world, size * bool(unit.program.guesses))
+    with code.block() as plausible, code.counting(1, _MOST_DEALS), code.block() as implausible:
         code.helper(_deal)
         for routine in unit.program.guesses:
             invoking.invoke(code, routine, [seat], routine.span)
-        for invariant in unit.program.invariants:
+        if unit.program.guesses:
+            code.helper(_copy_marked, truth, of=(_REMEMBERED,), name="restore what is remembered")
+        for invariant in unit.program.invariants if _secret_fields(unit) else ():
             code.leave_if(ir.negated(invoking.invoke(code, invariant, [], invariant.span)), implausible)
-        _finish(code)
-    _finish(code)
-
-
-def _finish(code: Emitter) -> None:
+        code.emit(ir.Break(plausible))
+    code.helper(_tie_up)
     code.store(Slot.VIEWER, 0)
-    code.clear(code.layout.notes, code.layout.notes_size)
-    with code.when(ir.load(code.layout.private)):
+    code.store(layout.minds.following, following)
+    code.clear(layout.notes, layout.notes_size)
+    with code.when(ir.load(layout.private)):
         code.helper(_mend_entries)
-    code.emit(ir.Return(0))
+    with code.when(view):
+        code.copy(view, layout.world, size)
+
+
+def _keep_one_mind(code: Emitter) -> None:
+    """What the others know holds the truth, so it goes. The guesser takes a last look."""
+    mind, own = (
+        minds.of(code),
+        code.local(ir.either(minds.is_following(code), ir.bit(ir.load(Slot.GUESSER)), 0)),
+    )
+    # The notes of local names are laid out only while knowledge is followed.
+    with code.when(ir.either(own, ir.negated(ir.load(Slot.WAITING)), 1)):
+        code.store(mind.start, 0)
+    with minds.each_seat(code, ir.without(-1, own)) as seat:
+        with minds.each_label(code, seat) as at:
+            code.store(at, 0)
+        code.store(bags.pool_of(code, seat), 0)
+        code.store(ir.at(mind.times_told, seat, 8), 0)
+    for word in (mind.veils, mind.news):
+        code.store(word, ir.op("and", ir.load(word), ir.op("*", own, 2**32 + 1)))
+    code.store(mind.imagined, 1)
+    muted = code.local(ir.load(Slot.MUTED))
+    code.store(Slot.MUTED, 0)
+    cells.look(code, ir.bit(ir.load(Slot.GUESSER)))
+    code.store(Slot.MUTED, muted)
 
 
 def _dealt_tables(unit: Unit) -> list[Table]:
     return list(dict.fromkeys(table for stored in _secret_fields(unit) if (table := table_of(stored.type))))
 
 
-def _everything(table: Table) -> m.Expr:
-    return m.Everything(SetOf(table), table.span, table)
-
-
-def _mark_unseen(code: Emitter) -> None:
-    (seat,) = code.parameters
+def _mark_unknown(code: Emitter) -> None:
     for table in _dealt_tables(code.unit):
-        groups.fill(code, _everything(table), SetOf(table), _bag(code, table, "unseen"))
+        groups.fill(code, drawing.everything(table), SetOf(table), drawing.rows(code, table, "unseen"))
 
-    def look(stored: m.Field, cell: Value) -> None:
-        kind, table = stored.type, table_of(stored.type)
-        code.store(_marks(code, stored, cell), 1, 1)
-        with code.when(secrets.sees_cell(code, stored, seat, cell)):
-            code.store(_marks(code, stored, cell), 0, 1)
+    def mark(stored: m.Field, cell: Value) -> None:
+        kind, table, label = stored.type, table_of(stored.type), ir.load(_label_at(code, stored, cell))
+        is_seen = secrets.sees_cell(code, stored, ir.load(Slot.GUESSER), cell)
+        code.store(_mark(code, stored, cell), ir.either(labels.is_a(label, Kind.SPARE), _SPARE, _UNKNOWN), 1)
+        is_known = labels.is_shown(label) if isinstance(kind, Collection) else labels.is_known(label)
+        with code.when(ir.op("or", is_seen, is_known)):
+            code.store(_mark(code, stored, cell), ir.op("*", labels.is_shown(label), _REMEMBERED), 1)
             if isinstance(kind, Ref):
                 held = storage.value_of(code, stored, cell)
-                containers.exclude(code, kind.table, _bag(code, kind.table, "unseen"), held)
+                containers.exclude(code, kind.table, drawing.rows(code, kind.table, "unseen"), held)
             elif table is not None and isinstance(kind, Collection):
                 with containers.members(code, kind, storage.address_of(code, stored, cell)) as row:
-                    containers.exclude(code, table, _bag(code, table, "unseen"), row)
+                    containers.exclude(code, table, drawing.rows(code, table, "unseen"), row)
 
     for stored in _secret_fields(code.unit):
         with code.scope():
-            code.emit(ir.Clear(_marks(code, stored, 0), cells_of(stored)))
-            storage.each_cell(code, stored, partial(look, stored))
-
-
-def _draw(table: Table, code: Emitter) -> None:
-    """(held) gives a row that is not in the set at that address: from the bag while it lasts."""
-    (held,), kind, left = code.parameters, SetOf(table), _bag(code, table, "left")
-    free = code.space(size_of(kind))
-    for source in (left, groups.address(code, _everything(table))):
-        containers.copy(code, kind, free, source)
-        with code.when(held):
-            containers.combine(code, table, free, held, ir.without)
-        ways = containers.length(code, kind, free)
-        with code.when(ways):
-            row = code.pin(containers.item(code, kind, free, ir.Random(Slot.CHANCE, ways)))
-            containers.exclude(code, table, left, row)
-            code.emit(ir.Return(row))
-
-
-def _any_value(code: Emitter, kind: Type, held: Value = 0) -> Value:
-    if isinstance(kind, Ref):
-        return code.helper(_draw, held, of=(kind.table,), name=f"guess a {kind.table.name}")
-    if not isinstance(kind, Number):
-        return code.local(ir.Random(Slot.CHANCE, 2))
-    ways = (kind.high - kind.low) // kind.step + 1
-    if ways > LONGEST_LIST:
-        return 0 if kind.holds(0) else kind.low
-    return code.local(ir.op("+", kind.low, ir.op("*", ir.Random(Slot.CHANCE, ways), kind.step)))
+            code.emit(ir.Clear(_mark(code, stored, 0), cells_of(stored)))
+            storage.each_cell(code, stored, partial(mark, stored))
 
 
 def _deal(code: Emitter) -> None:
+    drawing.begin(code)
     for table in _dealt_tables(code.unit):
-        containers.copy(code, SetOf(table), _bag(code, table, "left"), _bag(code, table, "unseen"))
+        left, unseen = (drawing.rows(code, table, which) for which in ("left", "unseen"))
+        containers.copy(code, SetOf(table), left, unseen)
 
     def deal(stored: m.Field, cell: Value) -> None:
-        kind = stored.type
+        kind, at = stored.type, _label_at(code, stored, cell)
         if not isinstance(kind, Collection):
-            storage.write(code, stored, cell, _any_value(code, kind))
+            storage.write(code, stored, cell, drawing.one(code, kind, ir.load(at)))
             return
-        at = code.local(storage.address_of(code, stored, cell))
-        many = code.local(containers.length(code, kind, at))
-        code.clear(at, size_of(kind))
-        with code.counting(1, many):
-            member = _any_value(code, kind.element, at if isinstance(kind, SetOf) else 0)
-            containers.append(code, kind, at, member, stored.span)
-        stamps.note_group(code, stored, at)
+        address = code.local(storage.address_of(code, stored, cell))
+        many, is_private = containers.length(code, kind, address), secrets.watchers(code, stored, cell)
+        drawing.several(code, kind, address, at, many, is_private)
+        stamps.note_group(code, stored, address)
 
     def keep_out_of_sight(stored: m.Field, cell: Value) -> None:
         """Who sees a cell may hang on what it holds, as with a card's holder."""
@@ -157,11 +164,37 @@ def _deal(code: Emitter) -> None:
                 code.leave_if(
                     ir.negated(secrets.sees_cell(code, stored, ir.load(Slot.GUESSER), cell)), hidden
                 )
-                deal(stored, cell)
+                storage.write(code, stored, cell, drawing.by_type(code, stored.type))
 
-    _each_unseen(code, deal)
+    _each_marked(code, _UNKNOWN, deal)
+    _each_marked(code, _SPARE, deal)
     # Only now, so that no true secret can sway how often the dice are thrown.
-    _each_unseen(code, keep_out_of_sight)
+    _each_marked(code, _UNKNOWN | _SPARE, keep_out_of_sight)
+
+
+def _tie_up(code: Emitter) -> None:
+    """A local name that is a copy of a cell gets what the cell holds in the end."""
+
+    def keep(stored: m.Field, cell: Value) -> None:
+        if not isinstance(stored.type, Collection):
+            drawing.keep(code, ir.load(_label_at(code, stored, cell)), storage.value_of(code, stored, cell))
+
+    _each_marked(code, _UNKNOWN | _SPARE, keep)
+
+
+def _copy_marked(marks: int, code: Emitter) -> None:
+    """(a copy of the world) brings its cells with these marks into the world."""
+
+    def carry(stored: m.Field, cell: Value) -> None:
+        at, width = code.local(storage.address_of(code, stored, cell)), size_of(stored.type)
+        source = ir.op("+", ir.op("-", at, code.layout.world), code.parameters[0])
+        if isinstance(stored.type, Collection):
+            code.copy(at, source, width)
+            stamps.note_group(code, stored, at)
+        else:
+            storage.write(code, stored, cell, ir.load(source, width))
+
+    _each_marked(code, marks, carry)
 
 
 def _mend_entries(code: Emitter) -> None:
@@ -173,61 +206,12 @@ def _mend_entries(code: Emitter) -> None:
     size = layout.world_end - layout.world
     guessed, block = code.space(size), code.local(ir.load(layout.private))
     code.copy(guessed, layout.world, size)
-
-    def carry(stored: m.Field, cell: Value) -> None:
-        at, width = code.local(storage.address_of(code, stored, cell)), size_of(stored.type)
-        source = ir.op("+", ir.op("-", at, layout.world), guessed)
-        if isinstance(stored.type, Collection):
-            code.copy(at, source, width)
-            stamps.note_group(code, stored, at)
-        else:
-            storage.write(code, stored, cell, ir.load(source, width))
-
     with code.loop() as blocks:
         code.leave_if(ir.negated(block), blocks)
         entry = ir.add(block, layout.PRIVATE_ENTRY)
         code.copy(layout.world, entry, size)
-        _each_unseen(code, carry)
+        code.helper(_copy_marked, guessed, of=(_UNKNOWN | _SPARE,), name="carry a guess")
         code.copy(entry, layout.world, size)
         code.store(ir.add(block, layout.PRIVATE_FORGOTTEN), 1)
         code.set(block, ir.load(block))
     code.copy(layout.world, guessed, size)
-
-
-def forgetting(code: Emitter, kept: m.Variable, later: m.Block) -> Step:
-    """The step that draws again what another seat chose in secret, for a local name holds it too."""
-    choices = (part for part in m.walk(*later) if isinstance(part, m.Ask) and not part.automatic)
-    asked, home = next((one for one in choices if one.variable is kept.secret), None), code.bound[kept]
-    if asked is None:
-        # A `decide` always takes it out of the side's hands.
-        return ir.If(0, [])
-    used = m.mentions(asked.options, asked.chooser)
-    named = [variable for variable in code.bound if variable in used]
-    build = partial(_forget_choice, asked, named)
-    function = code.unit.function(("guess", asked), f"guess {kept.name}", 1 + len(named), build)
-    # It runs as the game goes on from a pause, while the frames above this one are still in use.
-    frame, values = ir.load(Slot.STACK_TOP), [code.bound[variable] for variable in named]
-    # A set or list is drawn again where it lies.
-    result = code.local() if isinstance(asked.options, m.Several) else home
-    assert isinstance(result, ir.Get)
-    redraw: list[Step] = [ir.store(frame, 0), ir.Set(result.local, ir.Call(function, [frame, home, *values]))]
-    return ir.If(ir.load(Slot.GUESSER), redraw)
-
-
-def _forget_choice(asked: m.Ask, named: list[m.Variable], code: Emitter) -> None:
-    answer, *values = code.parameters
-    code.bound.update(zip(named, values, strict=True))
-    seat = storage.seat_of(code, scalars.scalar(code, asked.chooser))
-    code.return_if(ir.op("==", seat, ir.load(Slot.GUESSER)), answer)
-    if isinstance(asked.options, m.Several):
-        picker = several.picker_for(code, asked.options)
-        picker.tray.lay_out()
-        with code.when(picker.holds(Wanted.SOMEHOW)):
-            picker.draw(int(Slot.CHANCE))
-        picker.tray.gather(answer)
-        return
-    options = groups.as_figures(code, asked.options)
-    with code.when(ir.load(options)):
-        index = ir.Random(Slot.CHANCE, ir.load(options))
-        code.emit(ir.Return(containers.item(code, chance.FIGURES, options, index)))
-    code.emit(ir.Return(_any_value(code, asked.variable.type)))

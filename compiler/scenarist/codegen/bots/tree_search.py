@@ -24,6 +24,7 @@ from scenarist.support.limits import MOST_ARGUMENTS
 _VISITS, _SCORE, _ROOT, _SCORED = 8, 16, 24, 28
 # How much is spent on options that look worse, and the strategy's share of that.
 _CURIOSITY, _TRUST = 6000, 9000
+_MOST_GUESSES = 16
 _PASS, _NO_FAVOURITE = 2**31, -1
 
 
@@ -66,15 +67,7 @@ def simulate(code: Emitter) -> None:
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.SIMULATIONS)), simulations), searching)
         code.leave_if(ir.op(">=", ir.load(_note(code, Note.WORK)), work), searching)
         code.bump(_note(code, Note.SIMULATIONS))
-        _at_root(code)
-        _visit(code, _note(code, Note.FIRST_NODE))
-        seed = ir.op(
-            "xor", ir.load(_own_stream(code)), ir.unary("mix", ir.load(_note(code, Note.SIMULATIONS)))
-        )
-        beside_game(code, "guess", ir.load(Slot.STACK_TOP), ir.load(_note(code, Note.SEAT)), seed)
-        code.store(Slot.DECISIONS, 0)
-        code.store(Slot.STOP_AT, 0)
-        _reply(code, AGAIN)
+        code.helper(_imagine, area)
         with code.loop() as descending:
             code.leave_if(ir.negated(ir.load(Slot.WAITING)), descending)
             code.leave_if(ir.load(_note(code, Note.GROWN)), descending)
@@ -87,6 +80,35 @@ def simulate(code: Emitter) -> None:
             _reply(code, BY_BOT)
         code.bump(_note(code, Note.WORK), ir.load(Slot.DECISIONS))
         _give_scores(code)
+
+
+def _imagine(code: Emitter) -> None:
+    """(area) guesses until the seat has the options that it really has, since it knows them."""
+    with code.block() as fitting, code.below(_MOST_GUESSES) as attempt:
+        _at_root(code)
+        with code.when(ir.negated(attempt)):
+            _visit(code, _note(code, Note.FIRST_NODE))
+        asked = code.helper(_question)
+        number = ir.op("+", ir.load(_note(code, Note.SIMULATIONS)), ir.op("<<", attempt, 32))
+        seed = ir.op("xor", ir.load(_own_stream(code)), ir.unary("mix", number))
+        beside_game(code, "guess", ir.load(Slot.STACK_TOP), ir.load(_note(code, Note.SEAT)), seed)
+        code.store(Slot.DECISIONS, 0)
+        code.store(Slot.STOP_AT, 0)
+        _reply(code, AGAIN)
+        code.leave_if(ir.op("==", asked, code.helper(_question)) if code.layout.minds else 1, fitting)
+    if code.layout.minds:
+        code.store(code.layout.minds.following, 0)
+
+
+def _question(code: Emitter) -> None:
+    """Gives a hash of the choice that waits, with its options."""
+    asked = code.local(ir.load(Slot.WAITING))
+    with (
+        code.when(asked),
+        containers.members(code, chance.FIGURES, code.local(ir.load(Slot.OPTIONS))) as option,
+    ):
+        code.set(asked, ir.op("xor", ir.unary("mix", asked), option))
+    code.emit(ir.Return(asked))
 
 
 def _give_scores(code: Emitter) -> None:

@@ -15,7 +15,7 @@ from scenarist.runtime.compiled.records import plain, reader
 from scenarist.support.diagnostics import Place
 
 FORMAT = 2
-_NOT_IN_THE_FILE = ("code", "folders", "is_foreign")
+_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -55,6 +55,8 @@ class Game:
     folders: Mapping[str, str] = field(default_factory=dict)
     # Read from a compiled or saved file, so its code may be anything that the verifier lets by.
     is_foreign: bool = False
+    # Built for quick playouts: no seat remembers anything. It is never stored.
+    is_forgetful: bool = False
 
     @staticmethod
     def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":

@@ -41,6 +41,7 @@ class Slot(IntEnum):
     SUGGESTED = 224  # The index of the option that the built-in bot would take.
     GUESSER = 232  # The seat that has guessed at the secrets, until the game goes on.
     WORK = 240  # Steps since the last decision. A remembered value saves some, so it is no part of the state.
+    FOLLOW = 248  # Whether a game that starts keeps track of what each seat knows: 0, KNOWLEDGE or WATCH.
 
     UNWINDING = 256
     ENDING = 264
@@ -74,6 +75,8 @@ NO_MORE = -(2**31)
 # The words before a list of picks. With IN_ORDER set, a listing passes over what is lower than the latest.
 # It leaves the least and the most that may be picked.
 IN_ORDER, LEAST, MOST = -24, -16, -8
+# To WATCH is to note too whenever a secret bears on what a seat sees, so that nothing is then taken back.
+KNOWLEDGE, WATCH = 1, 2
 LOG_BYTES = 8 * 2**20
 QUEUE_ENTRIES = 4096
 
@@ -100,4 +103,6 @@ class Tag(IntEnum):
     EXPECT_LOG = 17
     ACTION = 18
     DECISION = 19  # The choice that was made. Its seat and the parts of its answer follow.
+    REMEMBERED = 24  # What the last secret cell holds, or one of its members. A ROW after it is its position.
+    NEWS = 25  # How often a seat has learnt something hidden.
     TABLES = 32  # A row of the first table; the next table is 33, and so on.

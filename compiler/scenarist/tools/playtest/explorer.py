@@ -12,7 +12,7 @@ from random import Random
 
 from scenarist.runtime import totals
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import BY_BOT, Slot
+from scenarist.runtime.compiled.memory import BY_BOT, KNOWLEDGE, Slot
 from scenarist.runtime.compiled.probe import CERTAIN, MOST_CHOICES, Probe
 from scenarist.runtime.machine import Fault, Machine, Snapshot
 from scenarist.support.diagnostics import Diagnostic
@@ -85,6 +85,7 @@ Branch = tuple[Course, Snapshot]
 class Explorer:
     def __init__(self, game: Game, probe: Probe, seed: int, engine: str = "wasm") -> None:
         self._game, self._probe, self._machine = game, probe, Machine(game, engine)
+        self._machine[Slot.FOLLOW] = KNOWLEDGE * game.has_strategy
         self._random, self._limit = Random(seed), int(game.decision_limit)
         self._seats = [game.sides.index(seat) + 1 for seat in game.seats]
         self._stride = _FIRST_LEG

@@ -1,0 +1,199 @@
+"""Finds what some steps may write in hidden fields, and whether the table can tell that they run.
+
+A seat that cannot tell which way a rule went must forget all that either way may write. Otherwise what it
+still remembered would show the way.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from scenarist.analysis.effects import Callee, forgets
+from scenarist.language import ops
+from scenarist.language import tree as m
+from scenarist.language.program import Program
+from scenarist.language.types import table_of
+
+# A row by its number, by a local name or by the variable `actor`; or None for any.
+Row = int | m.Variable | m.Field | None
+_Rows = dict[m.Variable | m.Field, Row]
+Cells = dict[tuple[m.Field, Row], None]
+
+
+@dataclass
+class Doings:
+    written: Cells = field(default_factory=dict)
+    # The part of that which may come before any decision that everyone hears.
+    quietly: Cells = field(default_factory=dict)
+    # It is sure to come to such a decision; to be heard in some way; and it may be heard.
+    decides: bool = False
+    tells: bool = False
+    may_tell: bool = False
+
+
+def is_heard(program: Program, part: m.Part) -> bool:
+    """Whether it is a decision that the log tells to all."""
+    if isinstance(part, m.Offer):
+        return bool(part.passing) or not all(action.secret for action in program.menus[part.window].actions)
+    return isinstance(part, m.Ask) and not part.secret
+
+
+def expressions_of(step: m.Statement) -> list[m.Expr]:
+    return [part for part in m.children(step) if isinstance(part, m.Expr)]
+
+
+def is_fatal(block: m.Block) -> bool:
+    """Whether the game cannot go on after it."""
+    match block[-1:]:
+        case (m.Perform(effect=m.Fault() | m.Refuse(severity=None)),):
+            return True
+        case (m.Perform(effect=m.End(arguments=winners)),):
+            return all(isinstance(one, m.Const) and one.value for one in winners)
+    return False
+
+
+class Unseen:
+    def __init__(self, program: Program, changed: set[m.Variable]) -> None:
+        """The `changed` names are those that are assigned to."""
+        self._program, self._changed = program, changed
+        self._aliases: dict[m.Variable, Row] = {}
+        self._known: dict[Callee, Doings] = {}
+        self._steps: dict[m.Statement, Doings] = {}
+        self._fresh: set[Callee] = set()
+
+    def settle(self, routines: Iterable[m.Routine]) -> None:
+        """Routines that call each other are gone through until nothing is added."""
+        before = None
+        while before != self._known:
+            before, self._fresh, self._steps = dict(self._known), set(), {}
+            for routine in routines:
+                self._of_callee(routine)
+
+    def of(self, block: m.Block) -> Doings:
+        total, is_sure, is_heard_by_now = Doings(), True, False
+        for step in block:
+            if step not in self._steps:
+                self._steps[step] = self._of_step(step)
+            one = self._steps[step]
+            total.written |= one.written
+            total.quietly |= {} if is_heard_by_now else one.quietly
+            total.may_tell |= one.may_tell
+            total.decides |= is_sure and one.decides
+            total.tells |= is_sure and one.tells
+            is_heard_by_now |= one.decides
+            is_sure = is_sure and not self._jumps(step)
+        return total
+
+    def of_secret_actions(self, offer: m.Offer) -> Cells:
+        actions = [action for action in self._program.menus[offer.window].actions if action.secret]
+        side: _Rows = {self._program.actor: self.row(offer.side)}
+        return {
+            cell: None for one in actions for cell in _renamed(self._of_callee(one.routine).written, side)
+        }
+
+    def row(self, index: m.Expr) -> Row:
+        match index := m.unconverted(index):
+            case m.Const(value=int(number)):
+                return number
+            case m.Local() if index.variable not in self._changed:
+                return self._aliases.get(index.variable) or index.variable
+            case m.Read() if index.field is self._program.actor:
+                return index.field
+        return None
+
+    def _jumps(self, step: m.Statement) -> bool:
+        return not isinstance(step, m.Let | m.Assign | m.Perform) and any(
+            isinstance(part, m.Jump | m.Return) for part in m.walk(step)
+        )
+
+    def _of_step(self, step: m.Statement) -> Doings:
+        own = Doings()
+        for part in m.really(*expressions_of(step)):
+            self._add_part(own, part)
+        match step:
+            case m.Let() if step.variable not in self._changed:
+                self._aliases[step.variable] = self.row(step.value)
+            case m.Assign(target=m.Read() as target):
+                self._add_cell(own, target)
+            case m.If():
+                ways = [self.of(step.then), self.of(step.otherwise)]
+                _absorb(own, *ways, quietly=not own.decides)
+                own.decides |= all(way.decides for way in ways)
+                own.tells |= all(way.tells for way in ways)
+            case m.For() | m.Private():
+                _absorb(own, inner := self.of(step.body))
+                own.quietly |= inner.written if isinstance(step, m.Private) else {}
+            case m.Loop() | m.Section():
+                _absorb(own, inner := self.of(step.body))
+                own.decides, own.tells = inner.decides, inner.tells
+        return own
+
+    def _add_cell(self, own: Doings, place: m.Expr) -> None:
+        if isinstance(place, m.Read) and place.field.seen_by:
+            cell = place.field, self.row(place.indices[0]) if place.indices else None
+            own.written[cell] = own.quietly[cell] = None
+
+    def _add_part(self, own: Doings, part: m.Part) -> None:
+        whole: list[m.Field] = []
+        match part:
+            case m.Call() if part.routine.kind != "value":
+                inner, actor = self._of_callee(part.routine), self._program.actor
+                rows: _Rows = {
+                    actor: actor,
+                    **{
+                        name: self.row(one)
+                        for name, one in zip(part.routine.parameters, part.arguments, strict=True)
+                    },
+                }
+                own.written |= _renamed(inner.written, rows)
+                own.quietly |= _renamed(inner.quietly, rows)
+                own.decides, own.tells = own.decides or inner.decides, own.tells or inner.tells
+                own.may_tell |= inner.may_tell
+            case m.Ask() | m.Offer():
+                heard = is_heard(self._program, part)
+                if isinstance(part, m.Offer):
+                    cells = _renamed(
+                        self._of_callee(part.window).written, {self._program.actor: self.row(part.side)}
+                    )
+                    own.written |= cells
+                    own.quietly |= {} if heard else cells
+                own.decides, own.tells, own.may_tell = own.decides or heard, own.tells or heard, True
+            case m.Builtin(op=ops.LOG):
+                own.tells, own.may_tell = own.tells or not part.arguments[1:], True
+            case m.Builtin(op=ops.TAKE | ops.SHUFFLE):
+                self._add_cell(own, part.arguments[0])
+            case m.Reset():
+                whole = [part.stored]
+            case m.Builtin(op=ops.REMOVE):
+                whole = [f for f in self._program.fields if forgets(f, table_of(part.arguments[0].type))]
+        cells = {(stored, None): None for stored in whole if stored.seen_by}
+        own.written |= cells
+        own.quietly |= cells
+
+    def _of_callee(self, callee: Callee) -> Doings:
+        if callee not in self._fresh:
+            self._fresh.add(callee)
+            if isinstance(callee, m.Routine):
+                self._known[callee] = self.of(self._program.body(callee))
+            else:
+                total, actor = Doings(), self._program.actor
+                for routine in (
+                    self._program.settle,
+                    *(a.routine for a in self._program.menus[callee].actions),
+                ):
+                    total.written |= _renamed(self._of_callee(routine).written, {actor: actor})
+                self._known[callee] = total
+        return self._known.get(callee) or Doings()
+
+
+def _renamed(cells: Cells, rows: _Rows) -> Cells:
+    """In the caller's terms. A name that the caller does not give may be any row."""
+    return {
+        (stored, row if isinstance(row, int) or row is None else rows.get(row)): None for stored, row in cells
+    }
+
+
+def _absorb(total: Doings, *parts: Doings, quietly: bool = True) -> None:
+    for part in parts:
+        total.written |= part.written
+        total.quietly |= part.quietly if quietly else {}
+        total.may_tell |= part.may_tell
