@@ -75,6 +75,12 @@ def test_a_strategy_beats_random(name, options):
     assert sum(played(game, 100, "random", f"{seat}=strategy").wins[seat] for seat in game.seats) >= 180
 
 
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_wardens_solve_every_theft_from_memory(players):
+    found = played(load("examples/deduction", players=players), 30)
+    assert dict(found.endings) == {"case closed": 30}
+
+
 def test_the_factions_need_a_strategy_to_stop_the_wraith_king():
     game = load("wraith-king")
     assert played(game, 50).wins["serpent"] >= 30
