@@ -41,6 +41,22 @@ procedure surrender:
   gold = 1
   blue wins "surrender"
   gold = 2
+procedure gamble(n: 0..9):
+  if n == 1: gold = roll(d6) + position(random(Town))
+  if n == 2: shuffle route
+  if n == 3:
+    red chooses town in Town
+    chief.at = town
+  if n == 4:
+    red secretly may choose bid in 1..3: gold = bid
+  if n == 5 and blue agrees to "pay": gold = 0
+  if n == 6: offer orders to red until pass
+  if n == 7:
+    simultaneously for side in Side: gold += 1
+  if n == 8:
+    red chooses any number of town in Town as towns
+    gold = count(towns)
+  gold += 1
 procedure walk_on: chief.at = take(route)
 action work(n: 1..2) during orders:
   require n == 1
@@ -71,6 +87,7 @@ RESULTS = {
     "worth supposing earn(20)": 52,
     "gold supposing earn(30) and earn(1)": 37,
     "gold supposing surrender() and earn(3)": 1,
+    "gold supposing gamble(0)": 6,
     "gold supposing work(1)": 6,
     "gold supposing work(2)": 3,
     "richest(3)": 11,
@@ -185,6 +202,8 @@ def test_what_is_refused(tmp_path, text, message):
     [
         ("repeat 3: record(positions)", "'positions' already holds 3 positions."),
         ("gold = gold supposing earn(50) and earn(50)", "107 is out of range"),
+        *((f"gold = gold supposing gamble({n})", "cannot be left to chance") for n in (1, 2)),
+        *((f"gold = gold supposing gamble({n})", "cannot ask a side") for n in range(3, 9)),
     ],
 )
 def test_faults(tmp_path, steps, message):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scenarist.language import make
-from scenarist.language.tree import Clause, ClauseKind, Const, Definition, Expr, Routine, is_no
+from scenarist.language.tree import Clause, ClauseKind, Const, Expr, is_no
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,3 @@ def order_of(clauses: tuple[Clause, ...]) -> Order:
         scales=among("*") + among("/", "/ up"),
         limits=in_stages("at least", "at most"),
     )
-
-
-def supposed_clauses(routine: Routine, definition: Definition) -> Definition:
-    """With the clauses that apply where it is only supposed: it ends no game, and need not be legal."""
-    left_out = ("ending", "forbid", "allow") if routine.kind == "action" else ("ending",)
-    kept = tuple(clause for clause in definition.clauses if clause.kind not in left_out)
-    return Definition(definition.body, kept, definition.beliefs)

@@ -290,7 +290,7 @@ class Search(Expr):
 
 @node("steps", "value")
 class Supposing(Expr):
-    """The value as it would be after the steps, which leave no trace. They never roll or ask."""
+    """The value as it would be after the steps, which leave no trace. To roll or ask in them is a fault."""
 
     steps: Block
     value: Expr

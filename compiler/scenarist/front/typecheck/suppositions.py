@@ -1,6 +1,6 @@
 """Checks `supposing`, which works a value out in a changed world."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from scenarist.front.syntax import constructs as s
@@ -12,7 +12,7 @@ from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.folding import folded
-from scenarist.language.order import supposed_clauses
+from scenarist.language.supposed import supposed_clauses, uncertainty
 from scenarist.language.types import NOTHING, Collection, Type, is_single, table_of
 from scenarist.support.diagnostics import error
 
@@ -58,29 +58,50 @@ def _of_the_game(steps: m.Block) -> m.Block:
     return steps
 
 
-def _reached(symbols: Symbols, steps: m.Block) -> Iterator[m.Part]:
+def _reached(
+    symbols: Symbols, steps: m.Block, inside: Callable[[m.Definition], Iterable[m.Part]]
+) -> Iterator[m.Part]:
     seen, pending = set[m.Routine](), [m.Definition(steps)]
     while pending:
-        for part in m.really(*m.children(folded(pending.pop()))):
+        for part in inside(folded(pending.pop())):
             yield part
             if isinstance(part, m.Call) and part.routine.kind != "value" and part.routine not in seen:
                 seen.add(part.routine)
                 pending.append(supposed_clauses(part.routine, symbols.definition(part.routine)))
 
 
+def _surely_run(definition: m.Definition) -> Iterator[m.Part]:
+    if all(clause.kind.endswith("after") for clause in definition.clauses):
+        yield from _surely(definition.body)
+        for clause in definition.clauses:
+            yield from _surely((m.If(clause.span, clause.when, clause.body),))
+
+
+def _surely(parts: Iterable[m.Part]) -> Iterator[m.Part]:
+    """The parts that no condition or loop stands before."""
+    for part in parts:
+        yield part
+        match part:
+            case m.If(condition=m.Const(value=1)):
+                yield from _surely(part.then)
+            case (
+                m.If() | m.For() | m.Conditional() | m.Query() | m.Ranked() | m.Binary(operator="and" | "or")
+            ):
+                yield from _surely(m.children(part)[:1])
+            case m.Let() | m.Assign() | m.Perform() | m.Return() | m.Expr() if type(part) is not m.Supposing:
+                yield from _surely(m.children(part))
+        if any(isinstance(inner, m.Return | m.Jump) for inner in m.walk(part)):
+            return
+
+
 def require_certain(symbols: Symbols, supposition: m.Supposing) -> None:
-    """It must have one answer, whenever it is asked."""
-    for part in _reached(symbols, supposition.steps):
-        if isinstance(part, m.Ask | m.Offer | m.Private):
-            message, note = "What is supposed cannot ask a side.", "It would ask here."
-            hint = "Suppose a procedure that is given the answer as a parameter."
-        elif isinstance(part, m.Builtin) and "rolls" in part.op.does:
-            message, note = "What is supposed cannot be left to chance.", "Chance would decide here."
-            hint = "Suppose a procedure that is given the roll: sum(... supposing hit(die) for die in 1..6)"
-        elif isinstance(part, m.New) and part.table is table_of(supposition.type):
-            name = make.unqualified(part.table.name)
-            message, note = f"This might give a {name} that is only supposed.", "It would be made here."
+    """It must have one answer. A roll or a choice that it may well not come to is left for play to find."""
+    span = supposition.span
+    for part in _reached(symbols, supposition.steps, _surely_run):
+        if problem := uncertainty(part):
+            raise error(problem.code, span, problem.message, problem.hint, ("It would be here.", part.span))
+    for part in _reached(symbols, supposition.steps, lambda one: m.really(*m.children(one))):
+        if isinstance(part, m.New) and part.table is table_of(supposition.type):
+            message = f"This might give a {make.unqualified(part.table.name)} that is only supposed."
             hint = "Work out a figure or a condition about it instead."
-        else:
-            continue
-        raise error("impure", supposition.span, message, hint, (note, part.span))
+            raise error("impure", span, message, hint, ("It would be made here.", part.span))
