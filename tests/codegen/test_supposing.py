@@ -4,7 +4,7 @@ import pytest
 from scratch import compiled, errors, findings, game_file
 
 from scenarist.matches.match import Match
-from scenarist.runtime.compiled.memory import STATE, Slot
+from scenarist.runtime.compiled.memory import KNOWLEDGE, STATE, Slot
 from scenarist.runtime.engines import ENGINES
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault
@@ -237,6 +237,7 @@ value belief = blue.card if viewer sees blue.card else 3
         ("score supposing blue.card = 1 and tally(blue)", 1),
         ("(score supposing tally(blue)) supposing blue.card = 1", 1),
         ("belief supposing blue.open = yes", 3),
+        ("(blue.card if me knows blue.card else 3) supposing expose(blue)", 3),
         ("count(deck) supposing deck = [red]", 1),
         ("score supposing tally(blue)", None),
         ("score supposing compare(blue)", None),
@@ -317,3 +318,26 @@ def test_a_supposed_procedure_reads_the_world_as_it_is(tmp_path):
 def test_a_history_has_no_panel_in_the_browser(camp):
     titles = [figure.title for figure in scene_of(Match(camp).machine, 0).table.figures]
     assert "Gold" in titles and "Positions" not in titles
+
+
+@pytest.mark.parametrize(
+    "steps",
+    ["expose(blue)", "blue.open = yes", "turn_up()", "blue.card = 1", "red.card = blue.card", "tell()"],
+)
+def test_nobody_learns_or_forgets_by_what_is_supposed(tmp_path, steps):
+    text = f"""
+procedure tell: show blue.card to red
+procedure play:
+  blue.card = roll(d3)
+  shuffle deck
+  red chooses looks in [yes, no]
+  if looks: score = 0 supposing {steps}
+  red chooses again in [yes, no]
+  draw "over"
+"""
+    game, states = compiled(tmp_path, SECRETS + text), []
+    for looks in (False, True):
+        match = Match(game, 1, follow=KNOWLEDGE)
+        match.choose(looks)
+        states.append((match.machine.snapshot()[0][Slot.CHANCE - STATE :], match.view("red")))
+    assert states[0] == states[1]

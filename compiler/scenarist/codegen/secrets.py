@@ -29,14 +29,18 @@ def sees(code: Emitter, side: Value, read: m.Read) -> Value:
     if read.field.seen_by is None:
         return 1
     side, cell = code.pin(side), access.cell(code, m.unmarked(read))
-    if read.field not in code.layout.readable:
-        return sees_cell(code, read.field, side, cell)
-    # A bot asks this before it reads, so it must not be told yes of what is only supposed to be shown.
-    cell = code.pin(cell)
+    cell = code.pin(cell) if read.field in code.layout.readable else cell
+    return in_earnest(code, read.field, side, cell, sees_cell(code, read.field, side, cell))
+
+
+def in_earnest(code: Emitter, stored: m.Field, side: Value, cell: Value, is_known: Value) -> Value:
+    """A bot asks before it reads, so it must not be told yes of what is only supposed to be shown."""
+    if stored not in code.layout.readable:
+        return is_known
     is_bot = ir.op("==", storage.seat_of(code, side), storage.seat_of(code, ir.load(Slot.VIEWER)))
     is_supposed = ir.either(ir.load(code.layout.supposed), is_bot, 0)
-    may_read = ir.either(is_supposed, ir.load(ir.add(_readable(code, read.field), cell), 1), 1)
-    return ir.either(may_read, sees_cell(code, read.field, side, cell), 0)
+    may_read = ir.either(is_supposed, ir.load(ir.add(_readable(code, stored), cell), 1), 1)
+    return code.local(ir.either(may_read, is_known, 0))
 
 
 def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value:

@@ -115,7 +115,8 @@ def knows(code: Emitter, call: m.Builtin) -> Value:
         cell = code.local(access.cell(code, m.unmarked(thing)))
         # A guess must still deal a list, unless its seat has seen it whole.
         deduced = in_guess and not isinstance(thing.type, Collection)
-        code.set(known, remembers(code, thing.field, side, cell, "whole" if in_guess else "members", deduced))
+        recalled = remembers(code, thing.field, side, cell, "whole" if in_guess else "members", deduced)
+        code.set(known, secrets.in_earnest(code, thing.field, side, cell, recalled))
     return known
 
 
