@@ -126,3 +126,20 @@ def test_a_guess_leaves_each_living_monarch_on_the_board():
     guesses = list(guessed("crystal-of-power", 80))
     assert all(monarchs(guess_made) == monarchs(truth) != [] for _, truth, guess_made in guesses)
     assert any(guess_made["Troop.rank"] != truth["Troop.rank"] for _, truth, guess_made in guesses)
+
+
+def test_a_guess_keeps_what_each_side_is_known_to_have_in_its_own_deck():
+    game = load("examples/deck-builder")
+    match, bot = Match(game, 0), bots_for(game, ["random"])["red"]
+
+    def hidden_cards():
+        fields = match.view().fields
+        return [Counter(fields["Side.hand"][side] + fields["Side.own_pile"][side]) for side in game.seats]
+
+    while question := match.question:
+        truth, kept = hidden_cards(), match.snapshot()
+        guess(match.machine, question.seat, match.decisions)
+        assert hidden_cards() == truth
+        match.restore(kept)
+        match.choose_by_bot(bot)
+    assert "Red: discard" in "\n".join(match.log(None))
