@@ -10,14 +10,15 @@ from scenarist.front.typecheck.scope import Scope, all_of, pure_scope
 from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
 from scenarist.language import tree as m
-from scenarist.language.types import LONGEST_LIST, TRUTH, Collection, ListOf, Number, SetOf, Type, is_single
+from scenarist.language.types import TRUTH, Collection, ListOf, Number, SetOf, Type, is_single
 from scenarist.support.diagnostics import error
+from scenarist.support.limits import LONGEST_HISTORY
 
 _FINGERPRINT, _HALF = Number(-(2**63), 2**63 - 1), Number(-(2**31), 2**31 - 1)
 
 
 def kept_as(symbols: Symbols, node: s.HistoryType) -> Type:
-    most = type_syntax.known_number(symbols, node.most, "a history's length", Number(1, LONGEST_LIST // 2))
+    most = type_syntax.known_number(symbols, node.most, "a history's length", Number(1, LONGEST_HISTORY))
     return ListOf(_HALF, 2 * most)
 
 
