@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from scenarist.analysis.copies import is_copy, origins, pile_under, spelt_out, stripped
 from scenarist.analysis.effects import Analysis
+from scenarist.analysis.forks import Forks
 from scenarist.analysis.unseen import Cells, Unseen, expressions_of, is_fatal
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import Collection
+from scenarist.language.types import Collection, Type
 
 # A local name, or the result of a procedure.
 Holder = m.Variable | m.Routine
@@ -39,6 +40,7 @@ class Veil:
     # The kinds of jump that leave it. It then lasts to where they land.
     jumps: set[str]
     cells: Cells
+    forked: list[m.Variable]
 
 
 def jumps_out(*steps: m.Statement) -> set[str]:
@@ -81,6 +83,14 @@ class Flows:
         # What a guess may work out again, and the names that are in use during a decision.
         self.redone: dict[m.Variable, m.Expr] = {}
         self.held: set[m.Variable] = set()
+        # The parameters that may show which way a branch went, or which secret action was taken.
+        self.forked: dict[m.Variable, Type] = {}
+        self._forks = Forks(program, analysis)
+        for window, menu in program.menus.items():
+            if window in analysis.reached:
+                self._fork(
+                    [program.body(action.routine) for action in menu.actions if action.secret], {_SECRET}
+                )
         for self._routine in routines:
             if self._routine in program.action_of:
                 self._action(program.action_of[self._routine])
@@ -303,14 +313,27 @@ class Flows:
             way + passed * (not isinstance(way[-1] if way else None, m.Jump | m.Return)) for way in ways
         )
         heard = [self.unseen.of(way) for way in (one, other)]
-        if any(ours.tells and not theirs.may_tell for ours, theirs in (heard, heard[::-1])):
-            # The log shows which way it went.
+        if self._is_plain_to_see(one, other) or self._is_plain_to_see(other, one):
             return
         results: list[Holder] = [self._routine] if "return" in jumps and self._routine.result else []
         for holder in [*results, *names]:
             self._sources[holder] |= sources
-        cells = heard[0].quietly | heard[1].quietly
-        self._veils[step] = Veil(sources, [*dict.fromkeys(names)], jumps, cells)
+        cells, forked = heard[0].quietly | heard[1].quietly, self._fork([one, other], sources)
+        self._veils[step] = Veil(sources, [*dict.fromkeys(names)], jumps, cells, forked)
+
+    def _is_plain_to_see(self, way: m.Block, other: m.Block) -> bool:
+        """Whether the log or the table shows that play has gone this way, and not the other."""
+        ours, theirs = self.unseen.of(way), self.unseen.of(other)
+        if ours.tells and not theirs.may_tell:
+            return True
+        return ours.lays_out and not any(isinstance(one, m.Field) for one in self._analysis.of(*other).writes)
+
+    def _fork(self, ways: list[m.Block], sources: set[Source]) -> list[m.Variable]:
+        found = self._forks.parameters(ways)
+        for parameter in found:
+            self._sources[parameter] |= sources
+        self.forked |= found
+        return list(found)
 
     def _is_veiled(self, veil: Veil) -> bool:
         return not self._secret.isdisjoint(veil.sources)

@@ -11,7 +11,7 @@ from scenarist.analysis.effects import Callee, forgets
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import table_of
+from scenarist.language.types import ListOf, Ref, table_of
 
 # A row by its number, by a local name or by the variable `actor`; or None for any.
 Row = int | m.Variable | m.Field | None
@@ -28,6 +28,8 @@ class Doings:
     decides: bool = False
     tells: bool = False
     may_tell: bool = False
+    # It is sure to add to a list that everyone sees.
+    lays_out: bool = False
 
 
 def is_heard(program: Program, part: m.Part) -> bool:
@@ -79,6 +81,7 @@ class Unseen:
             total.may_tell |= one.may_tell
             total.decides |= is_sure and one.decides
             total.tells |= is_sure and one.tells
+            total.lays_out |= is_sure and one.lays_out
             is_heard_by_now |= one.decides
             is_sure = is_sure and not self._jumps(step)
         return total
@@ -114,6 +117,7 @@ class Unseen:
                 self._aliases[step.variable] = self.row(step.value)
             case m.Assign(target=m.Read() as target):
                 self._add_cell(own, target)
+                own.lays_out |= _lays_out(step, target)
             case m.If():
                 ways = [self.of(step.then), self.of(step.otherwise)]
                 _absorb(own, *ways, quietly=not own.decides)
@@ -148,6 +152,7 @@ class Unseen:
                 own.quietly |= _renamed(inner.quietly, rows)
                 own.decides, own.tells = own.decides or inner.decides, own.tells or inner.tells
                 own.may_tell |= inner.may_tell
+                own.lays_out |= inner.lays_out
             case m.Ask() | m.Offer():
                 heard = is_heard(self._program, part)
                 if isinstance(part, m.Offer):
@@ -183,6 +188,13 @@ class Unseen:
                     total.written |= _renamed(self._of_callee(routine).written, {actor: actor})
                 self._known[callee] = total
         return self._known.get(callee) or Doings()
+
+
+def _lays_out(step: m.Assign, target: m.Read) -> bool:
+    match m.unconverted(step.value):
+        case m.Builtin(op=ops.SINGLE, arguments=[m.Expr(type=Ref(optional=False))]):
+            return step.operator == "+" and isinstance(target.type, ListOf) and not target.field.seen_by
+    return False
 
 
 def _renamed(cells: Cells, rows: _Rows) -> Cells:

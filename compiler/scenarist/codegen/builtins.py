@@ -285,6 +285,8 @@ def _range(code: Emitter, call: m.Builtin, visit: Visit) -> None:
 
 def _is_in(code: Emitter, call: m.Builtin) -> Value:
     sought, things = code.local(_first(code, call)), call.arguments[1]
+    if isinstance(things, m.Read) and things.use == "presence":
+        return reading.is_in(code, m.unconverted(call.arguments[0]), sought, things)
     return groups.contains(code, _made_after(code, call.arguments[0], sought, things), sought)
 
 

@@ -80,9 +80,9 @@ def _wait(code: Emitter) -> None:
     code.emit(ir.Return(ir.load(Slot.REPLY)))
 
 
-def unsure(code: Emitter) -> Value:
+def unsure(code: Emitter, seat: Value) -> Value:
     """The seats that cannot tell that a choice was obvious. They hear it like any other."""
-    return ir.load(code.layout.minds.unsure) if code.layout.minds else 0
+    return ir.without(ir.load(code.layout.minds.unsure), ir.bit(seat)) if code.layout.minds else 0
 
 
 def has_no_repeats(things: m.Expr) -> bool:
@@ -214,7 +214,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
             return taken
         hearers: Value = text.EVERYONE
         if asked.unless_obvious:
-            hearers = code.local(ir.either(is_forced, unsure(code), text.EVERYONE))
+            hearers = code.local(ir.either(is_forced, unsure(code, seat), text.EVERYONE))
         with text.decision(code, side, asked.secret, span, hearers):
             with code.when(taken):
                 text.write(code, asked.saying)

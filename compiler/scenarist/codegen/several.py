@@ -63,7 +63,7 @@ def ask(code: Emitter, asked: m.Ask, several: m.Several) -> Value:
                 if asked.unless_obvious:
                     with code.scope(), code.when(ir.negated(may_pass)), code.when(picker.has_one_way()):
                         tray.gather(whole)
-                        with text.decision(code, side, asked.secret, asked.span, choices.unsure(code)):
+                        with text.decision(code, side, asked.secret, asked.span, choices.unsure(code, seat)):
                             text.write(code, asked.saying)
                         code.emit(ir.Break(done))
                 with code.when(ir.negated(seat)):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from scenarist.codegen import access, builtins, groups, invoking, routines, scalars, secrets, storage
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.knowing import minds, reading
+from scenarist.codegen.knowing import labels, minds, reading
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.types import EMPTY, NONE, TEXT, Collection, Ref, Type
@@ -59,14 +59,15 @@ def write(code: Emitter, *parts: m.Expr) -> None:
 
 
 def masked(code: Emitter, call: m.Builtin) -> None:
-    """Writes the part, and takes it back if it has drawn on anything that the viewer was never shown."""
+    """Writes the part, and takes it back if it has drawn on a secret that the viewer does not know."""
     if code.layout.minds is None:
-        write(code, *call.arguments)
+        write(code, call.arguments[0])
         return
     start = code.local(ir.load(Slot.LOG_END))
     with minds.heeding(code) as doubt:
-        write(code, *call.arguments)
-    with code.when(ir.has_bit(ir.op(">>", doubt, 32), storage.seat_of(code, ir.load(Slot.VIEWER)))):
+        write(code, call.arguments[0])
+    unaware = labels.unshown(doubt) if call.arguments[1:] else ir.op(">>", doubt, 32)
+    with code.when(ir.has_bit(unaware, storage.seat_of(code, ir.load(Slot.VIEWER)))):
         code.store(Slot.LOG_END, start)
         code.log(Tag.HIDDEN)
 

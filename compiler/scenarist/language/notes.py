@@ -52,6 +52,8 @@ class Picked(Note):
     options: Expr | None
     pile: Expr | None
     is_shown: bool = True
+    # Otherwise the dice have drawn it, or a loop has come to it.
+    is_choice: bool = True
 
 
 @node("pile")
@@ -66,6 +68,8 @@ class Told(Note):
     when: Expr | None = None
     # It goes into a public field, where those outside a private block will see it afterwards.
     lasts: bool = False
+    # Those from whom it holds a secret read `?`.
+    unless_secret: bool = False
 
 
 @node("cell", "seats")

@@ -186,13 +186,13 @@ PUT = Op("put")
 LOOK = Op("look")
 
 # What the passes add for knowledge. A set of seats is a number, with a bit for each.
-# A part of a text, or `?` for a viewer who does not know it.
+# A part of a text, or `?` for a viewer from whom it holds a secret. A second argument makes a roll one.
 MASKED = Op("masked", does=("volatile",))
 # `openly`: the value, and the same again with its secrets marked.
 OPENED = Op("opened", harmless=True)
 # `sees` in a guess, where a side also sees what it remembers or can work out.
 CAN_TELL = Op("can tell", does=("volatile",))
-# The seats that cannot work these out; and with them, those that have not been shown them.
+# The seats that cannot work these out; and those from which they hold a secret.
 DOUBTERS = Op("doubters", does=("volatile",))
 UNSHOWN = Op("unshown", does=("volatile",))
 SEATS = Op("seats")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from scenarist.analysis.copies import substituted
-from scenarist.analysis.secrecy.findings import doubtful_text
+from scenarist.analysis.secrecy.findings import Doubtful, doubtful_text
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -15,16 +15,16 @@ from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Ref, SetOf
 
 
 def mask(program: Program) -> Program:
-    parts, steps = doubtful_text(program) if program.is_heard_by_seats else ((), ())
+    parts, steps, too_soon = doubtful_text(program) if program.is_heard_by_seats else Doubtful()
     if not (parts or steps):
         return program
     sides = program.tables["Side"]
 
     def masked(shown: m.Expr) -> m.Expr:
-        is_done = isinstance(shown, m.Builtin) and shown.op is ops.MASKED
-        return (
-            shown if is_done or shown.span not in parts else m.Builtin(TEXT, shown.span, ops.MASKED, (shown,))
-        )
+        if shown.span not in parts or (isinstance(shown, m.Builtin) and shown.op is ops.MASKED):
+            return shown
+        even_a_roll = [make.truth(True, shown.span)] * (shown.span in too_soon)
+        return m.Builtin(TEXT, shown.span, ops.MASKED, (shown, *even_a_roll))
 
     def unsure(side: m.Expr, *secrets: m.Expr) -> m.Expr:
         seats = m.Builtin(NUMBER, side.span, ops.UNSHOWN, secrets)

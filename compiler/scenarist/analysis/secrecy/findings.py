@@ -16,28 +16,34 @@ class Doubtful(NamedTuple):
     parts: frozenset[Span] = frozenset()
     # The `if` and `for` steps, clauses and `put` lines that betray a secret by what they tell, or where.
     steps: frozenset[Span] = frozenset()
+    # Those of the parts that tell a thing just before it is hidden.
+    too_soon: frozenset[Span] = frozenset()
 
 
 def certain_leaks(program: Program) -> list[Leak]:
     if not has_secrets(program):
         return []
     sight = Sight(program)
-    return [
-        leak
-        for leak in _unmeant(sight)
-        if isinstance(leak.secret, Secret) and is_certain(leak.secret, leak.outlet, sight.seats)
-    ]
+    return [leak for leak in _unmeant(sight) if _is_sure(leak, sight)]
 
 
 def doubtful_text(program: Program) -> Doubtful:
     """The text that may tell some listener a secret. The program is folded, and not yet woven."""
     if not has_secrets(program):
         return Doubtful()
-    outlets = [leak.outlet for leak in _unmeant(Sight(program)) if leak.outlet.kind == "text"]
+    sight = Sight(program)
+    leaks = [leak for leak in _unmeant(sight) if leak.outlet.kind == "text"]
+    outlets = [leak.outlet for leak in leaks]
+    # A `?` shows that something is missing, but a line that is withheld does not, so that takes a sure leak.
     return Doubtful(
         frozenset(outlet.part for outlet in outlets if outlet.part),
-        frozenset(outlet.step for outlet in outlets if outlet.step),
+        frozenset(leak.outlet.step for leak in leaks if leak.outlet.step and _is_sure(leak, sight)),
+        frozenset(outlet.part for outlet in outlets if outlet.part and outlet.too_soon),
     )
+
+
+def _is_sure(leak: Leak, sight: Sight) -> bool:
+    return isinstance(leak.secret, Secret) and is_certain(leak.secret, leak.outlet, sight.seats)
 
 
 def has_secrets(program: Program) -> bool:

@@ -125,14 +125,16 @@ def untie(code: Emitter, seat: Value, label: Value) -> None:
 @function
 def put(code: Emitter, seat: Value, bag: Value, label: Value) -> None:
     """Puts a thing in a bag that is being made."""
+    with code.block() as done:
+        with code.when(labels.in_bag(label)):
+            source = code.local(labels.payload(label))
+            code.leave_if(ir.op("==", source, bag), done)
+            with minds.unless(code, is_plain(code, seat, source)):
+                unite(code, seat, source, bag)
+                code.emit(ir.Break(done))
+        add(code, seat, bag, label)
+    # Only now, since this label may be all that keeps its bag from being swept.
     untie(code, seat, label)
-    with code.when(labels.in_bag(label)):
-        source = code.local(labels.payload(label))
-        code.return_if(ir.op("==", source, bag))
-        with minds.unless(code, is_plain(code, seat, source)):
-            unite(code, seat, source, bag)
-            code.emit(ir.Return(0))
-    add(code, seat, bag, label)
 
 
 @function
@@ -204,8 +206,8 @@ def learn(code: Emitter, seat: Value, at: Value, value: Value) -> None:
 @function
 def owe(code: Emitter, seat: Value, label: Value, value: Value) -> None:
     with code.when(ir.either(value, labels.in_bag(label), 0)):
-        untie(code, seat, label)
         add(code, seat, labels.payload(label), labels.made(OWED, value))
+        untie(code, seat, label)
 
 
 @function

@@ -202,7 +202,7 @@ def write(code: Emitter, stored: m.Field, cell: Value, note: Value, value: Value
                     beside = code.local(minds.column(note_of(code, stored, other), seat))
                     with code.when(labels.is_a(ir.load(beside), Kind.TACIT)):
                         code.store(beside, 0)
-        code.store(at, label)
+        code.store(at, minds.hidden(code, seat, label))
 
 
 def _each_of_row(code: Emitter, stored: m.Field, row: Value, visit: Visit) -> None:
@@ -277,7 +277,7 @@ def log_remembered(code: Emitter, stored: m.Field, cell: Value, seat: Value) -> 
     pile = pile_of(code, stored, cell)
     has_order = ir.negated(labels.is_a(ir.load(at), Kind.JUMBLED)) if isinstance(stored.type, ListOf) else 0
     with code.below(piles.length(pile)) as index, code.block() as told:
-        label = code.local(labels.holding(piles.label_at(code, at, index), piles.member(code, pile, index)))
+        label = piles.label_with_value(code, pile, at, index)
         with code.when(labels.is_shown(label)):
             code.log(Tag.REMEMBERED, labels.value_in(label))
             with code.when(has_order):

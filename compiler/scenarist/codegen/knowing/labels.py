@@ -1,4 +1,4 @@
-"""A label is one word: 32 bits of payload, 4 of kind, and above those a tie that all copies of a thing share.
+"""A label is one word: 32 bits of payload, 4 of kind, CHANCE, and a tie that all copies of a thing share.
 
 A set or list has one label for all its members, unless that says that they have their own.
 """
@@ -8,7 +8,9 @@ from enum import IntEnum
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
 
-PAYLOAD, KIND, TIE_SHIFT = 2**32 - 1, 15 << 32, 36
+PAYLOAD, KIND, TIE_SHIFT = 2**32 - 1, 15 << 32, 37
+# It is unknown only because some dice were never told. That is no secret, so a text may tell it.
+CHANCE = 1 << 36
 TIE = -1 << TIE_SHIFT
 
 
@@ -77,5 +79,19 @@ def holding(label: Value, value: Value) -> Value:
 
 
 def doubt(label: Value, seat: Value) -> Value:
-    """A seat's bit if it cannot work the thing out, and the bit 32 above if it has not been shown it."""
-    return ir.op("<<", ir.either(is_shown(label), 0, ir.either(is_known(label), 2**32, 2**32 + 1)), seat)
+    """A seat's bit if it cannot work the thing out; and the bit 32 above, if a secret is in it."""
+    unknown = ir.either(ir.op("and", label, CHANCE), 1, 2**32 + 1)
+    return ir.op("<<", ir.either(is_shown(label), 0, ir.either(is_known(label), 2**32, unknown)), seat)
+
+
+def unshown(doubt: Value) -> Value:
+    """The seats that have either kind of doubt."""
+    return ir.op("and", ir.op("or", doubt, ir.op(">>", doubt, 32)), PAYLOAD)
+
+
+def derived(label: Value, doubt: Value, seat: Value, unknown: Value) -> Value:
+    """The label of a thing that was found by way of others, of which the seat has some of this doubt."""
+    is_secret = ir.has_bit(doubt, ir.op("+", seat, 32))
+    chance = ir.either(is_secret, 0, ir.either(is_shown(label), CHANCE, ir.op("and", label, CHANCE)))
+    kept = ir.either(is_known(label), made(Kind.TACIT), ir.without(label, CHANCE))
+    return ir.either(ir.has_bit(doubt, seat), ir.op("or", unknown, chance), kept)

@@ -45,6 +45,8 @@ class Minds:
         self.following, self.imagined = reserve(8), reserve(8)
         # A bit for each seat behind a thin veil, and 32 above that for a thick one.
         self.veils = reserve(8)
+        # Those of the seats behind a thin veil for whom it fell on a secret, and not on dice alone.
+        self.grave = reserve(8)
         # The doubt that has reached the seats since the last pause, and for each how often some has.
         self.news, self.times_told = reserve(8), reserve(self.stride + 8)
         # The last tie or bag that was given out; and the doubt about the options of the choice at hand.

@@ -79,7 +79,7 @@ def news_only_to(code: Emitter, seat: Value) -> Iterator[None]:
         code.store(heed(code), ir.either(seat, outer, 0))
     yield
     with code.when(outer):
-        code.store(news, ir.op("or", before, ir.op("and", ir.load(news), ir.op("<<", 2**32, seat))))
+        code.store(news, ir.op("or", before, ir.op("and", ir.load(news), ir.op("<<", 2**32 + 1, seat))))
         code.store(heed(code), outer)
 
 
@@ -88,7 +88,7 @@ def add_to(code: Emitter, address: Value, bits: Value) -> None:
 
 
 def tell_news(code: Emitter, seats: Value) -> None:
-    add_to(code, of(code).news, ir.op("<<", seats, 32))
+    add_to(code, of(code).news, ir.op("and", seats, labels.PAYLOAD))
 
 
 def blind(code: Emitter) -> Value:
@@ -145,7 +145,7 @@ def relabel(code: Emitter, seat: Value, mask: Value, wanted: Value, kept: Value,
 def serial(code: Emitter) -> Value:
     """A number for a new tie or bag. It is never 0."""
     at = of(code).serial
-    code.store(at, ir.op("+", ir.op("umod", ir.load(at), 2**27 - 1), 1))
+    code.store(at, ir.op("+", ir.op("umod", ir.load(at), 2**26 - 1), 1))
     return code.local(ir.load(at))
 
 
@@ -155,6 +155,14 @@ def tied(code: Emitter, at: Value) -> None:
     with code.when(ir.negated(ir.op("or", labels.tie(ir.load(at)), labels.is_shown(ir.load(at))))):
         add_to(code, at, ir.op("<<", serial(code), labels.TIE_SHIFT))
     code.emit(ir.Return(ir.load(at)))
+
+
+@function
+def hidden(code: Emitter, seat: Value, label: Value) -> None:
+    """A roll that goes into a hidden field is a secret from then on, in all its copies."""
+    with code.when(ir.either(ir.op("and", label, labels.CHANCE), labels.tie(label), 0)):
+        relabel(code, seat, labels.TIE, labels.tie(label), ~labels.CHANCE, 0)
+    code.emit(ir.Return(ir.without(label, labels.CHANCE)))
 
 
 def unless(code: Emitter, condition: Value) -> AbstractContextManager[None]:

@@ -4,6 +4,9 @@ A pile is a record in the frame: the address of the note, its room, whether it i
 the true members. These functions change the note and the copy, just before the game changes the real thing.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from scenarist.codegen import containers
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.knowing import bags, labels, minds
@@ -38,6 +41,14 @@ def label_at(code: Emitter, at: Value, index: Value) -> Value:
     return code.local(ir.load(ir.either(labels.has_slots(ir.load(at)), minds.slot(code, at, index), at)))
 
 
+def label_with_value(code: Emitter, pile: Value, at: Value, index: Value) -> Value:
+    """A member's own label has its value already. In a jumbled list that is not the one at its position."""
+    label = label_at(code, at, index)
+    return code.local(
+        ir.either(labels.has_slots(ir.load(at)), label, labels.holding(label, member(code, pile, index)))
+    )
+
+
 @function
 def level(code: Emitter, at: Value, many: Value, label: Value) -> None:
     """Gives one label to all the members."""
@@ -70,7 +81,7 @@ def gather(code: Emitter, pile: Value, seat: Value, bag: Value) -> None:
     with code.when(is_bare), minds.unless(code, bags.is_plain(code, seat, source)):
         bags.unite(code, seat, source, bag)
     with code.below(length(pile)) as index:
-        bags.put(code, seat, bag, labels.holding(label_at(code, at, index), member(code, pile, index)))
+        bags.put(code, seat, bag, label_with_value(code, pile, at, index))
     level(code, at, length(pile), labels.made(Kind.BAG, bag))
 
 
@@ -100,7 +111,13 @@ def _unseen_change(code: Emitter, pile: Value, seat: Value, thing: Value) -> Non
 @function
 def shuffle(code: Emitter, pile: Value, seat: Value) -> None:
     _unseen_change(code, pile, seat, 0)
+    at = head(code, pile, seat)
+    whole = ir.either(labels.has_slots(ir.load(at)), _worst(code, at, length(pile)), ir.load(at))
+    is_secret = code.local(
+        ir.op("or", ir.load(ir.add(pile, IS_FIELD)), ir.op(">>", labels.doubt(whole, 0), 32))
+    )
     mix(code, pile, seat)
+    minds.add_to(code, at, ir.either(is_secret, 0, labels.CHANCE))
 
 
 @function
@@ -160,6 +177,8 @@ def _push(code: Emitter, pile: Value, seat: Value, label: Value, value: Value) -
     at, is_field = head(code, pile, seat), ir.load(ir.add(pile, IS_FIELD))
     with code.when(ir.either(is_field, labels.is_a(label, Kind.GIVEN), 0)):
         code.set(label, labels.made(Kind.TACIT))
+    with code.when(is_field):
+        code.set(label, minds.hidden(code, seat, label))
     code.set(label, ir.either(labels.is_a(label, Kind.SPARE), ir.without(label, 1 << 32), label))
     code.return_if(labels.is_a(ir.load(at), Kind.OPAQUE))
     with code.when(ir.either(labels.tie(label), 0, labels.is_known(label))):
@@ -183,9 +202,9 @@ def add(code: Emitter, pile: Value, note: Value, value: Value, most: Value) -> N
 
 
 @function
-def _slot_of(code: Emitter, pile: Value, at: Value, label: Value, value: Value) -> None:
+def _slot_of(code: Emitter, many: Value, at: Value, label: Value, value: Value) -> None:
     """Gives the position, from 1, of a member that the seat knows to be this thing; or 0."""
-    with code.when(labels.has_slots(ir.load(at))), code.below(length(pile)) as index:
+    with code.when(labels.has_slots(ir.load(at))), code.below(many) as index:
         one = code.local(ir.load(minds.slot(code, at, index)))
         is_equal = ir.op("and", labels.is_known(one), ir.op("==", labels.value_in(one), value))
         is_tied = ir.either(labels.tie(label), ir.op("==", labels.tie(one), labels.tie(label)), 0)
@@ -194,41 +213,57 @@ def _slot_of(code: Emitter, pile: Value, at: Value, label: Value, value: Value) 
 
 @function
 def _identify(code: Emitter, pile: Value, seat: Value, value: Value) -> None:
-    """One of the members turns out to have this value. Gives its position from 1, or 0 if there is none."""
+    """One of the unknown members turns out to have this value. Gives its position from 1, or else 0."""
     at = head(code, pile, seat)
-    with code.when(known := _slot_of(code, pile, at, labels.made(Kind.SEEN), value)):
-        code.emit(ir.Return(known))
     code.return_if(ir.negated(_spread(code, pile, seat, 0)), 0)
-    found, others, differ = code.local(0), code.local(0), code.local(0)
-    with code.below(length(pile)) as index:
-        one = code.local(labels.untied(ir.load(minds.slot(code, at, index))))
-        same = ir.either(found, ir.op("==", one, labels.untied(ir.load(found))), 0)
-        with code.when(ir.either(same, 1, 0)):
-            code.set(others, 1)
+    found, is_ambiguous, differ, bag = (code.local(0) for _ in range(4))
+    with _each_unknown(code, pile, at) as (place, one):
+        same = code.local(ir.either(found, ir.op("==", labels.untied(one), labels.untied(ir.load(found))), 0))
+        code.set(is_ambiguous, ir.op("or", is_ambiguous, same))
         with minds.unless(code, same), code.when(bags.may_be(code, seat, one, value)):
             code.set(differ, ir.op("!=", found, 0))
-            code.set(found, minds.slot(code, at, index))
+            code.set(found, place)
+    # It may have come from any of several bags, so they must share one.
     with code.when(ir.op("or", differ, ir.negated(found))):
-        mix(code, pile, seat)
-        _spread(code, pile, seat, 0)
-        code.set(found, minds.slot(code, at, 0))
-    with code.when(ir.op("or", others, differ)):
+        code.set(bag, minds.serial(code))
+        with _each_unknown(code, pile, at) as (place, one):
+            bags.put(code, seat, bag, one)
+            code.store(place, labels.made(Kind.BAG, bag))
+            code.set(found, place)
+        bags.close(code, seat, bag)
+    code.return_if(ir.negated(found), 0)
+    with code.when(ir.op("or", is_ambiguous, bag)):
         code.store(at, labels.made(Kind.JUMBLED))
-        with code.below(length(pile)) as index:
-            place = code.local(minds.slot(code, at, index))
-            one = code.local(ir.load(place))
-            with code.when(ir.op("==", labels.untied(one), labels.untied(ir.load(found)))):
-                code.store(place, labels.untied(one))
-                bags.untie(code, seat, one)
+        wanted = code.local(labels.untied(ir.load(found)))
+        with (
+            _each_unknown(code, pile, at) as (place, one),
+            code.when(ir.op("==", labels.untied(one), wanted)),
+        ):
+            code.store(place, wanted)
+            bags.untie(code, seat, one)
     bags.learn(code, seat, found, value)
     code.emit(ir.Return(ir.op("u/", ir.op("-", found, at), minds.of(code).stride)))
 
 
+@contextmanager
+def _each_unknown(code: Emitter, pile: Value, at: Value) -> Iterator[tuple[Value, Value]]:
+    """Gives the address and the label of each unknown member, where they have their own."""
+    with code.below(length(pile)) as index:
+        place = code.local(minds.slot(code, at, index))
+        with minds.unless(code, labels.is_known(label := code.local(ir.load(place)))):
+            yield place, label
+
+
 @function
-def holds(code: Emitter, pile: Value, seat: Value, value: Value) -> None:
-    """The seat learns that this is among the members."""
-    is_clear = ir.op("or", labels.is_known(ir.load(head(code, pile, seat))), ir.negated(length(pile)))
-    with minds.unless(code, ir.op("or", is_clear, ir.has_bit(minds.blind(code), seat))):
+def holds(code: Emitter, pile: Value, seat: Value, value: Value, copies: Value) -> None:
+    """The seat learns that there are so many of this among the members. It knew of all but one."""
+    at = head(code, pile, seat)
+    code.return_if(ir.op("or", labels.is_known(ir.load(at)), ir.has_bit(minds.blind(code), seat)))
+    with code.when(labels.has_slots(ir.load(at))), code.below(length(pile)) as index:
+        label = code.local(ir.load(minds.slot(code, at, index)))
+        is_one = ir.op("and", labels.is_known(label), ir.op("==", labels.value_in(label), value))
+        code.increase(copies, ir.op("-", 0, is_one))
+    with code.when(ir.op(">", copies, 0)):
         _identify(code, pile, seat, value)
 
 
@@ -256,7 +291,7 @@ def _drop(code: Emitter, pile: Value, seat: Value, thing: Value, value: Value) -
     with code.when(labels.is_known(label)), minds.unless(code, labels.has_slots(ir.load(at))):
         bags.withdraw(code, seat, ir.load(at), value)
         code.emit(ir.Return(0))
-    place = _slot_of(code, pile, at, label, value)
+    place = _slot_of(code, length(pile), at, label, value)
     with code.when(ir.either(place, 0, labels.is_known(label))):
         code.set(place, _identify(code, pile, seat, value))
     with code.when(place):
@@ -304,23 +339,34 @@ def empty(code: Emitter, pile: Value) -> None:
 @function
 def obscure(code: Emitter, pile: Value, doubt: Value) -> None:
     """What it holds was worked out from things that some do not know, or have not been shown."""
-    with minds.each_seat(code, ir.op(">>", doubt, 32)) as seat, code.block() as done:
+    with minds.each_seat(code, labels.unshown(doubt)) as seat:
         at, is_field = head(code, pile, seat), ir.load(ir.add(pile, IS_FIELD))
-        with minds.unless(code, ir.has_bit(doubt, seat)):
-            with code.when(labels.is_known(ir.load(at))):
-                code.store(at, labels.made(Kind.TACIT))
-            code.emit(ir.Break(done))
-        level(code, at, length(pile), ir.either(is_field, 0, labels.made(Kind.OPAQUE)))
+        before = code.local(
+            ir.either(labels.has_slots(ir.load(at)), _worst(code, at, length(pile)), ir.load(at))
+        )
+        with code.when(ir.op("or", ir.has_bit(doubt, seat), labels.is_known(before))):
+            label = labels.derived(before, doubt, seat, labels.made(Kind.OPAQUE))
+            level(code, at, length(pile), ir.either(is_field, 0, label))
+
+
+@function
+def _worst(code: Emitter, at: Value, many: Value) -> None:
+    """Gives a label that is in as much doubt as any of the members' own."""
+    worst = code.local(labels.made(Kind.SEEN))
+    with code.when(labels.has_slots(ir.load(at))), code.below(many) as index:
+        label = code.local(ir.load(minds.slot(code, at, index)))
+        code.return_if(ir.op(">>", labels.doubt(label, 0), 32), 0)
+        code.set(worst, ir.either(labels.is_shown(label), worst, labels.CHANCE))
+    code.emit(ir.Return(worst))
 
 
 @function
 def size_doubt(code: Emitter, note: Value) -> None:
     total = code.local(0)
-    with (
-        minds.each_seat(code) as seat,
-        code.when(labels.is_a(ir.load(minds.column(note, seat)), Kind.OPAQUE)),
-    ):
-        code.set(total, ir.op("or", total, labels.doubt(0, seat)))
+    with minds.each_seat(code) as seat:
+        label = code.local(ir.load(minds.column(note, seat)))
+        with code.when(labels.is_a(label, Kind.OPAQUE)):
+            code.set(total, ir.op("or", total, labels.doubt(label, seat)))
     code.emit(ir.Return(total))
 
 
@@ -367,6 +413,18 @@ def has_all_of(code: Emitter, seat: Value, at: Value, many: Value, label: Value)
 
 
 @function
+def surely_holds(code: Emitter, note: Value, many: Value, value: Value, thing: Value) -> None:
+    """Gives the seats that know a thing to be among the members. With 0 for its note, it is known."""
+    seats = code.local(0)
+    with minds.each_seat(code) as seat:
+        at = code.local(minds.column(note, seat))
+        label = code.local(ir.either(thing, ir.load(minds.column(thing, seat)), labels.made(Kind.SEEN)))
+        found = _slot_of(code, many, at, label, value)
+        code.set(seats, ir.op("or", seats, ir.op("<<", ir.op("!=", found, 0), seat)))
+    code.emit(ir.Return(seats))
+
+
+@function
 def doubt(code: Emitter, note: Value, many: Value, in_order: Value, seats: Value) -> None:
     """Gives the doubt about what a list of so many holds, in the form of `labels.doubt`."""
     total = code.local(0)
@@ -377,14 +435,14 @@ def doubt(code: Emitter, note: Value, many: Value, in_order: Value, seats: Value
         with code.when(
             ir.op("or", labels.is_a(ir.load(at), Kind.OPAQUE), ir.op("and", is_jumbled, ir.op(">", many, 1)))
         ):
-            code.set(total, ir.op("or", total, labels.doubt(0, seat)))
+            code.set(total, ir.op("or", total, labels.doubt(ir.load(at), seat)))
             code.emit(ir.Break(settled))
         with code.below(many) as index, code.block() as counted:
-            label = code.local(labels.untied(label_at(code, at, index)))
+            label = code.local(ir.without(label_at(code, at, index), labels.TIE))
             code.leave_if(ir.op("==", label, passed), counted)
             code.set(passed, label)
             with minds.unless(code, in_order), code.when(has_all_of(code, seat, at, many, label)):
                 code.leave_if(bags.is_plain(code, seat, labels.payload(label)), counted)
             code.set(total, ir.op("or", total, labels.doubt(label, seat)))
-            code.leave_if(ir.has_bit(total, seat), settled)
+            code.leave_if(ir.op("==", ir.op("and", ir.op(">>", total, seat), 2**32 + 1), 2**32 + 1), settled)
     code.emit(ir.Return(total))

@@ -1,9 +1,9 @@
 """Lowers the reading of a secret: the doubt that it adds, and what a strategy or a text may know of it."""
 
 from scenarist.analysis.footprint import size_of
-from scenarist.codegen import access, containers, scalars, secrets, storage
+from scenarist.codegen import access, containers, groups, scalars, secrets, storage
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.knowing import cells, minds
+from scenarist.codegen.knowing import cells, labels, minds, piles
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.tree import Problem
@@ -24,6 +24,28 @@ def heed_cell(code: Emitter, read: m.Read, cell: Value) -> None:
 def _heed_cell(stored: m.Field, use: m.Use, code: Emitter) -> None:
     doubt = cells.doubt_about(code, stored, code.parameters[0], use)
     minds.add_to(code, ir.load(minds.heed(code)), doubt)
+
+
+def is_in(code: Emitter, thing: m.Expr, value: Value, read: m.Read) -> Value:
+    """Whether a hidden set or list holds a thing is no secret to a seat that knows it to be there."""
+    cell = code.local(access.cell(code, m.unmarked(read)))
+    with code.scope(), code.when(ir.load(minds.heed(code))):
+        note = code.notes.get(thing.variable, 0) if isinstance(thing, m.Recalled) else 0
+        code.helper(_heed_member, cell, value, note, of=(read.field,), name=f"heed one of {read.field.title}")
+    return groups.contains(
+        code, code.named(read.type, storage.address_of(code, read.field, cell), read.span), value
+    )
+
+
+def _heed_member(stored: m.Field, code: Emitter) -> None:
+    (cell, value, note), kind = code.parameters, stored.type
+    assert isinstance(kind, Collection)
+    many = containers.length(code, kind, storage.address_of(code, stored, cell))
+    sure = piles.surely_holds(code, cells.note_of(code, stored, cell), many, value, note)
+    unsure = code.local(ir.without(-1, sure))
+    minds.add_to(code, ir.load(minds.heed(code)), cells.doubt_about(code, stored, cell, "members", unsure))
+    with code.when(note):
+        minds.add_to(code, ir.load(minds.heed(code)), cells.doubt_in(code, note, 0, unsure))
 
 
 def _heed_name(kind: Type, use: m.Use, code: Emitter) -> None:
@@ -63,7 +85,9 @@ def is_imagined(code: Emitter) -> Value:
 def is_sure(code: Emitter, side: Value, doubt: Value, deduced: bool = False) -> Value:
     """`deduced` counts what follows from the rules, though it was never shown."""
     seat = code.local(storage.seat_of(code, side))
-    return ir.either(seat, ir.negated(ir.has_bit(doubt, ir.op("+", seat, 0 if deduced else 32))), 0)
+    return ir.either(
+        seat, ir.negated(ir.has_bit(doubt if deduced else labels.unshown(code.pin(doubt)), seat)), 0
+    )
 
 
 def _knows_name(code: Emitter, side: Value, name: m.Local, use: m.Use) -> Value:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from scenarist.codegen import access, groups, scalars, secrets, statements, storage
 from scenarist.codegen.bots import redrawing
@@ -122,6 +121,26 @@ def _lost(kind: Type) -> Value:
     return labels.made(Kind.OPAQUE if isinstance(kind, Collection) else Kind.UNKNOWN)
 
 
+def _untold(code: Emitter, thing: m.Builtin) -> Value:
+    """With arguments, it is a roll of so many dice of so many sides."""
+    match thing.arguments:
+        case (m.Const(value=int(dice)), m.Const(value=int(sides))):
+            return ir.op("or", tracing.unknown(code, thing.type, (dice, sides)), labels.CHANCE)
+        case (_, _):
+            return ir.op("or", tracing.unknown(code, thing.type), labels.CHANCE)
+    return _lost(thing.type) if isinstance(thing.type, Collection) else tracing.unknown(code, thing.type)
+
+
+@minds.function
+def _veiled_doubt(code: Emitter, seats: Value) -> None:
+    """Gives the doubt that these of the blind seats have."""
+    mind = minds.of(code)
+    grave = ir.op(
+        "or", ir.load(mind.grave), ir.op("or", ir.op(">>", ir.load(mind.veils), 32), ir.load(Slot.MUTED))
+    )
+    code.emit(ir.Return(ir.op("or", seats, ir.op("<<", ir.op("and", seats, grave), 32))))
+
+
 def _stored(code: Emitter, step: n.Stored) -> None:
     target, value, kind = step.target, step.value, step.target.type
     if isinstance(target, m.Read):
@@ -133,14 +152,7 @@ def _stored(code: Emitter, step: n.Stored) -> None:
         code.copy(ir.add(note, 8), handed + 8, minds.of(code).size_of(kind))
         tracing.label_all(code, handed, -1, _lost(kind))
     elif isinstance(value, m.Builtin) and value.op is ops.UNTOLD:
-        figures = [one.value for one in value.arguments if isinstance(one, m.Const)]
-        dice = (
-            (a, b)
-            if len(figures) == 2 and isinstance(a := figures[0], int) and isinstance(b := figures[1], int)
-            else None
-        )
-        unknown = _lost(kind) if isinstance(kind, Collection) else tracing.unknown(code, value.type, dice)
-        tracing.label_all(code, note, -1, unknown)
+        tracing.label_all(code, note, -1, _untold(code, value))
     elif not isinstance(kind, Collection):
         # The value may read the name that it goes into.
         spare = tracing.new_note(code, kind)
@@ -153,7 +165,11 @@ def _stored(code: Emitter, step: n.Stored) -> None:
     else:
         tracing.change(code, tracing.place_pile(code, target), kind, step.operator, value, step.is_shown)
     if step.is_veiled:
-        tracing.label_all(code, note, ir.without(minds.blind(code), code.blind_at_entry), _lost(kind))
+        # A name or a result gives away only the veils of its own routine. A parameter may give away any.
+        is_passed = isinstance(target, m.Builtin) and note != minds.of(code).handed[0]
+        seats = ir.without(minds.blind(code), 0 if is_passed else code.blind_at_entry)
+        label = tracing.unknown(code, kind) if is_passed and not isinstance(kind, Collection) else _lost(kind)
+        tracing.derive(code, note, _veiled_doubt(code, seats), label)
 
 
 def _stored_in_field(code: Emitter, step: n.Stored, target: m.Read) -> None:
@@ -199,41 +215,52 @@ def _picked(code: Emitter, step: n.Picked) -> None:
         tracing.label_all(code, note, aware, labels.made(Kind.SEEN))
         if step.pile is not None:
             pile = tracing.place_pile(code, step.pile)
-            with minds.each_seat(code, aware) as seat:
-                groups.each(code, step.thing, partial(_held_in, code, pile, seat))
+            _all_held_in(code, pile, tracing.place_pile(code, step.thing), aware)
         return
     value, may_be_none = code.bound[step.thing.variable], isinstance(kind, Ref) and kind.optional
     tracing.label_all(code, note, -1, 0 if may_be_none else labels.made(Kind.SOME))
     tracing.label_all(code, note, aware, tracing.plain(step.is_shown))
+    outsiders = code.local(ir.without(minds.of(code).everyone, ir.op("or", aware, doubters)))
     if step.options is not None:
-        with (
-            code.scope(),
-            code.when(
-                outsiders := code.local(
-                    ir.without(~1 & minds.of(code).everyone, ir.op("or", aware, doubters))
-                )
-            ),
-        ):
-            few = ListOf(NUMBER, _MOST_OPTIONS + 1)
+        few, element = ListOf(NUMBER, _MOST_OPTIONS + 1), groups.kind_of(step.options).element
+        with code.scope(), code.when(outsiders):
             options = cells.new_pile(code, few, note, 0)
             groups.each(code, step.options, lambda one: cells.copy_in(code, options, few, code.pin(one)))
-            element = groups.kind_of(step.options).element
             _among(
                 code,
                 options,
                 outsiders,
                 int(Kind.SPARE if isinstance(element, Ref) and element.optional else Kind.BAG),
             )
+    if not step.is_choice:
+        _mark_chance(code, note, ir.without(ir.without(-1, aware), ir.op(">>", doubters, 32)))
     if step.pile is not None:
         pile = tracing.place_pile(code, step.pile)
         with minds.each_seat(code, aware) as seat:
-            piles.holds(code, pile, seat, value)
+            piles.holds(code, pile, seat, value, 1)
         with minds.each_seat(code, ir.without(doubters, aware)) as seat:
             piles.pick(code, pile, seat, note)
 
 
-def _held_in(code: Emitter, pile: Value, seat: Value, member: Value) -> None:
-    piles.holds(code, pile, seat, member)
+@minds.function
+def _mark_chance(code: Emitter, note: Value, seats: Value) -> None:
+    with minds.each_seat(code, seats) as seat:
+        at = code.local(minds.column(note, seat))
+        code.store(
+            at,
+            ir.either(
+                labels.is_known(ir.load(at)), labels.made(Kind.SEEN), ir.op("or", ir.load(at), labels.CHANCE)
+            ),
+        )
+
+
+@minds.function
+def _all_held_in(code: Emitter, pile: Value, chosen: Value, seats: Value) -> None:
+    with minds.each_seat(code, seats) as seat, code.below(piles.length(chosen)) as index:
+        value, copies = code.local(piles.member(code, chosen, index)), code.local(1)
+        with code.below(index) as earlier:
+            code.increase(copies, ir.op("==", piles.member(code, chosen, earlier), value))
+        piles.holds(code, pile, seat, value, copies)
 
 
 @minds.function
@@ -254,6 +281,8 @@ def _told(code: Emitter, step: n.Told) -> None:
         if step.when:
             scalars.branch(code, step.when, False, untold)
         seats, muted = code.local(scalars.scalar(code, step.seats)), ir.load(Slot.MUTED)
+        if step.unless_secret:
+            code.set(seats, ir.without(seats, ir.op(">>", _doubt(code, step.thing), 32)))
         if isinstance(step.thing.type, Collection):
             pile, _ = tracing.pile_of(code, step.thing, is_shown=True)
             if step.lasts:
@@ -284,15 +313,23 @@ def _before_a_decision(code: Emitter, seats: Value) -> None:
 
 
 def _blurred(code: Emitter, step: n.Blurred) -> None:
-    seats = code.local(ir.op("and", scalars.scalar(code, step.seats), minds.of(code).everyone))
+    doubt = code.local(scalars.scalar(code, step.seats))
+    seats = code.local(ir.op("and", doubt, minds.of(code).everyone))
+    # Where a veil falls, `seats` is the doubt about a condition. Anything else hides a secret.
+    code.set(
+        doubt,
+        ir.op(
+            "or", seats, ir.op("<<", ir.op("and", ir.op(">>", doubt, 32) if step.veils else -1, seats), 32)
+        ),
+    )
     for name in step.names:
-        tracing.label_all(code, code.notes[name.variable], seats, _lost(name.type))
+        tracing.derive(code, code.notes[name.variable], doubt, _lost(name.type))
     if step.is_news:
         minds.tell_news(code, seats)
     # Those behind a veil lost track of all this when it fell.
-    unaware, seats = seats, code.local(ir.without(seats, minds.blind(code)))
+    code.set(seats, ir.without(seats, minds.blind(code)))
     if step.veils:
-        minds.add_to(code, minds.of(code).veils, unaware)
+        _let_fall(code, doubt)
     with code.when(seats if step.cells else 0):
         lists = [some.stored.type for some in step.cells if isinstance(some.stored.type, Collection)]
         bag_of: dict[Table | None, Value] = {table_of(kind): 0 for kind in lists}
@@ -304,6 +341,16 @@ def _blurred(code: Emitter, step: n.Blurred) -> None:
                 cells.blur(code, some.stored, _row(code, some), seats, bag)
         for bag in bag_of.values():
             cells.loosen(code, seats, bag)
+
+
+@minds.function
+def _let_fall(code: Emitter, doubt: Value) -> None:
+    mind = minds.of(code)
+    code.store(
+        mind.grave,
+        ir.op("or", ir.op("and", ir.load(mind.grave), ir.load(mind.veils)), ir.op(">>", doubt, 32)),
+    )
+    minds.add_to(code, mind.veils, ir.op("and", doubt, labels.PAYLOAD))
 
 
 def _doubt(code: Emitter, *parts: m.Expr) -> Value:
@@ -321,7 +368,7 @@ def _doubt(code: Emitter, *parts: m.Expr) -> Value:
 def take_up_play(code: Emitter) -> None:
     """At the start, and after each pause."""
     if mind := code.layout.minds:
-        with minds.each_seat(code, ir.op(">>", ir.load(mind.news), 32)) as seat:
+        with minds.each_seat(code, labels.unshown(ir.load(mind.news))) as seat:
             code.bump(ir.at(mind.times_told, seat, 8))
         code.store(mind.news, 0)
         minds.heed_as_usual(code)
@@ -331,18 +378,18 @@ def take_up_play(code: Emitter) -> None:
 def log_news(code: Emitter, seat: Value) -> None:
     told: Value = 0
     if mind := code.layout.minds:
-        lately = ir.has_bit(ir.op(">>", ir.load(mind.news), 32), seat)
+        lately = ir.has_bit(labels.unshown(ir.load(mind.news)), seat)
         told = ir.op("+", ir.load(ir.at(mind.times_told, seat, 8)), lately)
     code.log(Tag.NEWS, told)
 
 
 def doubters(code: Emitter, call: m.Builtin) -> Value:
-    """The seats that cannot work these things out; for `unshown`, those that have not been shown them too."""
+    """The doubt about these things; for `unshown`, the seats from which they hold a secret."""
     seats = code.local(0)
     if code.layout.minds:
         with minds.following(code):
             doubt = _doubt(code, *call.arguments)
-            code.set(seats, ir.op("and", ir.op(">>", doubt, 32 * (call.op is ops.UNSHOWN)), labels.PAYLOAD))
+            code.set(seats, ir.op(">>", doubt, 32 * (call.op is ops.UNSHOWN)))
     return seats
 
 

@@ -28,12 +28,10 @@ def label_all(code: Emitter, note: Value, seats: Value, label: Value) -> None:
 
 
 @minds.function
-def _derive(code: Emitter, note: Value, doubt: Value, unknown: Value) -> None:
-    """The note's thing was found by way of others, of which there is this doubt."""
-    with minds.each_seat(code, ir.op(">>", doubt, 32)) as seat:
+def derive(code: Emitter, note: Value, doubt: Value, unknown: Value) -> None:
+    with minds.each_seat(code, labels.unshown(doubt)) as seat:
         at = code.local(minds.column(note, seat))
-        kept = ir.either(labels.is_known(ir.load(at)), labels.made(Kind.TACIT), ir.load(at))
-        code.store(at, ir.either(ir.has_bit(doubt, seat), unknown, kept))
+        code.store(at, labels.derived(ir.load(at), doubt, seat, unknown))
 
 
 @minds.function
@@ -91,7 +89,7 @@ def trace(code: Emitter, value: m.Expr, note: Value, is_shown: bool) -> Value:
             with minds.heeding(code) as doubt:
                 result = code.local(scalars.scalar(code, thing))
             label_all(code, note, -1, plain(is_shown))
-    _derive(code, note, doubt, unknown(code, thing.type))
+    derive(code, note, doubt, unknown(code, thing.type))
     return result
 
 
@@ -215,7 +213,7 @@ def _each_member(code: Emitter, things: m.Expr, put: Put, is_shown: bool, left: 
     with code.below(piles.length(source)) as index:
         piles.copy_member(code, source, index, note, -1)
         with code.when(doubt):
-            _derive(code, note, doubt, labels.made(Kind.SOME))
+            derive(code, note, doubt, labels.made(Kind.SOME))
         put(note, code.local(piles.member(code, source, index)))
     if left is not None:
         with code.when(ir.load(ir.add(left, piles.IS_FIELD))):

@@ -93,7 +93,12 @@ class Noter(SimpleSteps):
         if veil is None:
             return []
         names = tuple(self.name(name, seats.span) for name in veil.names if self.is_followed(name))
-        if not (veil.cells or names or ("return" in veil.jumps and self.is_followed(self.routine))):
+        if not (
+            veil.cells
+            or names
+            or any(map(self.is_followed, veil.forked))
+            or ("return" in veil.jumps and self.is_followed(self.routine))
+        ):
             return []
         self._has_veils = True
         self._carried |= veil.jumps
@@ -147,6 +152,7 @@ class Noter(SimpleSteps):
                     None,
                     self.pile(source),
                     self.flows.is_shown(source),
+                    is_choice=False,
                 )
             )
             opening += self.held(variable, span)

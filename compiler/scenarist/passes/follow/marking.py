@@ -128,6 +128,8 @@ def _uses(part: m.Node, use: m.Use | None, is_real: bool) -> list[tuple[m.Node, 
             return [(domain, "members") for domain in part.domains]
         case m.Builtin(op=ops.COUNT | ops.ANY) | m.Builtin(op=ops.SAME, arguments=[_, m.Const(value=())]):
             return [(part.arguments[0], "size")]
+        case m.Builtin(op=ops.IN, arguments=[thing, m.Read(guarded=False) as things]) if things.field.seen_by:
+            return [(things, "presence"), (thing, "" if isinstance(thing, m.Local) else None)]
         case m.Builtin(op=ops.JOIN | ops.WITHOUT):
             return [(one, members) for one in part.arguments]
         case m.Builtin(op=ops.TAKE) if is_real:

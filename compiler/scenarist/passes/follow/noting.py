@@ -91,7 +91,7 @@ class SimpleSteps(Parts):
             case m.Builtin(op=ops.ROLL):
                 return n.Stored(span, name, "=", call(ops.UNTOLD, value.type, span, *value.arguments), True)
             case m.Builtin(op=ops.RANDOM, arguments=[things]):
-                note = self.picked(name, things, make.number(0, span))
+                note = replace(self.picked(name, things, make.number(0, span)), is_choice=False)
                 # A draw from only some of a pile may come to none, which is no member of it.
                 return (
                     note if is_place(stripped(spelt_out(self.program, things))) else replace(note, pile=None)
@@ -108,7 +108,12 @@ class SimpleSteps(Parts):
             zip(called.routine.parameters, called.arguments, strict=True), 1
         ):
             if self.is_followed(parameter):
-                notes.append(self.stored(handed(place, parameter.type, given.span), given))
+                kind = self.flows.forked.get(parameter, parameter.type)
+                notes.append(
+                    self.stored(
+                        handed(place, kind, given.span), given, is_veiled=parameter in self.flows.forked
+                    )
+                )
             arguments.append(self.copied(given) if self.is_followed(parameter) else self.real(given))
         return notes, replace(called, arguments=tuple(arguments))
 

@@ -73,7 +73,7 @@ class Parts:
         if has_effects(value):
             return call(ops.UNTOLD, value.type, value.span)
         value = spelt_out(self.program, value)
-        return self.marker.marked(stripped(value) if is_copy(value) else value)
+        return self.marker.marked(_unopened(value))
 
     def stored(
         self, target: m.Expr, value: m.Expr, operator: Literal["=", "+", "-"] = "=", is_veiled: bool = False
@@ -139,18 +139,24 @@ class Parts:
         self, thing: m.Expr, seats: m.Expr, when: m.Expr | None = None, lasts: bool = False
     ) -> Iterator[n.Told]:
         """Nothing, unless it is a copy of what may be secret."""
+        if isinstance(parts := stripped(thing), m.Builtin) and parts.op in (ops.SINGLE, ops.LIST, ops.JOIN):
+            for part in parts.arguments:
+                yield from self.told(part, seats, when, lasts)
+            return
         found = origins(spelt_out(self.program, thing))
         if not has_effects(thing) and any(isinstance(one, m.Field) or self.is_followed(one) for one in found):
             yield n.Told(thing.span, self.traced(thing), seats, when, lasts)
 
     def telling(self, text: m.Expr, seats: m.Expr, but: m.Variable | None = None) -> Iterator[m.Statement]:
-        for thing, if_seen in self._lessons.of(text):
+        for thing, terms in self._lessons.of(text):
             if but in m.mentions(thing) or has_effects(thing):
                 continue
-            if if_seen and isinstance(read := self.marker.unheeded(thing), m.Read):
+            if terms == "if seen" and isinstance(read := self.marker.unheeded(thing), m.Read):
                 yield n.Glanced(text.span, read, seats)
             else:
-                yield from self.told(thing, seats)
+                yield from (
+                    replace(one, unless_secret=terms == "unless secret") for one in self.told(thing, seats)
+                )
 
     def cells(self, cells: Cells, span: Span) -> tuple[n.Cells, ...]:
         """A row is named only if every seat knows which it is."""
@@ -188,3 +194,14 @@ def _own(options: m.Expr) -> set[m.Variable]:
         for slot in ("variable", "whole")
     )
     return {name for name in names if name}
+
+
+def _unopened(value: m.Expr) -> m.Expr:
+    if not is_copy(value):
+        return value
+    value = stripped(value)
+    return (
+        replace(value, arguments=tuple(map(_unopened, value.arguments)))
+        if isinstance(value, m.Builtin)
+        else value
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Literal
 
 from scenarist.analysis.copies import applied, is_copy, spelt_out, stripped
 from scenarist.language import ops
@@ -10,6 +11,8 @@ from scenarist.language.program import Program
 from scenarist.language.types import TEXT, Ref, Table, table_of
 
 _DEEPEST = 4
+# A bare hidden field is read only by those who can see it.
+Terms = Literal["to all", "if seen", "unless secret"]
 
 
 class Lessons:
@@ -17,10 +20,12 @@ class Lessons:
         self._program = program
         self._described = cache(self._in_description)
 
-    def of(self, text: m.Expr, depth: int = 0) -> Iterator[tuple[m.Expr, bool]]:
-        """Each thing that it names; and whether only those who can see it learn it, as with a bare field."""
+    def of(self, text: m.Expr, depth: int = 0) -> Iterator[tuple[m.Expr, Terms]]:
+        """Each thing that it names, and on what terms."""
         match text:
             case m.Builtin(op=ops.MASKED):
+                for thing, terms in self.of(text.arguments[0], depth) if not text.arguments[1:] else ():
+                    yield thing, "unless secret" if terms == "to all" else terms
                 return
             case m.Builtin(op=ops.TEXT):
                 for part in text.arguments:
@@ -32,7 +37,8 @@ class Lessons:
                 return
             case m.Openly():
                 thing = stripped(spelt_out(self._program, text.value))
-                yield from [(thing, False)] * is_copy(thing)
+                if is_copy(thing):
+                    yield thing, "to all"
                 return
             case m.Convert():
                 yield from self.of(text.value, depth)
@@ -41,15 +47,15 @@ class Lessons:
                 yield from self.of(row, depth)
                 return
             case m.Read():
-                yield from ((read, True) for read in _hidden_in(text))
+                yield from ((read, "if seen") for read in _hidden_in(text))
             case _ if is_copy(thing := stripped(spelt_out(self._program, text))):
                 table = table_of(text.type)
                 # A description that hangs on its reader may not say which row it is.
                 if table is None or table.kind == "piece" or not self._described(table)[1]:
-                    yield thing, False
+                    yield thing, "to all"
         if isinstance(text.type, Ref) and isinstance(text, m.Local | m.Read):
             for stored in self._described(text.type.table)[0]:
-                yield m.Read(stored.type, text.span, stored, (text,), lenient=True), True
+                yield m.Read(stored.type, text.span, stored, (text,), lenient=True), "if seen"
 
     def _in_description(self, table: Table) -> tuple[list[m.Field], bool]:
         """The hidden fields of a row that its `describe` may show, and whether that asks who reads it."""
