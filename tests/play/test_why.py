@@ -176,3 +176,77 @@ def test_why_rules_out_just_what_the_engine_does(target, full):
         play_on(session, 7, dice)
     assert [trial for trial in found if trial[2] != trial[3]] == []
     assert {trial[2] for trial in found} == {True, False}
+
+
+def midway(session, question, *parts):
+    return [line for reason in session.why("red", question, parts) for line in reason.lines()]
+
+
+def test_a_move_that_is_begun_keeps_its_parts(skirmish):
+    session = Session.resume(Saved.read("game.json", skirmish.encode(), {}))
+    (goblin,) = session.prompt("red", ["march"]).options
+    for parts in (["march", goblin.answer], ["march"]):
+        assert midway(session, "not marsh", *parts) == why(skirmish, "not march Goblin to marsh")
+        assert midway(session, "not wood", *parts) == ["march Goblin, Wood: nothing forbids it (in Hill)"]
+        assert midway(session, "not Troll", *parts) == why(skirmish, "not march Troll")
+
+
+MARKET = """
+table Good(worth: 1..9):
+  | name | worth |
+  | wood | 1     |
+  | clay | 2     |
+  | gem  | 9     |
+table Stall: east, west
+field Stall.keeper: Side or none
+piece Cart up to 1:
+  owner: Side
+field Side.store: list of Good up to 40 = [wood, wood, wood, clay, gem]
+window buying
+action buy(price in [3, 60], any number of actor.store as payment, stall: Stall) during buying:
+  require sum(good.worth for good in payment) == price
+  require stall.keeper == none
+  stall.keeper = actor
+procedure play:
+  new Cart(owner: red)
+  west.keeper = red
+  offer buying to red
+  red chooses any number of red.store as meal such that sum(good.worth for good in meal) == 3
+  draw "over"
+"""
+
+
+@pytest.fixture(scope="module")
+def market(tmp_path_factory):
+    return compiled(tmp_path_factory.mktemp("market"), MARKET)
+
+
+def test_what_is_ticked_counts(market):
+    session = Session.start(market, ["red", "blue"])
+    assert midway(session, "not clay", "buy", 3) == ["Clay: nothing forbids it"]
+    told = midway(session, "not clay", "buy", 3, "wood", "wood")
+    assert told[0] == "buy 3, Wood, Wood and Clay: ruled out"
+    assert "4 is compared with 3" in told[-1]
+    told = midway(session, "not west", "buy", 3, "clay", "wood", "no more")
+    assert told[:2] == ["buy 3, Wood and Clay, West: ruled out", "  it requires `stall.keeper == none`"]
+    session.choose("red", ["buy", 3, "clay", "wood", "no more", "east"])
+    assert midway(session, "not clay", "wood") == ["Clay: nothing forbids it"]
+    assert midway(session, "not clay", "wood", "wood")[:2] == [
+        "Clay: ruled out",
+        "  no legal selection has it beside those ticked",
+    ]
+    assert midway(session, "not gem")[0] == "Gem: ruled out"
+
+
+def test_copies_make_no_more_selections(market):
+    told = midway(Session.start(market, ["red", "blue"]), "not buy 60")
+    assert told[-1] == f"  and so with {4 * 2 * 2 - 4} more"
+
+
+def test_a_seat_is_told_what_is_its_own(market):
+    session = Session.start(market, ["red", "blue"])
+    assert midway(session, "west")[:2] == ["West", "  keeper: Red"]
+    listed = [(name.split()[0], facts) for name, facts in session.everything("red")]
+    assert ("West", ["keeper: Red"]) in listed
+    assert ("Cart", ["owner: Red"]) in listed
+    assert "East" not in dict(listed)

@@ -288,7 +288,7 @@ class Terminal:
         say("\n".join(log if count == "all" else log[-int(count or _RECENT_LINES) :]) or "Nothing yet.")
 
     def _why(self, question: str) -> None:
-        for reason in self._session.why(self._seat, question):
+        for reason in self._session.why(self._seat, question, self._parts):
             say("\n".join(reason.lines()), style="green")
 
     def _rules(self, wanted: str) -> None:

@@ -86,7 +86,7 @@ class Knowledge:
         name, place = self.name(tag, row), self.place(tag, row)
         return f"{name} in {place}" if place and place not in name else name
 
-    def facts(self, table: int | None, row: int = 0) -> list[str]:
+    def facts(self, table: int | None, row: int = 0, but: int | None = None) -> list[str]:
         """What is known of a row, or of the game's variables: each changing field that holds something."""
         found = []
         for number, stored in enumerate(self._fields):
@@ -100,7 +100,7 @@ class Knowledge:
                 found += [f"{name}: {unknown.count} hidden"] if unknown.count else []
                 continue
             is_in_name = table is not None and number == views.place_field(self.game, table)
-            is_obvious = table is not None and stored.holds == Tag.TABLES and held == self.seat
+            is_obvious = number == but or (stored.name == "Side.player" and held == row)
             if held and not is_in_name and not is_obvious and stored.name != "actor":
                 found.append(
                     name if stored.holds == Tag.TRUTH else f"{name}: {self.name(stored.holds, held)}"
@@ -108,7 +108,7 @@ class Knowledge:
         return found
 
     def everything(self) -> list[tuple[str, list[str]]]:
-        """The variables, and every side and piece: the board of a game that has no `display`."""
+        """The variables, sides, pieces and rows that hold something: the board, without a `display`."""
         found = [("The game", facts)] if (facts := self.facts(None)) else []
         found += [(self.name(Tag.TABLES, side), self.facts(0, side)) for side in self.rows(0)]
         for number, table in enumerate(self._tables):
@@ -116,6 +116,12 @@ class Knowledge:
                 (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
                 for piece in (self.rows(number) if table.in_play is not None else [])
             )
+            for row in self.rows(number) if number and table.in_play is None else []:
+                found += (
+                    [(self.name(Tag.TABLES + number, row), facts)]
+                    if (facts := self.facts(number, row))
+                    else []
+                )
         return found
 
     def belongings(self) -> list[tuple[str, list[str]]]:
@@ -130,7 +136,10 @@ class Knowledge:
             ]
             pieces = self.rows(number) if table.in_play is not None and owners else []
             found += sorted(
-                (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))
+                (
+                    self.full_name(Tag.TABLES + number, piece),
+                    self.facts(number, piece, but=owners[0] if len(sides) == 1 else None),
+                )
                 for piece in pieces
                 if piece not in self.hidden.get(owners[0], ()) and self.read(owners[0], [piece]) in sides
             )

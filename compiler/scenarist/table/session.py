@@ -201,9 +201,10 @@ class Session:
         """The same for all that the seat sees, whoever's it is."""
         return self.inspect(seat, lambda machine, number: Knowledge(machine, number).everything())
 
-    def why(self, seat: str, question: str) -> list[Reason]:
-        """Which rules made a figure or forbid a move, as far as the seat can know."""
-        return self.inspect(seat, lambda machine, number: answer(machine, number, question))
+    def why(self, seat: str, question: str, parts: Sequence[Answer] | None = None) -> list[Reason]:
+        """Which rules made a figure or forbid a move, as far as the seat can know. It has chosen `parts`."""
+        prompt = None if parts is None else self.prompt(seat, parts)
+        return self.inspect(seat, lambda machine, number: answer(machine, number, question, prompt))
 
     def review(self, seat: str | None) -> Review:
         return Review(self._match, self._engine, seat)

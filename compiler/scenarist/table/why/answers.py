@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, combinations, islice, product
+from itertools import chain, islice, product
 
 from scenarist.language import tree as m
 from scenarist.language.evaluator import Bound, Hidden
@@ -13,7 +13,9 @@ from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
+from scenarist.runtime.narration import DONE, PASS
 from scenarist.support.diagnostics import ScenarioError, listing, suggest
+from scenarist.table.prompts import Option, Prompt
 from scenarist.table.why.decoding import Reader
 from scenarist.table.why.imagining import SeatEvaluator
 from scenarist.table.why.reasons import Reason, Reasons
@@ -31,10 +33,10 @@ _UNWORKABLE = "that cannot be worked out just now"
 Given = list[Sequence[m.Constant]]
 
 
-def answer(machine: Machine, seat: int, question: str) -> list[Reason]:
-    """Leaves the machine in the seat's world."""
+def answer(machine: Machine, seat: int, question: str, prompt: Prompt | None = None) -> list[Reason]:
+    """`prompt` tells how far the seat has got with its answer. Leaves the machine in the seat's world."""
     try:
-        return Why(machine, seat).answer(_words(question)[:_MOST_WORDS])
+        return Why(machine, seat, prompt).answer(_words(question)[:_MOST_WORDS])
     except (ScenarioError, *FAILURES):
         return [Reason("This game's reasons are damaged. Compile it again.")]
 
@@ -44,7 +46,8 @@ def _words(text: str) -> list[str]:
 
 
 class Why:
-    def __init__(self, machine: Machine, seat: int) -> None:
+    def __init__(self, machine: Machine, seat: int, prompt: Prompt | None = None) -> None:
+        self._prompt = prompt
         self._game, waiting = machine.game, machine[Slot.WAITING]
         is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
         self._choice = self._game.choices[waiting - 1] if is_asked else None
@@ -86,6 +89,8 @@ class Why:
             rest, is_action = words[len(_words(one.name)) :], one in self._actions
             for given in self._readings(self._asked_for(one), rest):
                 return self._action(one, given) if is_action else self._figures(one, given)
+        if is_refusal and (told := self._going_on(words)):
+            return told
         for action in offered if len(offered) == 1 or is_refusal else []:
             for given in self._readings(self._asked_for(action), words):
                 return self._action(action, given)
@@ -108,6 +113,41 @@ class Why:
         return self._decoded.tag(parameter.type)
 
     # Reading the question
+
+    def _going_on(self, words: list[str]) -> list[Reason]:
+        """Reads the words as the next parts of a move that is begun, or else as those after the next."""
+        prompt = self._prompt
+        if not (prompt and prompt.is_window and prompt.chosen):
+            return []
+        action = next(one for one in self.offered if one.name == prompt.chosen[0].answer)
+        parameters, given, ticked = self._asked_for(action), Given(), list[int]()
+        for part in prompt.chosen[1:]:
+            parameter = parameters[len(given)]
+            if not isinstance(parameter.type, Collection):
+                given.append([self._figure(self._tag(parameter), part)])
+            elif part.answer != DONE:
+                ticked.append(self._figure(self._tag(parameter), part))
+            else:
+                given.append([tuple(sorted(ticked))])
+                ticked = []
+        pending, *later = parameters[len(given) :]
+        tag = self._tag(pending)
+        offered = [self._figure(tag, one) for one in prompt.options if one.answer != DONE]
+        if prompt.ticking and (named := self._matches(tag, words)) and set(named) <= set(offered):
+            return self._ticking(tag, named, ())
+        for first, *rest in self._readings([pending, *later], words):
+            if ticked:
+                whole = ([*ticked, *(one if isinstance(one, tuple) else [int(one)])] for one in first)
+                first = [tuple(sorted(set(w) if isinstance(pending.type, SetOf) else w)) for w in whole]
+            return self._action(action, [*given, first, *rest])
+        for rest in [] if prompt.ticking else self._readings(later, words):
+            return self._action(action, [*given, offered, *rest])
+        return []
+
+    def _figure(self, tag: int, part: Option) -> int:
+        if tag < Tag.TABLES:
+            return int(part.answer or 0)
+        return self._game.tables[tag - Tag.TABLES].rows.index(part.answer) + 1
 
     def _readings(self, parameters: Sequence[m.Variable], words: list[str]) -> Iterator[Given]:
         """Ways to share the words among the first parameters, as what each may then be."""
@@ -242,16 +282,33 @@ class Why:
             if (c["name"], c["line"], c["holds"]) == (name, line, tag)
         ]
         endings = (self._matches(tag, words[start:]) for start in range(len(words)))
-        told, kind, chooser = [], self._decoded.type(tag), m.Variable("", self._decoded.type(Tag.TABLES))
+        told: list[tuple[Reason, str | None]] = []
+        kind, chooser = self._decoded.type(tag), m.Variable("", self._decoded.type(Tag.TABLES))
         for option in next(filter(None, endings), [])[:_MOST_CASES]:
             shown, because = self._reasons.shown(kind, option), self._options()
             if option not in self._open_options and len(alike) == 1:
                 with suppress(Hidden, *FAILURES):
                     options = Reader(self._decoded, [chooser]).expression(alike[0]["options"])
                     because = self._reasons.absence(kind, option, options, {chooser: self._side}) or because
+            if option in self._open_options and self._prompt and self._prompt.ticking:
+                told += product(self._ticking(tag, [option], tuple(because)), [None])
+                continue
             reason = Reason(f"{shown}: nothing forbids it")
             reason = reason if option in self._open_options else Reason(f"{shown}: ruled out", tuple(because))
             told.append((reason, self.knowledge.place(tag, option)))
+        return _merged(told)
+
+    def _ticking(self, tag: int, members: list[int], source: tuple[Reason, ...]) -> list[Reason]:
+        """Whether each may be added to those that are ticked."""
+        assert self._prompt and self._prompt.ticking
+        offered = [self._figure(tag, one) for one in self._prompt.options if one.answer not in (DONE, PASS)]
+        beside = " beside those ticked" * bool(self._prompt.ticking.ticked)
+        told = []
+        for member in members:
+            shown = self.knowledge.name(tag, member)
+            reason = Reason(f"{shown}: ruled out", (Reason(f"no legal selection has it{beside}"), *source))
+            reason = Reason(f"{shown}: nothing forbids it") if member in offered else reason
+            told.append((reason, self.knowledge.place(tag, member)))
         return _merged(told)
 
     def _passing(self) -> list[Reason]:
@@ -344,10 +401,20 @@ def _fitted(parameters: Sequence[m.Variable], case: Sequence[m.Constant]) -> lis
 def _subsets(members: list[int]) -> Iterator[m.Constant]:
     """From both ends, the largest first. It gives up where there are too many."""
     sizes = sorted(range(len(members) + 1), key=lambda size: (min(size, len(members) - size), -size))
-    for tried, subset in enumerate(chain.from_iterable(combinations(members, size) for size in sizes)):
+    for tried, subset in enumerate(chain.from_iterable(_of_size(members, size) for size in sizes)):
         if tried == _MOST_SELECTIONS:
             raise OverflowError
         yield subset
+
+
+def _of_size(members: list[int], size: int) -> Iterator[tuple[int, ...]]:
+    """Each selection once, however many copies of a member there are. The members are sorted."""
+    if not size:
+        yield ()
+        return
+    for place in range(len(members) - size + 1):
+        if not place or members[place] != members[place - 1]:
+            yield from ((members[place], *rest) for rest in _of_size(members[place + 1 :], size - 1))
 
 
 def _merged(told: list[tuple[Reason, str | None]]) -> list[Reason]:
