@@ -33,6 +33,39 @@ STEPS = [
     ("shuffle(deck)", "shuffle", "no brackets", "shuffle deck"),
     ("red chooses card from deck", "from", "card in", "red chooses card in deck"),
     ("red chooses a card in deck", "a ", "chooses card in", "red chooses card in deck"),
+    ("red chooses one of deck as card", "of", "chooses card in", "red chooses card in deck"),
+    (
+        "let o = s in Side ordered by highest s.gold",
+        "s.gold",
+        "by -side",
+        "let o = s in Side ordered by -s.gold",
+    ),
+    (
+        "let o = s in Side ordered by lowest s.gold",
+        "s.gold",
+        "Leave out",
+        "let o = s in Side ordered by s.gold",
+    ),
+    (
+        "let o = s in Side ordered by s.gold, then s",
+        ",",
+        "tie-break first",
+        "let o = s in (t in Side ordered by t) ordered by s.gold",
+    ),
+    (
+        "if [ace, ace] in deck: nothing",
+        "[",
+        "not any(wanted - held)",
+        "if not any([ace, ace] - deck): nothing",
+    ),
+    (
+        "red.gold = count(ace in deck)",
+        "ace",
+        "where card == ace",
+        "red.gold = count(c in deck where c == ace)",
+    ),
+    ("deck += 3 * ace", "ace", "ace for copy in 1..3", "deck += (ace for copy in 1..3)"),
+    ("let c = ace\nc += 1", "c", "Card[position(c) + 1]", "let c = ace\nc = Card[position(c) + 1]"),
     ('red loses "broke"', "loses", "(everyone - red) win", '(everyone - red) win "broke"'),
     ('everyone - red win "left"', "-", "(everyone - red) win", '(everyone - red) win "left"'),
     ("red.gold = d6", "d6", "roll(d6)", "red.gold = roll(d6)"),
@@ -176,3 +209,16 @@ def test_a_word_that_starts_a_statement_can_name_a_variable(tmp_path, name):
 def test_a_word_of_expressions_is_refused_as_a_name(tmp_path, text):
     (found,) = errors(tmp_path, text)
     assert found.message.endswith("is a word of the language.")
+
+
+def test_a_name_in_a_file_that_a_module_includes_leads_to_the_module(tmp_path):
+    hint = 'The standard library has it. Add: use "wargame"'
+    limit = 'procedure go: log "{turn_limit}"'
+    assert [found.hint for found in errors(tmp_path, f"extend Counter: guards\n{limit}")] == [hint, hint]
+    # Alone, so common a name is more likely the game's own.
+    assert "wargame" not in errors(tmp_path, limit)[0].hint
+
+
+def test_a_list_that_is_too_short_says_how_to_make_room(tmp_path):
+    (found,) = errors(tmp_path, BOX + "var cost: list of Card = [ace, ace, king]")
+    assert "'up to 3'" in found.hint

@@ -469,7 +469,8 @@ def converted(conversion: m.Convert, held: Constant) -> Constant:
         return _shaped(kind, _members(held))
     if isinstance(kind, ListOf) and len(_members(held)) > kind.most:
         many = len(_members(held))
-        raise Faulty(conversion, f"{many} things are too many for {target}.", f"It holds up to {kind.most}.")
+        hint = f"It holds up to {kind.most}. Make room with 'up to {many}' after its type."
+        raise Faulty(conversion, f"{many} things are too many for {target}.", hint)
     element = kind.element if isinstance(kind, ListOf) else kind
     for one in held if isinstance(held, tuple) else [held] if isinstance(held, int) else []:
         if isinstance(element, Number) and not element.holds(one):

@@ -139,12 +139,35 @@ def link(
 
 
 def _library_module(shelf: Shelf, found: Gathered, name: str) -> str | None:
-    for module in sorted(shelf.names_in(shelf.library)):
-        parsed = shelf.parsed(shelf.library / f"{module}.scn")
-        is_spare = parsed is not None and parsed not in found.files
-        if parsed and is_spare and any(d.name == name and d.kind != "field" for d in parsed.declarations):
+    """One that is not in use, and declares the name."""
+    spare = {
+        module: parsed
+        for module in sorted(shelf.names_in(shelf.library))
+        if (parsed := shelf.parsed(shelf.library / f"{module}.scn")) and parsed not in found.files
+    }
+    for module, parsed in spare.items():
+        if _declares(parsed.declarations, name):
+            return module
+    # A module of many files has many everyday names, so the game must also want one of its tables.
+    extended = {d.name for d in found.declarations if d.kind == "extension"}
+    wanted = {name} | extended - {d.name for d in found.declarations if d.kind != "extension"}
+    for module, parsed in spare.items():
+        whole = _with_included(shelf, parsed)
+        if _declares(whole, name) and any(d.kind in _TABLES and d.name in wanted for d in whole):
             return module
     return None
+
+
+def _declares(declarations: list[s.Declaration], name: str) -> bool:
+    return any(d.name == name and d.kind != "field" for d in declarations)
+
+
+def _with_included(shelf: Shelf, parsed: Parsed) -> list[s.Declaration]:
+    whole = list(parsed.declarations)
+    for line in s.each(s.Import, parsed.declarations):
+        part = shelf.parsed(shelf.library / f"{line.source}.scn") if line.how == "include" else None
+        whole += part.declarations if part else []
+    return whole
 
 
 def _gather(

@@ -114,6 +114,16 @@ _SLIPS = (
         r".*chooses? +(?:exactly|up to|at least|any number)\b(?!.* as ).* of .*@(?:$|:|saying|such|unless)",
         "Give those chosen a name after the things, as in: exactly 2 of hand as discards",
     ),
+    Slip(r".*chooses? +one +@of\b", "Name what is chosen, as in: chooses card in hand"),
+    Slip(
+        r".*ordered by +highest +@", "It puts the lowest first. For the highest, write: ordered by -side.gold"
+    ),
+    Slip(r".*ordered by +lowest +@", "Leave out 'lowest': it puts the lowest first."),
+    Slip(
+        r".*ordered by .*@, *then\b",
+        "It takes one figure, and equals keep their order. So order by the tie-break first, as in: "
+        "side in (other in Side ordered by other.gold) ordered by side.points",
+    ),
     Slip(r".*chooses? +(\w+) +@(?:from|of|among)\b", "Write 'in': chooses {0} in ..."),
     Slip(
         r".*chooses? +(an?|one|the) +@(\w+)",

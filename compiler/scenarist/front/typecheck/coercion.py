@@ -137,6 +137,17 @@ def mismatch(value: m.Expr, wanted: str, target: str) -> ScenarioError:
         hint = "Compare it with something, as in: ... > 0"
     elif wanted == str(TRUTH) and isinstance(have, Collection):
         hint = "To test whether it has members, write any(...)."
+    elif isinstance(have, Collection) and wanted == str(have.element) and target == "'in'":
+        hint = "To test whether all are there, write: not any(wanted - held). For one, use first(...)."
+    elif have == TRUTH and target == "'count'" and " in " in value.span.text:
+        hint = "To count the copies of one thing, write it like: count(card in hand where card == ace)"
+    elif isinstance(have, Ref) and target == "'*'":
+        hint = "For so many copies of one thing, write it like: (ace for copy in 1..3)"
+    elif isinstance(have, Ref) and target in ("'+='", "'-='"):
+        name = have.table.name
+        hint = (
+            f"For another row of its table, write it like: {name}[position({value.span.text}) {target[1]} 1]"
+        )
     elif isinstance(have, Collection) and wanted == str(have.element):
         hint = "Pick one with first(...), only(...) or a choice."
     elif isinstance(have, Collection) and wanted == str(Number()):
