@@ -150,3 +150,15 @@ def test_a_track_with_a_marker_on_it_lies_below_the_board(tmp_path):
     laid = plots(scene_of(Match(compiled(tmp_path, body)).machine).places)
     lowest_hex = max(plot.centre[1] for name, plot in laid.items() if name.startswith("Hex:"))
     assert laid["Box:box_0"].centre[1] == laid["Box:box_4"].centre[1] == lowest_hex + 150
+
+
+def test_a_table_whose_rows_are_named_like_a_track_is_none(tmp_path):
+    body = """
+      table Level: level_1, level_2
+      field Side.level: Level = level_1
+      procedure play:
+        red chooses level in Level
+        red.level = level
+        draw "over"
+      """
+    assert not scene_of(Match(compiled(tmp_path, body)).machine).places

@@ -73,7 +73,8 @@ def _table(unit: Unit, table: Table) -> t.CompiledTable:
         or make.in_words(name if table.kind == "grid" else name[0].upper() + name[1:])
         for row, name in enumerate(table.rows, 1)
     )
-    return t.CompiledTable(str(table.name), tuple(map(str, table.rows)), tuple(map(str, titles)))
+    rows, is_track = tuple(map(str, table.rows)), len(table.axes) == 1
+    return t.CompiledTable(str(table.name), rows, tuple(map(str, titles)), None, is_track or None)
 
 
 def _field(unit: Unit, stored: m.Field) -> t.CompiledField:

@@ -27,12 +27,6 @@ def in_order(grid: Table, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
     return (backward[::-1] for backward in product(*reversed(ranges)))
 
 
-def is_a_line(table: str, rows: Sequence[str]) -> bool:
-    """Whether these are the names of a grid of one figure."""
-    named = re.compile(rf"{re.escape(_stem(table))}(0|-?[1-9]\d*)")
-    return bool(rows) and all(map(named.fullmatch, rows))
-
-
 def points_of(rows: Sequence[str]) -> list[tuple[int, int]]:
     """The columns and rows that the names of a grid of two figures stand for; nothing for other names."""
     if all(row.isdecimal() and len(row) >= SHORTEST_NUMBER for row in rows):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from scenarist.language.places import is_a_line, points_of
+from scenarist.language.places import points_of
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
@@ -86,9 +86,7 @@ def place_field(game: Game, table: int) -> int | None:
             if stored.name.endswith(".at"):
                 return number
             held = tables[stored.holds - Tag.TABLES]
-            if found is None and (
-                points_of(held.rows[:1] + held.rows[-1:]) or is_a_line(held.name, held.rows)
-            ):
+            if found is None and (points_of(held.rows[:1] + held.rows[-1:]) or held.is_track):
                 found = number
     return found
 

@@ -55,6 +55,8 @@ class CompiledTable(NamedTuple):
     titles: tuple[str, ...]
     # For pieces, the address of the set of those in play.
     in_play: int | None = None
+    # Whether it is a grid of one range.
+    is_track: Literal[True] | None = None
 
 
 class CompiledField(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from scenarist.language import look_words
-from scenarist.language.places import is_a_line, points_of
+from scenarist.language.places import points_of
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
@@ -100,7 +100,7 @@ class _Defaults:
                 place = self._thing(table, row)
                 place.column, place.row = x, y
         for table in used:
-            if is_a_line(table.name, table.rows):
+            if table.is_track:
                 self._lay_track([self._thing(table, row) for row in table.rows])
 
     def lay_occupied_tracks(self) -> None:
@@ -108,11 +108,7 @@ class _Defaults:
         holding = {thing.inside.partition(":")[0] for thing in self._scene.things.values()}
         holding -= {place.id.partition(":")[0] for place in self._scene.places}
         for table in self._tables:
-            if (
-                table.name in holding
-                and len(table.rows) <= _LARGEST_GRID
-                and is_a_line(table.name, table.rows)
-            ):
+            if table.name in holding and len(table.rows) <= _LARGEST_GRID and table.is_track:
                 self._lay_track([self._thing(table, row) for row in table.rows])
 
     def _lay_track(self, places: list[Thing]) -> None:
