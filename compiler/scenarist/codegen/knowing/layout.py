@@ -13,19 +13,18 @@ from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import Collection, Type
+from scenarist.support import limits
 
 HEAD = 16
-# Of a longer list, a seat remembers only what is true of all its members.
-_LONGEST_IN_A_FIELD, _LONGEST_IN_A_NAME = 1024, 128
-# The most labels of one field, for all seats. Nothing of a larger one is remembered.
-_LARGEST_FIELD = 2**17
-_LEAST_POOL, _LARGEST_POOL = 96, 2048
+_LEAST_POOL = 96
 
 
 def room_in(place: m.Field | Type) -> int:
     """How many members can have labels of their own."""
     kind, most = (
-        (place.type, _LONGEST_IN_A_FIELD) if isinstance(place, m.Field) else (place, _LONGEST_IN_A_NAME)
+        (place.type, limits.LONGEST_REMEMBERED_IN_A_FIELD)
+        if isinstance(place, m.Field)
+        else (place, limits.LONGEST_REMEMBERED_IN_A_NAME)
     )
     return min(kind.most, most) if isinstance(kind, Collection) else 0
 
@@ -57,7 +56,7 @@ class Minds:
             stored: reserve(self.size_of(stored) * cells_of(stored)) - 8
             for stored in program.fields
             if stored.seen_by and (analysis.is_changeable(stored) or stored.cells or stored.start)
-            if self.size_of(stored) * cells_of(stored) <= 8 * _LARGEST_FIELD
+            if self.size_of(stored) * cells_of(stored) <= 8 * limits.LARGEST_REMEMBERED_FIELD
         }
         rooms: dict[int, int] = {0: 0}
         for part in analysis.parts(program):
@@ -67,7 +66,7 @@ class Minds:
         # What a procedure gives, and then what it is passed.
         self.handed = {number: reserve(self.stride * (1 + room)) - 8 for number, room in rooms.items()}
         members = sum(max(room_in(f), 1) * cells_of(f) for f in self.cells if isinstance(f.type, Collection))
-        self.pool_room = min(_LEAST_POOL + max(members, 2 * max(rooms.values())), _LARGEST_POOL)
+        self.pool_room = min(_LEAST_POOL + max(members, 2 * max(rooms.values())), limits.MOST_COUNTED)
         self.pool_size = 8 + 8 * self.pool_room
         self.pools = reserve(self.pool_size * self.seats)
         self.end = reserve(0)
