@@ -9,6 +9,7 @@ from scenarist.balance.simulation import simulate
 from scenarist.bots.guessing import guess
 from scenarist.bots.seats import bots_for
 from scenarist.matches.match import Match
+from scenarist.table.session import Session
 
 
 def played(name, games, *bots):
@@ -71,3 +72,33 @@ def test_a_guess_leaves_the_raiders_one_skull():
 @pytest.mark.parametrize("name", ["barbarian-raid", "book-of-dominion", "dragonia", "exxxtreme-conquest"])
 def test_games_with_no_last_turn_still_end(name):
     assert played(name, 10).unfinished <= 2
+
+
+def test_a_block_that_was_met_in_battle_is_guessed_rightly_ever_after():
+    game, checked = pipeline.load("wizard-kings/booty-raid"), 0
+    match, met = Match(game, 1), set()
+    while match.question and match.decisions < 300:
+        types = match.view("amazons").fields["Block.type"]
+        hidden = {block for block, kind in types.items() if isinstance(kind, dict)}
+        met = {block for block in met if block in types} | (types.keys() - hidden)
+        if match.question.seat == "amazons" and met & hidden and match.decisions % 5 == 0:
+            truth, before = match.view().fields["Block.type"], match.snapshot()
+            guess(match.machine, "amazons", match.decisions)
+            made = match.view().fields["Block.type"]
+            assert all(made[block] == truth[block] for block in met)
+            checked += len(met & hidden)
+            match.restore(before)
+        match.choose_by_bot()
+    assert checked > 20
+
+
+def test_building_can_be_taken_back():
+    game, refusals = pipeline.load("wizard-kings/booty-raid"), []
+    session = Session.start(game, game.seats, seed=1)
+    while len(refusals) < 12:
+        seat = session.waiting_for
+        answer = [option.answer for option in session.hint(seat).chosen]
+        session.choose(seat, answer)
+        if answer[0] in ("raise", "reinforce"):
+            refusals.append(session.undo_refusal(seat))
+    assert refusals == [None] * 12

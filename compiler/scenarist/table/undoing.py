@@ -5,7 +5,7 @@ from typing import Any
 
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime import views
-from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.memory import SECRET_NEWS, Tag
 from scenarist.table.sights import Moment
 
 _HIDDEN = "Something hidden has been seen or used since, and that cannot be taken back."
@@ -13,19 +13,22 @@ _HIDDEN = "Something hidden has been seen or used since, and that cannot be take
 
 def obstacle(match: Match, moment: Moment, seat: str) -> str | None:
     """What has happened since that moment which cannot be undone, in words for the seat that chose then."""
-    after = _knowledge(match, seat)
+    told, seen = _knowledge(match, seat)
     with match.machine.restoring():
         moment.restore(match.machine)
-        before = _knowledge(match, seat)
+        told_then, seen_then = _knowledge(match, seat)
+    if told is None or told_then is None:
+        if match.game.has_secrets:
+            return _HIDDEN
     # This comes first, since a secret may have settled whether there was a roll or a choice.
-    if before[0] != after[0] or (before[0] is None and match.game.has_secrets):
+    elif told // SECRET_NEWS != told_then // SECRET_NEWS:
         return _HIDDEN
     since = match.events[moment.events :]
     if any(event.tag == Tag.DECISION and event.parts[0] != seat for event in since):
         return "Another player has chosen since."
-    if any(event.tag == Tag.ROLL for event in since):
+    if told != told_then or any(event.tag == Tag.ROLL for event in since):
         return "Chance has had its say since: a roll or a draw cannot be taken back."
-    return _HIDDEN if any(_revealed(before[1], after[1])) else None
+    return _HIDDEN if any(_revealed(seen_then, seen)) else None
 
 
 def _knowledge(match: Match, seat: str) -> tuple[int | None, dict[str, Any]]:

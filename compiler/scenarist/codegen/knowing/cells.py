@@ -186,7 +186,7 @@ def _unseen_write(code: Emitter, at: Value) -> None:
 def write(code: Emitter, stored: m.Field, cell: Value, note: Value, value: Value) -> None:
     own, steady = note_of(code, stored, cell), steady_watchers(code, stored, cell)
     watchers = code.local(ir.without(secrets.watchers(code, stored, cell), ir.load(Slot.MUTED)))
-    minds.tell_news(code, doubt_in(code, note, 0, watchers))
+    minds.add_to(code, minds.of(code).news, doubt_in(code, note, 0, watchers))
     tell(code, note, value, steady)
     with minds.each_seat(code) as seat, code.block() as done:
         at, label = code.local(minds.column(own, seat)), code.local(ir.load(minds.column(note, seat)))

@@ -88,7 +88,7 @@ def add_to(code: Emitter, address: Value, bits: Value) -> None:
 
 
 def tell_news(code: Emitter, seats: Value) -> None:
-    add_to(code, of(code).news, ir.op("and", seats, labels.PAYLOAD))
+    add_to(code, of(code).news, ir.op("<<", seats, 32))
 
 
 def blind(code: Emitter) -> Value:

@@ -14,10 +14,8 @@ from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, Collection, ListOf, Ref, Table, Type, table_of
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import Slot, Tag
-
-# With more options than this, a seat that missed a choice keeps no record of what they were.
-_MOST_OPTIONS = 64
+from scenarist.runtime.compiled.memory import SECRET_NEWS, Slot, Tag
+from scenarist.support.limits import MOST_OPTIONS_REMEMBERED
 
 
 def remembering(code: Emitter, step: n.Remembering) -> None:
@@ -222,7 +220,7 @@ def _picked(code: Emitter, step: n.Picked) -> None:
     tracing.label_all(code, note, aware, tracing.plain(step.is_shown))
     outsiders = code.local(ir.without(minds.of(code).everyone, ir.op("or", aware, doubters)))
     if step.options is not None:
-        few, element = ListOf(NUMBER, _MOST_OPTIONS + 1), groups.kind_of(step.options).element
+        few, element = ListOf(NUMBER, MOST_OPTIONS_REMEMBERED + 1), groups.kind_of(step.options).element
         with code.scope(), code.when(outsiders):
             options = cells.new_pile(code, few, note, 0)
             groups.each(code, step.options, lambda one: cells.copy_in(code, options, few, code.pin(one)))
@@ -266,7 +264,7 @@ def _all_held_in(code: Emitter, pile: Value, chosen: Value, seats: Value) -> Non
 @minds.function
 def _among(code: Emitter, options: Value, seats: Value, kind: Value) -> None:
     """The thing of this pile's note is one of its members."""
-    code.return_if(ir.op(">", piles.length(options), _MOST_OPTIONS))
+    code.return_if(ir.op(">", piles.length(options), MOST_OPTIONS_REMEMBERED))
     bag, is_forced = minds.serial(code), ir.op("<=", piles.length(options), 1)
     tracing.label_all(
         code, ir.load(options), seats, ir.either(is_forced, labels.made(Kind.TACIT), labels.made(kind, bag))
@@ -369,18 +367,20 @@ def take_up_play(code: Emitter) -> None:
     """At the start, and after each pause."""
     if mind := code.layout.minds:
         with minds.each_seat(code, labels.unshown(ir.load(mind.news))) as seat:
-            code.bump(ir.at(mind.times_told, seat, 8))
+            code.store(ir.at(mind.times_told, seat, 8), _times_told(code, seat))
         code.store(mind.news, 0)
         minds.heed_as_usual(code)
 
 
-@minds.function
+def _times_told(code: Emitter, seat: Value) -> Value:
+    """Of secrets in its upper 15 bits, and of rolls that were kept back in its lower 15."""
+    news, before = ir.load(minds.of(code).news), ir.load(ir.at(minds.of(code).times_told, seat, 8))
+    lately = ir.either(ir.has_bit(news, ir.op("+", seat, 32)), SECRET_NEWS, ir.has_bit(news, seat))
+    return ir.op("and", ir.op("+", before, lately), (SECRET_NEWS // 2 - 1) * (SECRET_NEWS + 1))
+
+
 def log_news(code: Emitter, seat: Value) -> None:
-    told: Value = 0
-    if mind := code.layout.minds:
-        lately = ir.has_bit(labels.unshown(ir.load(mind.news)), seat)
-        told = ir.op("+", ir.load(ir.at(mind.times_told, seat, 8)), lately)
-    code.log(Tag.NEWS, told)
+    code.log(Tag.NEWS, _times_told(code, seat) if code.layout.minds else 0)
 
 
 def doubters(code: Emitter, call: m.Builtin) -> Value:

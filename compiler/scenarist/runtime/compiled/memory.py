@@ -77,6 +77,8 @@ NO_MORE = -(2**31)
 IN_ORDER, LEAST, MOST = -24, -16, -8
 # To WATCH is to note too whenever a secret bears on what a seat sees, so that nothing is then taken back.
 KNOWLEDGE, WATCH = 1, 2
+# What a secret adds to the figure of `Tag.NEWS`. A roll that had been kept back adds 1.
+SECRET_NEWS = 2**16
 LOG_BYTES = 8 * 2**20
 QUEUE_ENTRIES = 4096
 
