@@ -16,6 +16,7 @@ from scenarist import pipeline
 from scenarist.bots.seats import bots_for, seat_number
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match, seed_or_any
+from scenarist.matches.resampling import resample
 from scenarist.runtime.compiled import game as compiled
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.narration import DONE, Event
@@ -239,19 +240,33 @@ class State:
         """An independent copy, with the same secrets and the same dice to come."""
         return copy(self)
 
+    def resample(self, seat: str, seed: int | None = None) -> State:
+        """An independent copy that looks the same to this seat. All that it does not know is dealt anew."""
+        if seat is None:
+            raise ValueError("resample() needs a seat. For a copy that keeps every secret, use clone().")
+        other = copy(self)
+        other._seed, other._told = _seed(seed), None
+        with other._on_engine() as match:
+            resample(match, seat, other._seed)
+            other._keep(match)
+            other._told = _Told(self._lines(seat_number(match.game, seat)), None)
+        return other
+
     def __deepcopy__(self, memo: object) -> State:
         return self.clone()
 
     def view(self, seat: str | None) -> View:
-        """Only what this seat can see; with None, everything."""
+        """Only what this seat sees or remembers; with None, everything."""
         with self._on_engine() as match:
             seen, viewer = match.view(seat), seat_number(match.game, seat)
+        return View(seen.board, seen.fields, [line.text for line in self._lines(viewer)])
+
+    def _lines(self, viewer: int) -> list[Event]:
         steps, told = [], self._told
         while told is not None:
             steps.append(told.lines)
             told = told.earlier
-        log = [line.text for lines in reversed(steps) for line in lines if line.value == viewer]
-        return View(seen.board, seen.fields, log)
+        return [line for lines in reversed(steps) for line in lines if line.value == viewer]
 
 
 def _setup(

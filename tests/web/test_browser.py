@@ -308,3 +308,37 @@ def test_several_things_are_ticked_in_the_list_and_on_the_board(browser, tmp_pat
         click(page, done)
         press(page, "Gold")
         assert log(page)[1] == "Red: sow a1 and c2 for Gold."
+
+
+def test_a_piece_slides_only_where_its_looks_tell_which_it_is(browser, tmp_path):
+    game = write(
+        tmp_path,
+        """
+        game "Shells"
+        sides red, blue
+        grid Cell(x: 1..4, y: 1..1)
+        piece Shell up to 2:
+          at: Cell
+          pea: yes/no, hidden
+        describe shell: Shell as "a shell"
+        procedure play:
+          let one = new Shell(at: a1, pea: yes)
+          let other = new Shell(at: b1, pea: no)
+          red chooses swap in 1..1 saying "swap"
+          one.at = b1
+          other.at = a1
+          red chooses push in 1..1 saying "push"
+          one.at = c1
+          red chooses stop in 1..1
+          draw "over"
+        """,
+    )
+    with served(tmp_path, game, "--bot", "blue=random") as (_, links), opened(browser, links["red"]) as page:
+        page.emulate_media(reduced_motion="no-preference")
+        page.evaluate(
+            "() => { moves = []; SVGElement.prototype.animate = (how) => moves.push(...Object.keys(how)); }"
+        )
+        press(page, "Swap")
+        assert page.evaluate("moves") == []
+        press(page, "Push")
+        assert page.evaluate("moves") == ["transform"]

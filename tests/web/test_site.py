@@ -133,7 +133,10 @@ def test_secrets_are_shown_only_when_the_game_is_over_and_then_it_stays_over():
     opener = seats["opener"]
     assert opener.get("review/0?all").status_code == 409
     act(opener, "choose", "bet")
-    assert act(seats["dealer"], "choose", "fold").json()["ending"] == "A win for Opener: fold."
+    assert (
+        act(seats["dealer"], "choose", "fold").json()["ending"]
+        == "A win for Opener: fold. Scores: Opener 1, Dealer -1."
+    )
 
     def dealers_card(path):
         return opener.get(path).json()["sides"][1]["piles"][0]["cards"][0]["id"]

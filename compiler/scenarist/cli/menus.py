@@ -77,6 +77,10 @@ def _with_place(words: str, option: Option) -> str:
 
 
 def _wording(option: Option) -> str:
+    return _plain_wording(option) + f" [{option.memory}]" * bool(option.memory)
+
+
+def _plain_wording(option: Option) -> str:
     """An option that needs more parts ends in dots."""
     if option.leads_to is None:
         return f"{_with_place(option.label, option)} ..."

@@ -6,6 +6,7 @@ from scenarist.cli.output import as_json as print_json
 from scenarist.cli.output import diagnostic, plural, say
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime import narration
+from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.tools.tester.suite import Verdict
 
@@ -27,34 +28,45 @@ def story(match: Match, seat: str | None) -> None:
             )
 
 
-def _last_line(match: Match) -> str:
+def keeps_secrets(game: Game, seat: str | None) -> bool:
+    """Whether the seed and the count of decisions could tell this seat something."""
+    return seat is not None and game.has_secrets is not False
+
+
+def _last_line(match: Match, seat: str | None) -> str:
     result = match.result
+    if result is None and keeps_secrets(match.game, seat):
+        return "The game is unfinished."
     if result is None:
         return f"The game is unfinished after {plural(match.decisions, 'decision')}."
     return narration.result_in_words(match.game, result)
 
 
 def run(match: Match, seat: str | None, as_json: bool) -> None:
-    result = match.result
+    result, is_private = match.result, keeps_secrets(match.game, seat)
     if as_json:
+        own = sum(event.tag == Tag.DECISION and event.parts[0] == seat for event in match.events)
         print_json(
             {
                 "winners": result.winners if result else [],
                 "ending": result and result.label,
                 "grade": result and result.grade,
                 **({} if match.game.scores is None else {"scores": result.scores if result else {}}),
-                "decisions": match.decisions,
-                "seed": match.seed,
-                "log": [*match.log(seat), _last_line(match)],
+                "decisions": own if is_private else match.decisions,
+                "seed": None if is_private else match.seed,
+                "log": [*match.log(seat), _last_line(match, seat)],
             }
         )
         return
-    say(f"{match.game.title}, seed {match.seed}\n", style="bold")
+    say(match.game.title + f", seed {match.seed}" * (not is_private) + "\n", style="bold")
     story(match, seat)
-    board = match.view(seat).board
-    if board and not (match.events and match.events[-1].text == board):
+    board, viewer = match.view(seat).board, seat_number(match.game, seat)
+    told = [
+        event.text for event in match.events if event.tag in (Tag.LINE, Tag.BOARD) and event.value == viewer
+    ]
+    if board and told[-1:] != [board]:
         say(f"\n{board}\n")
-    say(_last_line(match), style="bold")
+    say(_last_line(match, seat), style="bold")
 
 
 def tests(verdict: Verdict, mutated: bool, as_json: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 from scenarist import pipeline
 from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, reports
+from scenarist.cli.output import say
 from scenarist.cli.parameters import Argument, Option
 from scenarist.matches.match import Match, seed_or_any
 from scenarist.support.diagnostics import ScenarioError
@@ -35,10 +36,13 @@ def run(
         game,
         seed_or_any(seed),
         engine,
-        listeners=(view, None) if save else (view,),
+        listeners=(view, None) if save or as_json else (view,),
         started=False,
         bots=bots_for(game, bot),
     )
+    if seed is None and reports.keeps_secrets(game, view):
+        # It is for whoever runs the game, and no part of what the seat is told.
+        say(f"Seed {match.seed}.", errors=True)
     try:
         match.play_out(max_decisions)
     except ScenarioError:
@@ -60,5 +64,5 @@ def replay(
     as_json: flags.Json = False,
 ) -> None:
     saved = pipeline.saved_game(file)
-    saved.replay(match := saved.match(engine, (view,)))
+    saved.replay(match := saved.match(engine, (view, None)))
     reports.run(match, view, as_json)

@@ -53,6 +53,7 @@ class Terminal:
         self._is_seated = False
         # How much of each seat's log has been shown, and the board that is on the screen.
         self._told: dict[str, int] = {}
+        self._remembered: list[tuple[str, list[str]]] = []
         self._board = ""
         self._parts: list[Answer] = []
         # How many parts there were before each that the player picked.
@@ -147,8 +148,19 @@ class Terminal:
             say(f"\n{board}")
         elif not board and any(facts for _, facts in self._session.everything(self._seat)):
             self._everything()
-        self._board = board
+        # Without a display, what is remembered is among everything.
+        remembered = self._session.remembered(self._seat) if board else []
+        if board != self._board or remembered != self._remembered:
+            _list_remembered(remembered)
+        self._board, self._remembered = board, remembered
         self._tell_news()
+
+    def _show_board(self) -> None:
+        if self._board:
+            say(self._board)
+            _list_remembered(self._remembered)
+        else:
+            self._everything()
 
     def _tell_news(self) -> None:
         sight = self._session.sight(self._seat)
@@ -205,7 +217,7 @@ class Terminal:
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
             "": lambda: self._menu(prompt),
             "all": lambda: self._menu(prompt, options),
-            "board": lambda: say(self._board) if self._board else self._everything(),
+            "board": self._show_board,
             "mine": self._mine,
             **{"undo": self._undo, "hint": self._hint, "auto": self._auto},
         }
@@ -329,6 +341,12 @@ class Terminal:
 def _list(things: list[tuple[str, list[str]]]) -> None:
     for name, facts in things:
         say(output.text(name, "bold"), f"  {'; '.join(facts)}".rstrip())
+
+
+def _list_remembered(things: list[tuple[str, list[str]]]) -> None:
+    if things:
+        say("\nOut of sight, but remembered:", style="italic")
+        _list([(f"  {name}", facts) for name, facts in things])
 
 
 def _discard_typing() -> None:

@@ -87,6 +87,16 @@ class Layout:
         # The latest record of what local names hold: the game's, and then a test's.
         self.holders = self.reserve(16)
         self.this_game = self.reserve(8)
+        # The fields whose watchers hang on a secret; and the seat for which secrets are blanked, or 0.
+        self.secretly_watched = [
+            stored
+            for stored in program.fields
+            if stored.seen_by
+            and any(
+                isinstance(read, m.Field) and read.seen_by for read in analysis.reached[stored.seen_by].reads
+            )
+        ]
+        self.blanked_for = self.reserve(8 * bool(self.secretly_watched))
         self.minds = Minds(program, analysis, self.reserve) if program.unfollowed else None
         if self.minds:
             self.minds.write_start(self.image)

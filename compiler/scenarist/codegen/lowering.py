@@ -88,6 +88,7 @@ def _field(unit: Unit, stored: m.Field) -> t.CompiledField:
         size=size_of(kind),
         item_size=item_size(kind) if isinstance(kind, ListOf) else 0,
         history=stored.is_history or None,
+        secret=stored.seen_by is not None or None,
     )
 
 

@@ -50,6 +50,10 @@ def sees_cell(code: Emitter, stored: m.Field, side: Value, cell: Value) -> Value
 def _visibility(stored: m.Field, code: Emitter) -> None:
     side, cell = code.parameters
     code.return_if(ir.negated(side), 1)
+    if stored in code.layout.secretly_watched:
+        with code.when(seat := ir.load(code.layout.blanked_for)):
+            is_viewer = ir.op("==", storage.seat_of(code, side), seat)
+            code.return_if(is_viewer, ir.load(ir.add(last_seen(code, stored), cell), 1))
     sides = _watching_sides(code, stored, cell)
     code.return_if(ir.has_bit(sides, side), 1)
     code.emit(ir.Return(ir.has_bit(code.helper(seats, sides), storage.seat_of(code, side))))
@@ -62,7 +66,17 @@ def watchers(code: Emitter, stored: m.Field, cell: Value) -> Value:
 
 def _watchers(stored: m.Field, code: Emitter) -> None:
     sides = _watching_sides(code, stored, code.parameters[0])
-    code.emit(ir.Return(ir.op("or", sides, code.helper(seats, sides))))
+    found = code.local(ir.op("or", sides, code.helper(seats, sides)))
+    if stored in code.layout.secretly_watched:
+        with code.when(seat := ir.load(code.layout.blanked_for)):
+            is_seen = ir.load(ir.add(last_seen(code, stored), code.parameters[0]), 1)
+            code.set(found, ir.op("or", ir.without(found, ir.bit(seat)), ir.op("<<", is_seen, seat)))
+    code.emit(ir.Return(found))
+
+
+def last_seen(code: Emitter, stored: m.Field) -> int:
+    """A byte for each cell: whether the latest view saw it. With secrets blanked, no rule can say."""
+    return code.unit.area(("last seen", stored), rounded(cells_of(stored)))
 
 
 def _watching_sides(code: Emitter, stored: m.Field, cell: Value) -> Value:
@@ -162,7 +176,10 @@ def _renew_supposed(code: Emitter) -> None:
 
 def list_hidden(code: Emitter, seat: Value) -> None:
     def list_if_hidden(stored: m.Field, cell: Value) -> None:
-        with code.when(ir.negated(sees_cell(code, stored, seat, cell))):
+        is_seen = code.local(sees_cell(code, stored, seat, cell))
+        if stored in code.layout.secretly_watched:
+            code.store(ir.add(last_seen(code, stored), cell), is_seen, 1)
+        with code.when(ir.negated(is_seen)):
             code.log(Tag.SECRET_CELL, cell)
             with minds.following(code):
                 cells.log_remembered(code, stored, cell, seat)
@@ -170,5 +187,7 @@ def list_hidden(code: Emitter, seat: Value) -> None:
     for number, stored in enumerate(code.unit.program.fields):
         if stored.seen_by is not None:
             code.log(Tag.SECRET_FIELD, number)
+            if stored in code.layout.secretly_watched:
+                code.clear(last_seen(code, stored), rounded(cells_of(stored)))
             with code.scope():
                 storage.each_cell(code, stored, partial(list_if_hidden, stored))

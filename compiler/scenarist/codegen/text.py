@@ -55,6 +55,8 @@ def write(code: Emitter, *parts: m.Expr) -> None:
                 ):
                     code.log(Tag.HIDDEN)
                     code.emit(ir.Break(done))
+                with code.when(ir.negated(secrets.sees_cell(code, read.field, ir.load(Slot.VIEWER), cell))):
+                    code.log(Tag.UNSEEN, storage.address_of(code, read.field, cell))
             _write_seen(code, shown)
 
 
@@ -76,6 +78,7 @@ def mark_if_hidden(code: Emitter, shown: m.Expr) -> None:
     for read in _secrets_in(shown):
         with code.when(ir.negated(secrets.sees(code, ir.load(Slot.VIEWER), read))):
             code.log(Tag.HIDDEN)
+            code.log(Tag.UNSEEN, storage.address_of(code, read.field, access.cell(code, m.unmarked(read))))
 
 
 def _secrets_in(shown: m.Expr) -> list[m.Read]:

@@ -1,5 +1,6 @@
 """Numbers a game's answers, and lays its views out as vectors. Both are fixed for a compiled game."""
 
+from collections.abc import Callable, Iterator
 from math import prod
 from typing import Any
 
@@ -14,6 +15,7 @@ from scenarist.runtime.narration import DONE, PASS
 from scenarist.support.limits import MOST_ARGUMENTS
 
 ABSENT, SEEN, HIDDEN = 0, 1, 2
+_Filler = Callable[[NDArray[np.int32], CompiledField, int, Any], None]
 
 
 def _most_picked(game: Game) -> int:
@@ -57,6 +59,9 @@ class Observations:
 
     A cell is ABSENT, SEEN or HIDDEN, and then its value: one figure; or a count, and a set's flags or a
     list's items. A row is its place in its table, from 1, and none is 0.
+
+    Last comes what the seat remembers of each cell of each field that can be hidden: how many things;
+    then the figure, a set's flags, or a list's members and after them their positions.
     """
 
     def __init__(self, game: Game) -> None:
@@ -65,15 +70,22 @@ class Observations:
         self._rows = [{name: n for n, name in enumerate(table.rows, 1)} for table in game.tables]
         self.size = 2 + MOST_ARGUMENTS + _most_picked(game)
         self.slices = {"seat": slice(0, 1), "question": slice(1, 2), "answer": slice(2, self.size)}
-        self._fields = []
+        self._fields: list[tuple[CompiledField, int, int, _Filler]] = []
         for stored in game.fields:
             if stored.address < game.layout.world_end:
                 size = self._width(stored) * prod(len(self._rows[axis]) for axis in stored.axes)
-                self._fields.append((stored, self.size, size))
+                self._fields.append((stored, self.size, size, self._fill))
                 # A variable of the game may be called `seat`.
                 name = stored.name if stored.name not in self.slices else f"var {stored.name}"
                 self.slices[name] = slice(self.size, self.size + size)
                 self.size += size
+        for stored in [stored for stored, *_ in self._fields if stored.secret]:
+            room = self._width(stored) - 2
+            width = 2 if stored.shape == "one" else 1 + room * (2 if stored.shape == "list" else 1)
+            size = width * prod(len(self._rows[axis]) for axis in stored.axes)
+            self._fields.append((stored, self.size, size, self._remember))
+            self.slices[f"remembered {stored.name}"] = slice(self.size, self.size + size)
+            self.size += size
 
     def _width(self, stored: CompiledField) -> int:
         if stored.shape == "set":
@@ -87,26 +99,33 @@ class Observations:
         vector[0] = self._seats.index(seat) + 1
         vector[1] = self._questions.index(question) + 1 if question else 0
         vector[2 : 2 + len(answer)] = [number + 1 for number in answer]
-        for stored, start, size in self._fields:
+        for stored, start, size, fill in self._fields:
             if stored.name in fields:
-                self._fill(vector, stored, stored.axes, start, size, fields[stored.name])
+                for at, value in self._cells(stored.axes, start, size, fields[stored.name]):
+                    fill(vector, stored, at, value)
         return vector
 
-    def _fill(
-        self,
-        vector: NDArray[np.int32],
-        stored: CompiledField,
-        axes: tuple[int, ...],
-        at: int,
-        size: int,
-        value: Any,
-    ) -> None:
-        if axes:
-            rows = self._rows[axes[0]]
-            for row, inner in value.items():
-                step = size // len(rows)
-                self._fill(vector, stored, axes[1:], at + (rows[row] - 1) * step, step, inner)
-        elif isinstance(value, dict):
+    def _cells(self, axes: tuple[int, ...], at: int, size: int, value: Any) -> Iterator[tuple[int, Any]]:
+        if not axes:
+            yield at, value
+            return
+        rows = self._rows[axes[0]]
+        for row, inner in value.items():
+            step = size // len(rows)
+            yield from self._cells(axes[1:], at + (rows[row] - 1) * step, step, inner)
+
+    def _remember(self, vector: NDArray[np.int32], stored: CompiledField, at: int, value: Any) -> None:
+        if not isinstance(value, dict) or "remembered" not in value:
+            return
+        members = [value["remembered"]] if stored.shape == "one" else value["remembered"]
+        vector[at], is_set = len(members), stored.shape == "set"
+        for place, item in enumerate((self._figure(stored, item) for item in members), 1):
+            vector[at + (item if is_set else place)] = 1 if is_set else item
+        for place, position in enumerate(value.get("positions", []), self._width(stored) - 1):
+            vector[at + place] = position or 0
+
+    def _fill(self, vector: NDArray[np.int32], stored: CompiledField, at: int, value: Any) -> None:
+        if isinstance(value, dict):
             vector[at], vector[at + 1] = HIDDEN, value.get("count", 0)
         elif isinstance(value, list):
             vector[at], vector[at + 1] = SEEN, len(value)

@@ -1,6 +1,7 @@
-"""A game's fields as one seat knows them. What it cannot see cannot be read through this."""
+"""A game's fields as one seat knows them. What it neither sees nor remembers cannot be read through this."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from scenarist.language.evaluator import Hidden
@@ -29,7 +30,7 @@ class Knowledge:
 
     def __init__(self, machine: Machine, seat: int) -> None:
         self._machine, self.game, self.seat = machine, machine.game, seat
-        self.hidden = views.enter_view(machine, seat)[1]
+        self.board, self.hidden, self.displayed = views.enter_view(machine, seat)
         self._fields, self._tables = self.game.fields, self.game.tables
         self._rows: dict[int, list[int]] = {}
         # Each row that has been named, by its tag and number.
@@ -49,7 +50,7 @@ class Knowledge:
             self._rows[table] = views.rows_in_play(self._machine, self._tables[table])
         return self._rows[table]
 
-    def read(self, field: int, rows: Sequence[int] = ()) -> Held:
+    def _cell(self, field: int, rows: Sequence[int]) -> int:
         stored, cell = self._fields[field], 0
         for row, axis in zip(rows, stored.axes, strict=True):
             size = len(self._tables[axis].rows)
@@ -59,10 +60,30 @@ class Knowledge:
             if row and field in self.hidden and row not in self.rows(axis):
                 raise Hidden
             cell = cell * (size + 1) + row
-        held = views.figures_in(self._machine, stored, cell)
-        if cell in self.hidden.get(field, ()):
+        return cell
+
+    def read(self, field: int, rows: Sequence[int] = ()) -> Held:
+        stored, cell = self._fields[field], self._cell(field, rows)
+        held, known = views.figures_in(self._machine, stored, cell), self.hidden.get(field, {}).get(cell)
+        if known is not None and not views.is_whole(stored, known, held):
             raise Hidden(None if isinstance(held, int) else len(held))
         return held
+
+    def sees(self, field: int, rows: Sequence[int] = ()) -> bool:
+        try:
+            return self._cell(field, rows) not in self.hidden.get(field, ())
+        except Hidden:
+            return False
+
+    def knows(self, field: int, rows: Sequence[int] = ()) -> bool:
+        """As the language's `knows`, which asks for the members of a list and not for their order."""
+        try:
+            self.read(field, rows)
+        except Hidden as unknown:
+            return unknown.count is not None and unknown.count == len(
+                self.hidden[field][self._cell(field, rows)]
+            )
+        return True
 
     def name(self, tag: int, held: Held) -> str:
         if isinstance(held, list):
@@ -94,10 +115,14 @@ class Knowledge:
             if stored.axes != (() if table is None else (table,)) or not is_changing:
                 continue
             name = stored.name.rpartition(".")[2].replace("_", " ")
-            try:
-                held = self.read(number, [] if table is None else [row])
-            except Hidden as unknown:
-                found += [f"{name}: {unknown.count} hidden"] if unknown.count else []
+            held = views.figures_in(self._machine, stored, row)
+            if row and number in self.hidden and table is not None and row not in self.rows(table):
+                continue
+            if row in self.hidden.get(number, ()):
+                if self.hidden[number][row]:
+                    found.append(f"{name}: {self._recollection(number, row)} (remembered)")
+                elif isinstance(held, list) and held:
+                    found.append(f"{name}: {len(held)} hidden")
                 continue
             is_in_name = table is not None and number == views.place_field(self.game, table)
             is_obvious = number == but or (stored.name == "Side.player" and held == row)
@@ -106,6 +131,50 @@ class Knowledge:
                     name if stored.holds == Tag.TRUTH else f"{name}: {self.name(stored.holds, held)}"
                 )
         return found
+
+    def _recollection(self, field: int, cell: int) -> str:
+        stored, known = self._fields[field], self.hidden[field][cell]
+        held = views.figures_in(self._machine, stored, cell)
+        if isinstance(held, int):
+            return self.name(stored.holds, known[0].figure)
+        if views.is_whole(stored, known, held):
+            return self.name(stored.holds, held) + ", in this order" * (
+                stored.shape == "list" and len(held) > 1
+            )
+        parts = [
+            self.name(stored.holds, one.figure)
+            + f" \u00d7{copies}" * (copies > 1)
+            + f" at position {one.position}" * bool(one.position)
+            for one, copies in Counter(known).items()
+        ]
+        if unknown := len(held) - len(known):
+            return listing([*parts, f"{unknown} unknown"])
+        return f"{listing(parts)}, order unknown"
+
+    def reminder(self, table: int, row: int) -> str | None:
+        """In a few words, the single values that the seat remembers of a row or piece."""
+        facts = [
+            f"{stored.name.rpartition('.')[2].replace('_', ' ')} {self._recollection(number, row)}"
+            for number, cells in self.hidden.items()
+            if cells.get(row) and ((stored := self._fields[number]).axes, stored.shape) == ((table,), "one")
+        ]
+        return f"remembered: {', '.join(facts)}" if facts else None
+
+    def remembered(self, told: Container[int] = ()) -> list[tuple[str, list[str]]]:
+        """Each thing of which the seat remembers what it cannot see, but for the cells at these addresses."""
+        found: dict[tuple[tuple[int, int], ...], list[str]] = defaultdict(list)
+        for number, cells in self.hidden.items():
+            for cell in (cell for cell, known in cells.items() if known):
+                stored, rows, rest = self._fields[number], list[tuple[int, int]](), cell
+                if stored.address + cell * stored.size in told:
+                    continue
+                for axis in reversed(stored.axes):
+                    rest, row = divmod(rest, len(self._tables[axis].rows) + 1)
+                    rows.insert(0, (Tag.TABLES + axis, row))
+                name = stored.name.rpartition(".")[2].replace("_", " ")
+                name += "".join(f" for {self.name(*key)}" for key in rows[1:])
+                found[tuple(rows[:1])].append(f"{name}: {self._recollection(number, cell)}")
+        return sorted((self.full_name(*row[0]) if row else "The game", facts) for row, facts in found.items())
 
     def everything(self) -> list[tuple[str, list[str]]]:
         """The variables, sides, pieces and rows that hold something: the board, without a `display`."""

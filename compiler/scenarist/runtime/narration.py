@@ -123,7 +123,7 @@ def _text(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) ->
             lists.append([])
         elif tag == Tag.ITEM:
             lists[-1].append("")
-        else:
+        elif tag != Tag.UNSEEN:
             words = state_of_play() if tag == Tag.STATE_OF_PLAY else shown(game, tag, value)
             if tag == Tag.LIST_END:
                 words = listing(lists.pop()) or "nothing"
@@ -142,7 +142,9 @@ def _board(game: Game, entries: list[Entry]) -> str:
             spot = body[0][1], body[1][1]
             spots[spot] = spots.get(spot, "") + _text(game, body[2:], str)
         else:
-            below.append(_text(game, body, str))
+            line = _text(game, body, str)
+            is_unmarked = any(tag == Tag.UNSEEN for tag, _ in body) and "remembered" not in line
+            below.append(line + " (remembered)" * is_unmarked)
     columns, rows = (_span({spot[axis] for spot in spots}) for axis in (0, 1))
     widths = dict.fromkeys(columns, 0)
     for (column, _), words in spots.items():
@@ -151,6 +153,12 @@ def _board(game: Game, entries: list[Entry]) -> str:
         return "\n".join(["(This board is too large to draw.)", *below])
     lines = [" ".join(_centred(spots.get((x, y), ""), widths[x]) for x in columns).rstrip() for y in rows]
     return "\n".join(lines + below)
+
+
+def recalled_in_lines(entries: list[Entry]) -> set[int]:
+    """The addresses of the cells that a display shows from memory, where it has room to say so."""
+    lines = (body for _, body in _split(entries, (Tag.PUT,)) if body and body[0][0] != Tag.COLUMN)
+    return {value for body in lines for tag, value in body if tag == Tag.UNSEEN}
 
 
 def _span(figures: set[int]) -> list[int]:

@@ -1,10 +1,10 @@
 """What one seat sees of a game: the display, and every changing field that is not hidden from it."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from scenarist.language.places import points_of
 from scenarist.runtime import narration
@@ -14,15 +14,26 @@ from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import name_of
 
-# The cells that a seat cannot see, by the number of each field that can be hidden.
-HiddenCells = dict[int, set[int]]
+
+class Recalled(NamedTuple):
+    """What a seat remembers that a hidden cell holds: its value, or one member of a set or list."""
+
+    figure: int
+    # In a list, from 1, if that is known too.
+    position: int | None = None
+
+
+# By the number of each field that can be hidden: the cells that a seat cannot see, with what it remembers.
+HiddenCells = dict[int, dict[int, list[Recalled]]]
+_HIDDEN_KEYS = {"hidden", "count", "remembered", "positions"}
 
 
 @dataclass(frozen=True)
 class View:
     board: str
     # By the field's name, then by each of its rows. A hidden value is {"hidden": True}, and a
-    # hidden set or list also has its "count".
+    # hidden set or list also has its "count". What the seat still knows of it is under "remembered", and
+    # where in a list each of those members lies is under "positions".
     fields: dict[str, Any]
 
 
@@ -33,26 +44,56 @@ def player_of(machine: Machine, side: int) -> int:
 
 def view(machine: Machine, seat: int) -> View:
     with machine.restoring():
-        board, hidden = enter_view(machine, seat)
+        board, hidden, _ = enter_view(machine, seat)
         return View(board, fields(machine, hidden))
 
 
-def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells]:
-    """Turns the world into the one that the seat sees, for the caller to restore. Gives its display too."""
+def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells, set[int]]:
+    """Turns the world into the one that the seat sees, for the caller to restore.
+
+    Gives its display, its hidden cells, and the addresses of those that the display tells from memory.
+    """
     try:
         machine.inspect("view", seat)
     finally:
         entries = machine.take_log()
-    board, cells = "", set[int]()
-    hidden: HiddenCells = defaultdict(set)
-    for event in narration.events(machine.game, entries):
-        if event.tag == Tag.BOARD:
-            board = event.text
-        elif event.tag == Tag.SECRET_FIELD:
-            cells = hidden[event.value]
-        elif event.tag == Tag.SECRET_CELL:
-            cells.add(event.value)
-    return board, dict(hidden)
+    start = next((n for n, (tag, _) in enumerate(entries) if tag == Tag.SECRET_FIELD), len(entries))
+    boards = [event for event in narration.events(machine.game, entries[:start]) if event.tag == Tag.BOARD]
+    board = boards[-1].text if boards else ""
+    return board, _hidden_cells(machine, entries[start:]), narration.recalled_in_lines(entries[:start])
+
+
+def _hidden_cells(machine: Machine, entries: list[narration.Entry]) -> HiddenCells:
+    hidden: HiddenCells = {}
+    cells, known = dict[int, list[Recalled]](), list[Recalled]()
+    for tag, value in entries:
+        if tag == Tag.SECRET_FIELD:
+            cells = hidden.setdefault(value, {})
+        elif tag == Tag.SECRET_CELL:
+            known = cells[value] = []
+        elif tag == Tag.REMEMBERED:
+            known.append(Recalled(value))
+        elif tag == Tag.ROW and known:
+            known[-1] = Recalled(known[-1].figure, value)
+    for cells in hidden.values():
+        for known in cells.values():
+            # The order in which they were logged may be the true one.
+            known.sort(key=lambda one: (one.position is None, one.position, one.figure))
+    return hidden
+
+
+def is_whole(stored: CompiledField, known: list[Recalled], held: int | list[int]) -> bool:
+    """Whether a seat remembers all of a hidden cell, with the order of a list."""
+    if isinstance(held, int) or not known:
+        return bool(known)
+    return len(known) == len(held) and (stored.shape == "set" or all(one.position for one in known))
+
+
+def laid_out(known: list[Recalled], count: int) -> list[int | None]:
+    """A hidden set or list with each remembered member at its position, or else in the first free one."""
+    placed = {one.position: one.figure for one in known if one.position}
+    others = (one.figure for one in known if not one.position)
+    return [placed[place] if place in placed else next(others, None) for place in range(1, count + 1)]
 
 
 def times_told(machine: Machine, seat: int) -> int | None:
@@ -68,14 +109,14 @@ def times_told(machine: Machine, seat: int) -> int | None:
 def fields(machine: Machine, hidden: HiddenCells | None = None) -> dict[str, Any]:
     """The changing fields, but for the cells that are `hidden`."""
     return {
-        stored.name: _field(machine, stored, (hidden or {}).get(number, set()))
+        stored.name: _field(machine, stored, (hidden or {}).get(number, {}))
         for number, stored in enumerate(machine.game.fields)
         if stored.address < machine.layout.world_end
     }
 
 
 def is_hidden(value: Any) -> bool:
-    return isinstance(value, dict) and value.get("hidden") is True and value.keys() <= {"hidden", "count"}
+    return isinstance(value, dict) and value.get("hidden") is True and value.keys() <= _HIDDEN_KEYS
 
 
 def place_field(game: Game, table: int) -> int | None:
@@ -91,7 +132,7 @@ def place_field(game: Game, table: int) -> int | None:
     return found
 
 
-def _field(machine: Machine, stored: CompiledField, hidden: set[int]) -> Any:
+def _field(machine: Machine, stored: CompiledField, hidden: Mapping[int, list[Recalled]]) -> Any:
     tables = [machine.game.tables[axis] for axis in stored.axes]
     if not tables:
         return _cell(machine, stored, 0, hidden)
@@ -107,7 +148,9 @@ def _field(machine: Machine, stored: CompiledField, hidden: set[int]) -> Any:
     return part(0, 0)
 
 
-def _reader(machine: Machine, stored: CompiledField, cells: int, hidden: set[int]) -> Callable[[int], Any]:
+def _reader(
+    machine: Machine, stored: CompiledField, cells: int, hidden: Mapping[int, list[Recalled]]
+) -> Callable[[int], Any]:
     """Most cells hold one figure, and a large board has thousands: those are read all at once."""
     if stored.shape != "one" or hidden or stored.size not in (1, 2):
         return lambda cell: _cell(machine, stored, cell, hidden)
@@ -138,10 +181,17 @@ def figures_in(machine: Machine, stored: CompiledField, cell: int) -> int | list
     return items[: int.from_bytes(data[:8], "little")].tolist()
 
 
-def _cell(machine: Machine, stored: CompiledField, cell: int, hidden: set[int]) -> Any:
-    held = figures_in(machine, stored, cell)
-    if isinstance(held, int):
-        return {"hidden": True} if cell in hidden else name_of(machine.game, stored.holds, held)
-    if cell in hidden:
-        return {"hidden": True, "count": len(held)}
-    return [name_of(machine.game, stored.holds, figure) for figure in held]
+def _cell(machine: Machine, stored: CompiledField, cell: int, hidden: Mapping[int, list[Recalled]]) -> Any:
+    held, name = figures_in(machine, stored, cell), partial(name_of, machine.game, stored.holds)
+    if cell not in hidden:
+        return name(held) if isinstance(held, int) else [name(figure) for figure in held]
+    known = hidden[cell]
+    shown: dict[str, Any] = (
+        {"hidden": True} if isinstance(held, int) else {"hidden": True, "count": len(held)}
+    )
+    if known:
+        members = [name(one.figure) for one in known]
+        shown["remembered"] = members[0] if isinstance(held, int) else members
+    if any(one.position for one in known):
+        shown["positions"] = [one.position for one in known]
+    return shown

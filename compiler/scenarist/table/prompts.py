@@ -28,6 +28,8 @@ class Option:
     place: str | None = None
     # How the whole answer reads, if this part ends it or each later part has only one option.
     leads_to: str | None = None
+    # What the seat remembers of that row or piece, and no longer sees.
+    memory: str | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -194,7 +196,12 @@ class _Wording:
             table.name if table else None,
             self._knowledge.place(step.tag, step.value) if table and table.in_play is not None else None,
             leads_to,
+            self._memory(step.tag - Tag.TABLES, step.value),
         )
+
+    def _memory(self, table: int, row: int) -> str | None:
+        has_secrets = any(stored.secret and stored.axes == (table,) for stored in self._game.fields)
+        return self._knowledge.reminder(table, row) if has_secrets else None
 
     def _later(self, step: _Step) -> tuple[CompiledParameter, ...]:
         return self._game.actions[step.action - 1].parameters[step.place + 1 :]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -180,8 +181,9 @@ class Session:
     def token(self, seat: str) -> str:
         """Names the moment, from nothing but what the seat knows. Each of its own choices changes it."""
         viewer = seat_number(self.game, seat)
+        # A piece's number would tell which of two that look alike it is.
         known = [
-            event.text or event.parts
+            event.text or [re.sub(r" \d+$", "", str(part)) for part in event.parts]
             for event in self._match.events
             if (event.tag == Tag.LINE and event.value == viewer)
             or (event.tag == Tag.DECISION and event.parts[0] == seat)
@@ -200,6 +202,12 @@ class Session:
     def everything(self, seat: str) -> list[tuple[str, list[str]]]:
         """The same for all that the seat sees, whoever's it is."""
         return self.inspect(seat, lambda machine, number: Knowledge(machine, number).everything())
+
+    def remembered(self, seat: str) -> list[tuple[str, list[str]]]:
+        """The same for what the seat still knows and no longer sees, unless the display tells it."""
+        return self.inspect(
+            seat, lambda machine, number: (known := Knowledge(machine, number)).remembered(known.displayed)
+        )
 
     def why(self, seat: str, question: str, parts: Sequence[Answer] | None = None) -> list[Reason]:
         """Which rules made a figure or forbid a move, as far as the seat can know. It has chosen `parts`."""

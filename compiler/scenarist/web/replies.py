@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.written import written
 from scenarist.runtime.machine import Fault, Machine
-from scenarist.runtime.narration import ending_lines, result_in_words
+from scenarist.runtime.narration import Answer, ending_lines, result_in_words
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.prompts import Option, Prompt, in_words
 from scenarist.table.scene import svg
@@ -69,27 +71,31 @@ def _panel(scene: Scene, thing: Thing) -> Json:
 
 def _pile(scene: Scene, pile: Pile) -> Json:
     is_long = len(pile.cards) > _LONGEST_ROW
-    runs = Counter(pile.cards).items() if is_long else [(name, 1) for name in pile.cards]
+    runs = [*Counter(pile.cards).items()] if is_long else [(name, 1) for name in pile.cards]
+    if is_long and pile.memory:
+        runs = [(name, len([*copies])) for name, copies in groupby(pile.cards)]
     cards = [
         {
-            "id": name,
+            "id": None if pile.memory else name,
             "name": "\n".join([scene.things[name].name, *scene.things[name].notes]) if name else "Face down",
-            "picture": svg.picture(scene, name),
+            "picture": svg.picture(scene, name, is_remembered=bool(pile.memory)),
             "copies": copies,
         }
         for name, copies in runs
     ]
-    return {"title": pile.title, "count": len(pile.cards), "cards": cards}
+    return {"title": pile.title, "count": len(pile.cards), "memory": pile.memory, "cards": cards}
 
 
 def prompt(scene: Scene, asked: Prompt, pictures: bool = True) -> Json:
     ticking = asked.ticking
     pictures = pictures and len(ticking.candidates if ticking else asked.options) <= _MOST_PICTURES
 
+    ranks = {piece: rank for rank, piece in enumerate(scene.aliases)}
+
     def pictured(options: list[Option]) -> list[Json]:
         return [
             _option(scene, asked, option) | {"picture": _picture(scene, asked, option) if pictures else None}
-            for option in options
+            for option in sorted(options, key=lambda option: ranks.get(str(option.answer), len(ranks)))
         ]
 
     return {
@@ -103,8 +109,20 @@ def prompt(scene: Scene, asked: Prompt, pictures: bool = True) -> Json:
     }
 
 
+def _alias(scene: Scene, answer: Answer) -> Answer:
+    return scene.aliases.get(answer, answer) if isinstance(answer, str) else answer
+
+
+def meant(scene: Scene, parts: Sequence[Answer]) -> list[Answer]:
+    """The game's own names for the parts of an answer that the page has sent."""
+    pieces: dict[Answer, str] = {alias: piece for piece, alias in scene.aliases.items()}
+    return [pieces.get(part, part) for part in parts]
+
+
 def _thing(scene: Scene, option: Option) -> Thing | None:
-    return scene.things.get(thing_id(option.table, str(option.answer))) if option.table else None
+    return (
+        scene.things.get(thing_id(option.table, str(_alias(scene, option.answer)))) if option.table else None
+    )
 
 
 def _option(scene: Scene, asked: Prompt, option: Option) -> Json:
@@ -116,10 +134,11 @@ def _option(scene: Scene, asked: Prompt, option: Option) -> Json:
         things = [place.id for place in scene.places if getattr(place, asked.asks) == option.answer]
     inside = scene.things.get(thing.inside) if thing and thing.shown and thing.id not in scene.sides else None
     return {
-        "answer": option.answer,
+        "answer": _alias(scene, option.answer),
         "label": option.label,
         "saying": option.saying,
         "things": things,
+        "memory": option.memory,
         "where": inside.name if inside else None,
     }
 

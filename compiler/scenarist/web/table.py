@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import Diagnostic
@@ -77,7 +79,11 @@ class Table:
             return None
         opening = replies.prompt(scene, asked)
         for option in [] if asked.ticking else opening["options"]:
-            following = None if option["saying"] else self.session.prompt(seat, [option["answer"]])
+            following = (
+                None
+                if option["saying"]
+                else self.session.prompt(seat, replies.meant(scene, [option["answer"]]))
+            )
             starts = replies.prompt(scene, following, pictures=False)["options"] if following else []
             option["starts"] = [start for start in starts if start["things"]]
         return opening
@@ -89,8 +95,20 @@ class Table:
             raise Refused("The game has moved on since then.")
         return seat
 
+    @contextmanager
+    def _translating(self, seat: Seat, parts: Sequence[Answer]) -> Iterator[list[Answer]]:
+        """Gives the parts in the game's own names, and keeps those out of a refusal."""
+        meant = replies.meant(self._drawn(seat)[0], parts)
+        try:
+            yield meant
+        except Refused as refusal:
+            sent = {f"'{own}'": f"'{part}'" for own, part in zip(meant, parts, strict=True)}
+            raise Refused(re.sub("'[^']*'", lambda name: sent.get(name[0], name[0]), str(refusal))) from None
+
     def options(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
-        asked = self.session.prompt(self._player(seat, token), parts)
+        player = self._player(seat, token)
+        with self._translating(seat, parts) as meant:
+            asked = self.session.prompt(player, meant)
         if asked is None:
             raise Refused("It is not your turn.")
         return replies.prompt(self._drawn(seat)[0], asked)
@@ -103,7 +121,9 @@ class Table:
         return {"lines": [line for reason in reasons for line in reason.lines()]}
 
     def choose(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
-        self.session.choose(self._player(seat, token), parts)
+        player = self._player(seat, token)
+        with self._translating(seat, parts) as meant:
+            self.session.choose(player, meant)
         return self._changed(seat)
 
     def undo(self, seat: Seat, token: str) -> Json:

@@ -58,7 +58,13 @@ class Carrier:
             return new, "every choice and roll still holds"
         keep(new, None if source is old else old.file)
         self._longest, self._cut_to = source, new.course
+        # Every seat reads this, and the counts take in secret choices.
+        some = (
+            "some of its"
+            if game.has_secrets or old.game.has_secrets
+            else f"{kept:,} of its {len(course.decisions):,}"
+        )
         return new, (
-            f"only {kept:,} of its {len(course.decisions):,} choices hold with their rolls. "
+            f"only {some} choices hold with their rolls. "
             "Until somebody plays on, taking the edit back restores the rest"
         )

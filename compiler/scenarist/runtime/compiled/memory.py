@@ -107,4 +107,6 @@ class Tag(IntEnum):
     DECISION = 19  # The choice that was made. Its seat and the parts of its answer follow.
     REMEMBERED = 24  # What the last secret cell holds, or one of its members. A ROW after it is its position.
     NEWS = 25  # How often a seat has learnt something hidden.
+    UNSEEN = 26  # In a text or a look: the address of a cell that it names, and that the viewer cannot see.
+    UNORDERED = 27  # In a look: the rows that follow are a set.
     TABLES = 32  # A row of the first table; the next table is 33, and so on.

@@ -68,6 +68,7 @@ class CompiledField(NamedTuple):
     size: int
     item_size: int
     history: bool | None = None
+    secret: bool | None = None
 
 
 class Picks(NamedTuple):

@@ -1,24 +1,26 @@
-"""Overwrites every cell that a viewer cannot see, so that nothing worked out afterwards can tell a secret."""
+"""Overwrites all that a viewer does not know, so that nothing worked out afterwards can tell a secret."""
 
 from collections.abc import Iterator
+from itertools import count, islice
 from math import prod
 
+from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField
 from scenarist.runtime.machine import Machine
+from scenarist.runtime.views import HiddenCells, Recalled
 
 
-def blank_secrets(machine: Machine, viewer: int) -> None:
-    """Changes the machine's memory. The caller restores it."""
-    machine.inspect("view", viewer)
-    stored = None
-    for tag, value in machine.take_log():
-        if tag == Tag.SECRET_FIELD:
-            stored = machine.game.fields[value]
+def blank_secrets(machine: Machine, hidden: HiddenCells) -> None:
+    """Changes the world of the view that has just been entered. The caller restores it."""
+    for number, cells in hidden.items():
+        stored = machine.game.fields[number]
+        if stored.address < machine.layout.world_end:
             for cell in _cells_out_of_play(machine, stored):
-                _blank(machine, stored, cell, keep_count=False)
-        elif tag == Tag.SECRET_CELL and stored:
-            _blank(machine, stored, value, keep_count=True)
+                _blank(machine, stored, cell, [], 0)
+            for cell, known in cells.items():
+                held = views.figures_in(machine, stored, cell)
+                _blank(machine, stored, cell, known, 0 if isinstance(held, int) else len(held))
 
 
 def _cells_out_of_play(machine: Machine, stored: CompiledField) -> Iterator[int]:
@@ -31,18 +33,21 @@ def _cells_out_of_play(machine: Machine, stored: CompiledField) -> Iterator[int]
                 yield from range(row * each, (row + 1) * each)
 
 
-def _blank(machine: Machine, stored: CompiledField, cell: int, keep_count: bool) -> None:
-    """Writes a value of the cell's type that owes nothing to the secret but its size, which is public."""
+def _blank(machine: Machine, stored: CompiledField, cell: int, known: list[Recalled], members: int) -> None:
+    """Writes a value that owes nothing to the secret but what is remembered of it, and its public size."""
     size = stored.size
     at = stored.address + cell * size
-    if at >= machine.layout.world_end:
-        return
-    held = bytes(machine.memory[at : at + size]) if keep_count else b""
     if stored.shape == "set":
-        blank = ((2 << int.from_bytes(held, "little").bit_count()) - 2).to_bytes(size, "little")
+        rows = {one.figure for one in known}
+        rows |= set(islice((row for row in count(1) if row not in rows), members - len(rows)))
+        blank = sum(1 << row for row in rows).to_bytes(size, "little")
     elif stored.shape == "list":
-        count = int.from_bytes(held[:8], "little")
-        blank = count.to_bytes(8, "little") + (1).to_bytes(stored.item_size, "little") * count
+        blank = members.to_bytes(8, "little") + b"".join(
+            (1 if item is None else item).to_bytes(stored.item_size, "little", signed=True)
+            for item in views.laid_out(known, members)
+        )
+    elif known:
+        return
     elif stored.holds >= Tag.TABLES and machine.game.tables[stored.holds - Tag.TABLES].rows:
         blank = (1).to_bytes(size, "little")
     else:

@@ -12,7 +12,7 @@ from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField, CompiledTable
 from scenarist.runtime.narration import Entry
-from scenarist.runtime.views import View
+from scenarist.runtime.views import Recalled, View, laid_out
 from scenarist.table.scene.arrange import arrange_network
 from scenarist.table.scene.geometry import room_below
 from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
@@ -24,7 +24,8 @@ _TRACK_WIDTH, _TRACK_PITCH = 10, 1.15
 _MACHINERY = ("actor", "Side.player")
 
 
-def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], str]) -> None:
+def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], str]) -> set[str]:
+    """Gives the names of the fields whose remembered values it has shown."""
     game = _Defaults(scene, compiled, view, name)
     game.colour_sides()
     arrange_network(scene)
@@ -36,11 +37,26 @@ def fill_in(scene: Scene, compiled: Game, view: View, name: Callable[[Entry], st
     if not is_told:
         game.mark_places()
         game.list_fields()
+    return game.recalled
+
+
+def hidden_pile(
+    title: str, stored: CompiledField, known: list[Recalled], count: int, card: Callable[[int], str]
+) -> Pile:
+    is_ordered = any(one.position for one in known)
+    lacks_order = stored.shape == "list" and count > 1 and not all(one.position for one in known)
+    cards = tuple(card(row) if row else None for row in laid_out(known, count))
+    return Pile(title, cards, ("remembered" + ", order unknown" * lacks_order) * bool(known), is_ordered)
 
 
 def _title(field: str) -> str:
     words = field.rpartition(".")[2].replace("_", " ")
     return words[:1].upper() + words[1:]
+
+
+def _known(value: Any) -> Any:
+    """One hidden value as it is remembered, if it is. Anything else as it stands."""
+    return value.get("remembered", value) if isinstance(value, dict) and "count" not in value else value
 
 
 class _Defaults:
@@ -51,6 +67,7 @@ class _Defaults:
             for stored in game.fields
             if stored.name in view.fields and stored.name not in _MACHINERY and not stored.history
         ]
+        self.recalled: set[str] = set()
         self._looked_at = {name.partition(":")[0] for name, thing in scene.things.items() if thing.shape}
 
     def _thing(self, table: CompiledTable, row: str) -> Thing:
@@ -68,6 +85,10 @@ class _Defaults:
 
     def _words(self, stored: CompiledField, value: Any) -> str:
         held = self._held(stored)
+        if isinstance(value, dict) and "remembered" in value:
+            self.recalled.add(stored.name)
+            known = f"{self._words(stored, value['remembered'])} (remembered)"
+            return f"{value['count']} hidden, with {known}" if "count" in value else known
         if isinstance(value, dict):
             return f"{value['count']} hidden" if "count" in value else "?"
         if isinstance(value, list):
@@ -139,19 +160,28 @@ class _Defaults:
                 elif not is_piece and pile_the_rest:
                     self._stand(thing, [(stored, cells[row]) for stored, cells in fields])
             if loose and pile_the_rest:
-                self._scene.table.piles.append(Pile(table.name, tuple(loose)))
+                self._scene.table.piles.append(Pile(table.name, tuple(loose), is_ordered=False))
 
     def _stand(self, thing: Thing, values: list[tuple[CompiledField, Any]]) -> None:
         for stored, value in values:
-            held = self._held(stored)
-            if held is not None and isinstance(value, str) and self._thing(held, value).is_place:
-                thing.inside = thing.inside or self._thing(held, value).id
+            held, row = self._held(stored), _known(value)
+            if (
+                held is not None
+                and isinstance(row, str)
+                and self._thing(held, row).is_place
+                and not thing.inside
+            ):
+                thing.inside = self._thing(held, row).id
+                thing.is_remembered |= isinstance(value, dict)
 
     def _describe(self, piece: Thing, values: list[tuple[CompiledField, Any]]) -> None:
         self._stand(piece, values)
         for stored, value in values:
-            held = self._held(stored)
-            other = self._thing(held, value) if held is not None and isinstance(value, str) else None
+            held, row = self._held(stored), _known(value)
+            other = self._thing(held, row) if held is not None and isinstance(row, str) else None
+            if isinstance(value, dict) and "remembered" in value:
+                self.recalled.add(stored.name)
+                piece.is_remembered = True
             if other is not None and held is self._tables[0] and not piece.owner:
                 piece.owner = other.id
             elif other is not None and other.id != piece.inside and not piece.label:
@@ -167,11 +197,12 @@ class _Defaults:
                     if place is None or not place.is_place or not value:
                         continue
                     place.notes.append(f"{_title(stored.name)}: {self._words(stored, value)}")
-                    if held is not None and isinstance(value, str):
-                        token = self._thing(held, value)
+                    place.is_remembered |= isinstance(value, dict) and "remembered" in value
+                    if held is not None and isinstance(_known(value), str):
+                        token = self._thing(held, _known(value))
                         place.tokens.append((token.id, "" if held is self._tables[0] else token.name))
                     else:
-                        words = _title(stored.name) if value is True else self._words(stored, value)
+                        words = _title(stored.name) if value is True else self._words(stored, _known(value))
                         place.badges.append(words)
 
     def list_fields(self) -> None:
@@ -193,6 +224,14 @@ class _Defaults:
         if held is None or stored.shape == "one":
             panel.figures.append(Figure(title, self._words(stored, value)))
         elif isinstance(value, dict):
-            panel.piles.append(Pile(title, (None,) * value["count"]))
+            self.recalled.add(stored.name)
+            members = [held.rows.index(row) + 1 for row in value.get("remembered", [])]
+            known = list(map(Recalled, members, value.get("positions", [None] * len(members))))
+            panel.piles.append(
+                hidden_pile(
+                    title, stored, known, value["count"], lambda row: self._thing(held, held.rows[row - 1]).id
+                )
+            )
         else:
-            panel.piles.append(Pile(title, tuple(self._thing(held, row).id for row in value)))
+            cards = tuple(self._thing(held, row).id for row in value)
+            panel.piles.append(Pile(title, cards, is_ordered=stored.shape == "list"))

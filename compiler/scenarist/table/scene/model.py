@@ -32,6 +32,9 @@ class Pile:
     title: str
     # None is a card that lies face down.
     cards: tuple[str | None, ...]
+    # Where the viewer cannot see the pile: in words, that the cards which show are only remembered.
+    memory: str = ""
+    is_ordered: bool = field(default=True, compare=False)
 
 
 @dataclass
@@ -51,6 +54,8 @@ class Thing:
     width: int = 1
     height: int = 1
     pips: int = 0
+    # Some of its face is drawn from the viewer's memory.
+    is_remembered: bool = False
     # Degrees clockwise by which its marks are turned.
     turn: float = 0
     inside: str = ""
@@ -78,6 +83,8 @@ class Scene:
     directions: dict[str, list[str]] = field(default_factory=dict)
     # The game's `display`, for when there is no place to draw.
     text: str = ""
+    # The name that each piece goes by here, by its name in the game. Those that are missing keep theirs.
+    aliases: dict[str, str] = field(default_factory=dict)
 
     @property
     def places(self) -> list[Thing]:

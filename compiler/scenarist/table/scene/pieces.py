@@ -29,7 +29,18 @@ _MOST_PIPS = 6
 
 def piece(thing: Thing, colour: str, words: str = "") -> str:
     """`words` stand in place of its own face."""
-    colour = colour or PLAIN
+    return _piece(thing, colour or PLAIN, words) + (memory_mark((36, -40), 44) if thing.is_remembered else "")
+
+
+def memory_mark(at: tuple[float, float], size: float) -> str:
+    """A thought bubble, on whatever is drawn from memory."""
+    paint: dict[str, str | float] = {"fill": LIGHT, "stroke": DARK, "stroke_width": 5}
+    bubble = element("circle", cx=-36, cy=42, r=10, **paint) + element("ellipse", rx=48, ry=33, **paint)
+    dots = "".join(element("circle", cx=x, r=7, fill=DARK) for x in (-22, 0, 22))
+    return moved(at, element("g", bubble, dots, class_="remembered"), scale=size / 100)
+
+
+def _piece(thing: Thing, colour: str, words: str) -> str:
     ink = ink_on(colour)
     if thing.shape == "sign":
         return icon(thing.icon, (0, 0), 100, colour, weight=3) + lettering(
@@ -120,6 +131,7 @@ def card(thing: Thing, colour: str) -> str:
         drawn += lettering(title, (0, 38), 15, 80, DARK, lines=2)
     else:
         drawn += lettering(title, (0, 0), 17, 80, DARK, lines=4)
+    drawn += memory_mark((30, -36), 26) if thing.is_remembered else ""
     return drawn + (pill(" ".join(thing.badges), (0, -57), 13, colour) if thing.badges else "")
 
 
@@ -136,4 +148,5 @@ def card_back() -> str:
 
 
 def tooltip(thing: Thing) -> str:
-    return element("title", plain("\n".join([thing.name, *thing.notes])))
+    memory = ["Out of sight: shown as you remember it"] * thing.is_remembered
+    return element("title", plain("\n".join([thing.name, *memory, *thing.notes])))

@@ -1,7 +1,7 @@
 """Works out the scene for one viewer.
 
-Looks run in a world whose hidden cells have been blanked. Whatever a look works out, it can
-therefore tell the viewer nothing that its view does not.
+Looks run in a world in which all that the viewer does not know has been blanked. Whatever a look works
+out, it can therefore tell the viewer nothing that its view does not.
 """
 
 from __future__ import annotations
@@ -14,32 +14,52 @@ from scenarist.language import look_words
 from scenarist.runtime import narration, views
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import CompiledField
+from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import Entry
 from scenarist.table.prompts import described
 from scenarist.table.scene import defaults
 from scenarist.table.scene.blanking import blank_secrets
+from scenarist.table.scene.disguising import disguise_pieces
 from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
 
 Hint = tuple[str, list[Entry]]
+# What the viewer remembers of hidden cells, by their addresses.
+Memories = dict[int, tuple[CompiledField, list[views.Recalled]]]
+_MARKERS = (Tag.HIDDEN, Tag.UNSEEN, Tag.UNORDERED)
 _DEEPEST_LIKENESS = 8
 _NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token")
 
 
 def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
     """The viewer is a seat's number, or 0 for one who sees all. Raises `Fault` if a look has an error."""
-    view, before = views.view(machine, viewer), machine.snapshot()
+    game, before = machine.game, machine.snapshot()
 
     def name(entry: Entry) -> str:
         return described(machine, *entry, viewer)
 
     try:
-        blank_secrets(machine, viewer)
+        knowledge = Knowledge(machine, viewer)
+        view = views.View(knowledge.board, views.fields(machine, knowledge.hidden))
         if looks:
+            blank_secrets(machine, knowledge.hidden)
             machine.inspect("look", viewer)
-        scene = _Reader(machine.game, machine.take_log(), name).scene
+        memories = {
+            stored.address + cell * stored.size: (stored, known)
+            for number, cells in knowledge.hidden.items()
+            for cell, known in cells.items()
+            if known and (stored := game.fields[number])
+        }
+        reader = _Reader(game, machine.take_log(), name, memories)
+        scene = reader.scene
         scene.text = view.board
-        defaults.fill_in(scene, machine.game, view, name)
+        listed = defaults.fill_in(scene, game, view, name)
+        told = reader.told | {at for at, (stored, _) in memories.items() if stored.name in listed}
+        if rest := [Figure(title, "; ".join(facts)) for title, facts in knowledge.remembered(told)]:
+            scene.things["remembered"] = Thing("remembered", "Remembered", figures=rest)
+        if viewer and game.has_secrets is not False:
+            disguise_pieces(scene, game, view, name)
         return scene
     finally:
         machine.take_log()
@@ -47,8 +67,12 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
 
 
 class _Reader:
-    def __init__(self, game: Game, entries: list[Entry], name: Callable[[Entry], str]) -> None:
-        self._game, self._name, self.scene = game, name, Scene()
+    def __init__(
+        self, game: Game, entries: list[Entry], name: Callable[[Entry], str], memories: Memories
+    ) -> None:
+        self._game, self._name, self._memories, self.scene = game, name, memories, Scene()
+        # The addresses of the remembered cells that some hint shows.
+        self.told: set[int] = set()
         self._hints: dict[str, list[Hint]] = defaultdict(list)
         subject, hints = "table", list[Hint]()
         for tag, value in entries:
@@ -91,23 +115,52 @@ class _Reader:
 
     def _apply(self, thing: Thing, source: str, depth: int) -> None:
         title, toward = "", list[Entry]()
-        for key, body in self._hints.get(source, []):
-            is_hidden = any(tag == Tag.HIDDEN for tag, _ in body)
+        for key, marked in self._hints.get(source, []):
+            unseen = [value for tag, value in marked if tag == Tag.UNSEEN]
+            body = [entry for entry in marked if entry[0] not in _MARKERS]
+            is_hidden = not self._is_known(marked)
             if key == "title":
-                title = self._words(body)
+                title = self._words(marked)
                 continue
             if key == "toward":
                 toward = [] if is_hidden else self._rows(body)
             elif depth and (key in _NOT_INHERITED or (key == "colour" and _is_named_for_a_colour(thing))):
-                pass
+                unseen = []
             elif key == "pile":
-                cards = tuple(None if is_hidden else self._mention(row) for row in self._rows(body))
-                thing.piles = _with(thing.piles, Pile(title, cards))
+                thing.piles = _with(thing.piles, self._pile(title, marked, unseen))
+                unseen = []
             elif key == "name" or look_words.HINTS.get(key) == "text":
-                self._say(thing, key, self._words(body), title, toward)
+                is_hidden, is_figure = False, key in ("score", "figure")
+                words = self._words(marked) + " (remembered)" * (is_figure and bool(unseen))
+                self._say(thing, key, words, title, toward)
             elif not is_hidden and body:
                 self._set(thing, key, body, title, depth)
+            if unseen and not is_hidden and key != "name":
+                self.told.update(unseen)
+                thing.is_remembered |= key not in ("score", "figure", "note")
             title = ""
+
+    def _is_known(self, marked: list[Entry]) -> bool:
+        """Whether the viewer sees or remembers all that a hint names. Older compiled games mark no cell."""
+        unseen = [self._memories.get(value) for tag, value in marked if tag == Tag.UNSEEN]
+        members = [value for tag, value in marked if tag not in _MARKERS]
+        return len(unseen) >= sum(tag == Tag.HIDDEN for tag, _ in marked) and all(
+            memory and (memory[0].shape == "one" or len(memory[1]) == len(members)) for memory in unseen
+        )
+
+    def _pile(self, title: str, marked: list[Entry], unseen: list[int]) -> Pile:
+        rows, is_ordered = self._rows(marked), (Tag.UNORDERED, 0) not in marked
+        if not any(tag == Tag.HIDDEN for tag, _ in marked):
+            return Pile(title, tuple(map(self._mention, rows)), is_ordered=is_ordered)
+        if not (rows and unseen and all(at in self._memories for at in unseen)):
+            return Pile(title, (None,) * len(rows))
+        self.told.update(unseen)
+        stored, known = self._memories[unseen[-1]]
+        if stored.shape == "one":
+            return Pile(title, tuple(map(self._mention, rows)), "remembered", is_ordered)
+        return defaults.hidden_pile(
+            title, stored, known, len(rows), lambda row: self._mention((stored.holds, row))
+        )
 
     def _say(self, thing: Thing, key: str, words: str, title: str, toward: list[Entry]) -> None:
         if key in ("score", "figure"):

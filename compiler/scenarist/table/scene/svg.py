@@ -52,11 +52,11 @@ def board(scene: Scene, tints: Mapping[str, tuple[str, float]] | None = None, ti
     return _document((left, top, right - left, bottom - top), title, drawing.markup(), "board")
 
 
-def picture(scene: Scene, name: str | None, turn: float = 0) -> str:
+def picture(scene: Scene, name: str | None, turn: float = 0, is_remembered: bool = False) -> str:
     """One thing on its own, as it lies in a pile. None is the back of a card."""
     if name is None:
         return _document((-50, -70, 100, 140), "Face down", pieces.card_back(), "card")
-    thing = scene.things[name]
+    thing = replace(scene.things[name], is_remembered=True) if is_remembered else scene.things[name]
     if thing.shape in _PLACE_SHAPES:
         drawing = _Drawing(Scene(), {name: Plot(thing.shape, (0, 0))})
         drawing.place(replace(thing, turn=thing.turn + turn, tokens=[]), None, clickable=False)
@@ -197,6 +197,10 @@ class _Drawing:
             )
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))
+        if place.is_remembered:
+            self._layers["badges"].append(
+                pieces.memory_mark((x - plot.width * 0.32, y - plot.height * 0.36), 22)
+            )
         is_crowded = is_occupied and plot.shape in ("hexagon", "island", "circle")
         for number, words in enumerate(place.badges):
             spot = x + plot.width * 0.14, y - plot.height / 2 + (0 if is_crowded else 11) + 16 * number

@@ -61,8 +61,8 @@ class KnowingEvaluator(Evaluator):
         match call.op, call.arguments:
             case ops.VIEWER, ():
                 return self.knowledge.seat
-            case ops.SEES, (side, m.Read() as read):
-                return self._sees(self.figure(side, bound), read, bound)
+            case ops.SEES | ops.KNOWS, (side, m.Read() as read):
+                return self._sees(self.figure(side, bound), read, bound, call.op is ops.KNOWS)
             case ops.TEXT, parts:
                 return self._text(parts, bound)
             case ops.PLAIN_NAME, (row,):
@@ -76,7 +76,7 @@ class KnowingEvaluator(Evaluator):
                 return 0
         return super().unusual(call, bound)
 
-    def _sees(self, watcher: int, read: m.Read, bound: Bound) -> bool:
+    def _sees(self, watcher: int, read: m.Read, bound: Bound, may_remember: bool) -> bool:
         knowledge = self.knowledge
         if not watcher or knowledge.field_numbers[read.field.name] not in knowledge.hidden:
             return True
@@ -84,11 +84,9 @@ class KnowingEvaluator(Evaluator):
         if not knowledge.seat or watcher not in knowledge.sides:
             raise Hidden
         rows = tuple(self.figure(index, bound) for index in read.indices)
-        try:
-            self.cell(read, rows)
-        except Hidden:
-            return False
-        return True
+        return (knowledge.knows if may_remember else knowledge.sees)(
+            knowledge.field_numbers[read.field.name], rows
+        )
 
     def _text(self, parts: tuple[m.Expr, ...], bound: Bound) -> _Worded:
         pieces, plural = list[tuple[str, bool]](), True

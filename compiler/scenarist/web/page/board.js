@@ -49,25 +49,33 @@ function zoom(factor, left, top) {
   aim();
 }
 
-function piecesNow() {
-  const pieces = [...frame.querySelectorAll(".piece")];
-  return new Map(pieces.map((piece) => [piece.dataset.things, piece]));
+const piecesNow = () => [...frame.querySelectorAll(".piece")];
+const placing = (piece) => piece.parentNode.transform.baseVal.consolidate().matrix;
+const placeOf = (piece) => piece.closest("[data-place]").dataset.place;
+
+function slide(piece, old) {
+  const [from, to] = [placing(old), placing(piece)];
+  if (from.e === to.e && from.f === to.f) return;
+  const start = `translate(${(from.e - to.e) / to.a}px, ${(from.f - to.f) / to.a}px)`;
+  piece.animate({ transform: [start, "none"] }, { duration: 350, easing: "ease-out" });
 }
 
-const placing = (piece) => piece.parentNode.transform.baseVal.consolidate().matrix;
-
-// Pieces slide from where they were and new ones fade in, so that the eye finds what has changed.
+// Pieces slide from where they were and others fade in, so that the eye finds what has changed.
+// They are matched by their looks alone: an id says nothing of which piece it was a moment ago.
 function animate(before) {
-  if (!before.size || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  for (const [name, piece] of piecesNow()) {
-    const old = before.get(name);
-    const [from, to] = [old && placing(old), placing(piece)];
-    if (from && (from.e !== to.e || from.f !== to.f)) {
-      const start = `translate(${(from.e - to.e) / to.a}px, ${(from.f - to.f) / to.a}px)`;
-      piece.animate({ transform: [start, "none"] }, { duration: 350, easing: "ease-out" });
-    } else if (old?.innerHTML !== piece.innerHTML) {
-      piece.animate({ opacity: [0.2, 1] }, 500);
-    }
+  if (!before.length || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const alike = new Map();
+  for (const old of before) alike.set(old.innerHTML, [...(alike.get(old.innerHTML) ?? []), old]);
+  const arrivals = piecesNow().filter((piece) => {
+    const olds = alike.get(piece.innerHTML) ?? [];
+    const stayed = olds.findIndex((old) => placeOf(old) === placeOf(piece));
+    if (stayed >= 0) slide(piece, olds.splice(stayed, 1)[0]);
+    return stayed < 0;
+  });
+  for (const piece of arrivals) {
+    const olds = alike.get(piece.innerHTML) ?? [];
+    if (new Set(olds.map(placeOf)).size === 1) slide(piece, olds.pop());
+    else piece.animate({ opacity: [0.2, 1] }, 500);
   }
 }
 

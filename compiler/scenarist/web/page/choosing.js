@@ -156,6 +156,7 @@ export class Chooser {
   labelled(option) {
     const words = make("span", {}, capital(option.saying ?? option.label));
     if (option.where && !words.textContent.includes(option.where)) words.append(" ", make("small", {}, option.where));
+    if (option.memory) words.append(" ", make("small", {}, make("em", {}, option.memory)));
     const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
     const point = (things, own) => () => {
       mark("pointed", things);

@@ -9,14 +9,16 @@ function card({ id, name, picture: markup, copies }) {
   return made;
 }
 
-function pile({ title, count, cards }) {
-  const heading = make("h3", {}, title, make("span", {}, count));
+function pile({ title, count, memory, cards }) {
+  const heading = make("h3", {}, title, make("span", {}, count), memory && make("em", {}, memory));
   return make("div", { className: "pile" }, heading, make("div", { className: "cards" }, cards.map(card)));
 }
 
 function figure({ title, words, is_score }) {
   return make("div", { className: is_score ? "score" : "" }, make("dt", {}, title), make("dd", {}, words));
 }
+
+const isMemory = (shown) => shown.id === "remembered";
 
 function panel(shown, state, piles = shown.piles) {
   const heading = shown.name && make("h2", {}, shown.colour && swatch(shown.colour), shown.name);
@@ -29,6 +31,7 @@ function panel(shown, state, piles = shown.piles) {
     shown.notes.map((note) => make("p", {}, note)),
     make("div", { className: "piles" }, piles.map(pile)),
   );
+  made.classList.toggle("memories", isMemory(shown));
   made.classList.toggle("deciding", shown.id === state.waiting_for);
   return made;
 }
@@ -40,7 +43,7 @@ export function showPanels(state) {
   const sides = state.sides.filter((side) => state.seats.includes(side.id) || hasContent(side));
   const shared = [state.table, ...state.others].filter(hasContent);
   const own = sides.find((side) => side.id === state.seat);
-  const beside = [...shared, ...sides].map((shown) => panel(shown, state, shown === own ? [] : shown.piles));
+  const beside = [...shared.filter((shown) => !isMemory(shown)), ...sides, ...shared.filter(isMemory)].map((shown) => panel(shown, state, shown === own ? [] : shown.piles));
   const across = [...sides.filter((side) => side !== own), ...shared, ...(own ? [own] : [])];
   const isBare = !state.board && state.text && !across.some(hasContent);
   byId("panels").replaceChildren(...(state.board ? beside : []));
