@@ -4,7 +4,7 @@ A name is followed if it may hold a secret and that could matter: it is held dur
 comes from a hidden field, or is in a text that may have to hide it. The rest cost nothing.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from scenarist.analysis.copies import is_copy, origins, pile_under, spelt_out, stripped
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.forks import Forks
-from scenarist.analysis.unseen import Cells, Unseen, expressions_of, is_fatal
+from scenarist.analysis.unseen import Cells, Unseen, expressions_of, is_fatal, laid_open
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -41,6 +41,10 @@ class Veil:
     jumps: set[str]
     cells: Cells
     forked: list[m.Variable]
+    # What its steps may draw on or lay open. A seat behind the veil must not find those labels changed.
+    stirred: set[Source]
+    # The fields that both ways may write, so that to see them change does not show the way.
+    shared: set[m.Field]
 
 
 def jumps_out(*steps: m.Statement) -> set[str]:
@@ -86,11 +90,13 @@ class Flows:
         # The parameters that may show which way a branch went, or which secret action was taken.
         self.forked: dict[m.Variable, Type] = {}
         self._forks = Forks(program, analysis)
+        # A seat that sees one of these fields change may still not know which steps changed it.
+        self.ambiguous: set[m.Field] = set()
         for window, menu in program.menus.items():
             if window in analysis.reached:
-                self._fork(
-                    [program.body(action.routine) for action in menu.actions if action.secret], {_SECRET}
-                )
+                ways = [program.body(action.routine) for action in menu.actions if action.secret]
+                self._fork(ways, {_SECRET})
+                self.ambiguous |= self._written_twice(ways)
         for self._routine in routines:
             if self._routine in program.action_of:
                 self._action(program.action_of[self._routine])
@@ -100,6 +106,7 @@ class Flows:
                 self._live(program.body(self._routine), set())
         self._secret, self._shown = _reached(self._sources, _SECRET), _reached(self._witnesses, _SHOWN)
         self.veils = {step: veil for step, veil in self._veils.items() if self._is_veiled(veil)}
+        self.ambiguous.update(*(veil.shared for veil in self.veils.values()))
         # A test's own names are no part of the game.
         scripts = (step for routine in routines if routine.kind == "script" for step in program.body(routine))
         self.followed = self._followed() - _declared(m.Section(program.settle.span, tuple(scripts)))
@@ -319,7 +326,21 @@ class Flows:
         for holder in [*results, *names]:
             self._sources[holder] |= sources
         cells, forked = heard[0].quietly | heard[1].quietly, self._fork([one, other], sources)
-        self._veils[step] = Veil(sources, [*dict.fromkeys(names)], jumps, cells, forked)
+        steps = (step,) * isinstance(step, m.For) + one + other
+        stirred: set[Source] = {name for name in m.mentions(*steps) if isinstance(name.type, Collection)}
+        stirred |= {
+            name for part in m.walk(*steps) for name in laid_open(part) if isinstance(name, m.Variable)
+        }
+        stirred |= {_SECRET} if self.unseen.of(steps).stirs else set()
+        shared = self._written_twice([one, other])
+        self._veils[step] = Veil(sources, [*dict.fromkeys(names)], jumps, cells, forked, stirred, shared)
+
+    def hides_a_change(self, veil: Veil) -> bool:
+        return bool(veil.cells) or _SECRET in veil.stirred or not self.followed.isdisjoint(veil.stirred)
+
+    def _written_twice(self, ways: list[m.Block]) -> set[m.Field]:
+        writes = Counter(one for way in ways for one in self._analysis.of(*way).writes)
+        return {one for one, times in writes.items() if times > 1 and isinstance(one, m.Field)}
 
     def _is_plain_to_see(self, way: m.Block, other: m.Block) -> bool:
         """Whether the log or the table shows that play has gone this way, and not the other."""
@@ -367,7 +388,11 @@ class Flows:
             pending += more
         needed = set[Source]()
         waiting = [*self._needed, *self.held]
-        waiting += [source for veil in self.veils.values() if veil.cells for source in veil.sources]
+        stirring: dict[Source, list[Source]] = defaultdict(list)
+        for veil in self.veils.values():
+            waiting += veil.sources if veil.cells or _SECRET in veil.stirred else ()
+            for name in veil.stirred:
+                stirring[name] += veil.sources
         while waiting:
             if (
                 (source := waiting.pop()) in self._secret
@@ -375,7 +400,7 @@ class Flows:
                 and not isinstance(source, str)
             ):
                 needed.add(source)
-                waiting += [*self._sources[source], *self._copies[source]]
+                waiting += [*self._sources[source], *self._copies[source], *stirring[source]]
         return {holder for holder in needed if not isinstance(holder, str)}
 
 

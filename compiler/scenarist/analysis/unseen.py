@@ -7,11 +7,12 @@ still remembered would show the way.
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scenarist.analysis.copies import origins, spelt_out
 from scenarist.analysis.effects import Callee, forgets
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import ListOf, Ref, table_of
+from scenarist.language.types import Collection, ListOf, Ref, table_of
 
 # A row by its number, by a local name or by the variable `actor`; or None for any.
 Row = int | m.Variable | m.Field | None
@@ -30,6 +31,8 @@ class Doings:
     may_tell: bool = False
     # It is sure to add to a list that everyone sees.
     lays_out: bool = False
+    # It may draw on a hidden set or list, or lay a hidden cell open, which changes their labels.
+    stirs: bool = False
 
 
 def is_heard(program: Program, part: m.Part) -> bool:
@@ -41,6 +44,14 @@ def is_heard(program: Program, part: m.Part) -> bool:
 
 def expressions_of(step: m.Statement) -> list[m.Expr]:
     return [part for part in m.children(step) if isinstance(part, m.Expr)]
+
+
+def laid_open(step: m.Part) -> Iterable[m.Variable | m.Field | m.Routine]:
+    """What it copies into a public field."""
+    is_public = (
+        isinstance(step, m.Assign) and isinstance(step.target, m.Read) and not step.target.field.seen_by
+    )
+    return origins(step.value) if isinstance(step, m.Assign) and is_public else ()
 
 
 def is_fatal(block: m.Block) -> bool:
@@ -79,6 +90,7 @@ class Unseen:
             total.written |= one.written
             total.quietly |= {} if is_heard_by_now else one.quietly
             total.may_tell |= one.may_tell
+            total.stirs |= one.stirs
             total.decides |= is_sure and one.decides
             total.tells |= is_sure and one.tells
             total.lays_out |= is_sure and one.lays_out
@@ -112,6 +124,9 @@ class Unseen:
         own = Doings()
         for part in m.really(*expressions_of(step)):
             self._add_part(own, part)
+        own.stirs |= any(isinstance(one, m.Field) for one in laid_open(step))
+        if not isinstance(step, m.If):
+            own.stirs |= any(self._is_of_a_pile(part) for part in m.really(*expressions_of(step)))
         match step:
             case m.Let() if step.variable not in self._changed:
                 self._aliases[step.variable] = self.row(step.value)
@@ -130,6 +145,13 @@ class Unseen:
                 _absorb(own, inner := self.of(step.body))
                 own.decides, own.tells = inner.decides, inner.tells
         return own
+
+    def _is_of_a_pile(self, part: m.Part) -> bool:
+        parts = m.walk(spelt_out(self._program, part)) if isinstance(part, m.Call) else [part]
+        return any(
+            isinstance(one, m.Read) and one.field.seen_by and isinstance(one.type, Collection)
+            for one in parts
+        )
 
     def _add_cell(self, own: Doings, place: m.Expr) -> None:
         if isinstance(place, m.Read) and place.field.seen_by:
@@ -153,6 +175,7 @@ class Unseen:
                 own.decides, own.tells = own.decides or inner.decides, own.tells or inner.tells
                 own.may_tell |= inner.may_tell
                 own.lays_out |= inner.lays_out
+                own.stirs |= inner.stirs
             case m.Ask() | m.Offer():
                 heard = is_heard(self._program, part)
                 if isinstance(part, m.Offer):
@@ -209,3 +232,4 @@ def _absorb(total: Doings, *parts: Doings, quietly: bool = True) -> None:
         total.written |= part.written
         total.quietly |= part.quietly if quietly else {}
         total.may_tell |= part.may_tell
+        total.stirs |= part.stirs

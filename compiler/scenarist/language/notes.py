@@ -70,6 +70,8 @@ class Told(Note):
     lasts: bool = False
     # Those from whom it holds a secret read `?`.
     unless_secret: bool = False
+    # A seat that cannot tell that this step runs sees at most the value, and not whose it is.
+    is_ambiguous: bool = False
 
 
 @node("cell", "seats")

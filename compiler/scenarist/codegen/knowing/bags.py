@@ -95,6 +95,17 @@ def is_plain(code: Emitter, seat: Value, bag: Value) -> None:
     code.emit(ir.Return(1))
 
 
+def is_loose(code: Emitter, seat: Value, label: Value) -> Value:
+    """Whether the label is of a draw from a loose bag."""
+    return ir.either(labels.in_bag(label), find(code, seat, labels.payload(label), labels.made(LOOSE)), 0)
+
+
+@function
+def loosen(code: Emitter, seat: Value, bag: Value) -> None:
+    with minds.unless(code, find(code, seat, bag, labels.made(LOOSE))):
+        add(code, seat, bag, labels.made(LOOSE))
+
+
 @function
 def find(code: Emitter, seat: Value, bag: Value, label: Value) -> None:
     """Gives the address of the last such entry, or 0. So to add one and take it out again changes nothing."""
@@ -177,10 +188,21 @@ def withdraw(code: Emitter, seat: Value, label: Value, value: Value) -> None:
             with code.when(draw):
                 unite(code, seat, source, first)
         code.set(draw, at)
-    with code.when(ir.either(unknown, 0, draw)):
-        code.store(find(code, seat, labels.payload(ir.load(draw)), wanted), 0)
+    origin = code.local(ir.either(ir.either(unknown, 0, draw), labels.payload(ir.load(draw)), 0))
     with code.when(ir.either(draw, draw, unknown)):
         code.store(ir.either(draw, draw, unknown), 0)
+    with code.when(origin):
+        code.store(find(code, seat, origin, wanted), 0)
+        # Unseen steps may have made the thing instead, so nothing more is sure of where it seemed to be.
+        with code.when(is_loose(code, seat, label)):
+            loosen(code, seat, origin)
+
+
+@function
+def glimpse(code: Emitter, seat: Value, label: Value, value: Value) -> None:
+    """The seat sees a value, and not whose it is. That can only have come out of a loose bag."""
+    with code.when(is_loose(code, seat, label)):
+        withdraw(code, seat, label, value)
 
 
 @function

@@ -184,13 +184,14 @@ def _unseen_write(code: Emitter, at: Value) -> None:
 
 @for_field
 def write(code: Emitter, stored: m.Field, cell: Value, note: Value, value: Value) -> None:
-    own, steady = note_of(code, stored, cell), steady_watchers(code, stored, cell)
-    watchers = code.local(ir.without(secrets.watchers(code, stored, cell), ir.load(Slot.MUTED)))
+    own = note_of(code, stored, cell)
+    steady = code.local(ir.without(steady_watchers(code, stored, cell), minds.blind(code)))
+    watchers = code.local(ir.without(secrets.watchers(code, stored, cell), minds.blind(code)))
     minds.add_to(code, minds.of(code).news, doubt_in(code, note, 0, watchers))
     tell(code, note, value, steady)
     with minds.each_seat(code) as seat, code.block() as done:
         at, label = code.local(minds.column(own, seat)), code.local(ir.load(minds.column(note, seat)))
-        with code.when(ir.has_bit(ir.without(minds.blind(code), steady), seat)):
+        with code.when(ir.has_bit(minds.blind(code), seat)):
             _unseen_write(code, at)
             code.emit(ir.Break(done))
         with code.when(labels.is_a(label, Kind.GIVEN)):
@@ -243,7 +244,7 @@ def blur(code: Emitter, stored: m.Field, row: Value, seats: Value, bag: Value) -
 
     def at_cell(cell: Value) -> None:
         note, value = note_of(code, stored, cell), code.local(storage.value_of(code, stored, cell))
-        with minds.each_seat(code, ir.without(seats, secrets.watchers(code, stored, cell))) as seat:
+        with minds.each_seat(code, seats) as seat:
             at = code.local(minds.column(note, seat))
             label = code.local(ir.load(at))
             with code.when(ir.either(bag, ir.either(labels.is_known(label), value, labels.in_bag(label)), 0)):
@@ -260,8 +261,7 @@ def blur(code: Emitter, stored: m.Field, row: Value, seats: Value, bag: Value) -
 def loosen(code: Emitter, seats: Value, bag: Value) -> None:
     with minds.each_seat(code, seats) as seat:
         bags.close(code, seat, bag)
-        with minds.unless(code, bags.find(code, seat, bag, labels.made(bags.LOOSE))):
-            bags.add(code, seat, bag, labels.made(bags.LOOSE))
+        bags.loosen(code, seat, bag)
 
 
 @for_field

@@ -134,7 +134,11 @@ def _copy_one(code: Emitter, pile: Value, seat: Value, index: Value) -> None:
     at = head(code, pile, seat)
     code.return_if(labels.is_shown(ir.load(at)), ir.load(at))
     label = code.local(ir.either(labels.is_a(ir.load(at), Kind.BAG), ir.load(at), 0))
-    with minds.unless(code, ir.has_bit(minds.blind(code), seat)), code.when(_spread(code, pile, seat, 0)):
+    is_blind = code.local(ir.has_bit(minds.blind(code), seat))
+    # With no tie, it draws from the bag only if it may have left the list.
+    with code.when(is_blind), minds.unless(code, bags.is_loose(code, seat, label)):
+        code.set(label, ir.op("and", label, labels.CHANCE))
+    with minds.unless(code, is_blind), code.when(_spread(code, pile, seat, 0)):
         code.set(label, minds.tied(code, minds.slot(code, at, index)))
     code.emit(ir.Return(ir.either(labels.kind_of(label), label, ir.op("or", label, labels.made(Kind.SOME)))))
 
@@ -373,7 +377,7 @@ def size_doubt(code: Emitter, note: Value) -> None:
 @function
 def came_from(code: Emitter, pile: Value, source: Value) -> None:
     """These things have left a field, so all can count them, and know that they were among its members."""
-    with minds.each_seat(code) as seat:
+    with minds.each_seat(code, ir.without(-1, minds.blind(code))) as seat:
         at, origin = head(code, pile, seat), ir.load(head(code, source, seat))
         with code.when(ir.op("and", labels.is_a(ir.load(at), Kind.OPAQUE), labels.in_bag(origin))):
             code.store(at, origin)
@@ -383,6 +387,12 @@ def came_from(code: Emitter, pile: Value, source: Value) -> None:
 def lay_out(code: Emitter, pile: Value, seats: Value) -> None:
     with minds.each_seat(code, seats) as seat, code.below(length(pile)) as index:
         bags.owe(code, seat, label_at(code, head(code, pile, seat), index), member(code, pile, index))
+
+
+@function
+def glimpse(code: Emitter, pile: Value, seats: Value) -> None:
+    with minds.each_seat(code, seats) as seat, code.below(length(pile)) as index:
+        bags.glimpse(code, seat, label_at(code, head(code, pile, seat), index), member(code, pile, index))
 
 
 @function

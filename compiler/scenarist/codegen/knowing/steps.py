@@ -176,7 +176,8 @@ def _stored_in_field(code: Emitter, step: n.Stored, target: m.Read) -> None:
         note = tracing.new_note(code, kind)
         cells.write(code, stored, cell, note, tracing.trace(code, step.value, note, step.is_shown))
         return
-    watchers = cells.steady_watchers(code, stored, cell)
+    # Those who cannot tell that this runs have lost track of the list, and see it again when they look.
+    watchers = code.local(ir.without(cells.steady_watchers(code, stored, cell), minds.blind(code)))
     if step.operator != "=":
         pile = tracing.place_pile(code, target, cell)
         tracing.change(code, pile, kind, step.operator, step.value, step.is_shown, watchers)
@@ -281,15 +282,24 @@ def _told(code: Emitter, step: n.Told) -> None:
         seats, muted = code.local(scalars.scalar(code, step.seats)), ir.load(Slot.MUTED)
         if step.unless_secret:
             code.set(seats, ir.without(seats, ir.op(">>", _doubt(code, step.thing), 32)))
+        unsure = code.local(
+            ir.without(ir.op("and", seats, minds.blind(code)), muted) if step.is_ambiguous else 0
+        )
+        code.set(seats, ir.without(seats, unsure))
         if isinstance(step.thing.type, Collection):
             pile, _ = tracing.pile_of(code, step.thing, is_shown=True)
             if step.lasts:
                 piles.lay_out(code, pile, muted)
+            if step.is_ambiguous:
+                piles.glimpse(code, pile, unsure)
             minds.add_to(code, minds.of(code).news, piles.see(code, pile, ir.without(seats, muted)))
             return
         note = tracing.new_note(code, step.thing.type)
         value = code.local(tracing.trace(code, step.thing, note, is_shown=True))
         cells.tell(code, note, value, ir.without(seats, muted))
+        if step.is_ambiguous:
+            with minds.each_seat(code, unsure) as seat:
+                bags.glimpse(code, seat, ir.load(minds.column(note, seat)), value)
         if step.lasts:
             with minds.each_seat(code, muted) as seat:
                 bags.owe(code, seat, ir.load(minds.column(note, seat)), value)

@@ -94,7 +94,7 @@ class Noter(SimpleSteps):
             return []
         names = tuple(self.name(name, seats.span) for name in veil.names if self.is_followed(name))
         if not (
-            veil.cells
+            self.flows.hides_a_change(veil)
             or names
             or any(map(self.is_followed, veil.forked))
             or ("return" in veil.jumps and self.is_followed(self.routine))

@@ -10,7 +10,7 @@ from scenarist.analysis.unseen import expressions_of, is_heard
 from scenarist.language import make, ops
 from scenarist.language import notes as n
 from scenarist.language import tree as m
-from scenarist.language.types import NUMBER, TRUTH, Collection, Number, Ref, SetOf, table_of
+from scenarist.language.types import NUMBER, TRUTH, Collection, ListOf, Number, Ref, SetOf, table_of
 from scenarist.passes.follow.hoisting import agreement, has_effects
 from scenarist.passes.follow.parts import Parts, Steps, all_but, call, everyone, handed, members_of
 
@@ -26,6 +26,35 @@ def with_no_note(condition: m.Expr, chosen: m.Variable) -> m.Expr:
         )
 
     return m.rewritten(condition, plain)
+
+
+def _shown_by(step: m.Assign, target: m.Read) -> Iterator[tuple[m.Expr, m.Expr | None]]:
+    """What can be read off a public field after an assignment, and on what condition."""
+    kind, value, span = target.type, step.value, step.span
+    if isinstance(kind, Number) and target.field.clamped:
+        result = value if step.operator == "=" else m.Binary(NUMBER, span, step.operator, target, value)
+        given = stripped(value).type
+        if (
+            step.operator == "="
+            and isinstance(given, Number)
+            and kind.low <= given.low <= given.high <= kind.high
+        ):
+            yield value, None
+        elif step.operator != "=":
+            above = m.Binary(TRUTH, span, ">", result, make.number(kind.low, span))
+            below = m.Binary(TRUTH, span, "<", result, make.number(kind.high, span))
+            yield value, m.Binary(TRUTH, span, "and", above, below)
+    elif not isinstance(kind, Collection) or (isinstance(kind, ListOf) and step.operator != "-"):
+        yield value, None
+    elif isinstance(one := m.unconverted(value), m.Builtin) and one.op is ops.SINGLE:
+        is_there = call(ops.IN, TRUTH, span, one.arguments[0], target)
+        yield value, {"=": None, "+": make.negation(is_there), "-": is_there}[step.operator]
+    elif step.operator == "=":
+        yield value, None
+    elif isinstance(kind, SetOf) and isinstance(value.type, SetOf) and step.operator == "+":
+        member = make.local(m.Variable("member", kind.element), span)
+        both = m.Query(value.type, span, member.variable, value, call(ops.IN, TRUTH, span, member, target))
+        yield value, make.negation(call(ops.ANY, TRUTH, span, both))
 
 
 class SimpleSteps(Parts):
@@ -170,13 +199,19 @@ class SimpleSteps(Parts):
         """What goes into a public field is seen, and so is where it goes."""
         if has_effects(target) or has_effects(step.value):
             return
-        yield from self.told(step.value, everyone(step.span), lasts=step.operator != "-")
-        changes = None
+        span, is_ambiguous, changes = step.span, target.field in self.flows.ambiguous, None
         if step.operator == "=" and not isinstance(target.type, Collection):
-            changes = self.marker.unheeded(m.Binary(TRUTH, step.span, "!=", target, step.value))
+            changes = self.marker.unheeded(m.Binary(TRUTH, span, "!=", target, step.value))
+        for thing, when in _shown_by(step, target):
+            when = when and self.marker.unheeded(when)
+            for note in self.told(thing, everyone(span), when, lasts=step.operator != "-"):
+                if changes and not is_ambiguous:
+                    yield replace(note, when=make.negation(changes), is_ambiguous=True)
+                    note = replace(note, when=changes)
+                yield replace(note, is_ambiguous=is_ambiguous)
         for index in target.indices:
             if isinstance(stripped(index), m.Local):
-                yield from self.told(index, everyone(step.span), changes)
+                yield from self.told(index, everyone(span), changes)
 
     def perform(self, step: m.Perform, later: m.Block) -> Steps:
         span, before, after = step.span, list[m.Statement](), list[m.Statement]()
