@@ -114,6 +114,23 @@ procedure play:
   offer cheating to red
   ask(pea)
 """,
+    "a piece that may have changed places in private": """
+grid Cell(x: 1..3, y: 1..1)
+piece Cup up to 3:
+  at: Cell
+  pea: yes/no, seen by red
+invariant "One pea": count(cup in Cup where cup.pea) == 1
+procedure play:
+  for cell in Cell:
+    let cup = new Cup(at: cell, pea: cell == a1)
+    show cup.pea to blue
+  draft by red:
+    red chooses turns in 0..2
+    for cup in Cup: cup.at = Cell((cup.at.x + turns) mod 3 + 1, 1)
+  blue chooses pick in Cell
+  if any(cup in Cup where cup.at == pick and cup.pea): blue wins "found"
+  red wins "missed"
+""",
     "a card that was shown and shuffled back": PACK
     + NAME_IT
     + """

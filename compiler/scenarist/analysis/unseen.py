@@ -69,6 +69,14 @@ class Unseen:
         """The `changed` names are those that are assigned to."""
         self._program, self._changed = program, changed
         self._aliases: dict[m.Variable, Row] = {}
+        # The names that are given a new piece.
+        self.made: set[m.Variable] = set()
+        # What each parameter of an action, and each name of a loop, is one of.
+        self._domains = {
+            parameter: domain
+            for action in program.actions
+            for parameter, domain in zip(action.routine.parameters, action.domains, strict=True)
+        }
         self._known: dict[Callee, Doings] = {}
         self._steps: dict[m.Statement, Doings] = {}
         self._fresh: set[Callee] = set()
@@ -102,7 +110,9 @@ class Unseen:
         actions = [action for action in self._program.menus[offer.window].actions if action.secret]
         side: _Rows = {self._program.actor: self.row(offer.side)}
         return {
-            cell: None for one in actions for cell in _renamed(self._of_callee(one.routine).written, side)
+            cell: None
+            for one in actions
+            for cell in self._renamed(self._of_callee(one.routine).written, side)
         }
 
     def row(self, index: m.Expr) -> Row:
@@ -115,6 +125,22 @@ class Unseen:
                 return index.field
         return None
 
+    def _renamed(self, cells: Cells, rows: _Rows) -> Cells:
+        """In the caller's terms. A name that it does not give may be any row, unless it is a new one."""
+        return {
+            (stored, row if isinstance(row, int) or row is None else rows.get(row)): None
+            for stored, row in cells
+            if row not in self.made
+        }
+
+    def _is_new(self, value: m.Expr) -> bool:
+        match value := m.unconverted(value):
+            case m.Call() if value.routine.kind != "value":
+                steps = m.walk(*self._program.body(value.routine))
+                results = [step.value for step in steps if isinstance(step, m.Return)]
+                return bool(results) and all(one and self.row(one) in self.made for one in results)
+        return isinstance(value, m.New)
+
     def _jumps(self, step: m.Statement) -> bool:
         return not isinstance(step, m.Let | m.Assign | m.Perform) and any(
             isinstance(part, m.Jump | m.Return) for part in m.walk(step)
@@ -122,6 +148,8 @@ class Unseen:
 
     def _of_step(self, step: m.Statement) -> Doings:
         own = Doings()
+        if isinstance(step, m.For):
+            self._domains[step.variable] = step.source
         for part in m.really(*expressions_of(step)):
             self._add_part(own, part)
         own.stirs |= any(isinstance(one, m.Field) for one in laid_open(step))
@@ -130,6 +158,7 @@ class Unseen:
         match step:
             case m.Let() if step.variable not in self._changed:
                 self._aliases[step.variable] = self.row(step.value)
+                self.made |= {step.variable} if self._is_new(step.value) else set()
             case m.Assign(target=m.Read() as target):
                 self._add_cell(own, target)
                 own.lays_out |= _lays_out(step, target)
@@ -157,6 +186,31 @@ class Unseen:
         if isinstance(place, m.Read) and place.field.seen_by:
             cell = place.field, self.row(place.indices[0]) if place.indices else None
             own.written[cell] = own.quietly[cell] = None
+        if isinstance(place, m.Read) and _is_a_place(place.field) and not self._was_nowhere(place):
+            # Pieces that may have changed places in private can no longer be told apart.
+            faces = (f for f in self._program.fields if f.table is place.field.table and f.seen_by)
+            own.written |= dict.fromkeys((face, self.row(place.indices[0])) for face in faces)
+
+    def _was_nowhere(self, place: m.Read) -> bool:
+        """Whether the piece is one of some that are not on the table yet."""
+        piece = m.unconverted(place.indices[0])
+        things = self._domains.get(piece.variable) if isinstance(piece, m.Local) else None
+        seen = set[m.Routine | None]()
+        while things is not None:
+            match things := m.unconverted(things):
+                case m.Query(each=None) if any(
+                    _is_none(test, things.variable, place.field) for test in m.conjuncts(things.where)
+                ):
+                    return True
+                case m.Query(each=None) | m.Ranked():
+                    things = things.source
+                case m.Builtin(op=ops.SINGLE | ops.FIRST):
+                    things = things.arguments[0]
+                case _:
+                    is_new = isinstance(things, m.Call) and things.routine not in seen
+                    seen.add(routine := getattr(things, "routine", None))
+                    things = self._program.formula(routine) if is_new and routine else None
+        return False
 
     def _add_part(self, own: Doings, part: m.Part) -> None:
         whole: list[m.Field] = []
@@ -170,8 +224,8 @@ class Unseen:
                         for name, one in zip(part.routine.parameters, part.arguments, strict=True)
                     },
                 }
-                own.written |= _renamed(inner.written, rows)
-                own.quietly |= _renamed(inner.quietly, rows)
+                own.written |= self._renamed(inner.written, rows)
+                own.quietly |= self._renamed(inner.quietly, rows)
                 own.decides, own.tells = own.decides or inner.decides, own.tells or inner.tells
                 own.may_tell |= inner.may_tell
                 own.lays_out |= inner.lays_out
@@ -179,7 +233,7 @@ class Unseen:
             case m.Ask() | m.Offer():
                 heard = is_heard(self._program, part)
                 if isinstance(part, m.Offer):
-                    cells = _renamed(
+                    cells = self._renamed(
                         self._of_callee(part.window).written, {self._program.actor: self.row(part.side)}
                     )
                     own.written |= cells
@@ -208,7 +262,7 @@ class Unseen:
                     self._program.settle,
                     *(a.routine for a in self._program.menus[callee].actions),
                 ):
-                    total.written |= _renamed(self._of_callee(routine).written, {actor: actor})
+                    total.written |= self._renamed(self._of_callee(routine).written, {actor: actor})
                 self._known[callee] = total
         return self._known.get(callee) or Doings()
 
@@ -220,11 +274,20 @@ def _lays_out(step: m.Assign, target: m.Read) -> bool:
     return False
 
 
-def _renamed(cells: Cells, rows: _Rows) -> Cells:
-    """In the caller's terms. A name that the caller does not give may be any row."""
-    return {
-        (stored, row if isinstance(row, int) or row is None else rows.get(row)): None for stored, row in cells
-    }
+def _is_a_place(stored: m.Field) -> bool:
+    """Whether it says where a piece stands."""
+    is_of_a_piece = stored.table is not None and stored.table.kind == "piece" and not stored.keys
+    is_on_a_grid = isinstance(stored.type, Ref) and stored.type.table.kind == "grid"
+    return is_of_a_piece and (stored.name == "at" or is_on_a_grid)
+
+
+def _is_none(test: m.Expr, row: m.Variable, stored: m.Field) -> bool:
+    match test:
+        case m.Binary(
+            operator="==", left=m.Read(indices=[m.Local() as piece]) as read, right=m.Const(value=0)
+        ):
+            return read.field is stored and piece.variable is row
+    return False
 
 
 def _absorb(total: Doings, *parts: Doings, quietly: bool = True) -> None:

@@ -163,6 +163,8 @@ class Parts:
         actor, rows = self.program.actor, dict[m.Field, list[m.Expr | None]]()
         for stored, row in cells:
             named: m.Expr | None = None
+            if row in self.flows.unseen.made and row not in self.scope:
+                continue
             if isinstance(row, int):
                 named = m.Const(Ref(stored.axes[0]), span, row)
             elif row is actor:
