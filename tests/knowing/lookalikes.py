@@ -76,8 +76,9 @@ def _untrue(seen, truth):
     if "remembered" not in seen:
         return []
     if isinstance(truth, list):
-        members = Counter(one for one in seen["remembered"] if one is not None)
-        return [(seen, truth)] * (not members <= Counter(truth))
+        placed = zip(seen["remembered"], seen.get("positions", ()), strict=False)
+        is_misplaced = any(place and truth[place - 1] != member for member, place in placed)
+        return [(seen, truth)] * (is_misplaced or not Counter(seen["remembered"]) <= Counter(truth))
     return [(seen, truth)] * (seen["remembered"] != truth)
 
 

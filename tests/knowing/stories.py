@@ -104,7 +104,11 @@ class Writer:
             lines.append("shuffle stock")
         else:
             lines += [f"{cell.format(self.side(scope))} = roll(d2)" for cell in self._cells]
-        for _ in range(self.dice.randint(4, 7)):
+        # Only a seat that knows something can be seen to forget it.
+        for _ in range(self.dice.randrange(3)):
+            known = self.one("deck", "first(deck)") if self._is_of_cards else self.cell(scope)
+            lines.append(f"show {known} to {self.side(scope)}")
+        for _ in range(self.dice.randint(3, 6)):
             lines += ["beat()", *self.step(scope, 2)]
         lines += [f"{seat} chooses call in 0..2" for seat in self.seats[:2]]
         # A guess that is played out then shows what it took the local names to be.
@@ -149,7 +153,7 @@ class Writer:
         if self.only_cards:
             return self.one("roll(d2) == 1", f"first({self.hidden_list(scope)}) == king")
         return self.one(
-            lambda: f"{self.figure(scope)} == 1",
+            "roll(d2) == 1",
             lambda: f"{self.figure(scope)} == 1",
             lambda: f"{self.card(scope)} == king",
             f"king in {self.things(scope)}",
@@ -161,7 +165,7 @@ class Writer:
         kinds = [self.move] * 3 * self._is_of_cards + [self.look] * 2
         kinds += [] if self.only_cards else [*[self.store] * 4, self.bind, self.bind, self.change_sight]
         kinds += [self.choose, self.choose] * scope.is_open
-        kinds += [self.branch, self.branch] * (depth > 0)
+        kinds += [self.branch] * 2 * max(depth, 0)
         kinds += [self.act, self.private] * (depth == 2)
         return self.dice.choice(kinds)(scope, depth - 1)
 

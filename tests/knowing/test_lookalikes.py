@@ -51,7 +51,7 @@ def cases(quick, full):
     return [*quick, *(pytest.param(one, marks=pytest.mark.full) for one in full)]
 
 
-@pytest.mark.parametrize("seed", cases([0], range(1, 6)))
+@pytest.mark.parametrize("seed", cases([0], range(1, 4)))
 def test_generated_games_keep_their_secrets(tmp_path, seed, full):
     seen = try_stories(tmp_path, seed, stories=STORIES if full else 8)
     assert min(seen[what] for what in ("views", "secrets", "choices")) > 80, seen

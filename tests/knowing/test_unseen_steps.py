@@ -100,3 +100,17 @@ def test_a_card_that_is_shown_in_a_secret_action_stays_in_the_deck(tmp_path):
         match.choose("tip")
         for fields in guesses(match):
             assert sorted(fields["deck"]) == ["ace", "jack", "king", "queen"]
+
+
+def test_cards_that_are_chosen_in_secret_and_laid_open_leave_the_guess(tmp_path):
+    steps = [
+        "repeat 2: red.hand += take(deck)",
+        "red secretly may choose up to 2 of red.hand as played:",
+        "  red.hand -= played",
+        "  pile += played",
+    ]
+    for match in games(tmp_path, steps, "var pile: list of Card up to 9\n"):
+        match.choose(match.options()[0], "no more")
+        for fields in guesses(match):
+            cards = fields["deck"] + fields["Side.hand"]["red"] + fields["pile"]
+            assert sorted(cards) == ["ace", "jack", "king", "queen"]

@@ -377,7 +377,8 @@ def size_doubt(code: Emitter, note: Value) -> None:
 @function
 def came_from(code: Emitter, pile: Value, source: Value) -> None:
     """These things have left a field, so all can count them, and know that they were among its members."""
-    with minds.each_seat(code, ir.without(-1, minds.blind(code))) as seat:
+    # If none have, a seat that cannot tell that this runs has seen nothing.
+    with minds.each_seat(code, ir.either(length(pile), -1, ir.without(-1, minds.blind(code)))) as seat:
         at, origin = head(code, pile, seat), ir.load(head(code, source, seat))
         with code.when(ir.op("and", labels.is_a(ir.load(at), Kind.OPAQUE), labels.in_bag(origin))):
             code.store(at, origin)
