@@ -1,7 +1,7 @@
 """`knows` may stand only where the rules do not depend on it."""
 
 import pytest
-from scratch import compiled, errors
+from scratch import command, compiled, errors, game_file
 
 WORLD = """
 var plan: 0..9, seen by red
@@ -65,3 +65,41 @@ def test_nor_through_values(tmp_path):
 def test_it_needs_a_field_or_a_name(tmp_path):
     (found,) = errors(tmp_path, WORLD + 'procedure play: log "{blue knows (plan + 1)}"')
     assert found.message == "'knows' needs a field, a variable of the game or a local name."
+
+
+LOOK = """
+var prize: 1..6, hidden
+var score: number
+value is_known(side: Side) = side knows prize
+procedure hide: prize = roll(d6)
+procedure peek: show prize to red
+procedure tell: log "It is {prize}."
+script only_red_knows:
+  expect is_known(red) and not is_known(blue)
+script blue_is_not_told:
+  expect log for blue says "It is ?."
+procedure play:
+  hide()
+  draw "over"
+"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ("peek()\n  expect red knows prize and not (red sees prize) and not (blue knows prize)", "1 passed"),
+        ("peek()\n  only_red_knows()", "1 passed"),
+        ("peek()\n  hide()\n  expect red knows prize", "'red knows prize' does not hold"),
+        ("tell()\n  blue_is_not_told()", "1 passed"),
+    ],
+)
+def test_a_test_may_ask(steps, said, tmp_path):
+    file = game_file(tmp_path, f'{LOOK}test "memory":\n  hide()\n  {steps}')
+    done = command("test", file)
+    assert said in done.stdout + done.stderr
+
+
+def test_but_not_a_procedure_that_only_a_test_calls(tmp_path):
+    text = 'procedure cheat:\n  if is_known(red): score = 1\ntest "t":\n  cheat()\n  expect score == 0'
+    done = command("test", game_file(tmp_path, LOOK + text))
+    assert "The rules cannot depend on what a side remembers." in done.stdout + done.stderr

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, cast
 
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.mutant import Mutant
 from scenarist.language.types import Table
@@ -133,10 +134,25 @@ class Program:
 
     @cached_property
     def is_heard_by_seats(self) -> bool:
-        """Tests need to know what a seat knows only if one of them reads that seat's log."""
-        parts = m.walk(*(step for test in self.tests for step in self.body(test.routine)))
-        readers = (part.arguments[0] for part in parts if isinstance(part, m.ExpectLog))
-        return not self.tests or not all(map(m.is_no, readers))
+        """Tests need to know what a seat knows only if one of them asks, or reads that seat's log."""
+        return not self.tests or any(
+            (isinstance(part, m.ExpectLog) and not m.is_no(part.arguments[0]))
+            or (isinstance(part, m.Builtin) and part.op is ops.KNOWS)
+            for part in self.parts_of_tests()
+        )
+
+    def parts_of_tests(self) -> Iterator[m.Node]:
+        """What the tests say themselves, or in their scripts and values: all but the procedures they call."""
+        routines = [test.routine for test in self.tests]
+        found = set(routines)
+        for routine in routines:
+            for part in m.walk(*m.children(self.definition(routine))):
+                yield part
+                if not isinstance(part, m.Call) or part.routine in found:
+                    continue
+                if part.routine.kind in ("script", "value"):
+                    found.add(part.routine)
+                    routines.append(part.routine)
 
     def definition(self, routine: m.Routine) -> m.Definition:
         return self.definitions.get(routine, _EMPTY)

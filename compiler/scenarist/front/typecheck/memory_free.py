@@ -5,7 +5,10 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.support.diagnostics import Report, Span, error
 
-_HINT = "Use 'sees' here. 'knows' is for a strategy, a guess, a describe, the display, a look or a log line."
+_HINT = (
+    "Use 'sees' here. "
+    "'knows' is for a strategy, a guess, a test, a describe, the display, a look or a log line."
+)
 
 
 def require_memory_free(program: Program, report: Report) -> None:
@@ -34,5 +37,8 @@ def _ruling_routines(program: Program) -> dict[m.Routine, None]:
     """Those that the engine runs by itself, other than to tell, draw or advise."""
     routines = [program.play, program.settle, *program.invariants, *program.sheets, *program.checked]
     routines.append(program.scoring)
-    routines += [one.routine for one in program.actions] + [test.routine for test in program.tests]
+    routines += [one.routine for one in program.actions]
+    # A test may ask, but the procedures that it calls are rules.
+    called = (part.routine for part in program.parts_of_tests() if isinstance(part, m.Call))
+    routines += [routine for routine in called if routine.kind not in ("script", "value")]
     return dict.fromkeys(filter(None, [*routines, *(stored.seen_by for stored in program.fields)]))
