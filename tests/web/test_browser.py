@@ -342,3 +342,29 @@ def test_a_piece_slides_only_where_its_looks_tell_which_it_is(browser, tmp_path)
         assert page.evaluate("moves") == []
         press(page, "Push")
         assert page.evaluate("moves") == ["transform"]
+
+
+def test_your_own_hand_is_on_the_screen_at_a_table_of_four(browser, tmp_path):
+    game = write(
+        tmp_path,
+        """
+        game "Four Hands"
+        sides north, east, south, west
+        table Card: ace, king
+        var trick: list of Card = [king]
+        field Side.hand: list of Card = [ace, king], seen by it
+        procedure play:
+          north chooses card in north.hand
+          draw "over"
+        look of card in Card: shape: "card"
+        look of side in Side:
+          score "Points": 0
+          figure "Bid": 0
+          figure "Tricks": 0
+          pile "Hand": side.hand
+        look: pile "Trick": trick
+        """,
+    )
+    bots = [word for side in ("east", "south", "west") for word in ("--bot", f"{side}=random")]
+    with served(tmp_path, game, *bots) as (_, links), opened(browser, links["north"]) as page:
+        expect(page.locator("#spread .deciding .cards")).to_be_in_viewport(ratio=1, timeout=2000)
