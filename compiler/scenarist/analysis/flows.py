@@ -87,6 +87,8 @@ class Flows:
         # What a guess may work out again, and the names that are in use during a decision.
         self.redone: dict[m.Variable, m.Expr] = {}
         self.held: set[m.Variable] = set()
+        # The place that a name's things were picked from, if they are only some of it or in a new order.
+        self.picked_from: dict[Holder, m.Expr | None] = {}
         # The parameters that may show which way a branch went, or which secret action was taken.
         self.forked: dict[m.Variable, Type] = {}
         self._forks = Forks(program, analysis)
@@ -183,7 +185,11 @@ class Flows:
     def _flow(self, holder: Holder, value: m.Expr) -> None:
         self._sources[holder] |= self.sources(value)
         self._witnesses[holder].update(self._witnesses_of(value))
-        self._copy(holder, spelt_out(self._program, value))
+        self._copy(holder, value := spelt_out(self._program, value))
+        if isinstance(name := m.unconverted(value), m.Local):
+            self.picked_from[holder] = self.picked_from.get(name.variable)
+        else:
+            self.picked_from[holder] = None if is_copy(value) else pile_under(value)
 
     def _copy(self, holder: Holder, value: m.Expr | None) -> None:
         for origin in origins(value) if value else ():
@@ -195,7 +201,8 @@ class Flows:
 
     def _pick(self, variable: m.Variable, options: m.Expr, is_secret: bool) -> None:
         self._witnesses[variable].add(_SHOWN)
-        self._copy(variable, pile_under(spelt_out(self._program, options)))
+        self.picked_from[variable] = pile_under(spelt_out(self._program, options))
+        self._copy(variable, self.picked_from[variable])
         self._sources[variable] |= {_SECRET, *self.sources(options)} if is_secret else set()
 
     def _action(self, action: m.Action) -> None:

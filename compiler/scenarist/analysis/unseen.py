@@ -125,6 +125,9 @@ class Unseen:
                 return index.field
         return None
 
+    def cell(self, place: m.Read) -> tuple[m.Field, Row]:
+        return place.field, self.row(place.indices[0]) if place.indices else None
+
     def _renamed(self, cells: Cells, rows: _Rows) -> Cells:
         """In the caller's terms. A name that it does not give may be any row, unless it is a new one."""
         return {
@@ -184,8 +187,7 @@ class Unseen:
 
     def _add_cell(self, own: Doings, place: m.Expr) -> None:
         if isinstance(place, m.Read) and place.field.seen_by:
-            cell = place.field, self.row(place.indices[0]) if place.indices else None
-            own.written[cell] = own.quietly[cell] = None
+            own.written[self.cell(place)] = own.quietly[self.cell(place)] = None
         if isinstance(place, m.Read) and _is_a_place(place.field) and not self._was_nowhere(place):
             # Pieces that may have changed places in private can no longer be told apart.
             faces = (f for f in self._program.fields if f.table is place.field.table and f.seen_by)

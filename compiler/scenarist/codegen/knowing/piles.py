@@ -385,6 +385,15 @@ def came_from(code: Emitter, pile: Value, source: Value) -> None:
 
 
 @function
+def count(code: Emitter, pile: Value) -> None:
+    """These things are going into a field, so all can count them."""
+    with minds.each_seat(code, ir.without(-1, minds.blind(code))) as seat:
+        at = head(code, pile, seat)
+        with code.when(labels.is_a(ir.load(at), Kind.OPAQUE)):
+            code.store(at, ir.op("or", labels.made(Kind.SOME), ir.op("and", ir.load(at), labels.CHANCE)))
+
+
+@function
 def lay_out(code: Emitter, pile: Value, seats: Value) -> None:
     with minds.each_seat(code, seats) as seat, code.below(length(pile)) as index:
         bags.owe(code, seat, label_at(code, head(code, pile, seat), index), member(code, pile, index))

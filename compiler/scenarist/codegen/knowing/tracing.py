@@ -187,13 +187,16 @@ def change(
                 piles.add(code, pile, note, value, cells.capacity(kind))
 
     with code.scope():
-        doubt = _each_member(code, stripped(things), put, is_shown, pile if sign == "-" else None)
+        left, joined = (pile, None) if sign == "-" else (None, pile)
+        doubt = _each_member(code, stripped(things), put, is_shown, left, joined)
         with code.when(ir.either(ir.load(ir.add(pile, piles.IS_FIELD)), 0, doubt)):
             piles.obscure(code, pile, doubt)
 
 
-def _each_member(code: Emitter, things: m.Expr, put: Put, is_shown: bool, left: Value | None) -> Value:
-    """Gives the doubt about how many there are. `left` is the pile that they leave, if they do."""
+def _each_member(
+    code: Emitter, things: m.Expr, put: Put, is_shown: bool, left: Value | None, joined: Value | None
+) -> Value:
+    """Gives the doubt about how many there are. They leave one of the two piles, or join the other."""
     note = new_note(code, groups.kind_of(things).element)
     match things:
         case m.Builtin(op=ops.SINGLE, arguments=[thing]):
@@ -209,6 +212,9 @@ def _each_member(code: Emitter, things: m.Expr, put: Put, is_shown: bool, left: 
                     put(note, code.local(trace(code, thing, note, is_shown)))
             return 0
     source, doubt = pile_of(code, things, is_shown)
+    if joined is not None:
+        with code.when(ir.load(ir.add(joined, piles.IS_FIELD))):
+            piles.count(code, source)
     piles.line_up(code, source)
     with code.below(piles.length(source)) as index:
         piles.copy_member(code, source, index, note, -1)

@@ -13,6 +13,7 @@ from scenarist.language import tree as m
 from scenarist.language.types import NUMBER, TRUTH, Collection, ListOf, Number, Ref, SetOf, table_of
 from scenarist.passes.follow.hoisting import agreement, has_effects
 from scenarist.passes.follow.parts import Parts, Steps, all_but, call, everyone, handed, members_of
+from scenarist.passes.follow.sifting import sifting
 
 
 def with_no_note(condition: m.Expr, chosen: m.Variable) -> m.Expr:
@@ -183,6 +184,8 @@ class SimpleSteps(Parts):
                 real,
             ]
         steps: Steps = [self.stored(real.target, value, operator), real]
+        if isinstance(target.type, Collection) and (sifted := sifting(self, step, target, steps[0])):
+            return sifted
         # Which list has grown or shrunk is plain to see.
         is_emptied = isinstance(value, m.Const) and value.value == ()
         if operator != "=" or is_emptied or not any(map(self.may_be_secret, target.indices)):
