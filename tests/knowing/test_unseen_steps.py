@@ -114,3 +114,18 @@ def test_cards_that_are_chosen_in_secret_and_laid_open_leave_the_guess(tmp_path)
         for fields in guesses(match):
             cards = fields["deck"] + fields["Side.hand"]["red"] + fields["pile"]
             assert sorted(cards) == ["ace", "jack", "king", "queen"]
+
+
+def test_a_card_that_a_secret_action_plays_leaves_the_rest_of_the_hand_in_its_bag(tmp_path):
+    action = """
+var pile: list of Card up to 9
+window playing
+action lay(card in actor.hand) secretly during playing:
+  actor.hand -= card
+  pile += card
+"""
+    for match in games(tmp_path, ["repeat 2: red.hand += take(deck)", "offer playing to red"], action):
+        match.choose("lay", match.options("lay")[0])
+        for fields in guesses(match):
+            cards = fields["deck"] + fields["Side.hand"]["red"] + fields["pile"]
+            assert sorted(cards) == ["ace", "jack", "king", "queen"]

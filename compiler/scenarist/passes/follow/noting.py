@@ -66,6 +66,10 @@ class SimpleSteps(Parts):
         routine, span, actor = self.routine, self.routine.span, self.program.actor
         action = self.program.action_of.get(routine)
         aware = self.seats(m.Read(actor.type, span, actor, ()), span) if action and action.secret else None
+        # It falls first, since even a pick from a list changes the labels of that.
+        if aware:
+            self.tidies = True
+            yield n.Veiled(span, all_but(aware))
         for place, parameter in enumerate(routine.parameters, 1):
             if not self.is_followed(parameter):
                 continue
@@ -81,9 +85,6 @@ class SimpleSteps(Parts):
             yield from self.held(parameter, span, aware and domain)
         if action:
             yield from self.telling(action.saying, aware or everyone(span))
-        if aware:
-            self.tidies = True
-            yield n.Veiled(span, all_but(aware))
 
     def let(self, step: m.Let, options: m.Expr | None = None) -> Steps:
         """It has `options` if it is to keep the answer to a secret choice."""
