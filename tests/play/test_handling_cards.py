@@ -69,3 +69,19 @@ def test_a_card_that_was_passed_is_remembered_in_a_sorted_hand(tmp_path):
     state = called_on(tmp_path, passing + HANDLINGS["sorted"], 1)
     for draw in range(12):
         assert before[0] in state.resample("red", draw).view(None).fields["Side.hand"]["blue"]
+
+
+def test_a_card_from_a_list_that_was_never_shuffled_is_guessed_once(tmp_path):
+    source = """
+        table Card: a, b, c, d
+        var pile: list of Card = [a, b, c, d], hidden
+        field Side.hand: list of Card, seen by it
+        procedure play:
+          blue.hand += take(pile)
+          red chooses call in Card
+          draw "over"
+    """
+    state = scenarist.load(game_file(tmp_path, source)).start(1)
+    for draw in range(12):
+        fields = state.resample("red", draw).view(None).fields
+        assert sorted(fields["pile"] + fields["Side.hand"]["blue"]) == ["a", "b", "c", "d"]

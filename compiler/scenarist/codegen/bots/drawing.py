@@ -3,7 +3,7 @@
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import containers, groups
 from scenarist.codegen.emitter import Emitter
-from scenarist.codegen.knowing import bags, labels, minds
+from scenarist.codegen.knowing import bags, labels, minds, piles
 from scenarist.codegen.knowing.labels import Kind
 from scenarist.language import tree as m
 from scenarist.language.types import LONGEST_LIST, Collection, ListOf, Number, Ref, SetOf, Table, Type
@@ -147,6 +147,20 @@ def _one(kind: Type, code: Emitter) -> None:
     code.emit(ir.Return(value))
 
 
+def _clue(code: Emitter, at: Value, index: Value, is_private: Value) -> Value:
+    """The label of a member, less what the rules have put in a list that is private to some side."""
+    label = piles.label_at(code, at, index)
+    return code.local(ir.either(ir.either(is_private, labels.is_a(label, Kind.TACIT), 0), 0, label))
+
+
+@minds.function
+def lacks_a_clue(code: Emitter, at: Value, many: Value, is_private: Value) -> None:
+    """Whether some member of a list is drawn by its type."""
+    with code.below(many) as index:
+        label = _clue(code, at, index, is_private)
+        code.return_if(ir.negated(ir.op("or", labels.is_known(label), labels.in_bag(label))), 1)
+
+
 def several(
     code: Emitter, kind: Collection, address: Value, at: Value, many: Value, is_private: Value = 0
 ) -> None:
@@ -163,10 +177,7 @@ def _several(kind: Collection, code: Emitter) -> None:
     with minds.unless(code, is_from_the_rules):
         code.clear(address, size_of(kind))
         with code.below(many) as index:
-            label = code.local(
-                ir.load(ir.either(labels.has_slots(ir.load(at)), minds.slot(code, at, index), at))
-            )
-            code.set(label, ir.either(ir.either(is_private, labels.is_a(label, Kind.TACIT), 0), 0, label))
+            label = _clue(code, at, index, is_private)
             member = one(code, kind.element, label, address if isinstance(kind, SetOf) else 0)
             with code.when(member if isinstance(kind, SetOf) else 1):
                 containers.append(code, kind, address, member, None)

@@ -21,8 +21,9 @@ from scenarist.runtime.compiled.ir import Value
 from scenarist.runtime.compiled.memory import Slot
 
 _MOST_DEALS = 50
-# The marks of cells. One that is spare is dealt last, from what the others have left.
-_UNKNOWN, _SPARE, _REMEMBERED = 1, 2, 4
+# The marks of cells, in the order in which they are dealt. Each takes from what those before it have left.
+_UNKNOWN, _CLUELESS, _SPARE, _REMEMBERED = 1, 2, 4, 8
+_DEALT = _UNKNOWN | _CLUELESS | _SPARE
 
 
 def _secret_fields(unit: Unit) -> list[m.Field]:
@@ -38,7 +39,7 @@ def _mark(code: Emitter, stored: m.Field, cell: Value) -> Value:
     return ir.add(code.unit.area(("unseen", stored), cells_of(stored)), cell)
 
 
-def _each_marked(code: Emitter, marks: int, visit: Callable[[m.Field, Value], None]) -> None:
+def _each_marked(code: Emitter, marks: Value, visit: Callable[[m.Field, Value], None]) -> None:
     for stored in _secret_fields(code.unit):
         with code.scope(), code.below(cells_of(stored)) as cell:
             is_marked = ir.op("and", ir.load(_mark(code, stored, cell), 1), marks)
@@ -125,6 +126,11 @@ def _mark_unknown(code: Emitter) -> None:
         kind, table, label = stored.type, table_of(stored.type), ir.load(_label_at(code, stored, cell))
         is_seen = secrets.sees_cell(code, stored, ir.load(Slot.GUESSER), cell)
         code.store(_mark(code, stored, cell), ir.either(labels.is_a(label, Kind.SPARE), _SPARE, _UNKNOWN), 1)
+        if isinstance(kind, Collection):
+            many = containers.length(code, kind, storage.address_of(code, stored, cell))
+            at, is_private = _label_at(code, stored, cell), secrets.watchers(code, stored, cell)
+            with code.when(drawing.lacks_a_clue(code, at, many, is_private)):
+                code.store(_mark(code, stored, cell), _CLUELESS, 1)
         is_known = labels.is_shown(label) if isinstance(kind, Collection) else labels.is_known(label)
         with code.when(ir.op("or", is_seen, is_known)):
             code.store(_mark(code, stored, cell), ir.op("*", labels.is_shown(label), _REMEMBERED), 1)
@@ -166,10 +172,10 @@ def _deal(code: Emitter) -> None:
                 )
                 storage.write(code, stored, cell, drawing.by_type(code, stored.type))
 
-    _each_marked(code, _UNKNOWN, deal)
-    _each_marked(code, _SPARE, deal)
+    with code.counting(0, 2) as turn:
+        _each_marked(code, code.local(ir.op("<<", 1, turn)), deal)
     # Only now, so that no true secret can sway how often the dice are thrown.
-    _each_marked(code, _UNKNOWN | _SPARE, keep_out_of_sight)
+    _each_marked(code, _DEALT, keep_out_of_sight)
 
 
 def _tie_up(code: Emitter) -> None:
@@ -179,7 +185,7 @@ def _tie_up(code: Emitter) -> None:
         if not isinstance(stored.type, Collection):
             drawing.keep(code, ir.load(_label_at(code, stored, cell)), storage.value_of(code, stored, cell))
 
-    _each_marked(code, _UNKNOWN | _SPARE, keep)
+    _each_marked(code, _DEALT, keep)
 
 
 def _copy_marked(marks: int, code: Emitter) -> None:
@@ -210,7 +216,7 @@ def _mend_entries(code: Emitter) -> None:
         code.leave_if(ir.negated(block), blocks)
         entry = ir.add(block, layout.PRIVATE_ENTRY)
         code.copy(layout.world, entry, size)
-        code.helper(_copy_marked, guessed, of=(_UNKNOWN | _SPARE,), name="carry a guess")
+        code.helper(_copy_marked, guessed, of=(_DEALT,), name="carry a guess")
         code.copy(entry, layout.world, size)
         code.store(ir.add(block, layout.PRIVATE_FORGOTTEN), 1)
         code.set(block, ir.load(block))
