@@ -88,7 +88,7 @@ def test_doubtful_text(case, tmp_path):
         game_file(tmp_path, re.sub("[«»]", "", marked)), Files(), pipeline.AS_WRITTEN
     )
     doubtful = doubtful_text(fold(program))
-    parts, steps = (sorted(spans, key=lambda span: span.start) for spans in doubtful)
+    parts, steps = (sorted(spans, key=lambda span: span.start) for spans in (doubtful.parts, doubtful.steps))
     assert [span.text for span in parts] == re.findall("«(.*?)»", marked)
     lines = enumerate((START + marked.lstrip()).splitlines(), 1)
     assert [span.line for span in steps] == [number for number, line in lines if line.endswith("# step")]

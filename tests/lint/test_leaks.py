@@ -635,10 +635,14 @@ def test_openly_shows_a_hidden_field_and_leaves_it_hidden(tmp_path):
         var plan: 0..9 = 7, hidden
         var deck: set of Side = [red], hidden
         procedure play:
-          log "{plan} {openly(plan)} {plan} {openly(deck)} {count(openly(deck))}"
+          log "{plan}"
+          log "{openly(plan)} {openly(deck)} {count(openly(deck))}"
+          log "{plan}"
+          plan = 3
+          log "{plan}"
           draw "over"
     """
-    assert Match(compiled(tmp_path, body), listeners=("blue",)).log("blue") == ["? 7 ? Red 1"]
+    assert Match(compiled(tmp_path, body), listeners=("blue",)).log("blue") == ["?", "7 Red 1", "7", "?"]
 
 
 @pytest.mark.parametrize(
