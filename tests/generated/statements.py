@@ -102,7 +102,9 @@ class Statements(Expressions):
         if side and field.table == "Side" and not field.keys:
             place = f"{side}.{field.name}"
         if shape == "number":
-            return [f"{place} {self.pick(('=', '+=', '-='))} {self.number(scope)}"]
+            sign, given = self.pick(("=", "+=", "-=")), self.number(scope)
+            # The checker refuses a constant that is off the field's steps.
+            return [f"{place} {sign} {given}{' + nought' * given.startswith('linked')}"]
         if shape == "set":
             given = self.of((self.pick(("maybe", "set", "list")), table), scope)
             return [f"{place} {self.pick(('+=', '=', '-='))} {given}"]

@@ -495,3 +495,19 @@ def test_following_knowledge_changes_no_game():
         match.play_out()
         played.append(match.log())
     assert all(log == played[0] for log in played)
+
+
+@pytest.mark.parametrize("optimize", [True, False])
+def test_what_is_masked_does_not_hang_on_an_optimization(tmp_path, optimize):
+    source = """
+        var plan: yes/no, hidden
+        piece Man up to 12:
+          owner: Side
+        procedure play:
+          plan = roll(d2) == 1
+          new Man(owner: red)
+          log "{count(man in Man where plan and man.owner == blue)}"
+          draw "over"
+    """
+    game = pipeline.load(game_file(tmp_path, source), optimize=optimize)
+    assert Match(game, listeners=("blue",)).log("blue") == ["?"]

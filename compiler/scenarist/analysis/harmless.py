@@ -45,7 +45,7 @@ class Faults:
 
     def is_harmless(self, part: m.Expr) -> bool:
         """Code that the build never reaches is not looked at, and so is not called harmless."""
-        return isinstance(part, m.Const | m.Local) or (part in self._seen and part not in self._risky)
+        return type(part) in (m.Const, m.Local) or (part in self._seen and part not in self._risky)
 
     def _may_fault(self, value: m.Routine) -> bool:
         return value in self._recursive or not self._risky.isdisjoint(self._program.body(value))
@@ -117,7 +117,9 @@ class Faults:
         if isinstance(part, m.Local) and part.variable in self._held:
             return part.type if known is None else self._held[part.variable]
         kind, is_risky = self._worked_out(part, known)
-        self._note(part, is_risky)
+        # What the seats make of a value hangs on which secrets it reads.
+        is_heeded = isinstance(part, m.Read | m.Recalled) and bool(part.use) and not part.guarded
+        self._note(part, is_risky or is_heeded)
         return known.get(self._key(part), kind) if known else kind
 
     def _worked_out(self, part: m.Expr, known: Known) -> tuple[Type, bool]:
