@@ -10,16 +10,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, cast
 
 from scenarist import pipeline
-from scenarist.bots.seats import bots_for, seat_number
+from scenarist.bots.seats import bot_called, bots_for, seat_number
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match, seed_or_any
 from scenarist.matches.resampling import resample
+from scenarist.matches.stepping import Listing, Stepper
 from scenarist.runtime.compiled import game as compiled
 from scenarist.runtime.compiled.memory import Tag
-from scenarist.runtime.narration import DONE, Event
+from scenarist.runtime.narration import DONE, Event, entries_in, events
 from scenarist.support import diagnostics
 from scenarist.support.limits import MOST_SELECTIONS_LISTED
 from scenarist.support.nesting import with_room
@@ -147,16 +148,27 @@ class Game:
         return State(self, seed)
 
     @cached_property
-    def _match(self) -> Match:
+    def _stepper(self) -> Stepper:
         """All the states of a game take turns on one engine, so a clone costs nothing."""
-        return Match(self._compiled, listeners=(None, *self.seats), started=False)
+        return Stepper(self._compiled)
 
 
-class _Told(NamedTuple):
-    """A step's lines of the log. Clones share the earlier ones."""
+class _Told:
+    """A step's lines of the log, which are put into words when first read. Clones share the earlier ones."""
 
-    lines: list[Event]
-    earlier: _Told | None
+    __slots__ = ("_lines", "earlier")
+
+    def __init__(self, lines: list[Event] | bytes, earlier: _Told | None) -> None:
+        self._lines, self.earlier = lines, earlier
+
+    def lines(self, game: compiled.Game) -> list[Event]:
+        if isinstance(lines := self._lines, bytes):
+            lines = self._lines = _lines_among(events(game, entries_in(lines)))
+        return lines
+
+
+def _lines_among(found: Iterable[Event]) -> list[Event]:
+    return [event for event in found if event.tag == Tag.LINE]
 
 
 class State:
@@ -166,8 +178,7 @@ class State:
         self._game, self._seed = game, _seed(seed)
         self._told: _Told | None = None
         with game._lock, _public_errors():
-            match = game._match
-            match.seed = match.machine.seed = self._seed
+            match = game._stepper.match_at(None, self._seed)
             match.restart()
             self._keep(match)
 
@@ -176,17 +187,14 @@ class State:
         return f"<scenarist.State {self._game.title!r}, seed {self.seed}, {stage}>"
 
     def _keep(self, match: Match) -> None:
-        self._snapshot, self._decisions = match.machine.snapshot(), match.decisions
-        self._question, self._result = match.question, match.result
-        self._told = _Told([event for event in match.events if event.tag == Tag.LINE], self._told)
+        self._position = self._game._stepper.position()
+        self._listing: Listing | None = None
+        self._told = _Told(_lines_among(match.events), self._told)
 
     @contextmanager
     def _on_engine(self) -> Iterator[Match]:
         with self._game._lock, _public_errors():
-            match = self._game._match
-            match.machine.seed = self._seed
-            match.restore((self._snapshot, 0))
-            yield match
+            yield self._game._stepper.match_at(self._position, self._seed)
 
     @property
     def seed(self) -> int:
@@ -194,31 +202,40 @@ class State:
 
     @property
     def decisions(self) -> int:
-        return self._decisions
+        return self._position.decisions
 
     @property
     def seat(self) -> str | None:
         """The seat that must decide; None once the game is over."""
-        return self._question.seat if self._question else None
+        return self._position.question.seat if self._position.question else None
 
     @property
     def question(self) -> str | None:
         """The window that is open, or the name of the choice."""
-        return self._question.name if self._question else None
+        return self._position.question.name if self._position.question else None
 
     @property
     def result(self) -> Result | None:
-        if (ended := self._result) is None:
+        if (ended := self._position.result) is None:
             return None
         outcome = cast(Literal["win", "draw", "loss"], ended.outcome)
         return Result(outcome, list(ended.winners), ended.label, ended.grade, dict(ended.scores))
 
     def options(self) -> list[tuple[Part, ...]]:
         """Every legal answer: `(choice,)`, `(action, argument, ...)` or `("pass",)`."""
+        if self._listing is None and self._position.question:
+            # A context manager would double the time that a small game takes here.
+            try:
+                with self._game._lock:
+                    self._listing = self._game._stepper.listing(self._position, self._seed)
+            except diagnostics.ScenarioError as problem:
+                raise GameError(*_public(problem.diagnostics)) from None
+        if self._listing is not None:
+            return self._listing.answers.copy()
         with self._on_engine() as match:
             found: list[tuple[Part, ...]] = []
             selections = 0
-            for answer in match.answers() if self._question else ():
+            for answer in match.answers() if self._position.question else ():
                 found.append(answer)
                 if (selections := selections + (DONE in answer)) > MOST_SELECTIONS_LISTED:
                     raise ValueError("There are too many selections to list. Build one with next_parts().")
@@ -227,14 +244,30 @@ class State:
     def next_parts(self, *parts: Part) -> list[Part]:
         """What may follow these parts of an answer; empty once they are whole. Cheaper than `options`."""
         with self._on_engine() as match:
-            return match.options(*parts) if self._question else []
+            return match.options(*parts) if self._position.question else []
 
     def apply(self, option: Part | Iterable[Part], *more: Part) -> None:
         """Gives an answer, and plays on to the next decision. After an error, nothing has changed."""
+        if self._listing and type(option) is tuple and not more and option in self._listing.answers:
+            self._apply_listed(self._listing, self._listing.answers.index(option))
+            return
         parts = option if isinstance(option, Iterable) and not isinstance(option, str) else [option]
         with self._on_engine() as match:
             match.choose(*parts, *more)
             self._keep(match)
+
+    def _apply_listed(self, listing: Listing, place: int) -> None:
+        try:
+            with self._game._lock:
+                self._position, log = self._game._stepper.answer(self._position, self._seed, listing, place)
+        except diagnostics.ScenarioError as problem:
+            raise GameError(*_public(problem.diagnostics)) from None
+        self._listing, self._told = None, _Told(log, self._told)
+
+    def suggest(self, bot: str | None = None) -> tuple[Part, ...]:
+        """The answer that a bot would give, from what the asked seat knows. Nothing changes."""
+        with self._on_engine() as match:
+            return match.advice(None if bot is None else bot_called(match.game, bot))
 
     def clone(self) -> State:
         """An independent copy, with the same secrets and the same dice to come."""
@@ -259,12 +292,12 @@ class State:
         """Only what this seat sees or remembers; with None, everything."""
         with self._on_engine() as match:
             seen, viewer = match.view(seat), seat_number(match.game, seat)
-        return View(seen.board, seen.fields, [line.text for line in self._lines(viewer)])
+            return View(seen.board, seen.fields, [line.text for line in self._lines(viewer)])
 
     def _lines(self, viewer: int) -> list[Event]:
         steps, told = [], self._told
         while told is not None:
-            steps.append(told.lines)
+            steps.append(told.lines(self._game._compiled))
             told = told.earlier
         return [line for lines in reversed(steps) for line in lines if line.value == viewer]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, seed_test
+from pettingzoo.test import api_test, render_test, seed_test
 from scratch import game_file
 
 import scenarist
@@ -21,6 +21,17 @@ def test_pettingzoos_own_tests(name):
     game = scenarist.load(name)
     api_test(env(game), num_cycles=100)
     seed_test(lambda: env(game), num_cycles=50)
+    render_test(lambda render_mode: env(game, render_mode=render_mode))
+
+
+def test_a_human_is_shown_each_line_once(capsys):
+    table = env("classics/tic-tac-toe", render_mode="human")
+    table.reset(seed=1)
+    for _ in range(2):
+        table.step(min(table.infos[table.agent_selection]["options"]))
+    capsys.readouterr()
+    assert table.render() is None
+    assert capsys.readouterr().out.strip() == table._state.view(table.agent_selection).board.strip() != ""
 
 
 SECRET = """

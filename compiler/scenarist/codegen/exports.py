@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from scenarist.codegen import (
+    answers,
     chance,
     counting,
     invoking,
@@ -45,7 +46,7 @@ def declare(unit: Unit) -> dict[str, int]:
         wanted |= {"start": (1, _start), "resume": (0, _resume), "playouts": (4, _playouts)}
         wanted |= {"view": (1, _view), "look": (1, looks.export), "parameter": (3, _parameter)}
         wanted |= {"guess": (2, redealing.guess), "search": (3, tree_search.simulate)}
-        wanted |= {"conclude": (1, tree_search.conclude)}
+        wanted |= {"conclude": (1, tree_search.conclude), "answers": (3, answers.export)}
         # Selections of several things are left for the host to count.
         wanted |= {} if unit.layout.picks else {"count": (3, census.count)}
         wanted |= {"tally": (0, counting.close_game)}

@@ -11,7 +11,7 @@ from scenarist.language import tree as m
 from scenarist.language.types import EMPTY, NONE, TEXT, Collection, Ref, Type
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Value
-from scenarist.runtime.compiled.memory import Slot, Tag
+from scenarist.runtime.compiled.memory import WITHOUT_BOARDS, Slot, Tag
 from scenarist.support.diagnostics import Span
 
 EVERYONE = -1
@@ -25,7 +25,8 @@ def telling(
     with code.scope(), code.when(ir.load(Slot.LISTENERS)):
         audience = sides if sides == EVERYONE else ir.op("or", code.helper(secrets.seats, sides), 1)
         audience = audience if only == EVERYONE else ir.op("and", audience, only)
-        left = code.local(ir.without(ir.op("and", ir.load(Slot.LISTENERS), audience), ir.load(Slot.MUTED)))
+        deaf = ir.op("or", ir.load(Slot.MUTED), WITHOUT_BOARDS)
+        left = code.local(ir.without(ir.op("and", ir.load(Slot.LISTENERS), audience), deaf))
         with code.loop() as told:
             code.leave_if(ir.negated(left), told)
             code.store(Slot.VIEWER, ir.unary("lowest", left))
@@ -152,5 +153,6 @@ def put(code: Emitter, call: m.Builtin) -> None:
 
 def show_board(code: Emitter, call: m.Builtin) -> None:
     if (display := code.unit.program.display) is not None and not code.unit.checking:
-        with telling(code, tag=Tag.BOARD):
+        is_wanted = ir.negated(ir.op("and", ir.load(Slot.LISTENERS), WITHOUT_BOARDS))
+        with code.when(is_wanted), telling(code, tag=Tag.BOARD):
             invoking.invoke(code, display, [], call.span)

@@ -9,16 +9,18 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from scenarist.api import Game, Part, Result, State, Target, load
 from scenarist.pettingzoo.encoding import Actions, Observations
+from scenarist.table.scene.ink import printable
 
 _FIGURES = np.iinfo(np.int32)
+_MODES = ("ansi", "human")
 
 
 class Environment(AECEnv):  # type: ignore[misc]
     def __init__(self, game: Game, render_mode: str | None, max_decisions: int | None, numbers: int) -> None:
         super().__init__()
-        if render_mode not in (None, "ansi"):
-            raise ValueError(f"The only render_mode is 'ansi', not {render_mode!r}.")
-        self.metadata = {"name": game.title, "render_modes": ["ansi"], "is_parallelizable": False}
+        if render_mode not in (None, *_MODES):
+            raise ValueError(f"The render_mode is 'ansi' or 'human', not {render_mode!r}.")
+        self.metadata = {"name": game.title, "render_modes": [*_MODES], "is_parallelizable": False}
         self.render_mode, self.possible_agents = render_mode, game.seats
         self._game, self._seeds = game, random.Random()
         self._limit = game._compiled.decision_limit if max_decisions is None else max_decisions
@@ -58,6 +60,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.agent_selection, self._skip_agent_selection = self.agents[0], None
         self._cumulative_rewards = dict.fromkeys(self.agents, 0)
         self._answer: list[tuple[int, Part]] = []
+        self._lines_printed = dict.fromkeys(self.agents, 0)
         self._ask(self._state.next_parts())
 
     def step(self, action: int | None) -> None:
@@ -89,6 +92,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         }
         self.rewards = {seat: self._reward(seat, result) if result else 0 for seat in self.agents}
         self._accumulate_rewards()
+        if self.render_mode == "human" and not self._answer:
+            self.render()
 
     def _reward(self, seat: str, result: Result) -> int:
         if not result.scores:
@@ -111,11 +116,16 @@ class Environment(AECEnv):  # type: ignore[misc]
         return {"observation": vector, "action_mask": mask}
 
     def render(self) -> str | None:
-        """The log and the board, as the selected agent sees them."""
+        """The log and the board, as the selected agent sees them. For a human, no line is printed twice."""
         if self.render_mode is None:
             return None
         seen = self._playing.view(self.agent_selection)
-        return "\n".join([*seen.log, seen.board]).rstrip()
+        if self.render_mode == "ansi":
+            return "\n".join([*seen.log, seen.board]).rstrip()
+        printed = self._lines_printed[self.agent_selection]
+        self._lines_printed[self.agent_selection] = len(seen.log)
+        print(printable("\n".join([*seen.log[printed:], seen.board]).rstrip()))
+        return None
 
     def close(self) -> None:
         pass

@@ -18,6 +18,10 @@ from scenarist.support.limits import DEEPEST_CALL, LONGEST_LOG
 
 Snapshot = tuple[bytes, bytes]
 _MOST_LINKS = 12
+# Slots by their index, for the methods that run at every step of a game.
+_FAULT_SITE, _WORK, _WAITING, _STACK_TOP, _LOG_END = (
+    slot // 8 for slot in (Slot.FAULT_SITE, Slot.WORK, Slot.WAITING, Slot.STACK_TOP, Slot.LOG_END)
+)
 
 
 class Fault(ScenarioError):
@@ -73,7 +77,7 @@ class Machine:
         """A list of options."""
         if self._referee and not self._referee.is_list(address):
             raise self.damaged()
-        return self.memory[address + 8 : address + 8 + 4 * self[address]].cast("i").tolist()
+        return self.memory[address + 8 : address + 8 + 4 * self._slots[address // 8]].cast("i").tolist()
 
     def run(self, export: str, *arguments: int) -> None:
         self.call(export, self.layout.stack, *arguments)
@@ -89,7 +93,8 @@ class Machine:
             self[Slot.FUEL], self[Slot.DEPTH] = kept
 
     def call(self, export: str, frame: int, *arguments: int) -> None:
-        self[frame] = self[Slot.FAULT_SITE] = self[Slot.WORK] = 0
+        slots = self._slots
+        slots[frame // 8] = slots[_FAULT_SITE] = slots[_WORK] = 0
         if self._referee:
             self._referee.watch(export, arguments)
         faulted = False
@@ -110,8 +115,8 @@ class Machine:
 
     def snapshot(self) -> Snapshot:
         stack = self.layout.stack
-        top = self[Slot.STACK_TOP] if self[Slot.WAITING] else stack
-        return bytes(self.memory[STATE : self.layout.world_end]), bytes(self.memory[stack:top])
+        top = self._slots[_STACK_TOP] if self._slots[_WAITING] else stack
+        return self.memory[STATE : self.layout.world_end].tobytes(), self.memory[stack:top].tobytes()
 
     def restore(self, snapshot: Snapshot) -> None:
         state, stack = snapshot
@@ -129,20 +134,24 @@ class Machine:
 
     def take_log(self) -> list[tuple[int, int]]:
         """The entries since the last call."""
-        figures = self.memory[self.layout.log : self[Slot.LOG_END]].cast("i").tolist()
-        self[Slot.LOG_END] = self.layout.log
-        entries = list(zip(figures[::2], figures[1::2], strict=True))
-        if self._referee and not self._referee.are_known(entries):
+        return narration.entries_in(self.take_unread_log())
+
+    def take_unread_log(self) -> bytes:
+        """Its entries are read only if they may be damaged, or past the limit."""
+        start = self.layout.log
+        log = self.memory[start : self._slots[_LOG_END]].tobytes()
+        self._slots[_LOG_END] = start
+        if self._referee and not self._referee.are_known(narration.entries_in(log)):
             raise self.damaged()
-        if self._may_be_too_long(len(entries)) and self._length(entries) > LONGEST_LOG:
+        if self._may_be_too_long(len(log) // 8) and self._length(narration.entries_in(log)) > LONGEST_LOG:
             message = f"More than {LONGEST_LOG:,} characters are logged between two decisions."
             raise Fault(Diagnostic("limit", message, Place(self.game.title), "Log less.", seed=self.seed))
-        return entries
+        return log
 
     def drop_log(self) -> None:
         """Throws the entries away, and reads them only if they may be past the limit."""
         if self._may_be_too_long((self[Slot.LOG_END] - self.layout.log) // 8):
-            self.take_log()
+            self.take_unread_log()
         self[Slot.LOG_END] = self.layout.log
 
     def _may_be_too_long(self, entries: int) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -41,6 +42,10 @@ class Event:
     text: str = ""
     # A decision's seat, its choice and the parts of its answer.
     parts: tuple[Answer, ...] = ()
+
+
+def entries_in(log: bytes) -> list[Entry]:
+    return list(struct.iter_unpack("<ii", log))
 
 
 def events(game: Game, entries: list[Entry], state_of_play: Callable[[], str] = str) -> Iterator[Event]:

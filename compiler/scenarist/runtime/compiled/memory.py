@@ -79,6 +79,8 @@ IN_ORDER, LEAST, MOST = -24, -16, -8
 KNOWLEDGE, WATCH = 1, 2
 # What a secret adds to the figure of `Tag.NEWS`. A roll that had been kept back adds 1.
 SECRET_NEWS = 2**16
+# Among the LISTENERS: the log is to hold no displays. Only code with the entry point `answers` knows it.
+WITHOUT_BOARDS = 1 << 40
 LOG_BYTES = 8 * 2**20
 QUEUE_ENTRIES = 4096
 

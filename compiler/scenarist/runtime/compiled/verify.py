@@ -40,7 +40,10 @@ _EXPORTS = {
     "search": 4,
     "conclude": 2,
     "count": 4,
+    "answers": 4,
 }
+# The host can do these itself, more slowly.
+_OPTIONAL = {"count", "answers"}
 
 
 class _Flaw(Exception):
@@ -261,9 +264,8 @@ def _check_tally(game: Game) -> None:
 
 def _check_code(game: Game, functions: list[dict[str, Any]]) -> None:
     exports = game.exports
-    _need(
-        exports.keys() in ({"describe"}, _EXPORTS.keys(), _EXPORTS.keys() - {"count"}), "list of entry points"
-    )
+    is_whole = _EXPORTS.keys() - _OPTIONAL <= exports.keys() <= _EXPORTS.keys()
+    _need(is_whole or exports.keys() == {"describe"}, "list of entry points")
     for name, number in exports.items():
         _need(_is_index(number, len(functions)), "list of entry points")
         _need(functions[number]["parameters"] == _EXPORTS[name], "list of entry points")

@@ -1,6 +1,7 @@
 """The default engine: the IR as WebAssembly, compiled to machine code by wasmtime and cached."""
 
 import atexit
+import ctypes
 import platform
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 import wasmtime
+from wasmtime import _ffi as c_api
 
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
@@ -21,10 +23,12 @@ from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.nesting import with_room
 
 _MODULES: dict[tuple[str, bool], wasmtime.Module] = {}
-_MOST_MODULES = 16
+_MOST_MODULES, _MOST_ARGUMENTS = 16, 8
 _OPEN: WeakSet[Any] = WeakSet()
 T = TypeVar("T")
 _COMPILING, _NOTING = Lock(), Lock()
+# (store, function, arguments and then the result, room for those, trap) gives an error. All are addresses.
+_call = ctypes.CFUNCTYPE(*[ctypes.c_void_p] * 6)(("wasmtime_func_call_unchecked", c_api.dll))
 
 
 def _kept_at_exit(thing: T) -> T:
@@ -94,11 +98,21 @@ class Wasm:
             module = _MODULES[key]
         self._store = _kept_at_exit(wasmtime.Store(runtime))
         exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
-        self._functions = {name: exported[str(place)] for place, name in enumerate(game.exports)}
         self.memory = memoryview(exported["memory"].get_buffer_ptr(self._store)).cast("B")
+        self._kept = {name: exported[str(place)]._func for place, name in enumerate(game.exports)}
+        self._functions = {name: ctypes.addressof(function) for name, function in self._kept.items()}
+        self._context = ctypes.cast(self._store._context(), ctypes.c_void_p).value
+        # A value takes two words.
+        self._values: Any = (ctypes.c_int64 * (2 * _MOST_ARGUMENTS))()
+        self._trap = ctypes.c_void_p()
+        self._rest = ctypes.addressof(self._values), _MOST_ARGUMENTS, ctypes.addressof(self._trap)
 
     def call(self, export: str, *arguments: int) -> int:
-        try:
-            return int(self._functions[export](self._store, *arguments))
-        except wasmtime.Trap as problem:
-            raise Trap from problem
+        """Through the C interface: the Python one takes 20 times as long, to check what is always an i64."""
+        self._values[: 2 * len(arguments) : 2], self._trap.value = arguments, None
+        if error := _call(self._context, self._functions[export], *self._rest):
+            raise wasmtime.WasmtimeError._from_ptr(ctypes.cast(error, ctypes.POINTER(c_api.wasmtime_error_t)))
+        if trap := self._trap.value:
+            raise Trap from wasmtime.Trap._from_ptr(ctypes.cast(trap, ctypes.POINTER(c_api.wasm_trap_t)))
+        result: int = self._values[0]
+        return result
