@@ -503,11 +503,14 @@ def test_what_is_masked_does_not_hang_on_an_optimization(tmp_path, optimize):
         var plan: yes/no, hidden
         piece Man up to 12:
           owner: Side
+        var suspect: Side = red, hidden
         procedure play:
           plan = roll(d2) == 1
+          suspect = random(Side)
+          log "{count(man in Man where man.owner == suspect)}"
           new Man(owner: red)
           log "{count(man in Man where plan and man.owner == blue)}"
           draw "over"
     """
     game = pipeline.load(game_file(tmp_path, source), optimize=optimize)
-    assert Match(game, listeners=("blue",)).log("blue") == ["?"]
+    assert Match(game, listeners=("blue",)).log("blue") == ["0", "?"]

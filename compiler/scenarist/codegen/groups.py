@@ -6,6 +6,7 @@ nothing; write it into memory; or get the address where it already is.
 
 from functools import partial
 
+from scenarist.analysis.effects import HEEDED
 from scenarist.analysis.footprint import item_size, size_of
 from scenarist.analysis.harmless import is_plain
 from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage, supposing
@@ -80,7 +81,7 @@ def _converted(code: Emitter, conversion: m.Convert, value: Value, visit: Visit)
 
 def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -> None:
     lookup, tests = query.lookup, list(m.conjuncts(query.where))
-    is_heeded = _looks_up_a_secret(query)
+    is_heeded = _looks_up_a_secret(code, query)
     if lookup and not is_heeded:
         del tests[lookup.test]
 
@@ -99,17 +100,23 @@ def _each_of_query(code: Emitter, query: m.Query, visit: Visit, loosely: bool) -
     if lookup is None:
         each(code, query.source, visit_if_fit, loosely)
     else:
-        rows = _indexed(code, *lookup.parts(query))
         if is_heeded:
-            rows = ir.either(ir.load(minds.heed(code)), address(code, query.source), rows)
+            rows = code.local(address(code, query.source))
+            with minds.unless(code, ir.load(minds.heed(code))):
+                code.set(rows, _indexed(code, *lookup.parts(query)))
+        else:
+            rows = _indexed(code, *lookup.parts(query))
         with containers.members(code, kind_of(query.source), rows) as row:
             visit_if_fit(row)
 
 
-def _looks_up_a_secret(query: m.Query) -> bool:
-    """An index passes over rows without reading them, so it cannot serve while doubt is added up."""
-    test = m.conjuncts(query.where)[query.lookup.test] if query.lookup else None
-    return any(isinstance(part, m.Read) and part.use for part in (m.children(test) if test else ()))
+def _looks_up_a_secret(code: Emitter, query: m.Query) -> bool:
+    """An index reads its key first and passes over rows, so it cannot serve while doubt is added up."""
+    if query.lookup is None or code.layout.minds is None:
+        return False
+    test = m.conjuncts(query.where)[query.lookup.test]
+    has_a_name = any(isinstance(part, m.Recalled) and part.use for part in m.walk(test))
+    return has_a_name or HEEDED in code.unit.analysis.of(test).reads
 
 
 def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
@@ -128,7 +135,7 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
         case m.Everything():
             return code.layout.every(things.table)
         case m.Query(each=None) if (
-            things.lookup and len(m.conjuncts(things.where)) == 1 and not _looks_up_a_secret(things)
+            things.lookup and len(m.conjuncts(things.where)) == 1 and not _looks_up_a_secret(code, things)
         ):
             return _indexed(code, *things.lookup.parts(things))
         case m.Call() if code.form(things) == "tabulated":
