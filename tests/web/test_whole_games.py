@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from table import random_answer
 
 from scenarist import pipeline
 from scenarist.front import sources
@@ -13,6 +12,14 @@ from scenarist.web.table import Table
 
 QUICK = "wizard-kings/booty-raid"
 PLAYABLE = [name for name, path in sources.bundled().items() if sources.first_line(path)[0] != "module"]
+
+
+def random_answer(table, seat, token, dice):
+    """In the page's own names for pieces."""
+    parts = []
+    while options := table.options(seat, token, parts)["options"]:
+        parts.append(dice.choice(options)["answer"])
+    return parts
 
 
 @pytest.mark.parametrize(
@@ -35,7 +42,7 @@ def test_every_request_is_answered_and_asking_changes_nothing(name, full):
         if states[seat]["undo_refusal"] is None and dice.random() < 0.2:
             table.undo(seat, token)
         elif dice.random() < 0.3:
-            table.choose(seat, token, random_answer(session, seat, dice))
+            table.choose(seat, token, random_answer(table, seat, token, dice))
         else:
             table.auto(seat, token)
     resumed = Session.resume(Saved.read("game.json", session.saved().encode(), {}))
