@@ -1,9 +1,11 @@
 """Sessions for tests of the front ends."""
 
 import random
+from contextlib import suppress
 
 from scenarist.bots.guessing import guess
 from scenarist.bots.seats import bots_for
+from scenarist.runtime.machine import Fault
 from scenarist.table.session import Session
 
 GAMES_WITH_SECRETS = (
@@ -38,8 +40,14 @@ def play_on(session, decisions, dice):
 
 def deal_anew(session, seat, seed):
     """Changes only what the seat cannot see. Gives whether any field has changed."""
-    before = session.sight(None).view.fields
-    guess(session._match.machine, seat, seed)
+    before, machine = session.sight(None).view.fields, session._match.machine
+    truth = machine.snapshot()
+    # As in a search, a guess in which the rules fault is made again.
+    for attempt in range(seed, seed + 20):
+        with suppress(Fault):
+            guess(machine, seat, attempt)
+            break
+        machine.restore(truth)
     return session.sight(None).view.fields != before
 
 

@@ -7,6 +7,7 @@ import select
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 
 import pytest
 from scratch import command, compiled, game_file, write
@@ -200,7 +201,8 @@ def test_what_a_seat_cannot_see_changes_nothing_for_it(target, full):
         if seat == session.waiting_for:
             shown = screen(session, "all", "mine", "log all", *(f"why {question}" for question in questions))
         return (
-            session.sight(seat),
+            # Others start an open private block again in a guess, so another of them may be asked.
+            replace(session.sight(seat), waiting_for=None),
             session.prompt(seat),
             session.token(seat),
             session.belongings(seat),
