@@ -8,6 +8,7 @@ import time
 from threading import Thread, main_thread
 
 _PATIENCE_SECONDS = 0.5
+_CALLERS_OF_WASMTIME = ("wasmtime", "scenarist.runtime.engines.wasm")
 
 
 def watch() -> None:
@@ -22,7 +23,7 @@ def _listen(heard: socket.socket, kept_open: socket.socket) -> None:
         if signal.SIGINT not in signals:
             continue
         before = sys._current_frames().get(main_thread().ident or 0)
-        if before and before.f_globals.get("__name__", "").startswith("wasmtime"):
+        if before and before.f_globals.get("__name__", "").startswith(_CALLERS_OF_WASMTIME):
             time.sleep(_PATIENCE_SECONDS)
             if sys._current_frames().get(main_thread().ident or 0) is before:
                 os._exit(130)
