@@ -8,7 +8,7 @@ import pytest
 from catalogue import BUNDLED, ROOT, each, told
 
 from scenarist import pipeline
-from scenarist.balance.simulation import simulate
+from scenarist.balance.simulation import in_the_quickest_build, simulate
 from scenarist.bots.seats import bots_for, default_bot
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
@@ -50,7 +50,8 @@ def other_setups(path):
 
 def trouble(path, setup, games, open_ended_limit=OPEN_ENDED_LIMIT):
     """What went wrong in so many random games, in words; empty if nothing did."""
-    game = pipeline.load(path, setup)
+    # A simulation takes this build where it can, and it compiles sooner.
+    game = pipeline.load(path, setup, knows=False)
     bounded = must_end(path, game)
     limit = None if bounded else open_ended_limit
     summary = simulate(game, games, SEED, max_decisions=limit, bots=bots_for(game, ["random"]))
@@ -69,7 +70,11 @@ def test_random_games(path, full):
 
 @each(GAMES)
 def test_games_between_the_games_own_bots(path, full):
-    summary = simulate(pipeline.load(path), 30 if full else 2, SEED, max_decisions=None if full else 1500)
+    def play(knows):
+        game = pipeline.load(path, knows=knows or full)
+        return simulate(game, 30 if full else 2, SEED, max_decisions=None if full else 1500)
+
+    summary = in_the_quickest_build([], play)
     assert not summary.faults, told(*summary.diagnostics)
     assert summary.unfinished <= 6 or not full
 
