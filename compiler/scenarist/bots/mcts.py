@@ -6,7 +6,7 @@ from contextlib import suppress
 from scenarist.bots.seats import Bot
 from scenarist.runtime.compiled import search_notes
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import LOG_BYTES, Slot, Tag
+from scenarist.runtime.compiled.memory import LOG_BYTES, ROOM_FOR_A_FAULT, Slot, Tag
 from scenarist.runtime.compiled.search_notes import Note
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.views import player_of
@@ -16,7 +16,6 @@ from scenarist.support.diagnostics import UsageError
 _USUAL_SIMULATIONS, _USUAL_DECISIONS = 1000, 50_000
 # One call into the engine is short enough for Ctrl-C.
 _DECISIONS_A_CALL = {"wasm": 5000, "python": 1}
-_ROOM_FOR_A_FAULT = 2**16
 _NODES_A_SIMULATION = 4
 
 
@@ -30,7 +29,7 @@ class Searcher:
     def __init__(self, game: Game, engine: str) -> None:
         self._machine, self._slice = Machine(game, engine), _DECISIONS_A_CALL[engine]
         self._machine[Slot.ADVISED] = -1 if game.has_strategy else 0
-        self._area = self._machine.layout.log + _ROOM_FOR_A_FAULT
+        self._area = self._machine.layout.log + ROOM_FOR_A_FAULT
 
     def reply(self, real: Machine, bot: Bot, stopped: Callable[[], bool] = bool) -> int:
         """The index of the best option for the seat that is asked. An action's arguments are put in place."""

@@ -5,23 +5,26 @@ from functools import partial
 
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import LOG_BYTES, Slot
+from scenarist.runtime.compiled.memory import (
+    LOG_BYTES,
+    ROOM_FOR_A_FAULT,
+    ROOM_FOR_FRAMES,
+    ROOM_FOR_OPTIONS,
+    Slot,
+)
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import Answer
-from scenarist.support.limits import MOST_ARGUMENTS, MOST_ROWS
 
 Advance = Callable[[list[int]], None]
 # The last steps are counted by the engine; few enough for Ctrl-C and for the bar of progress.
 _IN_ONE_CALL = 3
-_ROOM_FOR_A_FAULT = _FRAMES = 2**16
-_ROOM_FOR_OPTIONS = 8 * MOST_ROWS * MOST_ARGUMENTS
 
 
 def _count_inside(machine: Machine, length: int) -> list[int]:
     """Empty if the engine cannot do it. The host then meets any fault again, and tells where it is."""
-    frame = machine.layout.log + _ROOM_FOR_A_FAULT
-    counts = range(frame + _FRAMES, frame + _FRAMES + 8 * length, 8)
-    if length * (sum(map(len, machine.snapshot())) + _ROOM_FOR_OPTIONS) > LOG_BYTES * 3 // 4:
+    frame = machine.layout.log + ROOM_FOR_A_FAULT
+    counts = range(frame + ROOM_FOR_FRAMES, frame + ROOM_FOR_FRAMES + 8 * length, 8)
+    if length * (sum(map(len, machine.snapshot())) + ROOM_FOR_OPTIONS) > LOG_BYTES * 3 // 4:
         return []
     for at in counts:
         machine[at] = 0

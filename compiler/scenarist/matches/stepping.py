@@ -9,17 +9,21 @@ from typing import Generic, NamedTuple, TypeVar
 
 from scenarist.matches.match import Match, Question
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import WITHOUT_BOARDS, Slot, Tag
+from scenarist.runtime.compiled.memory import (
+    ROOM_FOR_A_FAULT,
+    ROOM_FOR_FRAMES,
+    ROOM_FOR_OPTIONS,
+    WITHOUT_BOARDS,
+    Slot,
+    Tag,
+)
 from scenarist.runtime.machine import Fault, Snapshot
 from scenarist.runtime.narration import PASS, Answer, name_of
 from scenarist.runtime.result import Result
-from scenarist.support.limits import MOST_ARGUMENTS, MOST_ROWS
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
-# The listing borrows the log's memory, in this order.
-_ROOM_FOR_A_FAULT = _FRAMES = 2**16
-_ROOM_FOR_OPTIONS, _ROOM_FOR_ANSWERS = 8 * MOST_ROWS * MOST_ARGUMENTS, 2**22
+_ROOM_FOR_ANSWERS = 2**22
 _MOST_KEPT, _ACTION, _ARGUMENTS = 2**16, int(Tag.ACTION), int(Slot.ARGUMENTS)
 _WAITING, _CHOOSER, _OPTIONS, _MAY_PASS, _DECISIONS, _REPLY = (
     slot // 8
@@ -63,8 +67,8 @@ class Stepper:
         self._current: Position | None = None
         longest = max((len(action.parameters) for action in game.actions), default=0)
         self._record, self._arguments = struct.Struct(f"<{1 + longest}i"), struct.Struct(f"<{longest}q")
-        self._frame = game.layout.log + _ROOM_FOR_A_FAULT
-        self._records = self._frame + _FRAMES + _ROOM_FOR_OPTIONS
+        self._frame = game.layout.log + ROOM_FOR_A_FAULT
+        self._records = self._frame + ROOM_FOR_FRAMES + ROOM_FOR_OPTIONS
         self._actions = _Kept(self._action_named)
         self._figures = _Kept[int, _Kept[int, tuple[Answer, ...]]](
             lambda tag: _Kept(lambda figure: (name_of(game, tag, figure),))
@@ -124,7 +128,7 @@ class Stepper:
         if "answers" not in self._game.exports:
             return None
         try:
-            machine.call("answers", self._frame, start, most, self._frame + _FRAMES)
+            machine.call("answers", self._frame, start, most, self._frame + ROOM_FOR_FRAMES)
         except Fault:
             return None
         if not 0 <= (many := self._words[start // 8]) <= most:

@@ -82,6 +82,9 @@ SECRET_NEWS = 2**16
 # Among the LISTENERS: the log is to hold no displays. Only code with the entry point `answers` knows it.
 WITHOUT_BOARDS = 1 << 40
 LOG_BYTES = 8 * 2**20
+# A call that borrows the log's memory leaves its start for a fault's message, and needs frames and listings.
+ROOM_FOR_A_FAULT = ROOM_FOR_FRAMES = 2**16
+ROOM_FOR_OPTIONS = 8 * limits.MOST_ROWS * limits.MOST_ARGUMENTS
 QUEUE_ENTRIES = 4096
 
 
