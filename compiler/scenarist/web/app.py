@@ -16,9 +16,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import ScenarioError, UsageError
-from scenarist.web import replies
+from scenarist.web import replies, requests
 from scenarist.web.guard import Guard
 from scenarist.web.table import Seat, Table
 
@@ -39,12 +38,11 @@ class Site:
         routes = [
             Route("/seat/{key}/", self._page),
             Route("/seat/{key}/state", self._state),
-            Route("/seat/{key}/rules", self._rules),
-            Route("/seat/{key}/review/{step:int}", self._review),
-            Route("/seat/{key}/{deed}", self._act, methods=["POST"]),
+            Route("/seat/{key}/{name:path}", self._request, methods=["GET", "POST"]),
             Route("/page/{name}", _part_of_page),
         ]
-        handlers: dict[Any, Any] = {UsageError: _refused, ScenarioError: _broken, 404: _unknown}
+        handlers: dict[Any, Any] = {UsageError: _refused, ScenarioError: _refused, 404: _unknown}
+        handlers |= {requests.Unknown: _unknown, requests.BadRequest: _bad}
         self.app = Guard(Starlette(routes=routes, exception_handlers=handlers), host)
 
     async def work(self, job: Callable[[], T], changes: bool = False) -> T:
@@ -79,36 +77,23 @@ class Site:
             deadline = asyncio.get_running_loop().time() + _LONGEST_WAIT
             while not self._is_closing:
                 news = self._news
-                state = await self.work(lambda: self.table.state(self._seat(request)))
+                state = await self._answer(request, "state")
                 if state["version"] != request.query_params.get("since"):
                     return JSONResponse(state)
                 async with asyncio.timeout_at(deadline):
                     await news.wait()
         return Response(status_code=503 if self._is_closing else 204)
 
-    async def _rules(self, request: Request) -> Response:
+    async def _request(self, request: Request) -> Response:
         self._seat(request)
-        return JSONResponse(replies.rules(self.table.session.game))
+        body = await _body(request) if request.method == "POST" else None
+        return JSONResponse(await self._answer(request, request.path_params["name"], body))
 
-    async def _review(self, request: Request) -> Response:
-        step, sees_all = request.path_params["step"], "all" in request.query_params
-        return JSONResponse(await self.work(lambda: self.table.review(self._seat(request), step, sees_all)))
-
-    async def _act(self, request: Request) -> Response:
-        self._seat(request)
-        table, deed, (token, parts) = self.table, request.path_params["deed"], await _order(request)
-        deeds: dict[str, Callable[[Seat], replies.Json]] = {
-            "options": lambda seat: table.options(seat, token, parts),
-            "hint": lambda seat: table.hint(seat, token),
-            "why": lambda seat: table.why(seat, token, " ".join(map(str, parts))),
-            "choose": lambda seat: table.choose(seat, token, parts),
-            "undo": lambda seat: table.undo(seat, token),
-            "auto": lambda seat: table.auto(seat, token),
-        }
-        if deed not in deeds:
-            raise HTTPException(404)
-        changes = deed not in ("options", "hint", "why")
-        return JSONResponse(await self.work(lambda: deeds[deed](self._seat(request)), changes))
+    async def _answer(self, request: Request, name: str, body: bytes | None = None) -> replies.Json:
+        return await self.work(
+            lambda: requests.answer(self.table, self._seat(request), name, request.query_params, body),
+            requests.changes(name),
+        )
 
 
 def _part_of_page(request: Request) -> Response:
@@ -118,27 +103,21 @@ def _part_of_page(request: Request) -> Response:
     raise HTTPException(404)
 
 
-async def _order(request: Request) -> tuple[str, list[Answer]]:
+async def _body(request: Request) -> bytes:
     body = b""
     with suppress(ClientDisconnect):
         async for chunk in request.stream():
             if len(body := body + chunk) > _LARGEST_REQUEST:
                 raise HTTPException(413, "This request is too large.")
-    with suppress(ValueError, RecursionError):
-        match json.loads(body):
-            case {"token": str(token), **rest} if isinstance(parts := rest.get("parts", []), list):
-                if all(part is None or isinstance(part, str | int) for part in parts):
-                    return token, parts
-    raise HTTPException(400, 'Send JSON like {"token": "...", "parts": [...]}.')
+    return body
 
 
-def _refused(_: Request, refusal: UsageError) -> Response:
-    return Response(json.dumps({"refusal": str(refusal)}), 409, media_type="application/json")
+def _refused(_: Request, problem: UsageError | ScenarioError) -> Response:
+    return Response(json.dumps(requests.refusal(problem)), 409, media_type="application/json")
 
 
-def _broken(_: Request, problem: ScenarioError) -> Response:
-    found = replies.problem(problem.diagnostics[0])
-    return JSONResponse({"refusal": f"The game has an error ({found['where']}): {found['message']}"}, 409)
+def _bad(_: Request, problem: Exception) -> Response:
+    return PlainTextResponse(str(problem), 400)
 
 
 def _unknown(_: Request, __: Exception) -> Response:
