@@ -3,7 +3,8 @@
 import { showBoard } from "./board.js";
 import { Chooser } from "./choosing.js";
 import { byId, make, swatch, toast } from "./dom.js";
-import { showLog, showPanels, showProblems, showRules } from "./panels.js";
+import { showLog, showPanels, showProblems } from "./panels.js";
+import { showRules } from "./rules.js";
 import { NoSeat, Refusal, ask } from "./server.js";
 
 const RETRY_AFTER = 2000;

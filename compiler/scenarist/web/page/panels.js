@@ -1,6 +1,6 @@
-// Everything but the board and the options: sides, piles, the log, errors and the rules.
+// Everything but the board and the options: sides, piles, the log and errors.
 
-import { byId, capital, make, picture, swatch } from "./dom.js";
+import { byId, make, picture, swatch } from "./dom.js";
 
 function card({ id, name, picture: markup, copies }) {
   const made = make("span", { className: "held", title: name }, picture(markup), copies > 1 && make("b", {}, copies));
@@ -73,16 +73,4 @@ export function showProblems(problems) {
   const told = ({ message, where, excerpt, hint }) =>
     make("div", {}, make("b", {}, message), make("span", {}, where), excerpt && make("code", {}, excerpt), hint);
   byId("problems").replaceChildren(...problems.map(told));
-}
-
-export function showRules({ title, by, description, sections }) {
-  const section = ({ title, items }) =>
-    make("section", {}, make("h3", {}, title), make("ul", {}, items.map((item) => make("li", {}, capital(item)))));
-  byId("rules-text").replaceChildren(
-    make("h2", {}, title),
-    make("p", { className: "credit" }, by.length ? `By ${by.join("; ")}` : ""),
-    make("p", {}, description),
-    ...sections.map(section),
-  );
-  byId("rules").showModal();
 }
