@@ -17,6 +17,13 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("full")]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _links_stay_out_of_the_users_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCENARIST_LINKS", str(tmp_path_factory.mktemp("links")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def full(request):
     return request.config.getoption("--full")

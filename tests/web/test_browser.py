@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
-from scratch import write
+from scratch import game_file, write
 from serving import CHROMIUM, chromium, served
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -166,6 +166,28 @@ def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path
         assert len(log(page)) < whole and not named_card.search(page.locator("#log").inner_text())
         page.get_by_label("Show secrets").check()
         expect(page.locator("#log")).to_contain_text(named_card)
+        expect(page.locator("#step-count")).to_contain_text("Step 1 of")
+
+
+def test_an_open_page_goes_on_by_itself_after_a_restart(browser, tmp_path):
+    body = """
+        procedure play:
+          for line in 1..150: log "Line {line}."
+          repeat: red chooses n in 1..3 saying "take {n}"
+    """
+    save, blue = tmp_path / "game.json", ("--bot", "blue=random")
+    with browser.new_page() as page:
+        with served(tmp_path, game_file(tmp_path, body), *blue, "--save", save) as (_, links):
+            page.goto(links["red"])
+            press(page, "Take 1")
+        expect(page.locator("#problems")).to_contain_text("cannot be reached")
+        with served(tmp_path, "--resume", save):
+            expect(page.locator("#problems")).to_be_empty()
+            press(page, "Take 3")
+            page.get_by_role("button", name="Show earlier lines").click()
+            expect(page.locator("#log li")).to_have_text(
+                [*(f"Line {line}." for line in range(1, 151)), "Red: take 1.", "Red: take 3."]
+            )
 
 
 def test_the_keyboard_is_enough(browser, tmp_path):

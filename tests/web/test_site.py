@@ -73,6 +73,24 @@ def test_a_doubled_or_stale_click_is_refused_and_changes_nothing(tmp_path):
     assert red.get("state").json()["log"] == ["Red: take 2."]
 
 
+def test_a_reply_is_compressed_and_holds_only_the_end_of_the_log(tmp_path):
+    body = """
+        var told: 0..9000
+        procedure play:
+          repeat:
+            red chooses n in 1..3 saying "go on"
+            for line in 1..500: log "Line {told + line}."
+            told += 500
+    """
+    red = seated(played(compiled(tmp_path, body), 0))["red"]
+    replies = [act(red, "choose", 1) for _ in range(8)]
+    assert {reply.headers["content-encoding"] for reply in replies} == {"gzip"}
+    assert len(replies[2].content) == len(replies[7].content)
+    last = replies[7].json()
+    assert (last["log"][-1], last["log_from"], last["new_from"]) == ("Line 4000.", 3908, 3507)
+    assert red.get("log/3").json() == {"log": ["Red: go on.", "Line 1.", "Line 2."], "log_from": 0}
+
+
 def test_a_seat_cannot_move_for_another(seats):
     assert seats["noughts"].get("state").json()["prompt"] is None
     for deed in ("choose", "options", "hint", "auto"):

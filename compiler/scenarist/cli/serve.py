@@ -21,8 +21,9 @@ from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, Usag
 from scenarist.support.paths import command_line
 from scenarist.table.savefile import SaveFile, keep
 from scenarist.table.session import Session
-from scenarist.web import server
+from scenarist.web import links, server
 from scenarist.web.app import Site
+from scenarist.web.guard import is_every_address
 from scenarist.web.table import Table
 from scenarist.web.watching import Carrier, Sources
 
@@ -32,8 +33,11 @@ _SECONDS_BETWEEN_LOOKS = 0.4
 def serve(
     setup: flags.SetUp,
     target: Annotated[str | None, Argument(help="A game's file, or a bundled name.")] = None,
-    port: Annotated[int, Option(within=(0, 65535), help="The port; any free one by default.")] = 0,
-    host: Annotated[str, Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(within=(0, 65535), help="The port; by default a free one, or as before.")
+    ] = None,
+    host: Annotated[str | None, Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = None,
+    new_links: Annotated[bool, Option("--new-links", help="With --resume: end the old links.")] = False,
     watch: Annotated[bool, Option("--watch", help="Reload the game when a source is saved.")] = False,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save here after every choice.")] = None,
     resume: flags.Resume = None,
@@ -50,26 +54,44 @@ def serve(
         raise UsageError("A saved game is set up already, so it takes no options, variants or seed.")
     if watch and resume:
         raise UsageError("A saved game keeps the rules that it began with, so --watch takes no --resume.")
-    if not host:
+    if host == "":
         raise UsageError("--host needs an address, such as 0.0.0.0.")
     file = SaveFile.chosen(save, resume, force)
     watched = Sources(target, setup) if watch and target else None
-    with server.listen(host, port) as listener:
-        if resume:
-            session = Session.resume(pipeline.saved_game(resume), engine, file, bots=bots)
+    saved = pipeline.saved_game(resume) if resume else None
+    before = links.recall(saved.game, saved.record["seed"], saved.path) if saved else None
+    where = host or (before.host if before else "127.0.0.1")
+    is_as_before = port is None and before is not None and not new_links
+    with server.listen(
+        where, before.port if before and is_as_before else port or 0, is_as_before
+    ) as listener:
+        if saved:
+            session = Session.resume(saved, engine, file, bots=bots, bots_wait=True)
         else:
             game = watched.compiled() if watched else pipeline.load(target or "", setup)
             require_playable(game)
-            session = Session.start(game, *_players(game, bots), seed_or_any(seed), engine)
+            session = Session.start(game, *_players(game, bots), seed_or_any(seed), engine, bots_wait=True)
             keep(session, file)
-        site = Site(Table(session), host)
-        announce = partial(_announce, site.table, server.address(host, listener), as_json)
+        site = Site(Table(session, before.keys if before and not new_links else None), where)
+        keep_links = partial(_keep_links, site.table, where, listener.getsockname()[1])
+        keep_links()
+        announce = partial(_announce, site.table, server.address(where, listener), as_json)
         announce()
-        output.say(f"{session.game.title} is being served until Ctrl-C.", errors=True)
+        to_whom = " to other machines too," * is_every_address(where)
+        output.say(f"{session.game.title} is being served{to_whom} until Ctrl-C.", errors=True)
+        if saved:
+            is_same = before == links.Links(where, listener.getsockname()[1], site.table.keys)
+            output.say(
+                f"The links are {'the same as before' if is_same else 'not all as before'}.", errors=True
+            )
         _say_where(session)
         carrier = Carrier(lambda new, past: Session.retraced(new, *_players(new, bots), past, engine))
         try:
-            server.run(site, listener, partial(_watch, site, watched, carrier, announce) if watched else None)
+            server.run(
+                site,
+                listener,
+                partial(_watch, site, watched, carrier, announce, keep_links) if watched else None,
+            )
         finally:
             output.say(parting_words(site.table.session, "serve"), errors=True)
 
@@ -80,30 +102,54 @@ def _players(game: Game, bots: flags.Bots) -> tuple[list[str], dict[str, Bot]]:
 
 
 def _say_where(session: Session) -> None:
-    """Now, and whenever that changes."""
     assert session.file is not None
-    session.tell_host = tell_host
     again = f"scenarist serve --resume {command_line(session.file.path)}"
     state = session.unsaved.message if session.unsaved else "Every choice is saved."
     output.say(f"{state} To go on later: {again}", errors=True)
 
 
+def _keep_links(table: Table, host: str, port: int) -> None:
+    """Now, and whenever the game has to move to another file."""
+
+    def moved(news: str) -> None:
+        tell_host(news)
+        _keep_links(table, host, port)
+
+    session = table.session
+    assert session.file is not None
+    session.tell_host = moved
+    try:
+        links.remember(session.game, session.seed, session.file.path, links.Links(host, port, table.keys))
+    except OSError as problem:
+        output.say(
+            f"The links cannot be kept in {links.folder()} ({problem.strerror}), so --resume will make "
+            "new ones. SCENARIST_LINKS names another folder.",
+            errors=True,
+        )
+
+
 def _announce(table: Table, address: str, as_json: bool) -> None:
-    links = {seat or "spectator": f"{address}/seat/{key}/" for seat, key in table.keys.items()}
+    given = {seat or "spectator": f"{address}/seat/{key}/" for seat, key in table.keys.items()}
     if as_json:
-        print(json.dumps({"links": links}))
+        print(json.dumps({"links": given}))
     else:
-        output.table([f"{seat}:", link] for seat, link in links.items())
+        output.table([f"{seat}:", link] for seat, link in given.items())
     sys.stdout.flush()
 
 
-async def _watch(site: Site, watched: Sources, carrier: Carrier, announce: Callable[[], None]) -> None:
-
+async def _watch(
+    site: Site,
+    watched: Sources,
+    carrier: Carrier,
+    announce: Callable[[], None],
+    keep_links: Callable[[], None],
+) -> None:
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         if await asyncio.to_thread(watched.have_changed):
             seats = list(site.table.keys)
-            await site.work(partial(_reload, site.table, watched, carrier), changes=True)
+            await site.work(partial(_reload, site.table, watched, carrier), changes=True, is_alone=True)
+            await site.work(keep_links)
             if seats != list(site.table.keys):
                 announce()
 
@@ -118,7 +164,6 @@ def _reload(table: Table, watched: Sources, carrier: Carrier) -> None:
     else:
         notice = f"The game was reloaded at {datetime.now():%H:%M:%S}, and {kept}."
         output.say(notice, errors=True)
-        session.tell_host = tell_host
         if session.file is not table.session.file:
             _say_where(session)
         table.seat_all(session, notice)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -78,6 +78,8 @@ class Match:
         self.machine[Slot.FOLLOW] = follow
         self.events: list[narration.Event] = []
         self.bots = {**dict.fromkeys(game.seats, default_bot(game)), **(bots or {})}
+        # Called between the slices of a search, which gives up if it answers yes.
+        self.meanwhile: Callable[[], bool] = bool
         if started:
             self.restart()
 
@@ -176,7 +178,9 @@ class Match:
     def choose_by_bot(self, bot: Bot | None = None) -> None:
         """Lets a bot decide, as it would in a simulation: this one, or else the seat's own."""
         bot = self._seat(bot)
-        self.machine[Slot.REPLY] = self._searcher.reply(self.machine, bot) if bot.kind == "mcts" else BY_BOT
+        searches = bot.kind == "mcts"
+        reply = self._searcher.reply(self.machine, bot, self.meanwhile) if searches else BY_BOT
+        self.machine[Slot.REPLY] = reply
         self._run("resume", None)
 
     def advice(self, bot: Bot | None = None) -> tuple[Answer, ...]:

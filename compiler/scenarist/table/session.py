@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
+from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot, bots_for
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
@@ -58,6 +59,10 @@ class Session:
         self.unsaved: Diagnostic | None = None
         # Hears when the game has had to move to another file, or could not be saved at all.
         self.tell_host: Callable[[str], None] = lambda news: None
+        # Called while a bot decides, and may look at the game. If it answers yes, `Stopped` is raised.
+        self.meanwhile: Callable[[], bool] = bool
+        # The seat that a bot is deciding for, during that call.
+        self.thinking: str | None = None
         # The moment before each choice of a person, and whose it was.
         self._past: list[tuple[str, Moment]] = []
 
@@ -70,11 +75,13 @@ class Session:
         seed: int = 0,
         engine: str = "wasm",
         file: Store | None = None,
+        bots_wait: bool = False,
     ) -> Session:
+        """If `bots_wait`, they make their first moves in `go_on`."""
         match = Match(game, seed, engine, listeners=(None, *game.seats), started=False, follow=WATCH)
         session = cls(match, engine, people, bots or bots_for(game, []))
         session._guarded(match.restart)
-        session._open(file)
+        session._open(file, bots_wait)
         return session
 
     @classmethod
@@ -85,6 +92,7 @@ class Session:
         file: Store | None = None,
         people: Iterable[str] | None = None,
         bots: Sequence[str] = (),
+        bots_wait: bool = False,
     ) -> Session:
         """The seats are as they were, but for `people` and for `bots`, which are as --bot takes them."""
         game, players = saved.game, saved.record["players"]
@@ -96,7 +104,7 @@ class Session:
         match.machine[Slot.FOLLOW] = WATCH
         session = cls(match, engine, people, bots_for(game, [*kept, *bots]))
         session._guarded(lambda: saved.replay(match, session._remember))
-        session._open(file)
+        session._open(file, bots_wait)
         return session
 
     @classmethod
@@ -139,9 +147,14 @@ class Session:
         session._let_bots_move()
         return session, kept
 
-    def _open(self, file: Store | None) -> None:
+    def _open(self, file: Store | None, bots_wait: bool) -> None:
         if file:
             self.keep_in(file)
+        if not bots_wait:
+            self.go_on()
+
+    def go_on(self) -> None:
+        """The bots move until a person must decide."""
         if self._let_bots_move():
             self.save()
 
@@ -156,6 +169,11 @@ class Session:
     @property
     def result(self) -> Result | None:
         return self._match.result
+
+    @property
+    def decisions(self) -> int:
+        """It counts secret ones too: show it only once the game is over."""
+        return self._match.decisions
 
     @property
     def seed(self) -> int:
@@ -226,7 +244,7 @@ class Session:
             raise Refused("This answer is not whole.")
         self._remember(seat)
         self._guarded(lambda: self._match.choose(*parts))
-        self._go_on()
+        self._save_and_go_on()
 
     def auto(self, seat: str) -> None:
         """The seat's bot plays until it passes, another window opens, or another person must decide."""
@@ -246,7 +264,7 @@ class Session:
             self._move_bot(asked.seat)
             if is_phase and any(event.parts[2:] == (PASS,) for event in match.events[known:]):
                 break
-        self._go_on()
+        self._save_and_go_on()
 
     @property
     def last_chooser(self) -> str | None:
@@ -336,13 +354,18 @@ class Session:
             self.fault = replace(fault.diagnostic, seed=None)
 
     def _move_bot(self, seat: str) -> None:
-        self._guarded(lambda: self._match.choose_by_bot(self.bots[seat]))
+        self.thinking, self._match.meanwhile = seat, self.meanwhile
+        try:
+            if self.meanwhile():
+                raise Stopped
+            self._guarded(lambda: self._match.choose_by_bot(self.bots[seat]))
+        finally:
+            self.thinking = None
 
-    def _go_on(self) -> None:
+    def _save_and_go_on(self) -> None:
         # Bots may think for long, so the person's choice is saved first.
         self.save()
-        if self._let_bots_move():
-            self.save()
+        self.go_on()
 
     def _let_bots_move(self) -> bool:
         match, before = self._match, self._match.decisions

@@ -1,6 +1,7 @@
 """All that one seat may know of a match at one moment, and the same for each moment of a finished game."""
 
 import zlib
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -49,6 +50,7 @@ class Moment:
 
     def __init__(self, match: Match) -> None:
         (state, stack), self.events = match.snapshot()
+        self.decisions = match.decisions
         self._packed = zlib.compress(state, 1), zlib.compress(stack, 1)
 
     def restore(self, machine: Machine) -> None:
@@ -78,6 +80,13 @@ class Review:
 
     def __len__(self) -> int:
         return len(self._moments)
+
+    def decisions_at(self, step: int) -> int:
+        return self._moments[step].decisions
+
+    def step_at(self, decisions: int) -> int:
+        """The last step that is no later. Decisions are counted alike in every seat's review."""
+        return max(0, bisect_right(self._moments, decisions, key=lambda moment: moment.decisions) - 1)
 
     def _go_to(self, step: int) -> Match:
         moment = self._moments[step]

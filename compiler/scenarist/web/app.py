@@ -10,16 +10,18 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from scenarist.bots.mcts import Stopped
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.web import replies, requests
 from scenarist.web.guard import Guard
 from scenarist.web.table import Seat, Table
+from scenarist.web.worker import Worker
 
 T = TypeVar("T")
 _PAGE = files("scenarist.web") / "page"
@@ -31,10 +33,12 @@ _NO_SEAT = "This link is not for a seat at this table. Ask whoever started the g
 
 
 class Site:
-    """An ASGI application. One request at a time works on the table, in a thread, since bots may be slow."""
+    """An ASGI application. Only its worker touches the table."""
 
     def __init__(self, table: Table, host: str = "127.0.0.1") -> None:
-        self.table, self._turn, self._news, self._is_closing = table, asyncio.Lock(), asyncio.Event(), False
+        self.table, self._news, self._is_closing = table, asyncio.Event(), False
+        self.worker = Worker(self._show_progress)
+        self._shown: object = None
         routes = [
             Route("/seat/{key}/", self._page),
             Route("/seat/{key}/state", self._state),
@@ -42,19 +46,42 @@ class Site:
             Route("/page/{name}", _part_of_page),
         ]
         handlers: dict[Any, Any] = {UsageError: _refused, ScenarioError: _refused, 404: _unknown}
-        handlers |= {requests.Unknown: _unknown, requests.BadRequest: _bad}
-        self.app = Guard(Starlette(routes=routes, exception_handlers=handlers), host)
+        handlers |= {requests.Unknown: _unknown, requests.BadRequest: _bad, Stopped: _closing}
+        site = Starlette(routes=routes, exception_handlers=handlers)
+        self.app = Guard(GZipMiddleware(site, compresslevel=6), host)
 
-    async def work(self, job: Callable[[], T], changes: bool = False) -> T:
-        async with self._turn:
-            done = await run_in_threadpool(job)
-        if changes:
-            self._wake()
-        return done
+    async def work(self, job: Callable[[], T], changes: bool = False, is_alone: bool = False) -> T:
+        """Unless it `is_alone`, it may be done while a bot thinks."""
+
+        def run() -> T:
+            if self._is_closing:
+                raise Stopped
+            self.table.session.meanwhile = self.worker.meanwhile
+            return job()
+
+        self._loop = asyncio.get_running_loop()
+        try:
+            return await asyncio.wrap_future(self.worker.submit(run, is_alone))
+        finally:
+            if changes:
+                self._shown = None
+                self._wake()
+
+    async def open(self) -> None:
+        """Lets the bots make their first moves."""
+        with suppress(Stopped):
+            await self.work(lambda: self.table.session.go_on(), changes=True, is_alone=True)
+
+    def _show_progress(self) -> None:
+        moment = self.table.session.thinking, self.table.session.decisions
+        if moment != self._shown and not self._is_closing:
+            self._shown = moment
+            self._loop.call_soon_threadsafe(self._wake)
 
     def close(self) -> None:
-        """Lets go of the pages that wait for news."""
+        """Lets go of the pages that wait for news, and stops the bots."""
         self._is_closing = True
+        self.worker.stop()
         self._wake()
 
     def _wake(self) -> None:
@@ -118,6 +145,10 @@ def _refused(_: Request, problem: UsageError | ScenarioError) -> Response:
 
 def _bad(_: Request, problem: Exception) -> Response:
     return PlainTextResponse(str(problem), 400)
+
+
+def _closing(_: Request, __: Exception) -> Response:
+    return Response(status_code=503)
 
 
 def _unknown(_: Request, __: Exception) -> Response:

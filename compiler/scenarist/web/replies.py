@@ -25,6 +25,7 @@ Drawn = tuple[Scene, list[Diagnostic]]
 _MOST_PICTURES = 80
 # In a longer pile, the copies of a card are stacked.
 _LONGEST_ROW = 6
+_LINES_AT_ONCE = 100
 
 
 def drawn(machine: Machine, viewer: int) -> Drawn:
@@ -52,10 +53,16 @@ def position(game: Game, sight: Sight, seen: Drawn) -> Json:
             if (thing.figures or thing.piles) and thing.id not in scene.sides
         ],
         "seats": [thing_id("Side", seat) for seat in game.seats],
-        "log": sight.log,
+        **log(sight.log, len(sight.log)),
         "new_from": sight.new_from,
         "problems": [problem(found) for found in problems],
     }
+
+
+def log(lines: list[str], end: int) -> Json:
+    """The last lines before that one, so that no reply grows with the game."""
+    start = max(0, min(end, len(lines)) - _LINES_AT_ONCE)
+    return {"log": lines[start:end], "log_from": start}
 
 
 def _panel(scene: Scene, thing: Thing) -> Json:

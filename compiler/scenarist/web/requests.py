@@ -48,7 +48,9 @@ def answer(table: Table, seat: Seat, name: str, query: Mapping[str, str], body: 
     elif name == "rules":
         return replies.rules(table.session.game)
     elif step := re.fullmatch(r"review/([0-9]{1,18})", name):
-        return table.review(seat, int(step[1]), "all" in query)
+        return table.review(seat, int(step[1]), "all" in query, "decision" in query)
+    elif end := re.fullmatch(r"log/([0-9]{1,18})", name):
+        return table.log(seat, int(end[1]), "all" in query)
     raise Unknown(name)
 
 

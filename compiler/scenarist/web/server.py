@@ -15,18 +15,24 @@ from scenarist.web.app import Site
 from scenarist.web.guard import is_every_address
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, is_as_before: bool = False) -> socket.socket:
+    """`is_as_before` if nobody asked for this port, but the links of a resumed game have it."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, UnicodeError, TypeError) as problem:
         code = getattr(problem, "errno", None)
-        if code == errno.EADDRINUSE:
+        if code == errno.EADDRINUSE and is_as_before:
+            message = (
+                f"Port {port}, which is in this game's links, is in use. Is the game still being served? "
+                "If not, give another with --port, and have the players change that number in their links."
+            )
+        elif code == errno.EADDRINUSE:
             message = f"Port {port} is in use. Give another with --port, or leave it out for any free one."
         elif code == errno.EACCES:
             message = f"You may not use port {port}. Give one above 1023 with --port."
         else:
             why = f" ({os.strerror(code)})" if code and code > 0 else ""
-            message = f"'{host}' is not an address of this machine{why}. Leave --host out, or try 0.0.0.0."
+            message = f"'{host}' is not an address of this machine{why}. Try --host 127.0.0.1, or 0.0.0.0."
         raise UsageError(message) from None
 
 
@@ -50,9 +56,17 @@ class _Server(uvicorn.Server):
 
 
 def run(site: Site, listener: socket.socket, beside: Callable[[], Awaitable[None]] | None = None) -> None:
+    async def play() -> None:
+        await site.open()
+        await (beside() if beside else asyncio.Event().wait())
+
     async def serve() -> None:
-        jobs = [_Server(site).serve([listener]), *([beside()] if beside else [])]
+        jobs = [play(), _Server(site).serve([listener])]
         ended, _ = await asyncio.wait(map(asyncio.ensure_future, jobs), return_when=asyncio.FIRST_COMPLETED)
         ended.pop().result()
 
-    asyncio.run(serve())
+    try:
+        asyncio.run(serve())
+    finally:
+        site.worker.stop()
+        site.worker.wait()

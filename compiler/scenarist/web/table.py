@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from scenarist.runtime.narration import Answer
@@ -19,13 +19,14 @@ from scenarist.web.replies import Json
 # The seat of one who watches bots play, and sees everything.
 SPECTATOR = None
 Seat = str | None
+_THINKING = "Wait until the bot has chosen."
 
 
 class Table:
-    """Not safe for several threads at once, but for `seat_with`."""
+    """Not safe for several threads at once, but for `seat_with`. It can be asked in `session.meanwhile`."""
 
-    def __init__(self, session: Session) -> None:
-        self.keys: dict[Seat, str] = {}
+    def __init__(self, session: Session, keys: Mapping[Seat, str] | None = None) -> None:
+        self.keys = dict(keys or {})
         self.seat_all(session)
 
     def seat_all(self, session: Session, notice: str = "") -> None:
@@ -41,6 +42,7 @@ class Table:
         self._forget()
 
     def _forget(self) -> None:
+        self._moment = self.session.thinking, self.session.decisions
         self._states: dict[Seat, Json] = {}
         self._scenes: dict[Seat, replies.Drawn] = {}
         self._reviews: dict[Seat, Review] = {}
@@ -59,14 +61,19 @@ class Table:
 
     def state(self, seat: Seat) -> Json:
         """Its `version` is a hash of the rest, so it moves only when this seat has something new to see."""
+        if self._moment != (self.session.thinking, self.session.decisions):
+            self._forget()
         if seat not in self._states:
             session = self.session
             state = replies.position(session.game, session.sight(seat), self._drawn(seat))
             stopped = filter(None, (session.fault, session.unsaved))
             state["problems"] += [replies.problem(found) for found in (*self._problems, *stopped)]
-            state |= {"notice": self._notice, "is_over": session.waiting_for is None}
+            state |= {"notice": self._notice, "is_over": self._is_over, "is_thinking": bool(session.thinking)}
             if seat is not None:
-                state |= {"token": session.token(seat), "prompt": self._opening(seat)}
+                state |= {
+                    "token": session.token(seat),
+                    "prompt": None if session.thinking else self._opening(seat),
+                }
                 state["undo_refusal"] = self._undo_refusal(seat)
             state["version"] = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]
             self._states[seat] = state
@@ -88,9 +95,15 @@ class Table:
             option["starts"] = [start for start in starts if start["things"]]
         return opening
 
+    @property
+    def _is_over(self) -> bool:
+        return self.session.waiting_for is None and not self.session.thinking
+
     def _player(self, seat: Seat, token: str) -> str:
         if seat is None:
             raise Refused("A spectator does not play.")
+        if self.session.thinking:
+            raise Refused(_THINKING)
         if token != self.session.token(seat):
             raise Refused("The game has moved on since then.")
         return seat
@@ -117,7 +130,9 @@ class Table:
         return replies.prompt(self._drawn(seat)[0], self.session.hint(self._player(seat, token)))
 
     def why(self, seat: Seat, token: str, question: str) -> Json:
-        reasons = self.session.why(self._player(seat, token), question)
+        reasons = self.session.why(
+            seat if seat and self.session.thinking else self._player(seat, token), question
+        )
         return {"lines": [line for reason in reasons for line in reason.lines()]}
 
     def choose(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
@@ -135,7 +150,9 @@ class Table:
 
     def _undo_refusal(self, seat: str) -> str | None:
         """A finished game shows its secrets, so only one who plays alone may go back into it."""
-        is_settled = self.session.waiting_for is None and len(self.session.people) > 1
+        if self.session.thinking:
+            return _THINKING
+        is_settled = self._is_over and len(self.session.people) > 1
         return "The game is over." if is_settled else self.session.undo_refusal(seat)
 
     def auto(self, seat: Seat, token: str) -> Json:
@@ -146,15 +163,20 @@ class Table:
         self._forget()
         return self.state(seat)
 
-    def review(self, seat: Seat, step: int, sees_all: bool) -> Json:
-        """A step beyond the last is the last."""
+    def log(self, seat: Seat, end: int, sees_all: bool) -> Json:
+        if sees_all and not self._is_over:
+            raise Refused("Secrets are shown once the game is over.")
+        return replies.log(self.session.sight(SPECTATOR if sees_all else seat).log, end)
+
+    def review(self, seat: Seat, step: int, sees_all: bool, is_decision: bool = False) -> Json:
+        """A step beyond the last is the last. With `is_decision`, `step` is a count of decisions."""
         session = self.session
-        if session.waiting_for is not None:
+        if not self._is_over:
             raise Refused("A game can be stepped through once it is over.")
         viewer = SPECTATOR if sees_all else seat
         if viewer not in self._reviews:
             self._reviews[viewer] = session.review(viewer)
         review = self._reviews[viewer]
-        step = max(0, min(step, len(review) - 1))
+        step = review.step_at(step) if is_decision else max(0, min(step, len(review) - 1))
         shown = replies.position(session.game, review.sight(step), review.inspect(step, replies.drawn))
-        return shown | {"step": step, "steps": len(review)}
+        return shown | {"step": step, "steps": len(review), "decision": review.decisions_at(step)}

@@ -3,19 +3,19 @@
 import { showBoard } from "./board.js";
 import { Chooser } from "./choosing.js";
 import { byId, make, swatch, toast } from "./dom.js";
-import { showLog, showPanels, showProblems } from "./panels.js";
+import { showLog } from "./log.js";
+import { showPanels, showProblems } from "./panels.js";
+import { Review } from "./review.js";
 import { showRules } from "./rules.js";
 import { NoSeat, Refusal, ask } from "./server.js";
 
 const RETRY_AFTER = 2000;
-const LAST_STEP = 1e9;
 // The second half of a double click must not answer the question that follows.
 const isSecondClick = (event) => event.detail > 1 && performance.now() - answeredAt < 500;
 
 let state = null;
 let isBusy = false;
 let answeredAt = -Infinity;
-let reviewing = 0;
 
 // One request at a time. The job may give another, to run once this one has ended.
 async function attempt(job) {
@@ -41,16 +41,19 @@ const act = (deed, parts) => attempt(async () => {
 
 const chooser = new Chooser(attempt, (parts) => act("choose", parts));
 
-function showPosition(position) {
+const review = new Review(showPosition);
+
+function showPosition(position, query) {
   showBoard(position.board);
   showPanels({ ...position, seat: state.seat });
-  showLog(position);
+  showLog(position, query);
 }
 
 function showStatus() {
   const waited = state.sides.find((side) => side.id === state.waiting_for);
   let words = state.ending ?? "The game has stopped.";
   if (!state.is_over) words = state.prompt ? `Your move, ${waited.name}` : `Waiting for ${waited.name}`;
+  if (state.is_thinking) words = `The bot is thinking for ${waited.name}`;
   byId("status").replaceChildren(...(state.is_over ? [] : [swatch(waited.colour)]), words);
   byId("status").className = state.is_over ? "over" : state.prompt ? "yours" : "";
   byId("title").textContent = state.title;
@@ -62,7 +65,6 @@ async function show(fresh) {
   if (fresh.version === state?.version) return;
   if (fresh.notice && fresh.notice !== state?.notice) toast(fresh.notice);
   state = fresh;
-  reviewing += 1;
   byId("details").replaceChildren();
   const status = showStatus();
   showPosition(state);
@@ -71,21 +73,12 @@ async function show(fresh) {
   byId("hint").disabled = byId("auto").disabled = !state.prompt;
   byId("undo").disabled = state.undo_refusal !== null;
   byId("undo").title = state.undo_refusal ?? "Take back your last choice (U)";
-  byId("review").hidden = !state.is_over;
+  const reviewed = review.follow(state);
   const begun = chooser.begin(state);
   if (!state.prompt) byId("prompt").append(make("h2", { className: "idle" }, status));
   document.body.dataset.version = state.version;
   await begun.catch((problem) => problem instanceof Refusal || Promise.reject(problem));
-  if (state.is_over) await review(LAST_STEP);
-}
-
-async function review(step) {
-  const asked = (reviewing += 1);
-  const position = await ask(`review/${Math.max(0, step)}${byId("see-all").checked ? "?all" : ""}`);
-  if (asked !== reviewing) return;
-  Object.assign(byId("step"), { max: position.steps - 1, value: position.step });
-  byId("step-count").textContent = `Step ${position.step} of ${position.steps - 1}`;
-  showPosition(position);
+  await reviewed;
 }
 
 // Each request waits at the server until this seat has something new to see.
@@ -101,7 +94,6 @@ async function follow() {
     } catch (problem) {
       const isTold = problem instanceof Refusal || problem instanceof NoSeat;
       showProblems([{ message: isTold ? problem.message : "The server cannot be reached. This page will keep trying." }]);
-      if (problem instanceof NoSeat) return;
       isLost = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
     }
@@ -119,15 +111,10 @@ document.querySelector("main").addEventListener("click", (event) => {
   byId("details").textContent = chooser.click(elements) ? "" : told.replaceAll("\n", " · ");
 });
 
-const stepBy = (steps) => () => review(byId("step").valueAsNumber + steps).catch((problem) => toast(problem.message));
-byId("step").oninput = stepBy(0);
-byId("step-back").onclick = stepBy(-1);
-byId("step-on").onclick = stepBy(1);
-byId("see-all").onchange = stepBy(LAST_STEP);
 byId("undo").onclick = () => act("undo");
 byId("auto").onclick = () => act("auto");
 byId("hint").onclick = () => attempt(async () => chooser.advise(await ask("hint", { token: state.token })));
-byId("open-rules").onclick = () => attempt(async () => showRules(await ask("rules")));
+byId("open-rules").onclick = () => ask("rules").then(showRules, (problem) => toast(problem.message));
 for (const button of document.querySelectorAll(".close")) button.onclick = () => button.parentNode.close();
 
 async function explain() {

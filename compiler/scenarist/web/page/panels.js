@@ -1,4 +1,4 @@
-// Everything but the board and the options: sides, piles, the log and errors.
+// Everything but the board and the options: sides, piles and errors.
 
 import { byId, make, picture, swatch } from "./dom.js";
 
@@ -54,20 +54,6 @@ export function showPanels(state) {
   );
   byId("felt").style.backgroundColor = state.table.colour;
 }
-
-export function showLog({ log, new_from }) {
-  const list = byId("log");
-  let same = 0;
-  while (same < log.length && list.children[same]?.textContent === log[same]) same += 1;
-  const hasChanged = same !== log.length || same !== list.children.length;
-  while (list.children.length > same) list.lastChild.remove();
-  for (const line of log.slice(same)) list.append(make("li", {}, line));
-  [...list.children].forEach((item, number) => item.classList.toggle("new", number >= new_from));
-  if (hasChanged) list.scrollTop = list.scrollHeight;
-}
-
-// The log shrinks and grows as the options do, and its last line must stay in sight.
-new ResizeObserver(([{ target }]) => target.scrollTo(0, target.scrollHeight)).observe(byId("log"));
 
 export function showProblems(problems) {
   const told = ({ message, where, excerpt, hint }) =>
