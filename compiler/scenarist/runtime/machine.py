@@ -40,7 +40,7 @@ def _start_engine(game: Game, name: str) -> Engine:
         return Interpreter(game)
     from scenarist.runtime.engines.wasm import Wasm
 
-    return Wasm(game)
+    return Wasm(game, counted=name == "counted")
 
 
 class Machine:
@@ -53,6 +53,11 @@ class Machine:
         # New memory is zero already, and pages that are never touched cost nothing.
         self._load()
         self._referee = Referee(game, self.memory) if game.is_foreign else None
+
+    @property
+    def instructions(self) -> int:
+        """Those run so far. Only the engine `counted` knows."""
+        return int(getattr(self._engine, "instructions"))  # noqa: B009
 
     def reset(self) -> None:
         self.memory[: self.layout.stack] = bytes(self.layout.stack)

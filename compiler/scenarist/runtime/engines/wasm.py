@@ -22,8 +22,8 @@ from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.nesting import with_room
 
-_MODULES: dict[tuple[str, bool], wasmtime.Module] = {}
-_MOST_MODULES, _MOST_ARGUMENTS = 16, 8
+_MODULES: dict[tuple[str, bool, bool], wasmtime.Module] = {}
+_MOST_MODULES, _MOST_ARGUMENTS, _FUEL = 16, 8, 2**62
 _OPEN: WeakSet[Any] = WeakSet()
 T = TypeVar("T")
 _COMPILING, _NOTING = Lock(), Lock()
@@ -55,8 +55,9 @@ def _has_few_addresses() -> bool:
 
 
 @cache
-def _runtime(optimize: bool) -> wasmtime.Engine:
+def _runtime(optimize: bool, counted: bool) -> wasmtime.Engine:
     config = wasmtime.Config()
+    config.consume_fuel = counted
     config.cranelift_opt_level = "speed" if optimize else "none"
     if _has_few_addresses():
         # By default each memory takes 4 GB of addresses, which spares the code a check on every access.
@@ -65,10 +66,10 @@ def _runtime(optimize: bool) -> wasmtime.Engine:
     return _kept_at_exit(wasmtime.Engine(config))
 
 
-def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
+def _module(game: Game, runtime: wasmtime.Engine, counted: bool) -> wasmtime.Module:
     # Honest code stops itself well before this, though the two counts differ.
     allowance = 5 * limits.MOST_WORK if game.is_foreign else 0
-    key = ("machine code", game.fingerprint, allowance, platform.machine(), _has_few_addresses())
+    key = ("machine code", game.fingerprint, allowance, counted, platform.machine(), _has_few_addresses())
     if (saved := disk.read(key)) is not None:
         # wasmtime refuses code from another version of itself or another processor.
         with suppress(wasmtime.WasmtimeError):
@@ -86,17 +87,19 @@ def _module(game: Game, runtime: wasmtime.Engine) -> wasmtime.Module:
 
 
 class Wasm:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, counted: bool = False) -> None:
         with _COMPILING:
             # Tests run each function a few times, so compiling quickly matters more.
-            runtime = _runtime(optimize=game.testing is None)
-            key = game.fingerprint, game.is_foreign
+            runtime = _runtime(game.testing is None and not counted, counted)
+            key = game.fingerprint, game.is_foreign, counted
             if key not in _MODULES:
                 if len(_MODULES) == _MOST_MODULES:
                     del _MODULES[next(iter(_MODULES))]
-                _MODULES[key] = _kept_at_exit(_module(game, runtime))
+                _MODULES[key] = _kept_at_exit(_module(game, runtime, counted))
             module = _MODULES[key]
         self._store = _kept_at_exit(wasmtime.Store(runtime))
+        if counted:
+            self._store.set_fuel(_FUEL)
         exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
         self.memory = memoryview(exported["memory"].get_buffer_ptr(self._store)).cast("B")
         self._kept = {name: exported[str(place)]._func for place, name in enumerate(game.exports)}
@@ -106,6 +109,11 @@ class Wasm:
         self._values: Any = (ctypes.c_int64 * (2 * _MOST_ARGUMENTS))()
         self._trap = ctypes.c_void_p()
         self._rest = ctypes.addressof(self._values), _MOST_ARGUMENTS, ctypes.addressof(self._trap)
+
+    @property
+    def instructions(self) -> int:
+        """How many it has run, if they are `counted`. Unlike the time, that is the same on every machine."""
+        return _FUEL - self._store.get_fuel()
 
     def call(self, export: str, *arguments: int) -> int:
         """Through the C interface: the Python one takes 20 times as long, to check what is always an i64."""
