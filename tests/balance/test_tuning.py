@@ -6,10 +6,12 @@ import pytest
 from scratch import command, write
 
 from scenarist import pipeline
+from scenarist.balance.aims import aim_of
 from scenarist.balance.batches import Job
 from scenarist.balance.options import changes, choices
 from scenarist.balance.tuned import findings
 from scenarist.balance.tuning import Tuner
+from scenarist.balance.variations import Variations
 from scenarist.bots.seats import bots_for
 from scenarist.front.link.setup import Setup
 from scenarist.support.diagnostics import UsageError
@@ -167,3 +169,61 @@ def test_an_even_value_is_never_denied(tmp_path):
         assert findings(tuner, seed, [])["even"] is not False
         picks.append(tuner.best.values["walls"])
     assert picks.count(2) >= 25
+
+
+def test_it_aims_at_a_share(tmp_path):
+    path = odds_game(tmp_path, "500 + (budget - 100) * 20")
+    asked = "--vary", "budget=80..120", "--aim", "blue=20%", "--seed", 1, "--json"
+    found = json.loads(command("tune", path, *asked).stdout)
+    assert (found["best"], found["met"], found["even"]) == ({"budget": 115}, True, False)
+    assert "closest to blue winning 20% is budget = 115" in found["sentence"] and found["changes"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "best", "met"),
+    [
+        (["length=60"], {"laps": 23}, True),
+        (["length=500"], {"laps": 40}, False),
+        (["length=60", "even"], {"laps": 23}, False),
+    ],
+)
+def test_it_aims_at_a_length(tmp_path, asked, best, met):
+    """A game takes 2.5 decisions for each of `laps` + 1 laps, and is never even."""
+    text = """
+        game "Laps"
+        sides red, blue
+        option laps: 1..40 = 5
+        procedure play:
+          for lap in 0..laps:
+            for step in 1..roll(d4): red chooses side in Side
+          if roll(dice: 1, sides: 100) <= (40 if laps == 23 else 20): red wins "luck"
+          blue wins "no luck"
+        """
+    variations = Variations(write(tmp_path, text), Setup(), ["laps"])
+
+    def job_for(values):
+        game = variations.game(values)
+        return Job(game, 1, "wasm", bots_for(game), None)
+
+    laps = [*range(1, 41)] if len(asked) == 1 else [5, 23, 40]
+    tuner = Tuner({"laps": laps}, job_for, 1000, aim=aim_of(variations.game({}), asked))
+    tuner.run({"laps": 5})
+    found = findings(tuner, 1, [])
+    assert (found["best"], found["met"]) == (best, met)
+    assert found["confirmation"]["length"] == pytest.approx(2.5 * (best["laps"] + 1), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        (["red=60"], "such as red=60%"),
+        (["red=160%"], "nothing to aim at"),
+        (["length=0"], "nothing to aim at"),
+        (["rde=60%"], "Did you mean 'red'"),
+        (["red=60%", "red=70%"], "two aims for red"),
+        (["red=60%", "even"], "not at both"),
+    ],
+)
+def test_a_wrong_aim_is_explained(asked, said):
+    with pytest.raises(UsageError, match=said):
+        aim_of(pipeline.load("classics/pig"), asked)

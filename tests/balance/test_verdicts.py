@@ -45,25 +45,25 @@ def test_only_none_and_all_read_as_0_and_100():
 @pytest.mark.parametrize(
     ("sides", "steps", "kind", "said"),
     [
-        (TWO, "if die <= 50: red wins; blue wins", "even", "game is even"),
-        (TWO, "if die <= 30: red wins; blue wins", "uneven", "game favours Blue"),
+        (TWO, "if die <= 50: red wins; blue wins", "even", "play is even"),
+        (TWO, "if die <= 30: red wins; blue wins", "uneven", "play favours Blue"),
         (TWO, "red wins", "uneven", "heavily favours Red"),
-        (TWO, "if die <= 60: draw; if die <= 80: red wins; blue wins", "even", "game is even"),
+        (TWO, "if die <= 60: draw; if die <= 80: red wins; blue wins", "even", "play is even"),
         (TWO, "if die <= 90: everyone wins; red wins", "uneven", "slightly favours Red"),
         (TWO, "draw", "none", "all 4,000 finished games were drawn"),
-        (FOUR, "Side[die mod 4 + 1] wins", "even", "game is even"),
+        (FOUR, "Side[die mod 4 + 1] wins", "even", "play is even"),
         (FOUR, "if die <= 40: green wins; [red, blue, white][die mod 3 + 1] wins", "uneven", "favours Green"),
         (FOUR, "if die <= 4: white wins; Side[die mod 3 + 1] wins", "uneven", "stacked against White"),
-        (FOUR, "if die <= 50: [red, green] win; [blue, white] win", "even", "game is even"),
+        (FOUR, "if die <= 50: [red, green] win; [blue, white] win", "even", "play is even"),
         (FOUR, "if die <= 70: [red, green] win; [blue, white] win", "uneven", "favours Red and Green"),
         (
             TWO + DRAGON,
             "if die <= 30: [red, blue] win; dragon wins",
             "uneven",
-            "game is hard: the players win",
+            "winning is hard: the players win",
         ),
         (TWO + DRAGON, "dragon wins", "uneven", "very hard: the players win 0%"),
-        (TWO, "if die <= 50: everyone wins; nobody wins", "even", "an even contest: the players win"),
+        (TWO, "if die <= 50: everyone wins; nobody wins", "even", "an even chance: the players win"),
         ("sides red", "if die <= 90: red wins; nobody wins", "uneven", "very easy: the player wins"),
         (
             TWO,
@@ -77,7 +77,8 @@ def test_only_none_and_all_read_as_0_and_100():
 def test_verdict(tmp_path, sides, steps, kind, said):
     verdict = reported(tmp_path, sides, steps, limit=10)["verdict"]
     assert (verdict["kind"], said in verdict["sentence"]) == (kind, True), verdict
-    assert "random bot" in verdict["sentence"]
+    assert "random bot" in verdict["sentence"] and "the game" not in verdict["sentence"]
+    assert ("how these bots fare: 'scenarist study'" in verdict["sentence"]) == ("fault" not in said)
 
 
 @pytest.mark.parametrize(("steps", "games"), [("red wins", 10), ("if die <= 50: red wins; blue wins", 100)])

@@ -1,4 +1,4 @@
-"""What `simulate --json` and `tune --json` print. The terminal and the page show the same."""
+"""What `simulate`, `tune` and `compare` print with `--json`. The terminal and the page show the same."""
 
 from typing import Literal, TypedDict
 
@@ -135,6 +135,7 @@ class TrialData(TypedDict):
     faults: int
     wins: dict[str, int]
     teams: list[TeamData]
+    length: float | None
     gap: float | None
     problem: str | None
 
@@ -156,6 +157,9 @@ class LineEdit(TypedDict):
 class TuningData(TypedDict):
     seed: int
     best: dict[str, OptionValue]
+    aim: str
+    # Whether the best values meet the aim, and whether they are even. None if the games cannot tell.
+    met: bool | None
     even: bool | None
     sentence: str
     confirmation: ConfirmationData | None
@@ -163,5 +167,67 @@ class TuningData(TypedDict):
     advice: str
     changes: list[LineEdit]
     trials: list[TrialData]
+    interrupted: bool
+    diagnostics: list[dict[str, object]]
+
+
+class ChangeData(TypedDict):
+    before: float
+    after: float
+    difference: float
+    low: float
+    high: float
+    # Whether it stands out even among all the figures that were compared.
+    clear: bool
+
+
+ComparisonKind = Literal["wins changed", "play changed", "no change seen", "none"]
+
+
+class ComparisonVerdictData(TypedDict):
+    kind: ComparisonKind
+    sentence: str
+    cautions: list[str]
+    # The largest change in a seat's share that the intervals allow.
+    at_most: float | None
+
+
+class RunData(TypedDict):
+    title: str
+    bots: dict[str, str]
+    unfinished: int
+    faults: int
+
+
+class OutcomeData(TypedDict):
+    outcome: str
+    ending: str | None
+    winners: list[str]
+
+
+class PairData(TypedDict):
+    seed: int
+    before: OutcomeData
+    after: OutcomeData
+
+
+class ComparisonData(TypedDict):
+    games: int
+    seed: int
+    before: RunData
+    after: RunData
+    verdict: ComparisonVerdictData
+    alike: int
+    changes: dict[str, ChangeData]
+    automata: dict[str, ChangeData]
+    results: dict[str, ChangeData]
+    endings: dict[str, ChangeData]
+    length: ChangeData | None
+    scores: dict[str, ChangeData]
+    figures: dict[str, dict[str, ChangeData]]
+    counts: dict[str, dict[str, ChangeData]]
+    uses: dict[str, dict[str, ChangeData]]
+    example: PairData | None
+    seconds: float
     interrupted: bool
     diagnostics: list[dict[str, object]]

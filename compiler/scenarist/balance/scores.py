@@ -1,5 +1,6 @@
 """Each side's mean score over the finished games, with its 95% interval."""
 
+from functools import lru_cache
 from math import atan, cos, pi, sin, sqrt
 
 from scenarist.balance.data import ScoreData
@@ -19,17 +20,18 @@ def mean_scores(game: Game, summary: Summary) -> dict[str, ScoreData]:
         if games > 1:
             # In whole numbers, so that large scores with a small spread lose nothing.
             spread = max(0, games * ((high_bits << 32) + low_bits) - total**2)
-            margin = student(min(games - 1, _MOST_DEGREES)) * sqrt(spread / (games - 1)) / games
+            margin = student(games - 1) * sqrt(spread / (games - 1)) / games
             score["low"], score["high"] = score["mean"] - margin, score["mean"] + margin
     return found
 
 
+@lru_cache
 def student(degrees: int) -> float:
     """The t within which 95% of Student's distribution lies."""
     low, high = 1.9, 13.0
     while high - low > 1e-6:
         middle = (low + high) / 2
-        low, high = (middle, high) if _within(middle, degrees) < 0.95 else (low, middle)
+        low, high = (middle, high) if _within(middle, min(degrees, _MOST_DEGREES)) < 0.95 else (low, middle)
     return high
 
 

@@ -154,7 +154,7 @@ def _count(game: Game, summary: Summary, course: GameRecord, games: int) -> None
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
+def undisturbed() -> Iterator[None]:
     """Puts off Ctrl-C, so that a batch is added whole or not at all."""
     if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
         yield
@@ -188,16 +188,21 @@ def play_up_to(
                     pending.append(workers.submit(handed_out, share))
                     handed_out += share
                 batch = pending.popleft()()
-                with _undisturbed():
+                with undisturbed():
                     played = ledger.add(batch)
                     if on_batch:
                         on_batch(batch)
                 if on_progress:
                     on_progress(played)
-                fitting = int(played * workers.batch_seconds / max(batch.seconds, 1e-6))
-                size = max(1, min(fitting, 4 * size, _LARGEST_BATCH))
+                size = next_size(size, played, batch.seconds, workers)
         finally:
             ledger.seconds += time.perf_counter() - began
+
+
+def next_size(size: int, played: int, seconds: float, workers: Workers) -> int:
+    """How many games the next batch should hold, now that some have taken this long."""
+    fitting = int(played * workers.batch_seconds / max(seconds, 1e-6))
+    return max(1, min(fitting, 4 * size, _LARGEST_BATCH))
 
 
 def simulate(

@@ -1,12 +1,13 @@
-"""What a search for even values found, as the data that `tune --json` prints."""
+"""What a search for values found, as the data that `tune --json` prints."""
 
 from dataclasses import replace
 
+from scenarist.balance.aims import EVEN, mean_length
 from scenarist.balance.data import ConfirmationData, LineEdit, TrialData, TuningData
 from scenarist.balance.shares import MARGIN
 from scenarist.balance.simulation import Summary
 from scenarist.balance.tuning import Trial, Tuner
-from scenarist.balance.verdict import verdict
+from scenarist.balance.verdict import FEWEST_GAMES, verdict
 from scenarist.runtime.compiled.tables import OptionValue
 from scenarist.support.diagnostics import Diagnostic, listing
 
@@ -25,6 +26,7 @@ def _trial(trial: Trial) -> TrialData:
         "faults": summary.faults,
         "wins": summary.wins,
         "teams": [{"seats": list(team), **share.data} for team, share in shares.items()],
+        "length": mean_length(summary).share if summary.endings else None,
         "gap": None if trial.problem else trial.gap.share,
         "problem": trial.problem,
     }
@@ -39,15 +41,25 @@ def _advice(tuner: Tuner) -> str:
     if not own:
         return "The game has that already, so there is no line to change."
     if tuner.is_an_improvement:
-        return f"The fresh games show that it is nearer to even than the game's own {named(own.values)}."
+        return (
+            f"The fresh games show that it is nearer to {tuner.aim} than the game's own {named(own.values)}."
+        )
     return (
-        f"The fresh games do not show that it is nearer to even than the game's own {named(own.values)}, "
-        "so no change is advised."
+        f"The fresh games do not show that it is nearer to {tuner.aim} than the game's own "
+        f"{named(own.values)}, so no change is advised."
     )
+
+
+def _is_met(trial: Trial) -> bool | None:
+    """It is judged as the verdict judges evenness."""
+    if trial.problem or trial.games < FEWEST_GAMES:
+        return None
+    return True if trial.gap.high <= MARGIN else False if trial.gap.low else None
 
 
 def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
     best, fresh, even = tuner.best, tuner.confirmation, None
+    aim, met = tuner.aim, None
     confirmed: ConfirmationData | None = None
     if fresh and fresh.ledger and fresh.summary:
         job = fresh.ledger.job
@@ -55,28 +67,36 @@ def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
         bots = {seat: str(bot) for seat, bot in job.bots.items()}
         confirmed = {**_trial(fresh), "seed": job.seed, "bots": bots, "verdict": judged}
         even = {"even": True, "uneven": False}.get(judged["kind"])
+        met = even if aim == EVEN else _is_met(fresh)
+    closest, meets = f"The closest to {aim} is", "is even" if aim == EVEN else "meets the aim"
     if best is None:
         said = "No value could be judged."
     elif confirmed is None:
         said = f"Stopped early. The closest so far, not confirmed, is {named(best.values)}."
-    elif even is False and fresh and fresh.gap.share <= MARGIN:
-        said, even = f"The closest to even is {named(best.values)}, though it still leans a little.", None
-    elif even is False and tuner.may_be_even:
-        said, even = f"The closest to even is {named(best.values)}. More --games would tell if any is.", None
-    elif even is False:
+    elif met is False and fresh and fresh.gap.share <= MARGIN:
+        little = "still leans a little" if aim == EVEN else "is still a little off"
+        said, met = f"{closest} {named(best.values)}, though it {little}.", None
+    elif met is False and tuner.may_meet_the_aim:
+        said, met = f"{closest} {named(best.values)}. More --games would tell if any {meets}.", None
+    elif met is False:
         among = "No value" if tuner.tried_all else f"None of the {len(tuner.trials)} values that were tried"
-        said = f"{among} is even. The closest is {named(best.values)}."
+        said = f"{among} {meets}. The closest is {named(best.values)}."
     else:
-        said = f"The closest to even is {named(best.values)}."
-    if confirmed and not even and (rivals := tuner.rivals):
+        said = f"{closest} {named(best.values)}."
+    if aim != EVEN and fresh and fresh.standing and fresh.summary and not fresh.problem:
+        said += f" On fresh seeds {aim.reached(fresh.standing, fresh.summary)}."
+    if confirmed and not met and (rivals := tuner.rivals):
         said += f" The games cannot tell it from {listing([named(t.values) for t in rivals], 'or')}."
-    if confirmed and not even and (crossing := tuner.crossing):
+    if confirmed and not met and (crossing := tuner.crossing):
         ends = " and ".join(named(trial.values) for trial in crossing)
-        said += f" The lead changes hands between {ends}, so more --tries may find better."
+        crossed = "The lead changes hands" if aim == EVEN else "The aim lies"
+        said += f" {crossed} between {ends}, so more --tries may find better."
     return {
         "seed": seed,
         "best": best.values if best else {},
-        "even": even,
+        "aim": str(aim),
+        "met": met,
+        "even": met if aim == EVEN else even,
         "sentence": said,
         "confirmation": confirmed,
         "unchanged": _trial(tuner.unchanged) if tuner.unchanged else None,

@@ -1,4 +1,4 @@
-"""Searches options for the values that bring the sides closest to even.
+"""Searches options for the values that come closest to an aim, such as even sides.
 
 Few values are tried: a spread along each option, then the middle of whichever
 gap looks most promising. A value gets more games only while it might be the answer.
@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from math import hypot, prod
 
+from scenarist.balance.aims import EVEN, Aim, Miss
 from scenarist.balance.batches import Job, Workers, WorkersLost
 from scenarist.balance.shares import MARGIN, Share, Standing
 from scenarist.balance.simulation import Ledger, Summary, play_up_to, with_log_if_it_faults, workers_for
@@ -25,8 +26,9 @@ VALUES_FOR_EACH_OPTION = 12
 _SPREAD = ((0, 1), (0.5,), (0.25, 0.75))
 _TRIES_TO_SPARE = 8
 _FIRST_GAMES = 100
-_GAMES_FAR_FROM_EVEN = 400
+_GAMES_FAR_OFF = 400
 _FRESH = 0x5DEECE66D
+_HOPELESS = Share(1e18, 1e18, 1e18)
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Trial:
     ledger: Ledger | None = None
     summary: Summary | None = None
     standing: Standing | None = None
+    miss: Miss | None = None
     # Why it cannot be the answer.
     problem: str | None = None
     diagnostic: Diagnostic | None = None
@@ -47,22 +50,25 @@ class Trial:
 
     @property
     def gap(self) -> Share:
-        return self.standing.gap if self.standing and not self.problem else Share(1.0, 1.0, 1.0)
+        return self.miss.gap if self.miss and not self.problem else _HOPELESS
 
     @property
     def surest_gap(self) -> Share:
-        """What was picked for looking even looks more so than it is, so fresh games count first."""
+        """What was picked for looking close looks more so than it is, so fresh games count first."""
         return self.again.gap if self.again and self.again.gap.share > MARGIN else self.gap
 
-    def judge(self) -> None:
+    def judge(self, aim: Aim) -> None:
         assert self.ledger is not None
         summary = self.summary = self.ledger.summary()
         self.standing, self.problem = Standing.of(self.ledger.job.game, summary), None
+        self.miss = aim.miss(self.standing, summary)
         if summary.diagnostics:
             self.problem, self.diagnostic = "some games fault", summary.diagnostics[0]
         elif 2 * summary.unfinished > summary.games:
             self.problem = "most games are unfinished"
-        elif self.standing.games < min(FEWEST_GAMES, summary.games / 4) or not summary.games:
+        elif not summary.games or (
+            aim.is_about_wins and self.standing.games < min(FEWEST_GAMES, summary.games / 4)
+        ):
             self.problem = "few games have a winner"
 
 
@@ -74,10 +80,11 @@ class Tuner:
         games: int,
         jobs: int | Callable[[Job], Workers] = 1,
         on_step: Callable[[dict[str, OptionValue], int], None] = lambda values, games: None,
+        aim: Aim = EVEN,
     ) -> None:
         """`games` is the most that one value gets, and what the answer gets again on fresh seeds."""
         self._choices, self._job_for, self._games = choices, job_for, games
-        self._jobs, self._on_step = jobs, on_step
+        self._jobs, self._on_step, self.aim = jobs, on_step, aim
         self._sizes = [len(values) for values in choices.values()]
         self._tried: dict[Places, Trial] = {}
         # The best values, and the game's own if they differ, on fresh seeds.
@@ -97,13 +104,13 @@ class Tuner:
         return min(judged, key=lambda trial: trial.surest_gap.share, default=None)
 
     @property
-    def may_be_even(self) -> bool:
+    def may_meet_the_aim(self) -> bool:
         """Whether the games leave that open for any value."""
         return any(trial.surest_gap.low <= MARGIN for trial in self.trials)
 
     @property
     def rivals(self) -> list[Trial]:
-        """The others that might yet be nearer to even than the best."""
+        """The others that might yet be nearer to the aim than the best."""
         best = self.best
         others = [trial for trial in self.trials if trial is not best and not trial.problem]
         return [trial for trial in others if best and trial.surest_gap.low <= best.surest_gap.share]
@@ -114,7 +121,7 @@ class Tuner:
 
     @property
     def is_an_improvement(self) -> bool:
-        """Whether the fresh games show that the best values are nearer to even than the game's own."""
+        """Whether the fresh games show that the best values are nearer to the aim than the game's own."""
         if not self.confirmation or not self.unchanged or self.confirmation.problem:
             return False
         new, old = self.confirmation.gap, self.unchanged.gap
@@ -122,7 +129,7 @@ class Tuner:
 
     @property
     def crossing(self) -> tuple[Trial, Trial] | None:
-        """Two neighbouring trials with different leaders, and values between them that were not tried."""
+        """Two neighbouring trials on either side of the aim, and values between them that were not tried."""
         for (low, one), (high, other) in pairwise(sorted(self._tried.items(), key=lambda entry: entry[0])):
             steps = [abs(a - b) for a, b in zip(low, high, strict=True) if a != b]
             if len(steps) == 1 and steps[0] > 1 and _lead_changes(one, other):
@@ -201,7 +208,7 @@ class Tuner:
         return Trial(values, Ledger(with_log_if_it_faults(replace(job, seed=job.seed ^ seeds), self._games)))
 
     def _confirm(self, best: Trial, own: dict[str, OptionValue]) -> None:
-        """Where the fresh games let the best down, the next that may be even has its turn."""
+        """Where the fresh games let the best down, the next that may meet the aim has its turn."""
         while not (fresh := best.again):
             self._play(again := self._trial(best.values, _FRESH), self._games)
             best.again = again
@@ -231,7 +238,7 @@ class Tuner:
 
     def _race(self) -> None:
         while (best := self.best) and (rivals := self.rivals):
-            most = min(self._games, _GAMES_FAR_FROM_EVEN) if best.gap.low > 2 * MARGIN else self._games
+            most = min(self._games, _GAMES_FAR_OFF) if best.gap.low > 2 * MARGIN else self._games
             trial = min([best, *rivals], key=lambda trial: trial.games)
             if trial.games >= most:
                 return
@@ -243,7 +250,7 @@ class Tuner:
         try:
             play_up_to(games, trial.ledger, workers_for(trial.ledger.job, self._jobs, games))
         finally:
-            trial.judge()
+            trial.judge(self.aim)
 
 
 def _moved(point: Places, axis: int, place: int) -> Places:
@@ -251,6 +258,6 @@ def _moved(point: Places, axis: int, place: int) -> Places:
 
 
 def _lead_changes(one: Trial, other: Trial) -> bool:
-    if one.problem or other.problem or not one.standing or not other.standing:
+    if one.problem or other.problem or not one.miss or not other.miss:
         return False
-    return one.standing.leader != other.standing.leader
+    return one.miss.leaning != other.miss.leaning

@@ -1,4 +1,4 @@
-"""Says in a sentence whether a game is even."""
+"""Says in a sentence whether the bots come out even. That is no verdict on the game itself."""
 
 from collections.abc import Mapping
 
@@ -14,6 +14,7 @@ FEWEST_GAMES = 30
 _NOTABLE = 0.1
 # With this many wins, an even game is called even about five times in six.
 _ENOUGH_WINS = 1200
+_ONLY_THE_BOTS = "That is only how these bots fare: 'scenarist study' looks for better play."
 
 
 def bots_in_words(game: Game, bots: Mapping[str, Bot]) -> str:
@@ -30,17 +31,20 @@ def verdict(job: Job, summary: Summary) -> VerdictData:
     if job.game.scores is not None:
         cautions.append("This verdict counts wins, whatever their size. The scores may tell another story.")
 
-    def none(reason: str) -> VerdictData:
-        return VerdictData(kind="none", sentence=f"{played}, there is no verdict: {reason}.", cautions=[])
+    def none(reason: str, is_up_to_the_bots: bool = True) -> VerdictData:
+        said = f"{played}, there is no verdict: {reason}." + f" {_ONLY_THE_BOTS}" * is_up_to_the_bots
+        return VerdictData(kind="none", sentence=said, cautions=[])
 
     if 2 * finished < summary.games:
         if summary.faults >= summary.unfinished:
-            return none(f"{summary.faults:,} of {summary.games:,} games stopped on a fault in the rules")
+            return none(
+                f"{summary.faults:,} of {summary.games:,} games stopped on a fault in the rules", False
+            )
         return none(
             f"{summary.unfinished:,} of {summary.games:,} games were unfinished after {limit:,} decisions"
         )
     if not game.seats:
-        return none("this game has no seats")
+        return none("this game has no seats", False)
     if finished >= FEWEST_GAMES and not standing.games:
         drawn = summary.draws == finished
         return none(
@@ -50,7 +54,9 @@ def verdict(job: Job, summary: Summary) -> VerdictData:
     gap = standing.gap
     if standing.games < FEWEST_GAMES or (gap.high > MARGIN and not gap.low):
         said = _too_few(game, summary, standing)
-        return VerdictData(kind="too few games", sentence=f"{played}, {said}.", cautions=cautions)
+        return VerdictData(
+            kind="too few games", sentence=f"{played}, {said}. {_ONLY_THE_BOTS}", cautions=cautions
+        )
     said = (_against_the_game if standing.is_against_the_game else _between_teams)(game, standing)
     if not standing.is_against_the_game and 2 * standing.games < finished:
         cautions.append(f"No seat won in {percent(1 - standing.games / finished)} of the finished games.")
@@ -58,7 +64,12 @@ def verdict(job: Job, summary: Summary) -> VerdictData:
         share = percent(standing.shared / standing.games)
         cautions.append(f"Rivals shared {share} of the wins, and each has its part of those.")
     kind: VerdictKind = "even" if gap.high <= MARGIN else "uneven"
-    return VerdictData(kind=kind, sentence=f"{played}, {said}.", cautions=cautions)
+    return VerdictData(kind=kind, sentence=f"{played}, {said}. {_ONLY_THE_BOTS}", cautions=cautions)
+
+
+def in_lines(found: VerdictData) -> str:
+    """The sentence, for a terminal."""
+    return found["sentence"].replace(f" {_ONLY_THE_BOTS}", f"\n{_ONLY_THE_BOTS}")
 
 
 def _cautions(summary: Summary, bots: Mapping[str, Bot], limit: int) -> list[str]:
@@ -98,10 +109,10 @@ def _against_the_game(game: Game, standing: Standing) -> str:
     ((team, share),) = standing.shares.items()
     who = "the player wins" if len(team) == 1 else "the players win"
     if standing.gap.high <= MARGIN:
-        feel = "an even contest"
+        feel = "an even chance"
     else:
         feel = f"{_degree(share, 0.5)}{'easy' if share.share > 0.5 else 'hard'}"
-    return f"the game is {feel}: {who} {share} of {standing.games:,} finished games"
+    return f"winning is {feel}: {who} {share} of {standing.games:,} finished games"
 
 
 def _degree(share: Share, fair: float) -> str:
@@ -114,13 +125,11 @@ def _between_teams(game: Game, standing: Standing) -> str:
     wins = f"of the {standing.games:,} wins"
     leader = standing.leader
     if standing.gap.high <= MARGIN:
-        return (
-            f"the game is even: the largest share, for {team_title(game, leader)}, is {shares[leader]} {wins}"
-        )
+        return f"play is even: the largest share, for {team_title(game, leader)}, is {shares[leader]} {wins}"
     last = min(shares, key=lambda team: shares[team].share)
     is_left_behind = len(shares) > 2 and fair - shares[last].high > max(shares[leader].low - fair, 0)
     team = last if is_left_behind or shares[leader].low <= fair else leader
     degree = {"very ": "heavily ", "a little ": "slightly ", "": ""}[_degree(shares[team], fair)]
     leaning = f"{degree}favours" if team == leader else f"is {degree}stacked against"
     equal = f", where an equal share is {percent(fair)}" if len(shares) > 2 else ""
-    return f"the game {leaning} {team_title(game, team)}, with {shares[team]} {wins}{equal}"
+    return f"play {leaning} {team_title(game, team)}, with {shares[team]} {wins}{equal}"

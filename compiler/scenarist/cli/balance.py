@@ -7,6 +7,7 @@ from scenarist.balance import heat, wording
 from scenarist.balance.batches import Job
 from scenarist.balance.data import CountData, FigureData, ReportData
 from scenarist.balance.shares import percent
+from scenarist.balance.verdict import in_lines
 from scenarist.cli.output import plural, say, table
 from scenarist.runtime.compiled.game import Game
 from scenarist.table.scene.model import Scene
@@ -29,7 +30,7 @@ def show(job: Job, report: ReportData, settings: str) -> None:
     game = job.game
     games, stopped = report["games"], ", stopped early" if report["interrupted"] else ""
     say(f"{game.title}: {plural(games, 'game')}, seed {report['seed']}{stopped}\n", style="bold")
-    say(report["verdict"]["sentence"], style="bold")
+    say(in_lines(report["verdict"]), style="bold")
     for caution in report["verdict"]["cautions"]:
         say(caution)
     if not games:

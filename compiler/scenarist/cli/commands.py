@@ -25,7 +25,8 @@ COMMANDS = {
     "serve": ("serve", "Play in a browser. Each seat with no --bot gets a link of its own."),
     "replay": ("run", "Tell a saved game again."),
     "simulate": ("simulate", "Play many games, and report who wins and why."),
-    "tune": ("tune", "Find the values of options that bring the sides closest to even."),
+    "compare": ("compare", "Play a game and a changed one on the same seeds, and report what differs."),
+    "tune": ("tune", "Find the values of options that come closest to even sides, a share or a length."),
     "test": ("test", "Run the target's own tests."),
     "perft": ("perft", "Count the sequences of decisions and rolls of each length."),
 }

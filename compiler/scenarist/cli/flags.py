@@ -25,7 +25,7 @@ Engine = Annotated[Literal["wasm", "python"], Option(help="What runs the game.")
 MaxDecisions = Annotated[int | None, Option(within=(0, 2**62), help="Stop a game after this many decisions.")]
 
 
-def _setup(
+def setup(
     options: Annotated[Sequence[str], Option("--option", metavar="NAME=VALUE", help="Set an option.")] = (),
     variants: Annotated[Sequence[str], Option("--variant", metavar="NAME", help="Switch a variant on.")] = (),
     modules: Annotated[Sequence[str], Option("--use", metavar="MODULE", help="Add a module.")] = (),
@@ -41,4 +41,4 @@ def _setup(
     return Setup().joined(Setup(tuple(pairs.items()), tuple(variants), tuple(used), tuple(without)))
 
 
-SetUp = Annotated[Setup, Group(_setup)]
+SetUp = Annotated[Setup, Group(setup)]

@@ -73,7 +73,7 @@ def simulate(
             )
 
     job, summary = simulation.in_the_quickest_build(bot, play)
-    settings = _settings(target, setup, job)
+    settings = settings_of(target, setup, job)
     found = report(job, summary)
     if page:
         from scenarist.balance.page import page_of
@@ -101,7 +101,7 @@ def leave(interrupted: bool, trouble: str | None, failed: bool) -> NoReturn:
     raise Exit(bool(trouble) or failed)
 
 
-def _settings(target: str, setup: Setup, job: Job) -> str:
+def settings_of(target: str, setup: Setup, job: Job) -> str:
     """The arguments with which `run` or `simulate` plays these games again."""
     words = [target]
     options = [f"{name}={value}" for name, value in setup.options]

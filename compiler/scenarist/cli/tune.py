@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from scenarist.balance import options
+from scenarist.balance.aims import aim_of, length_in_words
 from scenarist.balance.batches import Job
 from scenarist.balance.data import TuningData
 from scenarist.balance.shares import team_title
@@ -11,6 +12,7 @@ from scenarist.balance.simulation import in_the_quickest_build
 from scenarist.balance.tuned import findings, named, problems
 from scenarist.balance.tuning import Trial, Tuner
 from scenarist.balance.variations import Variations
+from scenarist.balance.verdict import in_lines
 from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option
@@ -27,6 +29,10 @@ def tune(
     vary: Annotated[
         Sequence[str], Option(metavar="NAME=LOW..HIGH", help="An option to search. It may repeat.")
     ],
+    aim: Annotated[
+        Sequence[str],
+        Option(metavar="AIM", help="even (the default), SEAT=60% or length=200. It may repeat."),
+    ] = (),
     games: Annotated[
         int, Option(within=(1, 2**50), help="The most games for one value, and for confirming it.")
     ] = 2000,
@@ -65,7 +71,7 @@ def tune(
             return Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
 
         with simulate.workers(jobs, scheduler) as spread:
-            tuner = Tuner(choices, job_for, games, spread, tell)
+            tuner = Tuner(choices, job_for, games, spread, tell, aim_of(written, aim))
             tuner.run({name: written.about.options[name].value for name in choices}, tries)
         return variations, tuner
 
@@ -92,18 +98,33 @@ def _show(title: str, tuner: Tuner, found: TuningData) -> None:
     def result(trial: Trial) -> str:
         if trial.problem or not trial.standing or not trial.ledger:
             return trial.problem or ""
+        if not trial.standing.games:
+            return "no seat wins"
         shares = list(trial.standing.shares.items())
-        shown = shares[:1] if len(shares) == 2 else shares
+        aimed = [entry for entry in shares if any(seat in entry[0] for seat, _ in tuner.aim.shares)]
+        shown = aimed or (shares[:1] if len(shares) == 2 else shares)
         return ", ".join(f"{team_title(trial.ledger.job.game, team)} {share}" for team, share in shown)
+
+    def length(trial: Trial) -> str:
+        return (
+            length_in_words(trial.summary) if tuner.aim.length and trial.summary and not trial.problem else ""
+        )
 
     best, total = tuner.best, sum(trial.games for trial in tuner.trials)
     output.say(f"{title}: {output.plural(total, 'game')}, seed {found['seed']}\n", style="bold")
-    rows = [(">" * (t is best), named(t.values), f"{t.games:,}", result(t)) for t in tuner.trials]
-    output.table([("", "values", "games", "share of the wins (95% interval)"), *rows], right=(2,))
+    rows = [(">" * (t is best), named(t.values), f"{t.games:,}", result(t), length(t)) for t in tuner.trials]
+    heading = (
+        "",
+        "values",
+        "games",
+        "share of the wins (95% interval)",
+        "decisions" if tuner.aim.length else "",
+    )
+    output.table([heading, *rows], right=(2,))
     output.say(f"\n{found['sentence']}", style="bold")
     if confirmed := found["confirmation"]:
         judged = confirmed["verdict"]
-        output.say(f"Played again on {confirmed['games']:,} fresh seeds. {judged['sentence']}")
+        output.say(f"Played again on {confirmed['games']:,} fresh seeds. {in_lines(judged)}")
         for caution in judged["cautions"]:
             output.say(caution)
     if found["advice"]:
