@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from random import Random
 
+from racing import raced
+
 from scenarist import pipeline
 from scenarist.bots.guessing import guess
 from scenarist.bots.seats import RANDOM, bots_for
@@ -16,7 +18,7 @@ from scenarist.table.scene.reading import scene_of
 from scenarist.table.why.imagining import SeatEvaluator
 from scenarist.table.why.working import FAILURES
 
-GAMES, DECISIONS = 3, 40
+GAMES, DECISIONS, UNWATCHED_GAMES = 3, 40, 8
 
 
 class Disagreement(AssertionError):
@@ -43,6 +45,16 @@ def _ask_again(match, rolls):
     """The options may hang on what was guessed."""
     match.machine[Slot.REPLY] = AGAIN
     match._run("resume", rolls)
+
+
+def play_unwatched(game):
+    """The hot code must leave each game just as the usual code does."""
+    seen = Counter()
+    for bot in ("random", "strategy") if game.has_strategy else ("random",):
+        outcomes, hot_games = raced(game, bot, UNWATCHED_GAMES, 10 * DECISIONS)
+        require(outcomes[0] == outcomes[1], *outcomes)
+        seen["hot games"] += hot_games
+    return seen
 
 
 class Lockstep:

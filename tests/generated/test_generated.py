@@ -3,11 +3,14 @@
 import tempfile
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
-from generator import games
+from generator import Generator, games
 from hypothesis import HealthCheck, Phase, given, seed, settings
-from lockstep import DECISIONS, Lockstep
+from lockstep import DECISIONS, Lockstep, play_unwatched
+
+from scenarist import pipeline
 
 
 @pytest.mark.parametrize("batch", [0, *(pytest.param(n, marks=pytest.mark.full) for n in (1, 2))])
@@ -31,3 +34,14 @@ def test_engines_builds_and_explanations_agree(batch, full):
     agree()
     print(dict(seen))
     assert all(seen[what] for what in ("decisions", "guesses", "contests", "explanations", "constants")), seen
+
+
+@pytest.mark.full
+def test_the_hot_code_plays_the_same_games(tmp_path):
+    seen = Counter()
+    for number in range(12):
+        (path := tmp_path / f"game{number}.scn").write_text(
+            Generator(Random(number).randrange).game(), "utf-8"
+        )
+        seen.update(play_unwatched(pipeline.load(path)))
+    assert seen["hot games"] > 50

@@ -77,6 +77,8 @@ class Layout:
         self.indexes: dict[m.Field, int] = {}
         self.revealed: dict[m.Field, int] = {}
         self._constants: dict[bytes, int] = {}
+        # The start and end of each stretch that nothing writes.
+        self.unwritten: list[tuple[int, int]] = []
         sides = program.tables["Side"].size + 1
         self.bots, self.views = self.reserve(8 * sides), self.reserve(8 * sides)
         self.shape = _tally_shape(program)
@@ -166,9 +168,13 @@ class Layout:
         self.world_end = len(self.image)
         self.start = self.reserve(self.world_end - STATE)
         self.image[self.start :] = self.image[STATE : self.world_end]
+        if not program.varying:
+            self.unwritten.append((self.start, len(self.image)))
         for stored in program.fields:
             if stored not in self.fields:
                 self._place(stored, stored in program.indexed)
+                if stored not in program.varying:
+                    self.unwritten.append((self.fields[stored], len(self.image)))
 
     def reserve(self, size: int) -> int:
         address = len(self.image)
@@ -186,6 +192,7 @@ class Layout:
         if data not in self._constants:
             address = self._constants[data] = self.reserve(len(data))
             self.image[address : address + len(data)] = data
+            self.unwritten.append((address, len(self.image)))
         return self._constants[data]
 
     def every(self, table: Table) -> int:

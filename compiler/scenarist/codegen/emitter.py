@@ -111,6 +111,10 @@ class Unit:
             (self._waiting_last if last else self._waiting).append(function)
         return self._numbers[key]
 
+    def numbers_of(self, keys: Iterable[object]) -> tuple[int, ...]:
+        """Of the functions for those keys that have one."""
+        return tuple(self._numbers[key] for key in keys if key in self._numbers)
+
     def build_all(self) -> None:
         """Building one function may ask for more."""
         while queue := self._waiting or self._waiting_last:

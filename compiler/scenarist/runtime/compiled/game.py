@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scenarist.runtime.compiled import tables as t
 from scenarist.runtime.compiled.ir import mix
@@ -15,7 +15,16 @@ from scenarist.runtime.compiled.records import plain, reader
 from scenarist.support.diagnostics import Place
 
 FORMAT = 2
-_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful")
+_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful", "hints")
+
+
+class Hints(NamedTuple):
+    """What the compiler knows that `runtime/hot` could not find out."""
+
+    # The start and end of each stretch of memory that nothing writes, in order.
+    constants: tuple[tuple[int, int], ...]
+    # The functions that are seldom called.
+    seldom: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -57,6 +66,8 @@ class Game:
     is_foreign: bool = False
     # Built for quick playouts: no seat remembers anything. It is never stored.
     is_forgetful: bool = False
+    # Only in an optimized build that comes straight from the compiler.
+    hints: Hints | None = None
 
     @staticmethod
     def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":

@@ -63,6 +63,9 @@ class Slot(IntEnum):
 STATE = 256
 HEADER_END = Slot.ARGUMENTS + 8 * limits.MOST_ARGUMENTS
 
+# While these hold 0, the host takes no part in a game and hears nothing of it.
+WATCHING = (Slot.LISTENERS, Slot.HOSTED, Slot.QUEUE_END)
+
 PAUSING, ENDED, REWINDING = 1, 2, 3
 # Ask again; let the seat's built-in bot decide; have it fill SUGGESTED and ARGUMENTS, and ask again.
 AGAIN, BY_BOT, SUGGEST = -1, -2, -3

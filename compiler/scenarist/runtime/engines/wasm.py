@@ -4,8 +4,9 @@ import atexit
 import ctypes
 import platform
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -16,6 +17,7 @@ from wasmtime import _ffi as c_api
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
 from scenarist.runtime.engines import Trap
+from scenarist.runtime.engines.warming import HOT, Constants, Warming
 from scenarist.runtime.engines.wat import module_text
 from scenarist.support import cache as disk
 from scenarist.support import limits
@@ -26,6 +28,7 @@ _MODULES: dict[tuple[str, bool, bool], wasmtime.Module] = {}
 _MOST_MODULES, _MOST_ARGUMENTS, _FUEL = 16, 8, 2**62
 _OPEN: WeakSet[Any] = WeakSet()
 T = TypeVar("T")
+M = TypeVar("M", wasmtime.Module, wasmtime.Module | None)
 _COMPILING, _NOTING = Lock(), Lock()
 # (store, function, arguments and then the result, room for those, trap) gives an error. All are addresses.
 _call = ctypes.CFUNCTYPE(*[ctypes.c_void_p] * 6)(("wasmtime_func_call_unchecked", c_api.dll))
@@ -86,17 +89,45 @@ def _module(game: Game, runtime: wasmtime.Engine, counted: bool) -> wasmtime.Mod
     return module
 
 
+def _hot_module(
+    game: Game, runtime: wasmtime.Engine, name: str, constants: Constants, may_make: bool
+) -> wasmtime.Module | None:
+    key = ("hot code", name, platform.machine(), _has_few_addresses())
+    if (saved := disk.read(key)) is not None:
+        with suppress(wasmtime.WasmtimeError):
+            return wasmtime.Module.deserialize(runtime, saved) if saved else None
+    if not may_make:
+        return None
+    from scenarist.runtime.hot.specializing import specialized
+
+    def text() -> str | None:
+        functions = specialized(game, constants)
+        return module_text(functions, {"playouts": 0}, game.layout.size, True) if functions else None
+
+    module = wasmtime.Module(runtime, written) if (written := with_room(text)) else None
+    disk.write(key, bytes(module.serialize()) if module else b"")
+    return module
+
+
+def _remembered(key: tuple[str, bool, bool], make: Callable[[], M]) -> wasmtime.Module | M:
+    with _COMPILING:
+        if key not in _MODULES:
+            if (module := make()) is None:
+                return module
+            if len(_MODULES) == _MOST_MODULES:
+                del _MODULES[next(iter(_MODULES))]
+            _MODULES[key] = _kept_at_exit(module)
+        return _MODULES[key]
+
+
 class Wasm:
     def __init__(self, game: Game, counted: bool = False) -> None:
         with _COMPILING:
             # Tests run each function a few times, so compiling quickly matters more.
             runtime = _runtime(game.testing is None and not counted, counted)
-            key = game.fingerprint, game.is_foreign, counted
-            if key not in _MODULES:
-                if len(_MODULES) == _MOST_MODULES:
-                    del _MODULES[next(iter(_MODULES))]
-                _MODULES[key] = _kept_at_exit(_module(game, runtime, counted))
-            module = _MODULES[key]
+        module = _remembered(
+            (game.fingerprint, game.is_foreign, counted), lambda: _module(game, runtime, counted)
+        )
         self._store = _kept_at_exit(wasmtime.Store(runtime))
         if counted:
             self._store.set_fuel(_FUEL)
@@ -109,6 +140,16 @@ class Wasm:
         self._values: Any = (ctypes.c_int64 * (2 * _MOST_ARGUMENTS))()
         self._trap = ctypes.c_void_p()
         self._rest = ctypes.addressof(self._values), _MOST_ARGUMENTS, ctypes.addressof(self._trap)
+        self._game, self._shared = game, exported["memory"]
+        self.warming = Warming(game, self.memory) if game.hints and not counted else None
+
+    def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
+        make = partial(_hot_module, self._game, _runtime(True, False), name, constants, may_make)
+        if module := _remembered((name, False, False), make):
+            exported: Any = wasmtime.Instance(self._store, module, [self._shared]).exports(self._store)
+            self._kept[HOT] = exported["0"]._func
+            self._functions[HOT] = ctypes.addressof(self._kept[HOT])
+        return module is not None
 
     @property
     def instructions(self) -> int:
@@ -116,6 +157,11 @@ class Wasm:
         return _FUEL - self._store.get_fuel()
 
     def call(self, export: str, *arguments: int) -> int:
+        if export == "playouts" and self.warming:
+            return self.warming.play(self, *arguments)
+        return self.call_directly(export, *arguments)
+
+    def call_directly(self, export: str, *arguments: int) -> int:
         """Through the C interface: the Python one takes 20 times as long, to check what is always an i64."""
         self._values[: 2 * len(arguments) : 2], self._trap.value = arguments, None
         if error := _call(self._context, self._functions[export], *self._rest):

@@ -57,10 +57,13 @@ _SUPPORT = f"""
 """
 
 
-def module_text(functions: list[ir.Function], exports: dict[str, int], memory_size: int) -> str:
-    """Each export is named for its place among them."""
+def module_text(
+    functions: list[ir.Function], exports: dict[str, int], memory_size: int, is_guest: bool = False
+) -> str:
+    """Each export is named for its place among them. A guest uses the memory of another module."""
     pages = -(-memory_size // 65536)
-    out = [f'(module (memory (export "memory") {pages} {pages})', _SUPPORT]
+    link = 'import "" "memory"' if is_guest else 'export "memory"'
+    out = [f"(module (memory ({link}) {pages} {pages})", _SUPPORT]
     out += ["(global (mut i64) (i64.const 0))"] * len(Kept)
     for number, function in enumerate(functions):
         parameters, others = function.parameters, function.locals - function.parameters
@@ -133,6 +136,8 @@ def _step(node: Step) -> str:
             return f"br $l{node.label:d}"
         case ir.Return():
             return f"{_value(node.value)} return"
+        case ir.Fault(0):
+            return "unreachable"
         case ir.Fault():
             return f"{_value(node.value)} i64.const {node.site:d} local.get 0 call $fault unreachable"
         case ir.Copy():

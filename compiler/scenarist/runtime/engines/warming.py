@@ -1,0 +1,81 @@
+"""Sends `playouts` to the code of `runtime/hot`, once they have taken long enough to pay for making it."""
+
+import hashlib
+import time
+from collections import Counter
+from functools import cached_property
+from typing import Protocol
+
+from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.memory import WATCHING, Slot
+from scenarist.runtime.engines import Trap
+
+HOT = "hot playouts"
+Constants = list[tuple[int, bytes]]
+# About what making the code takes, for each character of the game's own.
+_SECONDS_A_CHARACTER = 4e-6
+# A game that is given up is played twice, which pays only if it is rare.
+_GAMES_FOR_EACH_GIVEN_UP, _SPARE = 8, 4
+# By each game's key, for all its engines.
+_SPENT: Counter[str] = Counter()
+
+
+class Host(Protocol):
+    """It is passed to each call: were it kept, an engine's memory would wait for the garbage collector."""
+
+    def call_directly(self, export: str, *arguments: int) -> int: ...
+
+    def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
+        """Gives whether `HOT` can now be called."""
+
+
+class Warming:
+    def __init__(self, game: Game, memory: memoryview) -> None:
+        self._game, self._memory, self._slots = game, memory, memory.cast("q")
+        self._is_hot = False
+        # Whether the code has been looked for, and asked for.
+        self._tried = set[bool]()
+        self.hot_games = self.given_up = 0
+
+    @cached_property
+    def _constants(self) -> Constants:
+        assert self._game.hints is not None
+        return [(start, self._memory[start:end].tobytes()) for start, end in self._game.hints.constants]
+
+    @cached_property
+    def _key(self) -> str:
+        digest = hashlib.sha256(repr((self._game.fingerprint, self._game.hints)).encode())
+        digest.update(b"".join(data for _, data in self._constants))
+        return digest.hexdigest()
+
+    def heat(self, host: Host, may_make: bool = True) -> bool:
+        """Gives whether there is hot code now."""
+        if not self._is_hot and may_make not in self._tried:
+            self._tried.add(may_make)
+            self._is_hot = host.load_hot(self._key, self._constants, may_make)
+        return self._is_hot
+
+    def play(self, host: Host, frame: int, seed: int, first: int, games: int, results: int) -> int:
+        slots = self._slots
+        is_watched = any(slots[slot // 8] for slot in WATCHING) or slots[Slot.STOP_AT // 8] <= 0
+        if is_watched or self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP:
+            return host.call_directly("playouts", frame, seed, first, games, results)
+        if not self.heat(host, _SPENT[self._key] > 1e9 * _SECONDS_A_CHARACTER * len(self._game.code)):
+            began = time.thread_time_ns()
+            try:
+                return host.call_directly("playouts", frame, seed, first, games, results)
+            finally:
+                _SPENT[self._key] += time.thread_time_ns() - began
+        try:
+            host.call_directly(HOT, frame, seed, first, games, results)
+        except Trap:
+            done = slots[Slot.PLAYED // 8]
+            self.hot_games, self.given_up = self.hot_games + done, self.given_up + 1
+            try:
+                return host.call_directly(
+                    "playouts", frame, seed, first + done, games - done, results + 8 * done
+                )
+            finally:
+                slots[Slot.PLAYED // 8] += done
+        self.hot_games += games
+        return 0
