@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from html import unescape
 
 import pytest
 from scratch import command, game_file, write
@@ -106,7 +107,11 @@ def test_the_page_stands_alone_and_keeps_text_as_text(written):
     folder, found = written
     page = (folder / "r.html").read_text()
     assert not re.search(r"<(script|img|link|u)\b|</td><i>|, <b>|url\(|href=|\x1b", page)
-    assert "&lt;script&gt;" in page and "&lt;u&gt;Gold" in page and found["verdict"]["sentence"] in page
+    assert (
+        "&lt;script&gt;" in page
+        and "&lt;u&gt;Gold" in page
+        and found["verdict"]["sentence"] in unescape(page)
+    )
     # Only the three squares of the first row are ever visited.
     assert page.count('fill="#c1121f"') == 3
 
