@@ -38,6 +38,7 @@ nav:
       - bundled-balance.md
   - Play:
       - playing.md
+      - sending.md
       - catalogue.md
   - Look up:
       - commands.md

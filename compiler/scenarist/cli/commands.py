@@ -23,6 +23,7 @@ COMMANDS = {
     "play": ("play", "Play a game in the terminal, against bots or each other."),
     "sheet": ("sheet", "Write a scenario as a page to print for the real table."),
     "serve": ("serve", "Play in a browser. Each seat with no --bot gets a link of its own."),
+    "export": ("export", "Write a game as one page that plays in a browser, with no server."),
     "replay": ("run", "Tell a saved game again."),
     "simulate": ("simulate", "Play many games, and report who wins and why."),
     "compare": ("compare", "Play a game and a changed one on the same seeds, and report what differs."),

@@ -10,6 +10,7 @@ from scenarist.cli import flags, output
 from scenarist.cli.parameters import Option
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
+from scenarist.support.paths import command_line
 
 _KINDS = {"game": Kind.COMPILED_GAME, "document": Kind.DOCUMENT}
 
@@ -48,6 +49,9 @@ def compile_game(
             raise UsageError("Name the file to write, as in '-o game.json'.")
         output.say(pipeline.tree(target, setup, emit, skipped).rstrip())
         return
+    if file.suffix.lower() in (".html", ".htm"):
+        page = f"scenarist export {command_line(target)} -o {command_line(file)}"
+        raise UsageError(f"'compile' writes no page. For one that plays in a browser, use: {page}")
     written = Output(file, _KINDS.get(emit, Kind.TREE), force)
     if emit == "game":
         written.write(text_for_file(pipeline.load(target, setup, surveyed=True, skipped=skipped)))

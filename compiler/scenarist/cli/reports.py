@@ -42,7 +42,7 @@ def _last_line(match: Match, seat: str | None) -> str:
     return narration.result_in_words(match.game, result)
 
 
-def run(match: Match, seat: str | None, as_json: bool) -> None:
+def run(match: Match, seat: str | None, as_json: bool, note: str = "") -> None:
     result, is_private = match.result, keeps_secrets(match.game, seat)
     if as_json:
         own = sum(event.tag == Tag.DECISION and event.parts[0] == seat for event in match.events)
@@ -55,6 +55,7 @@ def run(match: Match, seat: str | None, as_json: bool) -> None:
                 "decisions": own if is_private else match.decisions,
                 "seed": None if is_private else match.seed,
                 "log": [*match.log(seat), _last_line(match, seat)],
+                **({"note": note} if note else {}),
             }
         )
         return

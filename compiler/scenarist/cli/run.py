@@ -58,11 +58,18 @@ def run(
 
 
 def replay(
-    file: Annotated[Path, Argument(help="A game that 'play' or 'run --save' wrote.")],
+    file: Annotated[Path, Argument(help="A saved game.")],
     view: flags.View = None,
     engine: flags.Engine = "wasm",
     as_json: flags.Json = False,
 ) -> None:
     saved = pipeline.saved_game(file)
-    saved.replay(match := saved.match(engine, (view, None)))
-    reports.run(match, view, as_json)
+    match, note = saved.match(engine, (view, None)), saved.record.get("note", "")
+    try:
+        saved.replay(match)
+        reports.run(match, view, as_json, note)
+    finally:
+        # A note on a game that stopped at an error is the one that its author most needs.
+        if note and not as_json:
+            say("\nThe player's note:", style="bold")
+            say("\n".join(f"  {line}".rstrip() for line in note.splitlines()))

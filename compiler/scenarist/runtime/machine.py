@@ -38,6 +38,10 @@ def _start_engine(game: Game, name: str) -> Engine:
         from scenarist.runtime.engines.interpreter import Interpreter
 
         return Interpreter(game)
+    if name == "browser":
+        from scenarist.runtime.engines.browser import Browser
+
+        return Browser(game)
     from scenarist.runtime.engines.wasm import Wasm
 
     return Wasm(game, counted=name == "counted")

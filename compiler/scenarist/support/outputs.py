@@ -36,6 +36,11 @@ class Kind(Enum):
     TREE = "a typed tree", ".txt", rb"# The typed tree after '"
     SCHEMA = "the YAML schema", ".json", rb'\{\s*"\$schema": \S+\s*"title": "scenarist source file"'
     SHEET = "a sheet", ".html", _PAGE + rb"</title>\s*<style>\s*@page"
+    PLAYABLE = (
+        "an exported game",
+        ".html",
+        rb'(?s)<!doctype html>.{,99}"generator" content="scenarist export"',
+    )
     REPORT = "a balance report", ".html", _PAGE + rb": balance report</title>"
     ROWS = "a table of simulated games", ".csv", _ROWS
 

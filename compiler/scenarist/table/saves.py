@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from scenarist.bots.seats import bots_for
 from scenarist.matches.match import Match
@@ -20,6 +20,7 @@ from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import ScenarioError, UsageError
 
 PERSON = "person"
+LONGEST_NOTE = 20_000
 
 
 class Decision(TypedDict):
@@ -38,6 +39,7 @@ class Record(TypedDict):
     rolls: list[int]
     decisions: list[Decision]
     state: str
+    note: NotRequired[str]
 
 
 def _stream_addresses(game: Game) -> list[int]:
@@ -84,7 +86,9 @@ class Course:
     has_faulted: bool
 
 
-def saved(match: Match, players: dict[str, str] | None = None, game_json: str | None = None) -> str:
+def saved(
+    match: Match, players: dict[str, str] | None = None, game_json: str | None = None, note: str = ""
+) -> str:
     """The file's text. One who saves often passes `game_json`, which is most of it."""
     (first, decisions), about = record_of(match), match.game.about
     record = {
@@ -98,6 +102,7 @@ def saved(match: Match, players: dict[str, str] | None = None, game_json: str | 
         "rolls": first,
         "decisions": decisions,
         "state": position(match),
+        **({"note": note} if note else {}),
     }
     return f'{json.dumps(record)[:-1]}, "game": {game_json or text_for_file(match.game)}}}\n'
 

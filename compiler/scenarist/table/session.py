@@ -54,6 +54,8 @@ class Session:
             seat_number(self.game, seat)
         self.people = [seat for seat in self.game.seats if seat in people]
         self.file: Store | None = None
+        # What a player has written to go with the save.
+        self.note = ""
         # What stopped the game, if its rules have an error; and what stopped the last save.
         self.fault: Diagnostic | None = None
         self.unsaved: Diagnostic | None = None
@@ -103,6 +105,7 @@ class Session:
         match = saved.match(engine, (None, *game.seats))
         match.machine[Slot.FOLLOW] = WATCH
         session = cls(match, engine, people, bots_for(game, [*kept, *bots]))
+        session.note = saved.record.get("note", "")
         session._guarded(lambda: saved.replay(match, session._remember))
         session._open(file, bots_wait)
         return session
@@ -298,10 +301,10 @@ class Session:
         streams = saves.streams_of(self._match.machine)
         return Course(self.seed, *saves.record_of(self._match), streams, self.fault is not None)
 
-    def saved(self) -> str:
+    def saved(self, game_json: str | None = None) -> str:
         """The whole game, secrets and all."""
         players = {seat: PERSON if seat in self.people else str(self.bots[seat]) for seat in self.game.seats}
-        return saves.saved(self._match, players, self._game_json)
+        return saves.saved(self._match, players, game_json or self._game_json, self.note)
 
     @cached_property
     def _game_json(self) -> str:

@@ -15,6 +15,8 @@ _COMPARISONS = {
     **{">": "i64.gt_s", ">=": "i64.ge_s", "u>": "i64.gt_u"},
 }
 _LOADS = {1: "i64.load8_u", 2: "i64.load16_s", 4: "i64.load32_s", 8: "i64.load"}
+# A comment after each address, in whose place the start of the game's memory can be added.
+_AT = "(;at;)"
 _STORES = {1: "i64.store8", 2: "i64.store16", 4: "i64.store32", 8: "i64.store"}
 
 
@@ -51,27 +53,33 @@ _SUPPORT = f"""
 (func $floor_div (param $a i64) (param $b i64) (result i64)
   (i64.div_s (i64.sub (local.get $a) (call $floor_mod (local.get $a) (local.get $b))) (local.get $b)))
 (func $fault (param $value i64) (param $site i64) (param $frame i64)
-  (i64.store (i32.const {Slot.FAULT_VALUE:d}) (local.get $value))
-  (i64.store (i32.const {Slot.FAULT_SITE:d}) (local.get $site))
-  (i64.store (i32.const {Slot.FAULT_FRAME:d}) (local.get $frame)))
+  i32.const {Slot.FAULT_VALUE:d} {_AT} local.get $value i64.store
+  i32.const {Slot.FAULT_SITE:d} {_AT} local.get $site i64.store
+  i32.const {Slot.FAULT_FRAME:d} {_AT} local.get $frame i64.store)
 """
 
 
 def module_text(
-    functions: list[ir.Function], exports: dict[str, int], memory_size: int, is_guest: bool = False
+    functions: list[ir.Function], exports: dict[str, int], memory_size: int | None, is_guest: bool = False
 ) -> str:
-    """Each export is named for its place among them. A guest uses the memory of another module."""
-    pages = -(-memory_size // 65536)
-    link = 'import "" "memory"' if is_guest else 'export "memory"'
-    out = [f"(module (memory ({link}) {pages} {pages})", _SUPPORT]
-    out += ["(global (mut i64) (i64.const 0))"] * len(Kept)
+    """Each export is named for its place among them. A guest uses the memory of another module.
+
+    With no size, it uses that of its host, from the address `base` on.
+    """
+    if memory_size is None:
+        memory = '(import "host" "memory" (memory 1)) (import "host" "base" (global $base i32))'
+    else:
+        pages, link = -(-memory_size // 65536), 'import "" "memory"' if is_guest else 'export "memory"'
+        memory = f"(memory ({link}) {pages} {pages})"
+    out = [f"(module {memory}", _SUPPORT]
+    out += [f"(global $g{kept:d} (mut i64) (i64.const 0))" for kept in Kept]
     for number, function in enumerate(functions):
         parameters, others = function.parameters, function.locals - function.parameters
         out.append(f"\n(func $f{number} (param{' i64' * parameters}) (result i64) (local{' i64' * others})")
         out.append("(local $t i64) (local $a i32)")
         out.append(f"{_steps(function.body)} i64.const 0)")
     out += [f'(export "{place}" (func $f{number}))' for place, number in enumerate(exports.values())]
-    return " ".join(out) + ")"
+    return " ".join([*out, ")"]).replace(_AT, "global.get $base i32.add" if memory_size is None else "")
 
 
 def _value(node: Value) -> str:
@@ -97,10 +105,14 @@ def _value(node: Value) -> str:
         case ir.Random():
             return f"{_value(node.ways)} {_address(node.stream)} {_RANDOM}"
         case ir.Register():
-            return f"global.get {node.number:d}"
+            return f"global.get $g{node.number:d}"
 
 
 def _address(node: Value) -> str:
+    return f"{_value(node)} i32.wrap_i64 {_AT}"
+
+
+def _length(node: Value) -> str:
     return f"{_value(node)} i32.wrap_i64"
 
 
@@ -141,9 +153,9 @@ def _step(node: Step) -> str:
         case ir.Fault():
             return f"{_value(node.value)} i64.const {node.site:d} local.get 0 call $fault unreachable"
         case ir.Copy():
-            return f"{_address(node.to)} {_address(node.source)} {_address(node.size)} memory.copy"
+            return f"{_address(node.to)} {_address(node.source)} {_length(node.size)} memory.copy"
         case ir.Clear():
-            return f"{_address(node.to)} i32.const 0 {_address(node.size)} memory.fill"
+            return f"{_address(node.to)} i32.const 0 {_length(node.size)} memory.fill"
         case ir.Keep():
-            return f"{_value(node.value)} global.set {node.register:d}"
+            return f"{_value(node.value)} global.set $g{node.register:d}"
     raise AssertionError(node)

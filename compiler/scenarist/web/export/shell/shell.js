@@ -1,0 +1,265 @@
+// The page around the table. It seats the players, keeps the game, and stands in for the server.
+// Each person's table is a frame of its own, which holds only what that seat has been sent.
+
+const FOR_THE_WORKER = ["settings", "game.json", "game.wasm", "library", "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"];
+// So long, a hand-over takes no click: it would be the last person's.
+const PAUSE_AT_HAND_OVER = 600;
+
+const byId = (id) => document.getElementById(id);
+const make = (tag, properties, ...children) => {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+};
+const link = (content, type) => URL.createObjectURL(new Blob([content], { type }));
+
+function unpacked(name) {
+  const packed = document.querySelector(`[data-part="${name}"]`).textContent;
+  const bytes = Uint8Array.fromBase64?.(packed) ?? Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip")));
+}
+
+let about, tablePage;
+// The people's seats and the one that must decide; the seat at the screen; each seat's frame.
+let standing = null;
+let viewer;
+const frames = new Map();
+const titleOf = (seat) => about.seats.find(({ name }) => name === seat).title;
+
+// The worker
+
+let worker;
+let calls = 0;
+const awaited = new Map();
+
+async function startWorker() {
+  worker = new Worker(link(await unpacked("worker").text(), "text/javascript"));
+  worker.onerror = (event) => stop(`This browser cannot run the game. Try a newer one. (${event.message})`);
+  worker.onmessage = ({ data }) => {
+    if (data.news === "keep") return keep("game", data.words);
+    if (data.news === "progress") return announce(JSON.parse(data.words));
+    awaited.get(data.id)(data);
+    awaited.delete(data.id);
+  };
+  const parts = await Promise.all(FOR_THE_WORKER.map(async (name) => [name, await unpacked(name).arrayBuffer()]));
+  worker.postMessage({ parts: Object.fromEntries(parts), abi: about.abi }, parts.map(([, bytes]) => bytes));
+}
+
+// Gives a `value` or a `refusal`.
+async function call(method, ...given) {
+  const id = (calls += 1);
+  worker.postMessage({ id, method, given: JSON.stringify(given) });
+  const { reply, failure } = await new Promise((resolve) => awaited.set(id, resolve));
+  if (!failure) return JSON.parse(reply);
+  console.error(failure);
+  return { refusal: `The page has failed: ${failure.trim().split("\n").at(-1)}` };
+}
+
+// Keeping the game
+
+let isKept = true;
+
+function kept(what) {
+  try {
+    return localStorage.getItem(`${about.key} ${what}`);
+  } catch {
+    return null;
+  }
+}
+
+function keep(what, words) {
+  try {
+    localStorage.setItem(`${about.key} ${what}`, words);
+    isKept ||= what === "game";
+  } catch {
+    isKept &&= what !== "game";
+  }
+  byId("trouble").textContent = isKept ? "" : "This browser is not keeping the game. Download the save, under Save, before you leave or reload.";
+}
+
+addEventListener("beforeunload", (event) => isKept || event.preventDefault());
+addEventListener("storage", ({ key }) => key === `${about.key} game` && stop("This game has gone on in another tab. Reload this one to play it here."));
+
+// The table's requests
+
+let wake;
+let news;
+let isThinking = false;
+// While a bot thinks, the worker takes no request, and sends the state of the seat that waits.
+function announce(progress) {
+  isThinking = Boolean(progress);
+  wake?.(progress);
+  news = new Promise((resolve) => (wake = resolve));
+}
+
+// As at the server, `state?since=` waits until there is another version. So does a table that is out of sight.
+async function ask(frame, path, body) {
+  const [name, search] = path.split("?");
+  const query = Object.fromEntries(new URLSearchParams(search));
+  for (let progress; ; ) {
+    const next = news;
+    if (progress) {
+      if (name === "state" && progress.seat === frame.seat && progress.state.version !== query.since) return { value: progress.state };
+    } else if (!frame.inert && !(name === "state" && isThinking)) {
+      const { value, refusal } = await call("request", frame.seat, name, query, body ? JSON.stringify(body) : null);
+      if (isThinking) setTimeout(announce);
+      if (refusal) return { refusal };
+      if (value.standing) setTimeout(moved, 0, value.standing);
+      if (name !== "state" || value.reply.version !== query.since) return { value: value.reply };
+    }
+    progress = await next;
+    if (!frame.isConnected) return new Promise(() => {});
+  }
+}
+
+// The table's own page, with each file at an address in this browser's memory.
+function linked(files) {
+  const links = {};
+  const linkTo = (name) =>
+    (links[name] ??= name.endsWith(".css")
+      ? link(files[name], "text/css")
+      : link(files[name].replace(/\b(from|import) "\.\/([^"]+)"/g, (_, word, other) => `${word} "${linkTo(other)}"`), "text/javascript"));
+  return files["index.html"].replace(/<link rel="icon".*/, "").replace(/"\/page\/([^"]+)"/g, (_, name) => `"${linkTo(name)}"`);
+}
+
+function newFrame(seat) {
+  const frame = make("iframe", { seat, title: "The table", srcdoc: tablePage, ask: (path, body) => ask(frame, path, body) });
+  frame.onload = () => {
+    frame.contentDocument.querySelector("header").append(make("button", { id: "open-menu", title: "Save and send, or start a new game", onclick: openMenu }, "Save"));
+    if (!frame.inert) frame.focus();
+  };
+  byId("frames").append(frame);
+  return frame;
+}
+
+// The screens
+
+// Shows one screen, or with none, the viewer's table.
+function show(screen) {
+  for (const one of document.querySelectorAll(".screen")) one.hidden = one.id !== screen;
+  for (const [seat, frame] of frames) frame.inert = Boolean(screen) || seat !== viewer;
+  byId("people").hidden = Boolean(screen) || standing.people.length < 2;
+  byId("menu").close();
+  announce();
+}
+
+function wait(words) {
+  byId("waiting-for").textContent = words;
+  show("waiting");
+}
+
+function stop(words) {
+  worker?.terminate();
+  clearTables();
+  wait(words);
+}
+
+function clearTables() {
+  frames.clear();
+  byId("frames").replaceChildren();
+}
+
+function showTable(seat) {
+  viewer = seat;
+  if (!frames.has(seat)) frames.set(seat, newFrame(seat));
+  showPeople();
+  show(null);
+  frames.get(seat).focus();
+}
+
+function passTo(seat) {
+  if (!about.has_secrets || standing.people.length < 2 || !standing.waiting_for) return showTable(seat);
+  clearTables();
+  byId("next-person").textContent = `Pass the screen to ${titleOf(seat)}`;
+  const button = Object.assign(byId("take-over"), { textContent: `I play ${titleOf(seat)}`, disabled: true, onclick: () => showTable(seat) });
+  show("hand-over");
+  setTimeout(() => Object.assign(button, { disabled: false }).focus(), PAUSE_AT_HAND_OVER);
+}
+
+function showPeople() {
+  const buttons = standing.people.map((seat) => {
+    if (seat === viewer) return make("button", { disabled: true }, `At the screen: ${titleOf(seat)}`);
+    const isNext = seat === standing.waiting_for;
+    return make("button", { className: isNext ? "chief" : "", onclick: () => passTo(seat) }, `${isNext ? "Hand over" : "Switch"} to ${titleOf(seat)}`);
+  });
+  byId("people").replaceChildren(...buttons);
+}
+
+// With secrets, a person first sees what came of the move, and hands over when ready.
+function moved(fresh) {
+  standing = fresh;
+  showPeople();
+  announce();
+  const isOthers = fresh.waiting_for && fresh.waiting_for !== viewer;
+  if (!isOthers || frames.get(viewer)?.inert !== false) return;
+  if (about.has_secrets) byId("people").querySelector(".chief").focus();
+  else showTable(fresh.waiting_for);
+}
+
+// Gives what has gone wrong, if anything has.
+async function sit(method, given) {
+  wait("Setting out the table…");
+  const { value, refusal } = await call(method, given);
+  if (refusal) return refusal;
+  standing = value;
+  clearTables();
+  passTo(standing.waiting_for ?? standing.people[0] ?? null);
+}
+
+const chosenPeople = () => [...byId("seats").elements].filter(({ value }) => value === "person").map(({ name }) => name);
+
+function welcome() {
+  byId("replacing").hidden = byId("go-back").hidden = !standing;
+  show("welcome");
+  byId(standing ? "go-back" : "start").focus();
+}
+
+function layOutWelcome() {
+  byId("description").textContent = about.description;
+  for (const { name, title, is_person } of about.seats) {
+    const choice = make("select", { name }, new Option("A person", "person"), new Option("The computer", "bot", false, !is_person));
+    byId("seats").append(make("label", {}, title, choice));
+  }
+  byId("seats").onchange = () => {
+    const words = ["The computer plays a whole game, and you can step through it.", ""];
+    byId("sharing").textContent = words[chosenPeople().length] ?? "The people take turns at this screen.";
+  };
+  byId("seats").onchange();
+  byId("go-back").onclick = () => showTable(viewer);
+  byId("welcome").onsubmit = async (event) => {
+    event.preventDefault();
+    const refusal = await sit("start", chosenPeople());
+    if (refusal) stop(`The game cannot start in this browser. Try a newer one. (${refusal})`);
+    else keep("note", "");
+  };
+}
+
+function openMenu() {
+  byId("keeping").textContent = isKept ? "This browser keeps the game, so you can close the page and come back to it." : "";
+  Object.assign(byId("note"), { value: isKept ? (kept("note") ?? "") : byId("note").value, maxLength: about.longest_note });
+  byId("menu").showModal();
+}
+
+byId("note").oninput = () => keep("note", byId("note").value);
+byId("new-game").onclick = welcome;
+byId("close-menu").onclick = () => byId("menu").close();
+byId("licences").ontoggle = async () => (byId("licences-text").textContent = await unpacked("licences").text());
+byId("download").onclick = async () => {
+  const { value, refusal } = await call("save", byId("note").value);
+  const name = `${about.title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 40) ?? "game"}-save.json`;
+  byId("keeping").textContent = refusal ?? `Look for ${name} among your downloads.`;
+  if (value) make("a", { download: name, href: link(value, "application/json") }).click();
+};
+
+try {
+  about = await unpacked("about").json();
+  const [files] = await Promise.all([unpacked("table").json(), startWorker()]);
+  tablePage = linked(files);
+  layOutWelcome();
+  const game = kept("game");
+  const refusal = game && (await sit("resume", game));
+  if (refusal) byId("trouble").textContent = "The game that this browser kept cannot be opened. Reload to try again; starting a new one replaces it.";
+  if (refusal || !game) welcome();
+} catch (problem) {
+  stop(`This file is damaged, or this browser is too old for it. (${problem})`);
+}
