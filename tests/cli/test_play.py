@@ -127,7 +127,7 @@ def test_many_options_are_grouped_filtered_and_can_be_gone_back_on(tmp_path):
     session = Session.start(game, ["red"])
     shown = screen(session, "ash", "2", "back", "cart 9", "2")
     assert "  Ash:\n    1  cart 1 ...\n    2  cart 2 ...\n    3  cart 3 ...\n  Elm:\n" in shown
-    assert "cart:\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>" in shown
+    assert "which cart?\n  1  cart 1 in Ash ...\n  2  cart 2 in Ash ...\n  3  cart 3 in Ash ...\n>" in shown
     assert session.sight("red").log == ["Red: drive cart 9 at 2."]
 
 
@@ -269,13 +269,13 @@ def test_several_things_are_ticked_by_their_numbers(tmp_path):
     session = Session.start(compiled(tmp_path, body), ["red"])
     shown = screen(session, "1 3", "9", "done", "2", "back", "2 2 1", "1-2", "done")
     for line in (
-        "Red, tick up to 4 as the tax:",
+        "Red, choose the tax (tick up to 4):",
         "  3  [ ] Gold",
         "Gold cannot be added to those before it, so none was ticked.",
         "Give numbers from 1 to 3",
         "These are not enough yet.",
         "[x] Silver",
-        "Red, spend. Tick 1 to 4 as the coins:",
+        "Red, spend which coins? (tick 1 to 4)",
         "  3  no more: spend Copper and Silver",
     ):
         assert line in shown

@@ -11,31 +11,21 @@ from scenarist.language.places import SHORTEST_NUMBER
 from scenarist.runtime.narration import DONE, PASS
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.widths import columns_of
-from scenarist.table.prompts import Option, Prompt, in_words
+from scenarist.table.prompts import Option, Prompt
 
 Numbered = list[tuple[int, Option]]
 _FEW = 12
 # A figure with a 0 in front names a place.
 _RUN = r"[1-9]\d{0,8}(-[1-9]\d{0,8})?"
-_PREPOSITIONS = ("to", "from", "via", "by", "at", "on", "onto", "into", "with", "toward", "against")
 _SHORTEST_SHARED_START = 12
+_GAP = "  -- "
 
 
 def heading(prompt: Prompt, side: str) -> str:
-    settled = prompt.chosen[: len(prompt.chosen) - prompt.ticking.ticked] if prompt.ticking else prompt.chosen
-    ticks = prompt.ticking and f"tick {prompt.ticking.amount} as the {in_words(prompt.asks)}:"
-    if ticks and not prompt.is_window:
-        return f"{side}, {ticks}"
-    if not prompt.is_window:
-        what = {"agreement": "", "another": " another"}.get(prompt.name, f" the {in_words(prompt.name)}")
-        return f"{side}, choose{what}:"
-    if not prompt.chosen:
-        return f"{side}, {in_words(prompt.name)}:"
-    action, *parts = (_with_place(option.label, option) for option in settled if option.answer != DONE)
-    asks = in_words(prompt.asks)
-    question = f"{asks.capitalize()}?" if asks in _PREPOSITIONS else f"Choose the {asks}:"
-    question = ticks.capitalize() if ticks else question
-    return f"{side}, {' '.join([action, ', '.join(parts)]).strip()}. {question}"
+    """Of a prompt that is explained."""
+    asides = [f"tick {prompt.ticking.amount}" if prompt.ticking else None, prompt.budget]
+    aside = f" ({'; '.join(filter(None, asides))})" * any(asides)
+    return f"{side}, {prompt.question}{aside}" + ":" * (not prompt.question.endswith("?"))
 
 
 def ticked(prompt: Prompt) -> list[str]:
@@ -78,6 +68,13 @@ def _with_place(words: str, option: Option) -> str:
 
 def _wording(option: Option) -> str:
     return _plain_wording(option) + f" [{option.memory}]" * bool(option.memory)
+
+
+def _in_full(option: Option, is_brief: bool = False) -> str:
+    """With what it costs and does. In a long list, the pieces and places go without their notes."""
+    about = None if is_brief and option.is_on_board else option.about
+    told = " ".join(filter(None, [option.warning, about]))
+    return _wording(option) + f" ({option.price})" * bool(option.price) + f"{_GAP}{told}" * bool(told)
 
 
 def _plain_wording(option: Option) -> str:
@@ -125,14 +122,14 @@ def filtered(options: Numbered, typed: str) -> Numbered:
 
 def lines(options: Numbered, width: int) -> Iterator[str]:
     if len(options) <= _FEW:
-        yield from _columns([(number, _wording(option)) for number, option in options], 0, "")
+        yield from _columns([(number, _in_full(option)) for number, option in options], 0, "")
         return
     # The pass stands apart, so that it does not spoil what the others share.
     passing = [
         (number, option) for number, option in options if option.answer in (DONE, PASS) and not option.table
     ]
     for title, members in _groups(options[: len(options) - len(passing)]).items():
-        wordings = [_wording(option) for _, option in members]
+        wordings = [_in_full(option, is_brief=True) for _, option in members]
         if members[0][1].place:
             wordings = [w.replace(f" (in {title})", "").replace(f" in {title} ...", " ...") for w in wordings]
         start = _shared_start(wordings) if len(members) > _FEW // 2 else ""
@@ -140,7 +137,7 @@ def lines(options: Numbered, width: int) -> Iterator[str]:
         yield from [f"  {' '.join(caption)}"] if caption else []
         worded = [(number, words[len(start) :]) for (number, _), words in zip(members, wordings, strict=True)]
         yield from _columns(worded, width, "  " if caption else "")
-    yield from _columns([(number, _wording(option)) for number, option in passing], 0, "")
+    yield from _columns([(number, _in_full(option)) for number, option in passing], 0, "")
 
 
 def _groups(options: Numbered) -> dict[str, Numbered]:
@@ -155,7 +152,7 @@ def _groups(options: Numbered) -> dict[str, Numbered]:
 
 
 def _shared_start(wordings: list[str]) -> str:
-    places = zip(*(words.split(" ")[:-1] for words in wordings), strict=False)
+    places = zip(*(words.partition(_GAP)[0].split(" ")[:-1] for words in wordings), strict=False)
     start = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, places))
     return f"{start} " if len(start) >= _SHORTEST_SHARED_START else ""
 

@@ -181,16 +181,17 @@ class Terminal:
     def _decide(self) -> None:
         """Until the game has changed."""
         self._parts, self._picks = [], []
-        token, shown = self._session.token(self._seat), None
+        token, bare, shown = self._session.token(self._seat), None, None
         while self._session.token(self._seat) == token:
             prompt = self._prompt()
             if not prompt.options:
                 self._session.choose(self._seat, self._parts)
                 return
-            if prompt != shown:
-                self._menu(shown := prompt)
+            if shown is None or prompt != bare:
+                bare, shown = prompt, self._session.explain(self._seat, prompt)
+                self._menu(shown)
             try:
-                if self._obey(self._read("> "), prompt):
+                if self._obey(self._read("> "), shown):
                     return
             except UsageError as problem:
                 say(problem, style="yellow")

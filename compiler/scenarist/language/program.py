@@ -63,6 +63,19 @@ class Counter:
 
 
 @dataclass(frozen=True, eq=False)
+class Explanation:
+    """One hint of an `explain`."""
+
+    # The window, choice or action.
+    on: str
+    key: str
+    # What a budget or a price counts.
+    unit: str
+    # It takes the action's parameters, and returns only if the hint applies. No engine runs it.
+    routine: m.Routine
+
+
+@dataclass(frozen=True, eq=False)
 class Menu:
     """All that a window offers."""
 
@@ -104,6 +117,7 @@ class Program:
     describers: Mapping[Table, m.Routine]
     looks: tuple[m.Routine, ...]
     sheets: tuple[m.Routine, ...]
+    explanations: tuple[Explanation, ...]
     # Yes/no values without parameters. Each one's name is its text.
     invariants: tuple[m.Routine, ...]
     guesses: tuple[m.Routine, ...]

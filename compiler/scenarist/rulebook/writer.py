@@ -6,7 +6,6 @@ They are taken before weaving, while each rule's part can still be told from the
 
 import json
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import PurePath
 
 from scenarist.analysis.effects import forgets
@@ -15,17 +14,18 @@ from scenarist.front.link.linker import Linked
 from scenarist.front.syntax import constructs as s
 from scenarist.language import make, ops
 from scenarist.language import tree as m
-from scenarist.language.program import Program
+from scenarist.language.program import Explanation, Program
 from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
 from scenarist.passes.suppose import suppose
-from scenarist.passes.weave import weave
 from scenarist.rulebook.prose import Prose
+from scenarist.rulebook.spending import Spending
 from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.support.diagnostics import Span
 
 _LONGEST_QUOTE = 160
 _PLAIN = ("and", "or")
+_TOLD = (ops.LOG, ops.SHOW_BOARD)
 
 
 def formulas(program: Program, linked: Linked) -> str:
@@ -38,6 +38,7 @@ def formulas(program: Program, linked: Linked) -> str:
     written: w.Written = {
         "actions": [writer.action(action) for action in program.actions],
         "choices": [writer.choice(part) for part in asked],
+        "explanations": [*map(writer.explanation, (*writer.spending.purses, *program.explanations))],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
         "sheets": [writer.sheet(routine) for routine in program.sheets],
         "victory": prose.victory(),
@@ -118,12 +119,12 @@ def _quote(span: Span) -> str:
 
 class _Writer:
     def __init__(self, program: Program) -> None:
-        self._program = program
+        self._program, self.spending = program, Spending(program)
         self._tables = {table: number for number, table in enumerate(program.tables.values())}
         self._slots: dict[m.Variable, int] = {}
         self._numbers: dict[m.Routine, int] = {}
         self.values: list[m.Routine] = []
-        # Those that are supposed.
+        # Those that are supposed, or tried for their price.
         self.procedures: list[m.Routine] = []
         self.grids: dict[str, dict[str, int]] = {}
 
@@ -134,14 +135,16 @@ class _Writer:
             listed.append(routine)
         return self._numbers[routine]
 
-    @cached_property
-    def _woven(self) -> Program:
-        return weave(self._program)
-
     def procedure(self, routine: m.Routine) -> list[w.Formula]:
         """Its steps, with its rules in them. Its parameters take the first slots."""
         self._slots = {parameter: place for place, parameter in enumerate(routine.parameters)}
-        return self._steps(self._woven.body(routine))
+        return self._steps(self.spending.body(routine))
+
+    def explanation(self, hint: Explanation) -> w.Explanation:
+        parameters, body = hint.routine.parameters, self.spending.body(hint.routine)
+        needs = max((place for place, one in enumerate(parameters, 1) if one in m.mentions(*body)), default=0)
+        steps = self.procedure(hint.routine)
+        return {"on": hint.on, "key": hint.key, "unit": hint.unit, "needs": needs, "body": steps}
 
     def _tag(self, kind: Type | None) -> int:
         kind = kind.element if isinstance(kind, Collection) else kind
@@ -204,6 +207,7 @@ class _Writer:
         }
 
     def action(self, action: m.Action) -> w.Action:
+        paying = self.spending.paying(action)
         return {
             **self._routine(action.routine),
             "windows": [window.name for window in action.windows],
@@ -213,6 +217,8 @@ class _Writer:
                 for whole in (*_amounts(action), *action.requirements)
                 for test in m.conjuncts(whole)
             ],
+            "saying": self._node(action.saying),
+            "paying": self.number(paying) if paying else None,
         }
 
     def _nodes(self, *parts: m.Expr | None) -> list[w.Formula | None]:
@@ -269,6 +275,8 @@ class _Writer:
                 return ["new", "", self._tables[part.table], starts, given]
             case m.Call() if part.routine.kind != "value":
                 return ["run", "", self.number(part.routine), self._nodes(*part.arguments)]
+            case m.Ask() | m.Offer():
+                return ["function", "", ops.FAIL.name, False, []]
             case m.Several():
                 return self._node(part.source)
             case m.Call():
@@ -302,7 +310,17 @@ class _Writer:
         ]
 
     def _steps(self, body: m.Block) -> list[w.Formula]:
-        return [self._step(step) for step in body]
+        """Without those that only tell, and those that cannot be reached without an answer."""
+        written: list[w.Formula] = []
+        for step in body:
+            if not (
+                isinstance(step, m.Perform) and isinstance(step.effect, m.Builtin) and step.effect.op in _TOLD
+            ):
+                is_asking = isinstance(step, m.If) and isinstance(step.condition, m.Ask | m.Offer)
+                written.append(["stop"] if is_asking else self._step(step))
+            if written[-1:] == [["stop"]]:
+                break
+        return written
 
     def _step(self, step: m.Statement) -> w.Formula:
         match step:

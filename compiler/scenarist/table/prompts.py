@@ -30,6 +30,12 @@ class Option:
     leads_to: str | None = None
     # What the seat remembers of that row or piece, and no longer sees.
     memory: str | None = None
+    # Once the prompt is explained: "costs 3 gold"; what it is or does; and what a pass would give up.
+    price: str | None = None
+    about: str | None = None
+    warning: str | None = None
+    # Whether it is a place or a piece, whose notes the board has too.
+    is_on_board: bool = False
 
     @property
     def is_whole(self) -> bool:
@@ -67,6 +73,9 @@ class Prompt:
     # Empty once `chosen` is a whole answer. A pass comes last.
     options: list[Option]
     ticking: Ticking | None = None
+    # Once it is explained: "move Orc from Koro to which hex?", and "37 gold left".
+    question: str = ""
+    budget: str | None = None
 
 
 def in_words(name: str) -> str:

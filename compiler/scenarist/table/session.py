@@ -21,7 +21,7 @@ from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import PASS, Answer
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
-from scenarist.table import prompts, saves, sights, undoing
+from scenarist.table import explaining, prompts, saves, sights, undoing
 from scenarist.table.prompts import Prompt
 from scenarist.table.saves import PERSON, Course, Saved
 from scenarist.table.sights import Moment, Review, Seen, Sight
@@ -198,6 +198,11 @@ class Session:
             return prompts.prompt(self._match, parts)
         except UsageError as problem:
             raise Refused(str(problem)) from None
+
+    def explain(self, seat: str, prompt: Prompt) -> Prompt:
+        """This moment's prompt with its question and budget, and with what its options cost and do."""
+        self._require_turn(seat)
+        return explaining.explained(self._match, prompt)
 
     def token(self, seat: str) -> str:
         """Names the moment, from nothing but what the seat knows. Each of its own choices changes it."""

@@ -109,6 +109,8 @@ def prompt(scene: Scene, asked: Prompt, pictures: bool = True) -> Json:
         "side": thing_id("Side", asked.side),
         "name": in_words(asked.name),
         "asks": in_words(asked.asks),
+        "question": asked.question[:1].upper() + asked.question[1:],
+        "budget": asked.budget,
         "chosen": [_option(scene, asked, option) for option in asked.chosen],
         "options": pictured(asked.options),
         "ticking": ticking
@@ -146,6 +148,9 @@ def _option(scene: Scene, asked: Prompt, option: Option) -> Json:
         "saying": option.saying,
         "things": things,
         "memory": option.memory,
+        "price": option.price,
+        "about": option.about,
+        "warning": option.warning,
         "where": inside.name if inside else None,
     }
 

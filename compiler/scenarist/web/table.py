@@ -84,7 +84,7 @@ class Table:
         asked, scene = self.session.prompt(seat), self._drawn(seat)[0]
         if asked is None:
             return None
-        opening = replies.prompt(scene, asked)
+        opening = replies.prompt(scene, self.session.explain(seat, asked))
         for option in [] if asked.ticking else opening["options"]:
             following = (
                 None
@@ -124,7 +124,7 @@ class Table:
             asked = self.session.prompt(player, meant)
         if asked is None:
             raise Refused("It is not your turn.")
-        return replies.prompt(self._drawn(seat)[0], asked)
+        return replies.prompt(self._drawn(seat)[0], self.session.explain(player, asked))
 
     def hint(self, seat: Seat, token: str) -> Json:
         return replies.prompt(self._drawn(seat)[0], self.session.hint(self._player(seat, token)))

@@ -9,7 +9,7 @@ from scenarist.front.syntax.nodes import Syntax
 
 _CALLED_BY_THE_ENGINE = ("play", "settle", "may_pass", "decision_limit")
 _IDLE_UNTIL_NAMED = ("value", "procedure", "const", "option")
-_OUTSIDE_PLAY = ("check", "phrase", "script", "note")
+_OUTSIDE_PLAY = ("check", "phrase", "explanation", "script", "note")
 
 
 def mentioned(declarations: Iterable[s.Declaration], names: Names) -> set[str]:

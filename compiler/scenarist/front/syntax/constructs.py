@@ -536,6 +536,11 @@ class Phrase(Clause):
     as_: Node
 
 
+class Explanation(Clause):
+    on: Word
+    body: Block
+
+
 class Track(Clause):
     name: Word
     field: Word | None
@@ -592,6 +597,7 @@ PARTS = {
     "tactic": "on names during for_ when prefer",
     "pass_tactic": "on during for_ when",
     "phrase": "on names as_",
+    "explanation": "on names body",
     "track": "name field description moment on names when is_",
     "moment": "moment on names when by endings",
     "any_moment": "when by endings",

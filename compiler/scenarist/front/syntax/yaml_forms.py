@@ -139,6 +139,7 @@ def groups() -> dict[str, list[Form]]:
             Form("display", "display", {"display": "steps"}),
             Form("sheet", "sheet< {name:name}> {sheet:text}< for {for}>", _DO),
             Form("look", "look< of {of}>", {"look": "steps"}),
+            Form("explanation", "explain {explain:name}", _DO),
             Form("rule", "rule {rule:name}" + _ABOUT, _ENTRIES),
             Form(
                 "spell", "spell {spell:name}" + _ABOUT, {**_keys_of("spell"), "effect": "effect", **_ENTRIES}

@@ -9,6 +9,7 @@ from scenarist.front.syntax.nodes import Node
 from scenarist.front.typecheck import queries, sizes, strategies, suppositions
 from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
+from scenarist.front.typecheck.explanations import explanations
 from scenarist.front.typecheck.invariants import invariant
 from scenarist.front.typecheck.looks import looks
 from scenarist.front.typecheck.memory_free import require_memory_free
@@ -24,7 +25,7 @@ from scenarist.language.program import Program, Test
 from scenarist.language.types import TRUTH, Ref, Table
 from scenarist.support.diagnostics import Report, error
 
-_NOT_TESTED = ("look", "sheet", "phrase", "check", "strategy", "guess", "track")
+_NOT_TESTED = ("look", "sheet", "phrase", "explanation", "check", "strategy", "guess", "track")
 
 
 def check(linked: Linked, tests: list[s.Test] | None, report: Report) -> Program:
@@ -51,7 +52,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
 
     describers: dict[Table, m.Routine] = {}
     display, scores, sheets = None, None, []
-    tracks, guesses = [], []
+    tracks, guesses, explained = [], [], []
     phrases: dict[m.Routine, m.Expr] = {}
     invariants: list[m.Routine] = []
     wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
@@ -67,6 +68,8 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
                     describers.update([routines.describer(declared)])
                 case s.Phrase():
                     phrases.update([rules.phrase(declared)])
+                case s.Explanation():
+                    explained += explanations(symbols, rules, declared)
                 case s.Invariant():
                     invariants.append(invariant(symbols, declared))
                 case s.Section(kind="guess"):
@@ -132,6 +135,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         describers=describers,
         looks=tuple(drawn if tests is None else ()),
         sheets=tuple(sheets),
+        explanations=tuple(explained),
         invariants=tuple(invariants),
         guesses=tuple(guesses),
         checks=tuple(checks),

@@ -2,7 +2,7 @@
 
 import json
 from functools import lru_cache
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from scenarist.language.tree import ClauseKind
 from scenarist.runtime.compiled.game import Game
@@ -51,6 +51,20 @@ class Action(Signature):
     windows: list[str]
     domains: list[Formula]
     requires: list[Requirement]
+    # Format 1 has neither of these. The second is a procedure: its steps, as far as they bear on a budget.
+    saying: NotRequired[Formula]
+    paying: NotRequired[int | None]
+
+
+class Explanation(TypedDict):
+    """A hint of an `explain`, or a purse that the compiler has found. Parameters take the first slots."""
+
+    on: str
+    key: str
+    unit: str
+    # How many of the action's parameters must be known.
+    needs: int
+    body: list[Formula]
 
 
 class Choice(TypedDict):
@@ -79,6 +93,7 @@ Written = TypedDict(
     {
         "actions": list[Action],
         "choices": list[Choice],
+        "explanations": NotRequired[list[Explanation]],
         "may pass": int,
         "sheets": list[Sheet],
         "victory": list[dict[str, str]],

@@ -45,14 +45,9 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
         if looks:
             blank_secrets(machine, knowledge.hidden)
             machine.inspect("look", viewer)
-        memories = {
-            stored.address + cell * stored.size: (stored, known)
-            for number, cells in knowledge.hidden.items()
-            for cell, known in cells.items()
-            if known and (stored := game.fields[number])
-        }
+        memories = _memories(game, knowledge.hidden)
         reader = _Reader(game, machine.take_log(), name, memories)
-        scene = reader.scene
+        scene = reader.whole()
         scene.text = view.board
         listed = defaults.fill_in(scene, game, view, name)
         told = reader.told | {at for at, (stored, _) in memories.items() if stored.name in listed}
@@ -64,6 +59,23 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
     finally:
         machine.take_log()
         machine.restore(before)
+
+
+def looked_at(machine: Machine, viewer: int) -> Callable[[str], Thing]:
+    """Gives a thing by its id, for far less than a whole scene. Leaves the machine in the viewer's world."""
+    hidden = views.enter_view(machine, viewer)[1]
+    blank_secrets(machine, hidden)
+    machine.inspect("look", viewer)
+    return _Reader(machine.game, machine.take_log(), lambda entry: "", _memories(machine.game, hidden)).alone
+
+
+def _memories(game: Game, hidden: views.HiddenCells) -> Memories:
+    return {
+        stored.address + cell * stored.size: (stored, known)
+        for number, cells in hidden.items()
+        for cell, known in cells.items()
+        if known and (stored := game.fields[number])
+    }
 
 
 class _Reader:
@@ -85,8 +97,16 @@ class _Reader:
                 subject = self._id(body[0]) if body else "table"
             else:
                 self._hints[subject].append((key, body))
+        self._rules = {rule.name: rule.description for rule in game.about.rules if rule.description}
+
+    def whole(self) -> Scene:
         for subject in list(self._hints):
             self._apply(self.scene.table if subject == "table" else self._thing(subject), subject, 0)
+        return self.scene
+
+    def alone(self, name: str) -> Thing:
+        self._apply(thing := Thing(name), name, 0)
+        return thing
 
     def _id(self, entry: Entry) -> str:
         table = self._game.tables[entry[0] - Tag.TABLES]
@@ -115,6 +135,10 @@ class _Reader:
 
     def _apply(self, thing: Thing, source: str, depth: int) -> None:
         title, toward = "", list[Entry]()
+        # A spell is a row and a rule of one name, and so may any other row be.
+        rule = self._rules.get(source.partition(":")[2])
+        if rule and rule not in thing.notes and all(key != "note" for key, _ in self._hints.get(source, [])):
+            thing.notes.append(rule)
         for key, marked in self._hints.get(source, []):
             unseen = [value for tag, value in marked if tag == Tag.UNSEEN]
             body = [entry for entry in marked if entry[0] not in _MARKERS]

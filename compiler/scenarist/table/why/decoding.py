@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 from scenarist.language import make, ops
 from scenarist.language import tree as m
@@ -30,7 +30,7 @@ from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.support.diagnostics import SourceFile, Span
-from scenarist.support.limits import LONGEST_LIST
+from scenarist.support.limits import LONGEST_LIST, MOST_ARGUMENTS
 
 _PLAIN_TYPES: dict[int, Type] = {Tag.NUMBER: NUMBER, Tag.TRUTH: TRUTH, Tag.TEXT: TEXT}
 
@@ -42,6 +42,17 @@ def _quoting(text: str) -> Span:
 _UNQUOTED = _quoting("")
 _SOME_TABLE = Table("", _UNQUOTED, "table")
 _UNKNOWN = Ref(_SOME_TABLE, optional=True)
+
+
+class Hint(NamedTuple):
+    """As `written.Explanation`."""
+
+    on: str
+    key: str
+    unit: str
+    needs: int
+    parameters: tuple[m.Variable, ...]
+    body: m.Block
 
 
 class Decoded:
@@ -57,6 +68,7 @@ class Decoded:
         self._definitions: dict[m.Routine, m.Definition] = {}
         self._grids: dict[str, Table] = {}
         self._procedures: dict[m.Routine, int] = {}
+        self._paying: dict[m.Routine, m.Routine] = {}
 
     def type(self, tag: int, shape: str = "one") -> Type:
         one = Ref(self.tables[tag - Tag.TABLES], optional=True) if tag >= Tag.TABLES else _PLAIN_TYPES[tag]
@@ -102,7 +114,22 @@ class Decoded:
             )
             windows = tuple(m.Window(name, _UNQUOTED) for name in action["windows"])
             domains = reader.expressions(action["domains"])
-            found[routine] = m.Action(routine, domains, tuple(tests), windows, make.text(_UNQUOTED), False)
+            saying = reader.expression(action.get("saying", ["constant", "", ""]), TEXT)
+            found[routine] = m.Action(routine, domains, tuple(tests), windows, saying, False)
+            if (number := action.get("paying")) is not None:
+                self._paying[routine] = self.procedure(number, len(routine.parameters))
+        return found
+
+    def paying(self, action: m.Routine) -> m.Routine | None:
+        return self._paying.get(action)
+
+    @cached_property
+    def hints(self) -> list[Hint]:
+        found = []
+        for one in self.written.get("explanations", []):
+            names = tuple(m.Variable("", _UNKNOWN) for _ in range(min(one["needs"], MOST_ARGUMENTS)))
+            body = Reader(self, names).block(one["body"])
+            found.append(Hint(one["on"], one["key"], one["unit"], one["needs"], names, body))
         return found
 
     def procedure(self, number: int, parameters: int) -> m.Routine:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import reduce
@@ -18,7 +18,7 @@ from scenarist.language.types import Number, Table, Type, table_of
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.support.limits import MOST_ROWS
-from scenarist.table.why.working import KnowingEvaluator
+from scenarist.table.why.working import FAILURES, KnowingEvaluator
 
 
 class _Ended(Exception):
@@ -49,16 +49,36 @@ class SeatEvaluator(KnowingEvaluator):
         super().__init__(knowledge)
         self._changes, self._is_supposing = _Changes(), False
 
+    def act_as(self, side: int) -> None:
+        self._changes.cells["actor", ()] = side
+
     @contextmanager
-    def supposing(self, supposition: m.Supposing, bound: Bound) -> Iterator[None]:
+    def _imagining(self) -> Iterator[None]:
         outer = self._changes, self._results, self._is_supposing
         self._changes, self._results, self._is_supposing = self._changes.copy(), {}, True
         try:
-            with suppress(_Ended):
-                self.run(supposition.steps, dict(bound))
             yield
         finally:
             self._changes, self._results, self._is_supposing = outer
+
+    @contextmanager
+    def supposing(self, supposition: m.Supposing, bound: Bound) -> Iterator[None]:
+        with self._imagining():
+            with suppress(_Ended):
+                self.run(supposition.steps, dict(bound))
+            yield
+
+    @contextmanager
+    def trying(self, procedure: m.Routine, arguments: Sequence[Constant]) -> Iterator[bool]:
+        """Takes its steps up to the first roll, choice or secret. Gives whether that was all of them."""
+        with self._imagining():
+            is_whole = False
+            with suppress(_Ended, Hidden, *FAILURES):
+                self.run(
+                    self.definition(procedure).body, Bound(zip(procedure.parameters, arguments, strict=True))
+                )
+                is_whole = True
+            yield is_whole
 
     def cell(self, read: m.Read, rows: Members) -> Constant:
         title, changes = read.field.name, self._changes

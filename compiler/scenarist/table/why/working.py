@@ -64,7 +64,7 @@ class KnowingEvaluator(Evaluator):
             case ops.SEES | ops.KNOWS, (side, m.Read() as read):
                 return self._sees(self.figure(side, bound), read, bound, call.op is ops.KNOWS)
             case ops.TEXT, parts:
-                return self._text(parts, bound)
+                return self.text(parts, bound)
             case ops.PLAIN_NAME, (row,):
                 tag = self.decoded.tag(row.type)
                 return _worded((narration.shown(self.knowledge.game, tag, self.figure(row, bound)), True))
@@ -88,7 +88,7 @@ class KnowingEvaluator(Evaluator):
             knowledge.field_numbers[read.field.name], rows
         )
 
-    def _text(self, parts: tuple[m.Expr, ...], bound: Bound) -> _Worded:
+    def text(self, parts: tuple[m.Expr, ...], bound: Bound) -> _Worded:
         pieces, plural = list[tuple[str, bool]](), True
         for part in parts:
             try:

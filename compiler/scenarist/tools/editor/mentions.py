@@ -37,6 +37,7 @@ _IN_KINDS = {
     ("drawing", "of"): ("table", "row"),
     **{(kind, "on"): ("call", "choice") for kind in ("decide", "tactic", "pass_tactic")},
     **{(kind, "during"): ("row", "call", "rule") for kind in ("tactic", "pass_tactic")},
+    ("explanation", "on"): ("call", "row", "choice"),
     ("check", "after"): ("call",),
     ("describe", "type"): ("table",),
 }

@@ -1,0 +1,119 @@
+"""Finds what there is to spend in each window, and the steps of each action that bear on it.
+
+A price is never worked out here. The table takes those steps over what a seat knows, and compares.
+"""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from scenarist.analysis.effects import Analysis
+from scenarist.language import make
+from scenarist.language import tree as m
+from scenarist.language.program import Explanation, Program
+from scenarist.language.supposed import supposed_clauses
+from scenarist.language.types import NUMBER, Number, Ref
+from scenarist.passes.weave import weave
+
+
+class Spending:
+    def __init__(self, program: Program) -> None:
+        self._program, self._sides = program, program.tables["Side"]
+        self._shortened: dict[tuple[m.Routine, frozenset[object]], m.Routine] = {}
+        self._outlines: dict[m.Routine, tuple[dict[m.Routine, None], list[m.Field]]] = {}
+        # The bodies of the routines that are made here.
+        self._bodies: dict[m.Routine, m.Block] = {}
+
+    @cached_property
+    def _woven(self) -> Program:
+        definitions = self._program.definitions.items()
+        steps = {one: supposed_clauses(one, whole) for one, whole in definitions if one.kind != "value"}
+        return self._program.defining(
+            weave(replace(self._program, definitions=steps, actions=())).definitions
+        )
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        return Analysis(self._woven, [])
+
+    def body(self, routine: m.Routine) -> m.Block:
+        """With its rules in it, but for those that end the game."""
+        return self._bodies[routine] if routine in self._bodies else self._woven.body(routine)
+
+    def _reads(self, budget: Explanation) -> set[object]:
+        return self._analysis.of(*self.body(budget.routine)).reads - {self._program.actor}
+
+    @cached_property
+    def _declared(self) -> list[Explanation]:
+        return [one for one in self._program.explanations if one.key == "budget"]
+
+    @cached_property
+    def purses(self) -> list[Explanation]:
+        """For a window with no budget: each number that its actions take from, and no budget reads."""
+        spoken_for = {read for budget in self._declared for read in self._reads(budget)}
+        taken = {action: self._taken_from(action.routine) for action in self._program.actions}
+        return [
+            self._purse(window, stored)
+            for window, menu in self._program.menus.items()
+            if all(budget.on != window.name for budget in self._declared)
+            for stored in dict.fromkeys(stored for action in menu.actions for stored in taken[action])
+            if stored not in spoken_for
+        ]
+
+    def _taken_from(self, action: m.Routine) -> list[m.Field]:
+        """The fields of sides, however deep in its steps; and the variables that its own steps lower."""
+        reached = [action]
+        for routine in reached:
+            reached += [called for called in self._outline(routine)[0] if called not in reached]
+        return [
+            stored
+            for routine in reached
+            for stored in self._outline(routine)[1]
+            if stored.axes == (self._sides,) or (not stored.axes and routine is action)
+        ]
+
+    def _outline(self, routine: m.Routine) -> tuple[dict[m.Routine, None], list[m.Field]]:
+        """The procedures that it calls, and the numbers that it lowers."""
+        if routine not in self._outlines:
+            calls, lowered = self._outlines[routine] = {}, []
+            for part in m.really(*m.children(self._program.definition(routine))):
+                if type(part) is m.Call and part.routine.kind == "procedure":
+                    calls[part.routine] = None
+                elif type(part) is m.Assign and part.operator == "-" and type(part.target) is m.Read:
+                    lowered += [part.target.field] * isinstance(part.target.field.type, Number)
+        return self._outlines[routine]
+
+    def _purse(self, window: m.Window, stored: m.Field) -> Explanation:
+        span, actor = stored.span, self._program.actor
+        owner = [m.Read(Ref(self._sides), span, actor, ())] * len(stored.axes)
+        routine = m.Routine(stored.name, span, "value", (), NUMBER)
+        self._bodies[routine] = (m.Return(span, m.Read(stored.type, span, stored, tuple(owner))),)
+        unit = make.in_words(stored.name.removesuffix("_left"))
+        return Explanation(window.name, "purse", re.sub(r"(?<![su])(?<![ihsx]e)s$", "(s)", unit), routine)
+
+    def paying(self, action: m.Action) -> m.Routine | None:
+        """The action, as far as the last step that may change a budget of its windows; if there is one."""
+        windows = {window.name for window in action.windows}
+        budgets = [one for one in (*self._declared, *self.purses) if one.on in windows]
+        watched = frozenset(read for budget in budgets for read in self._reads(budget))
+        shortened = self._routine(action.routine, watched) if watched else None
+        return shortened if shortened and self.body(shortened) else None
+
+    def _routine(self, routine: m.Routine, watched: frozenset[object]) -> m.Routine:
+        if (routine, watched) not in self._shortened:
+            self._shortened[routine, watched] = shortened = replace(routine, kind="procedure")
+            self._bodies[shortened] = self._steps(self.body(routine), watched)
+        return self._shortened[routine, watched]
+
+    def _steps(self, body: m.Block, watched: frozenset[object]) -> m.Block:
+        while body and watched.isdisjoint(self._analysis.of(body[-1]).writes):
+            body = body[:-1]
+        match last := body[-1] if body else None:
+            case m.Perform(effect=m.Call() as call):
+                last = replace(last, effect=replace(call, routine=self._routine(call.routine, watched)))
+            case m.If():
+                then, otherwise = self._steps(last.then, watched), self._steps(last.otherwise, watched)
+                last = replace(last, then=then, otherwise=otherwise)
+            case m.Section():
+                last = replace(last, body=self._steps(last.body, watched))
+        return (*body[:-1], last) if last else ()
