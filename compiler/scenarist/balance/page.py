@@ -5,7 +5,7 @@ from importlib.resources import files
 from itertools import combinations, cycle
 from math import dist
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from scenarist.balance import charts, heat, wording
@@ -21,31 +21,37 @@ _COLOURS = ("#2f6db5", "#d9622b", "#2e8b57", "#8a4fb0", "#b08900", "#c23b75", "#
 _LEAST_DIFFERENCE = 70
 
 
-def page_of(job: Job, report: ReportData, settings: str) -> str:
-    game, scene = job.game, heat.scene_at_start(job)
+def rendered(template: str, **names: object) -> str:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(lambda name: (files("scenarist.balance") / name).read_text(encoding="utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters.update(percent=percent, figure="{:,}".format)
-    template = (files("scenarist.balance") / "report.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
+    return printable(environment.get_template(template).render(charts=charts, **names))
+
+
+def page_of(job: Job, report: ReportData, settings: str) -> str:
+    game, scene = job.game, heat.scene_at_start(job)
+    return rendered(
+        "report.html",
         game=game,
         report=report,
         settings=settings,
         played=report["games_counted"],
         bots=bots_in_words(game, job.bots),
-        colours=_colours(game, scene),
+        colours=colours_of(game, scene),
         # The board's renderer escapes the game's text itself.
         maps={count["name"]: Markup(heat.heat_map(scene, count)) for count in report["counts"]},
         labelled=partial(heat.labelled, scene),
         heat_colour=heat.COLOUR,
-        charts=charts,
         wording=wording,
     )
-    return printable(page)
 
 
-def _colours(game: Game, scene: Scene) -> dict[str, str]:
+def colours_of(game: Game, scene: Scene) -> dict[str, str]:
     """Each side's colour at the table, dark enough for a thin line, unless two are too alike."""
     things = [scene.things.get(thing_id("Side", side)) for side in game.sides]
     own = [mixed(t.colour, DARK, 0.3 * is_light(t.colour)) for t in things if t and t.colour]

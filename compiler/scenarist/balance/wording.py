@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scenarist.balance.data import CountData, FigureData, Frequency, LengthData, ReportData, RowData, UseData
+from scenarist.balance.data import (
+    CountData,
+    FigureData,
+    Frequency,
+    LengthData,
+    ReportData,
+    RowData,
+    TrackData,
+    UseData,
+)
 from scenarist.balance.shares import Share, percent, wilson
 from scenarist.runtime.compiled.game import Game
 
@@ -58,7 +67,7 @@ def ordinal(number: int) -> str:
     return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
-def moment(figure: FigureData) -> str:
+def moment(figure: TrackData) -> str:
     when, _, name = figure["moment"].partition(" ")
     return f"{when} each {name.replace('_', ' ')}" if when else "at the start of each round"
 

@@ -17,11 +17,11 @@ _MOST_MOMENTS = 10
 _MOST_ROWS = 8
 
 
-def _heading(words: str) -> None:
+def heading(words: str) -> None:
     say(f"\n{words}", style="bold")
 
 
-def _paragraph(words: str, indent: str = "  ", style: str = "") -> None:
+def paragraph(words: str, indent: str = "  ", style: str = "") -> None:
     lines = fill(words, _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
     say(lines, style=style)
 
@@ -47,20 +47,20 @@ def show(job: Job, report: ReportData, settings: str) -> None:
     say()
     table([("", "games", "share", "95% interval"), *results], indent="  ", right=(1, 2))
     for note in wording.notes(report):
-        _paragraph(note)
+        paragraph(note)
     if report["scores"]:
-        _heading("Scores")
+        heading("Scores")
         table([("", "mean", "95% interval"), *wording.scores(game, report)], indent="  ", right=(1,))
     if report["endings"]:
-        _heading("Endings")
+        heading("Endings")
         endings = [(label, f"{n:,}", percent(n / games)) for label, n in report["endings"].items()]
         table(endings, indent="  ", right=(1, 2))
     if report["length"]:
-        _heading("Length")
-        _paragraph(wording.length(report["length"]))
+        heading("Length")
+        paragraph(wording.length(report["length"]))
     if report["first_player"]:
-        _heading("Going first")
-        _paragraph(report["first_player"]["sentence"])
+        heading("Going first")
+        paragraph(report["first_player"]["sentence"])
     for figure in report["figures"]:
         _figure(game, figure)
     _uses(report)
@@ -68,7 +68,7 @@ def show(job: Job, report: ReportData, settings: str) -> None:
     for count in report["counts"]:
         _count(count, scene, report["games_counted"])
     if report["examples"]:
-        _heading("Games to look at")
+        heading("Games to look at")
         seeds = [
             (
                 name.replace("_", " "),
@@ -86,31 +86,31 @@ def show(job: Job, report: ReportData, settings: str) -> None:
 
 def _figure(game: Game, figure: FigureData) -> None:
     lines, count = wording.lines(game, figure), wording.moments_shown(figure)
-    _heading(f"{figure['title']}, on average {wording.moment(figure)}")
+    heading(f"{figure['title']}, on average {wording.moment(figure)}")
     if not count:
         say("  That moment never came.")
         return
     moments = range((count - 1) % (stride := ceil(count / _MOST_MOMENTS)), count, stride)
     rows = [[name, *(f"{means[at]:,.1f}" for at in moments)] for name, means in lines.items()]
-    heading = ["", *(wording.ordinal(at + 1) for at in moments)]
+    ordinals = ["", *(wording.ordinal(at + 1) for at in moments)]
     games = ["(games)", *(f"{figure['games'][at]:,}" for at in moments)]
-    table([heading, *rows, games], indent="  ", right=range(1, len(heading)))
+    table([ordinals, *rows, games], indent="  ", right=range(1, len(ordinals)))
 
 
 def _uses(report: ReportData) -> None:
     games = report["games_counted"]
-    for heading, used, unused in wording.uses_by_kind(report) if games else ():
-        _heading(f"{heading}: the share of games, and times a game")
+    for kind, used, unused in wording.uses_by_kind(report) if games else ():
+        heading(f"{kind}: the share of games, and times a game")
         rows = [(use["name"], *wording.frequency(use, games)) for use in used]
         table(rows, indent="  ", right=(1, 2))
         for why, some in unused.items():
-            _paragraph(f"{why}: {', '.join(use['name'] for use in some)}.")
+            paragraph(f"{why}: {', '.join(use['name'] for use in some)}.")
 
 
 def _count(count: CountData, scene: Scene, games: int) -> None:
     rows = heat.labelled(scene, count)
     if rows:
-        _heading(f"{count['title']}: the share of games, and times a game")
+        heading(f"{count['title']}: the share of games, and times a game")
         shown = rows if count["pieces"] else rows[:_MOST_ROWS]
         table([(row["title"], *wording.frequency(row, games)) for row in shown], indent="  ", right=(1, 2))
         if len(shown) < len(rows):

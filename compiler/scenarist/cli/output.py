@@ -111,12 +111,20 @@ def wrong_call(message: str, as_json: bool) -> None:
 @contextmanager
 def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
     """Gives a function that advances a bar on standard error, if that is a terminal."""
+    with staged_progress(doing, total) as tell:
+        yield lambda done: tell(doing, done)
+
+
+@contextmanager
+def staged_progress(doing: str, total: float) -> Iterator[Callable[[str, float], None]]:
+    """The function also takes what is being done by now."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield lambda *_: None
         return
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(doing, total=total)
-        yield lambda done: bar.advance(task, done)
+        yield lambda now, done: bar.update(task, advance=done, description=escape(text(now).plain))

@@ -42,6 +42,7 @@ class Kind(Enum):
         rb'(?s)<!doctype html>.{,99}"generator" content="scenarist export"',
     )
     REPORT = "a balance report", ".html", _PAGE + rb": balance report</title>"
+    STUDY = "a balance study", ".html", _PAGE + rb": balance study</title>"
     ROWS = "a table of simulated games", ".csv", _ROWS
 
     def __init__(self, called: str, ending: str, start: bytes) -> None:

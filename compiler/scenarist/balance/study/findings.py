@@ -1,0 +1,249 @@
+"""Everything that a study says, as plain data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from scenarist.balance.data import ScoreData, ShareData
+from scenarist.balance.shares import team_title
+from scenarist.balance.study import data
+from scenarist.balance.study.estimates import Estimate
+from scenarist.balance.study.mixes import Entry, Lineup
+from scenarist.balance.study.rounds import is_a_gain
+from scenarist.balance.study.stages import Study
+from scenarist.balance.study.standing import standing_of
+from scenarist.balance.study.verdict import outcomes, verdict
+from scenarist.balance.study.why import why
+from scenarist.balance.study.worth import Worth
+
+_IN_WORDS = {
+    "random": "Picks at random.",
+    "written": "Follows the game's own strategy.",
+    "given": "Was entered with --bot.",
+    "search": "Searches simulated games for each decision.",
+}
+
+
+def _share(found: Estimate) -> ShareData:
+    return ShareData(share=found.value, low=found.low, high=found.high)
+
+
+class Findings:
+    def __init__(self, study: Study) -> None:
+        self._study, self._stakes, self._standing = study, study.contest.stakes, standing_of(study)
+        self._seats = [team[0] for team in self._stakes.teams]
+        rounds, teams = study.rounds, study.contest.teams
+        self._weights = [rounds.mix.weights(team) if rounds else {study.usual: 1.0} for team in teams]
+        # A study that was cut short may have dropped a plan from the table, but not yet from the mix.
+        self._plans = [
+            list(dict.fromkeys([*(rounds.table.plans[team] if rounds else ()), *self._weights[team]]))
+            for team in teams
+        ]
+        if study.search and study.search.ladder:
+            self._weights = [{study.search.ladder[-1][0]: 1.0} for _ in teams]
+            self._plans = [[*some, study.search.ladder[-1][0]] for some in self._plans]
+        self._texts = {
+            (team, entry): study.contest.ground.text(entry.player, self._stakes.teams[team])
+            for team in teams
+            for entry in self._plans[team]
+            if entry.origin in ("learned", "borrowed")
+        }
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The text of each learned plan, by the name of its file."""
+        return {self._file(*plan): text for plan, text in self._texts.items()}
+
+    def _file(self, team: int, entry: Entry) -> str:
+        return re.sub(r"\W+", "-", f"{self._seats[team]} {entry.name}").lower() + ".scn"
+
+    def _bot(self, team: int, entry: Entry, folder: Path) -> str:
+        if (team, entry) in self._texts:
+            return str(folder / self._file(team, entry))
+        return "strategy" if entry.origin == "written" else entry.name
+
+    def report(self, folder: Path, command: Callable[[Mapping[str, str], int], str]) -> data.StudyData:
+        """The plans' files go in the folder. `command` gives the one that plays a seed with some bots."""
+        study, standing, teams = self._study, self._standing, self._stakes.teams
+
+        def watch(number: int) -> str:
+            assert standing is not None
+            lineup = standing.games.lineups[number]
+            bots = {s: self._bot(n, lineup[n], folder) for n, team in enumerate(teams) for s in team}
+            return command(bots, standing.games.seeds[number])
+
+        shares = standing.shares if standing else [Estimate(1 / len(teams), 0, 1) for _ in teams]
+        nothing = data.WhyData(findings=[], tracks=[], notes=[])
+        worths = [worth for one in study.weighings for worth in one.worths.values()]
+        return {
+            "title": study.game.title,
+            "seed": study.seed,
+            "budget": study.contest.budget,
+            "games": study.contest.spent,
+            "interrupted": study.interrupted,
+            "teams": [list(team) for team in teams],
+            "plays_for": "scores" if self._stakes.scale else "wins",
+            "verdict": verdict(study, standing),
+            "status": standing.status if standing else "untested",
+            "shares": {seat: _share(one) for team, one in zip(teams, shares, strict=True) for seat in team},
+            "scores": self._scores(),
+            "results": self._results(),
+            "start": self._start(shares),
+            "rounds": self._rounds(),
+            "plans": self._plan_data(folder),
+            "table": self._table(),
+            "skill": [
+                data.SkillData(
+                    seat=self._seats[team], bot=bot, games=len(games), payoff=self._payoff(games.payoff(team))
+                )
+                for team, bot, games in study.skill
+            ],
+            "search": self._search(),
+            "choices": [self._choice(one) for one in sorted(worths, key=_most_telling_first)],
+            "choice_notes": self._choice_notes(worths),
+            "why": why(study.game, standing.games, watch) if standing else nothing,
+            "diagnostics": [one.to_json() for one in study.contest.faults.values()],
+        }
+
+    def _amount(self, payoff: float) -> float:
+        return self._stakes.scale.score(payoff) if self._stakes.scale else payoff
+
+    def _payoff(self, found: Estimate) -> ShareData:
+        return _share(Estimate(*map(self._amount, (found.value, found.low, found.high))))
+
+    def _change(self, found: Estimate) -> data.ChangeData:
+        unit = self._stakes.scale.unit if self._stakes.scale else 1
+        return data.ChangeData(difference=found.value * unit, low=found.low * unit, high=found.high * unit)
+
+    def _scores(self) -> dict[str, ScoreData]:
+        if not (self._stakes.scale and self._standing):
+            return {}
+        is_known = self._standing.status != "untested"
+        payoffs = map(self._payoff, self._standing.payoffs)
+        return {
+            seat: ScoreData(
+                mean=one["share"],
+                low=one["low"] if is_known else None,
+                high=one["high"] if is_known else None,
+            )
+            for team, one in zip(self._stakes.teams, payoffs, strict=True)
+            for seat in team
+        }
+
+    def _results(self) -> data.ResultsData:
+        played = self._standing.games.played if self._standing else []
+        winners = [seat for one in played if one.result for seat in one.result.winners]
+        counts = outcomes(played)
+        return data.ResultsData(
+            games=len(played),
+            wins={seat: winners.count(seat) for seat in self._study.game.seats},
+            draws=counts["draw"],
+            unfinished=counts["unfinished"],
+            faults=counts["fault"],
+        )
+
+    def _start(self, shares: list[Estimate]) -> data.StartData | None:
+        if (opening := self._study.opening) is None:
+            return None
+        teams = {seat: n for n, team in enumerate(self._stakes.teams) for seat in team}
+        return data.StartData(
+            bot=self._study.usual.name,
+            shares={seat: _share(opening.share(team)) for seat, team in teams.items()},
+            moved={seat: shares[team].value - opening.share(team).value for seat, team in teams.items()},
+        )
+
+    def _rounds(self) -> list[data.RoundData]:
+        return [
+            data.RoundData(
+                seat=self._seats[reply.team],
+                plan=reply.entry.name,
+                games=reply.games,
+                before=self._amount(reply.before.payoff(reply.team).value),
+                after=self._amount(reply.after.payoff(reply.team).value),
+                gain=self._change(reply.gain),
+                gained=is_a_gain(reply.gain),
+            )
+            for reply in (self._study.rounds.replies if self._study.rounds else ())
+        ]
+
+    def _plan_data(self, folder: Path) -> list[data.PlanData]:
+        study, made = self._study, []
+        for team, plans in enumerate(self._plans):
+            dominant = study.rounds and study.rounds.table.dominant(team)
+            for entry in plans:
+                is_searched = bool(study.search and study.search.ladder)
+                made.append(
+                    data.PlanData(
+                        seat=self._seats[team],
+                        name=entry.name,
+                        origin=entry.origin,
+                        weight=round(self._weights[team].get(entry, 0.0), 6),
+                        dominant=entry is dominant and not is_searched,
+                        bot=self._bot(team, entry, folder),
+                        text=self._texts.get((team, entry)) or _IN_WORDS[entry.origin],
+                        lines=study.lines.get(entry, []),
+                    )
+                )
+        return made
+
+    def _table(self) -> list[data.CellData]:
+        def is_listed(lineup: Lineup) -> bool:
+            return all(entry in plans for entry, plans in zip(lineup, self._plans, strict=True))
+
+        return [
+            data.CellData(
+                plans={seat: entry.name for seat, entry in zip(self._seats, lineup, strict=True)},
+                games=cell.games,
+                shares=dict(zip(self._seats, cell.shares, strict=True)),
+                payoffs=dict(zip(self._seats, map(self._amount, cell.payoffs), strict=True)),
+            )
+            for lineup, cell in (self._study.rounds.table.cells.items() if self._study.rounds else ())
+            if is_listed(lineup)
+        ]
+
+    def _search(self) -> list[data.DepthData]:
+        return [
+            data.DepthData(
+                bot=entry.name,
+                games=len(games),
+                payoffs={seat: self._payoff(games.payoff(team)) for team, seat in enumerate(self._seats)},
+            )
+            for entry, games in (self._study.search.ladder if self._study.search else ())
+        ]
+
+    def _choice(self, worth: Worth) -> data.ChoiceData:
+        return data.ChoiceData(
+            seat=self._seats[worth.team],
+            choice=worth.option[0],
+            option=worth.option[1],
+            effect=worth.share.value,
+            low=worth.share.low,
+            high=worth.share.high,
+            kind=worth.kind,
+            taken=worth.taken,
+            relearned=worth.has_relearned,
+            score=self._change(worth.payoff) if self._stakes.scale else None,
+            cost=self._change(worth.cost) if worth.cost else None,
+            outclassed_by=worth.outclassed_by and worth.outclassed_by[1],
+        )
+
+    def _choice_notes(self, worths: list[Worth]) -> list[str]:
+        study, ground, said = self._study, self._study.contest.ground, []
+        weighed = {one.team: one for one in study.weighings if one.worths}
+        for number, team in enumerate(self._stakes.teams):
+            title = team_title(study.game, team)
+            if number not in weighed and ground.options(team):
+                said.append(f"The study ended before it came to the options of {title}.")
+            elif number in weighed and weighed[number].is_hopeless:
+                said.append(f"There are too few wins for {title} to tell what the options are worth.")
+        if worths and study.search and study.search.ladder:
+            said.append("These are their worth to the learned plans. Search beats those, and may differ.")
+        elif worths and self._standing and self._standing.status != "settled":
+            said.append("The play had not settled, so better plans may value these differently.")
+        return said
+
+
+def _most_telling_first(worth: Worth) -> tuple[int, float, float]:
+    return worth.team, -worth.payoff.value, worth.cost.value if worth.cost else 0.0

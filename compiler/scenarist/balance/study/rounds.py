@@ -1,0 +1,163 @@
+"""The teams take turns to learn a reply to the table's solution, until none gains: a double oracle."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from scenarist.balance.shares import team_title
+from scenarist.balance.study.contest import Contest, Games
+from scenarist.balance.study.estimates import Estimate
+from scenarist.balance.study.mixes import Entry, Mix
+from scenarist.balance.study.sizes import Sizes
+from scenarist.balance.study.table import Table
+
+# A smaller gain than this does not keep the rounds going, though the plan is kept if it gains half as much.
+LEAST_GAIN = 0.02
+# A team gives up after failing from its best plan, and then from nothing.
+_TRIES = 2
+# Until the gains are as small as this, noise in the table hardly matters.
+_FINE_GAIN = 0.1
+
+
+def is_a_gain(gain: Estimate) -> bool:
+    return gain.value > LEAST_GAIN and gain.low > 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    team: int
+    entry: Entry
+    # The games that went into learning it.
+    games: int
+    against: Mix
+    # That mix and then the reply to it, on the same fresh seeds.
+    before: Games
+    after: Games
+
+    @property
+    def gain(self) -> Estimate:
+        return self.after.gain_over(self.before, self.team)
+
+
+class Rounds:
+    def __init__(self, contest: Contest, sizes: Sizes, entries: Sequence[Sequence[Entry]]) -> None:
+        self._contest, self._sizes = contest, sizes
+        self.table = Table(contest, entries, sizes.cell)
+        self.replies: list[Reply] = []
+        # The latest solution that has been played on fresh seeds, and those games.
+        self.mix = self.table.mix
+        self.checked: Games | None = None
+        # For each team, the mixes that it has had a fair chance to beat.
+        self.tested: list[list[Mix]] = [[] for _ in contest.teams]
+        # Its fair tries that failed since anybody gained, and all its failures since it gained itself.
+        self._quiet, self._misses = [0 for _ in contest.teams], [0 for _ in contest.teams]
+        self._refused: Counter[int] = Counter()
+        self._numbers = [count(1) for _ in contest.teams]
+
+    def has_given_up(self, team: int) -> bool:
+        return self._quiet[team] >= _TRIES
+
+    def _fair_gains(self, team: int) -> list[float]:
+        gains = [one.gain for one in self.replies if one.team == team and one.games >= self._sizes.enough]
+        return [gain.value if is_a_gain(gain) else 0.0 for gain in gains]
+
+    def is_stuck(self, team: int) -> bool:
+        """Whether its own last tries have failed, though its rivals may have gained since."""
+        return self.has_given_up(team) or self._fair_gains(team)[-_TRIES:] == [0.0] * _TRIES
+
+    def last_gain(self, team: int) -> float:
+        return 0.0 if self.has_given_up(team) else sum(self._fair_gains(team)[-1:])
+
+    def run(self) -> None:
+        contest = self._contest
+        self._solve()
+        team = min(contest.teams, key=lambda team: self._standing.payoff(team).value)
+        while not all(map(self.has_given_up, contest.teams)):
+            if not contest.has_room(self._standing, team):
+                self._quiet[team] = _TRIES
+                self.tested[team].append(self.mix)
+            if not self.has_given_up(team):
+                if (games := self._affordable(team)) < min(self._sizes.reply, self._sizes.enough):
+                    break
+                self._learn(team, games)
+            team = (team + 1) % len(contest.teams)
+
+    @property
+    def _standing(self) -> Games:
+        assert self.checked is not None
+        return self.checked
+
+    def _solve(self, finely: bool = False) -> None:
+        contest = self._contest
+        contest.doing = "Playing the plans against each other"
+        self.table.solve()
+        if finely:
+            self.table.sharpen(min(self._sizes.reply * 2, self._sizes.rounds - contest.spent))
+        self._run = contest.fresh()
+        self.mix, self.checked = self.table.mix, contest.play(self.table.mix, self._sizes.check, self._run)
+
+    def _affordable(self, team: int) -> int:
+        """A team that has failed tries harder."""
+        sizes = self._sizes
+        testing = 2 * sizes.check + sizes.cell * max(map(len, self.table.plans))
+        wanted = sizes.reply * (2 if self._misses[team] % _TRIES else 1)
+        return min(wanted, sizes.rounds - self._contest.spent - testing)
+
+    def _learn(self, team: int, games: int) -> None:
+        contest, against = self._contest, self.mix
+        start = None if self._misses[team] % _TRIES else self.table.best_reply(team, against)[0].player
+        contest.doing = f"Learning a reply for {team_title(contest.ground.game, contest.stakes.teams[team])}"
+        plan = contest.learn(team, against, games, start, contest.fresh())
+        reply = self._tried(team, Entry(f"plan {next(self._numbers[team])}", "learned", plan), games)
+        self.replies.append(reply)
+        is_fair = games >= self._sizes.enough
+        self.tested[team] += [against] * is_fair
+        if is_a_gain(reply.gain):
+            self._misses[team] = 0
+        else:
+            self._misses[team] += 1
+            self._quiet[team] += is_fair
+        has_no_plan = all(one.origin == "random" for one in self.table.plans[team])
+        if reply.gain.value > LEAST_GAIN / 2 or has_no_plan:
+            self._keep(reply, unsettles=is_a_gain(reply.gain) or has_no_plan)
+            self._lend(reply)
+
+    def _tried(self, team: int, entry: Entry, games: int) -> Reply:
+        after = self._contest.play(self.mix.seating(team, entry), self._sizes.check, self._run)
+        return Reply(team, entry, games, self.mix, self._standing, after)
+
+    def _keep(self, reply: Reply, unsettles: bool) -> None:
+        if unsettles:
+            self._quiet = [0 for _ in self._quiet]
+        self.table.add(reply.team, reply.entry)
+        self._solve(finely=reply.gain.value < _FINE_GAIN)
+
+    def _lend(self, lent: Reply) -> None:
+        """The others try the new plan too. Where sides are alike, that keeps one from just being ahead."""
+        contest = self._contest
+        for team in contest.teams:
+            if team == lent.team or self._refused[team] >= _TRIES or self._affordable(team) < 0:
+                continue
+            owner = team_title(contest.ground.game, contest.stakes.teams[lent.team])
+            reply = self._tried(
+                team, Entry(f"{lent.entry.name} of {owner}", "borrowed", lent.entry.player), 0
+            )
+            self._refused[team] += reply.gain.high < 0 or not any(reply.after.payoffs[team])
+            if reply.gain.value > LEAST_GAIN / 2:
+                self.replies.append(reply)
+                self._keep(reply, unsettles=is_a_gain(reply.gain))
+
+    def challenge(self, team: int) -> Mix | None:
+        """The team's best plan against a mix that it has had a fair chance to beat.
+
+        Between two teams, that bounds what it can get from any mix, so the one that holds it lowest is used.
+        """
+        recent = self.tested[team][-3 if len(self.tested) == 2 else -1 :]
+        replies = [(mix, *self.table.best_reply(team, mix)) for mix in reversed(recent)]
+        if not replies:
+            return None
+        mix, entry, _ = min(replies, key=lambda reply: reply[2])
+        return mix.seating(team, entry)

@@ -1,0 +1,49 @@
+"""How a study shares out its budget of games."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+# The instructions that two cores run in about nine minutes.
+_USUAL_WORK = 13 * 10**12
+# What a game costs outside the engine, as instructions.
+_WORK_OF_HOSTING = 10**6
+
+
+def _clamped(wanted: float, least: int, most: int) -> int:
+    return max(least, min(int(wanted), most))
+
+
+def usual_games(work: int) -> int:
+    """The default budget, if a game takes this many instructions."""
+    return int(float(f"{_clamped(_USUAL_WORK / (work + _WORK_OF_HOSTING), 5000, 600_000):.2g}"))
+
+
+def _part(budget: int, parts: int, least: int, most: int) -> int:
+    return _clamped(budget / parts, _clamped(budget / 25, 1, least), most)
+
+
+def opening_games(budget: int) -> int:
+    """For each line-up of the first look at the game."""
+    return _part(budget, 250, 40, 4000)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    # For one cell of the table of plans, for testing one reply, and for confirming the result.
+    cell: int
+    check: int
+    final: int
+    # For learning a reply, and the fewest with which a failure to find one counts for anything.
+    reply: int
+    enough: int
+    # The rounds stop when the study has played this many.
+    rounds: int
+
+    @classmethod
+    def of(cls, budget: int, teams: int, decisions: float, has_options: bool) -> Sizes:
+        final = _part(budget, 60, 200, 20_000)
+        rounds = min(int(budget * (0.65 if has_options else 1)), budget - 5 * final)
+        enough = _clamped(25 * decisions, 500, 6000)
+        reply = _clamped(max(rounds / 10, min(enough, rounds / 3 / teams)), 1, 10_000)
+        return cls(_part(budget, 400, 30, 4000), _part(budget, 200, 100, 8000), final, reply, enough, rounds)

@@ -1,0 +1,185 @@
+"""What the terminal and the page both pick out of a study, and their words for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from scenarist.balance.data import ShareData
+from scenarist.balance.shares import percent, team_title
+from scenarist.balance.study.data import ChoiceData, PlanData, RoundData, SplitTrackData, StudyData, WorthKind
+from scenarist.runtime.compiled.game import Game
+from scenarist.support.diagnostics import listing
+
+# A plan with less weight than this does not make the best play a mix.
+_NOTABLE = 0.1
+_MOST_PLANS = 6
+_STATUS = {
+    "settled": "Settled: each side tried again, from its best plan and from nothing, and found no gain.",
+    "still moving": "Still moving: a side might yet gain. The intervals take in what the latest plans got.",
+    "untested": "Untested: some side had too few games to learn, so its share could be anything.",
+}
+_SEARCHED = {
+    "settled": "Settled: the deepest search left no doubt, or changed little.",
+    "still moving": "Still moving: a deeper search might change the shares.",
+}
+_LISTED: dict[WorthKind, str] = {
+    "replaceable": "Taken, but easy to do without",
+    "as good": "Not taken, but as good as what is",
+    "seldom possible": "Seldom or never possible",
+    "cannot tell": "Cannot tell",
+}
+_BOTS = {"random": "random", "written": "written", "best": "best found"}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Two teams' plans, and the first team's payoff in each cell."""
+
+    rows: list[PlanData]
+    columns: list[PlanData]
+    cells: list[list[float | None]]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Wording:
+    game: Game
+    report: StudyData
+
+    @property
+    def seats(self) -> list[str]:
+        return [team[0] for team in self.report["teams"]]
+
+    @property
+    def for_scores(self) -> bool:
+        return self.report["plays_for"] == "scores"
+
+    @property
+    def payoff(self) -> str:
+        return "mean score" if self.for_scores else "share"
+
+    def title(self, seat: str) -> str:
+        teams = [tuple(team) for team in self.report["teams"] if seat in team]
+        return team_title(self.game, teams[0]) if teams else "the game"
+
+    def amount(self, payoff: float) -> str:
+        return f"{payoff:z,.2f}" if self.for_scores else percent(payoff)
+
+    def spread(self, found: ShareData) -> str:
+        return f"{self.amount(found['share'])} ({self.amount(found['low'])} to {self.amount(found['high'])})"
+
+    def change(self, difference: float, sign: str = "") -> str:
+        """In points, of a share or of a score."""
+        return f"{difference:{sign}z,.2f}" if self.for_scores else f"{100 * difference:{sign}z.1f}"
+
+    @property
+    def heading(self) -> str:
+        report = self.report
+        stopped = ", stopped early" * report["interrupted"]
+        return (
+            f"{report['games']:,} games of a budget of {report['budget']:,}, seed {report['seed']}{stopped}"
+        )
+
+    @property
+    def start(self) -> str:
+        return "written strategy" if self.game.has_strategy else "random play"
+
+    @property
+    def status(self) -> str:
+        return (_SEARCHED if self.report["search"] else _STATUS)[self.report["status"]]
+
+    def reply(self, one: RoundData) -> str:
+        return f"learns {one['plan']}" if one["games"] else f"borrows {one['plan']}"
+
+    def plans(self, seat: str) -> list[PlanData]:
+        return [plan for plan in self.report["plans"] if plan["seat"] == seat]
+
+    def best_plans(self, seat: str) -> list[PlanData]:
+        return sorted((plan for plan in self.plans(seat) if plan["weight"]), key=lambda plan: -plan["weight"])
+
+    def best_play(self, seat: str) -> str:
+        best, title = self.best_plans(seat), self.title(seat)
+        if sum(plan["weight"] >= _NOTABLE for plan in best) > 1 or best[0]["weight"] < 0.5:
+            mix = listing([f"{plan['name']} ({plan['weight']:.0%})" for plan in best])
+            return f"{title}: a mix of {mix}. No one of them is safe alone."
+        dominates = " It dominates: no other in the table does clearly better against any plan."
+        return f"{title}: {'mostly ' * (len(best) > 1)}{best[0]['name']}.{dominates * best[0]['dominant']}"
+
+    def grid(self, most: int = _MOST_PLANS) -> Grid | None:
+        """It keeps those that the best play uses, then the written one, then the latest."""
+        if len(self.seats) != 2 or len(self.report["table"]) < 2:
+            return None
+        (first, second), shown = self.seats, []
+        for seat in self.seats:
+            plans = [plan for plan in self.plans(seat) if plan["origin"] != "search"]
+            wanted = sorted(plans, key=lambda p: (p["weight"], p["origin"] in ("written", "given")))[-most:]
+            shown.append([plan for plan in plans if plan in wanted])
+        cells = {(c["plans"][first], c["plans"][second]): c["payoffs"][first] for c in self.report["table"]}
+        fewest = min(cell["games"] for cell in self.report["table"])
+        caption = (
+            f"The {self.payoff} of {self.title(first)}, whose plans are the rows, against each plan of "
+            f"{self.title(second)}. A cell has at least {fewest:,} games."
+        )
+        figures = [[cells.get((row["name"], column["name"])) for column in shown[1]] for row in shown[0]]
+        return Grid(shown[0], shown[1], figures, caption)
+
+    @property
+    def skill(self) -> dict[str, dict[str, ShareData]]:
+        made: dict[str, dict[str, ShareData]] = {}
+        for one in self.report["skill"]:
+            name = "best learned" if one["bot"] == "best" and self.report["search"] else _BOTS[one["bot"]]
+            made.setdefault(one["seat"], {})[name] = one["payoff"]
+        return made
+
+    def loss(self, choice: ChoiceData) -> ShareData:
+        if score := choice["score"]:
+            return ShareData(share=score["difference"], low=score["low"], high=score["high"])
+        return ShareData(share=choice["effect"], low=choice["low"], high=choice["high"])
+
+    def option(self, choice: ChoiceData) -> str:
+        return f"{choice['choice']} {choice['option']}".replace("_", " ")
+
+    def judgement(self, choice: ChoiceData) -> str:
+        kind, cost = choice["kind"], choice["cost"]
+        if kind == "outclassed":
+            return f"outclassed by {choice['outclassed_by']}".replace("_", " ")
+        if cost and kind in ("never worth it", "overlooked"):
+            does = "costs" if cost["difference"] > 0 else "gains"
+            return f"{kind}: taking it {does} {self.change(abs(cost['difference']))}"
+        return "cannot tell: no games to learn again" if self._is_only_a_bound(choice) else kind
+
+    def _is_only_a_bound(self, choice: ChoiceData) -> bool:
+        loss = self.loss(choice)
+        is_large = loss["share"] > 0 and loss["share"] > loss["high"] / 2
+        return choice["kind"] == "cannot tell" and not choice["relearned"] and is_large
+
+    def choices(self, seat: str) -> tuple[list[ChoiceData], list[tuple[str, str]]]:
+        """Those that are worth a row each, and lists of the rest."""
+        rows, rest = [], dict[WorthKind, dict[str, list[str]]]({kind: {} for kind in _LISTED})
+        for one in (one for one in self.report["choices"] if one["seat"] == seat):
+            if one["kind"] not in _LISTED or one["relearned"] or self._is_only_a_bound(one):
+                rows.append(one)
+            else:
+                rest[one["kind"]].setdefault(one["choice"], []).append(one["option"])
+        lists = [
+            (_LISTED[kind], "; ".join(f"{choice} {', '.join(some)}" for choice, some in named.items()))
+            for kind, named in rest.items()
+            if named
+        ]
+        return rows, [(heading, names.replace("_", " ")) for heading, names in lists]
+
+    @property
+    def largest_loss(self) -> float:
+        return max(self.loss(one)["high"] for seat in self.seats for one in self.choices(seat)[0]) or 1.0
+
+    def lines(self, track: SplitTrackData, winner: str) -> dict[str, list[float]]:
+        """A side that never has any is left out, unless none has."""
+        means, splits = track["by_winner"][winner]["means"], track["by_winner"].values()
+        return {
+            side: line for side, line in means.items() if any(any(s["means"][side]) for s in splits)
+        } or means
+
+    def means(self, track: SplitTrackData) -> list[float]:
+        return [
+            mean for split in track["by_winner"].values() for line in split["means"].values() for mean in line
+        ]

@@ -1,0 +1,193 @@
+"""What each of a team's options is worth, against rivals that keep to the best play found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from scenarist.balance.shares import MARGIN, wilson
+from scenarist.balance.study import estimates
+from scenarist.balance.study.contest import Contest, Games
+from scenarist.balance.study.data import WorthKind
+from scenarist.balance.study.estimates import Estimate
+from scenarist.balance.study.ground import NUDGES, Option, Player
+from scenarist.balance.study.mixes import Mix
+from scenarist.balance.study.sizes import Sizes
+
+# Times a game. An option that is taken less often is not in use. One that is nudged must reach the second.
+_IN_USE, _TRIED = 0.05, 0.25
+_PROBE_GAMES, _FEWEST_GAMES = 20, 100
+# Picking the best of some plans takes this much fewer games than measuring it.
+_PICKING = 3
+# A loss counts only if it is surely more than this, since among many options some would pass 0 by luck.
+_CLEAR = 0.01
+
+
+@dataclass(frozen=True)
+class Worth:
+    team: int
+    option: Option
+    # Times a game, under the best play found.
+    taken: float
+    # What the team loses without it, as a share and as a payoff.
+    share: Estimate
+    payoff: Estimate
+    kind: WorthKind = "cannot tell"
+    has_relearned: bool = False
+    # For one that is not in use: the payoff that the team loses when it is nudged into taking it.
+    cost: Estimate | None = None
+    # The option that makes it needless.
+    outclassed_by: Option | None = None
+
+
+class Weighing:
+    def __init__(self, contest: Contest, sizes: Sizes, mix: Mix, team: int, allowance: int) -> None:
+        self._contest, self._sizes, self._mix, self.team = contest, sizes, mix, team
+        self._end = contest.spent + allowance
+        self.worths: dict[Option, Worth] = {}
+        self.is_hopeless = False
+        # The team's plan after more learning, if it did that, and the mix on the same seeds.
+        self.control: tuple[Games, Games] | None = None
+        # The best play found without each option that matters.
+        self._doing_without: dict[Option, Mix] = {}
+
+    @property
+    def _left(self) -> int:
+        return self._end - self._contest.spent
+
+    def run(self) -> None:
+        contest, team = self._contest, self.team
+        options = contest.ground.options(contest.stakes.teams[team])
+        self._games = max(_FEWEST_GAMES, min(self._left // (3 * len(options) + 3), self._sizes.final // 2))
+        if not options or self._left < 2 * self._games:
+            return
+        contest.doing, self._run = "Doing without each option", contest.fresh()
+        self._base = self._play(self._mix)
+        self.is_hopeless = contest.stakes.scale is None and self._base.share(team).value < MARGIN
+        for option in sorted(options, key=lambda option: -self._times(self._base, option)):
+            self.worths[option] = self._unmeasured(option)
+        if self.is_hopeless:
+            return
+        kept = self._left // 2
+        for worth in list(self.worths.values()):
+            if worth.taken >= _IN_USE and self._left - self._games >= kept:
+                self._ban(worth)
+        contest.doing = "Learning to do without an option"
+        self._relearn()
+        contest.doing = "Trying the options that no plan takes"
+        for worth in list(self.worths.values()):
+            if worth.taken < _IN_USE:
+                self._nudge(worth)
+
+    def _play(self, mix: Mix) -> Games:
+        return self._contest.play(mix, self._games, self._run)
+
+    def _times(self, games: Games, option: Option) -> float:
+        return sum(games.taken[seat, option] for seat in self._contest.stakes.teams[self.team]) / len(games)
+
+    def _changed(self, mix: Mix, change: Callable[[Player], Player]) -> Mix:
+        return mix.changed(self.team, lambda entry: entry.playing(change(entry.player)))
+
+    def _without(self, option: Option) -> Mix:
+        return self._changed(self._mix, lambda player: self._contest.ground.without(player, option))
+
+    def _unmeasured(self, option: Option) -> Worth:
+        """A ban can change only the games in which the option is taken."""
+        taken, games = self._times(self._base, option), len(self._base)
+        reach = wilson(min(taken, 1) * games, games).high
+        bound = Estimate(0.0, -reach, reach)
+        return Worth(self.team, option, taken, share=bound, payoff=bound)
+
+    def _measured(self, worth: Worth, free: Games, bound: Games) -> Worth:
+        share = estimates.gain(bound.shares[self.team], free.shares[self.team])
+        return replace(worth, share=share, payoff=free.gain_over(bound, self.team))
+
+    def _ban(self, worth: Worth) -> None:
+        """Learning again can only win some of the loss back, so this is the most that it is worth."""
+        worth = self._measured(worth, self._base, self._play(self._without(worth.option)))
+        kind = _kind(worth.payoff)
+        if worth.payoff.low > _CLEAR:
+            kind, self._doing_without[worth.option] = "cannot tell", self._without(worth.option)
+        self.worths[worth.option] = replace(
+            worth, kind=kind, share=worth.share.reaching(0, 0), payoff=worth.payoff.reaching(0, 0)
+        )
+
+    def _relearn(self) -> None:
+        """The team learns as long with no ban, so that more learning does not pass for a ban's effect."""
+        contest, sizes = self._contest, self._sizes
+        doubtful = [w for w in self.worths.values() if w.taken >= _IN_USE and w.kind == "cannot tell"]
+        doubtful = sorted((w for w in doubtful if w.payoff.value > _CLEAR), key=lambda w: -w.payoff.value)
+        kept = self._left // 3 if any(w.taken < _IN_USE for w in self.worths.values()) else 0
+        each = (self._left - kept) // (len(doubtful) + 2)
+        final = max(2 * _FEWEST_GAMES, min(each // 3, sizes.final))
+        learning = max(sizes.enough // 3, min(each // 2, 2 * sizes.reply))
+        cost = learning + 3 * (final // _PICKING) + final
+        if not doubtful or self._left - kept < 2 * cost + final:
+            return
+        lessons, run = contest.fresh(), contest.fresh()
+        as_it_is = contest.play(self._mix, final, run)
+        best = self._learned_again(None, learning, final // _PICKING, lessons)
+        free = as_it_is if best is self._mix else contest.play(best, final, run)
+        self.control = free, as_it_is
+        for worth in doubtful:
+            if self._left - kept < cost:
+                break
+            best = self._learned_again(worth.option, learning, final // _PICKING, lessons)
+            worth = self._measured(worth, free, contest.play(best, final, run))
+            self.worths[worth.option] = replace(worth, kind=_kind(worth.payoff), has_relearned=True)
+            self._doing_without[worth.option] = best
+
+    def _learned_again(self, banned: Option | None, games: int, picking: int, run: int) -> Mix:
+        """The best of its plans as they are, one of them trained further and, if games allow, a new one."""
+        contest, team, ground = self._contest, self.team, self._contest.ground
+        mixes = [self._without(banned) if banned else self._mix]
+        entry = mixes[0].heaviest(team)
+        starts = [entry.player]
+        if games >= 2 * self._sizes.enough:
+            starts.append(ground.without(ground.usual, banned) if banned else ground.usual)
+        for start in starts:
+            plan = contest.learn(team, self._mix, games // len(starts), start, run)
+            mixes.append(self._mix.seating(team, entry.playing(plan)))
+        return max(mixes, key=lambda mix: contest.play(mix, picking, self._run).payoff(team).value)
+
+    def _nudge(self, worth: Worth) -> None:
+        """That a plan does not take an option says little: another may be just as good. So it is made to."""
+        option, price = worth.option, len(NUDGES).bit_length() * _PROBE_GAMES + 2 * self._games
+        if self._left < price:
+            return
+        if (cost := self._cost(self._mix, option)) is None:
+            self.worths[option] = replace(worth, kind="seldom possible")
+            return
+        kind: WorthKind = "as good" if cost.high < MARGIN else "cannot tell"
+        kind = "overlooked" if cost.high < -_CLEAR else "never worth it" if cost.low > _CLEAR else kind
+        bargains = [one for one in self._doing_without if one[0] == option[0]]
+        bargains = [one for one in bargains if self.worths[one].payoff.value > MARGIN]
+        if kind == "never worth it" and bargains and self._left >= price:
+            # Beside a bargain, a fair ware looks as bad as a trap.
+            better = max(bargains, key=lambda one: self.worths[one].payoff.value)
+            other = self._cost(self._doing_without[better], option)
+            if other and other.low <= _CLEAR:
+                kind, worth = "outclassed", replace(worth, outclassed_by=better)
+        self.worths[option] = replace(worth, kind=kind, cost=cost)
+
+    def _cost(self, mix: Mix, option: Option) -> Estimate | None:
+        """Of the gentlest nudge that works, so that the option takes the place of its nearest rival."""
+
+        def nudged(step: int) -> Mix:
+            return self._changed(mix, lambda one: self._contest.ground.favouring(one, option, NUDGES[step]))
+
+        low, high = 0, len(NUDGES)
+        while low < high:
+            middle = (low + high) // 2
+            probe = self._contest.play(nudged(middle), _PROBE_GAMES, self._run)
+            low, high = (low, middle) if self._times(probe, option) >= _TRIED else (middle + 1, high)
+        if low == len(NUDGES):
+            return None
+        base = self._base if mix is self._mix else self._play(mix)
+        return base.gain_over(self._play(nudged(low)), self.team)
+
+
+def _kind(loss: Estimate) -> WorthKind:
+    if loss.low > _CLEAR:
+        return "must-have" if loss.low > MARGIN else "helps"
+    return "better without" if loss.high < -_CLEAR else "replaceable" if loss.high < MARGIN else "cannot tell"
