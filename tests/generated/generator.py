@@ -132,7 +132,23 @@ class Generator(Statements):
             self.values.append(
                 Value(name, tuple(kind for _, kind in scope.names), kind, self.steps, self.has_peeked)
             )
-        return lines
+        return lines + self._routes()
+
+    def _routes(self):
+        """Asks for many goals from each start, so that a chart is drawn and read."""
+        scope = Scope(depth=1, may_peek=False, callable=0).with_name("traveller", ("row", "Side"))
+        scope = scope.with_name("here", ("row", "Cell")).with_name("next", ("row", "Cell"))
+        open_way = self.pick(("not any(man.at == next for man in Man)", self.truth(scope)))
+        limits = f", cost: 1 + {self.pick(('(next.x + turn) mod 3', self.small(scope)))}" * self.below(2)
+        limits += f", within: {2 + self.below(4)}" * self.one_in(3)
+        ends = f"[{', '.join(self.rows['Cell'][:: max(1, self.sizes['Cell'] // 3)])}]"
+        self.values.append(Value("routes", (), NUMBER, 10**6, True))
+        return [
+            "value route(traveller: Side, start: Cell, end: Cell) = route_length(from: start, goal: end,",
+            f"  step: next in around(here) where {open_way}{limits})",
+            "value routes gives number = sum(route(side, a, b) mod 97 * position(b)",
+            f"  for side in [red, blue] for a in [Cell.a1, Cell.b2] for b in {ends})",
+        ]
 
     def _value_body(self, header, name, kind, scope):
         way = self.below(5)

@@ -276,6 +276,19 @@ CASES = {
           return count(other in Town where other.height > town.height)
         """,
     ),
+    "fuse, chart keeps a harmless search between two places": (
+        """
+        value way(a: Town, b: Town) = route_length(from: a, goal: b, step: to in Town where to.height < gold)
+        value risky(a: Town, b: Town) = route_length(from: a, goal: b, step: to in Town where 9 / gold > 1)
+        value to_any(a: Town) = route_length(from: a, goal: Town, step: to in Town where to.height < gold)
+        procedure play: gold = way(hill, vale) + risky(hill, vale) + to_any(hill)
+        """,
+        """
+        value way(a: Town, b: Town) gives 0..1000000:
+          return search here from single(a) by to in (to in Town where to.height < gold [harmless]) to to \
+until single(b) [harmless] [charted in 4]
+        """,
+    ),
     "cache keeps only what is dear, once play keeps changing it": (
         DEAR
         + dedent("""

@@ -22,6 +22,7 @@ window main
 value higher(town: Town) = count(other in Town where other.height >= town.height)
 value army(side: Side) = b in Block where b.owner == side
 value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
+value way(a: Town, b: Town) = route_length(from: a, goal: b, step: to in Town where any(Block))
 value unused = 1
 action march(b in Block where b.owner == actor and pairs(b.owner) >= 0, to in Town) during main: b.at = to
 procedure play:
@@ -30,7 +31,7 @@ procedure play:
       side chooses town in Town
       new Block(owner: side, at: town)
       offer main to side
-      log "{count(army(side))}, {pairs(side)}, {higher(town)}"
+      log "{count(army(side))}, {pairs(side)}, {higher(town)}, {way(town, hill)}"
   draw "over"
 """
 

@@ -7,6 +7,7 @@ from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Table, T
 
 # More than any table of results could hold.
 _COUNTLESS = 2**21
+SHARED = 2**9
 
 
 def words(table: Table) -> int:
@@ -56,14 +57,30 @@ def cases(*parameters: m.Variable) -> int:
     return prod(_cases(parameter.type) for parameter in parameters)
 
 
-def _cases(kind: Type) -> int:
+def _cases(kind: Type | None) -> int:
     if isinstance(kind, Ref):
         return kind.table.size + 1
     return 2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _COUNTLESS
+
+
+def chart_cell(search: m.Search) -> int:
+    """A chart has a cell for each place: one more than the cost of getting there, or 0."""
+    assert isinstance(search.start.type, SetOf)
+    return 4 if search.cost else size_of(Number(0, search.start.type.table.size))
+
+
+def chart_size(search: m.Search) -> int:
+    assert isinstance(search.start.type, SetOf)
+    return 8 + rounded(chart_cell(search) * (search.start.type.table.size + 1))
 
 
 def entry_size(value: m.Routine, form: m.Form) -> int:
     """For one result in a table or a cache, with what tells whether it is there."""
     if isinstance(value.result, SetOf | ListOf):
         return 8 + size_of(value.result)
-    return 4 if form == "tabulated" else 16
+    return 4 if form == "tabulated" else 8 if shares_a_word(value.result) else 16
+
+
+def shares_a_word(result: Type | None) -> bool:
+    """Whether a cache keeps it in one word with its key, which must have bits enough left to be trusted."""
+    return _cases(result) <= SHARED

@@ -6,6 +6,7 @@ Running into a limit, such as that on work or on the length of any list, is no f
 
 from collections.abc import Callable, Hashable
 from functools import reduce
+from math import prod
 from operator import floordiv, mul
 
 from scenarist.analysis.effects import Analysis, parts_of
@@ -20,6 +21,7 @@ from scenarist.language.types import (
     Number,
     Ref,
     SetOf,
+    Table,
     Type,
 )
 
@@ -185,6 +187,8 @@ class Faults:
                 return Number(min(low, 0) * most, max(high, 0) * most), False
             case m.Builtin(op=ops.MIN | ops.MAX), [ListOf(element), default]:
                 return _hull(element, default), False
+            case m.Builtin(op=ops.LOOKUP, type=Ref(grid)), _ if _is_on_grid(grid, kinds):
+                return Ref(grid), False
             case m.Builtin(op=ops.ABS), [Number(low, high)]:
                 return Number(0, max(-low, high)), False
             case m.Builtin(
@@ -246,6 +250,11 @@ def is_plain(key: m.Expr) -> bool:
         known = key.lenient or not any(isinstance(i.type, Ref) and i.type.optional for i in key.indices)
         return known and not key.guarded and all(is_plain(index) for index in key.indices)
     return isinstance(key, m.Local | m.Const)
+
+
+def _is_on_grid(grid: Table, figures: list[Type]) -> bool:
+    is_whole = len(grid.points) == prod(axis.high - axis.low + 1 for axis in grid.axes)
+    return is_whole and all(map(_fits, figures, (Number(axis.low, axis.high) for axis in grid.axes)))
 
 
 def _with(known: Known, key: Hashable, kind: Type) -> Known:

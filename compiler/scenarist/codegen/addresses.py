@@ -5,11 +5,12 @@ A field is an array by row number. What is never written stays out of the state.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, product
 from typing import cast
 
-from scenarist.analysis.effects import Analysis, Revealed
+from scenarist.analysis.effects import Analysis, Effects, Revealed
 from scenarist.analysis.footprint import (
     cell_number,
     cells_of,
@@ -26,9 +27,15 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import RESTING_PIECES, ListOf, Ref, SetOf, Table, Type, table_of
 from scenarist.runtime.compiled.counters import TallyLayout
+from scenarist.runtime.compiled.ir import mix
 from scenarist.runtime.compiled.memory import HEADER_END, IN_ORDER, STATE
 from scenarist.support.diagnostics import ScenarioError, error
 from scenarist.support.limits import LARGEST_MEMORY
+
+
+def first_stamp(address: int) -> int:
+    # Mixed twice: a seed is mixed once, and one that cancelled this would give the key of an empty entry.
+    return mix(mix(address))
 
 
 def encoded_figures(kind: Type, value: m.Constant) -> bytes:
@@ -49,6 +56,16 @@ def _tally_shape(program: Program) -> TallyLayout:
     rows = sum(track.table.size for track in tracks if track.kind == "rows" and track.table)
     lines = [sides if track.kind == "sides" else 1 for track in tracks if track.kind in ("figure", "sides")]
     return TallyLayout(sides, counters, counters + rows, lines, sides * bool(program.scoring))
+
+
+def _kept(program: Program, analysis: Analysis, parts: list[m.Part]) -> Iterator[Effects]:
+    """The effects of each thing that is kept until what it reads changes."""
+    for value in analysis.values:
+        if program.definition(value).form == "cached":
+            yield analysis.reached[value]
+    for part in parts:
+        if type(part) is m.Search and part.charts:
+            yield analysis.of(*part.course)
 
 
 @dataclass
@@ -164,7 +181,10 @@ class Layout:
         self.drawn = {stored: self.reserve(2 * cells_of(stored)) for stored in drawn if stored.seen_by}
         self.notes_size = len(self.image) - self.notes
         changing = [*self.pools, *self.fields, *map(Revealed, self.revealed)]
-        self.stamps: dict[object, int] = {changed: self.reserve(8) for changed in changing}
+        inputs = [frozenset(kept.reads.intersection(changing)) for kept in _kept(program, analysis, parts)]
+        watched = frozenset[object]().union(*inputs)
+        self.stamps: dict[object, int] = {one: self._stamp() for one in changing if one in watched}
+        self.blends = {read: self._stamp() for read in dict.fromkeys(inputs) if len(read) != 1}
         self.world_end = len(self.image)
         self.start = self.reserve(self.world_end - STATE)
         self.image[self.start :] = self.image[STATE : self.world_end]
@@ -182,6 +202,11 @@ class Layout:
             raise self.too_large()
         self.image += bytes(rounded(size))
         return address
+
+    def _stamp(self) -> int:
+        at = self.reserve(8)
+        self.image[at:] = first_stamp(at).to_bytes(8, "little", signed=True)
+        return at
 
     def too_large(self) -> ScenarioError:
         largest = max(self._stored, key=lambda stored: size_of(stored.type) * cells_of(stored))

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 from typing import Literal
 
 from scenarist.analysis.effects import Analysis
@@ -88,9 +87,6 @@ class Unit:
         self.offered = [action for action in program.actions if analysis.can_offer(action)]
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.steps_emitted = 0
-        cached = (value for value in analysis.values if program.definition(value).form == "cached")
-        # Only what some cache depends on has its stamp kept true.
-        self.stamped = self.layout.stamps.keys() & chain(*(analysis.reached[value].reads for value in cached))
         self._kept: dict[object, int] = {}
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from scenarist.analysis.effects import HEEDED
-from scenarist.analysis.footprint import cases, entry_size, size_of
+from scenarist.analysis.footprint import SHARED, cases, entry_size, shares_a_word, size_of
 from scenarist.codegen import containers, holding, invoking, scalars, stamps, statements
 from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.codegen.knowing import minds
@@ -82,14 +82,21 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
     """An entry is good while its key, made of the arguments and the stamps, is the same."""
     kind, entries = routine.result, code.unit.program.definition(routine).entries
     has_own_entry, size = entries == cases(*routine.parameters), entry_size(routine, "cached")
-    result = code.local()
+    result, effects = code.local(), code.unit.analysis.reached[routine]
     with code.scope():
         case = code.pin(_case(routine, arguments) if has_own_entry else stamps.hashed(arguments))
-        key = code.local(stamps.key(code, routine, 0 if has_own_entry else case))
-        number = case if has_own_entry else ir.op("and", case, entries - 1)
+        key = code.local(stamps.key(code, effects, 0 if has_own_entry else case))
+        number = case if has_own_entry else ir.op(">>", ir.op(">>", case, 1), 64 - entries.bit_length())
         entry = code.pin(ir.at(code.unit.area(routine, entries * size), number, size))
+        is_heeded = ir.load(minds.heed(code)) if HEEDED in effects.reads else 0
+        if shares_a_word(kind):
+            # The word is the key `xor` the result, so any other key gives a figure that is too large.
+            code.set(result, ir.op("xor", ir.load(entry), key))
+            with code.when(ir.op("or", ir.op("u>", result, SHARED - 1), is_heeded)):
+                code.set(result, invoking.invoke(code, routine, arguments, span))
+                code.store(entry, ir.op("xor", result, key))
+            return result
         kept = ir.add(entry, 8)
-        is_heeded = ir.load(minds.heed(code)) if HEEDED in code.unit.analysis.reached[routine].reads else 0
         with code.when(ir.op("or", ir.op("!=", ir.load(entry), key), is_heeded)):
             if isinstance(kind, Collection):
                 invoking.invoke(code, routine, [*arguments, into], span)

@@ -102,7 +102,7 @@ def reveal(code: Emitter, call: m.Builtin) -> None:
         scalars.side_bits(code, call.arguments[1]) if call.arguments[1:] else (2 << code.unit.sides.size) - 2
     )
     code.store(at, ir.op("or", ir.load(at, 4), sides) if call.op is ops.REVEAL else 0, 4)
-    stamps.note_write(code, Revealed(read.field), at, ir.load(at, 4))
+    stamps.note_cell(code, Revealed(read.field), at, ir.load(at, 4))
 
 
 def guard(code: Emitter, read: m.Read, cell: Value) -> None:

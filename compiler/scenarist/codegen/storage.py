@@ -33,7 +33,7 @@ def bucket(code: Emitter, stored: m.Field, key: Value) -> Value:
 
 
 def write(code: Emitter, stored: m.Field, number: Value, value: Value) -> None:
-    if stored in code.unit.stamped:
+    if stored in code.layout.stamps:
         number, value = code.pin(number), code.local(value)
         with code.when(ir.op("!=", value, value_of(code, stored, number))):
             stamps.note_cell(code, stored, number, value)

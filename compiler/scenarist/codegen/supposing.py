@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from scenarist.analysis.effects import Effects, Revealed
 from scenarist.analysis.footprint import cells_of, rounded, size_of, words
-from scenarist.codegen import groups, secrets, statements
+from scenarist.codegen import groups, secrets, stamps, statements
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import tree as m
 from scenarist.language.types import Collection, Ref, Table
@@ -66,7 +66,7 @@ def _written(code: Emitter, effects: Effects) -> Iterator[Stretch]:
         if stored in layout.revealed and (stored in changed or Revealed(stored) in effects.writes):
             changed.append(Revealed(stored))
             yield layout.revealed[stored], rounded(4 * cells_of(stored))
-    yield from ((layout.stamps[one], 8) for one in changed if one in code.unit.stamped)
+    yield from ((at, 8) for one in changed for at in stamps.touched(code, one))
     yield layout.notes, layout.notes_size
     for table in tables:
         yield from _pool(code, table)

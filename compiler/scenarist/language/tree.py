@@ -25,6 +25,7 @@ Hook = Literal["reset before", "before", "instead of", "whenever", "after", "end
 Form = Literal["called", "inlined", "tabulated", "cached"]
 # How much of a secret a reading uses. With "", it only names the place; "taken" is by `take`, for real.
 Use = Literal["", "taken", "presence", "size", "members", "whole"]
+_BINDERS = ("variable", "here", "step", "whole", "member")
 ClauseKind = Modifier | Hook | Literal["forbid", "allow"]
 
 
@@ -286,6 +287,13 @@ class Search(Expr):
     within: Expr | None
     goal: Expr | None
     harmless: bool = False
+    # For how many starts it keeps the cost of getting to every place.
+    charts: int = 0
+
+    @property
+    def course(self) -> list[Expr]:
+        """All but the goal."""
+        return [part for part in (self.start, self.within, self.steps, self.to, self.cost) if part]
 
 
 @node("steps", "value")
@@ -727,6 +735,14 @@ def unmarked(read: Read) -> Read:
 
 def mentions(*parts: Part) -> set[Variable]:
     return {found.variable for found in walk(*parts) if isinstance(found, Local)}
+
+
+def given(*parts: Part) -> list[Variable]:
+    """The names that these read but do not bind, in the order of their first reading."""
+    inside = list(walk(*parts))
+    bound = {getattr(part, slot, None) for part in inside if not isinstance(part, Local) for slot in _BINDERS}
+    read = dict.fromkeys(part.variable for part in inside if isinstance(part, Local))
+    return [variable for variable in read if variable not in bound]
 
 
 def needs(routine: Routine, part: Expr) -> int:

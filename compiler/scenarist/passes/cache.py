@@ -16,6 +16,8 @@ from scenarist.language.types import TEXT, Collection, is_single
 _USUAL_ROUNDS, _INDEXED_ROUNDS, _SEARCH_ROUNDS = 12, 3, 40
 _LOOK_UP, _DEAR, _VERY_DEAR = 8, 150, 1500
 _MOST_ENTRIES, _MOST_ENTRIES_IF_VERY_DEAR, _MOST_BYTES = 2**13, 2**16, 2**20
+# Most results are stale by the next decision. In a small cache they crowd less out of the processor's own.
+_FEW_CASES, _PASSING_ENTRIES, _PASSING_ENTRIES_IF_VERY_DEAR = 512, 64, 256
 
 
 def cache(program: Program, analysis: Analysis) -> Program:
@@ -57,6 +59,8 @@ class _Planner:
         match part:
             case m.Call():
                 return total + self.cost_of_call(part.routine)
+            case m.Search() if part.charts:
+                return _LOOK_UP
             case m.Search():
                 return total * _SEARCH_ROUNDS
             case m.Query() | m.Ranked() | m.For() if isinstance(part.source.type, Collection):
@@ -81,9 +85,10 @@ class _Planner:
         wanted = cases(*value.parameters)
         most = _MOST_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _MOST_ENTRIES
         most = min(most, _MOST_BYTES // entry_size(value, "cached"))
+        if not self._settles(value) and wanted > _FEW_CASES:
+            most = min(most, _PASSING_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _PASSING_ENTRIES)
         if self._settles(value):
-            stamps = sum(map(analysis.is_changeable, effects.reads))
-            pays = cost >= (_LOOK_UP + stamps if wanted <= most else _DEAR)
+            pays = cost >= (_LOOK_UP + 2 if wanted <= most else _DEAR)
         else:
             # Inlined, a query can stop at the first member that it needs.
             pays = cost >= _DEAR and not (

@@ -200,7 +200,7 @@ class _Printer:
             case m.Search():
                 steps = f"{part.step.name} in {inner(part.steps)}"
                 limits = given(to=part.to, costing=part.cost, within=part.within, until=part.goal)
-                limits += _marks(harmless=part.harmless)
+                limits += _marks(harmless=part.harmless, **{f"charted in {part.charts}": part.charts})
                 return f"search {part.here.name} from {inner(part.start)} by {steps}{limits}"
             case m.Supposing():
                 steps = "; ".join(line.strip() for step in part.steps for line in self._lines(step))

@@ -7,6 +7,7 @@ from scenarist.analysis.effects import Analysis, roots
 from scenarist.language.program import Mode, Program
 from scenarist.passes.blame import blame
 from scenarist.passes.cache import cache
+from scenarist.passes.chart import chart
 from scenarist.passes.defer import defer
 from scenarist.passes.fold import fold
 from scenarist.passes.follow import follow, forget
@@ -51,6 +52,7 @@ PASSES: dict[str, Pass | Optimization] = {
     "index": Optimization(index),
     "tabulate": Optimization(tabulate),
     # Tests and checks run too briefly to gain from caches.
+    "chart": Optimization(chart, lambda mode: mode.plays),
     "cache": Optimization(cache, lambda mode: mode.plays),
     "inline": Optimization(inline),
     "defer": Optimization(defer),

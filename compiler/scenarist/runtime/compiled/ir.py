@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 Comparison = Literal["==", "!=", "<", "<=", ">", ">=", "u>"]
 BinarySign = Literal["+", "-", "*", "/", "mod", "u/", "umod", "and", "or", "xor", "<<", ">>", Comparison]
-UnarySign = Literal["not", "lowest", "drop lowest", "ones", "mix"]
+UnarySign = Literal["not", "lowest", "drop lowest", "ones", "mix", "spread"]
 
 Get = NamedTuple("Get", [("local", int)])
 Load = NamedTuple("Load", [("size", int), ("base", "Value"), ("offset", int)])
@@ -102,6 +102,7 @@ UNARY: dict[UnarySign, Callable[[int], int]] = {
     "drop lowest": lambda bits: signed(bits & (bits - 1)),
     "ones": lambda bits: (bits & MASK).bit_count(),
     "mix": mix,
+    "spread": lambda number: signed(number * GOLDEN),
 }
 _OPPOSITES: dict[str, Comparison] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 

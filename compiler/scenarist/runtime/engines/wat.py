@@ -42,6 +42,7 @@ _UNARY = {
     "ones": "i64.popcnt",
     "drop lowest": "local.tee $t local.get $t i64.const 1 i64.sub i64.and",
     "mix": _MIX,
+    "spread": f"i64.const {GOLDEN} i64.mul",
 }
 # WebAssembly rounds toward zero, and the language rounds down.
 _SUPPORT = f"""
