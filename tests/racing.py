@@ -26,6 +26,7 @@ def raced(game, bot, games, limit=None):
         for number in range(games):
             try:
                 player.play(1, number, 1, game.layout.log + 2**20)
+                machine[game.hints.this_game] = 0
                 state = machine.memory[STATE : game.layout.world_end].hex(" ", 8)
                 ends.append((machine[Slot.PLAYED_DECISIONS], state))
             except Fault as fault:

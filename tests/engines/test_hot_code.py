@@ -48,6 +48,19 @@ def test_faults_and_unfinished_games_are_left_to_the_usual_code(tmp_path, monkey
     assert usual == hot and 0 < faults < 40 - hot_games < 30
 
 
+def test_a_game_that_is_played_again_counts_its_rules_again(tmp_path):
+    text = """
+    var level: 0..9
+    value worth(n: 1..3) gives number = sum(level * a * b * n for a in 1..12 for b in 1..12)
+    rule bonus "A bonus": modify worth(n) + 1 when level > 0
+    procedure play:
+      level = 1
+      repeat: red chooses n in 1..3 where worth(n) > 0
+    """
+    (usual, hot), _ = raced(compiled(tmp_path, text), "random", 1, limit=5)
+    assert usual == hot and hot[1][0] == 1
+
+
 def test_a_fault_in_the_middle_of_a_batch_is_told_of_its_own_game(tmp_path):
     game, told = compiled(tmp_path, RISKY), []
     for is_hot in (False, True):

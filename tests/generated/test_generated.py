@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from boards import Boards
 from generator import Generator, games
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from lockstep import DECISIONS, Lockstep, play_unwatched
@@ -45,3 +46,15 @@ def test_the_hot_code_plays_the_same_games(tmp_path):
         )
         seen.update(play_unwatched(pipeline.load(path)))
     assert seen["hot games"] > 50
+
+
+@pytest.mark.parametrize("numbers", [(3, 4), pytest.param(range(5, 35), marks=pytest.mark.full)])
+def test_board_games_agree(tmp_path, numbers):
+    seen, trees = Counter(), ""
+    for number in numbers:
+        (path := tmp_path / f"game{number}.scn").write_text(Boards(Random(number).randrange).game(), "utf-8")
+        seen.update(Lockstep(path, twin_decisions=0).play())
+        seen.update(play_unwatched(pipeline.load(path)) if number % 2 else {})
+        trees += pipeline.tree(path, pipeline.AS_WRITTEN, "flood")
+    assert seen["decisions"] and seen["hot games"]
+    assert [mark for mark in ("listed(", "sift(", "shifted(", "let stops") if mark not in trees] == []

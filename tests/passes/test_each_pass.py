@@ -22,6 +22,11 @@ piece Block up to 9:
 var gold: 0..99 = 0
 window main
 """
+BOARD = """
+grid Cell(x: 1..9)
+field Cell.holder: Side or none
+field Cell.flag: yes/no
+"""
 DEAR = """
 value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
 """
@@ -274,6 +279,89 @@ CASES = {
         """
         value higher(town: Town) gives 0..2 [tabulated]:
           return count(other in Town where other.height > town.height)
+        """,
+    ),
+    "tabulate, precompute fills a table unless a case faults": (
+        """
+        value higher(town: Town) = count(other in Town where other.height > town.height)
+        value risky(town: Town) = count(other in Town where 9 / (other.height - town.height) > 1)
+        procedure play: gold = higher(hill) + risky(hill)
+        """,
+        """
+        value higher(town: Town) gives 0..2:
+          return listed(town) [of 3]
+        """,
+    ),
+    "fuse, sift takes tests in order, and one that may fault stays behind the others": (
+        BOARD
+        + dedent("""
+        value some(a: Cell) = c in Cell where c.holder != a.holder and c.x < gold and c.flag and c.x != 2
+        value risky(a: Cell) = c in Cell where c.flag and c.holder == side_after(a.holder)
+        procedure play:
+          Cell(1).flag = any(some(Cell(2))) or any(risky(Cell(3)))
+          gold += 1
+          Cell(1).holder = red
+        """),
+        """
+        value some(a: Cell) gives set of Cell [harmless]:
+          return c in sift(sift(without(Cell, (row in Cell where row.holder == a.holder \
+[index Cell.holder])), listed((gold max 0) min 10) [of 11]) [harmless], {cell_1, cell_3, cell_4, cell_5, \
+cell_6, cell_7, cell_8, cell_9}) [harmless] where c.flag [harmless]
+        index Cell.holder
+        """,
+    ),
+    "ray ends a walk that only counts, and leaves one that does more": (
+        BOARD
+        + dedent("""
+        value run(from: Cell) gives number:
+          let length = 0
+          let next = Cell(from.x)
+          while next != none and next.holder == red:
+            length += 1
+            next = Cell(next.x + 1)
+          while next != none and next.holder == blue:
+            length += next.x
+            next = Cell(next.x + 1)
+          return length
+        procedure play:
+          Cell(1).holder = red
+          gold = run(Cell(1))
+        """),
+        """
+        value run(from: Cell) gives number:
+          let length = 0
+          let next = lookup(from.x)
+          section:
+            let stops = without(listed(next) [of 10], sift(listed(next) [of 10], (row in Cell where \
+row.holder == red [index Cell.holder])) [harmless])
+            let end = first(stops) if yes else last(stops)
+            length += (listed(next) [of 10] - listed(end) [of 10]) min (1000000001 - length)
+            next = end
+          loop:
+            if next != none and next.holder == blue: nothing
+            else:
+              break
+            length += next.x
+            next = lookup(next.x + 1)
+          return length
+        index Cell.holder
+        """,
+    ),
+    "sift, flood shifts a set where steps are regular": (
+        BOARD
+        + dedent("""
+        value beside(a: Cell) gives set of Cell:
+          let both: set of Cell = []
+          return both + Cell(a.x - 1) + Cell(a.x + 1)
+        procedure play:
+          Cell(1).holder = red
+          gold = count(reachable(from: Cell(2), step: c in beside(here) where c.holder == none))
+        """),
+        """
+        procedure play:
+          lookup(1).holder = red
+          gold = count(flood latest from single(lookup(2)) to sift(shifted(latest) [by -1, 1], (row in \
+Cell where row.holder == none [index Cell.holder])) [harmless])
         """,
     ),
     "fuse, chart keeps a harmless search between two places": (

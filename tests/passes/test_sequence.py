@@ -23,6 +23,14 @@ value higher(town: Town) = count(other in Town where other.height >= town.height
 value army(side: Side) = b in Block where b.owner == side
 value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
 value way(a: Town, b: Town) = route_length(from: a, goal: b, step: to in Town where any(Block))
+grid Cell(x: 1..9)
+field Cell.holder: Side or none
+value right(cell: Cell) = Cell(cell.x * 2 - cell.x + 1)
+value free(cell: Cell) = count(reachable(from: cell, step: to in Cell where to.holder == none and to > here))
+value gap gives number:
+  let next = first(Cell)
+  while next != none and next.holder == none: next = right(next)
+  return 0 if next == none else next.x
 value unused = 1
 action march(b in Block where b.owner == actor and pairs(b.owner) >= 0, to in Town) during main: b.at = to
 procedure play:
@@ -31,7 +39,8 @@ procedure play:
       side chooses town in Town
       new Block(owner: side, at: town)
       offer main to side
-      log "{count(army(side))}, {pairs(side)}, {higher(town)}, {way(town, hill)}"
+      Cell(9 - count(Block)).holder = side
+      log "{count(army(side))}, {pairs(side)}, {higher(town)}, {way(town, hill)}, {gap}, {free(Cell(1))}"
   draw "over"
 """
 
@@ -46,7 +55,7 @@ def test_the_tree_is_shown_after_any_pass(tmp_path, capsys):
     shown = {name: emitted(capsys, path, "--emit", name) for name in ("typecheck", "tabulate", "inline")}
     assert shown["typecheck"].startswith("# The typed tree after 'typecheck'.\n\n")
     assert ["value unused" in text for text in shown.values()] == [True, False, False]
-    assert ["[tabulated]" in text for text in shown.values()] == [False, True, True]
+    assert ["[tabulated]" in text for text in shown.values()] == [False, True, False]
     assert ["[inlined]" in text for text in shown.values()] == [False, False, True]
     emitted(capsys, path, "--emit", "inline", "-o", tmp_path / "tree.txt")
     assert (tmp_path / "tree.txt").read_text(encoding="utf-8") == shown["inline"]

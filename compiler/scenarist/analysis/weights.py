@@ -11,7 +11,7 @@ _LARGEST_INLINED = 20
 # Inlining a query also saves building its result.
 _LARGEST_INLINED_QUERY = 50
 _CALL, _QUERY, _SEARCH, _RECURSION = 4, 6, 60, 1000
-_LARGE = (m.Search, m.Supposing)
+_LARGE = (m.Search, m.Flood, m.Supposing)
 
 
 class Weights:

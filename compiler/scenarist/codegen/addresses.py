@@ -94,6 +94,7 @@ class Layout:
         self.indexes: dict[m.Field, int] = {}
         self.revealed: dict[m.Field, int] = {}
         self._constants: dict[bytes, int] = {}
+        self._tables: dict[tuple[Type, tuple[m.Constant, ...]], bytes] = {}
         # The start and end of each stretch that nothing writes.
         self.unwritten: list[tuple[int, int]] = []
         sides = program.tables["Side"].size + 1
@@ -219,6 +220,11 @@ class Layout:
             self.image[address : address + len(data)] = data
             self.unwritten.append((address, len(self.image)))
         return self._constants[data]
+
+    def table(self, kind: Type, results: tuple[m.Constant, ...]) -> bytes:
+        if (kind, results) not in self._tables:
+            self._tables[kind, results] = b"".join(encoded_figures(kind, result) for result in results)
+        return self._tables[kind, results]
 
     def every(self, table: Table) -> int:
         """The address of the set of all its numbers."""

@@ -5,6 +5,7 @@ from functools import cache
 from math import prod
 
 from scenarist.codegen import (
+    bitsets,
     chance,
     choices,
     complaints,
@@ -69,6 +70,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.MARK_SET: histories.mark,
         ops.OCCURRENCES: histories.occurrences,
         ops.LOOKUP: _lookup,
+        ops.LISTED: bitsets.listed,
         ops.SEES: lambda code, call: secrets.sees(code, _first(code, call), call.arguments[1]),
         ops.KNOWS: reading.knows,
         ops.CAN_TELL: reading.knows,
@@ -138,6 +140,8 @@ def _magnitude(figure: Value) -> Value:
 
 def _folded(code: Emitter, call: m.Builtin) -> Value:
     op, things = call.op, call.arguments[-1 if call.op is ops.POSITION else 0]
+    if op in (ops.FIRST, ops.LAST) and bitsets.suits(code, things):
+        return bitsets.end(code, bitsets.of(code, things), op is ops.FIRST)
     result, seen = code.local(0), code.local(0)
     sought = code.local(_first(code, call)) if op is ops.POSITION else 0
     things = _made_after(code, call.arguments[0], sought, things) if op is ops.POSITION else things
@@ -316,6 +320,11 @@ def _list(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None
             containers.append(code, kind, into, code.pin(scalars.scalar(code, member)), call.span)
 
 
+def _whole(code: Emitter, call: m.Builtin, kind: Collection, into: Value) -> None:
+    bitsets.store(code, into, bitsets.of(code, call))
+
+
 # A built-in that gives a set or a list either visits each member, or writes them all into memory.
 WALKERS = {ops.RANGE: _range, ops.SINGLE: _single}
 FILLERS = {ops.JOIN: _combined, ops.WITHOUT: _combined, ops.LIST: _list, ops.HALVES: histories.halves}
+FILLERS |= dict.fromkeys((ops.SIFT, ops.SHIFTED), _whole)

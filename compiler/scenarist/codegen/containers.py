@@ -12,6 +12,10 @@ from scenarist.runtime.compiled.ir import Value
 from scenarist.support.diagnostics import Span
 
 _MOST_UNROLLED_WORDS = 4
+# For each byte, the places of its set bits.
+_PLACES_IN_A_BYTE = b"".join(
+    bytes(n for n in range(8) if byte >> n & 1).ljust(8, b"\0") for byte in range(256)
+)
 
 
 def _word(table: Table, address: Value, row: Value) -> Value:
@@ -78,23 +82,38 @@ def item(code: Emitter, kind: Collection, address: Value, index: Value) -> Value
     """The member at `index`, from 0, which must be there."""
     if isinstance(kind, ListOf):
         return ir.load(slot(kind, address, index), item_size(kind))
-    address, left, base = code.pin(address), code.local(index), code.local(0)
-    bits = code.local(ir.load(address))
-    if words(kind.table) > 1:
-        with code.loop(words(kind.table)) as found:
+    address, left, many = code.pin(address), code.local(index), words(kind.table)
+    bits, base = code.local(_first_bits(kind.table, address)), code.local(int(kind.most == 64))
+
+    def pass_over(below: Value, width: int, rest: Value) -> None:
+        """With no branch, which the processor would mispredict."""
+        below, rest = code.local(ir.unary("ones", below)), code.local(rest)
+        passes = code.local(ir.op(">=", left, below))
+        code.set(left, ir.either(passes, code.local(ir.op("-", left, below)), left))
+        code.set(base, ir.either(passes, code.local(ir.op("+", base, width)), base))
+        code.set(bits, ir.either(passes, rest, bits))
+
+    if many > _MOST_UNROLLED_WORDS:
+        with code.loop(many) as found:
             code.leave_if(ir.op("<", left, ir.unary("ones", bits)), found)
             code.set(left, ir.op("-", left, ir.unary("ones", bits)))
             code.increase(base, 64)
             code.set(bits, ir.load(ir.add(address, ir.op(">>", base, 3))))
-    # Halving without branches beats dropping members one by one, which the processor mispredicts.
-    for width in (32, 16, 8, 4, 2, 1):
-        if width <= kind.table.size:
-            below = code.local(ir.unary("ones", ir.op("and", bits, (1 << width) - 1)))
-            passes = code.local(ir.op("-", 0, ir.op(">=", left, below)))
-            code.set(left, ir.op("-", left, ir.op("and", below, passes)))
-            code.set(bits, ir.op(">>", bits, ir.op("and", width, passes)))
-            code.increase(base, ir.op("and", width, passes))
-    return base
+    elif kind.most != 64:
+        for word in range(1, many):
+            pass_over(bits, 64, ir.load(ir.add(address, 8 * word)))
+    for width in (32, 16, 8):
+        if width <= kind.most:
+            pass_over(ir.op("and", bits, (1 << width) - 1), width, ir.op(">>", bits, width))
+    at = ir.at(ir.add(code.layout.constant(_PLACES_IN_A_BYTE), left), ir.op("and", bits, 255), 8)
+    return code.local(ir.op("+", base, ir.load(at, 1)))
+
+
+def _first_bits(table: Table, address: Value) -> Value:
+    """Rows count from 1, so 64 of them take two words. Moved down by one, they fit in one."""
+    if table.size != 64:
+        return ir.load(address)
+    return ir.op("or", ir.op(">>", ir.load(address), 1), ir.op("<<", ir.load(ir.add(address, 8)), 63))
 
 
 @contextmanager
@@ -104,8 +123,8 @@ def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
         with code.below(ir.load(address), kind.most or None) as index:
             yield code.local(item(code, kind, address, index))
         return
-    bits, many = code.local(ir.load(address)), words(kind.table)
-    base = code.local(0) if many > 1 else 0
+    bits, many = code.local(_first_bits(kind.table, address)), 1 if kind.most == 64 else words(kind.table)
+    base = code.local(0) if many > 1 else int(kind.most == 64)
     with code.loop(kind.most + many) as label:
         with code.when(ir.negated(bits)):
             code.leave_if(ir.op(">=", base, 64 * (many - 1)), label)
@@ -113,7 +132,7 @@ def members(code: Emitter, kind: Collection, address: Value) -> Iterator[Value]:
                 code.increase(base, 64)
                 code.set(bits, ir.load(ir.add(address, ir.op(">>", base, 3))))
                 code.emit(ir.Again(label))
-        row = code.local(ir.op("+", ir.unary("lowest", bits), base) if many > 1 else ir.unary("lowest", bits))
+        row = code.local(ir.add(ir.unary("lowest", bits), base))
         code.set(bits, ir.unary("drop lowest", bits))
         yield row
 

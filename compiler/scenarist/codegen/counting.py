@@ -105,10 +105,9 @@ def close_game(code: Emitter) -> None:
 
     def add_cell(cell: Value) -> None:
         seen = code.local(ir.load(ir.at(_own(code, shape.cell(0)), cell, 8)))
-        with code.when(seen):
-            games = code.pin(_total(code, shape.games_with(0), ir.op("*", cell, 2)))
-            code.bump(games)
-            code.bump(ir.add(games, 8), ir.op(">>", seen, 1))
+        games = code.pin(_total(code, shape.games_with(0), ir.op("*", cell, 2)))
+        code.bump(games, ir.op("!=", seen, 0))
+        code.bump(ir.add(games, 8), ir.op(">>", seen, 1))
 
     if shape.cells:
         with code.below(shape.cells) as cell:

@@ -9,7 +9,17 @@ from functools import partial
 from scenarist.analysis.effects import HEEDED
 from scenarist.analysis.footprint import item_size, size_of
 from scenarist.analysis.harmless import is_plain
-from scenarist.codegen import access, builtins, containers, routines, scalars, search, storage, supposing
+from scenarist.codegen import (
+    access,
+    bitsets,
+    builtins,
+    containers,
+    routines,
+    scalars,
+    search,
+    storage,
+    supposing,
+)
 from scenarist.codegen.emitter import Emitter, Visit
 from scenarist.codegen.knowing import minds, reading
 from scenarist.language import ops
@@ -119,6 +129,12 @@ def _looks_up_a_secret(code: Emitter, query: m.Query) -> bool:
     return has_a_name or HEEDED in code.unit.analysis.of(test).reads
 
 
+def is_bucket(code: Emitter, query: m.Query) -> bool:
+    """Whether an index holds just its members."""
+    is_alone = query.lookup is not None and query.each is None and len(m.conjuncts(query.where)) == 1
+    return is_alone and not _looks_up_a_secret(code, query)
+
+
 def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
     """The address of something that is in memory already, or None."""
     match things:
@@ -134,9 +150,9 @@ def _stored_at(code: Emitter, things: m.Expr) -> Value | None:
             return code.layout.pools[things.table].alive
         case m.Everything():
             return code.layout.every(things.table)
-        case m.Query(each=None) if (
-            things.lookup and len(m.conjuncts(things.where)) == 1 and not _looks_up_a_secret(code, things)
-        ):
+        case m.Listed():
+            return bitsets.listed_at(code, things)
+        case m.Query() if things.lookup and is_bucket(code, things):
             return _indexed(code, *things.lookup.parts(things))
         case m.Call() if code.form(things) == "tabulated":
             return routines.call(code, things)
@@ -184,11 +200,15 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 scalars.choose_between(code, things, lambda case: fill(code, case, kind, into))
             case m.Search():
                 search.run(code, things, into)
+            case m.Flood():
+                bitsets.flood(code, things, into)
             case m.Supposing():
                 with supposing.changed_world(code, things):
                     fill(code, things.value, kind, into)
             case m.Ranked():
                 (_sorted if things.sort else _best)(code, things, kind, into)
+            case m.Builtin(op=ops.JOIN | ops.WITHOUT) if bitsets.is_combined(things):
+                bitsets.store(code, into, bitsets.of(code, things))
             case m.Builtin() if things.op not in builtins.WALKERS:
                 builtins.FILLERS[things.op](code, things, kind, into)
             case m.Convert():
@@ -283,6 +303,11 @@ def contains(code: Emitter, things: m.Expr, value: Value) -> Value:
             return ir.op("!=", value, 0)
         case m.Const(value=tuple(rows)) if isinstance(kind, SetOf) and kind.table.size < 64:
             return ir.has_bit(ir.signed(sum(1 << row for row in rows)), value)
+        case m.Sift():
+            result = code.local(contains(code, things.arguments[0], value))
+            with code.when(result):
+                code.set(result, contains(code, things.arguments[1], value))
+            return result
         case m.Query(each=None):
             result, code.bound[things.variable] = code.local(0), value
             with code.block() as unfit:
@@ -308,6 +333,8 @@ def count(code: Emitter, things: m.Expr) -> Value:
         return things.table.size
     if (found := _stored_at(code, things)) is not None:
         return containers.length(code, kind_of(things), found)
+    if bitsets.suits(code, things):
+        return bitsets.count(bitsets.of(code, things))
     total = code.local(0)
     each(code, things, lambda _: code.increase(total))
     return total

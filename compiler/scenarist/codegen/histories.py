@@ -25,7 +25,23 @@ def mark(code: Emitter, call: m.Builtin) -> Value:
                     stir(place)
                     stir(word)
         elif isinstance(part.type, ListOf):
-            groups.each(code, part, stir)
+            packed = code.local(1)
+
+            def pack(figure: Value) -> None:
+                figure = code.pin(figure)
+                with code.block() as done:
+                    with code.when(ir.op("u>", figure, 255)):
+                        stir(packed)
+                        stir(figure)
+                        code.set(packed, 1)
+                        code.emit(ir.Break(done))
+                    code.set(packed, ir.op("or", ir.op("<<", packed, 8), figure))
+                    with code.when(ir.op(">=", packed, ir.PACKED)):
+                        stir(packed)
+                        code.set(packed, 1)
+
+            groups.each(code, part, pack)
+            stir(packed)
         stir(ir.NO_MORE if isinstance(part.type, Collection) else scalars.scalar(code, part))
     return so_far
 

@@ -65,7 +65,7 @@ def _hints(unit: Unit) -> Hints:
     tabulated = (
         value for value in unit.analysis.values if unit.program.definition(value).form == "tabulated"
     )
-    return Hints(tuple(unit.layout.unwritten), unit.numbers_of(tabulated))
+    return Hints(tuple(unit.layout.unwritten), unit.numbers_of(tabulated), unit.layout.this_game)
 
 
 def _table(unit: Unit, table: Table) -> t.CompiledTable:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from scenarist.codegen import (
     access,
+    bitsets,
     builtins,
     choices,
     groups,
@@ -91,6 +92,8 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return routines.call(code, value)
         case m.Search():
             return search.run(code, value, None)
+        case m.Flood():
+            return bitsets.flood(code, value, None)
         case m.Supposing():
             result = code.local()
             with supposing.changed_world(code, value):
@@ -132,6 +135,10 @@ def branch(code: Emitter, condition: m.Expr, sense: bool, label: int) -> None:
             with code.block() as settled:
                 branch(code, condition.left, not sense, settled)
                 branch(code, condition.right, sense, label)
+        case m.Builtin(op=ops.ANY, arguments=[things]) if bitsets.suits(code, things):
+            with code.scope():
+                test = bitsets.is_any(bitsets.of(code, things))
+                code.leave_if(test if sense else ir.negated(test), label)
         case m.Builtin(op=ops.ANY):
             with code.block() as found:
                 groups.each(

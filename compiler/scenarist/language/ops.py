@@ -204,6 +204,11 @@ VEILS = Op("veils", does=("volatile",))
 HANDED = Op("handed")
 UNTOLD = Op("untold")
 
+# What optimizations add
+LISTED = Op("listed", harmless=True)
+SIFT = Op("sift", harmless=True)
+SHIFTED = Op("shifted", harmless=True)
+
 # What the passes add for traces and tallies
 TRACE = Op("trace")
 RAN = Op("ran")

@@ -296,6 +296,17 @@ class Search(Expr):
         return [part for part in (self.start, self.within, self.steps, self.to, self.cost) if part]
 
 
+@node("start", "onward", "within", "goal")
+class Flood(Expr):
+    """A `Search` without costs. `onward` gives all the places that are a step from any of the `latest`."""
+
+    latest: Variable
+    start: Expr
+    onward: Expr
+    within: Expr | None
+    goal: Expr | None
+
+
 @node("steps", "value")
 class Supposing(Expr):
     """The value as it would be after the steps, which leave no trace. To roll or ask in them is a fault."""
@@ -456,6 +467,35 @@ class Applied(Builtin):
 class Sample(Builtin):
     op: Op = field(default=ops.SAMPLE, init=False)
     track: int
+
+
+@node()
+class Listed(Builtin):
+    """One of the results, worked out for each figure of each argument. The last changes fastest."""
+
+    op: Op = field(default=ops.LISTED, init=False)
+    axes: tuple[range, ...]
+    results: tuple[Constant, ...]
+
+
+@node()
+class Sift(Builtin):
+    """The members of one set that are in another. Unless `harmless`, that is not read if there are none."""
+
+    op: Op = field(default=ops.SIFT, init=False)
+    harmless: bool
+
+
+# How many rows on a step leads, and the rows that have such a step.
+Shifts = tuple[tuple[int, tuple[int, ...]], ...]
+
+
+@node()
+class Shifted(Builtin):
+    """All the rows that are a step from some member of a set."""
+
+    op: Op = field(default=ops.SHIFTED, init=False)
+    shifts: Shifts
 
 
 @node()

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.footprint import cases, entry_size
+from scenarist.analysis.staleness import always_stale
+from scenarist.analysis.statics import is_small
 from scenarist.analysis.weights import Weights
 from scenarist.language import tree as m
 from scenarist.language.program import Program
@@ -32,6 +34,7 @@ class _Planner:
         self._program, self._analysis = program, analysis
         self.cached: dict[m.Routine, m.Definition] = {}
         self._costs: dict[m.Routine, int] = {}
+        self._stale = always_stale(program, analysis) if is_small(analysis) else set()
         self._weights = Weights(program, analysis, self.cached.__contains__)
         loops = [analysis.of(part) for part in analysis.parts(program) if type(part) is m.Loop]
         # What goes on changing from decision to decision.
@@ -61,6 +64,8 @@ class _Planner:
                 return total + self.cost_of_call(part.routine)
             case m.Search() if part.charts:
                 return _LOOK_UP
+            case m.Flood():
+                return total * _USUAL_ROUNDS
             case m.Search():
                 return total * _SEARCH_ROUNDS
             case m.Query() | m.Ranked() | m.For() if isinstance(part.source.type, Collection):
@@ -79,6 +84,7 @@ class _Planner:
             # What it supposes may hang on more than it reads, such as which pieces are in play.
             or effects.writes
             or value in analysis.recursive
+            or value in self._stale
             or not all(is_single(parameter.type) for parameter in value.parameters)
         ):
             return 0

@@ -17,7 +17,7 @@ def defer(program: Program, analysis: Analysis) -> Program:
 
     def is_dear(part: m.Part) -> bool:
         calls_out = isinstance(part, m.Call) and program.definition(part.routine).form != "inlined"
-        return calls_out or isinstance(part, m.Query | m.Search)
+        return calls_out or isinstance(part, m.Query | m.Search | m.Flood)
 
     def is_cheap(test: m.Expr) -> bool:
         return not any(map(is_dear, m.walk(test))) and weights.of(test) <= _CHEAP_TEST

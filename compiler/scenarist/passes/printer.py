@@ -13,7 +13,18 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Type, table_of
 
-_OPEN_ENDED = (m.Conditional, m.Convert, m.Query, m.Ranked, m.Search, m.Supposing, m.Ask, m.Several, m.Offer)
+_OPEN_ENDED = (
+    m.Conditional,
+    m.Convert,
+    m.Query,
+    m.Ranked,
+    m.Search,
+    m.Flood,
+    m.Supposing,
+    m.Ask,
+    m.Several,
+    m.Offer,
+)
 _NOT_DETAILS = ("type", "span", "op", "arguments", "places", "hint")
 
 
@@ -202,6 +213,16 @@ class _Printer:
                 limits = given(to=part.to, costing=part.cost, within=part.within, until=part.goal)
                 limits += _marks(harmless=part.harmless, **{f"charted in {part.charts}": part.charts})
                 return f"search {part.here.name} from {inner(part.start)} by {steps}{limits}"
+            case m.Flood():
+                limits = given(within=part.within, until=part.goal)
+                return f"flood {part.latest.name} from {inner(part.start)} to {inner(part.onward)}{limits}"
+            case m.Listed():
+                return f"listed({self._list(part.arguments)}) [of {len(part.results)}]"
+            case m.Sift():
+                return f"sift({self._list(part.arguments)}){_marks(harmless=part.harmless)}"
+            case m.Shifted():
+                steps = ", ".join(str(by) for by, _ in part.shifts)
+                return f"shifted({self._list(part.arguments)}) [by {steps}]"
             case m.Supposing():
                 steps = "; ".join(line.strip() for step in part.steps for line in self._lines(step))
                 return f"{inner(part.value)} supposing {steps}{_marks(guarded=part.guarded)}"

@@ -9,13 +9,17 @@ from scenarist.passes.blame import blame
 from scenarist.passes.cache import cache
 from scenarist.passes.chart import chart
 from scenarist.passes.defer import defer
+from scenarist.passes.flood import flood
 from scenarist.passes.fold import fold
 from scenarist.passes.follow import follow, forget
 from scenarist.passes.fuse import fuse
 from scenarist.passes.index import index
 from scenarist.passes.inline import inline
 from scenarist.passes.mask import mask
+from scenarist.passes.precompute import precompute
 from scenarist.passes.prune import prune
+from scenarist.passes.ray import ray
+from scenarist.passes.sift import sift
 from scenarist.passes.sight import sight
 from scenarist.passes.suppose import suppose
 from scenarist.passes.tabulate import tabulate
@@ -51,8 +55,12 @@ PASSES: dict[str, Pass | Optimization] = {
     "fuse": Optimization(fuse),
     "index": Optimization(index),
     "tabulate": Optimization(tabulate),
-    # Tests and checks run too briefly to gain from caches.
+    # Tests and checks run too briefly to gain from these.
+    "precompute": Optimization(precompute, lambda mode: mode.plays),
+    "sift": Optimization(sift, lambda mode: mode.plays),
+    "ray": Optimization(ray, lambda mode: mode.plays),
     "chart": Optimization(chart, lambda mode: mode.plays),
+    "flood": Optimization(flood, lambda mode: mode.plays),
     "cache": Optimization(cache, lambda mode: mode.plays),
     "inline": Optimization(inline),
     "defer": Optimization(defer),

@@ -25,6 +25,8 @@ class Hints(NamedTuple):
     constants: tuple[tuple[int, int], ...]
     # The functions that are seldom called.
     seldom: tuple[int, ...]
+    # The address of the word by which caches tell one game from another.
+    this_game: int
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

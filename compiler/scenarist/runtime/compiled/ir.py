@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 Comparison = Literal["==", "!=", "<", "<=", ">", ">=", "u>"]
 BinarySign = Literal["+", "-", "*", "/", "mod", "u/", "umod", "and", "or", "xor", "<<", ">>", Comparison]
-UnarySign = Literal["not", "lowest", "drop lowest", "ones", "mix", "spread"]
+UnarySign = Literal["not", "lowest", "highest", "drop lowest", "ones", "mix", "spread"]
 
 Get = NamedTuple("Get", [("local", int)])
 Load = NamedTuple("Load", [("size", int), ("base", "Value"), ("offset", int)])
@@ -60,6 +60,8 @@ FRAME = Get(0)
 SIZES = (1, 2, 4, 8)
 # Ends a set or list in a fingerprint. No member is this large.
 NO_MORE = 2**40
+# The small members of a list go into a fingerprint a byte each, behind a 1, until they come to this.
+PACKED = 2**56
 
 
 def signed(number: int) -> int:
@@ -99,6 +101,7 @@ BINARY: dict[BinarySign, Callable[[int, int], int]] = {
 UNARY: dict[UnarySign, Callable[[int], int]] = {
     "not": operator.not_,
     "lowest": lambda bits: (bits & -bits).bit_length() - 1 if bits else 64,
+    "highest": lambda bits: (bits & MASK).bit_length() - 1,
     "drop lowest": lambda bits: signed(bits & (bits - 1)),
     "ones": lambda bits: (bits & MASK).bit_count(),
     "mix": mix,

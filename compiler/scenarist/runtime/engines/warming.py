@@ -12,8 +12,10 @@ from scenarist.runtime.engines import Trap
 
 HOT = "hot playouts"
 Constants = list[tuple[int, bytes]]
-# About what making the code takes, for each character of the game's own.
-_SECONDS_A_CHARACTER = 4e-6
+# Making the code takes time in step with the game's own. Longer code takes more than that, and gains less.
+_SECONDS_A_CHARACTER, _CHARACTERS_TO_DOUBLE = 6e-6, 100_000
+# Code that is longer than this would only be found too large, after some seconds.
+_MOST_CHARACTERS = 600_000
 # A game that is given up is played twice, which pays only if it is rare.
 _GAMES_FOR_EACH_GIVEN_UP, _SPARE = 8, 4
 # By each game's key, for all its engines.
@@ -27,6 +29,10 @@ class Host(Protocol):
 
     def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
         """Gives whether `HOT` can now be called."""
+
+
+def is_wanted(game: Game) -> bool:
+    return game.hints is not None and len(game.code) <= _MOST_CHARACTERS
 
 
 class Warming:
@@ -60,7 +66,9 @@ class Warming:
         is_watched = any(slots[slot // 8] for slot in WATCHING) or slots[Slot.STOP_AT // 8] <= 0
         if is_watched or self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP:
             return host.call_directly("playouts", frame, seed, first, games, results)
-        if not self.heat(host, _SPENT[self._key] > 1e9 * _SECONDS_A_CHARACTER * len(self._game.code)):
+        size = len(self._game.code)
+        wait = _SECONDS_A_CHARACTER * size * (1 + size / _CHARACTERS_TO_DOUBLE)
+        if not self.heat(host, _SPENT[self._key] > 1e9 * wait):
             began = time.thread_time_ns()
             try:
                 return host.call_directly("playouts", frame, seed, first, games, results)

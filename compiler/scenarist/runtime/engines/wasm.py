@@ -17,7 +17,7 @@ from wasmtime import _ffi as c_api
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
 from scenarist.runtime.engines import Trap
-from scenarist.runtime.engines.warming import HOT, Constants, Warming
+from scenarist.runtime.engines.warming import HOT, Constants, Warming, is_wanted
 from scenarist.runtime.engines.wat import module_text
 from scenarist.support import cache as disk
 from scenarist.support import limits
@@ -141,7 +141,7 @@ class Wasm:
         self._trap = ctypes.c_void_p()
         self._rest = ctypes.addressof(self._values), _MOST_ARGUMENTS, ctypes.addressof(self._trap)
         self._game, self._shared = game, exported["memory"]
-        self.warming = Warming(game, self.memory) if game.hints and not counted else None
+        self.warming = Warming(game, self.memory) if is_wanted(game) and not counted else None
 
     def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
         make = partial(_hot_module, self._game, _runtime(True, False), name, constants, may_make)

@@ -18,6 +18,8 @@ _LOADS = {1: "i64.load8_u", 2: "i64.load16_s", 4: "i64.load32_s", 8: "i64.load"}
 # A comment after each address, in whose place the start of the game's memory can be added.
 _AT = "(;at;)"
 _STORES = {1: "i64.store8", 2: "i64.store16", 4: "i64.store32", 8: "i64.store"}
+# A copy of these sizes is quicker in place than by a call. The compiler never has it overlap its source.
+_SHORT = range(129, 513)
 
 
 def _scramble(shift: int) -> str:
@@ -39,6 +41,7 @@ _RANDOM = (
 )
 _UNARY = {
     "lowest": "i64.ctz",
+    "highest": "local.set $t i64.const 63 local.get $t i64.clz i64.sub",
     "ones": "i64.popcnt",
     "drop lowest": "local.tee $t local.get $t i64.const 1 i64.sub i64.and",
     "mix": _MIX,
@@ -77,7 +80,7 @@ def module_text(
     for number, function in enumerate(functions):
         parameters, others = function.parameters, function.locals - function.parameters
         out.append(f"\n(func $f{number} (param{' i64' * parameters}) (result i64) (local{' i64' * others})")
-        out.append("(local $t i64) (local $a i32)")
+        out.append("(local $t i64) (local $a i32) (local $b i32)")
         out.append(f"{_steps(function.body)} i64.const 0)")
     out += [f'(export "{place}" (func $f{number}))' for place, number in enumerate(exports.values())]
     return " ".join([*out, ")"]).replace(_AT, "global.get $base i32.add" if memory_size is None else "")
@@ -125,6 +128,11 @@ def _condition(node: Value) -> str:
     return f"{_value(node)} i64.const 0 i64.ne"
 
 
+def _parts(size: int) -> list[int]:
+    """The last may overlap the one before it."""
+    return [*range(0, size - 16, 16), size - 16]
+
+
 def _steps(nodes: list[Step]) -> str:
     return " ".join([_step(node) for node in nodes])
 
@@ -153,6 +161,12 @@ def _step(node: Step) -> str:
             return "unreachable"
         case ir.Fault():
             return f"{_value(node.value)} i64.const {node.site:d} local.get 0 call $fault unreachable"
+        case ir.Copy(to, source, int(size)) if size in _SHORT:
+            moves = (
+                f"local.get $a local.get $b v128.load offset={at} v128.store offset={at}"
+                for at in _parts(size)
+            )
+            return f"{_address(to)} {_address(source)} local.set $b local.set $a {' '.join(moves)}"
         case ir.Copy():
             return f"{_address(node.to)} {_address(node.source)} {_length(node.size)} memory.copy"
         case ir.Clear():

@@ -43,6 +43,13 @@ class Facts:
         for cell in [cell for cell in self.memory if cell.start < end and start < cell.end]:
             del self.memory[cell]
 
+    def forget_near(self, written: Cell) -> None:
+        """Wherever one base points, its offsets tell whether two cells meet."""
+        base, offset, size, start, end = written
+        for cell in [cell for cell in self.memory if cell.start < end and start < cell.end]:
+            if cell.base != base or -cell.size < cell.offset - offset < size:
+                del self.memory[cell]
+
 
 def hull(*ranges: Range) -> Range:
     return min(low for low, _ in ranges), max(high for _, high in ranges)
@@ -99,6 +106,8 @@ def of_unary(sign: ir.UnarySign, operand: Range) -> Range:
             return (int(low > 0), high.bit_length()) if low >= 0 else (0, 64)
         case "lowest":
             return 0, high.bit_length() - 1 if low > 0 else 64
+        case "highest":
+            return -1 if low <= 0 <= high else 0, 63
         case "drop lowest" if low >= 0:
             return 0, high
     return ANYTHING

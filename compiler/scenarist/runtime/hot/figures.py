@@ -102,6 +102,9 @@ class Figures:
                 return self.binary("u/" if sign == "/" else "umod", left, right)
         within = facts.of_binary(sign, ours, theirs)
         match sign, self._sources.get(left), right:
+            case "*", ir.Binary("+", ir.Get() as inner, int(more)), int(times):
+                # So that a load can take the constant.
+                return self.binary("+", self.binary("*", self.settled(inner), times), ir.signed(more * times))
             case "+", ir.Binary("+", ir.Get() as inner, int(first)), int(second):
                 left, right = inner, ir.signed(first + second)
                 if not right:
@@ -203,7 +206,7 @@ class Figures:
         cell, memory = self.cell(base, offset, size), self.facts.memory
         if cell in memory and self.settled(memory[cell]) == value:
             return
-        self.facts.forget(cell.start, cell.end)
+        self.facts.forget_near(cell)
         self.steps.append(ir.Store(size, cell.base, cell.offset, value))
         if covers(BY_SIZE[size], self.range(value)):
             memory[cell] = value

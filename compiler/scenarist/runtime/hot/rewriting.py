@@ -130,7 +130,7 @@ class Rewriting(Figures):
         test = self._value(node.test)
         if (holds := self.truth_of(test)) is not None:
             return self._value(node.then if holds else node.otherwise)
-        if _is_arithmetic(node.then) and _is_arithmetic(node.otherwise):
+        if isinstance(node.then, Figure) and isinstance(node.otherwise, Figure):
             return self.either(test, self._value(node.then), self._value(node.otherwise))
         self._set(-2, test)
         first = ir.If(ir.Get(-2), [ir.Set(-2, node.then), ir.Break(-2)])
@@ -364,12 +364,3 @@ class Rewriting(Figures):
 def _differing(ours: dict[K, V], others: list[dict[K, V]]) -> list[K]:
     keys = {key for other in others for key, _ in ours.items() - other.items()}
     return [key for key in ours if key in keys] if keys else []
-
-
-def _is_arithmetic(node: Value) -> bool:
-    """Whether it may be worked out when it is not wanted."""
-    if isinstance(node, ir.Binary):
-        return node.sign not in ("/", "mod", "u/", "umod") and all(map(_is_arithmetic, node[1:]))
-    if isinstance(node, ir.Cond):
-        return all(map(_is_arithmetic, node))
-    return _is_arithmetic(node.operand) if isinstance(node, ir.Unary) else isinstance(node, int | ir.Get)

@@ -32,7 +32,7 @@ class Limits(NamedTuple):
     # Of a function that has one caller.
     inlined_once: int = 3000
     unrolled: int = 600
-    selected: int = 12
+    selected: int = 40
     # The most steps to look at, in all.
     budget: int = 400_000
 
@@ -43,13 +43,14 @@ LIMITS = Limits()
 @without_collecting()
 def specialized(game: Game, constants: Sequence[tuple[int, bytes]]) -> list[Function] | None:
     """The first function stands in for `playouts`. None if that would take too long to make."""
-    assert game.hints is not None
+    hints = game.hints
+    assert hints is not None
     old = stored_code.read(json.loads(game.code), len(game.sites), limited=False)
     root, layout = game.exports["playouts"], game.layout
     plan = Plan(old, Constants(constants), (layout.stack, layout.queue), LIMITS.budget)
 
     def cleaned(number: int) -> Function:
-        old[number].body = _unwatched(old[number].body)
+        old[number].body = _unwatched(hints.this_game, old[number].body)
         sweep(new := Rewriting(plan).function(number))
         return new
 
@@ -64,7 +65,7 @@ def specialized(game: Game, constants: Sequence[tuple[int, bytes]]) -> list[Func
         plan = replace(
             plan,
             functions=[clean.get(number, function) for number, function in enumerate(old)],
-            inlined=_worth_inlining(clean, root, game.hints.seldom),
+            inlined=_worth_inlining(clean, root, hints.seldom),
             set_once={number: _set_once(function) for number, function in clean.items()},
             longest_unrolled=LIMITS.unrolled,
             changed={},
@@ -93,18 +94,22 @@ def _callees(function: Function) -> list[int]:
     return [number for step in steps_in(function.body) if (number := callee(step)) is not None]
 
 
-def _unwatched(node: Any) -> Any:
+def _unwatched(this_game: int, node: Any) -> Any:
     """Nobody listens and nothing pauses. Where the limit on decisions would pause the game, it gives up."""
     if isinstance(node, list):
         steps: list[Step] = []
         for step in node:
-            steps.append(_unwatched(step))
-            if isinstance(step, ir.Store) and step.base == 0 and step.offset == Slot.DECISIONS:
-                steps.append(ir.If(ir.op(">=", _DECISIONS, _STOP_AT), [GIVE_UP]))
+            steps.append(_unwatched(this_game, step))
+            match step:
+                case ir.Store(_, 0, Slot.DECISIONS):
+                    steps.append(ir.If(ir.op(">=", _DECISIONS, _STOP_AT), [GIVE_UP]))
+                case ir.Store(_, 0, offset) if offset == this_game:
+                    # A game that is played again must count its rules again, and not find them cached.
+                    steps.append(ir.store(this_game, ir.stirred(ir.load(this_game), 0)))
         return steps
     if not isinstance(node, tuple) or type(node) is ir.Get:
         return node
-    return 0 if node in _NEVER else type(node)(*map(_unwatched, node))
+    return 0 if node in _NEVER else type(node)(*[_unwatched(this_game, part) for part in node])
 
 
 def _worth_inlining(functions: dict[int, Function], root: int, seldom: Sequence[int]) -> set[int]:

@@ -74,7 +74,10 @@ class _Sweep:
                 return body if test == 1 or not body else [ir.If(test, body)]
             case ir.Block(label, body):
                 body = self.steps(body, next_ | {label})
-                return [ir.Block(label, body)] if label in self._targets else body
+                if label not in self._targets:
+                    return body
+                start = next(place for place, inner in enumerate(body) if isinstance(inner, NESTING))
+                return [*body[:start], ir.Block(label, body[start:])]
             case ir.Loop(label, body):
                 return [ir.Loop(label, self.steps(body, frozenset()))]
         return [step]

@@ -210,11 +210,22 @@ def _figures(part: Constant, is_set: bool) -> list[int]:
     if not isinstance(part, tuple):
         return [int(part)]
     if not is_set:
-        return [*part, ir.NO_MORE]
+        return [*_packed(part), ir.NO_MORE]
     words = Counter[int]()
     for row in part:
         words[row // 64] |= 1 << row % 64
     return [*(figure for place in sorted(words) for figure in (place, ir.signed(words[place]))), ir.NO_MORE]
+
+
+def _packed(members: tuple[int, ...]) -> list[int]:
+    figures = [1]
+    for member in members:
+        if not 0 <= member <= 255:
+            figures += [member, 1]
+        else:
+            figures[-1] = figures[-1] << 8 | member
+            figures += [1] * (figures[-1] >= ir.PACKED)
+    return figures
 
 
 def _halves(fingerprint: int) -> tuple[int, int]:
