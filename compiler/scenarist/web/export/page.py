@@ -4,12 +4,9 @@ import base64
 import gzip
 import hashlib
 import html
-import io
 import json
-import zipfile
 from collections.abc import Mapping
 from importlib.resources import files
-from pathlib import Path
 
 import wasmtime
 
@@ -21,9 +18,8 @@ from scenarist.runtime.engines.wat import module_text
 from scenarist.support.nesting import with_room
 from scenarist.table.saves import LONGEST_NOTE
 from scenarist.web.export import pyodide
+from scenarist.web.export.library import library
 
-# All that `host` may import. A contract of import-linter holds it to these.
-_PACKAGES = ("support", "language", "runtime", "bots", "matches", "table", "web")
 _HERE = files("scenarist.web.export")
 
 
@@ -55,8 +51,8 @@ def page(
         "settings": json.dumps(settings).encode(),
         "game.json": game_json.encode(),
         "game.wasm": bytes(wasmtime.wat2wasm(code)),
-        "library": _library(runtime["python_stdlib.zip"]),
-        **{name: data for name, data in runtime.items() if name != "python_stdlib.zip"},
+        "library": library(runtime),
+        **{name: data for name, data in runtime.items() if name != pyodide.STANDARD_LIBRARY},
     }
     script, style = _shell("shell.js"), _shell("shell.css")
     return _shell("index.html").format(
@@ -81,20 +77,3 @@ def _source(text: str) -> str:
 def _packed(name: str, data: bytes) -> str:
     text = base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
     return f'<script type="application/octet-stream" data-part="{name}">{text}</script>'
-
-
-def _library(standard: bytes) -> bytes:
-    """Python's modules and ours: a line that gives each file's name and size, and then their contents.
-
-    From a zip file, Python would compile every module twice.
-    """
-    with zipfile.ZipFile(io.BytesIO(standard)) as archive:
-        found = {one.filename: archive.read(one) for one in archive.infolist() if not one.is_dir()}
-    root = Path(__file__).parents[2]
-    for path in sorted(
-        [root / "__init__.py", *(path for name in _PACKAGES for path in (root / name).rglob("*"))]
-    ):
-        if path.suffix in (".py", ".json"):
-            found[path.relative_to(root.parent).as_posix()] = path.read_bytes()
-    sizes = json.dumps([(name, len(data)) for name, data in found.items()])
-    return b"".join([sizes.encode(), b"\n", *found.values()])
