@@ -1,13 +1,16 @@
 """Exports a game as a user would, and plays the page by clicking."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
 
 
-def export(target, file, *flags):
+def export(target, file, *flags, settings=None):
     command = [sys.executable, "-m", "scenarist", "export", target, "-o", file, *flags]
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=os.environ | (settings or {})
+    )
     assert done.returncode == 0, done.stderr
     return file
 

@@ -1,5 +1,12 @@
 // Takes the place of the table's own server.js: requests go to the page around this frame.
 
+// A browser that blocks cookies refuses the very name, which the table uses for a half-made choice.
+try {
+  sessionStorage.length;
+} catch {
+  Object.defineProperty(window, "sessionStorage", { value: { getItem: () => null, setItem() {}, removeItem() {} } });
+}
+
 export class Refusal extends Error {}
 export class NoSeat extends Error {}
 

@@ -92,24 +92,23 @@ function announce(progress) {
   news = new Promise((resolve) => (wake = resolve));
 }
 
-// As at the server, `state?since=` waits until there is another version. So does a table that is out of sight.
 async function ask(frame, path, body) {
   const [name, search] = path.split("?");
   const query = Object.fromEntries(new URLSearchParams(search));
-  for (let progress; ; ) {
+  const request = async () => {
+    const { value, refusal } = await call("request", frame.seat, name, query, body ? JSON.stringify(body) : null);
+    if (value?.standing || isThinking) setTimeout(moved, 0, value?.standing ?? standing);
+    return { value: value?.reply, refusal };
+  };
+  if (name !== "state") return request();
+  // As at the server, this waits until there is another version. A table that is out of sight is not kept up.
+  for (let progress; frame.isConnected; ) {
     const next = news;
-    if (progress) {
-      if (name === "state" && progress.seat === frame.seat && progress.state.version !== query.since) return { value: progress.state };
-    } else if (!frame.inert && !(name === "state" && isThinking)) {
-      const { value, refusal } = await call("request", frame.seat, name, query, body ? JSON.stringify(body) : null);
-      if (isThinking) setTimeout(announce);
-      if (refusal) return { refusal };
-      if (value.standing) setTimeout(moved, 0, value.standing);
-      if (name !== "state" || value.reply.version !== query.since) return { value: value.reply };
-    }
+    const answer = progress?.seat === frame.seat ? { value: progress.state } : !frame.inert && !isThinking && (await request());
+    if (answer && answer.value?.version !== query.since) return answer;
     progress = await next;
-    if (!frame.isConnected) return new Promise(() => {});
   }
+  return new Promise(() => {});
 }
 
 // The table's own page, with each file at an address in this browser's memory.
@@ -240,6 +239,8 @@ function openMenu() {
   byId("menu").showModal();
 }
 
+// Nor may a key that is held down press the next person's button.
+addEventListener("keydown", (event) => event.repeat && event.target.matches("button") && event.key === "Enter" && event.preventDefault());
 byId("note").oninput = () => keep("note", byId("note").value);
 byId("new-game").onclick = welcome;
 byId("close-menu").onclick = () => byId("menu").close();
