@@ -15,7 +15,7 @@ from scenarist.support.diagnostics import UsageError
 # Plain `mcts` stops at whichever comes first.
 _USUAL_SIMULATIONS, _USUAL_DECISIONS = 1000, 50_000
 # One call into the engine is short enough for Ctrl-C.
-_DECISIONS_A_CALL = {"wasm": 5000, "python": 1}
+_DECISIONS_A_CALL = {"wasm": 5000, "browser": 5000, "python": 1}
 _NODES_A_SIMULATION = 4
 
 

@@ -52,7 +52,9 @@ async function call(method, ...given) {
   const { reply, failure } = await new Promise((resolve) => awaited.set(id, resolve));
   if (!failure) return JSON.parse(reply);
   console.error(failure);
-  return { refusal: `The page has failed: ${failure.trim().split("\n").at(-1)}` };
+  const refusal = `The page has failed: ${failure.trim().split("\n").at(-1)}`;
+  if (method === "request") byId("trouble").textContent = `${refusal}. If the game is stuck, reload.`;
+  return { refusal };
 }
 
 // Keeping the game
