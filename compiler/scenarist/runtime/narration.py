@@ -64,7 +64,7 @@ def damage(game: Game) -> Diagnostic:
 
 
 def _events(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) -> Iterator[Event]:
-    for (tag, value), body in _split(entries, _STARTS):
+    for (tag, value), body in split(entries, _STARTS):
         if tag == Tag.LINE:
             yield Event(tag, value, _text(game, body, state_of_play))
         elif tag == Tag.DECISION:
@@ -74,7 +74,7 @@ def _events(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) 
             yield Event(tag, value, _board(game, body) if tag == Tag.BOARD else "")
 
 
-def _split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entry, list[Entry]]]:
+def split(entries: list[Entry], starts: tuple[int, ...]) -> Iterator[tuple[Entry, list[Entry]]]:
     places = [place for place, (tag, _) in enumerate(entries) if tag in starts]
     for start, end in zip(places, [*places[1:], len(entries)], strict=False):
         yield entries[start], entries[start + 1 : end]
@@ -142,7 +142,7 @@ def _text(game: Game, entries: list[Entry], state_of_play: Callable[[], str]) ->
 def _board(game: Game, entries: list[Entry]) -> str:
     spots: dict[tuple[int, int], str] = {}
     below = []
-    for _, body in _split(entries, (Tag.PUT,)):
+    for _, body in split(entries, (Tag.PUT,)):
         if len(body) > 1 and body[0][0] == Tag.COLUMN:
             spot = body[0][1], body[1][1]
             spots[spot] = spots.get(spot, "") + _text(game, body[2:], str)
@@ -162,7 +162,7 @@ def _board(game: Game, entries: list[Entry]) -> str:
 
 def recalled_in_lines(entries: list[Entry]) -> set[int]:
     """The addresses of the cells that a display shows from memory, where it has room to say so."""
-    lines = (body for _, body in _split(entries, (Tag.PUT,)) if body and body[0][0] != Tag.COLUMN)
+    lines = (body for _, body in split(entries, (Tag.PUT,)) if body and body[0][0] != Tag.COLUMN)
     return {value for body in lines for tag, value in body if tag == Tag.UNSEEN}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -56,14 +56,21 @@ def enter_view(machine: Machine, seat: int) -> tuple[str, HiddenCells, set[int]]
     try:
         machine.inspect("view", seat)
     finally:
-        entries = machine.take_log()
+        log = machine.take_unread_log()
+    return _read_view(machine.game, log)
+
+
+@lru_cache(maxsize=4)
+def _read_view(game: Game, log: bytes) -> tuple[str, HiddenCells, set[int]]:
+    """A table asks for the same view a dozen times a move. Nobody may change what this gives."""
+    entries = narration.entries_in(log)
     start = next((n for n, (tag, _) in enumerate(entries) if tag == Tag.SECRET_FIELD), len(entries))
-    boards = [event for event in narration.events(machine.game, entries[:start]) if event.tag == Tag.BOARD]
+    boards = [event for event in narration.events(game, entries[:start]) if event.tag == Tag.BOARD]
     board = boards[-1].text if boards else ""
-    return board, _hidden_cells(machine, entries[start:]), narration.recalled_in_lines(entries[:start])
+    return board, _hidden_cells(entries[start:]), narration.recalled_in_lines(entries[:start])
 
 
-def _hidden_cells(machine: Machine, entries: list[narration.Entry]) -> HiddenCells:
+def _hidden_cells(entries: list[narration.Entry]) -> HiddenCells:
     hidden: HiddenCells = {}
     cells, known = dict[int, list[Recalled]](), list[Recalled]()
     for tag, value in entries:

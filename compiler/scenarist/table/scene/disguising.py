@@ -50,6 +50,9 @@ def disguise_pieces(scene: Scene, game: Game, view: View, name: Callable[[Entry]
     order = {piece: rank for rank, piece in enumerate(ids)}
 
     def disguised(thing: Thing) -> Thing:
+        named = (thing.id, thing.inside, *(mark.toward for mark in thing.marks))
+        if not (thing.tokens or thing.piles) and ids.keys().isdisjoint(named):
+            return thing
         tokens = thing.tokens
         if all(token in order for token, _ in tokens):
             tokens = sorted(tokens, key=lambda token: order[token[0]])

@@ -7,7 +7,7 @@ from math import atan2, cos, degrees, hypot, radians, sin
 from statistics import median
 from zlib import crc32
 
-from scenarist.table.scene.ink import Point, figure, line
+from scenarist.table.scene.ink import Point, figure, line, reused
 from scenarist.table.scene.model import Thing
 
 _HEX_RADIUS = 100 / 3**0.5
@@ -27,9 +27,11 @@ class Plot:
     width: float = 100
     height: float = 100
 
+    @reused
     def bearing(self, other: Plot) -> float:
         return degrees(atan2(other.centre[0] - self.centre[0], self.centre[1] - other.centre[1])) % 360
 
+    @reused
     def rim(self, angle: float) -> Point:
         """Where the edge lies in this direction."""
         x, y = toward(angle, 1)
@@ -39,6 +41,7 @@ class Plot:
         is_round = self.shape in ("circle", "island")
         return toward(angle, 1 / (hypot(across, down) if is_round else max(across, down)), self.centre)
 
+    @reused
     def side(self, angle: float) -> list[Point]:
         if self.shape == "land":
             return self._coast(round(angle / 90) % 4)
@@ -47,6 +50,7 @@ class Plot:
         return [toward(angle + turn, half, self.rim(angle)) for turn in (-90, 90)]
 
     @property
+    @reused
     def outline(self) -> str:
         (x, y), across, down = self.centre, self.width / 2, self.height / 2
         if self.shape in _STEPS:

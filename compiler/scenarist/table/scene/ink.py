@@ -6,7 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 
@@ -21,27 +21,37 @@ _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # XML cannot hold most of these, and the rest would reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+# A board is drawn afresh after every move, and nearly all of it comes out the same.
+reused = lru_cache(maxsize=2**13)
 
+
+@reused
 def figure(number: float) -> str:
-    return f"{number:.2f}".rstrip("0").rstrip(".")
+    # Adding 0 turns -0.0, which the cache takes for 0, into that.
+    return f"{number + 0:.2f}".rstrip("0").rstrip(".")
 
 
 def printable(words: str) -> str:
     return _CONTROLS.sub("\ufffd", words)
 
 
+@reused
 def plain(words: str) -> str:
     return escape(printable(words))
 
 
 def element(name: str, *children: str, **attributes: str | float | None) -> str:
     """The children are markup. In an attribute's name `_` stands for `-`, and a last one is dropped."""
-    written = "".join(
+    return f"<{name}{_attributes(**attributes)}>{''.join(children)}</{name}>"
+
+
+@reused
+def _attributes(**attributes: str | float | None) -> str:
+    return "".join(
         f' {key.rstrip("_").replace("_", "-")}="{plain(value) if isinstance(value, str) else figure(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
-    return f"<{name}{written}>{''.join(children)}</{name}>"
 
 
 def moved(to: Point, *children: str, scale: float = 1, turn: float = 0) -> str:
@@ -56,11 +66,13 @@ def line(points: Iterable[Point], closed: bool = False) -> str:
     return "M" + "L".join(f"{figure(x)} {figure(y)}" for x, y in points) + "Z" * closed
 
 
+@reused
 def mixed(colour: str, other: str, share: float) -> str:
     pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
     return "#" + bytes(round(one + (two - one) * share) for one, two in pairs).hex()
 
 
+@reused
 def is_light(colour: str) -> bool:
     red, green, blue = bytes.fromhex(colour[1:])
     return 0.299 * red + 0.587 * green + 0.114 * blue > 145
@@ -79,6 +91,7 @@ def width_of(words: str, size: float) -> float:
     return columns_of(words) * size * _LETTER_WIDTH
 
 
+@reused
 def lettering(
     words: str, at: Point, size: float, room: float, colour: str, lines: int = 1, halo: str | None = None
 ) -> str:
@@ -107,6 +120,7 @@ def _icons() -> dict[str, str]:
     return icons
 
 
+@reused
 def icon(name: str, at: Point, size: float, colour: str, fill: str = "none", weight: float = 1.7) -> str:
     if not name:
         return ""

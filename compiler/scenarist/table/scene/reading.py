@@ -6,12 +6,11 @@ out, it can therefore tell the viewer nothing that its view does not.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from scenarist.language import look_words
-from scenarist.runtime import narration, views
+from scenarist.runtime import views
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.compiled.tables import CompiledField
@@ -22,13 +21,12 @@ from scenarist.table.prompts import described
 from scenarist.table.scene import defaults
 from scenarist.table.scene.blanking import blank_secrets
 from scenarist.table.scene.disguising import disguise_pieces
-from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing, thing_id
+from scenarist.table.scene.hints import MARKERS, hints_in, id_of
+from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing
 
-Hint = tuple[str, list[Entry]]
 # What the viewer remembers of hidden cells, by their addresses.
 Memories = dict[int, tuple[CompiledField, list[views.Recalled]]]
-_MARKERS = (Tag.HIDDEN, Tag.UNSEEN, Tag.UNORDERED)
-_DEEPEST_LIKENESS = 8
+_DEEPEST_LIKENESS, _TABLES = 8, int(Tag.TABLES)
 _NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token")
 
 
@@ -46,7 +44,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
             blank_secrets(machine, knowledge.hidden)
             machine.inspect("look", viewer)
         memories = _memories(game, knowledge.hidden)
-        reader = _Reader(game, machine.take_log(), name, memories)
+        reader = _Reader(game, machine.take_unread_log(), name, memories)
         scene = reader.whole()
         scene.text = view.board
         listed = defaults.fill_in(scene, game, view, name)
@@ -66,7 +64,8 @@ def looked_at(machine: Machine, viewer: int) -> Callable[[str], Thing]:
     hidden = views.enter_view(machine, viewer)[1]
     blank_secrets(machine, hidden)
     machine.inspect("look", viewer)
-    return _Reader(machine.game, machine.take_log(), lambda entry: "", _memories(machine.game, hidden)).alone
+    log = machine.take_unread_log()
+    return _Reader(machine.game, log, lambda entry: "", _memories(machine.game, hidden)).alone
 
 
 def _memories(game: Game, hidden: views.HiddenCells) -> Memories:
@@ -79,24 +78,11 @@ def _memories(game: Game, hidden: views.HiddenCells) -> Memories:
 
 
 class _Reader:
-    def __init__(
-        self, game: Game, entries: list[Entry], name: Callable[[Entry], str], memories: Memories
-    ) -> None:
+    def __init__(self, game: Game, log: bytes, name: Callable[[Entry], str], memories: Memories) -> None:
         self._game, self._name, self._memories, self.scene = game, name, memories, Scene()
         # The addresses of the remembered cells that some hint shows.
         self.told: set[int] = set()
-        self._hints: dict[str, list[Hint]] = defaultdict(list)
-        subject, hints = "table", list[Hint]()
-        for tag, value in entries:
-            if tag == Tag.PUT:
-                hints.append((game.strings[value], []))
-            elif hints:
-                hints[-1][1].append((tag, value))
-        for key, body in hints:
-            if key in ("of", "table"):
-                subject = self._id(body[0]) if body else "table"
-            else:
-                self._hints[subject].append((key, body))
+        self._hints = hints_in(game, log)
         self._rules = {rule.name: rule.description for rule in game.about.rules if rule.description}
 
     def whole(self) -> Scene:
@@ -109,14 +95,13 @@ class _Reader:
         return thing
 
     def _id(self, entry: Entry) -> str:
-        table = self._game.tables[entry[0] - Tag.TABLES]
-        return thing_id(table.name, table.rows[entry[1] - 1])
+        return id_of(self._game, entry)
 
     def _thing(self, name: str) -> Thing:
         return self.scene.things.setdefault(name, Thing(name))
 
     def _rows(self, body: list[Entry]) -> list[Entry]:
-        return [(tag, value) for tag, value in body if tag >= Tag.TABLES and value]
+        return [(tag, value) for tag, value in body if tag >= _TABLES and value]
 
     def _mention(self, entry: Entry) -> str:
         """A row with no look of its own still has a name to show."""
@@ -130,21 +115,16 @@ class _Reader:
         self.scene.directions[table.name] = list(table.rows)
         return 360 * (entry[1] - 1) / len(table.rows)
 
-    def _words(self, body: list[Entry]) -> str:
-        return next(narration.events(self._game, [(Tag.LINE, 0), *body])).text
-
     def _apply(self, thing: Thing, source: str, depth: int) -> None:
         title, toward = "", list[Entry]()
         # A spell is a row and a rule of one name, and so may any other row be.
-        rule = self._rules.get(source.partition(":")[2])
-        if rule and rule not in thing.notes and all(key != "note" for key, _ in self._hints.get(source, [])):
+        rule, hints = self._rules.get(source.partition(":")[2]), self._hints.get(source, [])
+        if rule and rule not in thing.notes and all(hint.key != "note" for hint in hints):
             thing.notes.append(rule)
-        for key, marked in self._hints.get(source, []):
-            unseen = [value for tag, value in marked if tag == Tag.UNSEEN]
-            body = [entry for entry in marked if entry[0] not in _MARKERS]
-            is_hidden = not self._is_known(marked)
+        for key, marked, body, unseen, words in hints:
+            is_hidden = len(marked) > len(body) and not self._is_known(marked)
             if key == "title":
-                title = self._words(marked)
+                title = words
                 continue
             if key == "toward":
                 toward = [] if is_hidden else self._rows(body)
@@ -155,7 +135,7 @@ class _Reader:
                 unseen = []
             elif key == "name" or look_words.HINTS.get(key) == "text":
                 is_hidden, is_figure = False, key in ("score", "figure")
-                words = self._words(marked) + " (remembered)" * (is_figure and bool(unseen))
+                words += " (remembered)" * (is_figure and bool(unseen))
                 self._say(thing, key, words, title, toward)
             elif not is_hidden and body:
                 self._set(thing, key, body, title, depth)
@@ -167,7 +147,7 @@ class _Reader:
     def _is_known(self, marked: list[Entry]) -> bool:
         """Whether the viewer sees or remembers all that a hint names. Older compiled games mark no cell."""
         unseen = [self._memories.get(value) for tag, value in marked if tag == Tag.UNSEEN]
-        members = [value for tag, value in marked if tag not in _MARKERS]
+        members = [value for tag, value in marked if tag not in MARKERS]
         return len(unseen) >= sum(tag == Tag.HIDDEN for tag, _ in marked) and all(
             memory and (memory[0].shape == "one" or len(memory[1]) == len(members)) for memory in unseen
         )

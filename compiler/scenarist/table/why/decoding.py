@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
 from scenarist.language import make, ops
@@ -294,3 +294,7 @@ class Reader:
             case ["put", bool(is_heading), words]:
                 return m.Perform(span, m.Put(NOTHING, span, (read(words),), is_heading))
         return m.Perform(span, m.Builtin(NOTHING, span, ops.FAIL, ()))
+
+
+# Every prompt needs one, and it learns nothing of any position.
+decoding_of = lru_cache(maxsize=2)(Decoded)

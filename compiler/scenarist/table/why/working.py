@@ -14,7 +14,7 @@ from scenarist.language.tree import Constant
 from scenarist.language.types import NUMBER, TEXT, Type
 from scenarist.runtime import narration
 from scenarist.runtime.knowledge import Knowledge
-from scenarist.table.why.decoding import Decoded
+from scenarist.table.why.decoding import decoding_of
 
 _MOST_STEPS = 3_000_000
 # What working a formula out can raise, given that a saved game's formulas may be any JSON at all.
@@ -36,7 +36,7 @@ def _worded(*pieces: tuple[str, bool]) -> _Worded:
 class KnowingEvaluator(Evaluator):
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(_MOST_STEPS)
-        self.knowledge, self.decoded = knowledge, Decoded(knowledge.game)
+        self.knowledge, self.decoded = knowledge, decoding_of(knowledge.game)
         # What a sheet has `put`, and whether each is a heading.
         self.lines: list[tuple[bool, Pieces]] = []
 

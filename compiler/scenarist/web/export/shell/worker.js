@@ -51,6 +51,8 @@ function instantiateGame(code, memory, stretch) {
 async function startHost({ parts, abi }) {
   const [python, code] = await Promise.all([startPython(parts, abi), WebAssembly.compile(parts["game.wasm"])]);
   python.registerJsModule("game_in_browser", { instantiate: (stretch) => instantiateGame(code, python._module.memory, stretch) });
+  // Each full collection would hold a click up, and play leaves few circles to collect.
+  python.runPython("import gc; gc.set_threshold(100_000)");
   const tell = (news, words) => postMessage({ news, words });
   return python.pyimport("scenarist.web.export.host").Host(text(parts["game.json"]), text(parts.settings), tell, "browser");
 }
