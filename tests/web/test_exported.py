@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import threading
 from functools import partial
@@ -64,6 +65,13 @@ def log(page):
     return shown.locator("#log li").all_text_contents()
 
 
+def story(page):
+    """The log of a finished game as one text, with its repeats written out and its result last."""
+    ending = table(page).locator("#prompt h2").inner_text()
+    lines = (re.fullmatch(r"(?s)(.*?)(?: \(\u00d7(\d+)\))?", line) for line in log(page) if line != ending)
+    return " ".join([*(" ".join([line[1]] * int(line[2] or 1)) for line in lines), ending])
+
+
 def downloaded(page, folder, note=None):
     table(page).get_by_role("button", name="Save", exact=True).click()
     if note is not None:
@@ -104,7 +112,7 @@ def test_two_people_keep_their_secrets_at_one_screen_and_send_the_game_back(brow
         page.get_by_role("button", name="I play red").click()
         expect(choose(page, "yes").locator("#review")).to_be_visible()
         told = replayed(downloaded(page, tmp_path, f"Zu kurz ☹\n{MARKUP}"), "red")
-        assert (told["log"], told["note"]) == (log(page), f"Zu kurz ☹\n{MARKUP}")
+        assert (" ".join(told["log"]), told["note"]) == (story(page), f"Zu kurz ☹\n{MARKUP}")
         assert [frame.locator("img").count() for frame in page.frames] == [0, 0]
 
 
@@ -136,7 +144,7 @@ def test_a_game_is_played_to_its_end_through_a_reload_and_replayed(browser, tmp_
         assert (log(page), table(page).locator("#prompt").inner_text()) == before
         assert play_on(page, dice, 1000)
         told = replayed(downloaded(page, tmp_path), seat)
-        assert told["ending"] and (told["log"], told["note"]) == (log(page), "Begun.")
+        assert told["ending"] and (" ".join(told["log"]), told["note"]) == (story(page), "Begun.")
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +174,7 @@ def test_from_a_static_host_the_view_follows_the_turn_and_a_stale_tab_stops(brow
 def test_a_search_answers_and_a_browser_that_keeps_nothing_says_so(browser, noughts, tmp_path):
     with opened(browser, noughts.as_uri(), go=False) as page:
         page.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
-            Object.defineProperty(window, name, { configurable: true, get() { throw new Error("blocked"); } })""")
+            Object.defineProperty(window, name, { configurable: true, get() { throw new Error(); } })""")
         page.goto(noughts.as_uri())
         start(page)
         choose(page, "a1")
