@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -326,12 +327,19 @@ def load(
     variants: Iterable[str] = (),
     use: Iterable[Target] = (),
     without: Iterable[str] = (),
+    bots: Iterable[Target] = (),
 ) -> Game:
-    """Compiles a file or a bundled game, or opens a compiled file."""
+    """Compiles a file or a bundled game, or opens a compiled file.
+
+    `bots` are the bots' files, and the `strategy:NAME`s, that may be seated in it.
+    """
+    named = [os.fspath(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]
     with _public_errors():
-        return Game(
-            with_room(lambda: pipeline.load(os.fspath(target), _setup(options, variants, use, without)))
-        )
+        setup = pipeline.seating(_setup(options, variants, use, without), named)
+        game = with_room(lambda: pipeline.load(os.fspath(target), setup))
+    for note in game.notes[:1]:
+        warnings.warn(f"{note.place.file}:{note.place.line}: {note.message}", stacklevel=2)
+    return Game(game)
 
 
 def lint(
@@ -363,8 +371,8 @@ def simulate(
     from scenarist.balance import simulation
     from scenarist.balance.scores import mean_scores
 
-    played = (game if isinstance(game, Game) else load(game))._compiled
     named = [bots] if isinstance(bots, str) else [f"{seat}={bot}" for seat, bot in (bots or {}).items()]
+    played = (game if isinstance(game, Game) else load(game, bots=named))._compiled
     games, jobs, seed = (
         _whole_number("games", games, 1, 2**50),
         _whole_number("jobs", jobs, 1, 1025),

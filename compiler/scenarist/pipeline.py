@@ -1,11 +1,13 @@
 """Runs the stages in order, from a target to a compiled game, and caches the result."""
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from scenarist.bots.seats import plan_in, seat_and_bot
 from scenarist.front import sources
 from scenarist.front.link import mutants
 from scenarist.front.link.linker import Linked, link
@@ -15,12 +17,15 @@ from scenarist.language.mutant import Mutant
 from scenarist.language.program import Mode, Program
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
-from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, UsageError
+from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, UsageError
 from scenarist.support.garbage import without_collecting
 from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
 
 if TYPE_CHECKING:
+    from scenarist.front.syntax.parser import Parsed
+    from scenarist.front.typecheck.symbols import Symbols
+    from scenarist.language.plans import Opening, Planning
     from scenarist.table.saves import Saved
 
 T = TypeVar("T")
@@ -59,13 +64,46 @@ def checked(
     varied: tuple[str, ...] = (),
 ) -> tuple[Linked, Program]:
     """With `tests`, it has those tests whose `with` that is. The `varied` options are read from cells."""
-    from scenarist.front.typecheck.checker import check
+    symbols, program = _checked(path, files, setup, tests, mutate, varied)
+    if setup.bots:
+        from scenarist.front.typecheck.plans import with_plans
+
+        program = with_plans(symbols, program, _bots(files, setup))
+    return symbols.linked, program
+
+
+def _checked(
+    path: Path,
+    files: Files,
+    setup: Setup,
+    tests: Setup | None = None,
+    mutate: bool = False,
+    varied: tuple[str, ...] = (),
+) -> tuple["Symbols", Program]:
+    from scenarist.front.typecheck.checker import check_into
+    from scenarist.front.typecheck.symbols import Symbols
 
     report = Report()
     linked = _linked(path, files, setup, report, testing=tests is not None)
     linked.mutating, linked.varied = mutate, varied
     wanted = None if tests is None else [test for test in linked.tests if setup_of(test) == tests]
-    return linked, check(linked, wanted, report)
+    symbols = Symbols(linked, report, testing=tests is not None)
+    return symbols, check_into(symbols, wanted)
+
+
+def seating(setup: Setup, bots: Iterable[str]) -> Setup:
+    """With what these bots, as `--bot` names them, need to have compiled with the game."""
+    plans = sorted({plan for words in bots if (plan := plan_in(seat_and_bot(words)[1]))})
+    paths = (None if plan.startswith("strategy:") else os.path.abspath(plan) for plan in plans)
+    return replace(setup, bots=tuple(dict.fromkeys((*setup.bots, *zip(plans, paths, strict=True)))))
+
+
+def _bots(files: Files, setup: Setup) -> dict[str, "Parsed | None"]:
+    found = {name: files.parsed(Path(path)) if path else None for name, path in setup.bots}
+    for name, path in setup.bots:
+        if path and found[name] is None:
+            raise UsageError(f"There is no file '{name}'. Make a bot with 'scenarist learn'.")
+    return found
 
 
 def lowered(
@@ -116,7 +154,7 @@ def load(
             ("game", path, setup, mode, surveyed),
             lambda files: lowered(path, *checked(path, files, setup), mode, surveyed=surveyed),
         )
-    if setup != AS_WRITTEN or trace or skipped:
+    if replace(setup, bots=()) != AS_WRITTEN or trace or skipped:
         raise UsageError("A compiled game is set up already. Give these settings to 'scenarist compile'.")
     from scenarist.runtime.compiled.verify import parsed_json, verified
 
@@ -148,8 +186,16 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
     """
 
     def found(files: Files) -> list[Diagnostic]:
+        from scenarist.front.typecheck.plans import plans_in
         from scenarist.linter.runner import findings
 
+        if sources.is_bot(path) and (parsed := files.parsed(path)):
+            # What its lines mean depends on the game that it is seated in.
+            try:
+                plans_in(parsed)
+            except ScenarioError as problem:
+                return list(problem.diagnostics)
+            return []
         return findings(path, files, setup, only_errors)
 
     path = sources.locate(target)
@@ -238,3 +284,27 @@ def probing_build(target: str | Path, setup: Setup, read: Callable[[Linked, Prog
         return lowered(path, linked, folded, Mode("probe", skipped=("fold",))), notes
 
     return _unless_changed((read.__qualname__, path, setup), build)
+
+
+def learning_build(
+    target: str | Path,
+    setup: Setup,
+    propose: Callable[[Program, Sequence["Opening"]], tuple[str, Callable[["Planning"], T]]],
+) -> tuple[Game, T]:
+    """`propose` gives a bot's text, and a reader of what the checker makes of it."""
+    path = _source(target, "rules to learn from")
+
+    def build(files: Files) -> tuple[Game, T]:
+        from scenarist.front.syntax.parser import parse_file
+        from scenarist.front.typecheck.plans import with_plans
+
+        symbols, program = _checked(path, files, setup)
+        text, read = propose(program, symbols.openings)
+        proposed = parse_file(SourceFile(str(path.with_name("all that might be weighed")), text))
+        program = with_plans(symbols, program, {"": proposed, **_bots(files, setup)}, surveys=True)
+        assert program.planning
+        game = lowered(path, symbols.linked, program, explained=False)
+        notes = tuple(note for note in game.notes if note.place.file != proposed.file.path)
+        return replace(game, notes=notes), read(program.planning)
+
+    return _unless_changed(("learning", path, setup), build)

@@ -8,6 +8,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from scratch import command
 
 from scenarist import pipeline
 from scenarist.balance import cluster
@@ -40,6 +41,18 @@ def address_of(scheduler, file):
         except (OSError, ValueError):
             time.sleep(0.1)
     pytest.fail("The scheduler did not start.")
+
+
+@pytest.mark.full
+def test_a_cluster_learns_the_same_bot(start, tmp_path):
+    scheduler = start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+    address = address_of(scheduler, tmp_path / "scheduler.json")
+    start("worker", address, "--nthreads", "2", "--no-nanny", "--local-directory", ".")
+    for name, workers in (("here.scn", ["--jobs", 1]), ("there.scn", ["--scheduler", address])):
+        flags = ["--games", 1500, "--seed", 3, *workers]
+        assert command("learn", "classics/pig", "-o", name, *flags, folder=tmp_path).returncode == 0
+    assert "take hold:" in (tmp_path / "here.scn").read_text()
+    assert (tmp_path / "here.scn").read_text() == (tmp_path / "there.scn").read_text()
 
 
 @pytest.mark.full

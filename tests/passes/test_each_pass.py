@@ -3,16 +3,14 @@
 from textwrap import dedent
 
 import pytest
-from scratch import game_file
+from scratch import game_file, write
 
 from scenarist import pipeline
 from scenarist.analysis.effects import Analysis, roots
 from scenarist.front.sources import Files
-from scenarist.front.typecheck.checker import check
 from scenarist.language.program import Mode
 from scenarist.passes.printer import printed
 from scenarist.passes.sequence import PASSES, Optimization
-from scenarist.support.diagnostics import Report
 
 WORLD = """
 table Town(height: 0..3 = 1): hill, vale
@@ -27,6 +25,7 @@ grid Cell(x: 1..9)
 field Cell.holder: Side or none
 field Cell.flag: yes/no
 """
+BOT = 'bot "Test"\nplan:\n  prefer climb(town): 5 times town.height\n'
 DEAR = """
 value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
 """
@@ -34,9 +33,9 @@ value pairs(side: Side) = count(a in Block where any(b in Block where b.at == a.
 
 def changes(folder, text, *names):
     """What the last of these passes adds or alters, or the first lines of what `prune` drops."""
-    report = Report()
     path = game_file(folder, WORLD + dedent(text))
-    program = check(pipeline._linked(path, Files(), pipeline.AS_WRITTEN, report, False), None, report)
+    bots = [str(write(folder, BOT, "bot.scn"))] * ("plan" in names)
+    _, program = pipeline.checked(path, Files(), pipeline.seating(pipeline.AS_WRITTEN, bots))
     for name in names:
         step, before = PASSES[name], printed(program).strip().split("\n\n")
         facts = [Analysis(program, roots(program, Mode()))] if isinstance(step, Optimization) else []
@@ -48,6 +47,15 @@ def changes(folder, text, *names):
 
 
 CASES = {
+    "plan adds its points to a line's first rank": (
+        """
+        action climb(town: Town) during main: nothing
+        procedure play: offer main to red
+        strategy:
+          choose climb(town): prefer highest gold
+        """,
+        "prefer climb given not(planned(slot: 0)) by plan for climb(town, 3, gold * 1000)",
+    ),
     "fold works out constants and empties dead branches": (
         """
         const bonus = 2

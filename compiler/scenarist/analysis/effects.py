@@ -167,6 +167,8 @@ class Analysis:
                     effects.does |= {"pauses", "rolls"}
                     effects.writes.add(program.actor)
                     callees[part.window] = None
+                case m.Weighed():
+                    effects.does |= {"viewer"} if part.is_steady else {"viewer", "volatile"}
                 case m.Private():
                     callees[program.settle] = None
         return effects, list(callees)

@@ -199,7 +199,7 @@ class Faults:
             case m.Builtin(op=op), _:
                 may_give_none = op in _NEED_A_MEMBER and isinstance(part.type, Ref)
                 return part.type, not (may_give_none or op.harmless)
-        return part.type, isinstance(part, m.Call | m.Ask | m.Several | m.Offer | m.New)
+        return part.type, isinstance(part, m.Call | m.Ask | m.Several | m.Offer | m.New | m.Weighed)
 
     def _members(self, variable: m.Variable, things: m.Expr, known: Known) -> Known:
         """What is known of each of the things. Nothing is written while a query runs."""

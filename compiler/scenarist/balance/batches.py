@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from queue import SimpleQueue
 from threading import Event
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot
@@ -41,6 +41,10 @@ class Job:
     @property
     def limit(self) -> int:
         return self.game.decision_limit if self.max_decisions is None else self.max_decisions
+
+    def player(self) -> Any:
+        """Each worker has one. Its `play` takes what is submitted."""
+        return BatchPlayer(self)
 
 
 @dataclass
@@ -127,8 +131,8 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
 
-    def submit(self, first: int, games: int) -> Callable[[], Batch]:
-        """Gives a function that waits for the batch."""
+    def submit(self, *task: Any) -> Callable[[], Any]:
+        """Gives a function that waits for the result. Earlier tasks are played first."""
 
     def close(self) -> None: ...
 
@@ -142,24 +146,24 @@ class Threads:
     def __init__(self, job: Job, size: int) -> None:
         self.size = size if job.engine == "wasm" else 1
         self._pool, self._stop = ThreadPoolExecutor(self.size), Event()
-        self._idle: SimpleQueue[BatchPlayer] = SimpleQueue()
+        self._idle: SimpleQueue[Any] = SimpleQueue()
         try:
             # Making machine code can take seconds, and this thread must stay free for Ctrl-C.
             for _ in range(self.size):
-                self._idle.put(self._result(self._pool.submit(BatchPlayer, job)))
+                self._idle.put(self._result(self._pool.submit(job.player)))
         except BaseException:
             self.close()
             raise
 
-    def _play(self, first: int, games: int) -> Batch:
+    def _play(self, *task: Any) -> Any:
         player = self._idle.get()
         try:
-            return player.play(first, games, self._stop.is_set)
+            return player.play(*task, self._stop.is_set)
         finally:
             self._idle.put(player)
 
-    def submit(self, first: int, games: int) -> Callable[[], Batch]:
-        return partial(self._result, self._pool.submit(self._play, first, games))
+    def submit(self, *task: Any) -> Callable[[], Any]:
+        return partial(self._result, self._pool.submit(self._play, *task))
 
     def _result(self, ticket: Future[T]) -> T:
         # The signal may go to another thread, and then this one sees it only when it wakes.

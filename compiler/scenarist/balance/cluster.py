@@ -12,9 +12,10 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
+from itertools import count
 from typing import Any
 
-from scenarist.balance.batches import Batch, BatchPlayer, Job, WorkersLost
+from scenarist.balance.batches import Job, WorkersLost
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.nesting import with_room
 
@@ -25,14 +26,14 @@ _POLL_SECONDS = 0.01
 _on_this_thread = threading.local()
 
 
-def _play(release: str, key: str, job: bytes, first: int, games: int) -> Batch:
+def _play(release: str, key: str, job: bytes, task: bytes) -> Any:
     """Runs on a worker."""
     if getattr(_on_this_thread, "key", None) != key:
         if version("scenarist") != release:
             raise RuntimeError(f"a worker has scenarist {version('scenarist')}, and this is {release}")
-        _on_this_thread.player, _on_this_thread.key = BatchPlayer(pickle.loads(job)), key
-    player: BatchPlayer = _on_this_thread.player
-    return with_room(lambda: player.play(first, games))
+        _on_this_thread.player, _on_this_thread.key = pickle.loads(job).player(), key
+    player = _on_this_thread.player
+    return with_room(lambda: player.play(*pickle.loads(task)))
 
 
 @contextmanager
@@ -77,7 +78,7 @@ class _Workers:
     def __init__(self, cluster: Cluster, job: Job) -> None:
         self._client, self._address = cluster.client, cluster.address
         self._threads, self._counted_at, self._manned_at = 0, 0.0, time.monotonic()
-        self._release, self._key = version("scenarist"), uuid.uuid4().hex
+        self._release, self._key, self._turns = version("scenarist"), uuid.uuid4().hex, count()
         # Unlike scattered data, the result of a task is made again if the worker that holds it dies.
         with self._watching():
             self._job = self._client.submit(bytes, pickle.dumps(job), key=f"job-{self._key}")
@@ -112,24 +113,24 @@ class _Workers:
         # Even one worker needs its next batch queued, to hide the round trip.
         return max(2, self._threads)
 
-    def submit(self, first: int, games: int) -> Callable[[], Batch]:
-        arguments = self._release, self._key, self._job, first, games
+    def submit(self, *task: Any) -> Callable[[], Any]:
+        # Dask would take the lists and tuples in a task for work of its own.
+        arguments, turn = (self._release, self._key, self._job, pickle.dumps(task)), next(self._turns)
         with self._watching():
-            return partial(self._result, self._client.submit(_play, *arguments, pure=False, priority=-first))
+            return partial(self._result, self._client.submit(_play, *arguments, pure=False, priority=-turn))
 
-    def _result(self, ticket: Any) -> Batch:
+    def _result(self, ticket: Any) -> Any:
         with self._watching():
             # Polling `result` would not do: a timeout in the middle of a fetch spoils the next one.
             while not ticket.done():
                 time.sleep(_POLL_SECONDS)
                 self._count_threads()
             try:
-                batch: Batch = ticket.result(timeout=PATIENCE_SECONDS + 1)
+                return ticket.result(timeout=PATIENCE_SECONDS + 1)
             except TimeoutError:
                 # The last worker may have died with the batch.
                 self._count_threads()
                 raise
-            return batch
 
     def close(self) -> None:
         """Dask drops the batches that nobody holds a ticket for."""

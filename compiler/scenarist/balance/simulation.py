@@ -13,7 +13,7 @@ from threading import current_thread, main_thread
 from typing import TypeVar
 
 from scenarist.balance.batches import FAULTED, Batch, Job, Threads, Workers, WorkersLost, added
-from scenarist.bots.seats import Bot, bots_for, default_bot
+from scenarist.bots.seats import Bot, bots_for, default_bot, searches, seat_and_bot
 from scenarist.matches.match import require_playable
 from scenarist.runtime.compiled.counters import FIRST_BITS, TallyLayout
 from scenarist.runtime.compiled.game import Game, game_seed
@@ -84,7 +84,7 @@ class NeedsMemory(Exception):
 
 def in_the_quickest_build(bots: Iterable[str], play: Callable[[bool], T]) -> T:
     """`play(knows)` loads the game and plays it. Both builds play the same games, if they can."""
-    if not any("mcts" in words.rpartition("=")[2] for words in bots):
+    if not any(searches(seat_and_bot(words)[1]) for words in bots):
         with suppress(NeedsMemory):
             return play(False)
     return play(True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from scenarist.bots.seats import Bot
+from scenarist.bots.seats import Bot, put_weights, seat_number
 from scenarist.runtime.compiled import search_notes
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import LOG_BYTES, ROOM_FOR_A_FAULT, Slot, Tag
@@ -28,7 +28,6 @@ class Searcher:
 
     def __init__(self, game: Game, engine: str) -> None:
         self._machine, self._slice = Machine(game, engine), _DECISIONS_A_CALL[engine]
-        self._machine[Slot.ADVISED] = -1 if game.has_strategy else 0
         self._area = self._machine.layout.log + ROOM_FOR_A_FAULT
 
     def reply(self, real: Machine, bot: Bot, stopped: Callable[[], bool] = bool) -> int:
@@ -36,6 +35,9 @@ class Searcher:
         machine, area = self._machine, self._area
         simulations = bot.simulations or _USUAL_SIMULATIONS
         most_work = 2**62 if bot.simulations else _USUAL_DECISIONS
+        guided = sum(1 << seat_number(real.game, seat) for seat, _ in bot.weights)
+        machine[Slot.ADVISED] = -1 if real.game.has_strategy else guided
+        put_weights(machine, dict(bot.weights))
         self._prepare(real, simulations)
         while not _is_forced(real) and machine[area + Note.SIMULATIONS] < simulations:
             work = machine[area + Note.WORK]

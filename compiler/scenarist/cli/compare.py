@@ -13,9 +13,10 @@ from scenarist.balance.data import ComparisonData, OutcomeData
 from scenarist.balance.pairs import Pairs
 from scenarist.balance.shares import percent
 from scenarist.balance.simulation import in_the_quickest_build
-from scenarist.bots.seats import bots_for
+from scenarist.bots.seats import bots_for, seat_and_bot
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Argument, Group, Option
+from scenarist.cli.seating import noted
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import seed_or_any
 from scenarist.support.diagnostics import UsageError, listing
@@ -63,7 +64,7 @@ def compare(
 
     def play(knows: bool) -> Pairs:
         def job(target: str, setup: Setup, bots: Sequence[str]) -> Job:
-            game = pipeline.load(target, setup, surveyed=True, knows=knows)
+            game = noted(pipeline.load(target, pipeline.seating(setup, bots), surveyed=True, knows=knows))
             return Job(game, chosen_seed, engine, bots_for(game, bots), max_decisions)
 
         pairs = Pairs(job(*sides[0]), job(*sides[1]))
@@ -86,8 +87,8 @@ def compare(
 
 def _reseated(bots: Sequence[str], instead: Sequence[str]) -> list[str]:
     """A bot for every seat replaces them all, and one for a seat replaces that seat's."""
-    seats = {words.rpartition("=")[0].strip() for words in instead}
-    kept = [words for words in bots if not seats & {"", words.rpartition("=")[0].strip()}]
+    seats = {seat_and_bot(words)[0] for words in instead}
+    kept = [words for words in bots if not seats & {"", seat_and_bot(words)[0]}]
     return [*kept, *instead]
 
 

@@ -19,7 +19,9 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this D
 Resume = Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")]
 Bots = Annotated[
     Sequence[str],
-    Option("--bot", metavar="[SEAT=]BOT", help="Who plays: random, strategy, mcts or mcts:N."),
+    Option(
+        "--bot", metavar="[SEAT=]BOT", help="Who plays: random, strategy[:NAME], mcts[:N] or a bot's file."
+    ),
 ]
 Engine = Annotated[Literal["wasm", "python"], Option(help="What runs the game.")]
 MaxDecisions = Annotated[int | None, Option(within=(0, 2**62), help="Stop a game after this many decisions.")]

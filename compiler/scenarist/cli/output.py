@@ -109,14 +109,14 @@ def wrong_call(message: str, as_json: bool) -> None:
 
 
 @contextmanager
-def progress(doing: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress(doing: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Gives a function that advances a bar on standard error, if that is a terminal."""
     with staged_progress(doing, total) as tell:
         yield lambda done: tell(doing, done)
 
 
 @contextmanager
-def staged_progress(doing: str, total: float) -> Iterator[Callable[[str, float], None]]:
+def staged_progress(doing: str, total: float | None) -> Iterator[Callable[[str, float], None]]:
     """The function also takes what is being done by now."""
     if not sys.stderr.isatty():
         yield lambda *_: None

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Annotated
 
 from scenarist import pipeline
-from scenarist.bots.seats import bots_for
+from scenarist.bots.seats import bots_for, seat_and_bot
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
+from scenarist.cli.seating import noted
 from scenarist.cli.terminal import Terminal
 from scenarist.matches.match import require_playable, seed_or_any
 from scenarist.runtime.compiled.game import Game
@@ -39,7 +40,7 @@ def play(
     if resume is None:
         if target is None:
             raise UsageError("Name a game to play, or go on with a saved one with --resume FILE.")
-        game = pipeline.load(target, setup)
+        game = noted(pipeline.load(target, pipeline.seating(setup, bot)))
         require_playable(game)
         people, bots = _people(game, seat, bot, []), bots_for(game, bot)
         session = Session.start(game, people, bots, seed_or_any(seed), engine)
@@ -58,7 +59,7 @@ def _people(game: Game, seats: flags.Bots, bots: flags.Bots, before: list[str]) 
     bots_for(game, [f"{seat}=random" for seat in seats if seat != "all"])
     if seats:
         return game.seats if "all" in seats and "all" not in game.seats else list(seats)
-    taken = {choice.rpartition("=")[0].strip() for choice in bots}
+    taken = {seat_and_bot(choice)[0] for choice in bots}
     free = [seat for seat in game.seats if seat not in taken]
     if not free:
         raise UsageError("No seat is left for a person. Name one with --seat, or watch bots with 'run'.")

@@ -8,6 +8,7 @@ from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, reports
 from scenarist.cli.output import say
 from scenarist.cli.parameters import Argument, Option
+from scenarist.cli.seating import noted
 from scenarist.matches.match import Match, seed_or_any
 from scenarist.support.diagnostics import ScenarioError
 from scenarist.support.outputs import Kind, Output
@@ -27,7 +28,7 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     record = save and Output(save, Kind.BOTS_GAME, force)
-    game = pipeline.load(target, setup, trace)
+    game = noted(pipeline.load(target, pipeline.seating(setup, bot), trace))
     if record:
         from scenarist.runtime.compiled.verify import text_for_file
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Annotated
 
 from scenarist import pipeline
-from scenarist.bots.seats import Bot, bots_for
+from scenarist.bots.seats import Bot, bots_for, seat_and_bot
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
 from scenarist.cli.play import parting_words, tell_host
+from scenarist.cli.seating import noted
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import require_playable, seed_or_any
 from scenarist.runtime.compiled.game import Game
@@ -57,6 +58,7 @@ def serve(
     if host == "":
         raise UsageError("--host needs an address, such as 0.0.0.0.")
     file = SaveFile.chosen(save, resume, force)
+    setup = pipeline.seating(setup, bots)
     watched = Sources(target, setup) if watch and target else None
     saved = pipeline.saved_game(resume) if resume else None
     before = links.recall(saved.game, saved.record["seed"], saved.path) if saved else None
@@ -68,7 +70,7 @@ def serve(
         if saved:
             session = Session.resume(saved, engine, file, bots=bots, bots_wait=True)
         else:
-            game = watched.compiled() if watched else pipeline.load(target or "", setup)
+            game = noted(watched.compiled() if watched else pipeline.load(target or "", setup))
             require_playable(game)
             session = Session.start(game, *_players(game, bots), seed_or_any(seed), engine, bots_wait=True)
             keep(session, file)
@@ -97,7 +99,7 @@ def serve(
 
 
 def _players(game: Game, bots: flags.Bots) -> tuple[list[str], dict[str, Bot]]:
-    taken = {words.rpartition("=")[0].strip() for words in bots}
+    taken = {seat_and_bot(words)[0] for words in bots}
     return [seat for seat in game.seats if not taken & {seat, ""}], bots_for(game, bots)
 
 

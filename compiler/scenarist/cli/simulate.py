@@ -14,10 +14,11 @@ from scenarist.balance import simulation
 from scenarist.balance.batches import Job, Workers
 from scenarist.balance.report import report
 from scenarist.balance.rows import Rows
-from scenarist.bots.seats import bots_for
+from scenarist.bots.seats import bots_for, seat_and_bot
 from scenarist.cli import flags, output
 from scenarist.cli.balance import show
 from scenarist.cli.parameters import Option
+from scenarist.cli.seating import noted
 from scenarist.front import sources
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import seed_or_any
@@ -25,9 +26,11 @@ from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
 from scenarist.support.paths import command_line
 
+Spread = int | Callable[[Job], Workers]
+
 
 @contextmanager
-def workers(jobs: flags.Jobs, scheduler: flags.Scheduler) -> Iterator[int | Callable[[Job], Workers]]:
+def workers(jobs: flags.Jobs, scheduler: flags.Scheduler) -> Iterator[Spread]:
     if scheduler is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         yield jobs or cores or 1
@@ -62,7 +65,7 @@ def simulate(
     chosen_seed = seed_or_any(seed)
 
     def play(knows: bool) -> tuple[Job, simulation.Summary]:
-        game = pipeline.load(target, setup, surveyed=True, knows=knows)
+        game = noted(pipeline.load(target, pipeline.seating(setup, bot), surveyed=True, knows=knows))
         job = Job(game, chosen_seed, engine, bots_for(game, bot), max_decisions)
         with ExitStack() as playing:
             write_rows = Rows(job, playing.enter_context(rows.writing())).add if rows else None
@@ -101,20 +104,23 @@ def leave(interrupted: bool, trouble: str | None, failed: bool) -> NoReturn:
     raise Exit(bool(trouble) or failed)
 
 
+def set_up_words(target: str, setup: Setup) -> list[str]:
+    options = [f"{name}={value}" for name, value in setup.options]
+    given = {
+        "--option": options,
+        "--variant": setup.variants,
+        "--use": setup.modules,
+        "--without": setup.without,
+    }
+    return [target, *(word for flag, values in given.items() for value in values for word in (flag, value))]
+
+
 def settings_of(target: str, setup: Setup, job: Job) -> str:
     """The arguments with which `run` or `simulate` plays these games again."""
-    words = [target]
-    options = [f"{name}={value}" for name, value in setup.options]
     bots = [f"{seat}={bot}" for seat, bot in job.bots.items()]
     if len(set(job.bots.values())) == 1:
-        bots = [bots[0].rpartition("=")[2]]
-    for flag, values in (
-        ("--option", options),
-        ("--variant", setup.variants),
-        ("--use", setup.modules),
-        ("--without", setup.without),
-        ("--bot", bots),
-        ("--max-decisions", [] if job.max_decisions is None else [str(job.max_decisions)]),
-    ):
-        words += [word for value in values for word in (flag, value)]
-    return command_line(*words)
+        bots = [seat_and_bot(bots[0])[1]]
+    limit = [] if job.max_decisions is None else ["--max-decisions", str(job.max_decisions)]
+    return command_line(
+        *set_up_words(target, setup), *(word for bot in bots for word in ("--bot", bot)), *limit
+    )

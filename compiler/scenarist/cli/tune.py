@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from scenarist import pipeline
 from scenarist.balance import options
 from scenarist.balance.aims import aim_of, length_in_words
 from scenarist.balance.batches import Job
@@ -16,6 +17,7 @@ from scenarist.balance.verdict import in_lines
 from scenarist.bots.seats import bots_for
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option
+from scenarist.cli.seating import noted
 from scenarist.front import sources
 from scenarist.matches.match import require_playable, seed_or_any
 from scenarist.runtime.compiled.tables import OptionValue
@@ -59,8 +61,8 @@ def tune(
             output.say(f"Trying {named(values)}", style="dim", errors=True)
 
     def search(knows: bool) -> tuple[Variations, Tuner]:
-        variations = Variations(path, setup, map(options.name_in, vary), knows)
-        written = variations.game({})
+        variations = Variations(path, pipeline.seating(setup, bot), map(options.name_in, vary), knows)
+        written = noted(variations.game({}))
         require_playable(written)
         choices = options.choices(path, setup, written, vary)
         if both := [name for name, _ in setup.options if name in choices]:

@@ -24,6 +24,7 @@ from scenarist.codegen import (
     storage,
     text,
 )
+from scenarist.codegen.bots import weighing
 from scenarist.codegen.emitter import FUELLED, Emitter, Visit
 from scenarist.codegen.knowing import minds, reading
 from scenarist.codegen.knowing import steps as knowing
@@ -83,6 +84,7 @@ def emitters() -> dict[ops.Op, Callable[..., Value | None]]:
         ops.FOLLOWING: lambda code, _: minds.is_following(code),
         ops.MUTED: lambda *_: ir.load(Slot.MUTED),
         ops.VEILS: lambda code, _: ir.load(minds.of(code).veils),
+        ops.PLANNED: lambda code, call: weighing.is_set(code, call.slot),
         ops.VIEWER: lambda *_: ir.load(Slot.VIEWER),
         ops.TEXT: lambda code, call: text.write(code, *call.arguments),
         ops.PLAIN_NAME: text.plain_name,

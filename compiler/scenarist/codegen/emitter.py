@@ -31,6 +31,8 @@ Stop = Literal["pauses", "ends"]
 CALL = Problem("", "", "")
 # In place of the most rounds of a loop that uses fuel in each.
 FUELLED = -1
+# While a plan works a figure out, a fault only makes it give up.
+TRYING, GAVE_UP = 1, 2
 _FULL = Problem("limit", "Too much is logged between two decisions.", "Log less inside this loop.")
 _ENDLESS = Problem(
     "endless-loop",
@@ -88,6 +90,11 @@ class Unit:
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
         self.steps_emitted = 0
         self._kept: dict[object, int] = {}
+        planning = program.planning
+        self.trying, self.weights_stamp = (
+            self.area(key, 8) if planning else 0 for key in ("trying", "stamp")
+        )
+        self.spent = self.area("spent", 8) if planning and planning.surveys else 0
         self._numbers: dict[object, int] = {}
         self._place_numbers: dict[Span, int] = {}
         self._file_name = file_name
@@ -335,10 +342,36 @@ class Emitter:
     def fault_if(self, condition: Value, problem: Problem, span: Span | None, value: Value = 0) -> None:
         if condition != 0:
             with self.when(condition):
+                if self.unit.trying:
+                    with self.when(self._may_give_up(problem)):
+                        if self.unit.spent and problem.code == "peeking":
+                            self.store(self.unit.area("has peeked", 8), 1)
+                        self.store(self.unit.trying, GAVE_UP)
+                        self.emit(self._giving_up)
                 self.emit(ir.Fault(self.site(problem, span), value))
+
+    def _may_give_up(self, problem: Problem) -> Value:
+        """What a seat may remember is unknown only once that is followed; the host then plays again."""
+        unit, mind = self.unit, self.layout.minds
+        if problem.code == "peeking" and unit.forgetful:
+            return 0
+        if problem.code != "peeking" or mind is None:
+            return ir.load(unit.trying)
+        is_surveying = ir.load(unit.area("survey", 16)) if unit.spent else 0
+        return ir.either(ir.op("or", ir.load(mind.following), is_surveying), ir.load(unit.trying), 0)
+
+    @property
+    def _giving_up(self) -> Step:
+        return ir.Break(self.jumps["failed"]) if "failed" in self.jumps else ir.Return(0)
+
+    def pass_on_giving_up(self) -> None:
+        if self.unit.trying:
+            self.steps.append(ir.If(ir.op("==", ir.load(self.unit.trying), GAVE_UP), [self._giving_up]))
 
     def refuel(self) -> None:
         self.store(Slot.FUEL, 0)
+        if self.unit.spent:
+            self.bump(self.unit.spent, ir.load(Slot.WORK))
         # One allowance has to last for the whole of a check.
         if not self.unit.checking:
             self.store(Slot.WORK, 0)
@@ -360,6 +393,7 @@ class Emitter:
             self.steps.append(ir.PausingCall([step, *ended * ("end" in self.jumps)], self.on_resuming))
         else:
             self.steps += [step, *ended * (stops == "ends")]
+            self.pass_on_giving_up()
         return result
 
     @property

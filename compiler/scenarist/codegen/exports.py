@@ -16,7 +16,7 @@ from scenarist.codegen import (
     text,
     windows,
 )
-from scenarist.codegen.bots import census, probing, redealing, tree_search
+from scenarist.codegen.bots import census, probing, redealing, tree_search, weighing
 from scenarist.codegen.emitter import Emitter, Unit, append
 from scenarist.codegen.knowing import minds
 from scenarist.codegen.knowing import steps as knowing
@@ -57,9 +57,10 @@ def declare(unit: Unit) -> dict[str, int]:
 
 
 def _afresh(build: Callable[[Emitter], None], code: Emitter) -> None:
-    """A fault may have cut short some steps that were adding up doubt."""
+    """A fault may have cut short some steps that were adding up doubt, or the points of a plan."""
     if code.layout.minds:
         code.store(minds.heed(code), 0)
+    weighing.stop_trying(code)
     build(code)
 
 

@@ -8,7 +8,7 @@ from typing import cast
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.footprint import item_size, size_of
 from scenarist.codegen import counting, exports, picking, routines, scripting, work
-from scenarist.codegen.bots import probing
+from scenarist.codegen.bots import probing, weighing
 from scenarist.codegen.emitter import Unit
 from scenarist.language import make
 from scenarist.language import tree as m
@@ -33,12 +33,13 @@ def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[
     unit.build_all()
     unit.fill_late_tables()
     work.add_counters(unit)
+    planning = program.planning
     about: t.About = reader(t.About)(program.about)
     # A name is copied by `str`, since a word of a source would drag its whole file into the cache.
     return Game(
         about=about._replace(rules=tuple(rule._replace(file=file_name(rule.file)) for rule in about.rules)),
         decision_limit=program.decision_limit,
-        has_strategy=unit.advised,
+        has_strategy=unit.advised and (planning is None or planning.has_written_strategy),
         players=tuple(cast(int, program.player.cells.get((n,), 0)) for n in range(1, unit.sides.size + 1)),
         tables=tuple(_table(unit, table) for table in program.tables.values()),
         fields=tuple(_field(unit, stored) for stored in program.fields),
@@ -51,6 +52,9 @@ def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[
         probe=probing.probe_of(unit).start if unit.probing else None,
         tally=counting.described(unit),
         scores=unit.layout.scores,
+        plans=weighing.described(unit),
+        gauges=weighing.gauges(unit) if planning and planning.surveys else None,
+        notes=planning.notes if planning else (),
         layout=_memory(unit),
         strings=tuple(unit.layout.strings),
         places=tuple(unit.places),

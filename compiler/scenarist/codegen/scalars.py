@@ -18,6 +18,7 @@ from scenarist.codegen import (
     supposing,
     windows,
 )
+from scenarist.codegen.bots import weighing
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.knowing import reading
 from scenarist.language import ops
@@ -90,6 +91,10 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
                 return scalar(code, body)
         case m.Call():
             return routines.call(code, value)
+        case m.Weighed():
+            return weighing.weighed(code, value)
+        case m.Tried():
+            return weighing.tried(code, value)
         case m.Search():
             return search.run(code, value, None)
         case m.Flood():

@@ -35,7 +35,10 @@ def key(code: Emitter, effects: Effects, case: Value) -> Value:
     layout = code.layout
     read = frozenset(layout.stamps.keys() & effects.reads)
     words = [layout.blends[read]] if len(read) != 1 else [layout.stamps[one] for one in read]
-    words += [layout.this_game] * (THIS_GAME in effects.reads)
+    # A plan takes what it does not know as 0, so it must not be handed what it knew in another game.
+    is_planned = bool(code.unit.weights_stamp) and "viewer" in effects.does
+    words += [layout.this_game] * (THIS_GAME in effects.reads or is_planned)
+    words += [code.unit.weights_stamp] * is_planned
     words += [layout.supposed] * (not effects.reads.isdisjoint(layout.readable))
     inputs = [*map(ir.load, words), *[ir.op("<<", ir.load(Slot.VIEWER), 56)] * ("viewer" in effects.does)]
     return _xor(reduce(_xor, inputs), case)

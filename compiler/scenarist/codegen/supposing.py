@@ -32,13 +32,15 @@ def changed_world(code: Emitter, supposition: m.Supposing) -> Iterator[None]:
         for at, copy, size in kept:
             code.copy(copy, at, size)
         secrets.begin_supposing(code, secret)
-        with code.block() as ended, code.jumping(end=ended):
-            statements.block(code, supposition.steps)
-        if "ends" in analysis.of(*supposition.steps).does:
-            code.store(Slot.UNWINDING, 0)
-        yield
+        with code.block() as failed, code.jumping(failed=failed):
+            with code.block() as ended, code.jumping(end=ended):
+                statements.block(code, supposition.steps)
+            if "ends" in analysis.of(*supposition.steps).does:
+                code.store(Slot.UNWINDING, 0)
+            yield
         for at, copy, size in kept:
             code.copy(at, copy, size)
+        code.pass_on_giving_up()
     code.bound, code.in_test = outer
 
 

@@ -298,7 +298,7 @@ def _by_decision(code: Emitter, menu: Menu, taken: Value, seat: Value, settled: 
         code.store(Slot.STREAM, ir.either(seat, choices.bot_stream(code, seat), 0))
         with code.scope(), code.block() as picked:
             if menu.tactics and code.unit.advised:
-                verdict = preferences.in_window(code, menu, side, seat, may_pass)
+                verdict = preferences.in_window(code, menu, side, seat, may_pass, code.parameters[2])
                 code.set(taken, ir.either(ir.op(">", verdict, 0), verdict, 0))
                 code.leave_if(taken, picked)
                 code.leave_if(ir.op("and", ir.op("==", verdict, preferences.NOTHING_FITS), may_pass), picked)

@@ -192,6 +192,10 @@ def first_line(path: Path) -> tuple[str, str] | None:
     return (kind.strip(), rest.partition('"')[0]) if kind.strip() in ("game", "scenario", "module") else None
 
 
+def is_bot(path: Path) -> bool:
+    return bool(re.match(r'(\s|#.*)*+bot +["“]', _skimmed(path)))
+
+
 def bundled() -> dict[str, Path]:
     """Each bundled game, scenario and module by its name. Deeper folders hold their parts."""
     return {
@@ -262,7 +266,9 @@ def targets_in(target: str) -> list[Path]:
     named = (Path(name.strip()) for path in users for name in _INCLUDED.findall(_skimmed(path)))
     parts = {name.stem if name.suffix in ENDINGS else name.name for name in named}
     # A file with no first line that nothing includes stays in, so that its error is reported.
-    whole = [p for p in found if not is_test_file(p) and (p.stem not in parts or first_line(p))]
+    whole = [
+        p for p in found if not (is_test_file(p) or is_bot(p)) and (p.stem not in parts or first_line(p))
+    ]
     if not whole:
         raise UsageError(f"The folder '{target}' holds no game, scenario or module.")
     return whole

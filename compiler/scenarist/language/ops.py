@@ -209,11 +209,12 @@ LISTED = Op("listed", harmless=True)
 SIFT = Op("sift", harmless=True)
 SHIFTED = Op("shifted", harmless=True)
 
-# What the passes add for traces and tallies
+# What the passes add for traces, tallies and plans
 TRACE = Op("trace")
 RAN = Op("ran")
 APPLIED = Op("applied", harmless=True)
 SAMPLE = Op("sample")
+PLANNED = Op("planned", does=("viewer",), harmless=True)
 
 # The primitives of tests
 SWITCH = Op("switch", harmless=True)

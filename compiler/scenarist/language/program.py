@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.mutant import Mutant
+from scenarist.language.plans import Planning
 from scenarist.language.types import Table
 from scenarist.support.diagnostics import SourceFile, Span
 
@@ -137,6 +138,9 @@ class Program:
     # In a build for several values of some options: the fields whose start depends on those.
     # Nothing may be concluded from what they start with.
     varying: tuple[m.Field, ...] = ()
+
+    # Only where bots are seated from files, or by the name of a strategy.
+    planning: Planning | None = None
 
     # The rules, spells and actions that are counted. None until the pass `tally` has run.
     counters: tuple[Counter, ...] | None = None

@@ -386,6 +386,33 @@ class Offer(Expr):
     closes: bool = False
 
 
+@node("figure")
+class Term(Expr):
+    """A figure of a plan, times the weight in its slot. A row picks one of the weights after that one."""
+
+    slot: int
+    rows: int
+    figure: Expr
+
+
+@node("first", "start", "terms")
+class Weighed(Expr):
+    """The points that the viewer's plan gives, with its weights from the slot `first` on."""
+
+    first: Expr
+    start: Expr
+    terms: tuple[Term, ...]
+    # It adjusts a value, whose results may be kept.
+    is_steady: bool
+
+
+@node("value")
+class Tried(Expr):
+    """A call for a plan's points. If the viewer does not know an argument, it gives those to start from."""
+
+    value: Expr
+
+
 @node("arguments")
 class Builtin(Expr):
     """An operation that binds no name. Those that need more than arguments have the classes below."""
@@ -504,6 +531,14 @@ class Switch(Builtin):
 
     op: Op = field(default=ops.SWITCH, init=False)
     number: int
+
+
+@node()
+class Planned(Builtin):
+    """Whether the viewer's plan has anything in this slot."""
+
+    op: Op = field(default=ops.PLANNED, init=False)
+    slot: int
 
 
 @node()
@@ -663,7 +698,7 @@ class Decide(Node):
     span: Span
 
 
-@node("applies", "when", "ranks")
+@node("applies", "when", "ranks", "resort")
 class Tactic(Node):
     """One line of a strategy: for an action, for a choice, or for when to pass."""
 
@@ -678,6 +713,8 @@ class Tactic(Node):
     windows: tuple[Window, ...] = ()
     # For a choice of several: it weighs whole selections, and not one member at a time.
     of_whole: bool = False
+    # Only in a plan's own line for an action: when it is tried once more, after all the others.
+    resort: Expr | None = None
 
 
 @node("when", "value")

@@ -1,6 +1,7 @@
 """Plays whole games between bots."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from scenarist.bots.mcts import Searcher
 from scenarist.bots.seats import Bot, seat_number, take_seats
@@ -24,13 +25,20 @@ class Playouts:
         max_decisions: int | None = None,
         logged: bool = False,
     ) -> None:
-        self.machine, self._logged = Machine(game, engine), logged
+        self.machine, self._engine, self._logged = Machine(game, engine), engine, logged
+        self.seat(bots, max_decisions)
+
+    def seat(self, bots: Mapping[str, Bot], max_decisions: int | None = None) -> None:
+        game = self.machine.game
         self.machine[Slot.STOP_AT] = game.decision_limit if max_decisions is None else max_decisions
-        self.machine[Slot.LISTENERS] = logged
+        self.machine[Slot.LISTENERS] = self._logged
         take_seats(self.machine, bots)
         self._searching = {seat_number(game, seat): bot for seat, bot in bots.items() if bot.kind == "mcts"}
-        self._searcher = Searcher(game, engine) if self._searching else None
         self.machine[Slot.FOLLOW] = KNOWLEDGE * bool(self._searching)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self.machine.game, self._engine)
 
     def play(
         self, seed: int, first: int, games: int, results: int, stopped: Callable[[], bool] = bool
@@ -67,7 +75,7 @@ class Playouts:
     @property
     def is_hosted(self) -> bool:
         """Whether the engine comes back to the host in the middle of a game."""
-        return self._logged or self._searcher is not None
+        return self._logged or bool(self._searching)
 
     def _host(self, seed: int, stopped: Callable[[], bool]) -> None:
         machine, limit = self.machine, self.machine[Slot.STOP_AT]
@@ -78,8 +86,7 @@ class Playouts:
             machine.drop_log()
             while machine[Slot.WAITING] and machine[Slot.DECISIONS] < limit:
                 bot = self._searching.get(player_of(machine, machine[Slot.CHOOSER]))
-                searcher = self._searcher
-                machine[Slot.REPLY] = searcher.reply(machine, bot, stopped) if searcher and bot else BY_BOT
+                machine[Slot.REPLY] = self._searcher.reply(machine, bot, stopped) if bot else BY_BOT
                 machine[Slot.STOP_AT] = min(limit, machine[Slot.DECISIONS] + stride)
                 machine.run("resume")
                 machine.drop_log()

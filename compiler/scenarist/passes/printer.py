@@ -244,6 +244,11 @@ class _Printer:
             case m.Directive():
                 weighs = "whole" if part.of_whole else "member"
                 return f"({weighs}{given(given=part.applies, when=part.when, by=part.ranks)})"
+            case m.Weighed():
+                terms = ", ".join(f"{term.slot}: {inner(term.figure)}" for term in part.terms)
+                return f"{inner(part.start)} + weighed from {inner(part.first)} ({terms})"
+            case m.Tried():
+                return f"tried {inner(part.value)}"
             case m.Offer():
                 passing = f' or "{part.passing}"' if part.passing else ""
                 return f"offer {part.window.name} to {inner(part.side)}{passing}"

@@ -16,6 +16,7 @@ from scenarist.passes.fuse import fuse
 from scenarist.passes.index import index
 from scenarist.passes.inline import inline
 from scenarist.passes.mask import mask
+from scenarist.passes.plan import plan
 from scenarist.passes.precompute import precompute
 from scenarist.passes.prune import prune
 from scenarist.passes.ray import ray
@@ -47,6 +48,7 @@ PASSES: dict[str, Pass | Optimization] = {
     "tally": Pass(tally, lambda mode: mode.plays),
     "trace": Pass(trace, lambda mode: mode.trace),
     "suppose": Pass(suppose),
+    "plan": Pass(plan),
     "sight": Pass(sight),
     "weave": Pass(weave),
     "follow": Pass(follow, lambda mode: mode.follows),

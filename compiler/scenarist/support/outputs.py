@@ -29,6 +29,7 @@ class Kind(Enum):
     """What it is called, how its name ends, and how its content starts."""
 
     SOURCE = "a source file", ".scn", rb"(?!)"
+    BOT = "a bot", ".scn", rb'bot "'
     PERSONS_GAME = "a person's saved game", ".json", _SAVED + rb'[^}]*: "person"'
     BOTS_GAME = "a saved game between bots", ".json", _SAVED + rb'[^}]*\}, "seed": '
     COMPILED_GAME = "a compiled game", ".json", rb'\{"format":\d+,"about":\{"title":'
@@ -104,6 +105,8 @@ class Output:
             os.stat(os.path.join(real.parent, ""))
         if any(place.exists() and not os.access(place, os.W_OK) for place in (real, real.parent)):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        if kind is Kind.BOT and path.suffix.lower() != kind.ending:
+            raise UsageError(f"A bot is seated by a name that ends in {kind.ending}, and '{path}' does not.")
         if self.force:
             return
         if path.exists() and path.stat().st_size:
@@ -115,7 +118,7 @@ class Output:
                     f"'{path}' exists already, and is {what}. It is left as it is. "
                     f"Give another name,{resume} or add --force to replace it."
                 )
-        if kind is not Kind.SOURCE and _has_source_name(path):
+        if kind not in (Kind.SOURCE, Kind.BOT) and _has_source_name(path):
             raise UsageError(f"'{path}' is a name for a source file. Give one that ends in {kind.ending}.")
 
     @property

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from scenarist.bots.mcts import Stopped
-from scenarist.bots.seats import Bot, bots_for
+from scenarist.bots.seats import Bot, bots_for, seat_and_bot
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import WATCH, Slot, Tag
@@ -98,7 +98,7 @@ class Session:
     ) -> Session:
         """The seats are as they were, but for `people` and for `bots`, which are as --bot takes them."""
         game, players = saved.game, saved.record["players"]
-        named = {choice.rpartition("=")[0] for choice in bots}
+        named = {seat_and_bot(choice)[0] for choice in bots}
         kept = [f"{seat}={bot}" for seat, bot in players.items() if bot != PERSON and not named & {seat, ""}]
         if people is None:
             people = [seat for seat, player in players.items() if player == PERSON and seat not in named]

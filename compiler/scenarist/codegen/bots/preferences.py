@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from scenarist.codegen import chance, choices, containers, groups, scalars, trays, windows
+from scenarist.codegen.bots import planning, weighing
 from scenarist.codegen.emitter import Emitter
 from scenarist.language import ops
 from scenarist.language import tree as m
@@ -58,6 +59,16 @@ class Contest:
             self.rank(number, unfit)
         self.enter(unfit)
 
+    def go_on_from(self, standing: int) -> None:
+        """Of a contest with one rank: takes up the best figure and its ties, which `leave_in` has left."""
+        self._code.set(self._is_set, 1)
+        self._code.set(self._best[0], ir.load(standing))
+        self._code.set(self.ties, ir.load(standing + 8))
+
+    def leave_in(self, standing: int) -> None:
+        self._code.store(standing, self._best[0])
+        self._code.store(standing + 8, self.ties)
+
     def wins_toss(self) -> Value:
         """Whether the latest of those that tie takes the lead, which leaves each an equal chance."""
         return ir.either(ir.op("==", self.ties, 1), 1, ir.negated(ir.Random(ir.load(Slot.STREAM), self.ties)))
@@ -72,18 +83,25 @@ def _cannot_fault(rank: m.Expr) -> bool:
     )
 
 
-def _contenders(
-    code: Emitter, action: m.Action, line: m.Decide | m.Tactic, visit: Callable[[Contest], None]
+def contenders(
+    code: Emitter,
+    action: m.Action,
+    line: m.Decide | m.Tactic,
+    visit: Callable[[Contest], None],
+    begun: Contest | None = None,
+    at_each_first: Callable[[], None] | None = None,
 ) -> Contest:
     """Visits each whole action that is the best so far. Tests and ranks come as early as they can."""
     when, ranks = line.when, line.ranks
-    parameters, contest = action.routine.parameters, Contest(code, ranks)
+    parameters, contest = action.routine.parameters, begun or Contest(code, ranks)
     tests = windows.tests_by_place(action, action.requirements + m.conjuncts(when))
     places = [0]
     for rank in ranks:
         places.append(max(places[-1], m.needs(action.routine, rank)))
 
     def bind(place: int, value: Value) -> None:
+        if place == 1 and at_each_first:
+            at_each_first()
         if place:
             code.bound[parameters[place - 1]] = code.pin(value)
         with code.block() as unfit:
@@ -122,7 +140,7 @@ def _contenders(
     return contest
 
 
-def _keep_arguments(code: Emitter, action: m.Action) -> None:
+def keep_arguments(code: Emitter, action: m.Action) -> None:
     for place, parameter in enumerate(action.routine.parameters):
         windows.keep_argument(code, action, place, code.bound[parameter])
 
@@ -133,16 +151,16 @@ def decide(clause: m.Decide, code: Emitter) -> None:
 
     def keep(contest: Contest) -> None:
         with code.when(ir.op("<=", contest.ties, wanted)):
-            _keep_arguments(code, action)
+            keep_arguments(code, action)
 
-    code.emit(ir.Return(_contenders(code, action, clause, keep).ties))
+    code.emit(ir.Return(contenders(code, action, clause, keep).ties))
 
 
 def _follow(code: Emitter, tactics: Sequence[m.Tactic], attempt: Callable[[m.Tactic], None]) -> None:
     """Tries the lines in order. The first two parameters are the side, and whether it may pass."""
     me, verdict = code.parameters[0], code.local(SILENT)
     for tactic in tactics:
-        with code.scope(), code.block() as inapt:
+        with code.scope(), weighing.excused(code), code.block() as inapt:
             code.bound[tactic.me] = me
             scalars.branch(code, tactic.applies, False, inapt)
             code.set(verdict, NOTHING_FITS)
@@ -161,19 +179,19 @@ def _best_action(tactic: m.Tactic, code: Emitter) -> None:
 
     def keep(contest: Contest) -> None:
         with code.when(contest.wins_toss()):
-            _keep_arguments(code, action)
+            keep_arguments(code, action)
 
-    code.emit(ir.Return(_contenders(code, action, tactic, keep).ties))
+    code.emit(ir.Return(contenders(code, action, tactic, keep).ties))
 
 
-def _for_window(menu: Menu, code: Emitter) -> None:
+def for_window(menu: Menu, code: Emitter) -> None:
     def attempt(tactic: m.Tactic) -> None:
         assert tactic.action is not None
         name = f"strategy for {tactic.action.name}, line {tactic.span.line}"
         found = code.helper(_best_action, code.parameters[0], of=(tactic,), name=name, span=tactic.span)
         code.return_if(found, code.unit.number_of(tactic.action))
 
-    _follow(code, menu.tactics, attempt)
+    _follow(code, [line for line in menu.tactics if not line.resort], attempt)
 
 
 def _for_choice(asked: m.Ask, named: tuple[m.Variable, ...], code: Emitter) -> None:
@@ -198,16 +216,18 @@ def _consulted(code: Emitter, side: Value, seat: Value, ask: Callable[[], Value]
         code.store(Slot.VIEWER, side)
         code.store(Slot.STREAM, choices.bot_stream(code, seat))
         code.set(verdict, ask())
+        weighing.stop_trying(code)
         code.store(Slot.VIEWER, 0)
     return verdict
 
 
-def in_window(code: Emitter, menu: Menu, side: Value, seat: Value, may_pass: Value) -> Value:
+def in_window(code: Emitter, menu: Menu, side: Value, seat: Value, may_pass: Value, closes: Value) -> Value:
     """The number of the action that the strategy takes, with its arguments in place; or less than 0."""
     name = f"strategy during {menu.window.name}"
-    return _consulted(
-        code, side, seat, lambda: code.helper(_for_window, side, may_pass, of=(menu,), name=name)
-    )
+    follow, given = for_window, [side, may_pass]
+    if any(line.resort for line in menu.tactics):
+        follow, given = planning.in_window, [side, may_pass, closes]
+    return _consulted(code, side, seat, lambda: code.helper(follow, *given, of=(menu,), name=name))
 
 
 def in_choice(code: Emitter, asked: m.Ask, side: Value, seat: Value, options: Value) -> Value:

@@ -147,7 +147,8 @@ def _answer(code: Emitter) -> None:
     (area, is_final), unit = code.parameters, code.unit
     favourite, advised = code.local(_NO_FAVOURITE), code.space(8 * 8)
     members = _Members(code, favourite)
-    if unit.advised:
+    is_advised = ir.has_bit(ir.load(Slot.ADVISED), storage.seat_of(code, ir.load(Slot.CHOOSER)))
+    with code.when(is_advised if unit.trying else int(unit.advised)):
         _reply(code, SUGGEST)
         members.note_advice()
         code.set(favourite, ir.load(Slot.SUGGESTED))

@@ -106,6 +106,10 @@ class Gatherer:
         if header is None:
             self._lacks_header(parsed)
             return
+        if header.form == "bot":
+            hint = "Name a game, and seat this in it with --bot."
+            self._fail(error("header", header.span, "This file is a bot.", hint))
+            return
         self._open.append(path)
         if header.extends:
             self._base(header, header.extends, alone)
@@ -179,6 +183,11 @@ class Gatherer:
                     hint = "Only a file's first line does that, and an included file has no such line."
                     message = "This line says what kind of file this is."
                     self._found.problems.append(error("header", declared.span, message, hint))
+                case s.Plan():
+                    hint = "Seat its file with --bot. In a game, write a 'strategy'."
+                    self._found.problems.append(
+                        error("misplaced", declared.span, "A plan is for a bot's file.", hint)
+                    )
                 case s.Test():
                     self._check_modules(declared)
                     yield declared

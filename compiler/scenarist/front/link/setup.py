@@ -25,6 +25,8 @@ class Setup:
     variants: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    # The bots that are compiled with the game: each one's name, with the path of its file if it has one.
+    bots: tuple[tuple[str, str | None], ...] = ()
 
     def joined(self, other: Setup) -> Setup:
         return Setup(
@@ -32,6 +34,7 @@ class Setup:
             tuple(sorted({*self.variants, *other.variants})),
             tuple(dict.fromkeys(self.modules + other.modules)),
             tuple(sorted({*self.without, *other.without})),
+            tuple(dict.fromkeys(self.bots + other.bots)),
         )
 
     def __str__(self) -> str:

@@ -574,6 +574,27 @@ class Strategy(Declaration):
     tactics: tuple[Tactic | Modify, ...]
 
 
+class Term(Declaration):
+    sign: Word | None
+    points: Word
+    times: Node | None
+    when: Node | None
+
+
+class Scale(Clause):
+    verb: Word
+    on: Word
+    during: Word | None
+    each: Word | None
+    terms: tuple[Term, ...]
+
+
+class Plan(Declaration):
+    seat: Word | None
+    beside: Word | None
+    scales: tuple[Scale, ...] = ()
+
+
 # The fields that a rule's parts go to, where those are not its class's own in their order.
 PARTS = {
     "ranked": "head preferring order",
@@ -602,6 +623,7 @@ PARTS = {
     "moment": "moment on names when by endings",
     "any_moment": "when by endings",
     "strategy": "name description tactics",
+    "scale": "verb on names during each terms",
 }
 
 BY_RULE: dict[str, type[Syntax]] = {

@@ -55,6 +55,7 @@ _BEFORE_AN_EXPRESSION = frozenset(
 _LISTS = frozenset(
     {"names", "columns", "members", "keys", "traits", "parameters", "choices", "entries", "binders", "loops"}
     | {"moments", "tactics", "endings", "strings", "setups", "rows", "arguments", "subjects", "changes"}
+    | {"scales", "terms"}
 )
 
 _UNSORTED = ("table", "extension", "board", "rule", "spell", "forces", "victory", "variant", "condition")

@@ -12,6 +12,7 @@ from scenarist.front.typecheck.symbols import Symbols
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.folding import folded
+from scenarist.language.plans import Opening
 from scenarist.language.types import TRUTH, Ref, SetOf
 from scenarist.support.diagnostics import error
 
@@ -60,7 +61,12 @@ def advised(scope: Scope, asked: m.Ask) -> m.Ask:
         with scope.report.recovering():
             made = tactic(replace(scope, names=names), line)
             tactics.append(replace(made, of_whole=several is not None and line.on == several.whole.name))
-    return replace(asked, tactics=tuple(tactics))
+    others = [one for one in scope.names.values() if one and one in named and one.name not in (*chosen, "me")]
+    option, known = (several.member, (*others, several.whole)) if several else (asked.variable, (*others,))
+    places = (scope.clause.rule if scope.clause else "", scope.routine.name if scope.routine else "")
+    asked = replace(asked, tactics=tuple(tactics))
+    scope.symbols.openings.append(Opening(option, known, tuple(filter(None, places)), asked))
+    return asked
 
 
 def action_named(symbols: Symbols, line: s.Tactic) -> m.Action | None:

@@ -16,6 +16,7 @@ from scenarist.front.typecheck.switches import Switches
 from scenarist.front.typecheck.watcher import Watcher
 from scenarist.language import tree as m
 from scenarist.language.ops import Members
+from scenarist.language.plans import Opening
 from scenarist.language.types import Table
 from scenarist.support.diagnostics import Report, ScenarioError, Span, error, suggest
 
@@ -97,6 +98,7 @@ class Symbols:
         self.strategy: list[s.Tactic] = []
         self.tactics: list[m.Tactic] = []
         self.has_strategy = False
+        self.openings: list[Opening] = []
         self.asks_who_knows = False
         self.suppositions: list[m.Supposing] = []
         # For each history, the fingerprint of the position as it stands.

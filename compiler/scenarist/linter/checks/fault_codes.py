@@ -221,3 +221,9 @@ INTERNAL = _mishap(
         happened.
     """,
 )
+STALE_PLAN = _mishap(
+    "stale-plan",
+    severity="note",
+    finds="A line of a bot's file no longer fits the game.",
+    why="The rules have changed since it was learned. The bot plays without that line.",
+)

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from scenarist.runtime.compiled import tables as t
 from scenarist.runtime.compiled.ir import mix
 from scenarist.runtime.compiled.records import plain, reader
-from scenarist.support.diagnostics import Place
+from scenarist.support.diagnostics import Diagnostic, Place
 
 FORMAT = 2
-_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful", "hints")
+_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful", "hints", "notes")
 
 
 class Hints(NamedTuple):
@@ -47,9 +47,12 @@ class Game:
     # Only in a build for tests, and in one for `lint --play`. Neither is ever stored.
     testing: t.Testing | None = None
     probe: int | None = None
+    # Only in a build for learning, which is never stored either.
+    gauges: t.Gauges | None = None
     tally: t.Tally
     # If endings give scores, the address of the first side's. Each takes 8 bytes.
     scores: int | None = None
+    plans: t.Plans | None = None
     layout: t.MemoryMap
     strings: tuple[str, ...]
     # `place` and `site` read these.
@@ -70,6 +73,8 @@ class Game:
     is_forgetful: bool = False
     # Only in an optimized build that comes straight from the compiler.
     hints: Hints | None = None
+    # What no longer applies of the bots' files.
+    notes: tuple[Diagnostic, ...] = ()
 
     @staticmethod
     def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":

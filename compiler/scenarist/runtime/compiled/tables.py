@@ -156,6 +156,29 @@ class Tally(NamedTuple):
     figures: tuple[FigureTrack, ...]
 
 
+class Plans(NamedTuple):
+    # The address of the weights: so many slots of 4 bytes for each side, after as many that stay 0.
+    weights: int
+    slots: int
+    # The address of a word that the host changes whenever it changes any weight.
+    stamp: int
+    # For each bot, and each seat that it has a plan for: the slots that are not 0, with their figures.
+    bots: Mapping[str, Mapping[str, tuple[tuple[int, int], ...]]]
+
+
+class Gauges(NamedTuple):
+    """The addresses that only a build for learning has."""
+
+    # Where the next record goes, or 0; the word after it holds where the room ends.
+    cursor: int
+    # A word for each slot: the work that its term has taken.
+    work: int
+    # The work of all decisions so far.
+    spent: int
+    # The tally of the game in play.
+    tally: int
+
+
 class MemoryMap(NamedTuple):
     """The size of memory, and the address at which each part starts."""
 

@@ -121,7 +121,7 @@ def text_for_file(game: Game) -> str:
 
 @without_collecting()
 def _check(game: Game, functions: list[dict[str, Any]]) -> None:
-    for check in (_check_memory, _check_tables, _check_tally, _check_formulas):
+    for check in (_check_memory, _check_tables, _check_tally, _check_plans, _check_formulas):
         check(game)
     _check_code(game, functions)
 
@@ -260,6 +260,19 @@ def _check_tally(game: Game) -> None:
         _is_index(tally.totals, room + 1) and tally.totals > HEADER_END and tally.totals % 8 == 0,
         "tally",
     )
+
+
+def _check_plans(game: Game) -> None:
+    if plans := game.plans:
+        end = plans.weights + 4 * plans.slots * (len(game.sides) + 1)
+        _need(plans.slots > 0 and game.layout.world_end <= plans.weights < end <= game.layout.stack, "bots")
+        _need(game.layout.world_end <= plans.stamp <= game.layout.stack - 8 and plans.stamp % 8 == 0, "bots")
+        for seats in plans.bots.values():
+            _need(seats.keys() <= set(game.seats), "bots")
+            entries = (entry for weights in seats.values() for entry in weights)
+            _need(
+                all(_is_index(slot, plans.slots) and abs(weight) < 2**31 for slot, weight in entries), "bots"
+            )
 
 
 def _check_code(game: Game, functions: list[dict[str, Any]]) -> None:

@@ -1,0 +1,1 @@
+"""Learns bots: proposes figures to weigh, screens them in play, and evolves their weights."""

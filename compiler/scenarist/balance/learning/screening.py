@@ -1,0 +1,175 @@
+"""Keeps the features that vary, repeat no other and are not too dear, and gives each a natural unit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from scenarist.balance.learning.features import Feature
+from scenarist.balance.learning.plans import Catalogue, Integers, Scale
+from scenarist.balance.learning.surveys import Sample
+from scenarist.language import plans as p
+
+_MOST_RECORDS = 3000
+# Of two features that go together more closely than this, only the nearer is kept.
+_SAME = 0.97
+# Beside a strategy, a plan does not look through more options than this for one to take by itself.
+_MOST_OPTIONS_BESIDE = 60
+# The work in a game that one feature may always take, beside a strategy and without one.
+_AFFORDED = {True: 2_000_000, False: 60_000_000}
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A term whose weight can be turned."""
+
+    term: str
+    # The knobs of one feature's rows have the same number here. The constant's is 0.
+    family: int
+    # The usual figure, and how far it usually is from that.
+    middle: float
+    spread: float
+    # The terms whose weights make up for its going with them, and by how much.
+    offsets: tuple[tuple[str, float], ...] = ()
+    depth: int = 0
+    # The work that it takes in a game.
+    work: int = 0
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The knobs of one list of terms."""
+
+    scale: Scale
+    knobs: tuple[Knob, ...]
+    # The points that make a difference here; and where it starts, in those units.
+    unit: float
+    rest: float
+    # How many decisions of a game it has a say in.
+    decisions: float
+
+
+def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
+    screens = (_Screen(catalogue, *both, max(work // 12, _AFFORDED[beside])) for both in samples.items())
+    return [panel for screen in screens for panel in screen.panels(beside)]
+
+
+def _spread(column: Integers) -> float:
+    """Of the middle of the figures where that tells, so that a few far ones count for little."""
+    ordered, size = np.sort(column), len(column)
+    middle = (int(ordered[size * 19 // 20]) - int(ordered[size // 20])) / 3
+    whole = sqrt(max(0, size * int((column * column).sum()) - int(column.sum()) ** 2)) / size
+    return whole and max(min(middle, whole) or whole, 0.5)
+
+
+class _Screen:
+    def __init__(self, catalogue: Catalogue, scale: Scale, sample: Sample, afforded: int) -> None:
+        self._scale, self._sample, self._afforded = scale, sample, afforded
+        self._candidate = catalogue.candidates[scale.heading]
+        decisions = np.concatenate(sample.decisions)
+        numbers = np.cumsum(np.concatenate([[0], decisions[1:] != decisions[:-1]]))
+        self._crowd = len(numbers) / (int(numbers[-1]) + 1)
+        kept = numbers % -(-len(numbers) // _MOST_RECORDS) == 0
+        self._figures, self._starts = (
+            np.concatenate(sample.figures)[kept],
+            np.concatenate(sample.starts)[kept],
+        )
+        firsts, ends = (np.searchsorted(numbers[kept], numbers[kept], side) for side in ("left", "right"))
+        places, sizes = np.arange(len(firsts)), ends - firsts
+        # For each option, another of the same decision, if there is one.
+        self._others, self._has_other = firsts + (places - firsts + sizes // 2) % sizes, sizes > 1
+
+    def panels(self, beside: bool) -> Iterator[Panel]:
+        verb = self._scale.verb
+        if verb == "prefer":
+            yield from self._panel(self._scale, self._gap(), 0, among_options=True)
+            yield from self._panel(self._scale._replace(verb="avoid"), p.POINTS, -1.0)
+        elif verb == "adjust" or not beside:
+            yield from self._panel(self._scale, p.POINTS, 0)
+        elif self._crowd <= _MOST_OPTIONS_BESIDE:
+            # The best of many is above 0 more often than any one is.
+            yield from self._panel(self._scale, p.POINTS, -0.75 - 0.25 * int(self._crowd).bit_length())
+
+    def _gap(self) -> float:
+        """How far the written strategy's ranks are usually apart."""
+        gaps = np.sort(np.abs(self._starts - self._starts[self._others]))
+        gaps = gaps[gaps > 0]
+        return max(p.POINTS, int(gaps[len(gaps) // 3])) if len(gaps) else p.POINTS
+
+    def _work(self, feature: Feature) -> int:
+        sample, slot = self._sample, self._sample.place.work_slots[feature.text]
+        each = p.MOST_WORK_SURVEYED if slot in sample.too_dear else sample.work[slot] / max(1, sample.timed)
+        return int((10 + each) * sample.options / max(1, sample.games))
+
+    def _columns(self) -> Iterator[tuple[Feature, Integers]]:
+        for feature in sorted(self._candidate.features, key=lambda one: one.depth):
+            if (place := self._sample.place.columns.get(feature.text)) is not None:
+                column = self._figures[:, place]
+                if not (column == p.UNKNOWN).any() and self._work(feature) <= self._afforded:
+                    yield feature, np.where(column == p.NO_FIGURE, 0, column)
+
+    def _panel(self, scale: Scale, unit: float, rest: float, among_options: bool = False) -> Iterator[Panel]:
+        def varying(column: Integers) -> Integers:
+            differences: Integers = column - (column[self._others] if among_options else column[0])
+            return differences[self._has_other] if among_options else differences
+
+        columns = [(one, column) for one, column in self._columns() if varying(column).any()]
+        unlike = _unlike([varying(column) for _, column in columns], [bool(one.rows) for one, _ in columns])
+        kept = {
+            one.text: (one, column) for (one, column), is_new in zip(columns, unlike, strict=True) if is_new
+        }
+        knobs = [] if among_options else [Knob("", 0, 0, 1)]
+        for family, (feature, column) in enumerate(kept.values(), 1):
+            if feature.rows:
+                rows, counts = np.unique(column[column > 0], return_counts=True)
+                for row, many in zip(rows.tolist(), counts.tolist(), strict=True):
+                    middle = 0 if among_options else many / len(column)
+                    knobs.append(
+                        Knob(feature.term(feature.rows[row - 1]), family, middle, 1, depth=feature.depth)
+                    )
+                continue
+            middle, offsets = 0 if among_options else int(column.sum()) / len(column), []
+            for factor, figures in (kept[text] for text in feature.factors if text in kept):
+                offsets.append((factor.term(), slope := _slope(column, figures)))
+                column = column - np.rint(slope * figures).astype(np.int64)
+            if spread := _spread(varying(column)):
+                knobs.append(
+                    Knob(
+                        feature.term(),
+                        family,
+                        middle,
+                        spread,
+                        (*offsets,),
+                        feature.depth,
+                        self._work(feature),
+                    )
+                )
+        if knobs:
+            decisions = self._sample.options / self._crowd / max(1, self._sample.games)
+            yield Panel(scale, tuple(knobs), unit, rest, decisions)
+
+
+def _slope(column: Integers, on: Integers) -> float:
+    size, total = len(on), int(on.sum())
+    variance = size * int((on * on).sum()) - total**2
+    return (size * int((column * on).sum()) - total * int(column.sum())) / variance if variance else 0
+
+
+def _unlike(columns: list[Integers], are_rows: list[bool]) -> list[bool]:
+    """Whether each says something that no earlier one does. Sums of small whole numbers are exact."""
+    if not columns:
+        return []
+    table = np.array(columns, np.float64)
+    sums, size = table.sum(axis=1), table.shape[1]
+    together = size * (table @ table.T) - np.outer(sums, sums)
+    scatter = np.sqrt(np.diag(together))
+    is_close = np.abs(together) > _SAME * np.outer(scatter, scatter)
+    kept: list[int] = []
+    for place, is_row in enumerate(are_rows):
+        twins = (other for other in kept if is_close[place, other] and are_rows[other] == is_row)
+        if not any(not is_row or (columns[other] == columns[place]).all() for other in twins):
+            kept.append(place)
+    return [place in kept for place in range(len(columns))]

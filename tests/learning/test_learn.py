@@ -1,0 +1,154 @@
+"""`learn`, on small games whose best play is known; and under `--full`, on the bundled ones."""
+
+import json
+
+import pytest
+from scratch import command, game_file
+
+from scenarist import pipeline
+from scenarist.balance.learning.arena import Arena
+from scenarist.balance.learning.course import Course
+from scenarist.balance.learning.plans import Plan
+from scenarist.balance.learning.training import Lesson, School
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
+
+# The written strategy buys by price. Amber is the bargain, and the hoard is nothing that a seat can see.
+FAIR = """
+table Ware(price: 1..9, worth: 0..20):
+  | name  | price | worth |
+  | salt  | 2     | 2     |
+  | amber | 3     | 6     |
+  | silk  | 6     | 6     |
+field Side.gold: 0..20 = 12
+field Side.goods: 0..99
+var lucky: Ware or none, hidden
+window market
+action buy(ware: Ware) during market:
+  require ware.price <= actor.gold
+  actor.gold -= ware.price
+  actor.goods += ware.worth + roll(d4)
+procedure play:
+  lucky = random(Ware)
+  for side in Side: offer market to side until pass
+  only(side in Side preferring highest side.goods) wins "richest"
+  draw "level"
+value is_lucky(ware: Ware) = ware == lucky
+strategy "Buy the dearest":
+  choose buy(ware): prefer highest ware.price
+"""
+
+
+@pytest.fixture(scope="module")
+def fair(tmp_path_factory):
+    return game_file(tmp_path_factory.mktemp("fair"), FAIR)
+
+
+@pytest.fixture(scope="module")
+def school(fair):
+    with Arena(fair) as arena:
+        yield School(arena)
+
+
+def learned(school, **lesson):
+    course = Course(school, Lesson(**{"seats": ("red",), "games": 3000, "seed": 1, **lesson}))
+    course.run()
+    return course
+
+
+def share(target, bots, seat, games, setup=pipeline.AS_WRITTEN):
+    game = pipeline.load(target, pipeline.seating(setup, bots))
+    summary = simulate(game, games, 77, bots=bots_for(game, bots), jobs=2)
+    assert summary.faults == 0
+    return summary.wins[seat] / games
+
+
+def test_it_finds_the_bargain_tells_it_and_writes_a_bot_that_plays_it(fair):
+    done = command(
+        "learn",
+        fair,
+        "-o",
+        "bot.scn",
+        "--for",
+        "red",
+        "--games",
+        3000,
+        "--seed",
+        1,
+        "--json",
+        folder=fair.parent,
+    )
+    told = json.loads(done.stdout)
+    assert (done.returncode, told["file"]) == (0, "bot.scn")
+    assert 2800 <= told["games"] <= 3000
+    red = told["seats"]["red"]
+    assert red["before"]["low"] < 0.5 < red["before"]["high"]
+    assert red["plan"][0]["text"].startswith("buy: ")
+    assert red["plan"][0]["worth"]["low"] > 0.3
+    assert share(fair, [str(fair.parent / "bot.scn")], "red", 500) > 0.97
+
+
+@pytest.mark.parametrize("lesson", [{}, {"seats": ("red", "blue"), "opponents": None, "beside": False}])
+def test_the_file_plays_the_games_that_training_saw(school, fair, tmp_path, lesson):
+    course, arena = learned(school, **lesson), school.arena
+    (tmp_path / "bot.scn").write_text(course.text(['He said "so"']), encoding="utf-8")
+    (trained,) = arena.play([arena.bout(course.appraisals[0].plans, 5, 0, 300)])
+    game = pipeline.load(fair, pipeline.seating(pipeline.AS_WRITTEN, named := [str(tmp_path / "bot.scn")]))
+    seated = simulate(game, 300, 5, bots=bots_for(game, named))
+    assert game.notes == ()
+    assert seated.wins == {seat: sum(seat in one.result.winners for one in trained) for seat in game.seats}
+    assert seated.decisions == sum(one.decisions for one in trained)
+
+
+def test_a_seed_gives_the_same_bot_on_any_number_of_cores(school, fair):
+    with Arena(fair, jobs=3) as arena:
+        assert learned(School(arena)).text([]) == learned(school).text([]) != learned(school, seed=2).text([])
+
+
+def test_a_secret_is_no_feature(school):
+    proposed = school.arena.catalogue.candidates["buy(ware)"].features
+    assert "is_lucky(ware)" in [one.text for one in proposed]
+    assert not [
+        knob for panel in school.panels(("red",), True) for knob in panel.knobs if "lucky" in knob.term
+    ]
+
+
+def test_a_ban_outlasts_learning(school):
+    amber = next(pick for pick in school.surveys.picks("red") if pick.option == "amber")
+    plan = school.learn(Lesson(("red",), 1500, 1, starts={"red": Plan().without(amber)}))["red"]
+    (games,) = school.arena.play([school.arena.bout({"red": plan}, 1, 0, 200)])
+    # Six of salt are the best of the rest, and the strategy buys two of silk. Each side then passes.
+    assert {one.decisions for one in games} == {7 + 3}
+
+
+def test_ctrl_c_keeps_what_was_learned_so_far(school):
+    course, played = Course(school, Lesson(("red",), 100_000, 1)), []
+
+    def stop_soon(games):
+        played.append(games)
+        if sum(played) > 9000:
+            raise KeyboardInterrupt
+
+    course.run(stop_soon)
+    assert course.interrupted
+    assert 0 < course.games <= sum(played)
+    assert "buy(ware):" in course.text([])
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["-o", "scratch.scn"], "exists already, and is a source file"),
+        (["-o", "bot.txt"], "ends in .scn"),
+        (["-o", "other.scn", "--for", "rde"], "Did you mean 'red'?"),
+    ],
+)
+def test_a_wrong_call_is_refused(fair, flags, words):
+    done = command("learn", fair, *flags, folder=fair.parent)
+    assert (done.returncode, words in done.stderr) == (2, True)
+
+
+def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):
+    with Arena(game_file(tmp_path, "")) as arena:
+        course = learned(School(arena), games=100)
+    assert course.text([]) == 'bot "Scratch: red"\n\nplan for red\n'
