@@ -1,0 +1,131 @@
+"""Times strategy decisions in the wargames, and compiling one to machine code, beside another checkout.
+
+    python tests/benchmarks/wargames.py OTHER/.venv/bin/python [--runs 5] [--only compile]
+
+All figures are processor time. The two take turns, and the ratio is the median of the pairs.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+# A target, its number of players, and the games in one run.
+GAMES = {
+    "Booty Raid": ("wizard-kings/booty-raid", None, 100),
+    "Total War for four": ("wizard-kings/total-war", 4, 8),
+    "hex and counter": ("examples/hex-and-counter", None, 80),
+    "Drakon": ("drakon", None, 1500),
+}
+COMPILED = "wizard-kings/booty-raid"
+EDITED = f'scenario "Longer" extends "{COMPILED}"\nset turn_limit = 12\n'
+
+
+def serve():
+    """Answers each line of input. It runs in either checkout, whose modules may have other names."""
+    from scenarist import pipeline
+
+    try:
+        from scenarist.balance import simulation
+        from scenarist.bots.seats import bots_for
+        from scenarist.front.link.setup import Setup
+        from scenarist.matches.match import Match
+
+        # The trial games with the log on are a fixed cost, and no part of a decision's.
+        simulation.with_log_if_it_faults, as_simulated = lambda job, _: job, {"knows": False}
+    except ImportError:
+        from scenarist.link.setup import Setup
+        from scenarist.play import simulation
+        from scenarist.play.bots import bots_for
+        from scenarist.play.match import Match
+
+        as_simulated = {}
+    loaded = {}
+    for target, players, games, seed in map(json.loads, sys.stdin):
+        if not games:
+            Match(pipeline.load(target), seed)
+            print(time.process_time(), flush=True)
+            continue
+        if target not in loaded:
+            setup = Setup(options=(("players", str(players)),)) if players else Setup()
+            loaded[target] = pipeline.load(target, setup, **as_simulated)
+        game, began = loaded[target], time.process_time()
+        bots = bots_for(game, ["strategy"])
+        decisions = simulation.simulate(game, games, seed, bots=bots, max_decisions=3000).decisions
+        print((time.process_time() - began) / decisions * 1e6, flush=True)
+
+
+class Checkout:
+    def __init__(self, python, folder):
+        self.python, self.folder, self.caches = python, folder, 0
+        self.renew()
+
+    def renew(self):
+        """An empty cache. Bytecode is kept, as after an install."""
+        self.caches += 1
+        self.settings = {**os.environ, "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode")}
+        self.settings |= {"SCENARIST_CACHE": str(self.folder / str(self.caches)), "PYTHONDONTWRITEBYTECODE": ""}
+
+    def started(self):
+        command = [self.python, __file__, "--serve"]
+        return subprocess.Popen(command, stdin=-1, stdout=-1, text=True, env=self.settings)
+
+    def compile(self, target):
+        with self.started() as process:
+            return ask(process, str(target), None, 0, 1)
+
+
+def ask(process, *request):
+    print(json.dumps(request), file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
+def report(title, unit, pairs):
+    theirs, ours = map(statistics.median, zip(*pairs, strict=True))
+    ratio = statistics.median(now / before for before, now in pairs)
+    print(f"| {title} | {theirs:.3g} {unit} | {ours:.3g} {unit} | {ratio:.2f} |", flush=True)
+
+
+def time_decisions(checkouts, runs):
+    with checkouts[0].started() as theirs, checkouts[1].started() as ours:
+        for title, job in GAMES.items():
+            pairs = [(ask(theirs, *job, seed), ask(ours, *job, seed)) for seed in range(runs + 1)]
+            report(title, "µs", pairs[1:])
+
+
+def time_compiling(checkouts, runs, copy):
+    cold, edited = [], []
+    for checkout in checkouts:
+        checkout.compile("classics/pig")
+    copy.write_text(EDITED, encoding="utf-8")
+    for _ in range(runs):
+        for checkout in checkouts:
+            checkout.renew()
+        cold.append([checkout.compile(COMPILED) for checkout in checkouts])
+        edited.append([checkout.compile(copy) for checkout in checkouts])
+    report("compile Booty Raid, empty cache", "s", cold)
+    report("compile a variation of it next", "s", edited)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", help="the other checkout's Python")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--only", choices=("decisions", "compile"))
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        checkouts = [Checkout(given.other, Path(name, "theirs")), Checkout(sys.executable, Path(name, "ours"))]
+        print("| | other | this | ratio |\n|---|--:|--:|--:|")
+        if given.only != "compile":
+            time_decisions(checkouts, given.runs)
+        if given.only != "decisions":
+            time_compiling(checkouts, given.runs, Path(name, "raid.scn"))
+
+
+if __name__ == "__main__":
+    serve() if sys.argv[1:] == ["--serve"] else main()
