@@ -69,7 +69,10 @@ class Checkout:
         """An empty cache. Bytecode is kept, as after an install."""
         self.caches += 1
         self.settings = {**os.environ, "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode")}
-        self.settings |= {"SCENARIST_CACHE": str(self.folder / str(self.caches)), "PYTHONDONTWRITEBYTECODE": ""}
+        self.settings |= {
+            "SCENARIST_CACHE": str(self.folder / str(self.caches)),
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
 
     def started(self):
         command = [self.python, __file__, "--serve"]
@@ -119,7 +122,10 @@ def main():
     parser.add_argument("--only", choices=("decisions", "compile"))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        checkouts = [Checkout(given.other, Path(name, "theirs")), Checkout(sys.executable, Path(name, "ours"))]
+        checkouts = [
+            Checkout(given.other, Path(name, "theirs")),
+            Checkout(sys.executable, Path(name, "ours")),
+        ]
         print("| | other | this | ratio |\n|---|--:|--:|--:|")
         if given.only != "compile":
             time_decisions(checkouts, given.runs)

@@ -252,6 +252,25 @@ CASES = {
             fault(problem: no-option)
         """,
     ),
+    "sight, fuse follows figures into a formula, and drops a guard after a test of sight": (
+        """
+        field Side.card: 0..3 = 0, seen by it
+        value double(n: number) gives number = 2 * n
+        value low = b in Block where double(gold) > 9
+        value vast = b in Block where double(gold * 9000000) > 9
+        value strong(side: Side) = viewer sees side.card and side.card > 1 or side.card == 0
+        action bet during main: gold = count(low) + count(vast)
+        procedure play: offer main to red
+        strategy "Bet on a good card":
+          choose bet when strong(me)
+        """,
+        """
+        value low gives set of Block [harmless]:
+          return b in Block where double(gold) > 9 [harmless]
+        value strong'2(side: Side) gives yes or no:
+          return (sees(viewer(), side.card) and side.card > 1) or (side.card [guarded] == 0)
+        """,
+    ),
     "index alone answers only a first test": (
         """
         value first_test = count(b in Block where red == b.owner and b.at != none)

@@ -28,6 +28,7 @@ from scenarist.language.types import (
 # What is known beyond the declared types, by `_key`. None where a write could make it untrue.
 Known = dict[Hashable, Type] | None
 _MONOTONE: dict[str, Callable[[int, int], int]] = {"*": mul, "/": floordiv, "min": min, "max": max}
+_DEEPEST_LOOK = 3
 _NEED_A_MEMBER = (ops.MIN, ops.MAX, ops.FIRST, ops.LAST, ops.TAKE)
 
 
@@ -36,6 +37,11 @@ class Faults:
         self._program, self._recursive = program, analysis.recursive
         self._seen: set[m.Part] = set()
         self._risky: set[m.Part] = set()
+        # The guarded readings that no test of sight comes before.
+        self._unsighted: set[m.Part] = set()
+        self._calls: dict[tuple[m.Routine, *tuple[Type, ...]], tuple[Type, bool]] = {}
+        self._depth = 0
+        self._faulty: set[m.Routine] = set()
         self._results: dict[m.Routine, list[Type]] = {}
         # For each variable that a value assigns to, all that it may have held so far.
         self._held: dict[m.Variable, Type] = {}
@@ -49,8 +55,32 @@ class Faults:
         """Code that the build never reaches is not looked at, and so is not called harmless."""
         return type(part) in (m.Const, m.Local) or (part in self._seen and part not in self._risky)
 
+    def is_sighted(self, read: m.Read) -> bool:
+        """Whether it is only reached once `viewer sees` has held of its cell."""
+        return read in self._seen and read not in self._unsighted
+
+    def _call(self, value: m.Routine, kinds: list[Type], result: Type) -> tuple[Type, bool]:
+        """A formula that may fault for some numbers may be harmless for those that it is given."""
+        formula, given = self._program.formula(value), dict(zip(value.parameters, kinds, strict=True))
+        narrower: Known = {
+            name: kind for name, kind in given.items() if isinstance(kind, Number) and kind != name.type
+        }
+        if not self._may_fault(value):
+            return result, False
+        if formula is None or not narrower or value in self._recursive or self._depth >= _DEEPEST_LOOK:
+            return result, True
+        if (key := (value, *kinds)) not in self._calls:
+            # What holds for this call must not be said of the formula.
+            facts, self._seen, self._risky = (self._seen, self._risky), set(), set()
+            self._depth += 1
+            self._calls[key] = self._type(formula, narrower), formula in self._risky
+            self._depth -= 1
+            self._seen, self._risky = facts
+        kind, is_risky = self._calls[key]
+        return kind if isinstance(kind, Number) else result, is_risky
+
     def _may_fault(self, value: m.Routine) -> bool:
-        return value in self._recursive or not self._risky.isdisjoint(self._program.body(value))
+        return value in self._recursive or value in self._faulty
 
     def _search(self, *parts: m.Part) -> None:
         for part in parts:
@@ -66,6 +96,7 @@ class Faults:
                 if isinstance(part, m.Assign) and isinstance(part.target, m.Local):
                     self._held[part.target.variable] = part.target.variable.type
             self._block(self._program.body(value), {}, self._results[value])
+            self._faulty.update([] if self._risky.isdisjoint(self._program.body(value)) else [value])
         returned = self._results[value]
         return reduce(_hull, returned) if returned and value not in self._recursive else value.result
 
@@ -157,6 +188,8 @@ class Faults:
                 assert isinstance(part.start.type, SetOf)
                 is_dear = isinstance(cost, Number) and cost.high * part.start.type.most >= UNREACHABLE
                 return part.type, is_dear and part.goal is not None
+            case m.Read(guarded=True) if not (known and (ops.SEES, self._key(part)) in known):
+                self._unsighted.add(part)
             case m.Supposing():
                 # Nothing that is known of this world holds in that one.
                 self._search(*part.steps)
@@ -173,7 +206,7 @@ class Faults:
             case m.Read(), _:
                 may_be_none = any(isinstance(kind, Ref) and kind.optional for kind in kinds)
                 kind = part.type if may_be_none else part.field.type
-                return kind, part.guarded or (may_be_none and not part.lenient)
+                return kind, part in self._unsighted or (may_be_none and not part.lenient)
             case m.Binary(type=Number()), [left, Number() as right]:
                 by_zero = part.operator in ("/", "mod") and right.low <= 0 <= right.high
                 return _arithmetic(part.operator, left, right, part.type), by_zero
@@ -181,8 +214,7 @@ class Faults:
                 fits = _fits(kind, part.type)
                 return kind if fits and isinstance(kind, Number) else part.type, not fits
             case m.Call(routine=called), _ if called.kind == "value":
-                result = self._result(called) or part.type
-                return result, self._may_fault(called)
+                return self._call(called, kinds, self._result(called) or part.type)
             case m.Builtin(op=ops.SUM), [ListOf(Number(low, high), most)] if most < LONGEST_LIST:
                 return Number(min(low, 0) * most, max(high, 0) * most), False
             case m.Builtin(op=ops.MIN | ops.MAX), [ListOf(element), default]:
@@ -214,6 +246,8 @@ class Faults:
         match test:
             case m.Builtin(op=ops.NOT, arguments=[inner]):
                 return self._assuming(inner, not holds, known)
+            case m.Builtin(op=ops.SEES, arguments=[m.Builtin(op=ops.VIEWER), m.Read() as read]) if holds:
+                return _with(known, (ops.SEES, self._key(read)), test.type)
             case m.Binary(operator="and" | "or") if holds == (test.operator == "and"):
                 return self._assuming(test.right, holds, self._assuming(test.left, holds, known))
             case m.Binary(operator="==" | "!="):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, lru_cache, partial
 from typing import Literal
 
 from scenarist.analysis.effects import Analysis
@@ -39,6 +39,8 @@ _ENDLESS = Problem(
     f"This has gone round {MOST_ROUNDS:,} times with no decision.",
     "Make sure that the loop, or the rules that trigger each other, can stop.",
 )
+# Made again and again, so they are shared.
+_get, _in_frame = cache(ir.Get), lru_cache(2**12)(partial(ir.add, FRAME))
 
 
 @dataclass(frozen=True)
@@ -228,7 +230,7 @@ class Emitter:
         self.steps.append(step)
 
     def local(self, value: Value | None = None) -> Value:
-        made = ir.Get(self._locals)
+        made = _get(self._locals)
         self._locals += 1
         self._most_locals = max(self._most_locals, self._locals)
         if value is not None:
@@ -261,7 +263,7 @@ class Emitter:
 
     @property
     def top(self) -> Value:
-        return ir.add(FRAME, self._top)
+        return _in_frame(self._top)
 
     @contextmanager
     def scope(self) -> Iterator[None]:

@@ -14,6 +14,7 @@ from scenarist.codegen import (
     bitsets,
     builtins,
     containers,
+    holding,
     routines,
     scalars,
     search,
@@ -211,6 +212,12 @@ def fill(code: Emitter, things: m.Expr, kind: Collection, into: Value) -> None:
                 bitsets.store(code, into, bitsets.of(code, things))
             case m.Builtin() if things.op not in builtins.WALKERS:
                 builtins.FILLERS[things.op](code, things, kind, into)
+            case m.Convert(value=m.Builtin(op=ops.LIST) as listed) if isinstance(kind, SetOf):
+                containers.empty(code, kind, into)
+                add = partial(containers.include, code, kind.table, into)
+                for member in listed.arguments:
+                    with holding.keeping(code, [(kind, into)], member):
+                        _converted(code, things, scalars.scalar(code, member), add)
             case m.Convert():
                 containers.empty(code, kind, into)
                 add = partial(containers.append, code, kind, into, span=things.span, target=things.target)

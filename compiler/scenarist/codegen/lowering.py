@@ -17,7 +17,7 @@ from scenarist.language.program import Mode, Program
 from scenarist.language.types import TEXT, Collection, ListOf, SetOf, Table
 from scenarist.runtime.compiled import stored_code
 from scenarist.runtime.compiled import tables as t
-from scenarist.runtime.compiled.game import Game, Hints, compact
+from scenarist.runtime.compiled.game import Game, Hints
 from scenarist.runtime.compiled.memory import LOG_BYTES, QUEUE_ENTRIES, Slot
 from scenarist.runtime.compiled.records import reader
 from scenarist.support.limits import DEEPEST_CALL, LARGEST_MEMORY
@@ -60,7 +60,7 @@ def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[
         places=tuple(unit.places),
         sites=tuple(unit.sites),
         exports=unit.exported,
-        code=compact(stored_code.stored(unit.functions)),
+        code=stored_code.written(unit.functions),
         hints=_hints(unit) if mode.plays and mode.optimize else None,
     )
 

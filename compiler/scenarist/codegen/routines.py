@@ -57,7 +57,7 @@ def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
 def _case(routine: m.Routine, arguments: list[Value]) -> Value:
     case: Value = 0
     for parameter, argument in zip(routine.parameters, arguments, strict=True):
-        case = ir.op("+", ir.op("*", case, cases(parameter)), argument)
+        case = argument if case == 0 else ir.op("+", ir.op("*", case, cases(parameter)), argument)
     return case
 
 
@@ -86,7 +86,9 @@ def _from_cache(code: Emitter, routine: m.Routine, arguments: list[Value], into:
     with code.scope():
         case = code.pin(_case(routine, arguments) if has_own_entry else stamps.hashed(arguments))
         key = code.local(stamps.key(code, effects, 0 if has_own_entry else case))
-        number = case if has_own_entry else ir.op(">>", ir.op(">>", case, 1), 64 - entries.bit_length())
+        number = (
+            0 if entries == 1 else case if has_own_entry else ir.op(">>", case, 65 - entries.bit_length())
+        )
         entry = code.pin(ir.at(code.unit.area(routine, entries * size), number, size))
         is_heeded = ir.load(minds.heed(code)) if HEEDED in effects.reads else 0
         if shares_a_word(kind):

@@ -35,6 +35,7 @@ class Node:
     # The fields that hold nodes: those that `walk` enters, and with them those that only `mapped` does.
     CHILDREN: ClassVar[tuple[str, ...]] = ()
     BRANCHES: ClassVar[tuple[str, ...]] = ()
+    LAST_FIRST: ClassVar[tuple[str, ...]] = ()
 
     def _refuse(self, name: str, value: object = None) -> None:
         raise FrozenInstanceError(f"A node's '{name}' cannot change.")
@@ -55,6 +56,7 @@ def node(*children: str, aside: tuple[str, ...] = ()) -> Callable[[type[N]], typ
 
     def define(kind: type[N]) -> type[N]:
         kind.CHILDREN += children
+        kind.LAST_FIRST = kind.CHILDREN[::-1]
         kind.BRANCHES += children + aside
         # Without a text, `dataclass` spends long on making one.
         kind.__doc__ = kind.__doc__ or kind.__name__
@@ -758,7 +760,7 @@ def walk(*parts: Part) -> Iterator[Part]:
     while pending:
         part = pending.pop()
         yield part
-        for slot in part.CHILDREN[::-1]:
+        for slot in part.LAST_FIRST:
             child = getattr(part, slot)
             if type(child) is tuple:
                 pending += child[::-1]

@@ -16,10 +16,13 @@ from scenarist.language.types import TEXT, Collection, is_single
 
 # Costs are rough counts of steps.
 _USUAL_ROUNDS, _INDEXED_ROUNDS, _SEARCH_ROUNDS = 12, 3, 40
-_LOOK_UP, _DEAR, _VERY_DEAR = 8, 150, 1500
+_LOOK_UP, _DEAR_IF_LASTING, _DEAR, _VERY_DEAR = 8, 60, 150, 1500
 _MOST_ENTRIES, _MOST_ENTRIES_IF_VERY_DEAR, _MOST_BYTES = 2**13, 2**16, 2**20
 # Most results are stale by the next decision. In a small cache they crowd less out of the processor's own.
 _FEW_CASES, _PASSING_ENTRIES, _PASSING_ENTRIES_IF_VERY_DEAR = 512, 64, 256
+_FEW_INPUTS, _LASTING_ENTRIES = 3, 2048
+# Of more cases than this, few come up twice in one decision.
+_MANY_CASES = 4096
 
 
 def cache(program: Program, analysis: Analysis) -> Program:
@@ -91,13 +94,15 @@ class _Planner:
         wanted = cases(*value.parameters)
         most = _MOST_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _MOST_ENTRIES
         most = min(most, _MOST_BYTES // entry_size(value, "cached"))
-        if not self._settles(value) and wanted > _FEW_CASES:
-            most = min(most, _PASSING_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _PASSING_ENTRIES)
         if self._settles(value):
             pays = cost >= (_LOOK_UP + 2 if wanted <= most else _DEAR)
+        elif len(self._restless.intersection(effects.reads)) <= _FEW_INPUTS:
+            # With few inputs, a result is likely to last.
+            pays, most = cost >= _DEAR_IF_LASTING, min(most, _LASTING_ENTRIES)
         else:
             # Inlined, a query can stop at the first member that it needs.
-            pays = cost >= _DEAR and not (
-                isinstance(value.result, Collection) and self._weights.is_small(value)
-            )
+            is_fused = isinstance(value.result, Collection) and self._weights.is_small(value)
+            pays = cost >= (_VERY_DEAR if wanted > _MANY_CASES else _DEAR) and not is_fused
+            if wanted > _FEW_CASES:
+                most = min(most, _PASSING_ENTRIES_IF_VERY_DEAR if cost >= _VERY_DEAR else _PASSING_ENTRIES)
         return 0 if not (pays and most) else wanted if wanted <= most else 1 << most.bit_length() - 1

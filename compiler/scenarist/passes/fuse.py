@@ -12,11 +12,12 @@ from scenarist.language import tree as m
 from scenarist.language.program import Program
 from scenarist.language.types import ListOf, SetOf
 
-_MARKED = frozenset({m.Query, m.Convert, m.Openly, m.Search, m.Definition, m.Ask})
+_MARKED = frozenset({m.Query, m.Convert, m.Openly, m.Search, m.Definition, m.Ask, m.Read})
 
 
 def fuse(program: Program, analysis: Analysis) -> Program:
-    is_harmless = Faults(program, analysis).is_harmless
+    faults = Faults(program, analysis)
+    is_harmless = faults.is_harmless
 
     def marked(part: m.Node) -> m.Node:
         # The facts are about `part`, and not about the `new` node that holds the marks inside it.
@@ -24,6 +25,8 @@ def fuse(program: Program, analysis: Analysis) -> Program:
         if type(new) not in _MARKED:
             return new
         match part, new:
+            case m.Read(guarded=True), m.Read() if faults.is_sighted(part):
+                return m.unmarked(new)
             case m.Query(where=where), m.Query():
                 tests = len([*takewhile(is_harmless, m.conjuncts(where))])
                 return replace(new, harmless=is_harmless(part), harmless_tests=tests)

@@ -4,7 +4,6 @@ The count is kept in registers, which no file can name. It starts again only whe
 to a later decision or game, and the host has said how many of those there may be.
 """
 
-import json
 from enum import IntEnum
 
 from scenarist.runtime.compiled import ir, meter, search_notes, stored_code
@@ -76,7 +75,7 @@ def _entry(export: str, number: int, parameters: int, allowance: int) -> Functio
 @without_collecting()
 def runnable(game: Game, allowance: int) -> tuple[list[Function], dict[str, int]]:
     """The functions and exports for an engine: guarded, if the game came from a compiled or saved file."""
-    functions = stored_code.read(json.loads(game.code), len(game.sites), limited=False)
+    functions = stored_code.functions_in(game.code, len(game.sites))
     exports = dict(game.exports)
     if game.is_foreign:
         meter.add_counters(functions, _Counter(len(functions)))

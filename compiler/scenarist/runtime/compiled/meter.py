@@ -5,7 +5,7 @@ charged to whatever runs it. So a count is never less than the work done, and ma
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Function, Step, Value
@@ -14,9 +14,12 @@ from scenarist.runtime.compiled.ir import Function, Step, Value
 _UNCOUNTED = 4000
 # Inside counted code, a step that can do more than this is charged only if it is reached.
 _DEAR = 150
+# An innermost loop that can do no more than this adds to the count, but leaves others to check it.
+_UNCHECKED = 100_000
 _ROUND, _CALL = 8, 8
 _BYTES_A_STEP = 3  # As a shift.
 _NESTING, _MOVING = (ir.If, ir.Block), (ir.Copy, ir.Clear)
+_BRANCHING = frozenset({ir.Load, ir.Binary, ir.Unary, ir.Cond, ir.Random, ir.Register})
 
 # A step, the most that it does uncounted, and the same for the steps inside an `If` or a `Block`.
 Costed = tuple[Step, int, "list[Costed] | None"]
@@ -44,11 +47,14 @@ class _Meter:
         self._work: dict[int, int | None] = {}
         self._recursive: set[int] = set()
         self._spare: dict[int, int] = {}
+        # How often an unchecked loop has been met, and the functions that lead to one.
+        self._unchecked, self._lax = 0, set[int]()
 
     def of_function(self, number: int) -> int:
         if number not in self._work:
             self._work[number], function = None, self._functions[number]
-            body = self._steps(number, function.body)
+            unchecked, body = self._unchecked, self._steps(number, function.body)
+            self._lax.update([number] * (self._unchecked > unchecked))
             work = _total(body) + function.locals // 8
             if work > _UNCOUNTED or number in self._recursive:
                 function.body, work = self._counted(number, None, body, work), 0
@@ -57,21 +63,24 @@ class _Meter:
             self._work[number] = work
         if self._work[number] is None:
             self._recursive.add(number)
+        self._unchecked += number in self._lax
         return _CALL + (self._work[number] or 0)
 
-    def _values(self, parts: Iterable[object]) -> int:
+    def _values(self, parts: Iterable[Any]) -> int:
         work = 1
         for part in parts:
-            if type(part) is ir.Call:
-                work += self._values(part.arguments) + self.of_function(part.function)
-            elif isinstance(part, tuple) and type(part) is not ir.Get:
+            if (kind := type(part)) in _BRANCHING:
                 work += self._values(part)
+            elif kind is ir.Call:
+                work += self._values(part.arguments) + self.of_function(part.function)
         return work
 
     def _steps(self, number: int, steps: Sequence[Step]) -> list[Costed]:
         out: list[Costed] = []
         for step in steps:
-            if isinstance(step, _NESTING):
+            if type(step) is ir.Set or type(step) is ir.Store:
+                out.append((step, self._values(step), None))
+            elif isinstance(step, _NESTING):
                 inner = self._steps(number, step.body)
                 out.append((step, self._values(step) + _total(inner), inner))
             elif isinstance(step, ir.Loop):
@@ -85,12 +94,15 @@ class _Meter:
         return out
 
     def _loop(self, number: int, label: int, steps: list[Step]) -> Costed:
-        body = self._steps(number, steps)
-        each = _ROUND + _total(body)
+        unchecked, body = self._unchecked, self._steps(number, steps)
+        each, is_innermost = _ROUND + _total(body), self._unchecked == unchecked
         work = self._counter.uncounted(number, label, each)
-        if work is not None and work <= max(_UNCOUNTED, each):
+        # Rounds that are limited in another way may be very many.
+        if work is not None and work <= max(_UNCOUNTED, each) and (is_innermost or work >= each):
             return ir.Loop(label, _plain(body)), work, None
-        return ir.Loop(label, self._counted(number, label, body, each)), 1, None
+        is_checked = work is None or work > _UNCHECKED or not is_innermost
+        self._unchecked += not is_checked
+        return ir.Loop(label, self._counted(number, label, body, each, is_checked)), 1, None
 
     def _sized(self, number: int, step: ir.Copy | ir.Clear) -> list[Costed]:
         """A copy whose size is known only as it runs."""
@@ -106,9 +118,12 @@ class _Meter:
         ]
         return [(one, self._values(step) if one is steps[0] else 1, None) for one in steps]
 
-    def _counted(self, number: int, label: int | None, body: list[Costed], work: int) -> list[Step]:
+    def _counted(
+        self, number: int, label: int | None, body: list[Costed], work: int, is_checked: bool = True
+    ) -> list[Step]:
         steps, charged = self._charged(body)
-        return [*self._counter.spend(work - charged), *self._counter.check(number, label), *steps]
+        check = self._counter.check(number, label) if is_checked else []
+        return [*self._counter.spend(work - charged), *check, *steps]
 
     def _charged(self, body: list[Costed]) -> tuple[list[Step], int]:
         """The steps with the dear ones charged where they stand, and how much that covers."""
@@ -135,7 +150,7 @@ def _around(step: Step, body: list[Step]) -> Step:
 
 
 def _total(body: list[Costed]) -> int:
-    return sum(work for _, work, _ in body)
+    return sum([work for _, work, _ in body])
 
 
 def _plain(body: list[Costed]) -> list[Step]:

@@ -1,5 +1,6 @@
 """The IR as a file holds it. Reading it checks that it can touch nothing but the game's own memory."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -11,37 +12,51 @@ from scenarist.support import limits
 _DEEPEST = 1000
 _NODES_A_STEP = 8
 _get = cache(ir.Get)
+_LATEST: dict[str, list[Function]] = {}
 
 
 class BadCode(Exception):
     pass
 
 
-def stored(functions: Sequence[Function]) -> list[dict[str, object]]:
-    return [
-        {"name": f.name, "parameters": f.parameters, "locals": f.locals, "body": _plain(f.body)}
+def written(functions: Sequence[Function]) -> str:
+    """As JSON. The functions are kept for the first who asks for them again, who mostly follows at once."""
+    texts = (
+        f'{{"name":{json.dumps(f.name)},"parameters":{f.parameters},"locals":{f.locals},"body":{_text(f.body)}}}'
         for f in functions
-    ]
+    )
+    text = f"[{','.join(texts)}]"
+    _LATEST.clear()
+    _LATEST[text] = [Function(f.name, f.parameters, f.locals, f.body) for f in functions]
+    return text
 
 
-def _plain(node: Value | Step | list[Step]) -> object:
+def functions_in(code: str, sites: int) -> list[Function]:
+    """Of code that has been verified, or needs no verifying. The caller may change them."""
+    return _LATEST.pop(code, None) or read(json.loads(code), sites, limited=False)
+
+
+def _text(node: Any) -> str:
     """Each node becomes a list that starts with its sign, or else its kind. The commonest come first."""
+    kind = type(node)
+    if kind is int:
+        return f"{node}"
+    if kind is ir.Get:
+        return f'["get",{node[0]}]'
+    if kind is ir.Binary:
+        return f'["{node[0]}",{_text(node[1])},{_text(node[2])}]'
+    if kind is ir.Set:
+        return f'["set",{node[0]},{_text(node[1])}]'
+    if kind is list:
+        return f"[{','.join([_text(step) for step in node])}]"
+    if kind is ir.Load:
+        return f'["load",{node[0]},{_text(node[1])},{node[2]:d}]'
+    if kind is ir.Unary:
+        return f'["{node[0]}",{_text(node[1])}]'
     if isinstance(node, int):
-        return node
-    if type(node) is ir.Get:
-        return "get", node.local
-    if type(node) is ir.Binary:
-        return node.sign, _plain(node.left), _plain(node.right)
-    if type(node) is ir.Load:
-        return "load", node.size, _plain(node.base), node.offset
-    match node:
-        case list():
-            return [_plain(step) for step in node]
-        case ir.Unary():
-            return node.sign, _plain(node.operand)
-        case ir.Call():
-            return "call", node.function, *map(_plain, node.arguments)
-    return type(node).__name__.lower(), *map(_plain, node)  # type: ignore[arg-type]
+        return f"{node:d}"
+    parts = [node[0], *node[1]] if kind is ir.Call else node
+    return f'["{kind.__name__.lower()}",{",".join([_text(part) for part in parts])}]'
 
 
 def read(functions: list[dict[str, Any]], sites: int, limited: bool) -> list[Function]:

@@ -87,15 +87,18 @@ def module_text(
 
 
 def _value(node: Value) -> str:
+    # The commonest come first, and with no `match`, which takes twice as long.
+    if type(node) is ir.Get:
+        return f"local.get {node.local}"
+    if type(node) is int:
+        return f"i64.const {node}"
+    if type(node) is ir.Binary and node.sign in _ARITHMETIC:
+        return f"{_value(node.left)} {_value(node.right)} {_ARITHMETIC[node.sign]}"
+    if type(node) is ir.Load:
+        return f"{_address(node.base)} {_LOADS[node.size]} offset={node.offset:d}"
     match node:
         case int():
             return f"i64.const {node:d}"
-        case ir.Get():
-            return f"local.get {node.local:d}"
-        case ir.Binary() if node.sign in _ARITHMETIC:
-            return f"{_value(node.left)} {_value(node.right)} {_ARITHMETIC[node.sign]}"
-        case ir.Load():
-            return f"{_address(node.base)} {_LOADS[node.size]} offset={node.offset:d}"
         case ir.Unary() if node.sign in _UNARY:
             return f"{_value(node.operand)} {_UNARY[node.sign]}"
         case ir.Binary() | ir.Unary():
@@ -113,6 +116,8 @@ def _value(node: Value) -> str:
 
 
 def _address(node: Value) -> str:
+    if node == 0:
+        return f"i32.const 0 {_AT}"
     return f"{_value(node)} i32.wrap_i64 {_AT}"
 
 
@@ -138,15 +143,15 @@ def _steps(nodes: list[Step]) -> str:
 
 
 def _step(node: Step) -> str:
+    if type(node) is ir.Set:
+        return f"{_value(node.value)} local.set {node.local}"
+    if type(node) is ir.Store:
+        return f"{_address(node.base)} {_value(node.value)} {_STORES[node.size]} offset={node.offset:d}"
+    if type(node) is ir.If:
+        if len(node.body) == 1 and type(only := node.body[0]) is ir.Break:
+            return f"{_condition(node.test)} br_if $b{only.label}"
+        return f"{_condition(node.test)} if {_steps(node.body)} end"
     match node:
-        case ir.Set():
-            return f"{_value(node.value)} local.set {node.local:d}"
-        case ir.If() if len(node.body) == 1 and isinstance(only := node.body[0], ir.Break):
-            return f"{_condition(node.test)} br_if $b{only.label:d}"
-        case ir.If():
-            return f"{_condition(node.test)} if {_steps(node.body)} end"
-        case ir.Store():
-            return f"{_address(node.base)} {_value(node.value)} {_STORES[node.size]} offset={node.offset:d}"
         case ir.Block():
             return f"block $b{node.label:d} {_steps(node.body)} end"
         case ir.Loop(label, body):
