@@ -267,6 +267,8 @@ CASES = {
         """
         value low gives set of Block [harmless]:
           return b in Block where double(gold) > 9 [harmless]
+        value who sees Side.card(it: Side) gives set of Side [harmless]:
+          return single(it)
         value strong'2(side: Side) gives yes or no:
           return (sees(viewer(), side.card) and side.card > 1) or (side.card [guarded] == 0)
         """,

@@ -39,7 +39,7 @@ class Faults:
         self._risky: set[m.Part] = set()
         # The guarded readings that no test of sight comes before.
         self._unsighted: set[m.Part] = set()
-        self._calls: dict[tuple[m.Routine, *tuple[Type, ...]], tuple[Type, bool]] = {}
+        self._calls: dict[Hashable, tuple[Type, bool]] = {}
         self._depth = 0
         self._faulty: set[m.Routine] = set()
         self._results: dict[m.Routine, list[Type]] = {}

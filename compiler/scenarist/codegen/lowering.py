@@ -61,6 +61,7 @@ def lower(program: Program, mode: Mode, analysis: Analysis, file_name: Callable[
         sites=tuple(unit.sites),
         exports=unit.exported,
         code=stored_code.written(unit.functions),
+        may_recur=bool(analysis.recursive),
         hints=_hints(unit) if mode.plays and mode.optimize else None,
     )
 

@@ -69,9 +69,12 @@ class Match:
         started: bool = True,
         bots: Mapping[str, Bot] | None = None,
         follow: int = KNOWLEDGE,
+        is_brief: bool = True,
     ) -> None:
         require_playable(game)
-        self.game, self.machine = game, Machine(game, engine)
+        # A search needs the quickest code, which then serves here too.
+        searches = any(bot.kind == "mcts" for bot in (bots or {}).values())
+        self.game, self.machine = game, Machine(game, engine, is_brief and not searches)
         self._engine = engine
         self.seed = self.machine.seed = seed
         self.machine[Slot.LISTENERS] = sum({1 << seat_number(game, seat) for seat in listeners})

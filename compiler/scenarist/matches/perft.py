@@ -42,7 +42,7 @@ def perft(
     game: Game, depth: int, engine: str = "wasm", on_progress: Callable[[float], None] | None = None
 ) -> list[int]:
     counts = [0] * depth
-    match = Match(game, engine=engine, listeners=(), started=False, follow=0)
+    match = Match(game, engine=engine, listeners=(), started=False, follow=0, is_brief=False)
 
     # The code of a compiled file gets too little work for one call, and its counts could not be checked.
     may_count_inside = "count" in game.exports and not game.is_foreign and engine == "wasm"

@@ -60,7 +60,7 @@ class _Kept(dict[K, V], Generic[K, V]):
 class Stepper:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._match = Match(game, listeners=(None, *game.seats), started=False)
+        self._match = Match(game, listeners=(None, *game.seats), started=False, is_brief=False)
         self._machine = self._match.machine
         self._machine[Slot.LISTENERS] |= WITHOUT_BOARDS if "answers" in game.exports else 0
         self._words = self._machine.memory.cast("q")

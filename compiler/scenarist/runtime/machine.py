@@ -32,7 +32,7 @@ class Fault(ScenarioError):
         self.diagnostic, self.value = diagnostic, value
 
 
-def _start_engine(game: Game, name: str) -> Engine:
+def _start_engine(game: Game, name: str, is_brief: bool) -> Engine:
     """Only the one that is wanted is imported: wasmtime is slow to load, and a browser has none."""
     if name == "python":
         from scenarist.runtime.engines.interpreter import Interpreter
@@ -44,13 +44,14 @@ def _start_engine(game: Game, name: str) -> Engine:
         return Browser(game)
     from scenarist.runtime.engines.wasm import Wasm
 
-    return Wasm(game, counted=name == "counted")
+    return Wasm(game, name == "counted", is_brief)
 
 
 class Machine:
-    def __init__(self, game: Game, engine: str = "wasm") -> None:
+    def __init__(self, game: Game, engine: str = "wasm", is_brief: bool = False) -> None:
+        """One that `is_brief` is for a few games at most."""
         self.game, self.layout = game, game.layout
-        self._engine = _start_engine(game, engine)
+        self._engine = _start_engine(game, engine, is_brief)
         self.memory = self._engine.memory
         self._slots = self.memory.cast("q")
         self.seed: int | None = None

@@ -15,7 +15,7 @@ from scenarist.runtime.compiled.records import plain, reader
 from scenarist.support.diagnostics import Diagnostic, Place
 
 FORMAT = 2
-_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful", "hints", "notes")
+_NOT_IN_THE_FILE = ("code", "folders", "is_foreign", "is_forgetful", "hints", "notes", "may_recur")
 
 
 class Hints(NamedTuple):
@@ -75,6 +75,8 @@ class Game:
     hints: Hints | None = None
     # What no longer applies of the bots' files.
     notes: tuple[Diagnostic, ...] = ()
+    # Whether a routine may call itself. A file is not believed, so it does not say.
+    may_recur: bool = True
 
     @staticmethod
     def from_data(data: dict[str, Any], folders: Mapping[str, str], is_foreign: bool = False) -> "Game":

@@ -14,8 +14,6 @@ from scenarist.runtime.compiled.ir import Function, Step, Value
 _UNCOUNTED = 4000
 # Inside counted code, a step that can do more than this is charged only if it is reached.
 _DEAR = 150
-# An innermost loop that can do no more than this adds to the count, but leaves others to check it.
-_UNCHECKED = 100_000
 _ROUND, _CALL = 8, 8
 _BYTES_A_STEP = 3  # As a shift.
 _NESTING, _MOVING = (ir.If, ir.Block), (ir.Copy, ir.Clear)
@@ -47,14 +45,11 @@ class _Meter:
         self._work: dict[int, int | None] = {}
         self._recursive: set[int] = set()
         self._spare: dict[int, int] = {}
-        # How often an unchecked loop has been met, and the functions that lead to one.
-        self._unchecked, self._lax = 0, set[int]()
 
     def of_function(self, number: int) -> int:
         if number not in self._work:
             self._work[number], function = None, self._functions[number]
-            unchecked, body = self._unchecked, self._steps(number, function.body)
-            self._lax.update([number] * (self._unchecked > unchecked))
+            body = self._steps(number, function.body)
             work = _total(body) + function.locals // 8
             if work > _UNCOUNTED or number in self._recursive:
                 function.body, work = self._counted(number, None, body, work), 0
@@ -63,7 +58,6 @@ class _Meter:
             self._work[number] = work
         if self._work[number] is None:
             self._recursive.add(number)
-        self._unchecked += number in self._lax
         return _CALL + (self._work[number] or 0)
 
     def _values(self, parts: Iterable[Any]) -> int:
@@ -94,15 +88,12 @@ class _Meter:
         return out
 
     def _loop(self, number: int, label: int, steps: list[Step]) -> Costed:
-        unchecked, body = self._unchecked, self._steps(number, steps)
-        each, is_innermost = _ROUND + _total(body), self._unchecked == unchecked
+        body = self._steps(number, steps)
+        each = _ROUND + _total(body)
         work = self._counter.uncounted(number, label, each)
-        # Rounds that are limited in another way may be very many.
-        if work is not None and work <= max(_UNCOUNTED, each) and (is_innermost or work >= each):
+        if work is not None and work <= max(_UNCOUNTED, each):
             return ir.Loop(label, _plain(body)), work, None
-        is_checked = work is None or work > _UNCHECKED or not is_innermost
-        self._unchecked += not is_checked
-        return ir.Loop(label, self._counted(number, label, body, each, is_checked)), 1, None
+        return ir.Loop(label, self._counted(number, label, body, each)), 1, None
 
     def _sized(self, number: int, step: ir.Copy | ir.Clear) -> list[Costed]:
         """A copy whose size is known only as it runs."""
@@ -118,12 +109,9 @@ class _Meter:
         ]
         return [(one, self._values(step) if one is steps[0] else 1, None) for one in steps]
 
-    def _counted(
-        self, number: int, label: int | None, body: list[Costed], work: int, is_checked: bool = True
-    ) -> list[Step]:
+    def _counted(self, number: int, label: int | None, body: list[Costed], work: int) -> list[Step]:
         steps, charged = self._charged(body)
-        check = self._counter.check(number, label) if is_checked else []
-        return [*self._counter.spend(work - charged), *check, *steps]
+        return [*self._counter.spend(work - charged), *self._counter.check(number, label), *steps]
 
     def _charged(self, body: list[Costed]) -> tuple[list[Step], int]:
         """The steps with the dear ones charged where they stand, and how much that covers."""
@@ -150,7 +138,7 @@ def _around(step: Step, body: list[Step]) -> Step:
 
 
 def _total(body: list[Costed]) -> int:
-    return sum([work for _, work, _ in body])
+    return sum(work for _, work, _ in body)
 
 
 def _plain(body: list[Costed]) -> list[Step]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
 import wasmtime
@@ -24,7 +24,17 @@ from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.nesting import with_room
 
-_MODULES: dict[tuple[str, bool, bool], wasmtime.Module] = {}
+
+class _Build(NamedTuple):
+    optimizes: bool = True
+    counts: bool = False
+    # By wasmtime's baseline compiler, Winch, which is nine times as quick and makes slower code.
+    is_rough: bool = False
+
+
+_MODULES: dict[tuple[str, bool, _Build], wasmtime.Module] = {}
+# The number of that compiler, and the size of the least code that is worth it.
+_WINCH, _LONG_CODE = 2, 400_000
 _MOST_MODULES, _MOST_ARGUMENTS, _FUEL = 16, 8, 2**62
 _OPEN: WeakSet[Any] = WeakSet()
 T = TypeVar("T")
@@ -58,10 +68,12 @@ def _has_few_addresses() -> bool:
 
 
 @cache
-def _runtime(optimize: bool, counted: bool) -> wasmtime.Engine:
+def _runtime(build: _Build) -> wasmtime.Engine:
     config = wasmtime.Config()
-    config.consume_fuel = counted
-    config.cranelift_opt_level = "speed" if optimize else "none"
+    config.consume_fuel = build.counts
+    config.cranelift_opt_level = "speed" if build.optimizes else "none"
+    if build.is_rough:
+        c_api.wasmtime_config_strategy_set(config.ptr(), _WINCH)
     if _has_few_addresses():
         # By default each memory takes 4 GB of addresses, which spares the code a check on every access.
         config.memory_reservation = config.memory_reservation_for_growth = 0
@@ -69,10 +81,17 @@ def _runtime(optimize: bool, counted: bool) -> wasmtime.Engine:
     return _kept_at_exit(wasmtime.Engine(config))
 
 
-def _module(game: Game, runtime: wasmtime.Engine, counted: bool) -> wasmtime.Module:
+def _may_be_rough(game: Game) -> bool:
+    """That compiler is complete on one kind of processor only, and its frames are too large for recursion."""
+    is_fit = not (game.is_foreign or game.may_recur) and len(game.code) > _LONG_CODE
+    return is_fit and platform.machine() in ("x86_64", "AMD64")
+
+
+def _module(game: Game, build: _Build) -> wasmtime.Module:
+    runtime = _runtime(build)
     # Honest code stops itself well before this, though the two counts differ.
     allowance = 5 * limits.MOST_WORK if game.is_foreign else 0
-    key = ("machine code", game.fingerprint, allowance, counted, platform.machine(), _has_few_addresses())
+    key = ("machine code", game.fingerprint, allowance, build, platform.machine(), _has_few_addresses())
     if (saved := disk.read(key)) is not None:
         # wasmtime refuses code from another version of itself or another processor.
         with suppress(wasmtime.WasmtimeError):
@@ -109,7 +128,7 @@ def _hot_module(
     return module
 
 
-def _remembered(key: tuple[str, bool, bool], make: Callable[[], M]) -> wasmtime.Module | M:
+def _remembered(key: tuple[str, bool, _Build], make: Callable[[], M]) -> wasmtime.Module | M:
     with _COMPILING:
         if key not in _MODULES:
             if (module := make()) is None:
@@ -121,14 +140,23 @@ def _remembered(key: tuple[str, bool, bool], make: Callable[[], M]) -> wasmtime.
 
 
 class Wasm:
-    def __init__(self, game: Game, counted: bool = False) -> None:
-        with _COMPILING:
-            # Tests run each function a few times, so compiling quickly matters more.
-            runtime = _runtime(game.testing is None and not counted, counted)
-        module = _remembered(
-            (game.fingerprint, game.is_foreign, counted), lambda: _module(game, runtime, counted)
-        )
-        self._store = _kept_at_exit(wasmtime.Store(runtime))
+    def __init__(self, game: Game, counted: bool = False, is_brief: bool = False) -> None:
+        """If its use `is_brief`, compiling quickly matters more than running quickly."""
+
+        def made(build: _Build) -> tuple[_Build, wasmtime.Module]:
+            return build, _remembered(
+                (game.fingerprint, game.is_foreign, build), lambda: _module(game, build)
+            )
+
+        # Tests run each function a few times.
+        usual = _Build(game.testing is None and not counted, counted)
+        is_rough = is_brief and not counted and (game.fingerprint, False, usual) not in _MODULES
+        try:
+            build, module = made(_Build(False, False, True) if is_rough and _may_be_rough(game) else usual)
+        except wasmtime.WasmtimeError:
+            # It needs instructions that the oldest processors lack.
+            build, module = made(usual)
+        self._store = _kept_at_exit(wasmtime.Store(_runtime(build)))
         if counted:
             self._store.set_fuel(_FUEL)
         exported: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
@@ -141,11 +169,11 @@ class Wasm:
         self._trap = ctypes.c_void_p()
         self._rest = ctypes.addressof(self._values), _MOST_ARGUMENTS, ctypes.addressof(self._trap)
         self._game, self._shared = game, exported["memory"]
-        self.warming = Warming(game, self.memory) if is_wanted(game) and not counted else None
+        self.warming = Warming(game, self.memory) if is_wanted(game) and build == _Build() else None
 
     def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
-        make = partial(_hot_module, self._game, _runtime(True, False), name, constants, may_make)
-        if module := _remembered((name, False, False), make):
+        make = partial(_hot_module, self._game, _runtime(_Build()), name, constants, may_make)
+        if module := _remembered((name, False, _Build()), make):
             exported: Any = wasmtime.Instance(self._store, module, [self._shared]).exports(self._store)
             self._kept[HOT] = exported["0"]._func
             self._functions[HOT] = ctypes.addressof(self._kept[HOT])

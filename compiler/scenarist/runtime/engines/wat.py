@@ -113,6 +113,7 @@ def _value(node: Value) -> str:
             return f"{_value(node.ways)} {_address(node.stream)} {_RANDOM}"
         case ir.Register():
             return f"global.get $g{node.number:d}"
+    raise AssertionError(node)
 
 
 def _address(node: Value) -> str:

@@ -42,7 +42,7 @@ class Bench:
     def __init__(self, game: Game, engine: str = "wasm") -> None:
         assert game.testing is not None
         self._game, self._testing = game, game.testing
-        self._machine = Machine(game, engine)
+        self._machine = Machine(game, engine, is_brief=not self._testing.switches)
         self.names: list[str] = [test.name for test in self._testing.tests]
         self.mutants = {mutant: n for n, mutant in enumerate(self._testing.switches)}
         # For each test that has run, whether it came to each mutant.
