@@ -5,9 +5,12 @@ import re
 from contextlib import contextmanager
 
 import pytest
+from marches import MARCHES
 from playwright.sync_api import expect
 from scratch import game_file, write
 from serving import CHROMIUM, chromium, served
+
+from scenarist import pipeline
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=30_000)
@@ -88,16 +91,13 @@ def test_two_people_play_booty_raid(browser, tmp_path, full):
         opened(browser, links["orcs"]) as orcs,
         opened(browser, links["amazons"]) as amazons,
     ):
-        while (
-            "Movement" not in (page := whoever_is_asked([orcs, amazons])).locator("#prompt h2").inner_text()
-        ):
+        while "Movement" not in (page := whoever_is_asked([orcs, amazons])).locator("#panels").inner_text():
             press(page, "Auto")
         other = orcs if page is amazons else amazons
         expect(other.locator("#status")).to_contain_text("Waiting for")
         expect(orcs.locator("#board")).to_contain_text("Goblin")
         expect(amazons.locator("#board")).not_to_contain_text("Goblin")
 
-        press(page, "Move")
         click(page, ".piece.offered")
         expect(page.locator(".piece.picked")).to_have_count(1)
         reloaded(page)
@@ -133,6 +133,8 @@ def test_drakon_is_played_by_clicking_on_a_phone(browser, tmp_path, full):
                 settled(page)
         expect(page.locator("#log li", has_text="Red: place")).to_have_count(3)
         click(page, '.place.offered[data-things^="Tile:"]')
+        expect(page.locator("#log")).not_to_contain_text("Red: move to")
+        press(page, "Move to")
         expect(page.locator("#log")).to_contain_text("Red: move to")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         if full:
@@ -146,7 +148,7 @@ def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path
     ):
         press(page, "Plan")
         card = page.locator('.held.offered[title^="Base"]').first
-        name = card.get_attribute("title")
+        name = card.get_attribute("title").splitlines()[0]
         reloaded(page)
         click(page, card)
         assert log(page)[-1] == f"Red: lay down {name}."
@@ -195,7 +197,7 @@ def test_the_keyboard_is_enough(browser, tmp_path):
         served(tmp_path, "classics/breakthrough", "--seed", 1, "--bot", "white=random") as (_, links),
         opened(browser, links["black"]) as page,
     ):
-        expect(page.locator("#prompt h2")).to_contain_text("pawn?")
+        expect(page.locator("#prompt h2")).to_contain_text("Move which")
         page.keyboard.press("ArrowDown")
         expect(page.locator(".option:focus")).to_have_text("a2")
         page.keyboard.press("ArrowDown")
@@ -310,11 +312,11 @@ def test_several_things_are_ticked_in_the_list_and_on_the_board(browser, tmp_pat
         boxes, done = page.get_by_role("checkbox"), page.locator("#done")
         expect(done).to_be_disabled()
         click(page, boxes.filter(has_text="Gold"))
-        expect(done).to_have_text("Pay Gold")
+        expect(done).to_contain_text("Pay Gold")
         expect(boxes.filter(has_text="Copper")).to_be_disabled()
         click(page, boxes.filter(has_text="Gold"))
         click(page, boxes.filter(has_text="Silver"))
-        expect(boxes).to_have_text(["Copper", "Silver", "Silver", "Gold"])
+        expect(boxes).to_contain_text(["Copper", "Silver", "Silver", "Gold"])
         reloaded(page)
         click(page, boxes.nth(2))
         click(page, boxes.nth(0))
@@ -389,4 +391,110 @@ def test_your_own_hand_is_on_the_screen_at_a_table_of_four(browser, tmp_path):
     )
     bots = [word for side in ("east", "south", "west") for word in ("--bot", f"{side}=random")]
     with served(tmp_path, game, *bots) as (_, links), opened(browser, links["north"]) as page:
-        expect(page.locator("#spread .deciding .cards")).to_be_in_viewport(ratio=1, timeout=2000)
+        expect(page.locator("#dock .cards")).to_be_in_viewport(ratio=1, timeout=2000)
+
+
+def at(page, square):
+    return page.locator(f'#board [data-place="Cell:{square}"] .piece')
+
+
+def test_a_stack_moves_in_two_clicks_and_no_slip_gives_an_order(browser, tmp_path):
+    with (
+        served(tmp_path, write(tmp_path, MARCHES), "--bot", "blue=random") as (_, links),
+        opened(browser, links["red"]) as page,
+    ):
+        page.get_by_role("button", name="Disband").dblclick(delay=200)
+        settled(page)
+        expect(page.locator("#back")).to_be_visible()
+        page.keyboard.press("Escape")
+        at(page, "a1").first.dblclick(delay=200, force=True)
+        settled(page)
+        page.keyboard.press("Escape")
+        assert log(page) == []
+
+        press(page, "All 4 in a1")
+        click(page, '.place[data-things="Cell:b1"]')
+        assert [line.rpartition(" to ")[2] for line in log(page)] == ["b1."] * 3
+        expect(page.locator("#toast")).to_have_text("1 of the 4 could not follow that order.")
+        expect(page.locator(".piece.picked")).to_have_count(1)
+
+        click(page, at(page, "b2").first)
+        expect(page.locator(".option").last).to_contain_text("instead")
+        assert len(log(page)) == 3
+        press(page, "Undo")
+        assert log(page) == []
+
+        press(page, "Done")
+        expect(page.locator("#spotlight h2")).to_have_text("Battle at a1")
+        expect(page.locator("#spotlight .held.offered")).to_have_count(4)
+        click(page, '#spotlight .held[title="Scout"]')
+        expect(page.locator("#log li").last).to_have_text("Red: tire Guard.")
+
+
+SMALLEST_WORDS = """() => Math.min(...[...document.querySelectorAll("body *")]
+  .filter((element) => [...element.childNodes].some((node) => node.data?.trim()))
+  .filter((element) => element.getClientRects().length)
+  .map((element) => {
+    const { c, d } = element.getScreenCTM?.() ?? { c: 0, d: 1 };
+    return parseFloat(getComputedStyle(element).fontSize) * Math.hypot(c, d);
+  }))"""
+
+
+def require_all_in_sight(page):
+    assert page.evaluate(SMALLEST_WORDS) >= 10
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+    for part in ("#dock .held", "#log .roll", ".option", "#helps"):
+        if page.locator(part).count():
+            expect(page.locator(part).first).to_be_in_viewport(ratio=0.9, timeout=2000)
+
+
+def test_a_phone_shows_hand_roll_and_options_and_a_tap_only_reads_a_card(browser, tmp_path):
+    source = """
+        game "Omens"
+        sides red
+        grid Cell(x: 1..16, y: 1..16)
+        table Card(effect: text):
+          | name    | effect             |
+          | eclipse | "Nobody may move." |
+          | comet   | "Move twice."      |
+        look of cell in Cell: column: cell.x, row: cell.y
+        look of h8: label: "Capital"
+        look of card in Card: note: card.effect
+        look of red: pile "Hand": Card
+        procedure play:
+          log "Red rolls a 4."
+          for line in 1..40: log "Line {line}."
+          repeat: red chooses card in Card saying "play {card}"
+    """
+    with (
+        served(tmp_path, write(tmp_path, source)) as (_, links),
+        opened(browser, links["red"], 390, 700, has_touch=True) as page,
+    ):
+        expect(page.locator("#log .roll")).to_have_text("Red rolls a 4.")
+        expect(page.locator("#board text", has_text="Capital")).to_be_visible()
+        require_all_in_sight(page)
+        page.locator("#dock .held").first.tap()
+        settled(page)
+        expect(page.locator("#details")).to_contain_text("Nobody may move.")
+        assert log(page)[-1] == "Line 40."
+        expect(page.locator(".option")).to_have_count(1)
+        press(page, "Play Eclipse")
+        assert log(page)[-1] == "Red: play Eclipse."
+        page.set_viewport_size({"width": 1280, "height": 800})
+        expect(page.locator("#board text", has_text="a1").first).to_be_visible()
+        require_all_in_sight(page)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "name", ["wizard-kings/booty-raid", "crystal-of-power", "wraith-king", "drakon", "castle-quest"]
+)
+def test_the_bundled_games_fit_a_phone_and_a_laptop(browser, tmp_path, name):
+    first, *others = pipeline.load(name).seats
+    bots = [word for seat in others for word in ("--bot", f"{seat}=strategy")]
+    with served(tmp_path, name, "--seed", 3, *bots) as (_, links):
+        for size in ((390, 700), (1280, 800)):
+            with opened(browser, links[first], *size) as page:
+                for _ in range(4):
+                    press(page, "Auto")
+                    require_all_in_sight(page)

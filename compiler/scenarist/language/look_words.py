@@ -8,10 +8,10 @@ Takes = Literal["text", "number", "yes/no", "row", "rows"]
 # What each hint takes.
 HINTS: dict[str, Takes] = {
     **dict.fromkeys(("shape", "colour", "icon", "symbol", "label", "badge", "note"), "text"),
-    **dict.fromkeys(("border", "path", "door", "arrow", "score", "figure"), "text"),
+    **dict.fromkeys(("border", "path", "door", "arrow", "score", "figure", "spotlight"), "text"),
     **dict.fromkeys(("column", "row", "width", "height", "pips"), "number"),
     **dict.fromkeys(("in", "like", "owner", "facing"), "row"),
-    **dict.fromkeys(("token", "pile"), "rows"),
+    **dict.fromkeys(("token", "pile", "together"), "rows"),
     "shown": "yes/no",
 }
 # These are colours, drawn toward a direction or another place.

@@ -254,6 +254,22 @@ class Session:
         self._guarded(lambda: self._match.choose(*parts))
         self._save_and_go_on()
 
+    def choose_together(self, seat: str, parts: Sequence[Answer], others: Sequence[Answer]) -> list[Answer]:
+        """An action for one piece, its second part, and then the same for each of the others. One undo takes
+        it all back. It ends if another question comes between; if none does, gives those that were refused.
+        """
+        asked, moments, refused = self._match.question, len(self._past) + 1, []
+        self.choose(seat, parts)
+        for other in others:
+            if self.fault or self._match.question != asked:
+                return []
+            try:
+                self.choose(seat, [parts[0], other, *parts[2:]])
+            except Refused:
+                refused.append(other)
+            del self._past[moments:]
+        return refused if self._match.question == asked else []
+
     def auto(self, seat: str) -> None:
         """The seat's bot plays until it passes, another window opens, or another person must decide."""
         self._require_turn(seat)

@@ -50,7 +50,7 @@ def position(game: Game, sight: Sight, seen: Drawn) -> Json:
         "others": [
             _panel(scene, thing)
             for thing in scene.things.values()
-            if (thing.figures or thing.piles) and thing.id not in scene.sides
+            if (thing.figures or thing.piles or thing.spotlight) and thing.id not in scene.sides
         ],
         "seats": [thing_id("Side", seat) for seat in game.seats],
         **log(sight.log, len(sight.log)),
@@ -70,6 +70,7 @@ def _panel(scene: Scene, thing: Thing) -> Json:
         "id": thing.id,
         "name": thing.name,
         "colour": thing.colour,
+        "spotlight": thing.spotlight,
         "figures": [asdict(figure) for figure in thing.figures],
         "notes": thing.notes,
         "piles": [_pile(scene, pile) for pile in thing.piles],
@@ -146,7 +147,9 @@ def _option(scene: Scene, asked: Prompt, option: Option) -> Json:
         "answer": _alias(scene, option.answer),
         "label": option.label,
         "saying": option.saying,
+        "leads_to": option.leads_to,
         "things": things,
+        "stack": inside.id if thing and inside and asked.name in thing.together else None,
         "memory": option.memory,
         "price": option.price,
         "about": option.about,

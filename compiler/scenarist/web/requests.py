@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import TypeGuard
 
 from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import ScenarioError, UsageError
@@ -13,16 +14,16 @@ from scenarist.web import replies
 from scenarist.web.replies import Json
 from scenarist.web.table import Seat, Table
 
-_Deed = Callable[[Table, Seat, str, list[Answer]], Json]
+_Deed = Callable[[Table, Seat, str, list[Answer], list[Answer]], Json]
 _QUESTIONS: dict[str, _Deed] = {
     "options": Table.options,
-    "hint": lambda table, seat, token, _: table.hint(seat, token),
-    "why": lambda table, seat, token, parts: table.why(seat, token, " ".join(map(str, parts))),
+    "hint": lambda table, seat, token, *_: table.hint(seat, token),
+    "why": lambda table, seat, token, parts, _: table.why(seat, token, " ".join(map(str, parts))),
 }
 _MOVES: dict[str, _Deed] = {
     "choose": Table.choose,
-    "undo": lambda table, seat, token, _: table.undo(seat, token),
-    "auto": lambda table, seat, token, _: table.auto(seat, token),
+    "undo": lambda table, seat, token, *_: table.undo(seat, token),
+    "auto": lambda table, seat, token, *_: table.auto(seat, token),
 }
 
 
@@ -54,13 +55,18 @@ def answer(table: Table, seat: Seat, name: str, query: Mapping[str, str], body: 
     raise Unknown(name)
 
 
-def _order(body: bytes) -> tuple[str, list[Answer]]:
+def _order(body: bytes) -> tuple[str, list[Answer], list[Answer]]:
     with suppress(ValueError, RecursionError):
         match json.loads(body):
-            case {"token": str(token), **rest} if isinstance(parts := rest.get("parts", []), list):
-                if all(part is None or isinstance(part, str | int) for part in parts):
-                    return token, parts
+            case {"token": str(token), **rest}:
+                parts, along = rest.get("parts", []), rest.get("along", [])
+                if _are_parts(parts) and _are_parts(along) and (len(parts) > 1 or not along):
+                    return token, parts, along
     raise BadRequest('Send JSON like {"token": "...", "parts": [...]}.')
+
+
+def _are_parts(given: object) -> TypeGuard[list[Answer]]:
+    return isinstance(given, list) and all(part is None or isinstance(part, str | int) for part in given)
 
 
 def refusal(problem: UsageError | ScenarioError) -> Json:

@@ -14,6 +14,7 @@ from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.session import Refused, Session
 from scenarist.table.sights import Review
 from scenarist.web import replies
+from scenarist.web.offers import Offers
 from scenarist.web.replies import Json
 
 # The seat of one who watches bots play, and sees everything.
@@ -70,30 +71,16 @@ class Table:
             state["problems"] += [replies.problem(found) for found in (*self._problems, *stopped)]
             state |= {"notice": self._notice, "is_over": self._is_over, "is_thinking": bool(session.thinking)}
             if seat is not None:
-                state |= {
-                    "token": session.token(seat),
-                    "prompt": None if session.thinking else self._opening(seat),
-                }
+                is_asked = session.waiting_for == seat and not session.thinking
+                state["token"] = session.token(seat)
+                state["prompt"] = self._offers(seat).opening() if is_asked else None
                 state["undo_refusal"] = self._undo_refusal(seat)
             state["version"] = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]
             self._states[seat] = state
         return self._states[seat]
 
-    def _opening(self, seat: str) -> Json | None:
-        """Each action comes with the things that can begin it, so that a click on a piece is enough."""
-        asked, scene = self.session.prompt(seat), self._drawn(seat)[0]
-        if asked is None:
-            return None
-        opening = replies.prompt(scene, self.session.explain(seat, asked))
-        for option in [] if asked.ticking else opening["options"]:
-            following = (
-                None
-                if option["saying"]
-                else self.session.prompt(seat, replies.meant(scene, [option["answer"]]))
-            )
-            starts = replies.prompt(scene, following, pictures=False)["options"] if following else []
-            option["starts"] = [start for start in starts if start["things"]]
-        return opening
+    def _offers(self, seat: str) -> Offers:
+        return Offers(self.session, seat, self._drawn(seat)[0])
 
     @property
     def _is_over(self) -> bool:
@@ -118,13 +105,10 @@ class Table:
             sent = {f"'{own}'": f"'{part}'" for own, part in zip(meant, parts, strict=True)}
             raise Refused(re.sub("'[^']*'", lambda name: sent.get(name[0], name[0]), str(refusal))) from None
 
-    def options(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
-        player = self._player(seat, token)
-        with self._translating(seat, parts) as meant:
-            asked = self.session.prompt(player, meant)
-        if asked is None:
-            raise Refused("It is not your turn.")
-        return replies.prompt(self._drawn(seat)[0], self.session.explain(player, asked))
+    def options(self, seat: Seat, token: str, parts: Sequence[Answer], along: Sequence[Answer] = ()) -> Json:
+        offers = self._offers(self._player(seat, token))
+        with self._translating(seat, [*parts, *along]) as meant:
+            return offers.following(meant[: len(parts)], meant[len(parts) :])
 
     def hint(self, seat: Seat, token: str) -> Json:
         return replies.prompt(self._drawn(seat)[0], self.session.hint(self._player(seat, token)))
@@ -135,11 +119,15 @@ class Table:
         )
         return {"lines": [line for reason in reasons for line in reason.lines()]}
 
-    def choose(self, seat: Seat, token: str, parts: Sequence[Answer]) -> Json:
+    def choose(self, seat: Seat, token: str, parts: Sequence[Answer], along: Sequence[Answer] = ()) -> Json:
+        """The pieces that go `along` take the same action. The reply names those that could not as `left`."""
         player = self._player(seat, token)
-        with self._translating(seat, parts) as meant:
-            self.session.choose(player, meant)
-        return self._changed(seat)
+        with self._translating(seat, [*parts, *along]) as meant:
+            whole = self._offers(player).completed(meant[: len(parts)])
+            left = self.session.choose_together(player, whole, meant[len(parts) :])
+        state = self._changed(seat)
+        aliases = self._drawn(seat)[0].aliases
+        return state | {"left": [aliases.get(str(piece), piece) for piece in left]} if left else state
 
     def undo(self, seat: Seat, token: str) -> Json:
         player = self._player(seat, token)

@@ -95,7 +95,10 @@ def _value(scope: Scope, key: Word, node: Node) -> m.Expr:
         case "yes/no":
             return expressions.condition(scope, node)
         case "rows":
-            return _rows(scope, node, f"'{key}'")
+            rows = _rows(scope, node, f"'{key}'")
+            if key == "together" and (table := table_of(rows.type)) and table.name != "Window":
+                raise mismatch(rows, "windows", "'together'")
+            return rows
         case "row":
             row = expressions.expression(scope, node)
             if not isinstance(row.type, Ref):

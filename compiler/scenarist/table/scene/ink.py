@@ -106,10 +106,16 @@ def lettering(
     top = at[1] + size * (0.35 - 0.54 * (len(rows) - 1))
     outline: dict[str, str | float]
     outline = {"stroke": halo, "stroke_width": size / 4, "paint_order": "stroke"} if halo else {}
-    return "".join(
+    written = [
         element("text", plain(row), x=at[0], y=top + 1.08 * size * n, font_size=size, fill=colour, **outline)
         for n, row in enumerate(rows)
-    )
+    ]
+    return written[0] if len(written) == 1 else tag(*written)
+
+
+def tag(*parts: str, kind: str = "") -> str:
+    """Words that the page must enlarge or hide as one, when they are too small to read."""
+    return element("g", *parts, class_=f"tag {kind}".strip())
 
 
 @cache

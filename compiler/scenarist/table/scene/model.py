@@ -67,6 +67,10 @@ class Thing:
     tokens: list[tuple[str, str]] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     piles: list[Pile] = field(default_factory=list)
+    # If it has this heading, its figures and piles are shown large, before all else.
+    spotlight: str = ""
+    # The windows in which it may take one order with the other pieces of its place.
+    together: list[str] = field(default_factory=list)
 
     @property
     def is_place(self) -> bool:

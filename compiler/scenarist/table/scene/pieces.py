@@ -13,6 +13,7 @@ from scenarist.table.scene.ink import (
     moved,
     plain,
     raised,
+    tag,
     width_of,
 )
 from scenarist.table.scene.model import Thing
@@ -94,7 +95,7 @@ def _face(thing: Thing, ink: str) -> str:
 
 
 def _corner_badge(thing: Thing) -> str:
-    return pill(" ".join(thing.badges), (0, 52), 24, LIGHT, room=110) if thing.badges else ""
+    return pill(" ".join(thing.badges), (0, 54), 21, LIGHT, room=110) if thing.badges else ""
 
 
 def pill(words: str, at: tuple[float, float], size: float, colour: str, room: float = 96) -> str:
@@ -110,7 +111,7 @@ def pill(words: str, at: tuple[float, float], size: float, colour: str, room: fl
         stroke=mixed(colour, DARK, 0.55),
         stroke_width=size / 12,
     )
-    return shape + lettering(words, at, size, width - size * 0.4, ink_on(colour))
+    return tag(shape, lettering(words, at, size, width - size * 0.4, ink_on(colour)))
 
 
 def _card_shape(inset: float, **paint: str | float) -> str:

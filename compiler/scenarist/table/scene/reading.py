@@ -27,7 +27,7 @@ from scenarist.table.scene.model import Figure, Mark, Pile, Scene, Thing
 # What the viewer remembers of hidden cells, by their addresses.
 Memories = dict[int, tuple[CompiledField, list[views.Recalled]]]
 _DEEPEST_LIKENESS, _TABLES = 8, int(Tag.TABLES)
-_NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token")
+_NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token", "spotlight")
 
 
 def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
@@ -169,7 +169,7 @@ class _Reader:
     def _say(self, thing: Thing, key: str, words: str, title: str, toward: list[Entry]) -> None:
         if key in ("score", "figure"):
             thing.figures = _with(thing.figures, Figure(title, words, key == "score"))
-        elif key in ("name", "label", "symbol"):
+        elif key in ("name", "label", "symbol", "spotlight"):
             setattr(thing, key, words)
         elif key in ("badge", "note"):
             (thing.badges if key == "badge" else thing.notes).extend([words] if words else [])
@@ -190,6 +190,8 @@ class _Reader:
             setattr(thing, key, max(key != "pips", min(figure, 100)))
         elif key == "shown":
             thing.shown = bool(figure)
+        elif key == "together":
+            thing.together += [self._id(row).partition(":")[2] for row in rows]
         elif key == "token":
             thing.tokens += [(self._mention(row), title) for row in rows]
         elif key in ("in", "owner"):

@@ -27,6 +27,7 @@ from scenarist.table.scene.ink import (
     line,
     mixed,
     moved,
+    tag,
 )
 from scenarist.table.scene.model import Mark, Scene, Thing
 
@@ -98,7 +99,9 @@ class _Drawing:
 
     def markup(self) -> str:
         return "".join(
-            element("g", *drawn, pointer_events=None if layer in ("places", "pieces") else "none")
+            element(
+                "g", *drawn, class_=layer, pointer_events=None if layer in ("places", "pieces") else "none"
+            )
             for layer, drawn in self._layers.items()
             if drawn
         )
@@ -190,11 +193,8 @@ class _Drawing:
         if plot.shape in ("square", "hexagon", "pointed hexagon") and not place.label:
             spot = (x - 36, y + 40) if plot.shape == "square" else (x, y + 40)
             # Options name these places, so a road must not hide the name.
-            add(
-                lettering(
-                    place.name, spot, 12, 44, mixed(colour, ink, 0.66), halo=colour if place.marks else None
-                )
-            )
+            halo = colour if place.marks else None
+            add(tag(lettering(place.name, spot, 12, 44, mixed(colour, ink, 0.66), halo=halo), kind="faint"))
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))
         if place.is_remembered:

@@ -2,6 +2,7 @@
 
 import { closeUp } from "./close-up.js";
 import { byId, picture } from "./dom.js";
+import { makeLegible } from "./legible.js";
 
 const frame = byId("board");
 const DRAG = 6;
@@ -11,6 +12,9 @@ const CLOSEST = 3;
 
 let shown = "";
 let whole = null;
+let letteredAt = 0;
+// Each piece's markup as it came, before its words were fitted.
+const looks = new WeakMap();
 // The centre and the scale; null while the whole board is fitted in.
 let camera = null;
 
@@ -25,6 +29,8 @@ function aim() {
   const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale];
   frame.firstChild.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
   frame.classList.toggle("zoomed", camera !== null);
+  if (scale !== letteredAt) makeLegible(frame.firstChild);
+  letteredAt = scale;
 }
 
 const within = (figure, low, high) => Math.max(low, Math.min(high, figure));
@@ -65,15 +71,15 @@ function slide(piece, old) {
 function animate(before) {
   if (!before.length || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const alike = new Map();
-  for (const old of before) alike.set(old.innerHTML, [...(alike.get(old.innerHTML) ?? []), old]);
+  for (const old of before) alike.set(looks.get(old), [...(alike.get(looks.get(old)) ?? []), old]);
   const arrivals = piecesNow().filter((piece) => {
-    const olds = alike.get(piece.innerHTML) ?? [];
+    const olds = alike.get(looks.get(piece)) ?? [];
     const stayed = olds.findIndex((old) => placeOf(old) === placeOf(piece));
     if (stayed >= 0) slide(piece, olds.splice(stayed, 1)[0]);
     return stayed < 0;
   });
   for (const piece of arrivals) {
-    const olds = alike.get(piece.innerHTML) ?? [];
+    const olds = alike.get(looks.get(piece)) ?? [];
     if (new Set(olds.map(placeOf)).size === 1) slide(piece, olds.pop());
     else piece.animate({ opacity: [0.2, 1] }, 500);
   }
@@ -88,6 +94,8 @@ export function showBoard(markup) {
   frame.replaceChildren(...(markup ? [picture(markup)] : []));
   const box = frame.firstChild?.viewBox.baseVal;
   whole = box ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;
+  for (const piece of piecesNow()) looks.set(piece, piece.innerHTML);
+  letteredAt = 0;
   aim();
   animate(before);
 }

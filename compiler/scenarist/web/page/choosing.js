@@ -1,12 +1,16 @@
 // Builds an answer a part at a time, from buttons and from clicks on pieces, places and cards.
 
-import { closeUp, pieceOf } from "./close-up.js";
-import { byId, capital, make, mark, picture, thingsOf } from "./dom.js";
-import { ask } from "./server.js";
-import { DONE, boxes, finishers, ticked, unticked } from "./ticking.js";
+import { grouped, mark, thingsOf } from "./dom.js";
+import { showMenu } from "./listing.js";
+import { Menus, answers, leadOf, waysOf } from "./menus.js";
+import { ticked, unticked } from "./ticking.js";
 
-const FILTER_FROM = 12;
-const answers = (options) => options.map((option) => option.answer);
+const means = (element) => (option) => option.things.some((thing) => thingsOf(element).includes(thing));
+
+// The pieces of a pile that look alike are one thing to a click, so the first will do.
+const waysBy = (ways, element) =>
+  grouped(ways.filter((way) => means(element)(way.at(-1))), (way) => JSON.stringify([answers(way.slice(0, -1)), way.at(-1).label]))
+    .map(([first]) => first);
 
 export class Chooser {
   // `attempt` runs one request at a time and tells of refusals; `answer` sends a whole answer.
@@ -14,76 +18,66 @@ export class Chooser {
     Object.assign(this, { attempt, answer, trail: [] });
   }
 
-  get prompt() {
+  get menu() {
     return this.trail.at(-1);
   }
 
-  // Goes back to the parts that were picked before the page was reloaded, if they still hold.
-  async begin(state) {
-    const isSame = state.token === this.token && this.trail.length > 0 && state.prompt;
-    Object.assign(this, { token: state.token, sides: state.sides, seat: state.seat });
-    if (isSame) return this.show();
+  // The pieces of a stack that are picked up.
+  get hand() {
+    return this.menu.stack?.length ? [this.menu.picked[1].answer, ...this.menu.along] : [];
+  }
+
+  // Goes back to what was picked before the page was reloaded, or picks up the pieces that were `left` behind.
+  async begin(state, left = []) {
+    Object.assign(this, { sides: state.sides, seat: state.seat });
+    if (state.prompt && state.token === this.menus?.token && this.menu && !left.length) return this.show();
     const kept = JSON.parse(sessionStorage.getItem(location.pathname));
-    this.trail = state.prompt ? [state.prompt] : [];
-    this.advice = null;
-    this.show();
-    if (!state.prompt) return;
-    const opening = state.prompt;
-    const [only, other] = opening.options;
-    const parts = kept?.token === state.token && kept.parts.length ? kept.parts : null;
-    if (!parts && (other || only.saying || opening.ticking)) return;
-    const following = await this.following(parts ?? [only.answer]);
-    if (this.trail[0] !== opening) return;
-    this.trail = parts ? [opening, following] : [following];
+    const menus = (this.menus = state.prompt && new Menus(state.token, state.prompt));
+    Object.assign(this, { trail: [], advice: null });
+    if (!menus) return this.show();
+    const trail = [await menus.first()];
+    const source = left.length ? menus.holding(left) : kept?.token === state.token && kept.source;
+    // What was kept may be from rules that have since been edited.
+    if (source?.leads?.length) await menus.after(source).then((menu) => trail.push(menu), () => {});
+    if (menus !== this.menus) return;
+    this.trail = trail;
     this.show();
   }
 
-  // Skips the parts that leave no choice, short of the last.
-  async following(parts) {
-    const prompt = await ask("options", { token: this.token, parts });
-    const [only, other] = prompt.options;
-    return only && !other && !only.saying && !prompt.ticking?.candidates.length ? this.following([...parts, only.answer]) : prompt;
-  }
-
-  // `steps` are the options that lead on from the present prompt.
-  pick(steps, from = this.prompt, isOnBoard = false) {
-    const parts = answers([...from.chosen, ...steps]);
-    if (steps.at(-1).saying) return this.answer(parts);
+  // Puts a menu on the trail, after its first `depth` menus.
+  turnTo(making, depth = this.trail.length) {
     return this.attempt(async () => {
-      const [token, following] = [this.token, await this.following(parts)];
-      if (token !== this.token) return;
-      const [only, other] = following.options;
-      // Having said what and where, the player need not confirm the only way to do it.
-      if (isOnBoard && !other && !following.ticking && parts.length > 2) return () => this.pick([only], following);
-      this.trail.push(following);
+      const [menus, menu] = [this.menus, await making(this.menus)];
+      if (menus !== this.menus) return;
+      this.trail = [...this.trail.slice(0, depth), menu];
       this.show();
     });
+  }
+
+  open(ways, depth, along = this.menu.along) {
+    return this.turnTo((menus) => menus.after({ leads: ways.map(leadOf), along }), depth);
+  }
+
+  take(way, along = this.menu.along) {
+    const { leads_to, warning } = way.at(-1);
+    if (!leads_to) return this.open([way]);
+    if (!warning || this.menu.warning) return this.answer(answers(way), along);
+    this.trail.push({ ...this.menu, prompt: { ...this.menu.prompt, ticking: null, question: "Are you sure?" }, sections: [{ ways: [way] }], targets: [], stack: [], passes: [], warning });
+    this.show();
+  }
+
+  hold(pieces) {
+    if (!pieces.length) return this.back();
+    return this.turnTo((menus) => menus.after(menus.holding(pieces)), 1);
   }
 
   // Adds a member to a selection, or takes one out. All its ticks are one step of the trail.
   toggle(option, isTicked) {
-    const from = this.prompt;
-    const parts = answers(isTicked ? unticked(from, option) : [...from.chosen, option]);
-    return this.attempt(async () => {
-      const [token, following] = [this.token, await ask("options", { token: this.token, parts })];
-      if (token !== this.token || this.prompt !== from) return;
-      if (from.ticking.ticked) this.trail.pop();
-      if (following.ticking.ticked || !this.prompt.ticking) this.trail.push(following);
-      this.show();
-    });
-  }
-
-  // A stack or a pile of copies takes a tick at each click, until it has no more to give.
-  clickToTick(elements) {
-    for (const element of elements) {
-      const isMeant = (option) => option.things.some((thing) => thingsOf(element).includes(thing));
-      const [open, held] = [this.prompt.options.find(isMeant), ticked(this.prompt).findLast(isMeant)];
-      if (open || held) {
-        this.toggle(open ?? held, !open);
-        return true;
-      }
-    }
-    return false;
+    const { prompt } = this.menu;
+    const parts = answers(isTicked ? unticked(prompt, option) : [...prompt.chosen, option]);
+    const depth = this.trail.length - Boolean(prompt.ticking.ticked);
+    if (isTicked && prompt.ticking.ticked === 1 && this.trail[depth - 1].prompt.ticking) return this.back();
+    return this.turnTo((menus) => menus.ticks(parts), depth);
   }
 
   back() {
@@ -92,146 +86,92 @@ export class Chooser {
     this.show();
   }
 
-  // Each way in which a click can go on: the options to take, and the things that mean them.
-  ways(prompt) {
-    return prompt.options.flatMap((option) => [[option], ...(option.starts ?? []).map((start) => [option, start])]);
-  }
-
   // `elements` lie under the pointer, topmost first. Gives whether one of them meant something.
-  click(elements) {
-    if (!this.prompt) return false;
-    if (this.prompt.ticking) return this.clickToTick(elements);
-    const picked = this.prompt.chosen.flatMap((option) => option.things);
-    const meaning = (prompt, element) =>
-      this.ways(prompt).filter((steps) => steps.at(-1).things.some((thing) => thingsOf(element).includes(thing)));
+  // `how` tells whether it `isTouch`, and whether it `isSecond` of a double click.
+  click(elements, how) {
+    if (!this.menu) return false;
+    if (this.menu.prompt.ticking) return elements.some((element) => this.clickToTick(element));
+    const [top] = elements;
+    const isHolding = this.trail.length > 1;
+    const others = isHolding ? waysBy(waysOf(this.trail[0]), top) : [];
     for (const element of elements) {
-      const ways = meaning(this.prompt, element);
-      if (ways.length) return this.follow(ways, this.prompt, element);
-      if (this.trail.length > 1 && thingsOf(element).some((thing) => picked.includes(thing))) {
-        this.back();
+      const ways = waysBy(waysOf(this.menu).filter((way) => way.length > this.menu.picked.length), element);
+      // A piece that could be picked up instead leaves it unsure that the place beneath was meant.
+      if (ways.length) return this.follow(ways, element, { ...how, instead: element === top ? [] : others });
+      if (this.clickOnStack(element, how)) return true;
+      if (isHolding && this.menu.picked.some(means(element))) {
+        if (!how.isSecond) this.back();
         return true;
       }
     }
-    // Another piece may be picked up in place of this one, but that never finishes an answer.
-    const others = elements.length ? meaning(this.trail[0], elements[0]).filter((steps) => !steps.at(-1).saying) : [];
-    if (!others.length) return false;
-    this.trail.length = 1;
-    return this.follow(others, this.prompt, elements[0]);
+    if (others.length) this.open(others, 1, []);
+    return others.length > 0;
   }
 
-  follow(ways, from, element) {
-    // The pieces of a stack are alike, so the first will do.
-    const distinct = ways.filter((steps, place) => !ways.slice(0, place).some((earlier) =>
-      steps.length > 1 ? earlier[0] === steps[0] : earlier.length === 1 && earlier[0].label === steps[0].label));
-    // Where there are several actions, picking up a piece must not be enough to do one of them to it.
-    const [steps] = distinct;
-    const isRash = steps.length > 1 && steps[1].saying && !element.matches(".place") && from.options.filter((option) => option.answer !== "pass").length > 1;
-    if (distinct.length === 1 && !isRash) {
-      this.pick(distinct[0], from, true);
+  // A pile of copies takes a tick at each click, until it has no more to give.
+  clickToTick(element) {
+    const { prompt } = this.menu;
+    const [open, held] = [prompt.options.find(means(element)), ticked(prompt).findLast(means(element))];
+    if (open || held) this.toggle(open ?? held, !open);
+    return Boolean(open || held);
+  }
+
+  // Another piece of the stack joins those in hand, and a click on their place picks up all.
+  clickOnStack(element, { isSecond }) {
+    const [{ stack = [] }, hand] = [this.menu, this.hand];
+    const whole = answers(this.trail.length > 1 && !hand.length ? [] : this.menus.stack(thingsOf(element)[0]));
+    const pieces = answers(stack.filter(means(element)));
+    const next = pieces.find((piece) => !hand.includes(piece));
+    if (whole.length > Math.max(1, hand.length)) this.hold(whole);
+    else if (next) this.hold([...hand, next]);
+    else if (pieces.length && !isSecond) this.hold(hand.filter((piece) => !pieces.includes(piece)));
+    else return false;
+    return true;
+  }
+
+  follow(ways, element, how) {
+    const [way, other] = ways;
+    if (how.isSecond) return true;
+    if (other || !this.isPlainlyMeant(way, element, how)) {
+      const leads = ways.map((one) => (how.instead.length && one.at(-1).leads_to ? { parts: answers(one), isWhole: true } : leadOf(one)));
+      this.turnTo(async (menus) => ({ ...(await menus.after({ leads, along: this.menu.along })), instead: how.instead }));
     } else {
-      const options = distinct.map((steps) => {
-        const label = steps.map((step) => step.label).join(" ");
-        return { ...steps.at(-1), label, steps, things: [] };
-      });
-      this.trail.push({ ...from, asks: "", options, held: distinct[0].at(-1).things });
-      this.show();
+      this.take(way);
     }
     return true;
+  }
+
+  // Whether a click on the table may finish this answer. If not, the answer is shown in words first.
+  isPlainlyMeant(way, element, { isTouch, instead }) {
+    const [isCard, isPlace] = [element.matches(".held"), element.matches(".place")];
+    // A finger has no other way to read a card.
+    if (!way.at(-1).leads_to || instead.length || (isTouch && isCard)) return false;
+    // Picking a thing up does not do the only thing that it can do.
+    if (!way.at(-1).saying && way.length <= 2 && !(isPlace && this.trail.length > 1)) return false;
+    if (this.trail.length > 1) return true;
+    const { actions, opening } = this.menus;
+    if (way.length > 1 && actions.length > 1) return false;
+    const hasNotes = element.querySelector("title")?.textContent.includes("\n");
+    const mayPass = opening.options.length > actions.length;
+    if (isTouch) return isPlace && !(hasNotes && mayPass);
+    return isPlace || isCard || !mayPass;
   }
 
   advise(advice) {
     this.advice = advice.chosen;
     this.show();
-    byId("prompt").querySelector(".advice").focus();
-  }
-
-  button(option) {
-    const made = this.labelled(option);
-    made.classList.toggle("leads-on", !option.saying);
-    made.classList.toggle("pass", option.answer === "pass");
-    made.onclick = () => this.pick(option.steps ?? [option]);
-    return made;
-  }
-
-  labelled(option) {
-    const words = make("span", {}, capital(option.saying ?? option.label));
-    if (option.where && !words.textContent.includes(option.where)) words.append(" ", make("small", {}, option.where));
-    if (option.memory) words.append(" ", make("small", {}, make("em", {}, option.memory)));
-    const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
-    const point = (things, own) => () => {
-      mark("pointed", things);
-      closeUp(pieceOf(own));
-    };
-    made.onpointerenter = made.onfocus = point([...option.things, ...(option.starts ?? []).flatMap((start) => start.things)], option.things);
-    made.onpointerleave = made.onblur = point([], []);
-    return made;
-  }
-
-  heading() {
-    const { name, asks, side, ticking } = this.prompt;
-    const chosen = this.prompt.chosen.filter((option) => option.answer !== DONE && !ticked(this.prompt).includes(option));
-    const whose = side === this.seat ? "" : ` for ${this.sides.find(({ id }) => id === side).name}`;
-    const words = chosen.length ? chosen.map((option) => option.label).join(" › ") : name;
-    const back = this.trail.length > 1 && make("button", { id: "back", title: "Back (Esc)", onclick: () => this.back() }, "Back");
-    const asking = chosen.length > 0 && asks && make("small", {}, ` › ${asks}?`);
-    const count = ticking && make("small", { id: "ticked" }, `Tick ${ticking.amount}: ${ticking.ticked} so far`);
-    return make("div", { className: "asking" }, make("h2", {}, capital(words) + whose, asking, count), back);
-  }
-
-  filter(buttons) {
-    const field = make("input", { id: "filter", type: "search", placeholder: `Find among ${buttons.length} options`, ariaLabel: "Find an option" });
-    field.oninput = () => {
-      const words = field.value.toLowerCase().split(/\s+/);
-      for (const button of buttons) button.hidden = !words.every((word) => button.textContent.toLowerCase().includes(word));
-    };
-    return field;
+    document.querySelector(".advice")?.focus();
   }
 
   show() {
-    const [prompt, frame] = [this.prompt, byId("prompt")];
-    const parts = this.trail.length > 1 ? answers(prompt.chosen) : [];
-    if (prompt && (parts.length || this.shownFor === this.token)) {
-      sessionStorage.setItem(location.pathname, JSON.stringify({ token: this.token, parts }));
-    }
-    this.shownFor = this.token;
-    mark("offered", prompt ? this.ways(prompt).flatMap((steps) => steps.at(-1).things) : []);
-    mark("picked", prompt ? [...prompt.chosen.flatMap((option) => option.things), ...(prompt.held ?? [])] : []);
-    mark("pointed", (this.advice ?? []).flatMap((option) => option.things));
-    if (!prompt) return frame.replaceChildren();
-    const before = frame.querySelector(".options:has([role=checkbox])");
-    const [scrolled, focused] = [before?.scrollTop, before && document.activeElement.dataset.box];
-    const sought = before ? byId("filter")?.value : "";
-    const buttons = prompt.ticking
-      ? [...boxes(prompt, this), ...finishers(prompt, this)]
-      : prompt.options.map((option) => this.button(option));
-    const passes = buttons.filter((button) => button.classList.contains("pass"));
-    const list = make("div", { className: "options" }, buttons.filter((button) => !passes.includes(button)));
-    list.classList.toggle("short", buttons.length > 6 && buttons.every((button) => button.textContent.length < 19));
-    const advice = this.advice && make(
-      "button",
-      { className: "option advice", onclick: () => this.answer(answers(this.advice)) },
-      `Hint: ${this.advice.at(-1).saying}`,
-    );
-    const filter = buttons.length >= FILTER_FROM && this.filter([...list.children]);
-    frame.replaceChildren(...[this.heading(), advice, filter, list, ...passes].filter(Boolean));
-    if (prompt.ticking) {
-      if (filter && sought) Object.assign(filter, { value: sought }).oninput();
-      list.scrollTop = scrolled ?? 0;
-      [...list.children].find((box) => box.dataset.box === focused)?.focus({ preventScroll: true });
-    }
-    if (document.body.classList.contains("by-keyboard") && document.activeElement === document.body) {
-      frame.querySelector(".option:enabled").focus({ preventScroll: true });
-    }
+    const { menu } = this;
+    if (menu) sessionStorage.setItem(location.pathname, JSON.stringify({ token: this.menus.token, source: menu.source }));
+    const carried = (menu?.stack ?? []).filter(({ answer }) => menu.along.includes(answer));
+    const things = (options) => options.flatMap((option) => option.things);
+    mark("offered", menu ? things(waysOf(menu).map((way) => way.at(-1))) : []);
+    mark("picked", menu ? things([...menu.picked, ...carried, ...(menu.prompt.ticking ? ticked(menu.prompt) : [])]) : []);
+    mark("pointed", things(this.advice ?? []));
+    this.shownAt = performance.now();
+    showMenu(this);
   }
 }
-
-// The arrow keys walk the options, from wherever nothing else has a use for them.
-addEventListener("keydown", (event) => {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [...byId("prompt").querySelectorAll("input, .option:enabled:not([hidden])")];
-  const isFree = event.target.matches("body, #prompt *, #helps button, #open-rules");
-  if (!step || !isFree || !stops.length || document.querySelector("dialog[open]")) return;
-  event.preventDefault();
-  const place = stops.indexOf(document.activeElement);
-  stops.at(place < 0 ? Math.min(step, 0) : (place + step) % stops.length).focus();
-});

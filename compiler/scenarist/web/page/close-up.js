@@ -1,6 +1,7 @@
 // Shows the pieces of one place at a size that can be read, while it is pointed at.
 
 import { byId, make, thingsOf } from "./dom.js";
+import { makeLegible } from "./legible.js";
 
 const [board, tray] = [byId("board"), byId("close-up")];
 // A piece that is at least this many pixels wide can be read where it stands.
@@ -23,9 +24,11 @@ export function closeUp(element) {
   const id = element?.closest("[data-place]")?.dataset.place ?? element?.dataset.things;
   const group = [...board.querySelectorAll("[data-place]")].find((one) => one.dataset.place === id);
   const pieces = [...(group?.querySelectorAll(".piece") ?? [])];
-  if (pieces.length < 2 || pieces[0].getBoundingClientRect().width >= LEGIBLE) return tray.replaceChildren();
+  const isCrowded = pieces.length > 1 && pieces[0].getBoundingClientRect().width < LEGIBLE;
+  if (!isCrowded && !group?.querySelector(".illegible")) return tray.replaceChildren();
   const name = [...board.querySelectorAll(".place")].find((place) => place.dataset.things === id).textContent;
   tray.replaceChildren(make("b", {}, name.split("\n")[0]), ...pieces.map(enlarged));
+  makeLegible(...tray.querySelectorAll("svg"));
   const whole = board.getBoundingClientRect();
   tray.classList.toggle("low", group.getBoundingClientRect().top < whole.top + tray.offsetHeight + 20);
 }

@@ -37,3 +37,10 @@ export function toast(words) {
   clearTimeout(fading);
   fading = setTimeout(() => byId("toast").replaceChildren(), 6000);
 }
+
+// Lists of the items that have the same key, in the order of their first.
+export function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups.values()];
+}

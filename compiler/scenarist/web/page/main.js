@@ -2,45 +2,56 @@
 
 import { showBoard } from "./board.js";
 import { Chooser } from "./choosing.js";
+import { closeUp } from "./close-up.js";
 import { byId, make, swatch, toast } from "./dom.js";
 import { showLog } from "./log.js";
 import { showPanels, showProblems } from "./panels.js";
+import { read } from "./reading.js";
 import { Review } from "./review.js";
 import { showRules } from "./rules.js";
 import { NoSeat, Refusal, ask } from "./server.js";
 
 const RETRY_AFTER = 2000;
-// The second half of a double click must not answer the question that follows.
-const isSecondClick = (event) => event.detail > 1 && performance.now() - answeredAt < 500;
+const DOUBLE_CLICK_TIME = 500;
+const FINGER_WIDTH = 30;
 
 let state = null;
+let showing = null;
 let isBusy = false;
-let answeredAt = -Infinity;
+let isUndoing = false;
+let answeredIdly = null;
 
-// One request at a time. The job may give another, to run once this one has ended.
+// One request at a time.
 async function attempt(job) {
   if (isBusy) return;
   document.body.ariaBusy = isBusy = true;
-  let next;
   try {
-    next = await job();
+    await job();
   } catch (problem) {
     toast(problem instanceof Refusal || problem instanceof NoSeat ? problem.message : "The server did not answer.");
   } finally {
     document.body.ariaBusy = isBusy = false;
   }
-  if (next) await next();
+  answerIfIdle();
 }
 
-const act = (deed, parts) => attempt(async () => {
-  const reply = await ask(deed, { token: state.token, parts });
-  answeredAt = performance.now();
-  sessionStorage.removeItem(location.pathname);
-  await show(reply);
+// Where the options are all the same there is nothing to ask, unless the player has just undone the way back here.
+function answerIfIdle() {
+  if (isBusy || isUndoing || !state.prompt?.is_idle || answeredIdly === state.version) return;
+  answeredIdly = state.version;
+  act("choose", [state.prompt.options[0].answer]);
+}
+
+const act = (deed, parts, along) => attempt(async () => {
+  isUndoing = deed === "undo";
+  const { left, ...fresh } = await ask(deed, { token: state.token, parts, along });
+  await show(fresh);
+  if (!left) return;
+  toast(`${left.length} of the ${along.length + 1} could not follow that order.`);
+  await chooser.begin(state, left);
 });
 
-const chooser = new Chooser(attempt, (parts) => act("choose", parts));
-
+const chooser = new Chooser(attempt, (parts, along) => act("choose", parts, along));
 const review = new Review(showPosition);
 
 function showPosition(position, query) {
@@ -61,11 +72,12 @@ function showStatus() {
   return words;
 }
 
-async function show(fresh) {
-  if (fresh.version === state?.version) return;
+const show = (fresh) => (fresh.version === state?.version ? showing : (showing = draw(fresh)));
+
+async function draw(fresh) {
   if (fresh.notice && fresh.notice !== state?.notice) toast(fresh.notice);
   state = fresh;
-  byId("details").replaceChildren();
+  read(null);
   const status = showStatus();
   showPosition(state);
   showProblems(state.problems);
@@ -76,9 +88,10 @@ async function show(fresh) {
   const reviewed = review.follow(state);
   const begun = chooser.begin(state);
   if (!state.prompt) byId("prompt").append(make("h2", { className: "idle" }, status));
-  document.body.dataset.version = state.version;
   await begun.catch((problem) => problem instanceof Refusal || Promise.reject(problem));
   await reviewed;
+  document.body.dataset.version = state.version;
+  answerIfIdle();
 }
 
 // Each request waits at the server until this seat has something new to see.
@@ -88,9 +101,11 @@ async function follow() {
       const known = state?.version;
       const fresh = await ask(`state?since=${isLost ? "" : (known ?? "")}`);
       if (isLost && state) showProblems(state.problems);
+      // A menu may have been on its way when the server went.
+      if (isLost && state?.prompt && !chooser.menu) state.version = null;
       isLost = false;
       // The reply to a choice may have overtaken this one.
-      if (fresh && known === state?.version) await show(fresh);
+      if (fresh && (known === state?.version || !state.version)) await show(fresh);
     } catch (problem) {
       const isTold = problem instanceof Refusal || problem instanceof NoSeat;
       showProblems([{ message: isTold ? problem.message : "The server cannot be reached. This page will keep trying." }]);
@@ -100,17 +115,33 @@ async function follow() {
   }
 }
 
-addEventListener("click", (event) => isSecondClick(event) && event.target.closest(".option, [data-things], #auto") && event.stopPropagation(), true);
+// The second half of a double click must not answer the question that the first has brought up. Some phones count no taps.
+let [press, pressBefore] = [null, null];
+addEventListener("pointerdown", (event) => ([press, pressBefore] = [event, press]), true);
+const isTouch = (click) => click.detail > 0 && press?.pointerType === "touch";
+
+function isSecond(click) {
+  const isNear = () => Math.hypot(press.clientX - pressBefore.clientX, press.clientY - pressBefore.clientY) < FINGER_WIDTH;
+  const isDoubleTap = isTouch(click) && pressBefore && press.timeStamp - pressBefore.timeStamp < DOUBLE_CLICK_TIME && isNear();
+  return click.detail === 2 || ((click.detail > 2 || isDoubleTap) && press.timeStamp - chooser.shownAt < DOUBLE_CLICK_TIME);
+}
+
+addEventListener("click", (event) => {
+  if (isSecond(event) && event.target.closest(".option:not([role=checkbox]), #auto, #undo")) event.stopPropagation();
+}, true);
 
 document.querySelector("main").addEventListener("click", (event) => {
-  if (!event.target.closest("[data-things]") || isBusy) return;
+  const top = event.target.closest("[data-things], .held");
+  if (!top || isBusy) return;
   const under = document.elementsFromPoint(event.clientX, event.clientY).map((element) => element.closest("[data-things]"));
-  const elements = [...new Set([event.target.closest("[data-things]"), ...under])].filter(Boolean);
-  // A finger cannot hover, so a tap on anything else tells what it is.
-  const told = elements[0].querySelector("title")?.textContent ?? elements[0].title;
-  byId("details").textContent = chooser.click(elements) ? "" : told.replaceAll("\n", " · ");
+  const elements = [...new Set([top, ...under])].filter((element) => element?.dataset.things);
+  const isMeant = elements.length && chooser.click(elements, { isTouch: isTouch(event), isSecond: isSecond(event) });
+  if (isMeant && isTouch(event)) closeUp(null);
+  // A finger cannot hover, so a tap tells what a thing is.
+  if (!isMeant || (isTouch(event) && top.matches(".held"))) read(top);
 });
 
+byId("scores").onclick = () => byId("panels").scrollIntoView({ behavior: "smooth" });
 byId("undo").onclick = () => act("undo");
 byId("auto").onclick = () => act("auto");
 byId("hint").onclick = () => attempt(async () => chooser.advise(await ask("hint", { token: state.token })));

@@ -1,7 +1,5 @@
 // The boxes of a choice of several. The server says which may be added, so no tick leads to a dead end.
 
-import { make } from "./dom.js";
-
 export const DONE = "no more";
 
 export const ticked = ({ chosen, ticking }) => chosen.slice(chosen.length - (ticking?.ticked ?? 0));
@@ -13,7 +11,7 @@ export function unticked(prompt, option) {
 }
 
 // A thing that has copies gets a box for each that is ticked, and one more while another may be.
-export function boxes(prompt, chooser) {
+export function boxes(prompt, labelled, chooser) {
   const name = (option) => `${option.where ?? ""} ${option.label}`;
   const { candidates } = prompt.ticking;
   // Pieces come in no order that a player knows.
@@ -23,20 +21,11 @@ export function boxes(prompt, chooser) {
     const isSame = ({ answer }) => answer === option.answer;
     const [copies, isOpen] = [ticked(prompt).filter(isSame).length, prompt.options.some(isSame)];
     return Array.from({ length: Math.max(1, copies + isOpen) }, (_, copy) => {
-      const [box, isTicked] = [chooser.labelled(option), copy < copies];
+      const [box, isTicked] = [labelled(option), copy < copies];
       box.dataset.box = `${option.answer} ${copy}`;
       box.setAttribute("role", "checkbox");
       box.setAttribute("aria-checked", isTicked);
       return Object.assign(box, { disabled: !isTicked && !isOpen, onclick: () => chooser.toggle(option, isTicked) });
     });
   });
-}
-
-// The button that takes the ticks, and the pass if there is one.
-export function finishers(prompt, chooser) {
-  const done = prompt.options.find(({ answer }) => answer === DONE);
-  const button = done ? chooser.button({ ...done, label: "done" }) : make("button", { className: "option", disabled: true }, "Done");
-  button.id = "done";
-  button.classList.add("pass");
-  return [button, ...prompt.options.filter(({ answer }) => answer === "pass").map((option) => chooser.button(option))];
 }

@@ -1,0 +1,58 @@
+// Keeps the words of a picture readable at any scale. Those that are too small grow, if there is room, or else are left out.
+
+const SMALLEST = 10.05;
+// How many times the faint names of squares may grow, and how far words may be narrowed to fit a piece.
+const MOST_GROWTH = 2.5;
+const NARROWEST = 0.78;
+
+const overlap = (one, other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+
+// A line's box is taller than its letters.
+function grown({ left, top, width, height }, across, down, lean) {
+  const [x, y] = [left + width / 2, top + (height * (1 + lean * (down - 1))) / 2];
+  const [reach, rise] = [(width * across) / 2, (height * down * 0.72) / 2];
+  return { left: x - reach, right: x + reach, top: y - rise, bottom: y + rise };
+}
+
+function measured(words, svg) {
+  const text = words.matches("text") ? words : words.querySelector("text");
+  const scale = text?.getScreenCTM();
+  if (!scale) return [];
+  const body = words.closest(".piece") ?? (svg.matches(".board") ? null : svg);
+  const rim = body && (body.querySelector(".rim") ?? body).getBoundingClientRect();
+  const size = text.getAttribute("font-size") * Math.hypot(scale.a, scale.b);
+  const isFaint = words.matches(".faint");
+  // A place's name grows downward and its badges upward, away from its pieces.
+  const lean = body || isFaint ? 0 : words.closest(".badges") ? -1 : 1;
+  return [{ words, size, body, box: words.getBoundingClientRect(), room: rim?.width, isFaint, lean }];
+}
+
+function fit(labels) {
+  const taken = [];
+  for (const { words, size, body, box, room, isFaint, lean } of labels.toSorted((one, other) => one.isFaint - other.isFaint || other.size - one.size)) {
+    const down = Math.max(1, SMALLEST / size);
+    // How many a stack has is never left out.
+    if (words.closest(".copies")) {
+      Object.assign(words.style, { scale: down, transformOrigin: "10% 10%" });
+      continue;
+    }
+    const across = body && down > 1 ? Math.min(down, (room * (words.querySelector("rect") ? 1.3 : 0.94)) / box.width) : down;
+    const area = { ...grown(box, across, down, lean), body };
+    const isClear = () => !taken.some((other) => other.body === body && overlap(area, other));
+    const fits = down === 1 || (across >= down * NARROWEST && !(isFaint && down > MOST_GROWTH) && isClear());
+    if (!fits) words.classList.add("illegible");
+    else taken.push(area);
+    if (fits && down > 1) Object.assign(words.style, { scale: `${across} ${down}`, transformOrigin: `50% ${50 - 50 * lean}%` });
+  }
+}
+
+const labelsOf = (svg) => [...svg.querySelectorAll(".tag, text")].filter((words) => !words.parentNode.closest(".tag"));
+
+// All are measured before any is changed, so that the page is laid out once.
+export function makeLegible(...pictures) {
+  for (const words of pictures.flatMap(labelsOf)) {
+    words.classList.remove("illegible");
+    words.style.removeProperty("scale");
+  }
+  pictures.map((svg) => labelsOf(svg).flatMap((words) => measured(words, svg))).forEach(fit);
+}
