@@ -1,5 +1,9 @@
 """The quick run is the default. `--full` adds the tests marked `full`, and raises depths and counts."""
 
+import gc
+import os
+import sys
+
 import pytest
 
 
@@ -9,6 +13,15 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "full: runs only with --full")
+    # Some machines forbid bytecode files. Each command that a test starts would compile the package anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # By default, Python searches the same millions of objects for garbage again and again.
+    gc.set_threshold(200_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -20,7 +20,7 @@ SCENARIOS = [
 @pytest.mark.full
 @each(SCENARIOS)
 def test_eager_armies_meet_no_fault(path):
-    game = pipeline.load(path, EAGER)
+    game = pipeline.load(path, EAGER, knows=False)
     summary = simulate(game, 100, 1, max_decisions=2000, bots=bots_for(game, ["random"]))
     assert summary.decisions > 0
     assert not summary.faults, told(*summary.diagnostics)

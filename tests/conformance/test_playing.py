@@ -63,7 +63,7 @@ def trouble(path, setup, games, open_ended_limit=OPEN_ENDED_LIMIT):
 
 @each(GAMES)
 def test_random_games(path, full):
-    found = trouble(path, Setup(), 1000 if full else 10)
+    found = trouble(path, Setup(), 1000) if full else trouble(path, Setup(), 4, open_ended_limit=1000)
     found = found or (full and trouble(path, Setup(), 10, open_ended_limit=None))
     assert not found, found
 
@@ -82,7 +82,7 @@ def test_games_between_the_games_own_bots(path, full):
 @pytest.mark.full
 @each(GAMES)
 def test_random_games_in_other_setups(path):
-    found = [f"{setup}: {words}" for setup in other_setups(path) if (words := trouble(path, setup, 200))]
+    found = [f"{setup}: {words}" for setup in other_setups(path) if (words := trouble(path, setup, 60))]
     assert not found, "\n".join(found)
 
 

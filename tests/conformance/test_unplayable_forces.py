@@ -36,7 +36,7 @@ def table(row):
 def test_an_unplayable_scenario_is_refused(tmp_path, board, force, message):
     path = tmp_path / "mistake.scn"
     path.write_text(SCENARIO.format(board=board, force=force))
-    game = pipeline.load(str(path), Setup())
+    game = pipeline.load(str(path), Setup(), knows=False)
     with pytest.raises(Fault) as stopped:
-        Match(game, 1, "wasm").play_out(200)
+        Match(game, 1, "python").play_out(200)
     assert message in stopped.value.diagnostic.message

@@ -7,7 +7,11 @@ from catalogue import FOLDERS, TARGETS, case, checklists, each, told, verdict_on
 
 from scenarist import pipeline
 from scenarist.front import sources
+from scenarist.linter.runner import findings
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.support.nesting import with_room
+
+LARGE = (sources.GAMES / "wizard-kings", sources.GAMES / "crystal-of-power")
 
 
 def names_in(path):
@@ -30,9 +34,13 @@ def test_passes(path, name, full):
 
 
 @each(TARGETS)
-def test_target_is_sound(path):
+def test_target_is_sound(path, full):
     """It passes `lint --strict`, and its tests cover only ids that a checklist has."""
-    found = pipeline.lint(path)
+    if full or not any(map(path.is_relative_to, LARGE)):
+        found = pipeline.lint(path)
+    else:
+        # Its own tests compile its other set-ups, and to lint each takes seconds.
+        found = with_room(lambda: findings(path, sources.Files(), pipeline.AS_WRITTEN, only_first=True))
     # The games that are written for tests do odd things on purpose.
     failing = ("error", "warning") if path.is_relative_to(sources.GAMES) else ("error",)
     assert not told(*(one for one in found if one.severity in failing))

@@ -7,7 +7,9 @@ from scratch import IDLE, START, command, write
 
 from scenarist import pipeline
 from scenarist.front import sources
+from scenarist.passes.printer import printed
 from scenarist.support.diagnostics import ScenarioError, UsageError
+from scenarist.support.nesting import with_room
 from scenarist.tools.forms.convert import converted
 from scenarist.tools.tester.suite import run_tests
 
@@ -19,6 +21,15 @@ def convert(target, output):
     return output
 
 
+def meaning(target):
+    """All its code and data. That tells more than a few moves do, and sooner."""
+    _, program = with_room(
+        lambda: pipeline.checked(sources.locate(target), sources.Files(), pipeline.AS_WRITTEN)
+    )
+    tables = [(table.name, table.rows, table.titles) for table in program.tables.values()]
+    return printed(program), tables, [(field.title, field.start, field.cells) for field in program.fields]
+
+
 @pytest.mark.parametrize(
     "name",
     [name if name in QUICK else pytest.param(name, marks=pytest.mark.full) for name in sources.bundled()],
@@ -28,8 +39,10 @@ def test_a_bundled_game_goes_there_and_back(tmp_path, name):
     back = convert(there, tmp_path / "two" / "other.scn")
     assert {path.name for path in there.parent.iterdir()} <= {"game.yaml", "game.test.yaml"}
     assert "scn: |" not in there.read_text(encoding="utf-8")
+    written = meaning(name)
     for made in (there, back):
-        assert log_of(made, decisions=40) == log_of(name, decisions=40)
+        assert meaning(made) == written
+        assert name not in QUICK or log_of(made, decisions=40) == log_of(name, decisions=40)
         assert len(pipeline.test_plan(made)[0]) == len(pipeline.test_plan(name)[0])
 
 

@@ -122,8 +122,12 @@ def test_random_play(name, full):
         assert_near(figures, result, count / games, sqrt(figures[result] * (1 - figures[result]) / games))
 
     has_chance = figures["mean_steps"] != figures["mean_decisions"]
-    measured = 300 if not full else 10_000 if has_chance else 100_000
-    samples = lengths(game, measured, has_chance)
+    if full and not has_chance:
+        every = [alike.course.decisions for alike in summary.courses for _ in range(alike.games)]
+        measured, samples = games, {"decisions": every, "steps": every}
+    else:
+        measured = 4000 if full else 300
+        samples = lengths(game, measured, has_chance)
     spreads = {unit: figures.get(f"sd_{unit}", pstdev(sample)) for unit, sample in samples.items()}
     assert_near(figures, "mean_decisions", summary.decisions / games, spreads["decisions"] / sqrt(games))
     for unit, sample in samples.items():

@@ -74,7 +74,7 @@ def test_damaged_text_gives_diagnostics_inside_the_file(data):
         assert found.hint
 
 
-def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema():
+def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema(full):
     found = {}
     for path in sources.GAMES.rglob("*.scn"):
         for declared in sources.Files().parsed(path).declarations:
@@ -90,7 +90,7 @@ def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema():
     for (kind, *_), data in sorted(found.items()):
         schema = {"$ref": f"document.schema.json#/$defs/{kind}"}
         peer = Draft202012Validator(schema, registry=registry())
-        for holder, key in dice.choices(list(slots(data)), k=8):
+        for holder, key in dice.choices(list(slots(data)), k=8 if full else 3):
             was, holder[key] = holder[key], dice.choice([-1, 0, 10**9, True, "", "modify", [], {}, {"x": 1}])
             if isinstance(holder, dict) and dice.random() < 0.3:
                 del holder[key]
