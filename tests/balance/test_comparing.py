@@ -177,3 +177,34 @@ def test_the_command_takes_two_files_and_tells_of_faults(fair):
 def test_one_game_needs_a_change(fair):
     done = command("compare", fair, "--variant", "idle")
     assert done.returncode == 2 and "--after-variant" in done.stderr
+
+
+BETS = """
+    game "Bets"
+    sides red, blue
+    option luck: 0..9 = 0
+    procedure play:
+      red chooses stake in 1..5
+      if roll(d20) <= 2 * stake + luck: red wins "luck"
+      blue wins "no luck"
+    strategy bold "The most":
+      choose stake: prefer highest stake
+    strategy timid "The least":
+      choose stake: prefer lowest stake
+    """
+
+
+@pytest.mark.parametrize(("bot", "share", "luck"), [("strategy:bold", 0.5, 0), ("bot.scn", 0.3, 4)])
+def test_compare_and_tune_seat_named_and_learned_bots(tmp_path, bot, share, luck):
+    write(tmp_path, BETS)
+    write(
+        tmp_path, 'bot "Three"\nplan beside the strategy:\n  prefer stake: 9000 when stake == 3\n', "bot.scn"
+    )
+    usual = "scratch.scn", "--seed", 1, "--json"
+    found = json.loads(command("compare", *usual, "--after-bot", f"red={bot}", folder=tmp_path).stdout)
+    red = found["changes"]["red"]
+    assert red["low"] < share - 0.1 < red["high"] and found["after"]["bots"]["red"] == bot
+    tuned = json.loads(
+        command("tune", *usual, "--vary", "luck", "--bot", f"red={bot}", folder=tmp_path).stdout
+    )
+    assert (tuned["best"], tuned["even"]) == ({"luck": luck}, True)

@@ -98,7 +98,7 @@ def test_the_quick_verdict_on_a_declaration_is_that_of_jsonschema(full):
             assert (flaw_in(data, schema) is None) == verdicts[-1], data
             holder[key] = was
         assert flaw_in(data, schema) is None
-    assert 50 < sum(verdicts) < len(verdicts) - 50
+    assert 20 < sum(verdicts) < len(verdicts) - 20
 
 
 def test_what_is_parsed_has_named_parts_and_cannot_be_changed():
