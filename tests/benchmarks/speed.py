@@ -1,6 +1,6 @@
 """Times scenarist: random games beside OpenSpiel's C++, Booty Raid, and the command line's start-up.
 
-    python tests/benchmarks/speed.py [--seconds 0.5] [--json FILE]
+    python tests/benchmarks/speed.py [--seconds 0.5] [--json FILE] [--classics]
 
 Games are played on one thread and timed in CPU time, best of 3. A decision is one player's move, forced
 ones included; a roll is not one. Commands are timed whole, in both wall and CPU time, best of 3.
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean, mean
@@ -29,6 +30,7 @@ from scenarist.balance.simulation import Ledger, play_up_to, simulate
 from scenarist.bots.seats import bots_for
 from scenarist.front.link.setup import Setup
 from scenarist.matches.match import Match
+from scenarist.runtime.machine import Machine
 
 PEERS = {
     "tic-tac-toe": "tic_tac_toe",
@@ -46,7 +48,7 @@ PEERS = {
 SCENARIO = "wizard-kings/booty-raid"
 REPEATS = 3
 SEED = 1
-GAMES_FOR_LENGTH = 2000
+DECISIONS_FOR_LENGTH = 100_000
 # They stay out of the mean, so that it can be compared from release to release.
 LARGE = ("chess", "go")
 DECISIONS_FOR_COST = 3000
@@ -58,31 +60,44 @@ SIZES = (
 )
 
 
-def best_rate(play: Callable[[int], object], seconds: float) -> tuple[float, int]:
-    """Games per CPU second, where play(n) plays n; and the n that was timed."""
+def best_rates(seconds: float, *players: Callable[[int], object]) -> list[tuple[float, int]]:
+    """For each, games per CPU second, where play(n) plays n; and the n that was timed. They take turns."""
 
-    def spent(games: int) -> float:
+    def spent(play: Callable[[int], object], games: int) -> float:
         start = time.process_time()
         play(games)
         return time.process_time() - start
 
-    play(1)
-    games = 1
-    while (trial := spent(games)) < seconds / 10:
-        games *= 2
-    games = max(1, round(games * seconds / trial))
-    return max(games / spent(games) for _ in range(REPEATS)), games
+    def fitting(play: Callable[[int], object]) -> int:
+        play(1)
+        games = 1
+        while (trial := spent(play, games)) < seconds / 3:
+            games *= 4
+        return max(1, round(games * seconds / trial))
+
+    sizes = [fitting(play) for play in players]
+    rates = [[n / spent(play, n) for play, n in zip(players, sizes, strict=True)] for _ in range(REPEATS)]
+    return list(zip(map(max, zip(*rates, strict=True)), sizes, strict=True))
 
 
-def our_rates(target: str, seconds: float, bot: str = "random") -> tuple[float, float]:
-    """Games and decisions per CPU second."""
+def our_rates(target: str, seconds: float, bot: str = "random", peer: str | None = None) -> list[float]:
+    """Games and decisions per CPU second, and then the peer's decisions."""
     game = pipeline.load(target, knows=bot.startswith("mcts"))
-    bots = bots_for(game, [bot])
-    rate, games = best_rate(lambda games: simulate(game, games, SEED, bots=bots), seconds)
-    summary = simulate(game, games, SEED, bots=bots)
-    if summary.faults or summary.unfinished:
-        sys.exit(f"Some games of {target} faulted or did not end.")
-    return rate, rate * summary.decisions / games
+    bots, lengths = bots_for(game, [bot]), {}
+    # A long run would come to the hot code by itself, and a later one finds it in the cache.
+    engine: Any = Machine(game)._engine
+    if engine.warming:
+        engine.warming.heat(engine)
+
+    def play(games: int) -> None:
+        summary = simulate(game, games, SEED, bots=bots)
+        if summary.faults or summary.unfinished:
+            sys.exit(f"Some games of {target} faulted or did not end.")
+        lengths[games] = summary.decisions / games
+
+    rival = [pyspiel.load_game(peer)] if peer else []
+    (rate, games), *theirs = best_rates(seconds, play, *(partial(peer_play, one) for one in rival))
+    return [rate, rate * lengths[games], *(theirs[0][0] * peer_length(one) for one in rival)]
 
 
 def size_and_cost(target: str, players: int | None, bot: str) -> tuple[int, float, float]:
@@ -103,30 +118,22 @@ def size_and_cost(target: str, players: int | None, bot: str) -> tuple[int, floa
 
 def peer_length(game: Any) -> float:
     """The mean decisions in a random game, which the C++ loop does not report."""
-    generator, decisions = random.Random(SEED), 0
-    for _ in range(GAMES_FOR_LENGTH):
-        state = game.new_initial_state()
+    generator, decisions, games = random.Random(SEED), 0, 0
+    while decisions < DECISIONS_FOR_LENGTH:
+        state, games = game.new_initial_state(), games + 1
         while not state.is_terminal():
             decisions += not state.is_chance_node()
             # In these games, chance's outcomes are equally likely too.
             state.apply_action(generator.choice(state.legal_actions()))
-    return decisions / GAMES_FOR_LENGTH
+    return decisions / games
 
 
-def peer_rate(name: str, seconds: float) -> float:
-    """Decisions per CPU second, wholly in C++.
-
-    The rollout loop has no Python binding, but a search of one simulation runs it once, on the root.
-    """
-    game = pyspiel.load_game(name)
-    root = game.new_initial_state()
-
-    def play(games: int) -> None:
-        evaluator = pyspiel.RandomRolloutEvaluator(games, SEED)
-        node = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 1000, False, SEED, False).mcts_search(root)
-        assert node.explore_count == 1 and not node.children
-
-    return best_rate(play, seconds)[0] * peer_length(game)
+def peer_play(game: Any, games: int) -> None:
+    """Wholly in C++. The rollout loop has no Python binding, but a search of one simulation runs it once."""
+    evaluator = pyspiel.RandomRolloutEvaluator(games, SEED)
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 1000, False, SEED, False)
+    node = bot.mcts_search(game.new_initial_state())
+    assert node.explore_count == 1 and not node.children
 
 
 def command_seconds(arguments: list[str], cache: str) -> tuple[float, float]:
@@ -157,6 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=0.5, help="CPU seconds for each timing")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
+    parser.add_argument("--classics", action="store_true", help="time just those")
     arguments = parser.parse_args()
 
     versions = {name: version(name) for name in ("scenarist", "wasmtime", "open-spiel")}
@@ -166,10 +174,9 @@ def main() -> None:
     print(f"\n{'decisions a second':<20}{'scenarist':>12}{'OpenSpiel':>12}{'ratio':>8}")
     classics: dict[str, dict[str, float]] = {}
     for name, peer in PEERS.items():
-        ours = our_rates(f"classics/{name}", arguments.seconds)[1]
+        _, ours, *others = our_rates(f"classics/{name}", arguments.seconds, peer=peer)
         classics[name], beside = {"scenarist": ours}, ""
-        if peer:
-            theirs = peer_rate(peer, arguments.seconds)
+        for theirs in others:
             classics[name] |= {"open_spiel": theirs, "ratio": ours / theirs}
             beside = f"{theirs:>12,.0f}{ours / theirs:>8.2f}"
         print(f"{name:<20}{ours:>12,.0f}{beside}", flush=True)
@@ -177,6 +184,8 @@ def main() -> None:
         row["ratio"] for name, row in classics.items() if "ratio" in row and name not in LARGE
     )
     print(f"{'geometric mean, but for chess and Go':<44}{ratio:>8.2f}")
+    if arguments.classics:
+        return
 
     rates = {bot: our_rates(SCENARIO, 4 * arguments.seconds, bot) for bot in ("random", "strategy")}
     for bot, (games, decisions) in rates.items():
