@@ -341,3 +341,22 @@ procedure play:
         match.choose(looks)
         states.append((match.machine.snapshot()[0][Slot.CHANCE - STATE :], match.view("red")))
     assert states[0] == states[1]
+
+
+@pytest.mark.parametrize("rows", [6, 7, 15, 16])
+def test_why_packs_a_list_into_a_fingerprint_as_the_engine_does(tmp_path, rows):
+    text = f"""
+    grid Cell(x: 1..{rows})
+    field Cell.height: 0..255
+    var boards: history of [(c.height for c in Cell), (c.height * c.x - 250 for c in Cell)] up to 3
+    value times = occurrences(boards)
+    procedure play:
+      for cell in Cell: cell.height = 255 - cell.x * 15
+      record(boards)
+      red chooses n in 1..times + 1
+      draw "over"
+    """
+    match = Match(compiled(tmp_path, text), engine="python")
+    evaluator = SeatEvaluator(Knowledge(match.machine, 0))
+    times = next(value for value in evaluator.decoded.values if value.name == "times")
+    assert evaluator.working(times, []).result == 1

@@ -36,6 +36,7 @@ class Boards:
             "field Cell.height: 0..3",
             "var marked: set of Cell",
             "var digest: 0..1008",
+            "var layouts: history of [(c.height for c in Cell), (c.height * 99 for c in Cell)] up to 99",
             "var seen: history of [(c.kind for c in Cell), (c.height * 200 - 1 for c in marked)] up to 99",
             *indented(
                 "table Way(across: -3..3, down: -3..3)",
@@ -48,7 +49,7 @@ class Boards:
             f"value share(cell: Cell) = 12 / (cell.x * cell.y - {self.width * (self.height - 1)})",
             "value held(side: Side or none) = c in Cell where c.holder == side",
             *(line for figure in figures for line in figure),
-            "value probe0 gives number = occurrences(seen)",
+            "value probe0 gives number = occurrences(seen) + 10 * occurrences(layouts)",
             'display: put "{probe0}"',
             *indented("strategy", ["choose from: prefer highest figure3(from)"]),
             *indented(
@@ -73,6 +74,7 @@ class Boards:
             "from.kind = none if from.kind == pit else pit",
             "marked += from",
             "record(seen)",
+            "record(layouts)",
             *indented(
                 "for cell in [from, random(Cell), last(Cell)]",
                 [f'log "{said}"', f"digest = (digest * 7 + occurrences(seen) + {total}) mod 1009"],

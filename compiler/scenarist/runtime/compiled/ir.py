@@ -60,8 +60,8 @@ FRAME = Get(0)
 SIZES = (1, 2, 4, 8)
 # Ends a set or list in a fingerprint. No member is this large.
 NO_MORE = 2**40
-# The small members of a list go into a fingerprint a byte each, behind a 1, until they come to this.
-PACKED = 2**56
+# The small members of a list go into a fingerprint a byte each, this many at a time, with a 1 above them.
+PACKED = 7
 
 
 def signed(number: int) -> int:

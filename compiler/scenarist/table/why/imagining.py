@@ -218,13 +218,19 @@ def _figures(part: Constant, is_set: bool) -> list[int]:
 
 
 def _packed(members: tuple[int, ...]) -> list[int]:
-    figures = [1]
+    figures, waiting = list[int](), bytearray()
+
+    def flush() -> None:
+        figures.append(int.from_bytes(waiting + b"\1", "little"))
+        waiting.clear()
+
     for member in members:
-        if not 0 <= member <= 255:
-            figures += [member, 1]
-        else:
-            figures[-1] = figures[-1] << 8 | member
-            figures += [1] * (figures[-1] >= ir.PACKED)
+        if 0 <= member <= 255:
+            waiting.append(member)
+        if not 0 <= member <= 255 or len(waiting) == ir.PACKED:
+            flush()
+            figures += [] if 0 <= member <= 255 else [member]
+    flush()
     return figures
 
 
