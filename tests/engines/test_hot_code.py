@@ -48,6 +48,24 @@ def test_faults_and_unfinished_games_are_left_to_the_usual_code(tmp_path, monkey
     assert usual == hot and 0 < faults < 40 - hot_games < 30
 
 
+@pytest.mark.parametrize(("most_work", "is_filled"), [(10**8, True), (100, False)])
+def test_tables_are_filled_first_unless_that_is_too_dear(tmp_path, monkeypatch, most_work, is_filled):
+    text = f"""
+    value share(a: 0..99, b: 1..99) = sum(a * n / (a * b - 98) for n in 1..{2 + is_filled})
+    procedure play:
+      red chooses a in 50..99
+      red chooses b in 2..99
+      if share(a, b) mod 2 == 0: red wins "even"
+      draw "odd"
+    """
+    monkeypatch.setattr(warming, "_MOST_WORK_TO_FILL", most_work)
+    game = compiled(tmp_path, text)
+    (usual, hot), hot_games = raced(game, "random", 20)
+    assert usual == hot and hot_games == 20
+    engine = playouts(game).machine._engine
+    assert game.hints.filled and engine.warming._fill(engine) == is_filled
+
+
 def test_a_game_that_is_played_again_counts_its_rules_again(tmp_path):
     text = """
     var level: 0..9

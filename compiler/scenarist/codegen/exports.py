@@ -7,6 +7,7 @@ from scenarist.codegen import (
     answers,
     chance,
     counting,
+    filling,
     invoking,
     looks,
     previews,
@@ -49,6 +50,7 @@ def declare(unit: Unit) -> dict[str, int]:
         wanted |= {"conclude": (1, tree_search.conclude), "answers": (3, answers.export)}
         # Selections of several things are left for the host to count.
         wanted |= {} if unit.layout.picks else {"count": (3, census.count)}
+        wanted |= {"fill": (1, filling.export)} if filling.tables(unit) else {}
         wanted |= {"tally": (0, counting.close_game)}
     return {
         name: unit.function(name, name, count, partial(_afresh, build))

@@ -7,7 +7,7 @@ from typing import cast
 
 from scenarist.analysis.effects import Analysis
 from scenarist.analysis.footprint import item_size, size_of
-from scenarist.codegen import counting, exports, picking, routines, scripting, work
+from scenarist.codegen import counting, exports, filling, picking, routines, scripting, work
 from scenarist.codegen.bots import probing, weighing
 from scenarist.codegen.emitter import Unit
 from scenarist.language import make
@@ -70,7 +70,8 @@ def _hints(unit: Unit) -> Hints:
     tabulated = (
         value for value in unit.analysis.values if unit.program.definition(value).form == "tabulated"
     )
-    return Hints(tuple(unit.layout.unwritten), unit.numbers_of(tabulated), unit.layout.this_game)
+    filled = unit.numbers_of(filling.tables(unit))
+    return Hints(tuple(unit.layout.unwritten), unit.numbers_of(tabulated), filled, unit.layout.this_game)
 
 
 def _table(unit: Unit, table: Table) -> t.CompiledTable:

@@ -41,7 +41,7 @@ def call(code: Emitter, called: m.Call, into: Value = 0) -> Value:
     """A set or list is written `into` that address, or found at the address that comes back."""
     routine, arguments = called.routine, scalars.operands(code, called.arguments)
     if code.form(called) == "tabulated":
-        return _from_table(code, routine, [code.pin(argument) for argument in arguments], called.span)
+        return from_table(code, routine, [code.pin(argument) for argument in arguments], called.span)
     if isinstance(routine.result, Collection):
         into = into or code.space(size_of(routine.result))
     if code.form(called) == "cached":
@@ -61,7 +61,7 @@ def _case(routine: m.Routine, arguments: list[Value]) -> Value:
     return case
 
 
-def _from_table(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span) -> Value:
+def from_table(code: Emitter, routine: m.Routine, arguments: list[Value], span: Span) -> Value:
     size = entry_size(routine, "tabulated")
     table = code.unit.area(routine, cases(*routine.parameters) * size)
     entry = code.pin(ir.at(table, _case(routine, arguments), size))

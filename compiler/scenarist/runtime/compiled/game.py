@@ -25,6 +25,8 @@ class Hints(NamedTuple):
     constants: tuple[tuple[int, int], ...]
     # The functions that are seldom called.
     seldom: tuple[int, ...]
+    # Those among them that are never called again after the export `fill`, unless they fault.
+    filled: tuple[int, ...]
     # The address of the word by which caches tell one game from another.
     this_game: int
 

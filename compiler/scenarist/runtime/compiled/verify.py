@@ -41,9 +41,10 @@ _EXPORTS = {
     "conclude": 2,
     "count": 4,
     "answers": 4,
+    "fill": 2,
 }
 # The host can do these itself, more slowly.
-_OPTIONAL = {"count", "answers"}
+_OPTIONAL = {"count", "answers", "fill"}
 
 
 class _Flaw(Exception):

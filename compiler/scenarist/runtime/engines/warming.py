@@ -4,22 +4,32 @@ import hashlib
 import time
 from collections import Counter
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.memory import WATCHING, Slot
+from scenarist.runtime.compiled.game import Game, Hints
+from scenarist.runtime.compiled.memory import STATE, WATCHING, Slot
 from scenarist.runtime.engines import Trap
+from scenarist.support.limits import MOST_WORK
 
 HOT = "hot playouts"
-Constants = list[tuple[int, bytes]]
 # Making the code takes time in step with the game's own. Longer code takes more than that, and gains less.
 _SECONDS_A_CHARACTER, _CHARACTERS_TO_DOUBLE = 6e-6, 100_000
 # Code that is longer than this would only be found too large, after some seconds.
 _MOST_CHARACTERS = 600_000
 # A game that is given up is played twice, which pays only if it is rare.
 _GAMES_FOR_EACH_GIVEN_UP, _SPARE = 8, 4
+_MOST_WORK_TO_FILL, _MOST_FAULTS_TO_FILL = 10**8, 200
 # By each game's key, for all its engines.
 _SPENT: Counter[str] = Counter()
+
+
+class Known(NamedTuple):
+    """All that the hot code hangs on besides the game's own code, and a name for it."""
+
+    name: str
+    hints: Hints
+    # Each stretch of constant memory, with its address.
+    constants: list[tuple[int, bytes]]
 
 
 class Host(Protocol):
@@ -27,7 +37,7 @@ class Host(Protocol):
 
     def call_directly(self, export: str, *arguments: int) -> int: ...
 
-    def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
+    def load_hot(self, known: Known, may_make: bool) -> bool:
         """Gives whether `HOT` can now be called."""
 
 
@@ -44,22 +54,44 @@ class Warming:
         self.hot_games = self.given_up = 0
 
     @cached_property
-    def _constants(self) -> Constants:
-        assert self._game.hints is not None
-        return [(start, self._memory[start:end].tobytes()) for start, end in self._game.hints.constants]
-
-    @cached_property
-    def _key(self) -> str:
-        digest = hashlib.sha256(repr((self._game.fingerprint, self._game.hints)).encode())
-        digest.update(b"".join(data for _, data in self._constants))
-        return digest.hexdigest()
+    def _known(self) -> Known:
+        hints = self._game.hints
+        assert hints is not None
+        constants = [(start, self._memory[start:end].tobytes()) for start, end in hints.constants]
+        digest = hashlib.sha256(repr((self._game.fingerprint, hints)).encode())
+        digest.update(b"".join(data for _, data in constants))
+        return Known(digest.hexdigest(), hints, constants)
 
     def heat(self, host: Host, may_make: bool = True) -> bool:
         """Gives whether there is hot code now."""
         if not self._is_hot and may_make not in self._tried:
             self._tried.add(may_make)
-            self._is_hot = host.load_hot(self._key, self._constants, may_make)
+            known = self._known
+            # The first serves where the tables are too dear to fill.
+            plain = Known(f"{known.name} unfilled", known.hints._replace(filled=()), known.constants)
+            self._is_hot = host.load_hot(plain, False)
+            if not self._is_hot and (may_make or host.load_hot(known, False)):
+                self._is_hot = host.load_hot(known if self._fill(host) else plain, may_make)
         return self._is_hot
+
+    def _fill(self, host: Host) -> bool:
+        """Gives whether each entry of the tables has been tried. One that faults stays empty."""
+        if "fill" not in self._game.exports:
+            return True
+        slots, before, case = self._slots, self._memory[:STATE].tobytes(), 0
+        slots[Slot.WORK // 8] = MOST_WORK - _MOST_WORK_TO_FILL
+        try:
+            for _ in range(_MOST_FAULTS_TO_FILL):
+                try:
+                    host.call_directly("fill", self._game.layout.stack, case)
+                    return True
+                except Trap:
+                    case = slots[Slot.PLAYED // 8] + 1
+                if slots[Slot.WORK // 8] > MOST_WORK:
+                    break
+            return False
+        finally:
+            self._memory[:STATE] = before
 
     def play(self, host: Host, frame: int, seed: int, first: int, games: int, results: int) -> int:
         slots = self._slots
@@ -68,12 +100,12 @@ class Warming:
             return host.call_directly("playouts", frame, seed, first, games, results)
         size = len(self._game.code)
         wait = _SECONDS_A_CHARACTER * size * (1 + size / _CHARACTERS_TO_DOUBLE)
-        if not self.heat(host, _SPENT[self._key] > 1e9 * wait):
+        if not self.heat(host, _SPENT[self._known.name] > 1e9 * wait):
             began = time.thread_time_ns()
             try:
                 return host.call_directly("playouts", frame, seed, first, games, results)
             finally:
-                _SPENT[self._key] += time.thread_time_ns() - began
+                _SPENT[self._known.name] += time.thread_time_ns() - began
         try:
             host.call_directly(HOT, frame, seed, first, games, results)
         except Trap:

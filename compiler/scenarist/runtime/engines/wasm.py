@@ -17,7 +17,7 @@ from wasmtime import _ffi as c_api
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
 from scenarist.runtime.engines import Trap
-from scenarist.runtime.engines.warming import HOT, Constants, Warming, is_wanted
+from scenarist.runtime.engines.warming import HOT, Known, Warming, is_wanted
 from scenarist.runtime.engines.wat import module_text
 from scenarist.support import cache as disk
 from scenarist.support import limits
@@ -108,10 +108,8 @@ def _module(game: Game, build: _Build) -> wasmtime.Module:
     return module
 
 
-def _hot_module(
-    game: Game, runtime: wasmtime.Engine, name: str, constants: Constants, may_make: bool
-) -> wasmtime.Module | None:
-    key = ("hot code", name, platform.machine(), _has_few_addresses())
+def _hot_module(game: Game, runtime: wasmtime.Engine, known: Known, may_make: bool) -> wasmtime.Module | None:
+    key = ("hot code", known.name, platform.machine(), _has_few_addresses())
     if (saved := disk.read(key)) is not None:
         with suppress(wasmtime.WasmtimeError):
             return wasmtime.Module.deserialize(runtime, saved) if saved else None
@@ -120,7 +118,7 @@ def _hot_module(
     from scenarist.runtime.hot.specializing import specialized
 
     def text() -> str | None:
-        functions = specialized(game, constants)
+        functions = specialized(game, known.hints, known.constants)
         return module_text(functions, {"playouts": 0}, game.layout.size, True) if functions else None
 
     module = wasmtime.Module(runtime, written) if (written := with_room(text)) else None
@@ -171,9 +169,9 @@ class Wasm:
         self._game, self._shared = game, exported["memory"]
         self.warming = Warming(game, self.memory) if is_wanted(game) and build == _Build() else None
 
-    def load_hot(self, name: str, constants: Constants, may_make: bool) -> bool:
-        make = partial(_hot_module, self._game, _runtime(_Build()), name, constants, may_make)
-        if module := _remembered((name, False, _Build()), make):
+    def load_hot(self, known: Known, may_make: bool) -> bool:
+        make = partial(_hot_module, self._game, _runtime(_Build()), known, may_make)
+        if module := _remembered((known.name, False, _Build()), make):
             exported: Any = wasmtime.Instance(self._store, module, [self._shared]).exports(self._store)
             self._kept[HOT] = exported["0"]._func
             self._functions[HOT] = ctypes.addressof(self._kept[HOT])

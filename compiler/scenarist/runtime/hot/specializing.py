@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from scenarist.runtime.compiled import ir, stored_code
-from scenarist.runtime.compiled.game import Game
+from scenarist.runtime.compiled.game import Game, Hints
 from scenarist.runtime.compiled.ir import Function, Step
 from scenarist.runtime.compiled.memory import PAUSING, REWINDING, WATCHING, Slot
 from scenarist.runtime.hot.figures import Constants
@@ -41,16 +41,14 @@ LIMITS = Limits()
 
 
 @without_collecting()
-def specialized(game: Game, constants: Sequence[tuple[int, bytes]]) -> list[Function] | None:
+def specialized(game: Game, hints: Hints, constants: Sequence[tuple[int, bytes]]) -> list[Function] | None:
     """The first function stands in for `playouts`. None if that would take too long to make."""
-    hints = game.hints
-    assert hints is not None
     old = stored_code.read(json.loads(game.code), len(game.sites), limited=False)
     root, layout = game.exports["playouts"], game.layout
     plan = Plan(old, Constants(constants), (layout.stack, layout.queue), LIMITS.budget)
 
     def cleaned(number: int) -> Function:
-        old[number].body = _unwatched(hints.this_game, old[number].body)
+        old[number].body = _unwatched(hints, old[number].body)
         sweep(new := Rewriting(plan).function(number))
         return new
 
@@ -94,22 +92,24 @@ def _callees(function: Function) -> list[int]:
     return [number for step in steps_in(function.body) if (number := callee(step)) is not None]
 
 
-def _unwatched(this_game: int, node: Any) -> Any:
+def _unwatched(hints: Hints, node: Any) -> Any:
     """Nobody listens and nothing pauses. Where the limit on decisions would pause the game, it gives up."""
     if isinstance(node, list):
         steps: list[Step] = []
         for step in node:
-            steps.append(_unwatched(this_game, step))
+            steps.append(_unwatched(hints, step))
             match step:
                 case ir.Store(_, 0, Slot.DECISIONS):
                     steps.append(ir.If(ir.op(">=", _DECISIONS, _STOP_AT), [GIVE_UP]))
-                case ir.Store(_, 0, offset) if offset == this_game:
+                case ir.Store(_, 0, offset) if offset == hints.this_game:
                     # A game that is played again must count its rules again, and not find them cached.
-                    steps.append(ir.store(this_game, ir.stirred(ir.load(this_game), 0)))
+                    steps.append(ir.store(offset, ir.stirred(ir.load(offset), 0)))
         return steps
     if not isinstance(node, tuple) or type(node) is ir.Get:
         return node
-    return 0 if node in _NEVER else type(node)(*[_unwatched(this_game, part) for part in node])
+    if isinstance(node, ir.Set) and callee(node) in hints.filled:
+        return GIVE_UP
+    return 0 if node in _NEVER else type(node)(*[_unwatched(hints, part) for part in node])
 
 
 def _worth_inlining(functions: dict[int, Function], root: int, seldom: Sequence[int]) -> set[int]:
