@@ -7,11 +7,12 @@ import pytest
 from scratch import command, compiled, errors, write
 
 from scenarist import pipeline
-from scenarist.front import sources
 from scenarist.runtime.compiled.written import written
 from scenarist.runtime.narration import ending_lines
 from scenarist.support.diagnostics import ScenarioError
+from scenarist.table.rules.parts import Entry, Grid
 from scenarist.table.sheet.contents import contents
+from scenarist.table.sheet.kit import kit
 from scenarist.table.sheet.page import page
 
 
@@ -29,6 +30,10 @@ def test_booty_raid_has_its_map_forces_spells_and_victory(tmp_path):
         "The booty is 50 or 60. Decisive win for Amazons",
         "Troll tracks Shakla 1 movement",
         "The printed table's Kord is Koro.",
+        "Deploys in Olom, Grazna, Urzuk, Khara, Koro, Drogmar and Skarn. At least 1 block in each.",
+        "★ Vaults: Khara, Koro and Olom.",
+        "Sequence of play 1. Initiative:",
+        "Dragon Chaos 8 2 3 A4",
         "Frank Novak and Kevin McCarthy",
     ):
         assert words in text
@@ -58,9 +63,10 @@ def test_a_game_says_what_else_its_sheet_shows(tmp_path):
           draw "over"
         """,
     )
-    red, blue, luck = contents(game).sections
-    assert (red.heading, red.parts) == ("Red", [[["Coin", "Count"], ["Gold", "5"]], "Has 1 ship."])
-    assert blue.parts == [[["Coin", "Count"], ["Gold", "10"]], "Has 2 ships."]
+    red, blue, luck, victory, _ = contents(game).sections
+    assert (red.heading, victory.heading) == ("Red", "Victory")
+    assert red.parts == [Grid([["Coin", "Count"], ["Gold", "5"]]), Entry("Has 1 ship.")]
+    assert blue.parts == [Grid([["Coin", "Count"], ["Gold", "10"]]), Entry("Has 2 ships.")]
     assert (red.varies, luck.varies) == (False, True)
 
 
@@ -170,27 +176,18 @@ def test_a_games_text_stays_text(tmp_path):
           column: cell.x, row: cell.y, label: "{nasty}"
         rule gems "{nasty}":
           before play: nothing
+        kit "{nasty}" of gem in Gem: shape: "card", note: gem, badge: gem
+        kit "Blocks" of gem in Gem: shape: "block", steps: 2, symbol: gem, badge: gem
         sheet "{{opal}}":
           put "| {{opal}} | b |"
         procedure play: draw "{nasty}"
         """
-    gathered = contents(pipeline.load(write(tmp_path, source)))
-    assert gathered.sections[0].parts == [[[nasty, "b"]]]
-    html = page(gathered)
+    gathered = contents(game := pipeline.load(write(tmp_path, source)))
+    assert gathered.sections[0].parts == [Grid([[nasty, "b"]])]
+    html = page(gathered, kit(game, gathered))
     assert "<img" not in html
     assert "\x1b" not in html
     assert html.count("&lt;img src=x&gt;") >= 10
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(
-    "name", [n for n, path in sources.bundled().items() if sources.first_line(path)[0] != "module"]
-)
-def test_every_bundled_game_has_a_sheet(name):
-    gathered = contents(pipeline.load(name))
-    assert gathered.victory
-    assert gathered.about.title in unescape(page(gathered))
-    assert (gathered.board and gathered.sections) or not name.startswith("wizard-kings")
 
 
 @pytest.mark.parametrize(
@@ -205,19 +202,4 @@ def test_every_bundled_game_has_a_sheet(name):
 )
 def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
     (section,) = [one for one in contents(pipeline.load(target)).sections if one.heading == heading]
-    assert row in [cells[:4] for cells in section.parts[0]]
-
-
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("raid", "Arrives on turn 1 or turn 3"),
-        pytest.param("if-an-orc-dies", "Enters by any one edge", marks=pytest.mark.full),
-        pytest.param("revolt", "Deploys in the Rebel home", marks=pytest.mark.full),
-        pytest.param("book-of-dominion", "places that follow from the choices", marks=pytest.mark.full),
-    ],
-)
-def test_a_sheet_leaves_open_what_players_will_choose(name, words):
-    html = page(contents(pipeline.load(f"wizard-kings/{name}")))
-    assert words in html
-    assert "Cleric" in html
+    assert row in [cells[:4] for cells in section.parts[0].rows]

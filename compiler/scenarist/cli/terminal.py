@@ -4,15 +4,14 @@ import os
 import re
 import shutil
 import sys
-import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from scenarist.cli import menus, output
 from scenarist.cli.output import say
-from scenarist.runtime.compiled.written import written
-from scenarist.runtime.narration import DONE, Answer, ending_lines, result_in_words
+from scenarist.cli.rules import tell_rules
+from scenarist.runtime.narration import DONE, Answer, result_in_words
 from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.table.prompts import Option, Prompt, same
 from scenarist.table.savefile import SaveFile
@@ -33,7 +32,7 @@ HELP = (
     ("auto", "let the bot finish this phase for you"),
     ("board, mine", "show the board; show your sides and pieces"),
     ("log [N]", "show the last N lines of what you have seen"),
-    ("rules [WORDS]", "show the scenario's rules, or all rules that have these words"),
+    ("rules [WORDS]", "show the set-up, rules and sequence of play, or all rules that have these words"),
     ("why ...", "which rules made a figure, or rule out a move; a bare 'why' says more"),
     ("save FILE", "keep the game in that file from now on"),
     ("quit", "stop; the game is saved"),
@@ -305,29 +304,7 @@ class Terminal:
             say("\n".join(reason.lines()), style="green")
 
     def _rules(self, wanted: str) -> None:
-        game, words = self._session.game, wanted.casefold().split()
-        about, told = game.about, written(game)
-        rules = [rule for rule in about.rules if words or rule.name in told["own rules"]]
-        sections = {
-            "Victory": ending_lines(told["victory"]),
-            "Rules": [f"{rule.name}: {rule.description}" for rule in rules if rule.kind == "rule"],
-            "Spells": [f"{rule.name}: {rule.description}" for rule in rules if rule.kind == "spell"],
-            "Rulings": about.rulings,
-        }
-        for heading, lines in sections.items():
-            sections[heading] = [
-                line for line in lines if all(w in f"all {heading} {line}".casefold() for w in words)
-            ]
-        if not words and about.description:
-            say(about.description)
-        for heading, lines in sections.items():
-            if lines:
-                say(heading, style="bold")
-                say(textwrap.indent("\n".join(lines), "  "))
-        if not any(sections.values()):
-            say("No rule has those words.")
-        elif len(rules) < len(about.rules):
-            say("'rules all' adds those of the base game.")
+        tell_rules(self._session.game.about.description, self._session.rules(self._seat), wanted)
 
     def _save(self, name: str) -> None:
         if name:

@@ -14,6 +14,14 @@ HINTS: dict[str, Takes] = {
     **dict.fromkeys(("token", "pile", "together"), "rows"),
     "shown": "yes/no",
 }
+KIT_HINTS: dict[str, Takes] = {
+    **{
+        key: HINTS[key]
+        for key in ("shape", "colour", "icon", "symbol", "label", "badge", "note", "pips", "like")
+    },
+    **dict.fromkeys(("copies", "size", "steps"), "number"),
+    "owner": "rows",
+}
 # These are colours, drawn toward a direction or another place.
 MARKS = ("border", "path", "door", "arrow")
 NEED_A_TITLE = ("score", "figure", "pile")

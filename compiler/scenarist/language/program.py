@@ -119,6 +119,7 @@ class Program:
     looks: tuple[m.Routine, ...]
     sheets: tuple[m.Routine, ...]
     explanations: tuple[Explanation, ...]
+    kits: tuple[m.Routine, ...]
     # Yes/no values without parameters. Each one's name is its text.
     invariants: tuple[m.Routine, ...]
     guesses: tuple[m.Routine, ...]

@@ -59,6 +59,11 @@ class Prose:
                     found.setdefault(clause.rule, {})[key] = self.words(clause.value)
         return found
 
+    def title(self, part: m.Expr, names: dict[m.Variable, str]) -> str:
+        """Its words, to head a list with."""
+        self._names |= names
+        return self.words(part).removeprefix("the ")
+
     def _ending(self, one: Exit, is_alone: bool) -> dict[str, str]:
         how, clause, guards = one.ending, one.clause, list(one.guards)
         moment = self._moment(one)

@@ -8,16 +8,18 @@ import json
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from scenarist.analysis.effects import forgets
-from scenarist.front.link.gather import header_of
+from scenarist.analysis.effects import Analysis, forgets
 from scenarist.front.link.linker import Linked
-from scenarist.front.syntax import constructs as s
 from scenarist.language import make, ops
 from scenarist.language import tree as m
 from scenarist.language.program import Explanation, Program
 from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
 from scenarist.passes.suppose import suppose
+from scenarist.rulebook.goals import Goal, goals
+from scenarist.rulebook.keys import with_keys_in_words
+from scenarist.rulebook.origins import Origins
 from scenarist.rulebook.prose import Prose
+from scenarist.rulebook.sequence import sequence
 from scenarist.rulebook.spending import Spending
 from scenarist.runtime.compiled import written as w
 from scenarist.runtime.compiled.memory import Tag
@@ -30,22 +32,26 @@ _TOLD = (ops.LOG, ops.SHOW_BOARD)
 
 def formulas(program: Program, linked: Linked) -> str:
     """They stay one text in the compiled game, as few commands read them."""
-    prose, program = Prose(program), suppose(program)
-    writer = _Writer(program)
+    analysis = Analysis(program, ())
+    outline, named = sequence(program, Prose(program), analysis), goals(program, Prose(program), analysis)
+    prose, program, origins = Prose(program), suppose(with_keys_in_words(program)), Origins(linked)
+    writer, ranks = _Writer(program), {routine: origins.rank(routine.span) for routine in program.sheets}
     values = [routine for routine in program.routines if routine.kind == "value"]
     asked = (part for part in _steps(program) if isinstance(part, m.Ask) and not part.automatic)
-    own_rules, rulings, sources = _origins(linked)
     written: w.Written = {
         "actions": [writer.action(action) for action in program.actions],
         "choices": [writer.choice(part) for part in asked],
         "explanations": [*map(writer.explanation, (*writer.spending.purses, *program.explanations))],
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
-        "sheets": [writer.sheet(routine) for routine in program.sheets],
+        "sheets": [writer.sheet(one, ranks[one][1]) for one in sorted(ranks, key=ranks.__getitem__)],
+        "kits": [writer.sheet(routine) for routine in program.kits],
+        "sequence": outline,
+        "goals": [writer.goal(goal) for goal in named],
         "victory": prose.victory(),
         "spells": prose.spells(),
-        "own rules": own_rules,
-        "rulings": rulings,
-        "sources": sources,
+        "own rules": origins.own_rules(),
+        "rulings": origins.rulings(),
+        "sources": origins.sources,
         "values": [],
         "procedures": [],
         "grids": writer.grids,
@@ -59,26 +65,6 @@ def formulas(program: Program, linked: Linked) -> str:
         procedures += map(writer.procedure, writer.procedures[len(procedures) :])
     written["procedures"] = procedures
     return json.dumps(written, separators=(",", ":"))
-
-
-def _origins(linked: Linked) -> tuple[list[str], dict[str, list[str]], list[w.Source]]:
-    """The rules that the target and its game's modules bring, and the games and modules that it builds on."""
-    special, sources = {file.path for file in linked.own}, list[w.Source]()
-    for parsed in linked.files:
-        header = header_of(parsed)
-        if header is None or parsed.file in linked.own or (header.form == "module" and not header.extends):
-            continue
-        special |= {parsed.file.path} if header.form != "game" else set()
-        notes = s.each(s.Note, parsed.declarations)
-        by, rulings = ([str(n.text) for n in notes if n.topic == topic] for topic in ("by", "ruling"))
-        sources.append({"title": str(header.title), "by": by, "rulings": rulings})
-    rules = [rule["name"] for rule in linked.about["rules"] if rule["file"] in special]
-    by_rule = {
-        str(rule.name): [str(ruling) for ruling in rule.rulings]
-        for rule in linked.written
-        if rule.kind == "rule" and rule.rulings
-    }
-    return rules, by_rule, sources
 
 
 def _steps(program: Program) -> Iterator[m.Part]:
@@ -186,11 +172,20 @@ class _Writer:
             "body": self._steps(self._program.body(routine)),
         }
 
-    def sheet(self, routine: m.Routine) -> w.Sheet:
-        self._slots, place = {}, routine.span.place()
+    def goal(self, goal: Goal) -> w.Goal:
+        self._slots = {goal.variable: 0} if goal.variable else {}
+        each = (self._tag(goal.among.type), self._node(goal.among)) if goal.among else None
+        holds = self._tag(goal.rows.type)
+        return {"title": goal.title, "holds": holds, "rows": self._node(goal.rows), "each": each}
+
+    def sheet(self, routine: m.Routine, is_added: bool = False) -> w.Sheet:
+        self._slots, place, first = {}, routine.span.place(), self._program.body(routine)[0]
+        table = table_of(first.variable.type) if isinstance(first, m.For) else None
         return {
             "file": PurePath(place.file).name,
             "line": place.line,
+            "of": table.name if table else "",
+            "added": is_added,
             "body": self._steps(self._program.body(routine)),
         }
 
@@ -358,6 +353,8 @@ class _Writer:
                 return ["return", _quote(step.value.span), self._node(step.value)]
             case m.Perform(effect=m.Put() as put):
                 return ["put", put.is_heading, self._node(put.arguments[0])]
+            case m.Perform(effect=m.Look() as hint):
+                return ["hint", hint.key, [[self._tag(one.type), self._node(one)] for one in hint.arguments]]
             case m.Return():
                 return ["return"]
             case m.Perform(effect=m.Reset(stored=stored)):

@@ -23,6 +23,8 @@ from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.table import explaining, prompts, saves, sights, undoing
 from scenarist.table.prompts import Prompt
+from scenarist.table.rules.book import book_for_play, goals_of, with_goals
+from scenarist.table.rules.parts import Section
 from scenarist.table.saves import PERSON, Course, Saved
 from scenarist.table.sights import Moment, Review, Seen, Sight
 from scenarist.table.why.answers import answer
@@ -67,6 +69,7 @@ class Session:
         self.thinking: str | None = None
         # The moment before each choice of a person, and whose it was.
         self._past: list[tuple[str, Moment]] = []
+        self._books: dict[str | None, list[Section]] = {}
 
     @classmethod
     def start(
@@ -239,6 +242,12 @@ class Session:
         """Which rules made a figure or forbid a move, as far as the seat can know. It has chosen `parts`."""
         prompt = None if parts is None else self.prompt(seat, parts)
         return self.inspect(seat, lambda machine, number: answer(machine, number, question, prompt))
+
+    def rules(self, seat: str | None) -> list[Section]:
+        """All that a sheet has, as far as the seat may know it."""
+        if seat not in self._books:
+            self._books[seat] = sights.inspect(sights.opening(self._match, self._engine), seat, book_for_play)
+        return with_goals(self._books[seat], self.inspect(seat, goals_of))
 
     def review(self, seat: str | None) -> Review:
         return Review(self._match, self._engine, seat)

@@ -3,6 +3,7 @@
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -43,6 +44,14 @@ def sight(match: Match, seat: str | None) -> Sight:
 def inspect(match: Match, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
     with match.machine.restoring():
         return look(match.machine, seat_number(match.game, seat))
+
+
+def opening(played: Match, engine: str) -> Match:
+    """The same game as it stood at its first decision, or where it faulted before that."""
+    match = Match(played.game, played.seed, engine, started=False)
+    with suppress(Fault):
+        match.restart(saves.record_of(played)[0])
+    return match
 
 
 class Moment:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from scenarist.runtime.compiled.game import Game
-from scenarist.runtime.compiled.written import written
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import Answer, ending_lines, result_in_words
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.prompts import Option, Prompt, in_words
+from scenarist.table.rules.parts import Endings, Entry, Grid, Part, Section
 from scenarist.table.scene import svg
 from scenarist.table.scene.model import Pile, Scene, Thing, thing_id
 from scenarist.table.scene.reading import scene_of
@@ -181,29 +181,20 @@ def problem(found: Diagnostic) -> Json:
     }
 
 
-def rules(game: Game) -> Json:
-    about, told = game.about, written(game)
-    settings = [f"{o.description or in_words(name)}: {o.value}" for name, o in about.options_in_use.items()]
-    settings += [v.description or in_words(name) for name, v in about.variants.items() if v.on]
-
-    def listed(kind: str, own: bool) -> list[str]:
-        return [
-            f"{in_words(rule.name)}: {rule.description}"
-            for rule in about.rules
-            if rule.description and (rule.kind, rule.name in told["own rules"]) == (kind, own)
-        ]
-
-    sections = {
-        "Victory": ending_lines(told["victory"]),
-        "Rules": listed("rule", own=True),
-        "Set-up": settings,
-        "Spells": listed("spell", own=True) + listed("spell", own=False),
-        "Rulings": about.rulings,
-        "Standing rules": listed("rule", own=False),
-    }
+def rules(game: Game, sections: list[Section]) -> Json:
     return {
         "title": game.title,
-        "by": about.by,
-        "description": about.description,
-        "sections": [{"title": title, "items": items} for title, items in sections.items() if items],
+        "description": game.about.description,
+        "sections": [
+            {"title": one.heading, "parts": [told for part in one.parts for told in _of_rules(part)]}
+            for one in sections
+        ],
     }
+
+
+def _of_rules(part: Part) -> list[Json]:
+    if isinstance(part, Endings):
+        return [asdict(Entry(line, depth=0)) for line in ending_lines(part.lines)]
+    if isinstance(part, Grid):
+        return [{"rows": part.rows, "rulings": [part.rulings.get(row, ()) for row in range(len(part.rows))]}]
+    return [asdict(part)]

@@ -47,7 +47,7 @@ def answer(table: Table, seat: Seat, name: str, query: Mapping[str, str], body: 
     elif name == "state":
         return table.state(seat)
     elif name == "rules":
-        return replies.rules(table.session.game)
+        return replies.rules(table.session.game, table.session.rules(seat))
     elif step := re.fullmatch(r"review/([0-9]{1,18})", name):
         return table.review(seat, int(step[1]), "all" in query, "decision" in query)
     elif end := re.fullmatch(r"log/([0-9]{1,18})", name):

@@ -24,7 +24,18 @@ from scenarist.support.diagnostics import Report, ScenarioError, SourceFile, Spa
 _MOST_PASSES = 8
 _TABLES = ("table", "extension", "grid", "piece", "board", "side", "sides", "windows", "spell")
 _OUTLINE = (*_TABLES, "const", "option", "setting")
-_MAY_BE_UNNAMED = ("forces", "victory", "display", "board", "strategy", "guess", "invariant", "look", "sheet")
+_MAY_BE_UNNAMED = (
+    "forces",
+    "victory",
+    "display",
+    "board",
+    "strategy",
+    "guess",
+    "invariant",
+    "look",
+    "sheet",
+    "kit",
+)
 
 
 @dataclass

@@ -445,7 +445,7 @@ class Describe(Declaration):
 
 
 class Section(Declaration):
-    kind: Literal["display", "guess", "look", "sheet"]
+    kind: Literal["display", "guess", "look", "kit", "sheet"]
     body: Block
     heading: Node | None
     for_: Node | None
@@ -608,6 +608,7 @@ PARTS = {
     "field": "table name keys type start traits",
     "piece": "name up_to fields",
     "look": "of body",
+    "kit": "heading of body",
     "sheet": "name heading for_ body",
     "used": "module",
     "hook": "moment on names when body",

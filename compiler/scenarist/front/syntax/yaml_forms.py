@@ -140,6 +140,7 @@ def groups() -> dict[str, list[Form]]:
             Form("sheet", "sheet< {name:name}> {sheet:text}< for {for}>", _DO),
             Form("look", "look< of {of}>", {"look": "steps"}),
             Form("explanation", "explain {explain:name}", _DO),
+            Form("kit", "kit< {heading:text}>< of {of}>", {"kit": "steps"}),
             Form("rule", "rule {rule:name}" + _ABOUT, _ENTRIES),
             Form(
                 "spell", "spell {spell:name}" + _ABOUT, {**_keys_of("spell"), "effect": "effect", **_ENTRIES}

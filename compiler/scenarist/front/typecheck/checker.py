@@ -11,6 +11,7 @@ from scenarist.front.typecheck.data import Data
 from scenarist.front.typecheck.declared_checks import declared_checks
 from scenarist.front.typecheck.explanations import explanations
 from scenarist.front.typecheck.invariants import invariant
+from scenarist.front.typecheck.kits import kit
 from scenarist.front.typecheck.looks import looks
 from scenarist.front.typecheck.memory_free import require_memory_free
 from scenarist.front.typecheck.routines import Routines, expects
@@ -25,7 +26,7 @@ from scenarist.language.program import Program, Test
 from scenarist.language.types import TRUTH, Ref, Table
 from scenarist.support.diagnostics import Report, error
 
-_NOT_TESTED = ("look", "sheet", "phrase", "explanation", "check", "strategy", "guess", "track")
+_NOT_TESTED = ("look", "kit", "sheet", "phrase", "explanation", "check", "strategy", "guess", "track")
 
 
 def check(linked: Linked, tests: list[s.Test] | None, report: Report) -> Program:
@@ -52,7 +53,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
 
     describers: dict[Table, m.Routine] = {}
     display, scores, sheets = None, None, []
-    tracks, guesses, explained = [], [], []
+    tracks, guesses, explained, kits = [], [], [], []
     phrases: dict[m.Routine, m.Expr] = {}
     invariants: list[m.Routine] = []
     wanted = [declared for declared in declarations if symbols.watcher.wants(declared.span)]
@@ -78,6 +79,8 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
                     tracks.append(track(symbols, rules, declared))
                 case s.Section(kind="sheet"):
                     sheets.append(sheet(symbols, declared))
+                case s.Section(kind="kit"):
+                    kits.append(kit(symbols, declared))
                 case s.Section(kind="display"):
                     display = routines.display(declared)
     for line in (line for line in symbols.strategy if symbols.watcher.wants(line.span)):
@@ -136,6 +139,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         looks=tuple(drawn if tests is None else ()),
         sheets=tuple(sheets),
         explanations=tuple(explained),
+        kits=tuple(kits),
         invariants=tuple(invariants),
         guesses=tuple(guesses),
         checks=tuple(checks),

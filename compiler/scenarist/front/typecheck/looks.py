@@ -28,14 +28,14 @@ def looks(symbols: Symbols, declarations: list[s.Declaration]) -> list[m.Routine
 def _look(scope: Scope, declared: s.Section) -> list[m.Statement]:
     span, subject = declared.span, declared.of
     if subject is None:
-        return [_told("table", span), *_hints(scope, declared.body, of_the_table=True)]
-    variable, things = _subjects(scope, subject)
+        return [told("table", span), *_hints(scope, declared.body, of_the_table=True)]
+    variable, things = subjects(scope, subject)
     thing = make.local(variable, span)
-    opening = [_told("of", span, thing), _told("name", span, make.text(span, thing))]
+    opening = [told("of", span, thing), told("name", span, make.text(span, thing))]
     return [m.For(span, variable, things, (*opening, *_hints(scope, declared.body, of_the_table=False)))]
 
 
-def _subjects(scope: Scope, subject: Node) -> tuple[m.Variable, m.Expr]:
+def subjects(scope: Scope, subject: Node) -> tuple[m.Variable, m.Expr]:
     if queries.head_of(subject):
         variable, things = queries.binding(scope, subject)
     else:
@@ -52,7 +52,7 @@ def _hints(scope: Scope, body: s.Block, of_the_table: bool) -> list[m.Statement]
     for hint in s.each(s.Hint, body.steps):
         with scope.report.recovering(), scope.inner():
             _require_shape(hint, of_the_table)
-            checked += _hint(scope, hint)
+            checked += hint_steps(scope, hint, look_words.HINTS[hint.key])
     return checked
 
 
@@ -76,20 +76,20 @@ def _require_shape(hint: s.Hint, of_the_table: bool) -> None:
         raise error("misplaced", toward.span, f"'{key}' takes no 'toward'.", advice)
 
 
-def _hint(scope: Scope, hint: s.Hint) -> list[m.Statement]:
+def hint_steps(scope: Scope, hint: s.Hint, takes: look_words.Takes) -> list[m.Statement]:
     key, title, toward = hint.key, hint.title, hint.toward
     span, bound = hint.span, [queries.binding(scope, loop) for loop in hint.loops or ()]
-    told = [] if title is None else [_told("title", span, expressions.shown(scope, title))]
-    told += [] if toward is None else [_told("toward", span, _rows(scope, toward, "'toward'"))]
-    told.append(_told(str(key), span, _value(scope, key, hint.value)))
-    steps: list[m.Statement] = [m.If(span, expressions.pure_condition(scope, hint.when, span), tuple(told))]
+    given = [] if title is None else [told("title", span, expressions.shown(scope, title))]
+    given += [] if toward is None else [told("toward", span, _rows(scope, toward, "'toward'"))]
+    given.append(told(str(key), span, _value(scope, key, takes, hint.value)))
+    steps: list[m.Statement] = [m.If(span, expressions.pure_condition(scope, hint.when, span), tuple(given))]
     for variable, things in reversed(bound):
         steps = [m.For(span, variable, things, tuple(steps))]
     return steps
 
 
-def _value(scope: Scope, key: Word, node: Node) -> m.Expr:
-    match look_words.HINTS[key]:
+def _value(scope: Scope, key: Word, takes: look_words.Takes, node: Node) -> m.Expr:
+    match takes:
         case "number":
             return expressions.figure(scope, node, f"'{key}'")
         case "yes/no":
@@ -145,5 +145,5 @@ def _require_known(key: str, written: str, span: Span) -> None:
         raise error("unknown-name", span, f"There is no {key} '{written}'.", advice)
 
 
-def _told(key: str, span: Span, *value: m.Expr) -> m.Statement:
+def told(key: str, span: Span, *value: m.Expr) -> m.Statement:
     return m.Perform(span, m.Look(NOTHING, span, value, key))

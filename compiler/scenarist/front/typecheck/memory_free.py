@@ -36,7 +36,7 @@ def require_memory_free(program: Program, report: Report) -> None:
 def _ruling_routines(program: Program) -> dict[m.Routine, None]:
     """Those that the engine runs by itself, other than to tell, draw or advise."""
     routines = [program.play, program.settle, *program.invariants, *program.sheets, *program.checked]
-    routines.append(program.scoring)
+    routines += [program.scoring, *program.kits]
     routines += [one.routine for one in program.actions]
     # A test may ask, but the procedures that it calls are rules.
     called = (part.routine for part in program.parts_of_tests() if isinstance(part, m.Call))

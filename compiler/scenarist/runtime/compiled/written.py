@@ -11,6 +11,8 @@ from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 # An operation, the source text if a reason may quote it, and the operands. A step has no text.
 Formula = list[object]
 Shape = Literal["one", "set", "list"]
+# In the title of a goal, it stands for the thing that the goal is given for.
+GAP = "\ufffc"
 
 
 class Parameter(TypedDict):
@@ -80,6 +82,28 @@ class Sheet(TypedDict):
     file: str
     line: int
     body: list[Formula]
+    # The table that it has a section for each row of; and whether a scenario has added it to its game's.
+    of: NotRequired[str]
+    added: NotRequired[bool]
+
+
+class Goal(TypedDict):
+    """Rows that an ending names. With `each`, a tag and some things, they are given for each in slot 0."""
+
+    title: str
+    holds: int
+    rows: Formula
+    each: tuple[int, Formula] | None
+
+
+class Rulings(TypedDict):
+    """The last two belong to nothing else: the target's own, and its base game's."""
+
+    rules: dict[str, list[str]]
+    forces: dict[str, list[str]]
+    victory: list[str]
+    own: list[str]
+    base: list[str]
 
 
 class Source(TypedDict):
@@ -96,10 +120,13 @@ Written = TypedDict(
         "explanations": NotRequired[list[Explanation]],
         "may pass": int,
         "sheets": list[Sheet],
+        "kits": list[Sheet],
+        "sequence": list[tuple[int, str]],
+        "goals": list[Goal],
         "victory": list[dict[str, str]],
         "spells": dict[str, dict[str, str]],
         "own rules": list[str],
-        "rulings": dict[str, list[str]],
+        "rulings": Rulings,
         "sources": list[Source],
         "values": list[Value],
         # The steps of each procedure that is supposed.

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+# They tell the goals apart, on the board and in words.
+SIGNS = "★◆▲●■▼"
+
 
 def thing_id(table: str, row: str) -> str:
     return f"{table}:{row}"
@@ -77,6 +80,16 @@ class Thing:
         return self.shown and self.column is not None and self.row is not None
 
 
+@dataclass(frozen=True)
+class Goal:
+    """A list or a place that an ending names: its members in words, and the places that bear its sign."""
+
+    title: str
+    members: tuple[str, ...]
+    places: tuple[str, ...] = ()
+    sign: str = ""
+
+
 @dataclass
 class Scene:
     things: dict[str, Thing] = field(default_factory=dict)
@@ -89,6 +102,7 @@ class Scene:
     text: str = ""
     # The name that each piece goes by here, by its name in the game. Those that are missing keep theirs.
     aliases: dict[str, str] = field(default_factory=dict)
+    goals: list[Goal] = field(default_factory=list)
 
     @property
     def places(self) -> list[Thing]:

@@ -59,6 +59,11 @@ def _piece(thing: Thing, colour: str, words: str) -> str:
     return body + (_face(thing, ink) or _blank_face(thing, colour)) + _corner_badge(thing)
 
 
+def inscription(thing: Thing, colour: str) -> str:
+    """What is written on a piece, without its body."""
+    return _face(thing, ink_on(colour))
+
+
 def _blank_face(thing: Thing, colour: str) -> str:
     ring = mixed(colour, ink_on(colour), 0.16)
     return moved(

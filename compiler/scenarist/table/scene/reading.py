@@ -18,7 +18,7 @@ from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import Entry
 from scenarist.table.prompts import described
-from scenarist.table.scene import defaults
+from scenarist.table.scene import defaults, goals
 from scenarist.table.scene.blanking import blank_secrets
 from scenarist.table.scene.disguising import disguise_pieces
 from scenarist.table.scene.hints import MARKERS, hints_in, id_of
@@ -40,6 +40,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
     try:
         knowledge = Knowledge(machine, viewer)
         view = views.View(knowledge.board, views.fields(machine, knowledge.hidden))
+        lists = goals.lists_of(knowledge)
         if looks:
             blank_secrets(machine, knowledge.hidden)
             machine.inspect("look", viewer)
@@ -48,6 +49,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
         scene = reader.whole()
         scene.text = view.board
         listed = defaults.fill_in(scene, game, view, name)
+        scene.goals = goals.placed(scene, lists)
         told = reader.told | {at for at, (stored, _) in memories.items() if stored.name in listed}
         if rest := [Figure(title, "; ".join(facts)) for title, facts in knowledge.remembered(told)]:
             scene.things["remembered"] = Thing("remembered", "Remembered", figures=rest)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from math import ceil
 
 from scenarist.language.look_words import colour_code
-from scenarist.table.scene import pieces
+from scenarist.table.scene import pieces, signs
 from scenarist.table.scene.geometry import Plot, plots
 from scenarist.table.scene.ink import (
     DARK,
@@ -50,7 +50,9 @@ def board(scene: Scene, tints: Mapping[str, tuple[str, float]] | None = None, ti
     reach = [(plot.centre, plot.width / 2 + _MARGIN, plot.height / 2 + _MARGIN) for plot in laid.values()]
     left, top = min(x - across for (x, _), across, _ in reach), min(y - down for (_, y), _, down in reach)
     right, bottom = max(x + across for (x, _), across, _ in reach), max(y + down for (_, y), _, down in reach)
-    return _document((left, top, right - left, bottom - top), title, drawing.markup(), "board")
+    marked = [goal for goal in scene.goals if goal.sign]
+    key, height = signs.key(marked, left + _MARGIN, bottom, right - left - 2 * _MARGIN) if marked else ("", 0)
+    return _document((left, top, right - left, bottom - top + height), title, drawing.markup() + key, "board")
 
 
 def picture(scene: Scene, name: str | None, turn: float = 0, is_remembered: bool = False) -> str:
@@ -59,12 +61,19 @@ def picture(scene: Scene, name: str | None, turn: float = 0, is_remembered: bool
         return _document((-50, -70, 100, 140), "Face down", pieces.card_back(), "card")
     thing = replace(scene.things[name], is_remembered=True) if is_remembered else scene.things[name]
     if thing.shape in _PLACE_SHAPES:
-        drawing = _Drawing(Scene(), {name: Plot(thing.shape, (0, 0))})
-        drawing.place(replace(thing, turn=thing.turn + turn, tokens=[]), None, clickable=False)
-        return _document((-54, -54, 108, 108), thing.name, drawing.markup(), "tile")
+        return _document(
+            (-54, -54, 108, 108), thing.name, tile(replace(thing, turn=thing.turn + turn)), "tile"
+        )
     if thing.shape in ("", "card"):
         return _document((-50, -70, 100, 140), thing.name, pieces.card(thing, scene.colour_of(thing)), "card")
     return _document((-56, -54, 112, 124), thing.name, pieces.piece(thing, scene.colour_of(thing)), "counter")
+
+
+def tile(thing: Thing) -> str:
+    """A place on its own, centred on the origin."""
+    drawing = _Drawing(Scene(), {thing.id: Plot(thing.shape, (0, 0))})
+    drawing.place(replace(thing, tokens=[]), None, clickable=False)
+    return drawing.markup()
 
 
 def _document(box: tuple[float, ...], title: str, markup: str, kind: str) -> str:
@@ -115,6 +124,11 @@ class _Drawing:
             self._layers["paths"].append(wash)
         contents = self._contents(place)
         self._signs(place, plot, colour, bool(contents))
+        if goals := [goal for goal in self._scene.goals if place.id in goal.places]:
+            ring, marks = signs.on_place(goals, plot)
+            self._layers["paths"].append(ring)
+            self._layers["badges"].append(marks)
+            place = replace(place, notes=[*place.notes, *(f"{goal.sign} {goal.title}" for goal in goals)])
         if clickable:
             hit = {"d": plot.outline, "fill": "none", "pointer_events": "all", "data_things": place.id}
             self._layers["places"].append(element("path", pieces.tooltip(place), class_="place", **hit))

@@ -163,6 +163,9 @@ class Reader:
         self._decoded = decoded
         self._slots = defaultdict[object, m.Variable](lambda: m.Variable("", _UNKNOWN), enumerate(parameters))
 
+    def variable(self, slot: int) -> m.Variable:
+        return self._slots[slot]
+
     def clause(self, clause: w.Clause) -> m.Clause:
         when, value = self.expression(clause["when"]), self._optional(clause["value"])
         return m.Clause(
@@ -291,6 +294,9 @@ class Reader:
                 return make.step(ops.REMOVE, span, read(piece, self._decoded.type(tag)), *holders)
             case ["return", str(text), value]:
                 return m.Return(_quoting(text), read(value))
+            case ["hint", str(key), list(given)]:
+                values = tuple(read(value, self._decoded.type(tag)) for tag, value in given)
+                return m.Perform(span, m.Look(NOTHING, span, values, key))
             case ["put", bool(is_heading), words]:
                 return m.Perform(span, m.Put(NOTHING, span, (read(words),), is_heading))
         return m.Perform(span, m.Builtin(NOTHING, span, ops.FAIL, ()))

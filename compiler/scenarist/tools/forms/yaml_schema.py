@@ -49,6 +49,7 @@ _KEYS = {
     "name": "A name, so that it can be dropped or replaced.",
     "clauses": "What it changes: before, after, instead of, modify, forbid, allow, whenever or decide.",
     "rulings": "How this departs from the printed rules.",
+    "heading": "What the things are called on the page.",
     "despite": "The rule whose ban is lifted.",
     "for": "The sides that it applies to.",
     "prefer": "How the options are ranked, such as 'highest steps, then lowest cost'.",

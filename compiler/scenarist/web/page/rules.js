@@ -2,14 +2,30 @@
 
 import { byId, capital, make } from "./dom.js";
 
-export function showRules({ title, by, description, sections }) {
-  const section = ({ title, items }) =>
-    make("section", {}, make("h3", {}, title), make("ul", {}, items.map((item) => make("li", {}, capital(item)))));
-  byId("rules-text").replaceChildren(
-    make("h2", {}, title),
-    make("p", { className: "credit" }, by.length ? `By ${by.join("; ")}` : ""),
-    make("p", {}, description),
-    ...sections.map(section),
+const ruled = (rulings) => rulings.map((words) => make("span", { className: "ruling" }, `Ruling: ${words}`));
+
+function entry({ lead, text, rulings, depth }) {
+  const made = make("p", {}, lead && make("b", {}, `${lead} `), capital(text), ruled(rulings));
+  if (depth !== null) Object.assign(made, { className: "step" }).style.marginLeft = `${1.1 * (depth + 1)}em`;
+  return made;
+}
+
+function table({ rows, rulings }) {
+  const line = (cells, number) => {
+    const made = make("tr", {}, cells.map((words) => make(number ? "td" : "th", {}, words)));
+    made.classList.toggle("total", cells[0].endsWith(":"));
+    made.lastChild.append(...ruled(rulings[number]));
+    return made;
+  };
+  return make("div", { className: "grid", tabIndex: 0 }, make("table", {}, rows.map(line)));
+}
+
+export function showRules({ title, description, sections }) {
+  const shown = sections.map(({ title: heading, parts }) =>
+    make("section", {}, make("h3", {}, heading), parts.map((part) => (part.rows ? table(part) : entry(part)))),
   );
+  const link = (section) => make("button", { onclick: () => section.scrollIntoView() }, section.firstChild.textContent);
+  const contents = shown.length > 4 && make("nav", { ariaLabel: "Contents" }, shown.map(link));
+  byId("rules-text").replaceChildren(make("h2", {}, title), make("p", {}, description), contents || "", ...shown);
   byId("rules").showModal();
 }

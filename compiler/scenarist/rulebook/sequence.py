@@ -1,0 +1,148 @@
+"""Outlines the sequence of play from a game's own steps, for one that does not put it in words itself."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from scenarist.analysis.effects import Analysis
+from scenarist.language import tree as m
+from scenarist.language.make import in_words
+from scenarist.language.program import Program
+from scenarist.language.types import Number, table_of
+from scenarist.rulebook.prose import Prose
+from scenarist.support.diagnostics import listing
+
+# How far a line is set in, and its words.
+Line = tuple[int, str]
+_DEEPEST, _MOST_LINES = 6, 60
+
+
+def sequence(program: Program, prose: Prose, analysis: Analysis) -> list[Line]:
+    if program.play is None:
+        return []
+    lines = list(islice(_Outline(program, prose, analysis).inside(program.play, 0), _MOST_LINES + 1))
+    return lines if len(lines) <= _MOST_LINES else [*lines[:-1], (0, "And so on.")]
+
+
+class _Outline:
+    def __init__(self, program: Program, prose: Prose, analysis: Analysis) -> None:
+        self._program, self._prose, self._told = program, prose, set[m.Routine]()
+        self._effects = analysis
+        self._choosers: dict[m.Variable, m.Expr] = {}
+
+    def inside(self, routine: m.Routine, depth: int) -> Iterator[Line]:
+        """A procedure is spelt out the first time that it comes."""
+        if routine in self._told or depth > _DEEPEST:
+            return
+        self._told.add(routine)
+        clauses = [c for c in self._program.clauses(routine) if c.rule and not m.is_no(c.when)]
+        instead = [clause for clause in clauses if clause.kind == "instead of"]
+        yield from ((depth, self._rule(clause, "Apply")) for clause in clauses if clause.kind == "before")
+        for clause in reversed(instead):
+            is_sure = isinstance(clause.when, m.Const)
+            yield depth, self._rule(clause, "Follow", "" if is_sure else ", in place of what follows")
+            if is_sure:
+                yield from self._steps(clause.body, depth + 1)
+                break
+        else:
+            yield from self._steps(self._program.body(routine), depth)
+        yield from ((depth, self._rule(clause, "Apply")) for clause in clauses if clause.kind == "after")
+
+    def _rule(self, clause: m.Clause, verb: str, how: str = "") -> str:
+        when = "" if isinstance(clause.when, m.Const) else " where it holds"
+        return f"{verb} the rule “{in_words(clause.rule)}”{when}{how}."
+
+    def _steps(self, steps: m.Block, depth: int) -> Iterator[Line]:
+        for step in steps:
+            yield from self._step(step, depth)
+
+    def _under(self, heading: str, steps: m.Block, depth: int) -> Iterator[Line]:
+        if inner := list(self._steps(steps, depth + 1)):
+            yield from [(depth, f"{heading}:"), *inner]
+
+    def _step(self, step: m.Statement, depth: int) -> Iterator[Line]:
+        match step:
+            case m.Loop(body=[m.If(condition=test)]) if _questions(test):
+                yield from self._asking(test, depth)
+            case m.Loop(body=[m.If(then=[], otherwise=[m.Jump(to="break")]) as test, *rest]):
+                yield from self._asking(test.condition, depth)
+                yield from self._under(f"While {self._holds(test.condition)}", tuple(rest), depth)
+            case m.Loop():
+                yield from self._under("Over and over", step.body, depth)
+            case m.For():
+                yield from self._under(self._each(step), step.body, depth)
+            case m.Private():
+                who = "All at once, and in secret" if step.variable else "In secret"
+                yield from self._under(who, step.body, depth)
+            case m.If(condition=m.Const()):
+                yield from self._steps(step.then + step.otherwise, depth)
+            case m.If():
+                is_asked = bool(_questions(step.condition))
+                yield from self._asking(step.condition, depth)
+                then = list(self._under(f"If {self._holds(step.condition)}", step.then, depth))
+                denied = "Otherwise" if then or is_asked else f"If {self._prose.words(step.condition, False)}"
+                yield from (*then, *self._under(denied, step.otherwise, depth))
+            case m.Let() | m.Assign() | m.Perform() | m.Return():
+                if isinstance(step, m.Let) and step.variable.name == "chooser":
+                    self._choosers[step.variable] = step.value
+                for part in m.children(step):
+                    yield from self._asking(part, depth)
+
+    def _holds(self, test: m.Expr) -> str:
+        return "so" if _questions(test) else self._prose.words(test)
+
+    def _each(self, loop: m.For) -> str:
+        if not isinstance(loop.variable.type, Number):
+            table, source = table_of(loop.variable.type), loop.source
+            noun = table.name.lower() if table else in_words(loop.variable.name)
+            if isinstance(source, m.Everything):
+                return f"For each {noun}{' in turn' * (noun == 'side')}"
+            return f"For each of {self._prose.words(source)}".replace("each of each", "each")
+        match loop.source:
+            case m.Builtin(arguments=[m.Const(value=1), m.Const(value=times)]):
+                return f"{times} times" if times != 1 else "Once"
+            case m.Builtin(arguments=[m.Const(value=1), times]):
+                return f"As many times as {self._prose.words(times)}"
+        return f"For each of {self._prose.words(loop.source)}"
+
+    def _asking(self, whole: m.Part, depth: int) -> Iterator[Line]:
+        """The questions and the procedures in an expression."""
+        offers = [part for part in m.really(whole) if isinstance(part, m.Offer)]
+        if offers:
+            # Of several, a variable picks the window.
+            yield depth, self._offer(offers[0], is_known=len(offers) == 1)
+        for part in m.really(whole):
+            if isinstance(part, m.Ask) and not part.automatic:
+                verb = f"{'may choose' if part.may_pass else 'chooses'}{' in secret' * part.secret}"
+                several = isinstance(part.options, m.Several)
+                what = "yes or no" if part.variable.name == "agreement" else in_words(part.variable.name)
+                yield depth, f"{self._who(part.chooser)} {verb}: {what}{', all at once' * several}."
+            elif isinstance(part, m.Call) and part.routine.kind == "procedure":
+                # Only dice, decisions and rules are steps for the players. Every decision counts as a roll.
+                is_played = "rolls" in self._effects.of(part).does or any(
+                    clause.rule and clause.kind != "ending" for clause in self._program.clauses(part.routine)
+                )
+                name, inner = (
+                    in_words(part.routine.name),
+                    [*self.inside(part.routine, depth + 1)] if is_played else [],
+                )
+                yield from [(depth, name[:1].upper() + name[1:] + (":" if inner else ".")), *inner]
+
+    def _offer(self, offer: m.Offer, is_known: bool) -> str:
+        actions = [in_words(one.routine.name) for one in self._program.menus[offer.window].actions]
+        how = "any number of actions" if offer.closes else "an action"
+        which = f": {listing(actions, 'or')}" if is_known and actions else ""
+        return f"{self._who(offer.side)} {'may take' if offer.passing else 'takes'} {how}{which}."
+
+    def _who(self, side: m.Expr) -> str:
+        side = m.unconverted(side)
+        side = m.unconverted(self._choosers.get(side.variable, side)) if isinstance(side, m.Local) else side
+        said = self._prose.words(side)
+        return said[:1].upper() + said[1:]
+
+
+def _questions(test: m.Expr) -> list[m.Part]:
+    return [
+        part
+        for part in m.really(test)
+        if isinstance(part, m.Ask | m.Offer) or (isinstance(part, m.Call) and part.routine.kind != "value")
+    ]

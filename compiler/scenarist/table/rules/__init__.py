@@ -1,0 +1,1 @@
+"""A game's rules as players read them: on a sheet, in the browser and in the terminal."""
