@@ -135,7 +135,7 @@ class Generator(Statements):
         return lines + self._routes()
 
     def _routes(self):
-        """Asks for many goals from each start, so that a chart is drawn and read."""
+        """Asks for many routes in one world, so that charts are drawn and read."""
         scope = Scope(depth=1, may_peek=False, callable=0).with_name("traveller", ("row", "Side"))
         scope = scope.with_name("here", ("row", "Cell")).with_name("next", ("row", "Cell"))
         open_way = self.pick(("not any(man.at == next for man in Man)", self.truth(scope)))

@@ -403,7 +403,7 @@ Cell where row.holder == none [index Cell.holder])) [harmless])
         """
         value way(a: Town, b: Town) gives 0..1000000:
           return search here from single(a) by to in (to in Town where to.height < gold [harmless]) to to \
-until single(b) [harmless] [charted in 4]
+until single(b) [harmless] [charted in 1]
         """,
     ),
     "cache keeps only what is dear, once play keeps changing it": (

@@ -1,6 +1,7 @@
 """How much memory things take. A set is a bitset in which row n is bit n; a list is a length and members."""
 
 from math import prod
+from typing import NamedTuple
 
 from scenarist.language import tree as m
 from scenarist.language.types import TRUTH, ListOf, Number, Ref, SetOf, Table, Type
@@ -63,15 +64,36 @@ def _cases(kind: Type | None) -> int:
     return 2 if kind == TRUTH else kind.high + 1 if isinstance(kind, Number) and kind.low >= 0 else _COUNTLESS
 
 
-def chart_cell(search: m.Search) -> int:
-    """A chart has a cell for each place: one more than the cost of getting there, or 0."""
-    assert isinstance(search.start.type, SetOf)
-    return 4 if search.cost else size_of(Number(0, search.start.type.table.size))
+class Atlas(NamedTuple):
+    """What a charted search keeps for one traveller: a survey, and then a chart for each goal."""
 
+    places: SetOf
+    has_costs: bool
 
-def chart_size(search: m.Search) -> int:
-    assert isinstance(search.start.type, SetOf)
-    return 8 + rounded(chart_cell(search) * (search.start.type.table.size + 1))
+    @staticmethod
+    def of(search: m.Search) -> "Atlas":
+        assert isinstance(search.start.type, SetOf)
+        return Atlas(search.start.type, search.cost is not None)
+
+    @property
+    def rows(self) -> int:
+        return self.places.table.size + 1
+
+    @property
+    def cell_size(self) -> int:
+        return 4 if self.has_costs else size_of(Number(0, self.rows))
+
+    @property
+    def chart_size(self) -> int:
+        return 8 + rounded(self.cell_size * self.rows)
+
+    @property
+    def survey_size(self) -> int:
+        return 8 + self.rows * size_of(self.places) + rounded(4 * self.rows**2 * self.has_costs)
+
+    @property
+    def size(self) -> int:
+        return self.survey_size + self.rows * self.chart_size
 
 
 def entry_size(value: m.Routine, form: m.Form) -> int:

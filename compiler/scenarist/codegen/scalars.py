@@ -6,6 +6,7 @@ from scenarist.codegen import (
     access,
     bitsets,
     builtins,
+    charts,
     choices,
     groups,
     holding,
@@ -95,6 +96,8 @@ def scalar(code: Emitter, value: m.Expr) -> Value:
             return weighing.weighed(code, value)
         case m.Tried():
             return weighing.tried(code, value)
+        case m.Search() if value.charts:
+            return charts.route_length(code, value)
         case m.Search():
             return search.run(code, value, None)
         case m.Flood():

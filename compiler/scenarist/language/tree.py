@@ -289,13 +289,18 @@ class Search(Expr):
     within: Expr | None
     goal: Expr | None
     harmless: bool = False
-    # For how many starts it keeps the cost of getting to every place.
+    # For how many travellers it keeps the cost of each route.
     charts: int = 0
 
     @property
     def course(self) -> list[Expr]:
         """All but the goal."""
         return [part for part in (self.start, self.within, self.steps, self.to, self.cost) if part]
+
+    @property
+    def traveller(self) -> list[Variable]:
+        """The names that its steps, their costs and its limit hang on."""
+        return [name for name in given(*self.course[1:]) if name not in (self.here, self.step)]
 
 
 @node("start", "onward", "within", "goal")

@@ -1,29 +1,52 @@
-"""Keeps what a search from one place to another finds, as a chart that serves for every other goal."""
+"""Has a search from one place to another keep a chart of its goal, which serves for every other start."""
 
 from dataclasses import replace
+from functools import partial
 
-from scenarist.analysis.effects import HEEDED, Analysis
-from scenarist.analysis.footprint import cases, chart_size
+from scenarist.analysis.effects import HEEDED, THIS_GAME, Analysis
+from scenarist.analysis.footprint import Atlas, cases
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.program import Program
-from scenarist.language.types import SetOf, is_single
+from scenarist.language.types import is_single
 
-_MOST_BYTES, _MOST_TRAVELLERS = 2**21, 16
+_MOST_BYTES, _MOST_BYTES_IN_ALL, _MOST_TRAVELLERS = 2**23, 2**24, 64
 
 
 def chart(program: Program, analysis: Analysis) -> Program:
-    def marked(part: m.Node) -> m.Node:
-        if type(part) is m.Search and (charts := _charts(part, analysis)):
-            return replace(part, charts=charts)
-        return part
+    room, changed = _MOST_BYTES_IN_ALL, dict[m.Routine, m.Definition]()
 
-    values = [
-        value
-        for value in analysis.values
-        if program.definition(value).form != "tabulated" and value not in analysis.recursive
-    ]
-    return program.defining({value: m.rewritten(program.definition(value), marked) for value in values})
+    def marked(value: m.Routine, part: m.Node) -> m.Node:
+        nonlocal room
+        if type(part) is not m.Search or not (charts := _charts(part, analysis)):
+            return part
+        # A survey takes in every place, and would count a rule as applied where play never goes.
+        if THIS_GAME in analysis.of(*part.course).reads and value in _read_by_the_rules(program, analysis):
+            return part
+        charts = min(charts, room // Atlas.of(part).size)
+        room -= charts * Atlas.of(part).size
+        return replace(part, charts=charts)
+
+    for value in analysis.values:
+        definition = program.definition(value)
+        has_a_search = any(type(part) is m.Search for part in m.walk(*definition.body))
+        if has_a_search and definition.form != "tabulated" and value not in analysis.recursive:
+            changed[value] = m.rewritten(definition, partial(marked, value))
+    return program.defining(changed)
+
+
+def _read_by_the_rules(program: Program, analysis: Analysis) -> set[m.Routine]:
+    """All but the values that only strategies read."""
+    found = {one for one in analysis.reached if isinstance(one, m.Routine) and one.kind != "value"}
+    waiting: list[m.Part] = [part for one in found for part in program.body(one)]
+    waiting += [part for holder in (*program.actions, *program.decides) for part in m.children(holder)]
+    waiting += program.windows.values()
+    while waiting:
+        for part in m.walk(waiting.pop()):
+            if type(part) is m.Call and part.routine not in found:
+                found.add(part.routine)
+                waiting += program.body(part.routine)
+    return found
 
 
 def _is_one_place(places: m.Expr | None) -> bool:
@@ -31,19 +54,17 @@ def _is_one_place(places: m.Expr | None) -> bool:
 
 
 def _charts(search: m.Search, analysis: Analysis) -> int:
-    """A power of two, or 0. A chart goes on past the goal, so only a harmless search can have one."""
+    """For how many travellers. A survey takes in every place, so the search must be harmless."""
     if not (search.harmless and _is_one_place(search.start) and _is_one_place(search.goal)):
         return 0
-    assert isinstance(search.start.type, SetOf)
-    given = [name for name in m.given(*search.course[1:]) if name not in (search.here, search.step)]
-    effects = analysis.of(*search.course)
+    effects, traveller = analysis.of(*search.course), search.traveller
     if (
         not effects.does <= {"viewer"}
         or effects.writes
         or HEEDED in effects.reads
-        or not all(is_single(name.type) for name in given)
-        or not m.mentions(*search.course[1:]).isdisjoint(m.given(search.goal or search.start))
+        or not all(is_single(name.type) for name in traveller)
+        # Steps that hang on either end would be surveyed anew for each route.
+        or not m.mentions(search.start, search.goal or search.start).isdisjoint(traveller)
     ):
         return 0
-    wanted = (search.start.type.table.size + 1) * min(cases(*given), _MOST_TRAVELLERS)
-    return 1 << min((wanted - 1).bit_length(), (_MOST_BYTES // chart_size(search)).bit_length() - 1)
+    return min(cases(*traveller), _MOST_TRAVELLERS, _MOST_BYTES // Atlas.of(search).size)
