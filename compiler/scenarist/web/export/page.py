@@ -42,7 +42,8 @@ def page(
         "key": "scenarist " + hashlib.sha256((game_json + json.dumps(settings)).encode()).hexdigest()[:24],
     }
     code = with_room(lambda: module_text(*runnable(game, 0), memory_size=None))
-    table = {part.name: part.read_text("utf-8") for part in (files("scenarist.web") / "page").iterdir()}
+    served = (files("scenarist.web") / "page").iterdir()
+    table = {part.name: part.read_text("utf-8") for part in served if not part.name.startswith(".")}
     parts = {
         "about": json.dumps(about).encode(),
         "table": json.dumps(table | {"server.js": _shell("server.js")}, sort_keys=True).encode(),

@@ -36,7 +36,7 @@ async function startWorker() {
   worker = new Worker(link(await unpacked("worker").text(), "text/javascript"));
   worker.onerror = (event) => stop(`This browser cannot run the game. Try a newer one. (${event.message})`);
   worker.onmessage = ({ data }) => {
-    if (data.news === "keep") return keep("game", data.words);
+    if (data.news === "keep") return keepGame(data.words);
     if (data.news === "progress") return announce(JSON.parse(data.words));
     awaited.get(data.id)(data);
     awaited.delete(data.id);
@@ -60,6 +60,8 @@ async function call(method, ...given) {
 // Keeping the game
 
 let isKept = true;
+// What the browser held when this tab last read or wrote it.
+let lastKept = null;
 
 function kept(what) {
   try {
@@ -69,18 +71,31 @@ function kept(what) {
   }
 }
 
+// Gives whether the browser took it.
 function keep(what, words) {
   try {
     localStorage.setItem(`${about.key} ${what}`, words);
-    isKept ||= what === "game";
+    return true;
   } catch {
-    isKept &&= what !== "game";
+    return false;
   }
+}
+
+function stopIfOvertaken() {
+  const isOvertaken = ![null, lastKept].includes(kept("game"));
+  if (isOvertaken) stop("This game has gone on in another tab. Reload this one to play it here.");
+  return isOvertaken;
+}
+
+function keepGame(record) {
+  if (stopIfOvertaken()) return;
+  isKept = keep("game", record);
+  if (isKept) lastKept = record;
   byId("trouble").textContent = isKept ? "" : "This browser is not keeping the game. Download the save, under Save, before you leave or reload.";
 }
 
 addEventListener("beforeunload", (event) => isKept || event.preventDefault());
-addEventListener("storage", ({ key }) => key === `${about.key} game` && stop("This game has gone on in another tab. Reload this one to play it here."));
+addEventListener("storage", () => standing && stopIfOvertaken());
 
 // The table's requests
 
@@ -150,7 +165,7 @@ function wait(words) {
 }
 
 function stop(words) {
-  worker?.terminate();
+  if (worker) Object.assign(worker, { onmessage: null }).terminate();
   clearTables();
   wait(words);
 }
@@ -259,7 +274,7 @@ try {
   const [files] = await Promise.all([unpacked("table").json(), startWorker()]);
   tablePage = linked(files);
   layOutWelcome();
-  const game = kept("game");
+  const game = (lastKept = kept("game"));
   const refusal = game && (await sit("resume", game));
   if (refusal) byId("trouble").textContent = "The game that this browser kept cannot be opened. Reload to try again; starting a new one replaces it.";
   if (refusal || !game) welcome();
