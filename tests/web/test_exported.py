@@ -38,6 +38,28 @@ WORDS = f"""
       red chooses ready in [yes, no]
       draw "both have written"
 """
+# Blue wins by bidding high twice, which its strategy never does.
+BIDS = """
+    game "Bids"
+    sides red, blue
+    table Word: apple, cloud
+    table Bid(size: 1..3):
+      | name   | size |
+      | low    | 1    |
+      | middle | 2    |
+      | high   | 3    |
+    var total: 0..6
+    procedure play:
+      for turn in 1..2:
+        red chooses word in Word
+        blue chooses bid in Bid
+        total += bid.size
+      if total == 6:
+        blue wins "high enough"
+      red wins "too low"
+    strategy timid "Bids low":
+      choose bid: prefer lowest bid.size
+"""
 
 
 @pytest.fixture(scope="module")
@@ -204,3 +226,20 @@ def test_without_node_the_page_compiles_its_own_python_and_tells_of_a_fault(brow
         expect(page.locator("#welcome")).to_contain_text("Starting replaces the game")
         start(page)
         expect(table(page).locator("#prompt .option")).to_have_count(2)
+
+
+@pytest.mark.full
+def test_a_learned_bot_plays_in_the_page_and_needs_its_file_no_more(browser, tmp_path):
+    source = write(tmp_path, BIDS)
+    bot = tmp_path / "learned.scn"
+    done = command("learn", source, "--for", "blue", "-o", bot, "--games", 2000, "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    file = export(source, tmp_path / "game.html", "--bot", f"blue={bot}")
+    bot.unlink()
+    with opened(browser, file.as_uri()) as page:
+        start(page)
+        choose(page, "apple")
+        page.reload()
+        expect(choose(page, "cloud").locator("#review")).to_be_visible()
+        told = replayed(downloaded(page, tmp_path), "red")
+        assert (told["winners"], " ".join(told["log"])) == (["blue"], story(page))

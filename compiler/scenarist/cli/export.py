@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 from scenarist import pipeline
-from scenarist.bots.seats import bots_for
+from scenarist.bots.seats import bots_for, seat_and_bot
 from scenarist.cli import flags, output
 from scenarist.cli.parameters import Argument, Option
+from scenarist.cli.seating import noted
 from scenarist.matches.match import require_playable
 from scenarist.support.diagnostics import UsageError
 from scenarist.support.outputs import Kind, Output
@@ -28,11 +29,11 @@ def export(
     as_json: flags.Json = False,
 ) -> None:
     written = Output(file, Kind.PLAYABLE, force)
-    game = pipeline.load(target, setup)
+    game = noted(pipeline.load(target, pipeline.seating(setup, bot)))
     if game.is_foreign:
         raise UsageError("A page runs only code that has just been compiled. Name this game's source file.")
     require_playable(game)
-    bots, taken = bots_for(game, bot), {words.rpartition("=")[0].strip() for words in bot}
+    bots, taken = bots_for(game, bot), {seat_and_bot(words)[0] for words in bot}
     first_free = [seat for seat in game.seats if seat not in taken][:1]
     files = pyodide.files(runtime, partial(output.say, errors=True))
     written.write(page(game, first_free, bots, seed, files))
