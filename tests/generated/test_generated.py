@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from lockstep import DECISIONS, Lockstep, play_unwatched
 
 from scenarist import pipeline
+from scenarist.runtime.engines.warming import is_wanted
 
 
 @pytest.mark.parametrize("batch", [0, *(pytest.param(n, marks=pytest.mark.full) for n in (1, 2))])
@@ -44,7 +45,8 @@ def test_the_hot_code_plays_the_same_games(tmp_path):
         (path := tmp_path / f"game{number}.scn").write_text(
             Generator(Random(number).randrange).game(), "utf-8"
         )
-        seen.update(play_unwatched(pipeline.load(path)))
+        if is_wanted(game := pipeline.load(path, knows=number % 3 == 0)):
+            seen.update(play_unwatched(game))
     assert seen["hot games"] > 50
 
 
