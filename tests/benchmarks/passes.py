@@ -27,7 +27,6 @@ HOT = {
     "hot code": None,
     "its inlining": LIMITS._replace(inlined=0, inlined_once=0),
     "its unrolling": LIMITS._replace(unrolled=0),
-    "its selecting": LIMITS._replace(selected=0),
 }
 RUNS, MOST_DECISIONS = 15, 3000
 

@@ -393,6 +393,24 @@ row.holder == red [index Cell.holder])) [harmless])
 Cell where row.holder == none [index Cell.holder])) [harmless])
         """,
     ),
+    "cache leaves out what is read only just after a write, and what is cheap and changes in every turn": (
+        DEAR
+        + dedent("""
+        value rivals(side: Side) = count(a in Block where any(b in Block where b.at == a.at))
+        value worth = gold * 2 + gold * 3 + gold * 4 + gold * 5
+        procedure turn:
+          let block = new Block(owner: red)
+          red chooses town in Town
+          block.at = town
+          gold = pairs(red) + rivals(red) + rivals(blue) + worth
+        procedure play:
+          repeat 3: turn()
+        """),
+        """
+        value rivals(side: Side) gives 0..25 [cached in 3]:
+          return count(a in Block where any(b in Block where b.at == a.at))
+        """,
+    ),
     "fuse, chart keeps a harmless search between two places": (
         """
         value way(a: Town, b: Town) = route_length(from: a, goal: b, step: to in Town where to.height < gold)

@@ -39,9 +39,13 @@ class _Planner:
         self._costs: dict[m.Routine, int] = {}
         self._stale = always_stale(program, analysis) if is_small(analysis) else set()
         self._weights = Weights(program, analysis, self.cached.__contains__)
-        loops = [analysis.of(part) for part in analysis.parts(program) if type(part) is m.Loop]
-        # What goes on changing from decision to decision.
-        self._restless = {written for loop in loops if "pauses" in loop.does for written in loop.writes}
+        # What goes on changing from decision to decision. A game with no open loop has its turns in a `for`.
+        self._restless = self._written_in(m.Loop) or self._written_in(m.For)
+
+    def _written_in(self, kind: type[m.Loop | m.For]) -> set[object]:
+        analysis = self._analysis
+        loops = [analysis.of(part) for part in analysis.parts(self._program) if type(part) is kind]
+        return {written for loop in loops if "pauses" in loop.does for written in loop.writes}
 
     def cost_of_call(self, value: m.Routine) -> int:
         definition = self._program.definition(value)

@@ -12,7 +12,6 @@ from scenarist.runtime.compiled.ir import Function, Step
 from scenarist.runtime.compiled.memory import PAUSING, REWINDING, WATCHING, Slot
 from scenarist.runtime.hot.figures import Constants
 from scenarist.runtime.hot.rewriting import GIVE_UP, Plan, Rewriting, TooLarge
-from scenarist.runtime.hot.selecting import select
 from scenarist.runtime.hot.sweeping import callee, read_by, steps_in, sweep
 from scenarist.support.garbage import without_collecting
 
@@ -32,7 +31,6 @@ class Limits(NamedTuple):
     # Of a function that has one caller.
     inlined_once: int = 3000
     unrolled: int = 600
-    selected: int = 40
     # The most steps to look at, in all.
     budget: int = 400_000
 
@@ -53,9 +51,7 @@ def specialized(game: Game, hints: Hints, constants: Sequence[tuple[int, bytes]]
         return new
 
     def finished(number: int) -> Function:
-        writer = Rewriting(plan)
-        sweep(new := writer.function(number, layout.stack if number == root else None))
-        select(new, LIMITS.selected, _safe_loads(writer, new, layout.size))
+        sweep(new := Rewriting(plan).function(number, layout.stack if number == root else None))
         return _renumbered(new)
 
     try:
@@ -156,17 +152,6 @@ def _set_once(function: Function) -> list[int]:
 
     visit(function.body, [])
     return [local for local, times in sets.items() if times == 1]
-
-
-def _safe_loads(writer: Rewriting, function: Function, size: int) -> set[int]:
-    """A load that went wrong would only make the code give up, so its range need be no proof."""
-    safe = set[int]()
-    for step in steps_in(function.body):
-        match step:
-            case ir.Set(local, ir.Load(_, base, offset)):
-                low, high = writer.ranges[base.local] if isinstance(base, ir.Get) else (0, 0)
-                safe.update([local] if low >= 0 and high + offset < size else [])
-    return safe
 
 
 def _changed(node: Any, kind: Any, change: Callable[[Any], object]) -> Any:

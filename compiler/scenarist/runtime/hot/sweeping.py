@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from scenarist.runtime.compiled import ir
 from scenarist.runtime.compiled.ir import Function, Step
 
-NESTING = (ir.If, ir.Block, ir.Loop)
+_NESTING = (ir.If, ir.Block, ir.Loop)
 
 
 def steps_in(steps: Sequence[Step]) -> Iterator[Step]:
     pending = list(reversed(steps))
     while pending:
         yield (step := pending.pop())
-        if isinstance(step, NESTING):
+        if isinstance(step, _NESTING):
             pending += step.body[::-1]
 
 
@@ -74,10 +74,7 @@ class _Sweep:
                 return body if test == 1 or not body else [ir.If(test, body)]
             case ir.Block(label, body):
                 body = self.steps(body, next_ | {label})
-                if label not in self._targets:
-                    return body
-                start = next(place for place, inner in enumerate(body) if isinstance(inner, NESTING))
-                return [*body[:start], ir.Block(label, body[start:])]
+                return [ir.Block(label, body)] if label in self._targets else body
             case ir.Loop(label, body):
                 return [ir.Loop(label, self.steps(body, frozenset()))]
         return [step]
