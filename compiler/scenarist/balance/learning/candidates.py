@@ -17,7 +17,7 @@ from scenarist.passes.fold import fold
 
 Kind = Literal["action", "choice", "value"]
 # The most features of an option, of the position, and of what an action would change.
-_OF_AN_ACTION, _OF_A_CHOICE, _OF_A_SET, _OF_A_FIGURE = (100, 20, 16), (50, 12), 50, 8
+_OF_AN_ACTION, _OF_A_CHOICE, _OF_A_SET, _OF_A_FIGURE = (100, 20, 16), (50, 12), 40, 8
 # Each takes time to compile. Choices are many and each is seldom met, so they are thinned first.
 _MOST_IN_ALL = 2000
 _THINNED_TO: dict[Kind, int] = {"choice": 12, "action": 30, "value": 8}
@@ -225,7 +225,7 @@ class _Game:
             things = [Thing(str(one.name), one.type, 1) for one in value.parameters]
             given, name = [one for one in things if one.table is not self._sides], str(value.name)
             if isinstance(kind, SetOf):
-                proposed = [*self._clocks, *words.of_things([Thing("member", Ref(kind.table)), *given])]
+                proposed = [*self._clocks, *words.of_a_member(Thing("member", Ref(kind.table)), given)]
                 features = tuple(_nearest(proposed, _OF_A_SET))
                 yield Candidate("value", name, f"{_heading(value)} for each member", features, gives="set")
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +25,14 @@ class Manner:
     doubt: float
     # A list is left alone until its knobs together have this much.
     threshold: float
-    # How readily trials go to the lists and features that have paid.
-    focus: float
+    # The share of trials that repeat one which has done well.
+    again: float
 
 
-BESIDE = Manner(lists=14, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, focus=1.0)
-ALONE = Manner(lists=99, features=8, stride=0.7, rate=0.5, doubt=1.0, threshold=0.0, focus=1.0)
+BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, again=0.35)
+ALONE = Manner(lists=99, features=6, stride=0.7, rate=1.0, doubt=1.0, threshold=0.0, again=0.1)
+# When a trial is repeated, each of its lists is kept with this chance. That tells which of them paid.
+_KEPT = 0.75
 
 
 def _chances(dice: Random, rows: int, columns: int) -> Floats:
@@ -54,13 +57,39 @@ class Evidence:
         return self._gains / np.sqrt(np.maximum(self._squares, 1))
 
 
+@dataclass
+class _Hope:
+    """A trial that has done well. A plan of several parts shows in no one knob, so it is tried again whole."""
+
+    turns: Integers
+    stirred: Flags
+    gain: float
+    tries: float = 1
+
+    @property
+    def promise(self) -> float:
+        return self.gain / (self.tries + 2)
+
+
+class Trials(NamedTuple):
+    """A row for each: which way it turns each knob, and which lists it changes."""
+
+    turns: Integers
+    stirred: Flags
+    # The first ones repeat these, and are played against the settings as they are. The rest are mirrored.
+    hopes: list[_Hope]
+
+
 class Evolution:
     def __init__(self, knobs: Knobs, manner: Manner) -> None:
         self.knobs, self._manner = knobs, manner
-        self.evidence = Evidence(len(knobs.all))
+        self.evidence, self._hopes = Evidence(len(knobs.all)), list[_Hope]()
         # Whether changing a list at all, either way, has done good.
         self._stirring = Evidence(len(knobs.panels))
-        self._first_of_family = np.unique(knobs.family_of, return_index=True)[1]
+        firsts = np.unique(knobs.family_of, return_index=True)[1]
+        self._panel_of_family, self._is_constant = knobs.panel_of[firsts], knobs.is_constant[firsts]
+        own = [knobs.all[place][2] for place in firsts]
+        self._priors = np.array([1 / ((1 + one.depth) ** 2 * (1 + 4 * one.cost)) for one in own])
 
     def settings(self, extra_doubt: float = 0) -> Floats:
         manner, errors, knobs = self._manner, self.evidence.errors, self.knobs
@@ -72,7 +101,7 @@ class Evolution:
 
     def settings_at_random(self, dice: Random) -> Floats:
         """About as many are turned as in a plan that has been learned."""
-        turns, _ = self.trials(dice, 1 if self._manner.threshold else 3)
+        turns = self.trials(dice, 1 if self._manner.threshold else 3).turns
         settings: Floats = turns.sum(axis=0) * self._manner.stride / 3
         return settings
 
@@ -89,40 +118,46 @@ class Evolution:
         return np.bincount(self.knobs.panel_of, settings != 0, len(self.knobs.panels)) > 0
 
     def _appeal(self) -> tuple[Floats, Floats]:
-        """The chance that a trial changes each list; and if it does, each feature."""
-        knobs, manner, errors = self.knobs, self._manner, np.abs(self.evidence.errors)
-        best, panel_of = np.zeros(len(self._first_of_family)), knobs.panel_of[self._first_of_family]
-        np.maximum.at(best, knobs.family_of, errors)
-        depths = np.array([knobs.all[place][2].depth for place in self._first_of_family])
-        promise = np.clip(best - 1, 0, 3)
-        features = 1 / ((1 + depths) * (1 + depths)) + manner.focus * promise / 3
-        features *= manner.features / np.bincount(panel_of, features)[panel_of]
-        features[knobs.is_constant[self._first_of_family]] = 0.7
-        keenest = np.zeros(len(knobs.panels))
+        """The chance that a trial changes each list; and if it does, each feature. Those that pay get more."""
+        knobs, manner, panel_of = self.knobs, self._manner, self._panel_of_family
+        best, keenest = np.zeros(len(panel_of)), np.zeros(len(knobs.panels))
+        np.maximum.at(best, knobs.family_of, np.abs(self.evidence.errors))
         np.maximum.at(keenest, panel_of, np.clip(best - 2, 0, 3))
-        stirred = np.clip(self._stirring.errors, -4, 4) * manner.focus
-        lists = (
-            np.where(stirred > 0, 1 + stirred * stirred / 2, 1 / (1 + stirred * stirred / 4))
-            + manner.focus * keenest
-        )
+        features = self._priors + np.clip(best - 1, 0, 3) / 3
+        features *= manner.features / np.bincount(panel_of, features)[panel_of]
+        features[self._is_constant] = 0.7
+        stirred = np.clip(self._stirring.errors, -3, 3)
+        lists = keenest + np.where(stirred > 0, 1 + stirred * stirred / 2, 1 / (1 + stirred * stirred / 6))
         lists *= np.minimum(1, [0.1 + panel.decisions for panel in knobs.panels])
         return np.minimum(
-            lists * manner.lists / sum(lists.tolist()), 1 if manner.lists > 50 else 0.7
+            lists * manner.lists / sum(lists.tolist()), 0.7 if manner.threshold else 1
         ), features
 
-    def trials(self, dice: Random, many: int) -> tuple[Integers, Flags]:
-        """For each: which way it turns each knob, and which lists it changes."""
+    def trials(self, dice: Random, many: int) -> Trials:
         knobs, (lists, features) = self.knobs, self._appeal()
         stirred = _chances(dice, many, len(lists)) < lists
-        touched = (_chances(dice, many, len(features)) < features)[:, knobs.family_of] & stirred[
-            :, knobs.panel_of
-        ]
-        ways = np.where(_chances(dice, many, len(knobs.all)) < 0.5, 1, -1)
-        return np.where(touched, ways, 0), stirred
+        touched = (_chances(dice, many, len(features)) < features)[:, knobs.family_of]
+        turns = np.where(touched, np.where(_chances(dice, many, len(knobs.all)) < 0.5, 1, -1), 0)
+        hopes = self._hopes[: int(many * self._manner.again)]
+        for row, hope in enumerate(hopes):
+            turns[row], stirred[row] = hope.turns, hope.stirred & (_chances(dice, 1, len(lists))[0] < _KEPT)
+        return Trials(np.where(stirred[:, knobs.panel_of], turns, 0), stirred, hopes)
 
-    def learn(self, turns: Integers, stirred: Flags, ahead: Integers, behind: Integers) -> None:
-        """The rewards of each trial, and of its mirror."""
-        self.evidence.add(turns, ahead - behind)
-        both, many = ahead + behind, len(ahead)
-        surplus = both - int(both.sum()) // many
-        self._stirring.add(stirred.astype(np.int64), surplus)
+    def learn(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
+        """The rewards of each trial, and of what it was played against."""
+        repeated, gains = len(trials.hopes), ahead - behind
+        self.evidence.add(trials.turns, gains)
+        turns, stirred, both = trials.turns[repeated:], trials.stirred[repeated:], (ahead + behind)[repeated:]
+        usual = int(both.sum()) // len(both)
+        self._stirring.add(stirred.astype(np.int64), both - usual)
+        for hope, gain in zip(trials.hopes, gains.tolist(), strict=False):
+            hope.gain, hope.tries = hope.gain + gain, hope.tries + 1
+        for hope in self._hopes:
+            # The settings move on.
+            hope.gain, hope.tries = hope.gain * 0.9, hope.tries * 0.9
+        for sign, rewards in ((1, ahead), (-1, behind)):
+            surpluses = zip(turns, stirred, rewards[repeated:].tolist(), strict=True)
+            self._hopes += (
+                _Hope(sign * row, lists, (reward - usual / 2) / 2) for row, lists, reward in surpluses
+            )
+        self._hopes = sorted(self._hopes, key=lambda hope: -hope.promise)[: len(ahead)]

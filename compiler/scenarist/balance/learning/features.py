@@ -226,6 +226,18 @@ class Vocabulary:
         for thing in (*given, *near, *self._led_to(near)):
             yield from self._of_one(thing)
 
+    def of_a_member(self, member: Thing, given: Sequence[Thing]) -> Iterator[Feature]:
+        """Of a set. It is asked of every row, so distances are too dear; what tells most is other sets."""
+        for one in (*self._occupants(member), *self.of_things([member, *given])):
+            if not one.text.startswith("min(("):
+                is_a_set = one.text.startswith(f"{member.text} in ") or one.text.endswith(" != none")
+                yield replace(
+                    one,
+                    depth=max(0, one.depth - 1)
+                    if is_a_set or "count(one in" in one.text
+                    else max(1, one.depth),
+                )
+
     def _together(self, given: Sequence[Thing], near: Sequence[Thing]) -> Iterator[Feature]:
         for one, other in product(given, near):
             if one.table and one.table is other.table is not self._sides:
@@ -233,6 +245,7 @@ class Vocabulary:
                     f"{one.text} == {other.text}", f"{said(one.text)} is {said(other.text)}", 1, True
                 )
         for thing in given:
+            yield from self._occupants(thing)
             yield from self._distances(thing, _left_behind(thing, near))
         for value in self.values:
             yield from self._calls(value, given, near)
@@ -306,6 +319,23 @@ class Vocabulary:
                         owner.name + f" where {tests}" * bool(tests),
                         f"{words} {owner.name}",
                     )
+
+    def _occupants(self, place: Thing) -> Iterator[Feature]:
+        """How many things of its own side, and of the others, have this as their place."""
+        for owner, fields in self._fields.items() if place.table and place.table is not self._sides else ():
+            held = next((one.name for one in fields if _holds_one(one, self._sides)), None)
+            at = next(
+                (
+                    one.name
+                    for one in fields
+                    if _holds_one(one, place.table) and self._analysis.is_changeable(one)
+                ),
+                None,
+            )
+            for test, whose in _WHOSE.items() if owner and held and at else ():
+                assert owner
+                count = f"count(one in {owner.name} where one.{at} == {place.text} and one.{held} {test})"
+                yield Feature(count, f"number of {whose} {owner.name} at {said(place.text)}", place.depth)
 
     def _distances(self, place: Thing, before: Thing | None) -> Iterator[Feature]:
         """By any value that gives a number for two places, to the nearest of each set of them."""

@@ -35,8 +35,8 @@ class Knob:
     # The terms whose weights make up for its going with them, and by how much.
     offsets: tuple[tuple[str, float], ...] = ()
     depth: int = 0
-    # The work that it takes in a game.
-    work: int = 0
+    # The work that it takes, as a share of the most that one may.
+    cost: float = 0
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Panel:
 
 
 def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
-    screens = (_Screen(catalogue, *both, max(work // 12, _AFFORDED[beside])) for both in samples.items())
+    screens = (_Screen(catalogue, *both, max(work // 4, _AFFORDED[beside])) for both in samples.items())
     return [panel for screen in screens for panel in screen.panels(beside)]
 
 
@@ -72,15 +72,19 @@ class _Screen:
         decisions = np.concatenate(sample.decisions)
         numbers = np.cumsum(np.concatenate([[0], decisions[1:] != decisions[:-1]]))
         self._crowd = len(numbers) / (int(numbers[-1]) + 1)
-        kept = numbers % -(-len(numbers) // _MOST_RECORDS) == 0
-        self._figures, self._starts = (
-            np.concatenate(sample.figures)[kept],
-            np.concatenate(sample.starts)[kept],
+        firsts, ends = (np.searchsorted(numbers, numbers, side) for side in ("left", "right"))
+        # An even step could fall on the same option each time.
+        kept = np.unique(np.arange(_MOST_RECORDS) * 2_654_435_761 % len(numbers))
+        paired = kept[(ends - firsts)[kept] > 1]
+        sizes = (ends - firsts)[paired]
+        others = firsts[paired] + (paired - firsts[paired] + 1 + paired * 7919 % (sizes - 1)) % sizes
+        figures, starts = np.concatenate(sample.figures), np.concatenate(sample.starts)
+        # A few options; those of them that had a rival in their decision; and one such rival for each.
+        self._figures = figures[np.concatenate([kept, paired, others])]
+        self._parts, self._gaps = (
+            (len(kept), len(kept) + len(paired)),
+            np.abs(starts[paired] - starts[others]),
         )
-        firsts, ends = (np.searchsorted(numbers[kept], numbers[kept], side) for side in ("left", "right"))
-        places, sizes = np.arange(len(firsts)), ends - firsts
-        # For each option, another of the same decision, if there is one.
-        self._others, self._has_other = firsts + (places - firsts + sizes // 2) % sizes, sizes > 1
 
     def panels(self, beside: bool) -> Iterator[Panel]:
         verb = self._scale.verb
@@ -95,8 +99,7 @@ class _Screen:
 
     def _gap(self) -> float:
         """How far the written strategy's ranks are usually apart."""
-        gaps = np.sort(np.abs(self._starts - self._starts[self._others]))
-        gaps = gaps[gaps > 0]
+        gaps = np.sort(self._gaps[self._gaps > 0])
         return max(p.POINTS, int(gaps[len(gaps) // 3])) if len(gaps) else p.POINTS
 
     def _work(self, feature: Feature) -> int:
@@ -113,8 +116,9 @@ class _Screen:
 
     def _panel(self, scale: Scale, unit: float, rest: float, among_options: bool = False) -> Iterator[Panel]:
         def varying(column: Integers) -> Integers:
-            differences: Integers = column - (column[self._others] if among_options else column[0])
-            return differences[self._has_other] if among_options else differences
+            every, paired, others = np.split(column, self._parts)
+            differences: Integers = paired - others if among_options else every - every[0]
+            return differences
 
         columns = [(one, column) for one, column in self._columns() if varying(column).any()]
         unlike = _unlike([varying(column) for _, column in columns], [bool(one.rows) for one, _ in columns])
@@ -144,7 +148,7 @@ class _Screen:
                         spread,
                         (*offsets,),
                         feature.depth,
-                        self._work(feature),
+                        self._work(feature) / self._afforded,
                     )
                 )
         if knobs:

@@ -19,7 +19,7 @@ from scenarist.language import plans as p
 # These games are the same whatever the seed, so that a game has one set of features.
 _SEED = 20_250
 _FIRST_LOOK, _LONGEST_FIRST_LOOK = 8, 5000
-_BOUTS, _DECISIONS_A_BOUT, _MOST_GAMES_A_BOUT = 6, 1500, 60
+_BOUTS, _DECISIONS_A_BOUT, _MOST_GAMES_A_BOUT = 4, 2000, 90
 # Following what seats remember takes several times the work. A game that takes less than this can afford it.
 _CHEAP = 3_000_000
 

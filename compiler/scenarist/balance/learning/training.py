@@ -63,7 +63,13 @@ class School:
     def _panels(self, seats: tuple[str, ...], beside: bool) -> list[Panel]:
         own, everyone = (self.surveys.samples(among, beside) for among in (seats, self.arena.game.seats))
         # What these seats seldom come to as they play now, they may once they have learned.
-        samples = everyone | {scale: sample for scale, sample in own.items() if sample.size >= _FEW_RECORDS}
+        offered = {scale.heading for scale in own}
+        samples = {
+            scale: one
+            for scale, one in everyone.items()
+            if scale.heading in offered or scale.verb == "adjust"
+        }
+        samples |= {scale: one for scale, one in own.items() if one.size >= _FEW_RECORDS}
         return panels(self.arena.catalogue, samples, beside, self.surveys.work)
 
     def bout(self, players: Mapping[str, Player], seed: int, first: int, games: int) -> Bout:
@@ -125,7 +131,7 @@ class Training:
         bouts = []
         for number in range(2 * _TRIALS_COUNTED):
             learner = self._evolutions[seat := seats[number % len(seats)]]
-            (turns,), (stirred,) = learner.trials(dice, 1)
+            (turns,), (stirred,), _ = learner.trials(dice, 1)
             others = present if self._lesson.opponents is None else {}
             bot = learner.bot(arena, grown[seat], turns, stirred)
             bouts.append(self._school.bout({**others, seat: bot}, 0, number, 1))
@@ -165,16 +171,23 @@ class Training:
         self._earlier += [present] * (self._lesson.opponents is None)
         tried = {seat: (self._shared or self._evolutions[seat]).trials(self._dice, trials) for seat in seats}
         for seat in seats:
-            for turns, stirred in zip(*tried[seat], strict=True):
+            learner, (turns, stirred, hopes) = self._evolutions[seat], tried[seat]
+            for row in range(trials):
                 others, first = self._others(present), self.games + len(bouts) * games
-                for way in (turns, -turns):
-                    bot = self._evolutions[seat].bot(arena, settings[seat], way, stirred)
+                ahead = learner.bot(arena, settings[seat], turns[row], stirred[row])
+                behind = (
+                    present[seat]
+                    if row < len(hopes)
+                    else learner.bot(arena, settings[seat], -turns[row], stirred[row])
+                )
+                for bot in (ahead, behind):
                     bouts.append(self._school.bout({**others, seat: bot}, self._lesson.seed, first, games))
         ledger = self._play(bouts, on_progress)
         for number, seat in enumerate(seats):
             rewards = self._rewards(ledger, seat).reshape(len(seats), trials, 2, games)[number].sum(axis=2)
-            for learner in filter(None, (self._evolutions[seat], self._shared)):
-                learner.learn(*tried[seat], rewards[:, 0], rewards[:, 1])
+            (self._shared or self._evolutions[seat]).learn(tried[seat], rewards[:, 0], rewards[:, 1])
+            if self._shared:
+                self._evolutions[seat].evidence.add(tried[seat].turns, rewards[:, 0] - rewards[:, 1])
 
     def _play(self, bouts: list[Bout], on_progress: Progress) -> Ledger:
         # Quick games are played many at a time, and have games enough to do without.
