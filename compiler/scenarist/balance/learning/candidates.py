@@ -37,6 +37,8 @@ class Candidate:
     picks: tuple[str, ...] = ()
     # For a value: what it gives.
     gives: Literal["number", "answer", "set"] | None = None
+    # Whether it speaks of a whole side, or some strategy modifies it. Such a value steers many others.
+    steers: bool = False
 
     @property
     def verbs(self) -> tuple[Verb, ...]:
@@ -224,14 +226,22 @@ class _Game:
             words = self._words.narrowed(set(self._words.values).difference(barred).__contains__)
             things = [Thing(str(one.name), one.type, 1) for one in value.parameters]
             given, name = [one for one in things if one.table is not self._sides], str(value.name)
+            steers = not given or bool(self._program.definition(value).beliefs)
             if isinstance(kind, SetOf):
                 proposed = [*self._clocks, *words.of_a_member(Thing("member", Ref(kind.table)), given)]
                 features = tuple(_nearest(proposed, _OF_A_SET))
-                yield Candidate("value", name, f"{_heading(value)} for each member", features, gives="set")
+                yield Candidate(
+                    "value", name, f"{_heading(value)} for each member", features, gives="set", steers=steers
+                )
             else:
                 features = tuple(_nearest([*self._clocks, *words.of_things(given, False)], _OF_A_FIGURE))
                 yield Candidate(
-                    "value", name, _heading(value), features, gives="answer" if kind == TRUTH else "number"
+                    "value",
+                    name,
+                    _heading(value),
+                    features,
+                    gives="answer" if kind == TRUTH else "number",
+                    steers=steers,
                 )
 
     def _calls(self, value: m.Routine) -> frozenset[m.Routine]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenarist.balance.learning.arena import Arena
+from scenarist.balance.learning.hopes import Hope, Race
 from scenarist.balance.learning.knobs import Flags, Floats, Knobs
 from scenarist.balance.learning.plans import Integers, Plan
 from scenarist.bots.seats import Bot
@@ -32,7 +33,7 @@ class Manner:
 BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, again=0.35)
 ALONE = Manner(lists=99, features=6, stride=0.7, rate=1.0, doubt=1.0, threshold=0.0, again=0.1)
 # When a trial is repeated, each of its lists is kept with this chance. That tells which of them paid.
-_KEPT = 0.75
+_KEPT = 0.8
 
 
 def _chances(dice: Random, rows: int, columns: int) -> Floats:
@@ -57,33 +58,21 @@ class Evidence:
         return self._gains / np.sqrt(np.maximum(self._squares, 1))
 
 
-@dataclass
-class _Hope:
-    """A trial that has done well. A plan of several parts shows in no one knob, so it is tried again whole."""
-
-    turns: Integers
-    stirred: Flags
-    gain: float
-    tries: float = 1
-
-    @property
-    def promise(self) -> float:
-        return self.gain / (self.tries + 2)
-
-
 class Trials(NamedTuple):
     """A row for each: which way it turns each knob, and which lists it changes."""
 
     turns: Integers
     stirred: Flags
     # The first ones repeat these, and are played against the settings as they are. The rest are mirrored.
-    hopes: list[_Hope]
+    hopes: list[Hope]
 
 
 class Evolution:
     def __init__(self, knobs: Knobs, manner: Manner) -> None:
         self.knobs, self._manner = knobs, manner
-        self.evidence, self._hopes = Evidence(len(knobs.all)), list[_Hope]()
+        self.evidence, self._race = Evidence(len(knobs.all)), Race()
+        # What the winners of the race have added.
+        self._leaps = np.zeros(len(knobs.all))
         # Whether changing a list at all, either way, has done good.
         self._stirring = Evidence(len(knobs.panels))
         firsts = np.unique(knobs.family_of, return_index=True)[1]
@@ -96,7 +85,7 @@ class Evolution:
         beyond = np.sign(errors) * np.maximum(0, np.abs(errors) - manner.doubt - extra_doubt)
         strength = np.sqrt(np.bincount(knobs.panel_of, beyond * beyond, len(knobs.panels)))
         kept = np.maximum(0, 1 - manner.threshold / np.maximum(strength, 1e-9))
-        settings: Floats = manner.rate * beyond * kept[knobs.panel_of]
+        settings: Floats = self._leaps + manner.rate * beyond * kept[knobs.panel_of]
         return settings
 
     def settings_at_random(self, dice: Random) -> Floats:
@@ -121,14 +110,14 @@ class Evolution:
         """The chance that a trial changes each list; and if it does, each feature. Those that pay get more."""
         knobs, manner, panel_of = self.knobs, self._manner, self._panel_of_family
         best, keenest = np.zeros(len(panel_of)), np.zeros(len(knobs.panels))
-        np.maximum.at(best, knobs.family_of, np.abs(self.evidence.errors))
+        np.maximum.at(best, knobs.family_of, np.maximum(np.abs(self.evidence.errors), 2 * (self._leaps != 0)))
         np.maximum.at(keenest, panel_of, np.clip(best - 2, 0, 3))
         features = self._priors + np.clip(best - 1, 0, 3) / 3
         features *= manner.features / np.bincount(panel_of, features)[panel_of]
         features[self._is_constant] = 0.7
         stirred = np.clip(self._stirring.errors, -3, 3)
         lists = keenest + np.where(stirred > 0, 1 + stirred * stirred / 2, 1 / (1 + stirred * stirred / 6))
-        lists *= np.minimum(1, [0.1 + panel.decisions for panel in knobs.panels])
+        lists *= [panel.appeal for panel in knobs.panels]
         return np.minimum(
             lists * manner.lists / sum(lists.tolist()), 0.7 if manner.threshold else 1
         ), features
@@ -138,26 +127,29 @@ class Evolution:
         stirred = _chances(dice, many, len(lists)) < lists
         touched = (_chances(dice, many, len(features)) < features)[:, knobs.family_of]
         turns = np.where(touched, np.where(_chances(dice, many, len(knobs.all)) < 0.5, 1, -1), 0)
-        hopes = self._hopes[: int(many * self._manner.again)]
+        hopes = self._race.entrants(int(many * self._manner.again))
         for row, hope in enumerate(hopes):
             turns[row], stirred[row] = hope.turns, hope.stirred & (_chances(dice, 1, len(lists))[0] < _KEPT)
         return Trials(np.where(stirred[:, knobs.panel_of], turns, 0), stirred, hopes)
 
-    def learn(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
+    def weigh(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
         """The rewards of each trial, and of what it was played against."""
-        repeated, gains = len(trials.hopes), ahead - behind
-        self.evidence.add(trials.turns, gains)
-        turns, stirred, both = trials.turns[repeated:], trials.stirred[repeated:], (ahead + behind)[repeated:]
+        fresh = slice(len(trials.hopes), None)
+        self.evidence.add(trials.turns[fresh], (ahead - behind)[fresh])
+
+    def learn(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
+        self.weigh(trials, ahead, behind)
+        fresh = slice(len(trials.hopes), None)
+        turns, stirred, both = trials.turns[fresh], trials.stirred[fresh], (ahead + behind)[fresh]
         usual = int(both.sum()) // len(both)
         self._stirring.add(stirred.astype(np.int64), both - usual)
-        for hope, gain in zip(trials.hopes, gains.tolist(), strict=False):
-            hope.gain, hope.tries = hope.gain + gain, hope.tries + 1
-        for hope in self._hopes:
-            # The settings move on.
-            hope.gain, hope.tries = hope.gain * 0.9, hope.tries * 0.9
-        for sign, rewards in ((1, ahead), (-1, behind)):
-            surpluses = zip(turns, stirred, rewards[repeated:].tolist(), strict=True)
-            self._hopes += (
-                _Hope(sign * row, lists, (reward - usual / 2) / 2) for row, lists, reward in surpluses
-            )
-        self._hopes = sorted(self._hopes, key=lambda hope: -hope.promise)[: len(ahead)]
+        for hope, kept, gain in zip(trials.hopes, trials.stirred, (ahead - behind).tolist(), strict=False):
+            hope.note(kept, gain)
+        newcomers = (
+            Hope(sign * row, lists, reward - usual // 2)
+            for sign, rewards in ((1, ahead), (-1, behind))
+            for row, lists, reward in zip(turns, stirred, rewards[fresh].tolist(), strict=True)
+            if 2 * reward > usual
+        )
+        if winner := self._race.settle(newcomers):
+            self._leaps += winner.turns * winner.needed[self.knobs.panel_of] * self._manner.stride

@@ -17,7 +17,9 @@ _MOST_RECORDS = 3000
 # Of two features that go together more closely than this, only the nearer is kept.
 _SAME = 0.97
 # Beside a strategy, a plan does not look through more options than this for one to take by itself.
-_MOST_OPTIONS_BESIDE = 60
+_MOST_OPTIONS_BESIDE = 250
+# To overrule a strategy does harm more often than to nudge it.
+_APPEAL = {"take": 0.6, "avoid": 0.5, "prefer": 1, "adjust": 1}
 # The work in a game that one feature may always take, beside a strategy and without one.
 _AFFORDED = {True: 2_000_000, False: 60_000_000}
 
@@ -50,6 +52,8 @@ class Panel:
     rest: float
     # How many decisions of a game it has a say in.
     decisions: float
+    # How readily it is tried, before anything is known.
+    appeal: float
 
 
 def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
@@ -153,7 +157,8 @@ class _Screen:
                 )
         if knobs:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
-            yield Panel(scale, tuple(knobs), unit, rest, decisions)
+            appeal = min(1, 0.1 + decisions) * _APPEAL[scale.verb] * (3 if self._candidate.steers else 1)
+            yield Panel(scale, tuple(knobs), unit, rest, decisions, appeal)
 
 
 def _slope(column: Integers, on: Integers) -> float:

@@ -187,7 +187,7 @@ class Training:
             rewards = self._rewards(ledger, seat).reshape(len(seats), trials, 2, games)[number].sum(axis=2)
             (self._shared or self._evolutions[seat]).learn(tried[seat], rewards[:, 0], rewards[:, 1])
             if self._shared:
-                self._evolutions[seat].evidence.add(tried[seat].turns, rewards[:, 0] - rewards[:, 1])
+                self._evolutions[seat].weigh(tried[seat], rewards[:, 0], rewards[:, 1])
 
     def _play(self, bouts: list[Bout], on_progress: Progress) -> Ledger:
         # Quick games are played many at a time, and have games enough to do without.
