@@ -28,10 +28,12 @@ class Manner:
     threshold: float
     # The share of trials that repeat one which has done well.
     again: float
+    # The share of changes that go twice as far.
+    long: float
 
 
-BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, again=0.35)
-ALONE = Manner(lists=99, features=6, stride=0.7, rate=1.0, doubt=1.0, threshold=0.0, again=0.1)
+BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, again=0.35, long=0.4)
+ALONE = Manner(lists=99, features=6, stride=0.7, rate=1.0, doubt=1.0, threshold=0.0, again=0.1, long=0)
 # When a trial is repeated, each of its lists is kept with this chance. That tells which of them paid.
 _KEPT = 0.8
 
@@ -50,7 +52,7 @@ class Evidence:
 
     def add(self, turns: Integers, gains: Integers) -> None:
         self._gains += gains @ turns
-        self._squares += (gains * gains) @ np.abs(turns)
+        self._squares += (gains * gains) @ (turns * turns)
 
     @property
     def errors(self) -> Floats:
@@ -65,6 +67,8 @@ class Trials(NamedTuple):
     stirred: Flags
     # The first ones repeat these, and are played against the settings as they are. The rest are mirrored.
     hopes: list[Hope]
+    # How much more, or less, each list was changed than was to be expected.
+    surprises: Integers
 
 
 class Evolution:
@@ -124,25 +128,30 @@ class Evolution:
 
     def trials(self, dice: Random, many: int) -> Trials:
         knobs, (lists, features) = self.knobs, self._appeal()
-        stirred = _chances(dice, many, len(lists)) < lists
+        # Few changes give a clean result, and many may hit on some that pay only together.
+        boldness = 0.15 + 1.5 * np.square(_chances(dice, many, 1)) if self._manner.threshold else 1
+        odds = np.minimum(lists * boldness, 1)
+        stirred = _chances(dice, many, len(lists)) < odds
+        lengths = np.where(_chances(dice, many, len(lists)) < self._manner.long, 2, 1)[:, knobs.panel_of]
         touched = (_chances(dice, many, len(features)) < features)[:, knobs.family_of]
-        turns = np.where(touched, np.where(_chances(dice, many, len(knobs.all)) < 0.5, 1, -1), 0)
+        turns = np.where(touched, np.where(_chances(dice, many, len(knobs.all)) < 0.5, lengths, -lengths), 0)
+        surprises = np.rint(16 * (stirred - odds)).astype(np.int64)
         hopes = self._race.entrants(int(many * self._manner.again))
         for row, hope in enumerate(hopes):
             turns[row], stirred[row] = hope.turns, hope.stirred & (_chances(dice, 1, len(lists))[0] < _KEPT)
-        return Trials(np.where(stirred[:, knobs.panel_of], turns, 0), stirred, hopes)
+        return Trials(np.where(stirred[:, knobs.panel_of], turns, 0), stirred, hopes, surprises)
 
     def weigh(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
         """The rewards of each trial, and of what it was played against."""
         fresh = slice(len(trials.hopes), None)
-        self.evidence.add(trials.turns[fresh], (ahead - behind)[fresh])
+        self.evidence.add(np.sign(trials.turns[fresh]), (ahead - behind)[fresh])
 
     def learn(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
         self.weigh(trials, ahead, behind)
         fresh = slice(len(trials.hopes), None)
         turns, stirred, both = trials.turns[fresh], trials.stirred[fresh], (ahead + behind)[fresh]
         usual = int(both.sum()) // len(both)
-        self._stirring.add(stirred.astype(np.int64), both - usual)
+        self._stirring.add(trials.surprises[fresh], both - usual)
         for hope, kept, gain in zip(trials.hopes, trials.stirred, (ahead - behind).tolist(), strict=False):
             hope.note(kept, gain)
         newcomers = (

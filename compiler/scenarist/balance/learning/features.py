@@ -222,7 +222,9 @@ class Vocabulary:
         """All that can be said of an option, or of a value's parameters."""
         near = self._led_to(given)
         if with_values:
-            yield from self._together(given, near)
+            # Such as where its own pawn stands.
+            own = [one._replace(depth=1) for one in self._own("me") if one.table and not one.depth]
+            yield from self._together(given, [*near, *(one for one in own if one.table is not self._sides)])
         for thing in (*given, *near, *self._led_to(near)):
             yield from self._of_one(thing)
 
@@ -280,18 +282,24 @@ class Vocabulary:
         assert kind is not None
         for arguments in product(*fillings) if len(fillings) <= len(given) + 2 else ():
             texts = [one.text for one in arguments]
+            is_of_the_position = all(re.match(r"(me|rival)\b", text) for text in texts)
             if len(set(texts)) < len(texts) or set(texts) <= {"me", "rival"}:
                 continue
             call = Thing(f"{value.name}({', '.join(texts)})", kind, 1 + sum(one.depth for one in arguments))
             if "rival" in texts:
-                yield from _of_rivals(call)
+                yield from () if is_of_the_position else _of_rivals(call)
                 continue
-            yield from _figure(call)
+            yield from () if is_of_the_position else _figure(call)
             if isinstance(kind, Collection):
                 yield from self._of_members(call) if call.depth == 1 else ()
                 for other in (one for one in given if one.table is table_of(kind) and one not in arguments):
                     words = f"{said(other.text)} in {said(call.text)}"
-                    yield Feature(f"{other.text} in {call.text}", words, call.depth, is_condition=True)
+                    yield Feature(
+                        f"{other.text} in {call.text}",
+                        words,
+                        call.depth - is_of_the_position,
+                        is_condition=True,
+                    )
             elif isinstance(kind, Ref) and call.depth == 1:
                 yield from (one for one in self._of_one(call._replace(depth=2)) if one.depth == 2)
             elif isinstance(kind, Number) and arguments[-1] in given:

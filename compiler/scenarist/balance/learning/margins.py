@@ -7,7 +7,7 @@ from scenarist.balance.learning.rewards import WIN
 
 _LARGEST = 10_000
 # It keeps figures that go together from getting large weights of opposite signs.
-_RIDGE = 0.05
+_RIDGE = 0.2
 _SWEEPS = 30
 
 

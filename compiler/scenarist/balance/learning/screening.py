@@ -19,7 +19,7 @@ _SAME = 0.97
 # Beside a strategy, a plan does not look through more options than this for one to take by itself.
 _MOST_OPTIONS_BESIDE = 250
 # To overrule a strategy does harm more often than to nudge it.
-_APPEAL = {"take": 0.6, "avoid": 0.5, "prefer": 1, "adjust": 1}
+_APPEAL = {"take": 0.5, "avoid": 0.35, "prefer": 2, "adjust": 0.8}
 # The work in a game that one feature may always take, beside a strategy and without one.
 _AFFORDED = {True: 2_000_000, False: 60_000_000}
 
@@ -104,7 +104,7 @@ class _Screen:
     def _gap(self) -> float:
         """How far the written strategy's ranks are usually apart."""
         gaps = np.sort(self._gaps[self._gaps > 0])
-        return max(p.POINTS, int(gaps[len(gaps) // 3])) if len(gaps) else p.POINTS
+        return max(p.POINTS, int(gaps[len(gaps) * 3 // 5])) if len(gaps) else p.POINTS
 
     def _work(self, feature: Feature) -> int:
         sample, slot = self._sample, self._sample.place.work_slots[feature.text]

@@ -28,8 +28,8 @@ Aim = Literal["wins", "scores"]
 Opponents = Sequence[tuple[Mapping[str, Player], float]]
 _MOST_GENERATIONS, _LEAST_TRIALS, _MOST_TRIALS = 150, 20, 100
 _MOST_HINDERED, _FEW_RECORDS = 200, 60
-# In playing each other: how often the others are the usual bots, and how often their own earlier selves.
-_USUAL, _EARLIER = 0.2, 0.3
+# In playing each other, the others are at times random bots, the usual ones, or their own earlier selves.
+_OTHERS = {"random": 0.08, "usual": 0.17, "earlier": 0.3, "present": 0.45}
 # A seat departs from the plan that all share only on this much more evidence.
 _DOUBT_OF_A_DIFFERENCE = 1.0
 # How much the margin counts beside the win.
@@ -131,7 +131,7 @@ class Training:
         bouts = []
         for number in range(2 * _TRIALS_COUNTED):
             learner = self._evolutions[seat := seats[number % len(seats)]]
-            (turns,), (stirred,), _ = learner.trials(dice, 1)
+            (turns,), (stirred,), *_ = learner.trials(dice, 1)
             others = present if self._lesson.opponents is None else {}
             bot = learner.bot(arena, grown[seat], turns, stirred)
             bouts.append(self._school.bout({**others, seat: bot}, 0, number, 1))
@@ -159,9 +159,10 @@ class Training:
         if opponents is not None:
             (table,) = dice.choices([table for table, _ in opponents], [share for _, share in opponents])
             return {**table, **present} if self._lesson.together else table
-        lot = dice.random()
         earlier = self._earlier[int(dice.random() * len(self._earlier))]
-        return {} if lot < _USUAL else earlier if lot < _USUAL + _EARLIER else present
+        tables: dict[str, Mapping[str, Player]] = {"usual": {}, "earlier": earlier, "present": present}
+        (kind,) = dice.choices([*_OTHERS], [*_OTHERS.values()])
+        return tables.get(kind, dict.fromkeys(self._arena.game.seats, RANDOM))
 
     def _generation(self, seats: list[str], trials: int, on_progress: Progress) -> None:
         """Each trial and its mirror play the same games, against the same others."""
@@ -171,7 +172,7 @@ class Training:
         self._earlier += [present] * (self._lesson.opponents is None)
         tried = {seat: (self._shared or self._evolutions[seat]).trials(self._dice, trials) for seat in seats}
         for seat in seats:
-            learner, (turns, stirred, hopes) = self._evolutions[seat], tried[seat]
+            learner, (turns, stirred, hopes, _) = self._evolutions[seat], tried[seat]
             for row in range(trials):
                 others, first = self._others(present), self.games + len(bouts) * games
                 ahead = learner.bot(arena, settings[seat], turns[row], stirred[row])
