@@ -124,14 +124,14 @@ def test_a_ban_outlasts_learning(school):
 def test_ctrl_c_keeps_what_was_learned_so_far(school):
     course, played = Course(school, Lesson(("red",), 100_000, 1)), []
 
-    def stop_soon(games):
-        played.append(games)
-        if sum(played) > 9000:
+    def stop_soon(share):
+        played.append(share)
+        if sum(played) > 0.09:
             raise KeyboardInterrupt
 
     course.run(stop_soon)
     assert course.interrupted
-    assert 0 < course.games <= sum(played)
+    assert 9000 < course.games < 12_000
     assert "buy(ware):" in course.text([])
 
 

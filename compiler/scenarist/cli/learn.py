@@ -8,7 +8,7 @@ from typing import Annotated
 from scenarist.balance.batches import WorkersLost
 from scenarist.balance.learning.appraisal import MOST_HABITS, Appraisal, Figure, distinct
 from scenarist.balance.learning.arena import Arena, build
-from scenarist.balance.learning.course import Course, usual_games
+from scenarist.balance.learning.course import Course
 from scenarist.balance.learning.telling import Habit
 from scenarist.balance.learning.training import Aim, Lesson, School
 from scenarist.bots.seats import seat_number
@@ -45,11 +45,14 @@ def learn(
             with output.progress("Looking at the game", None):
                 school, named = School(arena), tuple(dict.fromkeys(seats))
                 lesson = Lesson(
-                    named or tuple(arena.game.seats), 0, seed_or_any(seed), beside=not from_nothing, aim=aim
+                    named or tuple(arena.game.seats),
+                    games or 0,
+                    seed_or_any(seed),
+                    beside=not from_nothing,
+                    aim=aim,
                 )
-                lesson = lesson if named else replace(lesson, opponents=None)
-                course = Course(school, replace(lesson, games=games or usual_games(school, lesson)))
-            with output.progress("Learning", course.lesson.games) as advance:
+                course = Course(school, lesson if named else replace(lesson, opponents=None))
+            with output.progress("Learning", 1) as advance:
                 course.run(advance)
     except WorkersLost as problem:
         simulate.leave(True, str(problem), failed=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from math import sqrt
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,11 @@ from scenarist.balance.learning.training import Aim, School
 from scenarist.balance.shares import wilson
 from scenarist.support.diagnostics import Diagnostic
 
-MOST_HABITS = 6
+MOST_HABITS = 5
 _Z = 1.96
+# In sifting, each habit is left out of this share of the bouts, and stays if it helps by so many errors.
+_LEFT_OUT, _HELPS = 0.2, 0.7
+_MOST_BOUTS = 1500
 
 
 class Figure(NamedTuple):
@@ -43,21 +47,27 @@ class Appraisal:
     unfinished: int = 0
     faults: list[Diagnostic] = field(default_factory=list)
 
+    @property
+    def scales(self) -> set[Scale]:
+        return {scale for plan in self.plans.values() for scale in plan.scales}
 
-def _mean(figures: Integers, unit: int) -> Figure:
-    size = len(figures)
-    mean = int(figures.sum()) / size
-    variance = max(0, sum(one * one for one in figures.tolist()) / size - mean * mean)
-    # A few games that all went one way do not show that all would.
-    reach = _Z * sqrt(variance / max(1, size - 1)) + (unit / size if unit >= WIN else 0)
-    return Figure(mean / unit, (mean - reach) / unit, (mean + reach) / unit)
+
+def _scales_of(habits: Iterable[Habit]) -> set[Scale]:
+    return {scale for habit in habits for scale in habit.scales}
+
+
+def _error(figures: Integers) -> float:
+    size, total = len(figures), int(figures.sum())
+    squares = sum(one * one for one in figures.tolist())
+    return sqrt((size * squares - total * total) / max(1, size - 1)) / size
 
 
 class Appraiser:
+    """It plays the seed's games from the one numbered `first`, and each step has games of its own."""
+
     def __init__(self, school: School, aim: Aim, seed: int, first: int, on_progress: Progress) -> None:
-        """Its games are those of the seed from the one numbered `first`."""
         self._school, self._aim, self._seed, self._on_progress = school, aim, seed, on_progress
-        self._first, self._unit, self.games = first, WIN if aim == "wins" else 1, 0
+        self._first, self._dice, self.games = first, Random(seed), 0
 
     def _play(self, seat: str, player: Player, others: Mapping[str, Player], games: int) -> Ledger:
         bout = self._school.bout({**others, seat: player}, self._seed, self._first, games)
@@ -68,30 +78,63 @@ class Appraiser:
     def _takings(self, ledger: Ledger, seat: str) -> Integers:
         return ledger.wins(seat) if self._aim == "wins" else ledger.scores(seat)
 
-    def _with(
-        self, plans: Mapping[str, Plan], kept: Iterable[Scale], others: Mapping[str, Player], games: int
-    ) -> Integers:
-        scales = set(kept)
+    def _mean(self, takings: Integers, seats: int = 1) -> Figure:
+        unit = seats * (WIN if self._aim == "wins" else 1)
+        mean = int(takings.sum()) / len(takings) / unit
+        # A few games that all went one way do not show that all would.
+        reach = max(_Z * _error(takings) / unit, 3 / len(takings) * (self._aim == "wins"))
+        return Figure(mean, mean - reach, mean + reach)
+
+    def _with(self, found: Appraisal, kept: set[Scale], others: Mapping[str, Player], games: int) -> Integers:
         takings = np.zeros(games, np.int64)
-        for seat, plan in plans.items():
-            takings += self._takings(self._play(seat, plan.only(scales), others, games), seat)
+        for seat, plan in found.plans.items():
+            takings += self._takings(self._play(seat, plan.only(kept), others, games), seat)
         return takings
 
-    def weigh(self, found: Appraisal, among_themselves: bool, games: int) -> None:
-        """Switches off a habit at a time. The harmful and the slight ones go, if that loses nothing."""
-        plans, told = found.plans, found.habits[:MOST_HABITS]
-        each, others = games // (len(told) + 2) // len(plans), dict(plans) if among_themselves else {}
-        if each < 2 or not told:
+    def sift(self, found: Appraisal, others: Mapping[str, Player], games: int) -> list[Habit]:
+        """Leaves out a few habits at random, to try them all at once. Gives those that help, the best first."""
+        arena, seats, habits = self._school.arena, [*found.plans], found.habits
+        many = min(games, _MOST_BOUTS) // len(seats)
+        if many < 10 or len(habits) < 2:
+            return habits
+        each, whole = games // many // len(seats), found.scales
+        kept = np.array([[self._dice.random() > _LEFT_OUT for _ in habits] for _ in range(many)])
+        takings = np.zeros(many, np.int64)
+        for seat, plan in found.plans.items():
+            left_out = (
+                _scales_of(one for one, stays in zip(habits, row, strict=True) if not stays) for row in kept
+            )
+            bouts = [
+                self._school.bout(
+                    {**others, seat: plan.only(whole - out)}, self._seed, self._first + n * each, each
+                )
+                for n, out in enumerate(left_out)
+            ]
+            ledger = Ledger(arena, *arena.outcomes(bouts, self._on_progress))
+            takings += self._takings(ledger, seat).reshape(many, each).sum(axis=1)
+            self.games += many * each
+        self._first += many * each
+        # Each bout's surplus counts for a habit that it had, and four times against one that it lacked.
+        surplus = takings - int(takings.sum()) // many
+        helps = {habit: np.where(kept[:, n], surplus, -4 * surplus) for n, habit in enumerate(habits)}
+        errors = {habit: int(own.sum()) / many / (_error(own) or 1) for habit, own in helps.items()}
+        found.habits = sorted(habits, key=lambda habit: -errors[habit])
+        return [habit for habit in found.habits if errors[habit] > _HELPS]
+
+    def weigh(self, found: Appraisal, useful: list[Habit], others: Mapping[str, Player], games: int) -> None:
+        """Drops all but the useful habits, if that loses nothing. Then switches off one at a time."""
+        each = games // (min(len(found.habits), MOST_HABITS) + 2) // len(found.plans)
+        if each < 2 or not found.habits:
             return
-        whole = {scale for plan in plans.values() for scale in plan.scales}
-        full = self._with(plans, whole, others, each)
-        for habit in told:
-            lost = full - self._with(plans, whole - set(habit.scales), others, each)
-            found.worths[habit] = _mean(lost, self._unit * len(plans))
-        useful = [habit for habit in told if found.worths[habit].value > 0]
-        kept = {scale for habit in useful for scale in habit.scales}
-        if kept != whole and int(self._with(plans, kept, others, each).sum()) >= int(full.sum()):
-            found.plans, found.habits = {seat: plan.only(kept) for seat, plan in plans.items()}, useful
+        full = self._with(found, found.scales, others, each)
+        if len(useful) < len(found.habits):
+            lean = self._with(found, kept := _scales_of(useful), others, each)
+            if int((lean - full).sum()) / each >= -_error(lean - full) / 2:
+                found.plans = {seat: plan.only(kept) for seat, plan in found.plans.items()}
+                found.habits, full = useful, lean
+        for habit in found.habits[:MOST_HABITS]:
+            lost = full - self._with(found, found.scales - set(habit.scales), others, each)
+            found.worths[habit] = self._mean(lost, len(found.plans))
         self._first += each
 
     def measure(self, found: Appraisal, games: int) -> None:
@@ -100,14 +143,14 @@ class Appraiser:
             ledgers = [self._play(seat, player, {}, each) for player in (usual, plan)]
             before, after = (self._takings(ledger, seat) for ledger in ledgers)
             found.before[seat], found.after[seat] = self._level(before), self._level(after)
-            found.gains[seat] = _mean(after - before, self._unit)
+            found.gains[seat] = self._mean(after - before)
             found.unfinished += int((~ledgers[1].finished & ~ledgers[1].faulted).sum())
             found.faults += [fault for ledger in ledgers for fault in ledger.faults]
         self._first += each
 
     def _level(self, takings: Integers) -> Figure:
         if self._aim == "scores":
-            return _mean(takings, 1)
+            return self._mean(takings)
         return Figure(*astuple(wilson(int(takings.sum()) / WIN, len(takings))))
 
 

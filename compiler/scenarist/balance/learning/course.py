@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from scenarist.balance.batches import WorkersLost
 from scenarist.balance.learning.appraisal import Appraisal, Appraiser, Figure
-from scenarist.balance.learning.arena import Progress
 from scenarist.balance.learning.plans import Plan, bot_text
 from scenarist.balance.learning.telling import habits
 from scenarist.balance.learning.training import Aim, Lesson, School, Training
 from scenarist.support.diagnostics import Diagnostic
 
 # About three minutes of one core.
-_USUAL_INSTRUCTIONS = 2_200_000_000_000
-_USUAL_GAMES = (2_000, 200_000)
-# The shares of the games that go to finding what each habit is worth, and to the final figures.
-_WEIGHING, _MEASURING = 0.1, 0.05
-
-
-def usual_games(school: School, lesson: Lesson) -> int:
-    """It hangs on a count of instructions and not on a clock, so it is the same on any machine."""
-    games = _USUAL_INSTRUCTIONS // Training(school, lesson).instructions_a_game()
-    step = 10 ** max(0, len(str(games)) - 2)
-    return int(max(_USUAL_GAMES[0], min(games // step * step, _USUAL_GAMES[1])))
+_USUAL_INSTRUCTIONS = 1_900_000_000_000
+_USUAL_GAMES = (1_000, 200_000)
+# The shares of the games that go to sifting the habits, to weighing those that stay, and to the last figures.
+_SIFTING, _WEIGHING, _MEASURING = 0.05, 0.07, 0.04
+_TRAINING = 1 - _SIFTING - _WEIGHING - _MEASURING
 
 
 @dataclass
@@ -43,21 +36,27 @@ class Course:
     def aim(self) -> Aim:
         return self.lesson.aim or self.school.aim
 
-    def run(self, on_progress: Progress = None) -> None:
-        """Ctrl-C leaves the plans as far as they have got."""
-        lesson = self.lesson
-        weighing, measuring = (int(lesson.games * share) for share in (_WEIGHING, _MEASURING))
-        training = Training(self.school, replace(lesson, games=lesson.games - weighing - measuring))
-        appraiser = Appraiser(self.school, self.aim, lesson.seed, lesson.games, on_progress)
+    def run(self, on_progress: Callable[[float], None] = lambda share: None) -> None:
+        """A lesson of 0 games gets the usual budget. Ctrl-C leaves the plans as far as they have got."""
+        lesson, training = self.lesson, Training(self.school, self.lesson)
+        fewest, most = _USUAL_GAMES
+        budget = lesson.games or max(fewest, min(_USUAL_INSTRUCTIONS // training.instructions_a_game(), most))
+        appraiser = Appraiser(
+            self.school, self.aim, lesson.seed, budget, lambda games: on_progress(games / left)
+        )
         try:
             try:
-                for _ in training.generations(on_progress):
-                    pass
+                left = self._train(training, budget, on_progress)
             finally:
                 self._take_from(training)
             for found in self.appraisals:
-                appraiser.weigh(found, lesson.opponents is None, weighing // len(self.appraisals))
-                appraiser.measure(found, measuring // len(self.appraisals))
+                others, own = (
+                    dict(found.plans) if lesson.opponents is None else {},
+                    left / len(self.appraisals),
+                )
+                useful = appraiser.sift(found, others, int(own * _SIFTING))
+                appraiser.weigh(found, useful, others, int(own * _WEIGHING))
+                appraiser.measure(found, int(own * _MEASURING))
         except (KeyboardInterrupt, WorkersLost) as problem:
             self.interrupted, self.trouble = True, str(problem) or None
         self.games = training.games + appraiser.games
@@ -65,6 +64,16 @@ class Course:
             *training.faults.values(),
             *(fault for found in self.appraisals for fault in found.faults),
         ]
+
+    def _train(self, training: Training, budget: int, on_progress: Callable[[float], None]) -> int:
+        """Gives the budget in games that it has turned out to have: fewer, if they have grown dearer."""
+        done, meter = 0.0, training.meter
+        for _ in training.generations(most_games=int(budget * _TRAINING)):
+            spent = meter.spent / _USUAL_INSTRUCTIONS if meter and training.games > _USUAL_GAMES[0] else 0
+            on_progress(-done + (done := max(training.games / budget, spent)))
+            if meter and spent >= _TRAINING:
+                return max(_USUAL_GAMES[0], min(budget, _USUAL_INSTRUCTIONS // meter.a_game))
+        return budget
 
     def _take_from(self, training: Training) -> None:
         plans, self.shared = training.plans(), training.shared_plan()

@@ -32,7 +32,7 @@ class Manner:
     long: float
 
 
-BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.0, threshold=0.3, again=0.35, long=0.4)
+BESIDE = Manner(lists=12, features=2, stride=1.5, rate=1.3, doubt=2.3, threshold=0.4, again=0.35, long=0.4)
 ALONE = Manner(lists=99, features=6, stride=0.7, rate=1.0, doubt=1.0, threshold=0.0, again=0.1, long=0)
 # When a trial is repeated, each of its lists is kept with this chance. That tells which of them paid.
 _KEPT = 0.8
@@ -111,7 +111,7 @@ class Evolution:
         return np.bincount(self.knobs.panel_of, settings != 0, len(self.knobs.panels)) > 0
 
     def _appeal(self) -> tuple[Floats, Floats]:
-        """The chance that a trial changes each list; and if it does, each feature. Those that pay get more."""
+        """The chance that a trial changes each list; and if so, each feature. Those that pay get more."""
         knobs, manner, panel_of = self.knobs, self._manner, self._panel_of_family
         best, keenest = np.zeros(len(panel_of)), np.zeros(len(knobs.panels))
         np.maximum.at(best, knobs.family_of, np.maximum(np.abs(self.evidence.errors), 2 * (self._leaps != 0)))

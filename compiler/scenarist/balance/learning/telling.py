@@ -1,5 +1,6 @@
 """Puts a plan into words: for each action, choice or value, the terms that weigh most."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -39,7 +40,9 @@ class _Pull(NamedTuple):
                 if self.row
                 else self.feature.words
             )
-            return thing if is_up else f"not {thing}"
+            return thing if is_up else re.sub("^not any ", "no ", f"not {thing}")
+        if self.feature.words.startswith("number of "):
+            return self.feature.words.replace("number of", "more" if is_up else "fewer", 1)
         return f"{'higher' if is_up else 'lower'} {self.feature.words}"
 
 
@@ -63,7 +66,13 @@ def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Ha
     for heading, parts in told.items():
         scales, lines, forces = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
         name = in_words(heading.partition("(")[0].partition(" for each")[0])
-        found.append(Habit(scales, f"{name}: {'; '.join(lines[:2])}", sum(forces)))
+        found.append(
+            Habit(
+                scales,
+                f"{name}: {'; '.join(lines[:2])}".replace(" at member", " there").replace(" member ", " "),
+                sum(forces),
+            )
+        )
     return sorted(found, key=lambda habit: -habit.force)
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from scenarist.balance.learning import evolution
 from scenarist.balance.learning.arena import Arena, Player, Progress
-from scenarist.balance.learning.bouts import Bout, BoutPlayer, Contest
+from scenarist.balance.learning.bouts import Bout
+from scenarist.balance.learning.costs import GAMES_COUNTED, Meter
 from scenarist.balance.learning.evolution import Evolution
 from scenarist.balance.learning.knobs import Floats, Knobs
 from scenarist.balance.learning.margins import Margins
@@ -34,7 +35,8 @@ _OTHERS = {"random": 0.08, "usual": 0.17, "earlier": 0.3, "present": 0.45}
 _DOUBT_OF_A_DIFFERENCE = 1.0
 # How much the margin counts beside the win.
 _MARGIN = 2
-_TRIALS_COUNTED = 12
+# Plans grow dearer as they grow, so their cost is counted again after so many generations.
+_RECOUNTING = 8
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ class Training:
         self._margins = {seat: Margins() for seat in lesson.seats}
         self._earlier: list[dict[str, Bot]] = []
         self._stake, self._games_a_bout = 0, 1
+        self.meter: Meter | None = None
+        self._rounds = 0
         # The first of each fault that the rules have met.
         self.faults: dict[object, Diagnostic] = {}
 
@@ -124,28 +128,28 @@ class Training:
         return self._shared.plan(self._shared.settings()) if self._shared else None
 
     def instructions_a_game(self) -> int:
-        """Of games like those to come, in which the plans have grown. Only the second half is counted."""
+        """Of games like those to come, in which the plans have grown. From now on `meter` counts them all."""
         arena, seats, dice = self._arena, self._lesson.seats, Random(0)
         grown = {seat: one.settings_at_random(dice) for seat, one in self._evolutions.items()}
         present = {seat: self._evolutions[seat].bot(arena, grown[seat]) for seat in seats}
         bouts = []
-        for number in range(2 * _TRIALS_COUNTED):
+        for number in range(2 * GAMES_COUNTED):
             learner = self._evolutions[seat := seats[number % len(seats)]]
             (turns,), (stirred,), *_ = learner.trials(dice, 1)
             others = present if self._lesson.opponents is None else {}
             bot = learner.bot(arena, grown[seat], turns, stirred)
             bouts.append(self._school.bout({**others, seat: bot}, 0, number, 1))
-        player = BoutPlayer(Contest(arena.game, 0, "counted", {}, None))
-        player.play(bouts[:_TRIALS_COUNTED])
-        before = player.instructions
-        player.play(bouts[_TRIALS_COUNTED:])
-        return max(1, (player.instructions - before) // _TRIALS_COUNTED)
+        self.meter = Meter(arena, bouts[:GAMES_COUNTED])
+        self.meter.count(bouts[GAMES_COUNTED:])
+        return self.meter.a_game
 
-    def generations(self, on_progress: Progress = None) -> Iterator[None]:
+    def generations(self, on_progress: Progress = None, most_games: int | None = None) -> Iterator[None]:
+        """With no `most_games`, the lesson's."""
+        budget = self._lesson.games if most_games is None else most_games
         if not (seats := [seat for seat, one in self._evolutions.items() if one.knobs.all]):
             return
-        hindered = min(_MOST_HINDERED, self._lesson.games // 30) * (self._aim == "wins")
-        pairs = (self._lesson.games - hindered) // 2 // len(seats)
+        hindered = min(_MOST_HINDERED, budget // 30) * (self._aim == "wins")
+        pairs = (budget - hindered) // 2 // len(seats)
         trials = min(pairs, max(_LEAST_TRIALS, min(pairs // 100, _MOST_TRIALS // len(seats))))
         games = self._games_a_bout = max(1, pairs // max(1, trials) // _MOST_GENERATIONS)
         if hindered:
@@ -195,6 +199,11 @@ class Training:
         measured = [bout._replace(measured=self._games_a_bout == 1) for bout in bouts]
         ledger = Ledger(self._arena, *self._arena.outcomes(measured, on_progress))
         self.games += sum(bout.games for bout in bouts)
+        self._rounds += 1
+        if self.meter and self._rounds % _RECOUNTING == 0:
+            self.meter.count(bouts)
+        if self.meter:
+            self.meter.add(ledger)
         for fault in ledger.faults:
             self.faults.setdefault((fault.code, fault.place), fault)
         for seat, margins in self._margins.items():
