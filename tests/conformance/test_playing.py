@@ -86,9 +86,9 @@ def test_random_games_in_other_setups(path):
     assert not found, "\n".join(found)
 
 
-def story(game, engine, decisions, seed=SEED, every_seat=True):
+def story(game, engine, decisions, seed=SEED, every_seat=True, bots=None):
     """The log and boards of a spectator and of every seat, and how the game ended."""
-    match = Match(game, seed, engine, listeners=(None, *game.seats * every_seat), started=False)
+    match = Match(game, seed, engine, listeners=(None, *game.seats * every_seat), started=False, bots=bots)
     match.play_out(decisions)
     return match.events, match.decisions, match.result
 
@@ -163,10 +163,11 @@ def record(match):
 @each(GAMES)
 def test_engines_agree_in_other_setups(path):
     for setup in [Setup(), *other_setups(path)]:
-        game = pipeline.load(path, setup)
-        for seed in (2, 3):
-            wasm, python = (story(game, engine, 100, seed, every_seat=False) for engine in ENGINES)
-            assert wasm == python, f"{setup}, seed {seed}"
+        # The tests above compare strategies and memory, which take the Python engine minutes in a wargame.
+        game = pipeline.load(path, setup, knows=False)
+        bots = bots_for(game, ["random"])
+        wasm, python = (story(game, engine, 100, 2, every_seat=False, bots=bots) for engine in ENGINES)
+        assert wasm == python, setup
 
 
 @each([path for path in GAMES if path.parent.name == "classics"] + [BUNDLED["wizard-kings/booty-raid"]])

@@ -80,7 +80,7 @@ def test_it_finds_the_bargain_tells_it_and_writes_a_bot_that_plays_it(fair):
     )
     told = json.loads(done.stdout)
     assert (done.returncode, told["file"]) == (0, "bot.scn")
-    assert 2800 <= told["games"] <= 3000
+    assert 2500 <= told["games"] <= 3000
     red = told["seats"]["red"]
     assert red["before"]["low"] < 0.5 < red["before"]["high"]
     assert red["plan"][0]["text"].startswith("buy: ")

@@ -92,7 +92,7 @@ class Appraiser:
         return takings
 
     def sift(self, found: Appraisal, others: Mapping[str, Player], games: int) -> list[Habit]:
-        """Leaves out a few habits at random, to try them all at once. Gives those that help, the best first."""
+        """Leaves out a few habits at random, to try all at once. Gives those that help, the best first."""
         arena, seats, habits = self._school.arena, [*found.plans], found.habits
         many = min(games, _MOST_BOUTS) // len(seats)
         if many < 10 or len(habits) < 2:
