@@ -35,6 +35,7 @@ nav:
       - Tests: testing.md
       - bots.md
       - balance.md
+      - study.md
       - bundled-balance.md
   - Play:
       - playing.md

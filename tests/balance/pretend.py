@@ -12,7 +12,7 @@ from scenarist.balance.study.findings import Findings
 from scenarist.balance.study.ground import Played
 from scenarist.balance.study.stages import Study
 from scenarist.front.link.setup import Setup
-from scenarist.runtime.compiled.game import mix
+from scenarist.runtime.compiled.game import game_seed, mix
 from scenarist.runtime.result import Result
 
 
@@ -48,7 +48,7 @@ class Pretend:
         return Pick(left[0] or left[1], banned)
 
     def favouring(self, player, option, nudge):
-        return replace(player, moves=(option[1],)) if nudge > 5 else player
+        return replace(player, moves=(option[1],)) if nudge > 1000 else player
 
     def _spend(self, games, advance):
         if self.stops_at is not None and self.games + games > self.stops_at:
@@ -58,19 +58,24 @@ class Pretend:
 
     def play(self, matches, watched, advance):
         played, taken = [], Counter()
-        for seated, seeds in matches:
-            self._spend(len(seeds), advance)
-            for seed in seeds:
-                picks = [(seat, seated[seat].moves) for seat in self.game.seats]
-                moves = [some[(seed >> 8 * n) % 251 % len(some)] for n, (_, some) in enumerate(picks)]
-                taken.update((seat, ("make", move)) for (seat, _), move in zip(picks, moves, strict=True))
-                # Other moves meet other dice, as they do in a real game.
-                luck = mix(seed + sum(map(self.moves.index, moves))) % 10_000 / 10_000
-                chances = zip(self.results, self.odds(*moves), strict=True)
-                played.append(Played(next((r for r, p in chances if (luck := luck - p) < 0), self.drawn), 2))
+        for seated, seed, first, games in matches:
+            self._spend(games, advance)
+            played.append([self._game(seated, game_seed(seed, first + n), taken) for n in range(games)])
         return played, taken
 
-    def learn(self, seats, rivals, games, seed, start, for_scores, advance):
+    def _game(self, seated, seed, taken):
+        picks = [seated[seat].moves for seat in self.game.seats]
+        moves = [some[(seed >> 8 * n) % 251 % len(some)] for n, some in enumerate(picks)]
+        taken.update((seat, "make", move) for seat, move in zip(self.game.seats, moves, strict=True))
+        # Other moves meet other dice, as they do in a real game.
+        luck = mix(seed + sum(map(self.moves.index, moves))) % 10_000 / 10_000
+        for result, chance in zip(self.results, self.odds(*moves), strict=True):
+            if (luck := luck - chance) < 0:
+                return Played(result, 2)
+        return Played(self.drawn, 2)
+
+    def learn(self, task, start, advance):
+        seats, rivals, games, seed, _ = task
         self._spend(games, advance)
         start, place = start or self.usual, self.game.seats.index(seats[0])
         if games < self.learns_from:
@@ -88,10 +93,10 @@ class Pretend:
         allowed = [move for move in self.moves if move not in start.banned]
         return Pick((max(Random(seed).sample(allowed, len(allowed)), key=chance),), start.banned)
 
-    def describe(self, plan, seats, rivals, games, seed, for_scores, advance):
-        return [f"makes {plan.moves[0]}"]
+    def habits(self, plan, seats):
+        return [(f"makes {plan.moves[0]}", self.usual)]
 
-    def text(self, plan, seats):
+    def text(self, plan, seats, title):
         return " ".join(plan.moves)
 
 
@@ -107,4 +112,4 @@ def duel(table):
 def studied(ground, budget, seed=1):
     study = Study(ground, budget, seed)
     study.run()
-    return Findings(study).report(Path("plans"), lambda bots, seed: f"{bots} {seed}")
+    return Findings(study, lambda bots, seed: f"{bots} {seed}").report(Path("plans"))

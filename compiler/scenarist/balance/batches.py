@@ -74,6 +74,10 @@ class BatchPlayer:
         self._results, self._records = (self._machine.layout.log + n * _ROOM for n in (2, 3))
         self._next_record = job.game.tally.totals - 8
 
+    @property
+    def instructions(self) -> int:
+        return self._machine.instructions
+
     def play(self, first: int, games: int, stopped: Callable[[], bool] = bool) -> Batch:
         nothing, began = [0] * self._shape.words, time.perf_counter()
         batch = Batch(first, totals=nothing, unfinished=nothing)

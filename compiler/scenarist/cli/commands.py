@@ -28,6 +28,7 @@ COMMANDS = {
     "simulate": ("simulate", "Play many games, and report who wins and why."),
     "compare": ("compare", "Play a game and a changed one on the same seeds, and report what differs."),
     "learn": ("learn", "Have a bot learn to play well, and tell its plan."),
+    "study": ("study", "Have the sides learn replies to each other, and report on the best play found."),
     "tune": ("tune", "Find the values of options that come closest to even sides, a share or a length."),
     "test": ("test", "Run the target's own tests."),
     "perft": ("perft", "Count the sequences of decisions and rolls of each length."),

@@ -112,9 +112,15 @@ def _why(words: Wording) -> None:
     why = words.report["why"]
     if why["findings"]:
         heading("Why games are won")
+        before = ""
         for finding in why["findings"]:
             paragraph(finding["sentence"])
-            say(f"    {finding['command']}", style="dim")
+            command = finding["command"].rpartition(" --seed ")[0]
+            say(
+                f"    {'the same, with' if command == before else command} --seed {finding['seed']}",
+                style="dim",
+            )
+            before = command
         for note in why["notes"]:
             paragraph(note)
     for track in (track for track in why["tracks"] if track["by_winner"]):

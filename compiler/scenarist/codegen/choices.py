@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import chance, containers, counting, groups, previews, scalars, storage, text
-from scenarist.codegen.bots import preferences, probing
+from scenarist.codegen.bots import preferences, probing, uptake
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.knowing import minds
 from scenarist.language import ops
@@ -210,6 +210,7 @@ def ask(code: Emitter, asked: m.Ask) -> Value:
         code.set(taken, ir.op("<", index, ir.load(options)))
         with code.when(taken):
             code.set(chosen, containers.item(code, chance.FIGURES, options, index))
+        uptake.of_choice(code, asked, seat, taken, chosen)
         if checking:
             return taken
         hearers: Value = text.EVERYONE

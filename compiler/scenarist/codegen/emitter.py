@@ -90,6 +90,7 @@ class Unit:
         self.exported: dict[str, int] = {}
         self.offered = [action for action in program.actions if analysis.can_offer(action)]
         self._late_tables: dict[int, Callable[[], list[bool]]] = {}
+        self.uptake: dict[tuple[str, int | None], int] = {}
         self.steps_emitted = 0
         self._kept: dict[object, int] = {}
         planning = program.planning

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scenarist.analysis.footprint import size_of
 from scenarist.codegen import chance, choices, containers, picking, scalars, storage, text
-from scenarist.codegen.bots import preferences
+from scenarist.codegen.bots import preferences, uptake
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.picking import Picker, Wanted
 from scenarist.codegen.trays import Mark, Tray
@@ -72,6 +72,7 @@ def ask(code: Emitter, asked: m.Ask, several: m.Several) -> Value:
                 if not checking:
                     _by_seat(picker, asked, side, seat, taken, may_pass, asking)
         tray.gather(whole)
+        uptake.of_choice(code, asked, seat, taken, whole)
         with code.when(int(not checking)), text.decision(code, side, asked.secret, asked.span):
             with code.when(taken):
                 text.write(code, asked.saying)

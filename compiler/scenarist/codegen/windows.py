@@ -24,7 +24,7 @@ from scenarist.codegen import (
     text,
     trays,
 )
-from scenarist.codegen.bots import passes, preferences, probing
+from scenarist.codegen.bots import passes, preferences, probing, uptake
 from scenarist.codegen.emitter import Emitter
 from scenarist.codegen.knowing import minds
 from scenarist.codegen.picking import Picker, Wanted
@@ -392,4 +392,5 @@ def _take(action: m.Action, code: Emitter) -> None:
     with text.decision(code, code.parameters[0], action.secret, routine.span):
         text.write(code, action.saying)
     counting.action_taken(code, action)
+    uptake.of_action(code, action, code.parameters[0], arguments)
     invoking.invoke(code, routine, arguments, None)

@@ -114,6 +114,7 @@ class Arena:
             for start, part in zip(starts, parts, strict=False):
                 whole.records += part.records
                 whole.tallies += part.tallies
+                whole.taken += part.taken
                 whole.faults.update((start + place, fault) for place, fault in part.faults.items())
         return wholes
 

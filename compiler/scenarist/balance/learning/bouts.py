@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from scenarist.balance.batches import FAULTED, Job
+from scenarist.balance.learning.uptake import Relief, Take, Uptake
 from scenarist.bots.mcts import Stopped
 from scenarist.bots.seats import Bot
 from scenarist.language.plans import Count
@@ -40,6 +43,9 @@ class Bout(NamedTuple):
     remembers: bool = False
     # Whether the figures are wanted that the game's variables, and the sides' fields, end with.
     measured: bool = False
+    # Whether the options that each seat takes are counted. Only then may there be a relief.
+    counted: bool = False
+    relief: Relief | None = None
     # For a survey: the first slots of the lists of terms that are recorded.
     surveyed: tuple[int, ...] | None = None
 
@@ -50,6 +56,7 @@ class Outcome:
     records: bytearray = field(default_factory=bytearray)
     # By the game's place in the bout.
     faults: dict[int, Diagnostic] = field(default_factory=dict)
+    taken: Counter[Take] = field(default_factory=Counter)
     tallies: list[bytes] = field(default_factory=list)
     ends: list[list[int]] = field(default_factory=list)
     # Of a survey: its records for each game, a word for each slot, and the work of all but the first game.
@@ -95,7 +102,8 @@ class BoutPlayer:
         outcomes = []
         with suppress(Stopped):
             for bout in bouts:
-                outcomes.append((self._bout if bout.surveyed is None else self._survey)(bout, stopped))
+                plain = self._counted if bout.counted else self._bout
+                outcomes.append((plain if bout.surveyed is None else self._survey)(bout, stopped))
         return outcomes
 
     def _seat(self, bout: Bout) -> None:
@@ -116,6 +124,30 @@ class BoutPlayer:
                 outcome.tallies.append(self._machine.memory[tally].tobytes())
             if bout.measured:
                 outcome.ends.append([view[place] for view, place in self._cells])
+        return outcome
+
+    @cached_property
+    def _uptake(self) -> Uptake:
+        return Uptake(self._machine)
+
+    def _counted(self, bout: Bout, stopped: Callable[[], bool]) -> Outcome:
+        uptake, outcome = self._uptake, Outcome()
+        uptake.collect()
+        if bout.relief is None:
+            outcome = self._bout(bout, stopped)
+        else:
+            uptake.hold(bout.relief)
+            for number in range(bout.games):
+                self._seat(bout)
+                uptake.shift(bout.relief, -1, outcome.taken)
+                self._play_some(bout, outcome, number, 1, stopped)
+                if self._machine[Slot.FOLLOW] and not bout.remembers:
+                    break
+            uptake.shift(bout.relief, 0, outcome.taken)
+        outcome.taken.update(uptake.collect())
+        # A game that was begun again, so that its seats could remember, has been counted twice.
+        if self._machine[Slot.FOLLOW] and not bout.remembers:
+            return self._counted(bout._replace(remembers=True), stopped)
         return outcome
 
     def _play_some(

@@ -10,7 +10,7 @@ from statistics import fmean, pstdev
 
 from scenarist.balance.study import estimates
 from scenarist.balance.study.estimates import Estimate
-from scenarist.balance.study.ground import Ground, Option, Played, Player
+from scenarist.balance.study.ground import Ground, Match, Played, Player, Task
 from scenarist.balance.study.mixes import Lineup, Mix
 from scenarist.runtime.compiled.game import Game, game_seed
 from scenarist.runtime.result import Result
@@ -89,14 +89,18 @@ class Games:
     """Games on one run of seeds, in order."""
 
     stakes: Stakes
-    seeds: list[int]
+    # The seed of each one's simulation, and its number in that.
+    places: list[tuple[int, int]]
     lineups: list[Lineup]
     played: list[Played]
     # How often each seat took each option, in all of them.
-    taken: Counter[tuple[str, Option]] = field(default_factory=Counter)
+    taken: Counter[tuple[str, str, str]] = field(default_factory=Counter)
 
     def __len__(self) -> int:
         return len(self.played)
+
+    def seed(self, number: int) -> int:
+        return game_seed(*self.places[number])
 
     def _by_team(self, figures: Callable[[Result | None], list[float]]) -> list[Sequence[float]]:
         # Games that end alike mostly share one result.
@@ -157,15 +161,20 @@ class Contest:
     def play(self, mix: Mix, games: int, run: int, first: int = 0, watched: bool = False) -> Games:
         if games > self.left:
             raise Spent
-        seeds = [game_seed(run, number) for number in range(first, first + games)]
-        lineups = mix.drawn(run + first, games)
-        numbers: dict[Lineup, list[int]] = {}
-        for number, lineup in enumerate(lineups):
-            numbers.setdefault(lineup, []).append(number)
-        matches = [(self._seated(lineup), [seeds[n] for n in some]) for lineup, some in numbers.items()]
+        # Each part has seeds of its own, so that a seed meets the same rivals when one team changes.
+        drawn = mix.drawn(run + first, games)
+        counts = sorted(Counter(drawn).items())
+        matches = [Match(self._seated(mix.parts[part][0]), run + part, first, many) for part, many in counts]
         played, taken = self.ground.play(matches, watched, self._advance)
-        in_order = dict(zip((n for some in numbers.values() for n in some), played, strict=True))
-        made = Games(self.stakes, seeds, lineups, [in_order[n] for n in range(games)], taken)
+        runs = {part: enumerate(some, first) for (part, _), some in zip(counts, played, strict=True)}
+        in_order = [(part, *next(runs[part])) for part in drawn]
+        made = Games(
+            self.stakes,
+            [(run + part, number) for part, number, _ in in_order],
+            [mix.parts[part][0] for part in drawn],
+            [one for _, _, one in in_order],
+            taken,
+        )
         self._note_faults(made.played)
         return made
 
@@ -177,16 +186,9 @@ class Contest:
         if games > self.left:
             raise Spent
         rivals = [(self._seated(lineup), part) for lineup, part in against.parts]
-        for_scores = self.stakes.scale is not None
-        return self.ground.learn(
-            self.stakes.teams[team], rivals, games, run, start, for_scores, self._advance
-        )
+        task = Task(self.stakes.teams[team], rivals, games, run, self.stakes.scale is not None)
+        return self.ground.learn(task, start, self._advance)
 
     def has_room(self, games: Games, team: int) -> bool:
         """Whether a better plan could gain this team anything to speak of."""
         return self.stakes.scale is not None or games.share(team).low < 0.98
-
-    def describe(self, team: int, plan: Player, against: Mix, games: int) -> list[str]:
-        rivals = [(self._seated(lineup), part) for lineup, part in against.parts]
-        seats, for_scores = self.stakes.teams[team], self.stakes.scale is not None
-        return self.ground.describe(plan, seats, rivals, games, self.fresh(), for_scores, self._advance)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scenarist.balance.data import ScoreData, ShareData
@@ -17,6 +19,7 @@ from scenarist.balance.study.standing import standing_of
 from scenarist.balance.study.verdict import outcomes, verdict
 from scenarist.balance.study.why import why
 from scenarist.balance.study.worth import Worth
+from scenarist.support.diagnostics import Diagnostic
 
 _IN_WORDS = {
     "random": "Picks at random.",
@@ -31,7 +34,9 @@ def _share(found: Estimate) -> ShareData:
 
 
 class Findings:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, command: Callable[[Mapping[str, str], int], str]) -> None:
+        """`command` gives the one that plays a seed with some bots."""
+        self._command = command
         self._study, self._stakes, self._standing = study, study.contest.stakes, standing_of(study)
         self._seats = [team[0] for team in self._stakes.teams]
         rounds, teams = study.rounds, study.contest.teams
@@ -45,7 +50,9 @@ class Findings:
             self._weights = [{study.search.ladder[-1][0]: 1.0} for _ in teams]
             self._plans = [[*some, study.search.ladder[-1][0]] for some in self._plans]
         self._texts = {
-            (team, entry): study.contest.ground.text(entry.player, self._stakes.teams[team])
+            (team, entry): study.contest.ground.text(
+                entry.player, self._stakes.teams[team], f"{study.game.title}: {entry.name}"
+            )
             for team in teams
             for entry in self._plans[team]
             if entry.origin in ("learned", "borrowed")
@@ -64,16 +71,29 @@ class Findings:
             return str(folder / self._file(team, entry))
         return "strategy" if entry.origin == "written" else entry.name
 
-    def report(self, folder: Path, command: Callable[[Mapping[str, str], int], str]) -> data.StudyData:
-        """The plans' files go in the folder. `command` gives the one that plays a seed with some bots."""
+    def _watch(self, folder: Path, number: int) -> str:
+        assert self._standing is not None
+        games, teams = self._standing.games, enumerate(self._stakes.teams)
+        bots = {seat: self._bot(n, games.lineups[number][n], folder) for n, team in teams for seat in team}
+        return self._command(bots, games.seed(number))
+
+    def faults(self, folder: Path) -> list[Diagnostic]:
+        """A seed alone shows a game again only if the usual bots played it."""
+        study, found = self._study, dict[object, Diagnostic]()
+        for fault in filter(None, (one.fault for one in study.opening.played) if study.opening else ()):
+            found.setdefault((fault.code, fault.place), fault)
+        for number, one in enumerate(self._standing.games.played if self._standing else ()):
+            if one.fault and (key := (one.fault.code, one.fault.place)) not in found:
+                hint = f"{one.fault.hint} To see it: {self._watch(folder, number)}"
+                found[key] = replace(one.fault, seed=None, hint=hint)
+        for other, fault in study.contest.faults.items():
+            hint = f"{fault.hint} It came up in play that was only tried; 'lint --play' may find it again."
+            found.setdefault(other, replace(fault, seed=None, hint=hint))
+        return list(found.values())
+
+    def report(self, folder: Path) -> data.StudyData:
+        """The plans' files go in the folder."""
         study, standing, teams = self._study, self._standing, self._stakes.teams
-
-        def watch(number: int) -> str:
-            assert standing is not None
-            lineup = standing.games.lineups[number]
-            bots = {s: self._bot(n, lineup[n], folder) for n, team in enumerate(teams) for s in team}
-            return command(bots, standing.games.seeds[number])
-
         shares = standing.shares if standing else [Estimate(1 / len(teams), 0, 1) for _ in teams]
         nothing = data.WhyData(findings=[], tracks=[], notes=[])
         worths = [worth for one in study.weighings for worth in one.worths.values()]
@@ -103,8 +123,8 @@ class Findings:
             "search": self._search(),
             "choices": [self._choice(one) for one in sorted(worths, key=_most_telling_first)],
             "choice_notes": self._choice_notes(worths),
-            "why": why(study.game, standing.games, watch) if standing else nothing,
-            "diagnostics": [one.to_json() for one in study.contest.faults.values()],
+            "why": why(study.game, standing.games, partial(self._watch, folder)) if standing else nothing,
+            "diagnostics": [one.to_json() for one in self.faults(folder)],
         }
 
     def _amount(self, payoff: float) -> float:
@@ -183,10 +203,21 @@ class Findings:
                         dominant=entry is dominant and not is_searched,
                         bot=self._bot(team, entry, folder),
                         text=self._texts.get((team, entry)) or _IN_WORDS[entry.origin],
-                        lines=study.lines.get(entry, []),
+                        lines=self._lines(entry),
                     )
                 )
         return made
+
+    def _lines(self, entry: Entry) -> list[str]:
+        """A habit with no clear worth may be noise, so it is told only of a plan that has no other."""
+        habits = self._study.habits.get(entry, [])
+        clear = sorted(
+            ((words, worth) for words, worth in habits if worth and worth.low > 0),
+            key=lambda pair: -pair[1].value,
+        )
+        unit, places = (self._stakes.scale.unit, 2) if self._stakes.scale else (100, 0)
+        told = [f"{words} (worth {worth.value * unit:,.{places}f} points)" for words, worth in clear]
+        return told or [words for words, _ in habits[:2]]
 
     def _table(self) -> list[data.CellData]:
         def is_listed(lineup: Lineup) -> bool:
@@ -230,12 +261,12 @@ class Findings:
         )
 
     def _choice_notes(self, worths: list[Worth]) -> list[str]:
-        study, ground, said = self._study, self._study.contest.ground, []
+        study, said = self._study, []
         weighed = {one.team: one for one in study.weighings if one.worths}
         for number, team in enumerate(self._stakes.teams):
             title = team_title(study.game, team)
-            if number not in weighed and ground.options(team):
-                said.append(f"The study ended before it came to the options of {title}.")
+            if number not in weighed and number in study.with_options:
+                said.append(f"No games were left for the options of {title}.")
             elif number in weighed and weighed[number].is_hopeless:
                 said.append(f"There are too few wins for {title} to tell what the options are worth.")
         if worths and study.search and study.search.ladder:

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic
 
-Player = Hashable
+# Only the ground that made one looks inside it.
+Player = Any
 Seated = Mapping[str, Player]
 Rivals = Sequence[tuple[Seated, float]]
-# The name of an action or a choice, and that of a row.
+# The name of an action or a choice, and that of a row. With no row, it is the action as a whole.
 Option = tuple[str, str]
 Advance = Callable[[int], None]
-# What `favouring` may add, from the gentlest.
-NUDGES = tuple(2.0**power for power in range(-2, 13))
+# The points that `favouring` may add, from the gentlest.
+NUDGES = (*(round(250 * 1.7**step) for step in range(14)), 10**8)
+
+
+class Match(NamedTuple):
+    """The games of a simulation with this seed, from the one numbered `first`."""
+
+    seated: Seated
+    seed: int
+    first: int
+    games: int
 
 
 class Played(NamedTuple):
@@ -26,6 +36,16 @@ class Played(NamedTuple):
     fault: Diagnostic | None = None
     # If it was watched: for each tracked figure, the samples of each of its lines.
     samples: Sequence[Sequence[Sequence[int]]] | None = None
+
+
+class Task(NamedTuple):
+    """A team is to learn, in at most so many games."""
+
+    seats: Sequence[str]
+    rivals: Rivals
+    games: int
+    seed: int
+    for_scores: bool
 
 
 class Ground(Protocol):
@@ -44,34 +64,18 @@ class Ground(Protocol):
 
     def without(self, player: Player, option: Option) -> Player: ...
 
-    def favouring(self, player: Player, option: Option, nudge: float) -> Player: ...
+    def favouring(self, player: Player, option: Option, nudge: int) -> Player:
+        """In each game, the nudge lasts until it has taken the option once."""
 
     def play(
-        self, matches: Sequence[tuple[Seated, Sequence[int]]], watched: bool, advance: Advance
-    ) -> tuple[list[Played], Counter[tuple[str, Option]]]:
-        """A game for each seed, and how often each seat took each option."""
+        self, matches: Sequence[Match], watched: bool, advance: Advance
+    ) -> tuple[list[list[Played]], Counter[tuple[str, str, str]]]:
+        """Each match's games, and how often each seat took each option."""
 
-    def learn(
-        self,
-        seats: Sequence[str],
-        rivals: Rivals,
-        games: int,
-        seed: int,
-        start: Player | None,
-        for_scores: bool,
-        advance: Advance,
-    ) -> Player: ...
+    def learn(self, task: Task, start: Player | None, advance: Advance) -> Player: ...
 
-    def describe(
-        self,
-        plan: Player,
-        seats: Sequence[str],
-        rivals: Rivals,
-        games: int,
-        seed: int,
-        for_scores: bool,
-        advance: Advance,
-    ) -> list[str]: ...
+    def habits(self, plan: Player, seats: Sequence[str]) -> list[tuple[str, Player]]:
+        """What it does, the most forceful first: in words, and the plan without that."""
 
-    def text(self, plan: Player, seats: Sequence[str]) -> str:
+    def text(self, plan: Player, seats: Sequence[str], title: str) -> str:
         """Its bot's file."""

@@ -54,8 +54,7 @@ class Mix:
         weights = self.weights(team)
         return max(weights, key=weights.__getitem__)
 
-    def drawn(self, seed: int, games: int) -> list[Lineup]:
-        if len(self.parts) == 1:
-            return [self.parts[0][0]] * games
+    def drawn(self, seed: int, games: int) -> list[int]:
+        """The place of the part that plays each game."""
         edges, dice = list(accumulate(part for _, part in self.parts))[:-1], Random(seed)
-        return [self.parts[bisect(edges, dice.random())][0] for _ in range(games)]
+        return [bisect(edges, dice.random()) for _ in range(games)] if edges else [0] * games

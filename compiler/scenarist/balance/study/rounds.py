@@ -54,8 +54,12 @@ class Rounds:
         self.tested: list[list[Mix]] = [[] for _ in contest.teams]
         # Its fair tries that failed since anybody gained, and all its failures since it gained itself.
         self._quiet, self._misses = [0 for _ in contest.teams], [0 for _ in contest.teams]
+        # Teams in whose decisions the learner sees nothing to weigh.
+        self.idle: set[int] = set()
+        # Teams whose plans have suited each other.
+        self._lenders: set[int] = set()
         self._refused: Counter[int] = Counter()
-        self._numbers = [count(1) for _ in contest.teams]
+        self._numbers = count(1)
 
     def has_given_up(self, team: int) -> bool:
         return self._quiet[team] >= _TRIES
@@ -110,8 +114,9 @@ class Rounds:
         contest, against = self._contest, self.mix
         start = None if self._misses[team] % _TRIES else self.table.best_reply(team, against)[0].player
         contest.doing = f"Learning a reply for {team_title(contest.ground.game, contest.stakes.teams[team])}"
-        plan = contest.learn(team, against, games, start, contest.fresh())
-        reply = self._tried(team, Entry(f"plan {next(self._numbers[team])}", "learned", plan), games)
+        spent, plan = contest.spent, contest.learn(team, against, games, start, contest.fresh())
+        self.idle |= {team} if contest.spent == spent and games >= self._sizes.enough else set()
+        reply = self._tried(team, Entry(f"plan {next(self._numbers)}", "learned", plan), games)
         self.replies.append(reply)
         is_fair = games >= self._sizes.enough
         self.tested[team] += [against] * is_fair
@@ -123,7 +128,8 @@ class Rounds:
         has_no_plan = all(one.origin == "random" for one in self.table.plans[team])
         if reply.gain.value > LEAST_GAIN / 2 or has_no_plan:
             self._keep(reply, unsettles=is_a_gain(reply.gain) or has_no_plan)
-            self._lend(reply)
+            if team in self._lenders or is_a_gain(reply.gain):
+                self._lend(reply)
 
     def _tried(self, team: int, entry: Entry, games: int) -> Reply:
         after = self._contest.play(self.mix.seating(team, entry), self._sizes.check, self._run)
@@ -141,13 +147,11 @@ class Rounds:
         for team in contest.teams:
             if team == lent.team or self._refused[team] >= _TRIES or self._affordable(team) < 0:
                 continue
-            owner = team_title(contest.ground.game, contest.stakes.teams[lent.team])
-            reply = self._tried(
-                team, Entry(f"{lent.entry.name} of {owner}", "borrowed", lent.entry.player), 0
-            )
+            reply = self._tried(team, Entry(lent.entry.name, "borrowed", lent.entry.player), 0)
             self._refused[team] += reply.gain.high < 0 or not any(reply.after.payoffs[team])
             if reply.gain.value > LEAST_GAIN / 2:
                 self.replies.append(reply)
+                self._lenders |= {team, lent.team}
                 self._keep(reply, unsettles=is_a_gain(reply.gain))
 
     def challenge(self, team: int) -> Mix | None:

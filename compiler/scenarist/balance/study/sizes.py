@@ -42,8 +42,12 @@ class Sizes:
 
     @classmethod
     def of(cls, budget: int, teams: int, decisions: float, has_options: bool) -> Sizes:
-        final = _part(budget, 60, 200, 20_000)
-        rounds = min(int(budget * (0.65 if has_options else 1)), budget - 5 * final)
         enough = _clamped(25 * decisions, 500, 6000)
-        reply = _clamped(max(rounds / 10, min(enough, rounds / 3 / teams)), 1, 10_000)
-        return cls(_part(budget, 400, 30, 4000), _part(budget, 200, 100, 8000), final, reply, enough, rounds)
+        # Where learning takes little of the budget, more goes to measuring.
+        measuring = budget * (2 if budget >= 40 * enough else 1)
+        final = _part(measuring, 60, 200, 20_000)
+        rounds = min(int(budget * (0.65 if has_options else 1)), budget - 5 * final)
+        reply = _clamped(max(rounds / 16, min(enough, rounds / 3 / teams)), 1, 10_000)
+        return cls(
+            _part(measuring, 400, 30, 2000), _part(measuring, 200, 100, 5000), final, reply, enough, rounds
+        )

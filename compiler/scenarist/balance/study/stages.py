@@ -8,6 +8,7 @@ from statistics import fmean
 
 from scenarist.balance.batches import WorkersLost
 from scenarist.balance.study.contest import Contest, Games, Spent, Stakes
+from scenarist.balance.study.estimates import Estimate
 from scenarist.balance.study.ground import Ground, Player
 from scenarist.balance.study.mixes import Entry, Mix
 from scenarist.balance.study.rounds import Rounds
@@ -16,7 +17,7 @@ from scenarist.balance.study.sizes import Sizes, opening_games
 from scenarist.balance.study.worth import Weighing
 
 _MOST_TEAM_GAMES = 200
-_PLANS_TOLD = 3
+_PLANS_TOLD, _HABITS_TOLD, _FEWEST_HABIT_GAMES = 3, 4, 100
 
 
 class Study:
@@ -41,7 +42,9 @@ class Study:
         # Each team's best plan against a mix that it has had a fair chance to beat.
         self.challenges: dict[int, Games] = {}
         self.skill: list[tuple[int, str, Games]] = []
-        self.lines: dict[Entry, list[str]] = {}
+        # What the plans in the solution do, and what they lose without it if there were games to tell.
+        self.habits: dict[Entry, list[tuple[str, Estimate | None]]] = {}
+        self.with_options: list[int] = []
         self.weighings: list[Weighing] = []
         self.interrupted = False
         self.trouble: str | None = None
@@ -62,8 +65,8 @@ class Study:
         if 2 * sum(one.fault is not None for one in opening.played) > len(opening):
             return
         decisions = fmean(one.decisions for one in opening.played)
-        has_options = any(map(ground.options, contest.stakes.teams))
-        sizes = Sizes.of(contest.budget, len(contest.teams), decisions, has_options)
+        self.with_options = [n for n, team in enumerate(contest.stakes.teams) if ground.options(team)]
+        sizes = Sizes.of(contest.budget, len(contest.teams), decisions, bool(self.with_options))
         self.rounds = rounds = Rounds(contest, sizes, [self._entries(team) for team in contest.stakes.teams])
         rounds.run()
         self._confirm(rounds, sizes)
@@ -73,8 +76,8 @@ class Study:
             self.search = Search(contest, rounds.mix, decisions, ground.usual_work)
             self.search.run()
         self._describe(rounds.mix, sizes)
-        for team in contest.teams:
-            allowance = contest.left // (len(contest.teams) - team)
+        for done, team in enumerate(self.with_options):
+            allowance = contest.left // (len(self.with_options) - done)
             self.weighings.append(Weighing(contest, sizes, rounds.mix, team, allowance))
             self.weighings[-1].run()
 
@@ -132,6 +135,19 @@ class Study:
             for entry, _ in sorted(mix.weights(team).items(), key=lambda pair: -pair[1])[:_PLANS_TOLD]
             if entry.origin in ("learned", "borrowed")
         ]
-        games = min(contest.left // (5 * len(plans) or 1), sizes.reply)
+        each = min(contest.left // (6 * (_HABITS_TOLD + 1) * len(plans) or 1), sizes.check)
         for team, entry in plans:
-            self.lines[entry] = contest.describe(team, entry.player, mix, games)
+            habits = contest.ground.habits(entry.player, contest.stakes.teams[team])[:_HABITS_TOLD]
+            self.habits[entry] = [(words, None) for words, _ in habits]
+            if each >= _FEWEST_HABIT_GAMES and habits:
+                run = contest.fresh()
+                whole = contest.play(mix.seating(team, entry), each, run)
+                self.habits[entry] = [
+                    (
+                        words,
+                        whole.gain_over(
+                            contest.play(mix.seating(team, entry.playing(rest)), each, run), team
+                        ),
+                    )
+                    for words, rest in habits
+                ]

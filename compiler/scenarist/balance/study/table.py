@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from math import fsum, sqrt
 
+from scenarist.balance.shares import MARGIN
 from scenarist.balance.study.contest import Contest
 from scenarist.balance.study.mixes import Entry, Lineup, Mix
 from scenarist.balance.study.solving import Places, maximin, walk
@@ -102,6 +104,20 @@ class Table:
                 self._cell(lineup, games)
             self.solve()
 
+    def must_mix(self, team: int) -> bool:
+        """Of two teams: whether each of its plans, played alone, is clearly beaten by one of the rival's."""
+        if len(self.plans) != 2 or not all(lineup in self.cells for lineup in product(*self.plans)):
+            return False
+        if not all(lineup in self.cells for lineup, _ in self.mix.parts):
+            return False
+        safest = max(
+            min(self._between(team, one, rival) for rival in self.plans[1 - team]) for one in self.plans[team]
+        )
+        return safest < self._payoff(self.mix, team) - max(3 * self.noise, MARGIN)
+
+    def _between(self, team: int, ours: Entry, theirs: Entry) -> float:
+        return self.cells[(theirs, ours) if team else (ours, theirs)].payoffs[team]
+
     def dominant(self, team: int) -> Entry | None:
         """Of two teams: a plan that is as good as any other against each of the rival's, and beats some."""
         if len(self.plans) != 2 or not all(lineup in self.cells for lineup in product(*self.plans)):
@@ -110,8 +126,6 @@ class Table:
         if best not in self.plans[team] or len(rivals) < 2:
             return None
 
-        def payoff(ours: Entry, theirs: Entry) -> float:
-            return self.cells[(theirs, ours) if team else (ours, theirs)].payoffs[team]
-
+        payoff = partial(self._between, team)
         leads = [payoff(best, one) - payoff(other, one) for other in self.plans[team] for one in rivals]
         return best if min(leads) >= -min(self.noise, 0.02) and max(leads) > 4 * self.noise else None

@@ -30,6 +30,8 @@ def verdict(study: Study, standing: Standing | None) -> VerdictData:
         return VerdictData(kind="too few games", sentence="Too few games were played to tell.", cautions=[])
     judge = _Judge(study, standing)
     kind, sentence = judge.sentence()
+    if kind != "none" and judge.is_a_mix:
+        sentence += " No one plan is safe, so the best play is a mix."
     return VerdictData(kind=kind, sentence=sentence, cautions=[] if kind == "none" else judge.cautions(kind))
 
 
@@ -45,6 +47,14 @@ class _Judge:
         # Where the game itself can win, rivals share what is left.
         self._fair = fsum(one.value for one in self._payoffs) / len(self._teams) if self._teams[1:] else 0.5
         self._leader = max(self._teams, key=lambda team: self._payoffs[team].value)
+
+    @property
+    def is_a_mix(self) -> bool:
+        """Only where plans clearly beat each other in a ring. Noise alone may mix two that are alike."""
+        rounds, search = self._study.rounds, self._study.search
+        if not rounds or (search and search.ladder) or self._standing.status != "settled":
+            return False
+        return len(self._teams) == 2 and all(map(rounds.table.must_mix, self._teams))
 
     def _title(self, team: int) -> str:
         return team_title(self._study.game, self._games.stakes.teams[team])
@@ -100,7 +110,7 @@ class _Judge:
         if all(fair - MARGIN <= one.low and one.high <= fair + MARGIN for one in payoffs):
             if payoffs[leader].low > fair:
                 return "even", f"{_BEST}, the game is close to even: there is a small edge for {best}."
-            return "even", f"{_BEST}, the game is even: nobody does better than {best}."
+            return "even", f"{_BEST}, the game is even: the most goes to {best}."
         equal = f", where an equal one is {self._figure(fair)}" if len(payoffs) > 2 else ""
         last = min(self._teams, key=lambda team: payoffs[team].value)
         if payoffs[leader].low > fair and gaining <= {leader}:
@@ -170,6 +180,8 @@ class _Judge:
                     f"Nothing that {self._title(team)} tried came near. A plan in stages may be beyond the "
                     "learner: if you know of one, write it as a strategy and enter it with --bot."
                 )
+        for team in sorted(study.rounds.idle if study.rounds else ()):
+            said.append(f"The learner found no choice that {self._title(team)} could make in another way.")
         if self._is_no_better_than_random:
             said.append(
                 "The best play does no better than random play would. The game may be one of luck or of "

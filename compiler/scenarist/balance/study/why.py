@@ -59,7 +59,7 @@ class _Reasons:
                 track=track or None,
                 moment=moment + 1 or None,
                 share=ShareData(share=share.value, low=share.low, high=share.high),
-                seed=self._games.seeds[number],
+                seed=self._games.seed(number),
                 command=self._command(number),
             )
         )

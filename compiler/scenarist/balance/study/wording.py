@@ -25,7 +25,7 @@ _SEARCHED = {
 _LISTED: dict[WorthKind, str] = {
     "replaceable": "Taken, but easy to do without",
     "as good": "Not taken, but as good as what is",
-    "seldom possible": "Seldom or never possible",
+    "seldom possible": "Seldom possible under this play",
     "cannot tell": "Cannot tell",
 }
 _BOTS = {"random": "random", "written": "written", "best": "best found"}
@@ -101,7 +101,7 @@ class Wording:
         best, title = self.best_plans(seat), self.title(seat)
         if sum(plan["weight"] >= _NOTABLE for plan in best) > 1 or best[0]["weight"] < 0.5:
             mix = listing([f"{plan['name']} ({plan['weight']:.0%})" for plan in best])
-            return f"{title}: a mix of {mix}. No one of them is safe alone."
+            return f"{title}: a mix of {mix}."
         dominates = " It dominates: no other in the table does clearly better against any plan."
         return f"{title}: {'mostly ' * (len(best) > 1)}{best[0]['name']}.{dominates * best[0]['dominant']}"
 
@@ -137,7 +137,7 @@ class Wording:
         return ShareData(share=choice["effect"], low=choice["low"], high=choice["high"])
 
     def option(self, choice: ChoiceData) -> str:
-        return f"{choice['choice']} {choice['option']}".replace("_", " ")
+        return f"{choice['choice']} {choice['option']}".replace("_", " ").strip()
 
     def judgement(self, choice: ChoiceData) -> str:
         kind, cost = choice["kind"], choice["cost"]
@@ -145,7 +145,7 @@ class Wording:
             return f"outclassed by {choice['outclassed_by']}".replace("_", " ")
         if cost and kind in ("never worth it", "overlooked"):
             does = "costs" if cost["difference"] > 0 else "gains"
-            return f"{kind}: taking it {does} {self.change(abs(cost['difference']))}"
+            return f"{kind}: taking it once {does} {self.change(abs(cost['difference']))}"
         return "cannot tell: no games to learn again" if self._is_only_a_bound(choice) else kind
 
     def _is_only_a_bound(self, choice: ChoiceData) -> bool:
@@ -162,7 +162,10 @@ class Wording:
             else:
                 rest[one["kind"]].setdefault(one["choice"], []).append(one["option"])
         lists = [
-            (_LISTED[kind], "; ".join(f"{choice} {', '.join(some)}" for choice, some in named.items()))
+            (
+                _LISTED[kind],
+                "; ".join(f"{choice} {', '.join(some)}".strip() for choice, some in named.items()),
+            )
             for kind, named in rest.items()
             if named
         ]

@@ -17,6 +17,7 @@ from scenarist.balance.study.sizes import Sizes
 # Times a game. An option that is taken less often is not in use. One that is nudged must reach the second.
 _IN_USE, _TRIED = 0.05, 0.25
 _PROBE_GAMES, _FEWEST_GAMES = 20, 100
+_PROBING = len(NUDGES).bit_length() * _PROBE_GAMES
 # Picking the best of some plans takes this much fewer games than measuring it.
 _PICKING = 3
 # A loss counts only if it is surely more than this, since among many options some would pass 0 by luck.
@@ -63,6 +64,7 @@ class Weighing:
             return
         contest.doing, self._run = "Doing without each option", contest.fresh()
         self._base = self._play(self._mix)
+        self._unnudged = {self._mix: self._base}
         self.is_hopeless = contest.stakes.scale is None and self._base.share(team).value < MARGIN
         for option in sorted(options, key=lambda option: -self._times(self._base, option)):
             self.worths[option] = self._unmeasured(option)
@@ -75,15 +77,16 @@ class Weighing:
         contest.doing = "Learning to do without an option"
         self._relearn()
         contest.doing = "Trying the options that no plan takes"
-        for worth in list(self.worths.values()):
-            if worth.taken < _IN_USE:
-                self._nudge(worth)
+        unused = [worth for worth in self.worths.values() if worth.taken < _IN_USE]
+        for done, worth in enumerate(unused):
+            games = self._left // (2 * (len(unused) - done) + 1) - _PROBING
+            self._nudge(worth, max(_FEWEST_GAMES, min(games, self._games)))
 
     def _play(self, mix: Mix) -> Games:
         return self._contest.play(mix, self._games, self._run)
 
     def _times(self, games: Games, option: Option) -> float:
-        return sum(games.taken[seat, option] for seat in self._contest.stakes.teams[self.team]) / len(games)
+        return sum(games.taken[seat, *option] for seat in self._contest.stakes.teams[self.team]) / len(games)
 
     def _changed(self, mix: Mix, change: Callable[[Player], Player]) -> Mix:
         return mix.changed(self.team, lambda entry: entry.playing(change(entry.player)))
@@ -150,12 +153,12 @@ class Weighing:
             mixes.append(self._mix.seating(team, entry.playing(plan)))
         return max(mixes, key=lambda mix: contest.play(mix, picking, self._run).payoff(team).value)
 
-    def _nudge(self, worth: Worth) -> None:
+    def _nudge(self, worth: Worth, games: int) -> None:
         """That a plan does not take an option says little: another may be just as good. So it is made to."""
-        option, price = worth.option, len(NUDGES).bit_length() * _PROBE_GAMES + 2 * self._games
+        option, price = worth.option, _PROBING + 2 * games
         if self._left < price:
             return
-        if (cost := self._cost(self._mix, option)) is None:
+        if (cost := self._cost(self._mix, option, games)) is None:
             self.worths[option] = replace(worth, kind="seldom possible")
             return
         kind: WorthKind = "as good" if cost.high < MARGIN else "cannot tell"
@@ -165,12 +168,12 @@ class Weighing:
         if kind == "never worth it" and bargains and self._left >= price:
             # Beside a bargain, a fair ware looks as bad as a trap.
             better = max(bargains, key=lambda one: self.worths[one].payoff.value)
-            other = self._cost(self._doing_without[better], option)
+            other = self._cost(self._doing_without[better], option, games)
             if other and other.low <= _CLEAR:
                 kind, worth = "outclassed", replace(worth, outclassed_by=better)
         self.worths[option] = replace(worth, kind=kind, cost=cost)
 
-    def _cost(self, mix: Mix, option: Option) -> Estimate | None:
+    def _cost(self, mix: Mix, option: Option, games: int) -> Estimate | None:
         """Of the gentlest nudge that works, so that the option takes the place of its nearest rival."""
 
         def nudged(step: int) -> Mix:
@@ -183,8 +186,9 @@ class Weighing:
             low, high = (low, middle) if self._times(probe, option) >= _TRIED else (middle + 1, high)
         if low == len(NUDGES):
             return None
-        base = self._base if mix is self._mix else self._play(mix)
-        return base.gain_over(self._play(nudged(low)), self.team)
+        if len(self._unnudged.get(mix, ())) < games:
+            self._unnudged[mix] = self._contest.play(mix, games, self._run)
+        return self._unnudged[mix].gain_over(self._contest.play(nudged(low), games, self._run), self.team)
 
 
 def _kind(loss: Estimate) -> WorthKind:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scenarist.codegen import scalars, storage
+from scenarist.codegen.bots import uptake
 from scenarist.codegen.emitter import TRYING, Emitter, Unit
 from scenarist.codegen.knowing import minds
 from scenarist.language import plans as p
@@ -34,6 +35,8 @@ def gauges(unit: Unit) -> t.Gauges:
         unit.area("work of terms", 8 * _planning(unit).slots),
         unit.spent,
         unit.layout.tally,
+        tuple((*key, start) for key, start in unit.uptake.items()),
+        uptake.spare_weights(unit),
     )
 
 

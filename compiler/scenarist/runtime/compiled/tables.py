@@ -177,6 +177,9 @@ class Gauges(NamedTuple):
     spent: int
     # The tally of the game in play.
     tally: int
+    # An action or a choice, the table of its rows if any, and a word for each side and row, from 0.
+    uptake: tuple[tuple[str, int | None, int], ...]
+    spare_weights: int
 
 
 class MemoryMap(NamedTuple):
