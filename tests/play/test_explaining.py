@@ -1,11 +1,12 @@
 """A prompt tells what it asks, what there is to spend, and what each option costs and does."""
 
 import pytest
-from scratch import compiled, errors, game_file, write
+from scratch import compiled, errors, findings, game_file, write
 from table import GAMES_WITH_SECRETS, twins
 
 from scenarist import pipeline
 from scenarist.table.session import Session
+from scenarist.table.sights import story
 
 MARKET = """
 table Ware(cost: 1..9, weight: 0..9):
@@ -172,3 +173,29 @@ def test_no_explanation_tells_a_secret(target):
         changes += bool(changed and before)
         assert before == after
     assert changes
+
+
+def test_lint_notes_options_that_read_alike(tmp_path):
+    body = 'procedure play:\n  red chooses bid in 1..3 saying "bid"\n  log "{bid}"\n  draw "over"'
+    assert [one.message for one in findings(tmp_path, body, "unclear-option")] == [
+        "The options for 'bid' all read alike."
+    ]
+
+
+def test_the_log_folds_repeats_and_ends_with_the_result(tmp_path):
+    body = """
+    procedure play:
+      repeat 2: log "Rain."
+      if red agrees to "wait": nothing
+      repeat 3:
+        log "Day."
+        log "Night."
+      log "Day."
+      draw "time"
+    """
+    session = Session.start(game := compiled(tmp_path, body), ["red"])
+    session.choose("red", [True])
+    assert story(game, session.sight("red")) == (
+        ["Rain. (\u00d72)", "Red: agree to wait.", "Day. Night. (\u00d73)", "Day.", "A draw: time."],
+        1,
+    )

@@ -250,3 +250,77 @@ def test_a_seat_is_told_what_is_its_own(market):
     assert ("West", ["keeper: Red"]) in listed
     assert ("Cart", ["owner: Red"]) in listed
     assert "East" not in dict(listed)
+
+
+MARCH = """
+table Town(toll: 1..9 = 1):
+  | name  | toll |
+  | ash   |      |
+  | bog   | 3    |
+  | crag  |      |
+  | dale  |      |
+  | fort  |      |
+  | glen  |      |
+field Town.roads: set of Town
+set ash.roads = [bog, dale]
+set bog.roads = [crag]
+set dale.roads = [fort]
+const forts = [fort]
+value may_pass_to(town: Town) = town not in forts
+value reach(start: Town) gives set of Town:
+  let found = reachable(
+    from: start, within: 3, step: next in here.roads where may_pass_to(next), cost: next.toll)
+  return found - start
+window moving
+action march(to in reach(ash)) during moving: nothing
+look of bog: note: "Swamp"
+procedure play:
+  offer moving to red
+  draw "over"
+"""
+
+
+def lines_of(session, question):
+    return [line.strip() for reason in session.why("red", question) for line in reason.lines()]
+
+
+def test_it_tells_what_keeps_a_place_out_of_reach(tmp_path):
+    session = Session.start(compiled(tmp_path, MARCH), ["red"])
+    assert lines_of(session, "not march crag")[2:] == [
+        "the cheapest open way costs 4, and the limit is 3",
+        "3 to enter Bog (Swamp)",
+        "1 to enter Crag (Toll 1)",
+    ]
+    assert lines_of(session, "not march fort")[2:] == [
+        "the shortest way is barred from Dale to Fort",
+        "may_pass_to(Fort) is no",
+        "`town in forts` is yes",
+        "no way to Fort is open",
+    ]
+    assert lines_of(session, "not march glen")[2:] == ["no way to Glen is open"]
+
+
+def test_it_tells_my_own_budget_though_a_secret_bears_on_the_move(tmp_path):
+    body = """
+    field Side.spent: 0..9 = 6, seen by it
+    var levy: 0..3 = 1, hidden
+    value unspent(side: Side) = 9 - side.spent
+    value spendable(side: Side) = unspent(side) - openly(levy)
+    window buying
+    action buy(men in 1..5) during buying:
+      require men <= spendable(actor)
+      actor.spent += men
+    explain buying: budget "gold": unspent(actor)
+    procedure play:
+      offer buying to red
+      draw "over"
+    """
+    session = Session.start(compiled(tmp_path, body), ["red"])
+    assert lines_of(session, "not buy 2") == ["buy 2: nothing forbids it"]
+    assert lines_of(session, "not buy 4")[:4] == [
+        "buy 4: ruled out",
+        "it requires `men <= spendable(actor)`",
+        "unspent(Red) is 3",
+        "you have 3 gold",
+    ]
+    assert lines_of(session, "gold")[:2] == ["you have 3 gold", "unspent(Red) is 3"]

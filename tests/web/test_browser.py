@@ -498,3 +498,41 @@ def test_the_bundled_games_fit_a_phone_and_a_laptop(browser, tmp_path, name):
                 for _ in range(4):
                     press(page, "Auto")
                     require_all_in_sight(page)
+
+
+def test_an_army_is_bought_within_a_visible_budget(browser, tmp_path):
+    scenario = write(
+        tmp_path,
+        """
+        scenario "Levy" extends "wizard-kings"
+        board:
+          | map_05 | map_03 |
+        side orcs(army: Orcs, home: map_05)
+        side elves(army: Elves, home: map_03)
+        forces everyone:
+          budget: 20
+          at least: 0
+        victory:
+          after game_turn: draw "over"
+        """,
+    )
+    with (
+        served(tmp_path, scenario, "--bot", "elves=random") as (_, links),
+        opened(browser, links["orcs"]) as page,
+    ):
+        expect(page.locator("#budget")).to_have_text("20 gold left")
+        expect(page.locator("#panels")).to_contain_text(re.compile(r"To spend\s*20"))
+        ogre = page.locator(".option", has_text="Ogre")
+        expect(ogre).to_contain_text("costs 4 to 12 gold")
+        expect(ogre).to_contain_text("Rated B3")
+        click(page, ogre)
+        expect(page.locator(".option .price")).to_have_text(["costs 4 gold", "costs 8 gold", "costs 12 gold"])
+        press(page, "Buy Ogre 3")
+        expect(page.locator("#budget")).to_have_text("8 gold left")
+        expect(ogre).to_contain_text("costs 4 to 8 gold")
+
+        press(page, "Done with buying")
+        expect(page.locator("#prompt")).to_contain_text("Your 8 unspent gold will be lost.")
+        assert log(page)[-1] == "Orcs: buy Ogre 3."
+        press(page, "Done with buying")
+        expect(page.locator("#prompt")).to_contain_text("Deploy")

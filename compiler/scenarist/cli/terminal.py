@@ -16,6 +16,7 @@ from scenarist.support.diagnostics import ScenarioError, UsageError
 from scenarist.table.prompts import Option, Prompt, same
 from scenarist.table.savefile import SaveFile
 from scenarist.table.session import Session
+from scenarist.table.sights import folded
 
 # Cursor home, erase the screen, erase the scrollback: erasing the screen may first push it there.
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"
@@ -166,7 +167,7 @@ class Terminal:
         news = sight.log[self._told.get(self._seat, sight.new_from) :]
         self._told[self._seat] = len(sight.log)
         if news:
-            say("\n" + "\n".join(news), style="cyan")
+            say("\n" + "\n".join(folded(news)), style="cyan")
 
     def _prompt(self) -> Prompt:
         """The next part that is worth asking. Each decision takes at least one line of input."""
@@ -296,7 +297,7 @@ class Terminal:
     def _log(self, count: str) -> None:
         if count and not re.fullmatch("[1-9][0-9]{0,8}|all", count):
             raise UsageError("Say 'log', 'log 100' or 'log all'.")
-        log = self._session.sight(self._seat).log
+        log = folded(self._session.sight(self._seat).log)
         say("\n".join(log if count == "all" else log[-int(count or _RECENT_LINES) :]) or "Nothing yet.")
 
     def _why(self, question: str) -> None:

@@ -19,6 +19,7 @@ _SIGNS = {
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _VERBS = ("is", "has", "can", "may", "must")
 _PREPOSITIONS = (" of", " in", " at", " after", " before", " to")
+_WAYS = ("from", "via", "into", "onto")
 _GRADES = {"decisively": "Decisive win", "marginally": "Marginal win", None: "Win"}
 _LONGEST_SPELLED_OUT = 6
 _MOST_NAMED = 8
@@ -30,6 +31,7 @@ class Prose:
         self._titles = {stored.table: stored.cells for stored in program.fields if stored.name == "title"}
         self._names: dict[m.Variable, str] = {}
         self._phrases = dict(program.phrases)
+        self._actor = "the side that acts"
 
     def victory(self) -> list[dict[str, str]]:
         """In the order in which they are written."""
@@ -79,8 +81,11 @@ class Prose:
 
     def _moment(self, one: Exit) -> str:
         routine, clause = one.routine, one.clause
+        self._actor = "that side" if routine.kind == "action" else "the side that acts"
         if routine is self._program.settle:
             return "At any time"
+        if routine.kind == "action" and routine not in self._program.phrases:
+            return f"When a side chooses to {in_words(routine.name)}"
         if clause is None or routine not in self._program.phrases:
             word = "During" if clause is None else "Before" if clause.kind == "before" else "After"
             return f"{word} {in_words(routine.name)}"
@@ -152,7 +157,7 @@ class Prose:
                 elif not self._is_span(things):
                     them = f"among {them}"
                 return f"{self.words(member)} is {'' if holds else 'not '}{them}"
-            case m.Conditional() if isinstance(part.type, Number):
+            case m.Conditional() if part.type != TRUTH:
                 then, otherwise = self.words(part.then), self.words(part.otherwise)
                 return f"({then} if {self.words(part.condition)}, or else {otherwise})"
             case m.Supposing():
@@ -176,7 +181,7 @@ class Prose:
             return said if holds else f"not {said}"
         subject, denial = self.words(about[0]), "" if holds else " not"
         if first in _VERBS:
-            return f"{subject} {first}{denial} {rest}".rstrip()
+            return f"{subject} {first}{denial} {rest}".replace(" can not", " cannot").rstrip()
         if " is " in name:
             return f"{subject}'s {name.replace(' is ', f' is{denial} ', 1)}"
         if first.endswith("s") and not first.endswith("ss"):
@@ -214,7 +219,9 @@ class Prose:
             case m.Const():
                 return self._constant(part)
             case m.Local():
-                return self._names.get(part.variable, f"the {in_words(part.variable.name)}")
+                return self._names.get(part.variable, f"the {_noun(part.variable)}")
+            case m.Read() if part.field is self._program.actor:
+                return self._actor
             case m.Everything():
                 return f"the {part.table.name.lower()}s"
             case m.Read() | m.Call():
@@ -296,7 +303,7 @@ class Prose:
         members = held if isinstance(held, tuple) else (held,)
         if table is None and self._is_span(part) and members:
             return f"{members[0]} to {members[-1]}"
-        if len(members) > _MOST_NAMED or (len(members) > 3 and part.span.text.isidentifier()):
+        if len(members) > _MOST_NAMED:
             return in_words(" ".join(part.span.text.split()))
         if part.type == TRUTH:
             return "yes" if held else "no"
@@ -316,7 +323,11 @@ class Prose:
 
 def _noun(parameter: m.Variable) -> str:
     table = table_of(parameter.type)
-    return table.name.lower() if table and len(parameter.name) <= 2 else in_words(parameter.name)
+    return (
+        table.name.lower()
+        if table and (len(parameter.name) <= 2 or parameter.name in _WAYS)
+        else in_words(parameter.name)
+    )
 
 
 def _one(noun: str) -> str:

@@ -257,7 +257,8 @@ class _Writer:
                 return ["ranked", text, self._slot(part.variable), source, ranks, part.sort]
             case m.Search():
                 operands = self._nodes(part.start, part.steps, part.to, part.cost, part.within, part.goal)
-                return ["search", text, self._slot(part.here), self._slot(part.step), *operands]
+                slots = self._slot(part.here), self._slot(part.step)
+                return ["search", text, *slots, *operands, self._tag(part.step.type)]
             case m.Supposing():
                 said = " and ".join(dict.fromkeys(_quote(step.span) for step in part.steps))
                 return ["supposing", said, self._steps(part.steps), self._node(part.value)]
@@ -291,6 +292,9 @@ class _Writer:
                 self.grids.setdefault(grid.name, places)
                 return ["lookup", "", grid.name, *arguments]
             case ops.IN:
+                # `x not in things` is the denial of a test that has its span.
+                member, things = (_quote(part.span) for part in call.arguments)
+                text = f"{member} in {things}" if text.startswith(f"{member} not in ") else text
                 return ["in", text, self._tag(call.arguments[0].type), *arguments]
             case ops.NOT | ops.ANY | ops.COUNT | ops.SEES:
                 return [call.op.name, "" if call.op is ops.NOT else text, *arguments]

@@ -22,6 +22,7 @@ from scenarist.runtime.narration import PASS, Answer
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.table import explaining, prompts, saves, sights, undoing
+from scenarist.table.notes import Notes
 from scenarist.table.prompts import Prompt
 from scenarist.table.rules.book import book_for_play, goals_of, with_goals
 from scenarist.table.rules.parts import Section
@@ -241,7 +242,8 @@ class Session:
     def why(self, seat: str, question: str, parts: Sequence[Answer] | None = None) -> list[Reason]:
         """Which rules made a figure or forbid a move, as far as the seat can know. It has chosen `parts`."""
         prompt = None if parts is None else self.prompt(seat, parts)
-        return self.inspect(seat, lambda machine, number: answer(machine, number, question, prompt))
+        notes = self.inspect(seat, Notes).of
+        return self.inspect(seat, lambda machine, number: answer(machine, number, question, prompt, notes))
 
     def rules(self, seat: str | None) -> list[Section]:
         """All that a sheet has, as far as the seat may know it."""

@@ -2,19 +2,22 @@
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from scenarist.matches.match import Match, seat_number
+from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.machine import Fault, Machine
+from scenarist.runtime.narration import result_in_words
 from scenarist.runtime.result import Result
 from scenarist.runtime.views import View
 from scenarist.table import saves
 
 Seen = TypeVar("Seen")
+_LONGEST_REPEAT = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,32 @@ def sight(match: Match, seat: str | None) -> Sight:
         elif event.tag == Tag.DECISION and event.parts[0] == seat:
             new_from = len(log)
     return Sight(seat, match.view(seat), log, new_from, question.seat if question else None, match.result)
+
+
+def folded(lines: list[str]) -> list[str]:
+    """A line, or a few, that come again and again are told once, with how often."""
+    told, start = list[str](), 0
+    while start < len(lines):
+        length, times = next(filter(lambda run: run[1] > 1, _runs(lines, start)), (1, 1))
+        told.append(" ".join(lines[start : start + length]) + f" (\u00d7{times})" * (times > 1))
+        start += length * times
+    return told
+
+
+def _runs(lines: list[str], start: int) -> Iterator[tuple[int, int]]:
+    """For each length, how often so many lines from here come in a row."""
+    for length in range(1, _LONGEST_REPEAT + 1):
+        times, run = 1, lines[start : start + length]
+        while lines[start + times * length : start + (times + 1) * length] == run:
+            times += 1
+        yield length, times
+
+
+def story(game: Game, seen: Sight) -> tuple[list[str], int]:
+    """The log as a person reads it, folded and ending with the result; and where its news starts."""
+    old = folded(seen.log[: seen.new_from])
+    ending = [result_in_words(game, seen.result)] if seen.result else []
+    return [*old, *folded(seen.log[seen.new_from :]), *ending], len(old)
 
 
 def inspect(match: Match, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:

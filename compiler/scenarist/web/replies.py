@@ -18,7 +18,7 @@ from scenarist.table.rules.parts import Endings, Entry, Grid, Part, Section
 from scenarist.table.scene import svg
 from scenarist.table.scene.model import Pile, Scene, Thing, thing_id
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.sights import Sight
+from scenarist.table.sights import Sight, story
 
 Json = dict[str, Any]
 Drawn = tuple[Scene, list[Diagnostic]]
@@ -37,7 +37,7 @@ def drawn(machine: Machine, viewer: int) -> Drawn:
 
 
 def position(game: Game, sight: Sight, seen: Drawn) -> Json:
-    scene, problems = seen
+    (scene, problems), (lines, new_from) = seen, story(game, sight)
     return {
         "title": game.title,
         "seat": sight.seat and thing_id("Side", sight.seat),
@@ -53,8 +53,8 @@ def position(game: Game, sight: Sight, seen: Drawn) -> Json:
             if (thing.figures or thing.piles or thing.spotlight) and thing.id not in scene.sides
         ],
         "seats": [thing_id("Side", seat) for seat in game.seats],
-        **log(sight.log, len(sight.log)),
-        "new_from": sight.new_from,
+        **log(lines, len(lines)),
+        "new_from": new_from,
         "problems": [problem(found) for found in problems],
     }
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from scenarist.runtime.narration import Answer
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.table.session import Refused, Session
-from scenarist.table.sights import Review
+from scenarist.table.sights import Review, story
 from scenarist.web import replies
 from scenarist.web.offers import Offers
 from scenarist.web.replies import Json
@@ -154,7 +154,8 @@ class Table:
     def log(self, seat: Seat, end: int, sees_all: bool) -> Json:
         if sees_all and not self._is_over:
             raise Refused("Secrets are shown once the game is over.")
-        return replies.log(self.session.sight(SPECTATOR if sees_all else seat).log, end)
+        sight = self.session.sight(SPECTATOR if sees_all else seat)
+        return replies.log(story(self.session.game, sight)[0], end)
 
     def review(self, seat: Seat, step: int, sees_all: bool, is_decision: bool = False) -> Json:
         """A step beyond the last is the last. With `is_decision`, `step` is a count of decisions."""

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, product
 
 from scenarist.language import tree as m
-from scenarist.language.evaluator import Bound, Hidden
-from scenarist.language.types import TEXT, Collection, SetOf
-from scenarist.runtime import views
+from scenarist.language.evaluator import Bound, Hidden, Run
+from scenarist.language.types import TEXT, Collection, SetOf, Type
+from scenarist.runtime import picks, views
 from scenarist.runtime.compiled.memory import Slot, Tag
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
-from scenarist.runtime.narration import DONE, PASS
+from scenarist.runtime.narration import DONE, PASS, inflected
 from scenarist.support.diagnostics import ScenarioError, listing, suggest
 from scenarist.table.prompts import Option, Prompt
 from scenarist.table.why.decoding import Reader
@@ -31,12 +31,16 @@ _SECRET = "that depends on something that you cannot see"
 _UNWORKABLE = "that cannot be worked out just now"
 # For each of the first parameters, what it may be.
 Given = list[Sequence[m.Constant]]
+# What the board says of a row of a table.
+Noting = Callable[[str, str, Knowledge], list[str]]
 
 
-def answer(machine: Machine, seat: int, question: str, prompt: Prompt | None = None) -> list[Reason]:
+def answer(
+    machine: Machine, seat: int, question: str, prompt: Prompt | None = None, notes: Noting | None = None
+) -> list[Reason]:
     """`prompt` tells how far the seat has got with its answer. Leaves the machine in the seat's world."""
     try:
-        return Why(machine, seat, prompt).answer(_words(question)[:_MOST_WORDS])
+        return Why(machine, seat, prompt, notes).answer(_words(question)[:_MOST_WORDS])
     except (ScenarioError, *FAILURES):
         return [Reason("This game's reasons are damaged. Compile it again.")]
 
@@ -46,18 +50,23 @@ def _words(text: str) -> list[str]:
 
 
 class Why:
-    def __init__(self, machine: Machine, seat: int, prompt: Prompt | None = None) -> None:
-        self._prompt = prompt
+    def __init__(
+        self, machine: Machine, seat: int, prompt: Prompt | None = None, notes: Noting | None = None
+    ) -> None:
+        self._prompt, self._machine = prompt, machine
         self._game, waiting = machine.game, machine[Slot.WAITING]
         is_asked = waiting and views.player_of(machine, machine[Slot.CHOOSER]) == seat
         self._choice = self._game.choices[waiting - 1] if is_asked else None
         self._is_asked = is_asked
         self._may_pass = is_asked and machine[Slot.MAY_PASS]
         self._open_options = machine.figures(machine[Slot.OPTIONS]) if is_asked else []
+        self._notes = notes
         self.knowledge = Knowledge(machine, seat)
         self._side = machine[Slot.CHOOSER] if is_asked else seat
         self._evaluator = SeatEvaluator(self.knowledge)
-        self._decoded, self._reasons = self._evaluator.decoded, Reasons(self._evaluator)
+        self._decoded, self._reasons = self._evaluator.decoded, Reasons(self._evaluator, self._noted)
+        if is_asked:
+            self._evaluator.act_as(self._side)
         self._values = [value for value in self._decoded.values if value.result != TEXT]
         self._actions = self._decoded.actions
         self.offered = [
@@ -77,6 +86,8 @@ class Why:
             return [
                 Reason("pass: nothing forbids it" if self._may_pass else "pass: this choice must be made")
             ]
+        if spending := self._spending(words):
+            return spending
         offered = self.offered
         known = (
             [*offered, *self._actions, *self._values]
@@ -111,6 +122,10 @@ class Why:
 
     def _tag(self, parameter: m.Variable) -> int:
         return self._decoded.tag(parameter.type)
+
+    def _noted(self, kind: Type | None, row: int) -> list[str]:
+        table = self._game.tables[self._decoded.tag(kind) - Tag.TABLES]
+        return self._notes(table.name, table.rows[row - 1], self.knowledge) if self._notes else []
 
     # Reading the question
 
@@ -334,10 +349,60 @@ class Why:
             try:
                 against = self.obstacles(action, _fitted(parameters, case))
                 reason = Reason(f"{move}: {'ruled out' if against else 'nothing forbids it'}", tuple(against))
-            except (Hidden, *FAILURES) as problem:
-                reason = Reason(f"{move}: {_SECRET if isinstance(problem, Hidden) else _UNWORKABLE}")
+            except Hidden:
+                reason = self._despite_secrets(move, action, case)
+            except FAILURES:
+                reason = Reason(f"{move}: {_UNWORKABLE}")
             told.append((reason, self._place(parameters, case)))
         return _merged(told)
+
+    def _despite_secrets(self, move: str, action: m.Routine, case: tuple[m.Constant, ...]) -> Reason:
+        """The seat's options tell it whether the move is legal, and some of the figures are its own."""
+        number = next(n for n, one in enumerate(self._game.actions, 1) if one.name == action.name)
+        if not all(self._chosen(action)) or any(isinstance(p.type, Collection) for p in action.parameters):
+            return Reason(f"{move}: {_SECRET}")
+        is_offered = number in self._open_options
+        with self._machine.restoring():
+            for place, part in enumerate(case):
+                if is_offered := is_offered and part in picks.listed(self._machine, number, place):
+                    self._machine[Slot.ARGUMENTS + 8 * place] = int(str(part))
+        if is_offered:
+            return Reason(f"{move}: nothing forbids it")
+        bound, because = Bound(zip(action.parameters, case, strict=False)), []
+        for test in self._actions[action].requirements:
+            try:
+                if m.needs(action, test) <= len(bound) and not self._evaluator.value(test, bound):
+                    return Reason(f"{move}: ruled out", (self._unmet(test, bound),))
+            except Hidden:
+                figures = self._reasons.known_figures(test, bound)
+                because += [Reason(f"it requires `{test.span.text}`", tuple(figures))] * bool(figures)
+            except FAILURES:
+                continue
+        because += [Reason(f"you have {self._budget()}")] if self._budget() else []
+        rest = "the other figures that bear on it are not known to you" if because else _SECRET
+        return Reason(f"{move}: ruled out", (*because, Reason(rest)))
+
+    def _budgets(self) -> Iterator[tuple[str, m.Expr, int]]:
+        """What there is to spend in this window or choice: its unit, its formula and how much."""
+        for hint in self._decoded.hints if self._choice else []:
+            if self._choice and hint.on == self._choice.name and hint.key in ("budget", "purse"):
+                with suppress(Hidden, *FAILURES):
+                    match self._evaluator.run(hint.body, {}):
+                        case Run(exit=m.Return(value=m.Expr() as formula), result=int(held)):
+                            yield inflected(hint.unit, held != 1), formula, held
+
+    def _budget(self) -> str:
+        return listing([f"{held} {unit}" for unit, _, held in self._budgets()])
+
+    def _spending(self, words: list[str]) -> list[Reason]:
+        return [
+            Reason(f"you have {held} {unit}", tuple(self._reasons.workings(formula, {})))
+            for unit, formula, held in self._budgets()
+            if words in (["budget"], _words(unit))
+        ]
+
+    def _unmet(self, test: m.Expr, bound: Bound) -> Reason:
+        return Reason(f"it requires `{test.span.text}`", tuple(self._reasons.condition(test, bound, 1)))
 
     def obstacles(
         self, action: m.Routine, given: Sequence[m.Constant], known: tuple[m.Constant, ...] = ()
@@ -381,9 +446,7 @@ class Why:
         """The first `require` or `forbid` against it, of those that the latest parameter lets be tested."""
         for test in self._actions[action].requirements:
             if m.needs(action, test) == len(bound) and not self._evaluator.value(test, bound):
-                return [
-                    Reason(f"it requires `{test.span.text}`", tuple(self._reasons.condition(test, bound, 1)))
-                ]
+                return [self._unmet(test, bound)]
         for ban in self._evaluator.order(action).bans:
             if m.needs(action, ban.holds) == len(bound) and self._evaluator.value(ban.holds, bound):
                 return [self._reasons.ban(ban.clause, bound)]

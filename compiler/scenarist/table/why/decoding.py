@@ -212,8 +212,11 @@ class Reader:
             case "ranked", slot, source, list(ranks), bool(sort):
                 return m.Ranked(kind, span, slots[slot], read(source), self.expressions(ranks), sort)
             case "search", here, step, start, steps, to, *limits:
+                # Format 1 does not say what a step is.
+                for holds in limits[3:]:
+                    slots[step] = m.Variable("", decoded.type(cast(int, holds)))
                 parts = read(start), read(steps), read(to)
-                cost, within, goal = map(self._optional, limits)
+                cost, within, goal = map(self._optional, limits[:3])
                 return m.Search(kind, span, slots[here], slots[step], *parts, cost, within, goal)
             case "call", int(number), list(arguments):
                 return m.Call(kind, span, decoded.values[number], self.expressions(arguments))

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.evaluator import Bound, Hidden, Working
 from scenarist.language.tree import Constant
-from scenarist.language.types import TRUTH, Type
+from scenarist.language.types import NUMBER, TRUTH, Type
+from scenarist.table.why import ways
 from scenarist.table.why.imagining import SeatEvaluator
 from scenarist.table.why.working import FAILURES
 
-_DEEPEST = 10
+_DEEPEST = 14
 _MOST_LISTED = 12
+_MOST_TRIED = 2
+_MOST_STEPS_TOLD = 6
 _SIGNS = {"=": "set to", "*": "times", "/": "divided by", "/ up": "divided, rounding up, by"}
 
 
@@ -41,7 +45,11 @@ def _supposing(supposition: m.Supposing, because: list[Reason]) -> list[Reason]:
 
 
 class Reasons:
-    def __init__(self, evaluator: SeatEvaluator) -> None:
+    def __init__(self, evaluator: SeatEvaluator, notes: Callable[[Type | None, int], list[str]]) -> None:
+        """`notes` gives what the board says of a place."""
+        self._notes = notes
+        # The body of each value that has been taken apart, by the local names that it sets.
+        self._bodies: dict[m.Variable, m.Block] = {}
         self._evaluator, self._of = evaluator, evaluator.value
         self._rules = {rule.name: rule for rule in evaluator.knowledge.game.about.rules}
 
@@ -55,6 +63,11 @@ class Reasons:
         given = [self.shown(p.type, held) for p, held in zip(value.parameters, arguments, strict=True)]
         return f"{value.name}({', '.join(given)})" if given else value.name
 
+    def _working(self, value: m.Routine, arguments: Sequence[Constant]) -> Working:
+        found = self._evaluator.working(value, arguments)
+        self._bodies |= dict.fromkeys(found.bound, self._evaluator.definition(value).body)
+        return found
+
     def _given(self, call: m.Call, bound: Bound) -> list[Constant]:
         return [self._of(argument, bound) for argument in call.arguments]
 
@@ -64,7 +77,7 @@ class Reasons:
         return f"`{clause.span.text}`"
 
     def figure(self, value: m.Routine, arguments: Sequence[Constant], depth: int = 0) -> Reason:
-        found, kind = self._evaluator.working(value, arguments), value.result
+        found, kind = self._working(value, arguments), value.result
         headline = f"{self.call(value, arguments)} is {self.shown(kind, found.result)}"
         if depth >= _DEEPEST:
             return Reason(headline)
@@ -92,7 +105,7 @@ class Reasons:
         """The figures in a sum that a rule has had a hand in."""
         match part:
             case m.Call() if depth < _DEEPEST:
-                found = self._evaluator.working(part.routine, given := self._given(part, bound))
+                found = self._working(part.routine, given := self._given(part, bound))
                 inner = found.base and self._ruled_figures(_base(found)[1], found.bound, depth + 1)
                 return [self.figure(part.routine, given, depth)] if found.applied or inner else []
             case m.Binary() if part.operator not in ("and", "or"):
@@ -103,6 +116,33 @@ class Reasons:
                 with self._evaluator.supposing(part, bound):
                     return _supposing(part, self._ruled_figures(part.value, bound, depth + 1))
         return []
+
+    def workings(self, part: m.Expr, bound: Bound) -> list[Reason]:
+        if not isinstance(part, m.Call):
+            return self._ruled_figures(part, bound, 1)
+        return [self.figure(part.routine, self._given(part, bound), 1)]
+
+    def known_figures(self, part: m.Expr, bound: Bound, depth: int = 0) -> list[Reason]:
+        """Of a test that hangs on a secret: its figures that do not, and what the others start from."""
+        found = []
+        for call in (one for one in m.walk(part) if isinstance(one, m.Call) and one.routine.result == NUMBER):
+            with suppress(Hidden, *FAILURES):
+                value, given = call.routine, self._given(call, bound)
+                try:
+                    found.append(Reason(self.figure(value, given).text))
+                except Hidden:
+                    inner, opening = (
+                        Bound(zip(value.parameters, given, strict=True)),
+                        self._evaluator.definition(value).body[:1],
+                    )
+                    for start in (
+                        one
+                        for step in opening * (not depth)
+                        for one in m.children(step)
+                        if isinstance(one, m.Expr)
+                    ):
+                        found += self.known_figures(start, inner, depth + 1)
+        return found
 
     def _permission(self, found: Working, depth: int) -> list[Reason]:
         if found.applied:
@@ -156,7 +196,28 @@ class Reasons:
                 return [Reason(quoted + figures, tuple(self._ruled_figures(test, bound, depth + 1)))]
             case m.Builtin(op=ops.IN, arguments=(member, things)) if not holds:
                 return self.absence(member.type, self._evaluator.figure(member, bound), things, bound, depth)
+            case m.Builtin(op=ops.ANY, arguments=(things,)) if not holds:
+                return [Reason(quoted, tuple(self._emptiness(things, bound, depth + 1)))]
         return [Reason(quoted)]
+
+    def _emptiness(self, things: m.Expr, bound: Bound, depth: int, kind: Type | None = None) -> list[Reason]:
+        """Why a value finds nothing: what is wrong with the members that come closest."""
+        match m.unconverted(things):
+            case m.Call(routine=value) as call if depth < _DEEPEST:
+                found = self._working(value, self._given(call, bound))
+                if found.base and not found.applied:
+                    return self._emptiness(_base(found)[1], found.bound, depth, value.result)
+            case m.Query(where=m.Expr() as where, each=None) as query if kind:
+                members = self._evaluator.members(query.source, bound)
+                tried = [
+                    Reason(
+                        f"not {self.shown(kind, one)}:",
+                        tuple(self.condition(where, {**bound, query.variable: one}, depth + 1)),
+                    )
+                    for one in (members if len(members) <= _MOST_LISTED else ())
+                ]
+                return sorted(tried, key=lambda reason: -len([*reason.lines()]))[:_MOST_TRIED]
+        return []
 
     def absence(
         self, kind: Type | None, member: int, things: m.Expr, bound: Bound, depth: int = 0
@@ -164,6 +225,8 @@ class Reasons:
         """Why something is not among these things."""
         name = self.shown(kind, member)
         match things:
+            case m.Const(value=()):
+                return []
             case m.Convert():
                 return self.absence(kind, member, things.value, bound, depth)
             case m.Conditional():
@@ -184,14 +247,82 @@ class Reasons:
                 given = self._given(things, bound)
                 inner = self._left_out(member, value, given, depth + 1) if depth < _DEEPEST else []
                 return [Reason(f"{name} is not in {self.call(value, given)}", tuple(inner))]
+            case m.Builtin(op=ops.WITHOUT, arguments=(among, _)) if not self._evaluator.contains(
+                among, member, bound
+            ):
+                return self.absence(kind, member, among, bound, depth)
+            case m.Builtin(op=ops.JOIN):
+                return [
+                    r for part in things.arguments for r in self.absence(kind, member, part, bound, depth)
+                ]
+            case m.Local(variable=name_set) if sources := self._sources(name_set, member, bound):
+                first, *added = sources
+                kept = [first, *(one for one in added if isinstance(m.unconverted(one), m.Call))]
+                return [r for part in kept for r in self.absence(kind, member, part, bound, depth)]
+            case m.Search(goal=None):
+                with suppress(Hidden, *FAILURES):
+                    return self._unreached(kind, member, things, bound, depth)
         members = self.shown(kind, self._of(things, bound))
         return [Reason(f"{name} is not in `{things.span.text}`, which is {members}")]
+
+    def _sources(self, name: m.Variable, member: int, bound: Bound) -> list[m.Expr]:
+        """What a local set was made of, if the member is in none of that."""
+
+        def added(body: m.Block) -> Iterator[m.Expr]:
+            for step in body:
+                if isinstance(step, m.If) and (holds := self._truth(step.condition, bound)) is not None:
+                    yield from added(step.then if holds else step.otherwise)
+                elif isinstance(step, m.Assign) and m.mentions(step.target) == {name}:
+                    yield step.value
+
+        with suppress(Hidden, *FAILURES):
+            found = list(added(self._bodies.get(name, ())))
+            is_plain = all(
+                name not in m.mentions(one) and member not in self._evaluator.members(one, bound)
+                for one in found
+            )
+            return found if is_plain else []
+        return []
+
+    def _unreached(
+        self, kind: Type | None, goal: int, search: m.Search, bound: Bound, depth: int
+    ) -> list[Reason]:
+        """What bars the shortest way, if that would do or is far shorter; and what an open way costs."""
+        most = self._evaluator.figure(search.within, bound) if search.within else 0
+        shortest, way = (
+            ways.cheapest(self._evaluator, search, goal, bound, is_open) for is_open in (False, True)
+        )
+        least, total = (sum(step.cost for step in steps or ()) for steps in (shortest, way))
+        found = []
+        if shortest and (way is None or least <= max(most, total // 2)):
+            step = next(step for step in shortest if step.is_barred)
+            barred = self.absence(
+                search.step.type, step.way, search.steps, {**bound, search.here: step.here}, depth + 1
+            )
+            here, there = self.shown(kind, step.here), self._noted(kind, step.there)
+            found.append(Reason(f"the shortest way is barred from {here} to {there}", tuple(barred)))
+        if way is None:
+            return [*found, Reason(f"no way to {self.shown(kind, goal)} is open")]
+        steps = [self._step(kind, search, step, bound, depth + 1) for step in way]
+        if len(steps) > _MOST_STEPS_TOLD:
+            steps = [Reason(f"it goes by {self.shown(kind, tuple(step.there for step in way[:-1]))}")]
+        steps += self._ruled_figures(search.within, bound, depth + 1) if search.within else []
+        return [*found, Reason(f"the cheapest open way costs {total}, and the limit is {most}", tuple(steps))]
+
+    def _step(self, kind: Type | None, search: m.Search, step: ways.Step, bound: Bound, depth: int) -> Reason:
+        inner = {**bound, search.here: step.here, search.step: step.way}
+        ruled = self._ruled_figures(search.cost, inner, depth) if search.cost and step.cost > 1 else []
+        return Reason(f"{step.cost} to enter {self._noted(kind, step.there)}", tuple(ruled))
+
+    def _noted(self, kind: Type | None, place: int) -> str:
+        notes = self._notes(kind, place)
+        return self.shown(kind, place) + f" ({'; '.join(notes)})" * bool(notes)
 
     def _left_out(self, member: int, value: m.Routine, given: list[Constant], depth: int) -> list[Reason]:
         kind = value.result
         if (body := self._evaluator.plain_body(value)) is not None:
             return self.absence(kind, member, body, dict(zip(value.parameters, given, strict=True)), depth)
-        found = self._evaluator.working(value, given)
+        found = self._working(value, given)
         for clause, amount, _ in reversed(found.applied):
             if clause.kind == "-" and isinstance(amount, tuple) and member in amount:
                 return [Reason(f"taken out by {self.rule(clause)}")]
