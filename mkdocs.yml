@@ -36,6 +36,7 @@ nav:
       - bots.md
       - balance.md
       - study.md
+      - learning.md
       - bundled-balance.md
   - Play:
       - playing.md

@@ -147,6 +147,16 @@ def test_a_named_strategy_comes_ahead_with_its_modifiers(market):
     assert answers(game, bots_for(game, ["blue=strategy:frugal"])) == AS_WRITTEN
 
 
+def test_an_optional_strategy_is_followed_only_where_it_is_seated(tmp_path):
+    idea = 'strategy miser "Keep it all", optional:\n  modify thrift + 6\n  choose gift when gift == silk\n'
+    path = game_file(tmp_path, MARKET + idea)
+    assert answers(*seated(path)) == answers(*seated(path, "blue=strategy:miser")) == AS_WRITTEN
+    assert answers(*seated(path, "strategy:miser")) == "pass, silk, salt done"
+    alone = game_file(tmp_path, LOCK + "strategy sevens, optional:\n  choose digit when digit == 7")
+    assert str(seated(alone)[1]["red"]) == "random"
+    assert answers(*seated(alone, "strategy:sevens")) == ", ".join("777777")
+
+
 def test_a_line_that_an_adjustment_makes_fault_is_passed_over(tmp_path):
     rules = MARKET + "strategy:\n  choose buy(ware) when ware in wanted(me) and ware.maker.gold > 9\n"
     bot = bot_file(tmp_path, beside("adjust wanted(side) for each ware: 1000"))
@@ -272,5 +282,7 @@ def test_a_bots_file_is_no_game_but_may_lie_beside_one(tmp_path):
     game_file(tmp_path, LOCK)
     assert pipeline.lint(bot) == []
     assert command("lint", ".", folder=tmp_path).returncode == 0
+    assert command("fmt", "--check", "bot.scn", folder=tmp_path).returncode == 0
+    assert "This file is a bot" in command("convert", "bot.scn", "-o", "bot.yaml", folder=tmp_path).stderr
     with pytest.raises(ScenarioError, match="This file is a bot"):
         pipeline.load(bot)

@@ -140,6 +140,8 @@ class Program:
     # Nothing may be concluded from what they start with.
     varying: tuple[m.Field, ...] = ()
 
+    # The strategies that only a bot of their name follows.
+    optional: tuple[Span, ...] = ()
     # Only where bots are seated from files, or by the name of a strategy.
     planning: Planning | None = None
 

@@ -1,19 +1,22 @@
 """Makes the strategies heed each seat's plan. Where a seat's weights are all 0, it plays as without them."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 from scenarist.language import make, ops
 from scenarist.language import tree as m
-from scenarist.language.plans import ALONE, POINTS, Planning, Site, Verb
+from scenarist.language.plans import ALONE, POINTS, Site, Verb
 from scenarist.language.program import Program
 from scenarist.language.types import NUMBER, TRUTH, Number, Ref, SetOf
 from scenarist.support.diagnostics import Span
 
+Line = TypeVar("Line", m.Tactic, m.Clause)
+
 
 def plan(program: Program) -> Program:
-    if program.planning is None:
+    if program.planning is None and not program.optional:
         return program
-    planner = _Planner(program, program.planning)
+    planner = _Planner(program)
     program = program.rewritten(lambda part: planner.choice(part) if type(part) is m.Ask else part)
     definitions = {r: planner.value(r, one) for r, one in program.definitions.items()}
     return replace(program, definitions=definitions, tactics=planner.windows())
@@ -68,22 +71,26 @@ def _stands_in(part: m.Tactic | m.Clause, span: Span) -> bool:
 
 
 class _Planner:
-    def __init__(self, program: Program, planning: Planning) -> None:
-        self._program, self._ahead = program, planning.ahead.values()
-        self._sites = {site.about: site for site in planning.sites}
+    def __init__(self, program: Program) -> None:
+        planning, self._program = program.planning, program
+        self._ahead = [*planning.ahead.values()] if planning else []
+        self._sites = {site.about: site for site in planning.sites} if planning else {}
         self._me = m.Variable("me", Ref(program.tables["Side"]))
 
+    def _usual(self, parts: tuple[Line, ...]) -> list[Line]:
+        return [one for one in parts if not any(_stands_in(one, span) for span in self._program.optional)]
+
     def _written(self, lines: tuple[m.Tactic, ...], site: Site | None = None) -> list[m.Tactic]:
+        if self._program.planning is None:
+            return self._usual(lines)
         first = [
             replace(line, applies=make.both(_is_set(slot, line.span), line.applies))
             for slot, span in self._ahead
             for line in lines
             if _stands_in(line, span)
         ]
-        return [
-            self._steered(line, self._sites.get(line.action) if line.action else site)
-            for line in (*first, *lines)
-        ]
+        every = (*first, *self._usual(lines))
+        return [self._steered(line, self._sites.get(line.action) if line.action else site) for line in every]
 
     def _steered(self, line: m.Tactic, site: Site | None) -> m.Tactic:
         def renamed(part: m.Node) -> m.Node:
@@ -138,18 +145,18 @@ class _Planner:
 
     def value(self, routine: m.Routine, definition: m.Definition) -> m.Definition:
         """The last modifier that sets a value wins, so those of a strategy that is ahead come again."""
-        beliefs = list(definition.beliefs)
+        beliefs = self._usual(definition.beliefs)
         for slot, span in self._ahead:
             beliefs += [
                 replace(one, when=make.both(_is_set(slot, one.span), one.when))
                 for one in definition.beliefs
-                if one.kind == "=" and _stands_in(one, span)
+                if _stands_in(one, span) and (one.kind == "=" or span in self._program.optional)
             ]
         if routine.kind == "value" and routine in self._sites:
             beliefs += _adjustments(routine, self._sites[routine])
         return (
             definition
-            if len(beliefs) == len(definition.beliefs)
+            if tuple(beliefs) == definition.beliefs
             else replace(definition, beliefs=tuple(beliefs))
         )
 

@@ -571,6 +571,7 @@ class Victory(Declaration):
 
 
 class Strategy(Declaration):
+    optional: Word | None
     tactics: tuple[Tactic | Modify, ...]
 
 
@@ -623,7 +624,7 @@ PARTS = {
     "track": "name field description moment on names when is_",
     "moment": "moment on names when by endings",
     "any_moment": "when by endings",
-    "strategy": "name description tactics",
+    "strategy": "name description optional tactics",
     "scale": "verb on names during each terms",
 }
 

@@ -158,7 +158,9 @@ def groups() -> dict[str, list[Form]]:
                 "track {track:name}" + _ABOUT + "< before {before:name}>< after {after:name}>" + _WHEN,
                 {"is": "code"},
             ),
-            Form("strategy", "strategy< {name:name}>" + _ABOUT, {"strategy": "tactics"}),
+            Form(
+                "strategy", "strategy< {name:name}>" + _ABOUT + "<, {optional:flag}>", {"strategy": "tactics"}
+            ),
             Form("guess", "guess", {"guess": "steps"}),
             Form("test", "test {test:text}< covers {covers:texts}>< with {with:list}>", _DO),
         ],

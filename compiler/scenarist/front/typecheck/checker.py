@@ -71,6 +71,9 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
                     phrases.update([rules.phrase(declared)])
                 case s.Explanation():
                     explained += explanations(symbols, rules, declared)
+                case s.Strategy(name=None) if declared.optional:
+                    hint = "Give it one, and seat it with: --bot strategy:NAME"
+                    raise error("missing", declared.optional.span, "An optional strategy needs a name.", hint)
                 case s.Invariant():
                     invariants.append(invariant(symbols, declared))
                 case s.Section(kind="guess"):
@@ -116,6 +119,7 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
     actor, player = symbols.fields[None]["actor"].get(), symbols.fields[symbols.sides]["player"].get()
     limit = symbols.constants["decision_limit"].get().value
     assert isinstance(limit, int)
+    usual = (one for one in s.each(s.Strategy, declarations) if not one.optional)
     defined = (*symbols.routines, *symbols.bodies)
     program = Program(
         tables=symbols.tables,
@@ -145,7 +149,8 @@ def check_into(symbols: Symbols, tests: list[s.Test] | None) -> Program:
         checks=tuple(checks),
         tests=tuple(checked_tests or ()),
         about=linked.about,
-        has_strategy=symbols.has_strategy,
+        has_strategy=symbols.has_strategy and bool(strategies.lines_of([*usual])),
+        optional=tuple(one.span for one in s.each(s.Strategy, declarations) if one.optional),
         supposes=bool(symbols.suppositions),
         labels=tuple(linked.labels),
         switches=tuple(symbols.switches.numbers),

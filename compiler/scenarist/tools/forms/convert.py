@@ -78,6 +78,8 @@ class _Conversion:
     def run(self) -> dict[Path, str]:
         target = self.files.parsed(self._path)
         assert target is not None
+        if sources.is_bot(self._path):
+            raise UsageError("This file is a bot, and a bot has no YAML form.")
         bases = self._bases(target)
         self._convert(target, self._output, bases)
         if tests := self.files.tests_of(self._path):

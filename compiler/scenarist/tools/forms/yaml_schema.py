@@ -41,6 +41,7 @@ _KEYS = {
     "up to": "The most that there can be.",
     "played by": "The side that decides for it, or nobody.",
     "numbered": "Whether its places are named in figures, like 0304.",
+    "optional": "Only a bot that is seated by its name follows it.",
     "secretly": "Whether it is logged for its actor alone.",
     "during": "The window in which it applies.",
     "saying": "How it reads in the log.",
