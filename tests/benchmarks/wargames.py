@@ -8,6 +8,7 @@ All figures are processor time. The two take turns, and the ratio is the median 
 import argparse
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -23,7 +24,7 @@ GAMES = {
     "Drakon": ("drakon", None, 1500),
 }
 COMPILED = "wizard-kings/booty-raid"
-EDITED = f'scenario "Longer" extends "{COMPILED}"\nset turn_limit = 12\n'
+VARIATION = f'scenario "Longer" extends "{COMPILED}"\nset turn_limit = '
 
 
 def serve():
@@ -34,7 +35,6 @@ def serve():
         from scenarist.balance import simulation
         from scenarist.bots.seats import bots_for
         from scenarist.front.link.setup import Setup
-        from scenarist.matches.match import Match
 
         # The trial games with the log on are a fixed cost, and no part of a decision's.
         simulation.with_log_if_it_faults, as_simulated = lambda job, _: job, {"knows": False}
@@ -42,15 +42,10 @@ def serve():
         from scenarist.link.setup import Setup
         from scenarist.play import simulation
         from scenarist.play.bots import bots_for
-        from scenarist.play.match import Match
 
         as_simulated = {}
     loaded = {}
     for target, players, games, seed in map(json.loads, sys.stdin):
-        if not games:
-            Match(pipeline.load(target), seed)
-            print(time.process_time(), flush=True)
-            continue
         if target not in loaded:
             setup = Setup(options=(("players", str(players)),)) if players else Setup()
             loaded[target] = pipeline.load(target, setup, **as_simulated)
@@ -78,9 +73,11 @@ class Checkout:
         command = [self.python, __file__, "--serve"]
         return subprocess.Popen(command, stdin=-1, stdout=-1, text=True, env=self.settings)
 
-    def compile(self, target):
-        with self.started() as process:
-            return ask(process, str(target), None, 0, 1)
+    def timed(self, *arguments):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        command = [Path(self.python).with_name("scenarist"), *map(str, arguments)]
+        subprocess.run(command, env=self.settings, check=True, capture_output=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def ask(process, *request):
@@ -101,18 +98,21 @@ def time_decisions(checkouts, runs):
             report(title, "µs", pairs[1:])
 
 
-def time_compiling(checkouts, runs, copy):
-    cold, edited = [], []
-    for checkout in checkouts:
-        checkout.compile("classics/pig")
-    copy.write_text(EDITED, encoding="utf-8")
-    for _ in range(runs):
+def time_compiling(checkouts, runs, folder):
+    """Each command compiles a scenario that the cache does not hold, and plays one game."""
+    commands = {"`run`, empty cache": ["run", COMPILED]}
+    for limit, command in ((10, ["run"]), (11, ["simulate", "--games", 1, "--jobs", 1])):
+        (path := folder / f"longer{limit}.scn").write_text(f"{VARIATION}{limit}\n", encoding="utf-8")
+        commands[f"`{command[0]}` after an edit"] = [*command, path]
+    times = {title: [] for title in commands}
+    # The first run only compiles the bytecode.
+    for _ in range(runs + 1):
         for checkout in checkouts:
             checkout.renew()
-        cold.append([checkout.compile(COMPILED) for checkout in checkouts])
-        edited.append([checkout.compile(copy) for checkout in checkouts])
-    report("compile Booty Raid, empty cache", "s", cold)
-    report("compile a variation of it next", "s", edited)
+        for title, command in commands.items():
+            times[title].append([checkout.timed(*command, "--seed", 1) for checkout in checkouts])
+    for title, pairs in times.items():
+        report(title, "s", pairs[1:])
 
 
 def main():
@@ -130,7 +130,7 @@ def main():
         if given.only != "compile":
             time_decisions(checkouts, given.runs)
         if given.only != "decisions":
-            time_compiling(checkouts, given.runs, Path(name, "raid.scn"))
+            time_compiling(checkouts, given.runs, Path(name))
 
 
 if __name__ == "__main__":

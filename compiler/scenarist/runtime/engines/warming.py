@@ -13,9 +13,9 @@ from scenarist.support.limits import MOST_WORK
 
 HOT = "hot playouts"
 # Making the code takes time in step with the game's own. Longer code takes more than that, and gains less.
-_SECONDS_A_CHARACTER, _CHARACTERS_TO_DOUBLE = 6e-6, 100_000
+_SECONDS_A_CHARACTER, _CHARACTERS_TO_DOUBLE, _MOST_TIMES = 6e-6, 100_000, 5
 # Code that is longer than this would only be found too large, after some seconds.
-_MOST_CHARACTERS = 600_000
+_MOST_CHARACTERS = 3_000_000
 # A game that is given up is played twice, which pays only if it is rare.
 _GAMES_FOR_EACH_GIVEN_UP, _SPARE = 8, 4
 _MOST_WORK_TO_FILL, _MOST_FAULTS_TO_FILL = 10**8, 200
@@ -99,7 +99,7 @@ class Warming:
         if is_watched or self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP:
             return host.call_directly("playouts", frame, seed, first, games, results)
         size = len(self._game.code)
-        wait = _SECONDS_A_CHARACTER * size * (1 + size / _CHARACTERS_TO_DOUBLE)
+        wait = _SECONDS_A_CHARACTER * size * min(1 + size / _CHARACTERS_TO_DOUBLE, _MOST_TIMES)
         if not self.heat(host, _SPENT[self._known.name] > 1e9 * wait):
             began = time.thread_time_ns()
             try:

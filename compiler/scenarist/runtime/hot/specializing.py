@@ -36,6 +36,8 @@ class Limits(NamedTuple):
 
 
 LIMITS = Limits()
+# Code of more characters than this is rewritten more modestly, or it would take minutes.
+_LONG_CODE, _MODEST = 600_000, Limits(inlined=60, inlined_once=200, unrolled=0, budget=4_000_000)
 
 
 @without_collecting()
@@ -43,7 +45,10 @@ def specialized(game: Game, hints: Hints, constants: Sequence[tuple[int, bytes]]
     """The first function stands in for `playouts`. None if that would take too long to make."""
     old = stored_code.read(json.loads(game.code), len(game.sites), limited=False)
     root, layout = game.exports["playouts"], game.layout
-    plan = Plan(old, Constants(constants), (layout.stack, layout.queue), LIMITS.budget)
+    limits = LIMITS
+    if len(game.code) > _LONG_CODE:
+        limits = Limits(*map(min, LIMITS, _MODEST))._replace(budget=_MODEST.budget)
+    plan = Plan(old, Constants(constants), (layout.stack, layout.queue), limits.budget)
 
     def cleaned(number: int) -> Function:
         old[number].body = _unwatched(hints, old[number].body)
@@ -59,9 +64,9 @@ def specialized(game: Game, hints: Hints, constants: Sequence[tuple[int, bytes]]
         plan = replace(
             plan,
             functions=[clean.get(number, function) for number, function in enumerate(old)],
-            inlined=_worth_inlining(clean, root, hints.seldom),
+            inlined=_worth_inlining(clean, root, hints.seldom, limits),
             set_once={number: _set_once(function) for number, function in clean.items()},
-            longest_unrolled=LIMITS.unrolled,
+            longest_unrolled=limits.unrolled,
             changed={},
         )
         new = _reached(root, finished)
@@ -108,7 +113,9 @@ def _unwatched(hints: Hints, node: Any) -> Any:
     return 0 if node in _NEVER else type(node)(*[_unwatched(hints, part) for part in node])
 
 
-def _worth_inlining(functions: dict[int, Function], root: int, seldom: Sequence[int]) -> set[int]:
+def _worth_inlining(
+    functions: dict[int, Function], root: int, seldom: Sequence[int], limits: Limits
+) -> set[int]:
     calls = {number: _callees(function) for number, function in functions.items()}
     callers = Counter(called for callees in calls.values() for called in callees)
     sizes: dict[int, int] = {}
@@ -127,7 +134,7 @@ def _worth_inlining(functions: dict[int, Function], root: int, seldom: Sequence[
             + sum(1 for _ in steps_in(functions[number].body))
             + sum(sizes[called] for called in calls[number] if called in chosen)
         )
-        if number not in never and size <= (LIMITS.inlined if callers[number] > 1 else LIMITS.inlined_once):
+        if number not in never and size <= (limits.inlined if callers[number] > 1 else limits.inlined_once):
             chosen.add(number)
 
     visit(root)
