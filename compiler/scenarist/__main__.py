@@ -7,7 +7,9 @@ def main() -> None:
         # Importing makes no garbage worth looking for, and takes long enough for a Ctrl-C to land in it.
         gc.disable()
         from scenarist import cli
+        from scenarist.support.garbage import leave_first_compilations
 
+        leave_first_compilations()
         gc.freeze()
         gc.enable()
         cli.main()

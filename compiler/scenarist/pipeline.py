@@ -18,7 +18,7 @@ from scenarist.language.program import Mode, Program
 from scenarist.runtime.compiled.game import Game
 from scenarist.support import cache
 from scenarist.support.diagnostics import Diagnostic, Report, ScenarioError, SourceFile, UsageError
-from scenarist.support.garbage import without_collecting
+from scenarist.support.garbage import after_compiling, without_collecting
 from scenarist.support.nesting import with_room
 from scenarist.support.paths import name_from
 
@@ -42,6 +42,7 @@ def _unless_changed(key: tuple[object, ...], compute: Callable[[Files], T]) -> T
     files = Files()
     with without_collecting():
         result = with_room(lambda: compute(files))
+        after_compiling()
     cache.write(key, (files.digests, result))
     return result
 

@@ -102,7 +102,7 @@ class Faults:
 
     def _note(self, part: m.Part, is_risky: bool) -> None:
         self._seen.add(part)
-        if is_risky or not self._risky.isdisjoint(m.children(part)):
+        if is_risky or (part.CHILDREN and not self._risky.isdisjoint(m.children(part))):
             self._risky.add(part)
 
     def _block(self, body: m.Block, known: Known, returned: list[Type]) -> None:

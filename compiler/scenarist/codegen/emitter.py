@@ -39,6 +39,7 @@ _ENDLESS = Problem(
     f"This has gone round {MOST_ROUNDS:,} times with no decision.",
     "Make sure that the loop, or the rules that trigger each other, can stop.",
 )
+_HAS_ENDED = ir.op("==", ir.load(Slot.UNWINDING), ENDED)
 # Made again and again, so they are shared.
 _get, _in_frame = cache(ir.Get), lru_cache(2**12)(partial(ir.add, FRAME))
 
@@ -175,6 +176,19 @@ class Unit:
         return self._place_numbers[span]
 
 
+class _Scope:
+    """A generator would do, but this is made very often and takes a third as long."""
+
+    def __init__(self, code: Emitter) -> None:
+        self._code = code
+
+    def __enter__(self) -> None:
+        self._before = self._code._locals, self._code._top
+
+    def __exit__(self, *_: object) -> None:
+        self._code._locals, self._code._top = self._before
+
+
 class Emitter:
     def __init__(self, unit: Unit, function: Function) -> None:
         self.unit, self.layout, self._function = unit, unit.layout, function
@@ -233,7 +247,8 @@ class Emitter:
     def local(self, value: Value | None = None) -> Value:
         made = _get(self._locals)
         self._locals += 1
-        self._most_locals = max(self._most_locals, self._locals)
+        if self._locals > self._most_locals:
+            self._most_locals = self._locals
         if value is not None:
             self.set(made, value)
         return made
@@ -266,12 +281,9 @@ class Emitter:
     def top(self) -> Value:
         return _in_frame(self._top)
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
+    def scope(self) -> AbstractContextManager[None]:
         """Locals and frame space that are taken inside are free again afterwards."""
-        before = self._locals, self._top
-        yield
-        self._locals, self._top = before
+        return _Scope(self)
 
     @contextmanager
     def recording(self) -> Iterator[list[Step]]:
@@ -284,8 +296,9 @@ class Emitter:
     def block(self, kind: type[ir.Block | ir.Loop] = ir.Block) -> Iterator[int]:
         self._labels += 1
         label = self._labels
-        with self.recording() as body:
-            yield label
+        outer, self.steps = self.steps, []
+        yield label
+        body, self.steps = self.steps, outer
         self.emit(kind(label, body))
 
     @contextmanager
@@ -297,8 +310,9 @@ class Emitter:
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
-        with self.recording() as body:
-            yield
+        outer, self.steps = self.steps, []
+        yield
+        body, self.steps = self.steps, outer
         if not isinstance(condition, int):
             self.emit(ir.If(condition, body))
         elif condition:
@@ -331,8 +345,8 @@ class Emitter:
                 yield action
 
     def leave_if(self, condition: Value, label: int) -> None:
-        with self.when(condition):
-            self.emit(ir.Break(label))
+        if condition != 0:
+            self.emit(ir.Break(label) if isinstance(condition, int) else ir.If(condition, [ir.Break(label)]))
 
     def return_if(self, condition: Value, value: Value = 0) -> None:
         with self.when(condition):
@@ -390,7 +404,7 @@ class Emitter:
         self.store(self.top, self.site(CALL, span))
         assert isinstance(result, ir.Get)
         step = ir.Set(result.local, ir.Call(function, [self.top, *arguments]))
-        ended = [ir.If(ir.op("==", ir.load(Slot.UNWINDING), ENDED), [self.unwinding])]
+        ended = [ir.If(_HAS_ENDED, [self.unwinding])] if stops else []
         if stops == "pauses":
             self.may_pause = True
             self.steps.append(ir.PausingCall([step, *ended * ("end" in self.jumps)], self.on_resuming))

@@ -757,7 +757,7 @@ def children(holder: Node) -> list[Part]:
     """The expressions and statements that stand directly in this, or in its clauses."""
     if type(holder) is Definition:
         return [*holder.body, *(part for clause in holder.clauses for part in children(clause))]
-    return cast(list[Part], held(holder, holder.CHILDREN))
+    return held(holder, holder.CHILDREN) if holder.CHILDREN else []  # type: ignore[return-value]
 
 
 def walk(*parts: Part) -> Iterator[Part]:
@@ -778,7 +778,7 @@ def really(*parts: Part) -> Iterator[Part]:
     pending = list(reversed(parts))
     while pending:
         yield (part := pending.pop())
-        if type(part) is not Supposing:
+        if part.CHILDREN and type(part) is not Supposing:
             pending += children(part)[::-1]
 
 

@@ -8,6 +8,7 @@ is the address of its frame. Nodes are named tuples, the cheapest immutable thin
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Comparison = Literal["==", "!=", "<", "<=", ">", ">=", "u>"]
@@ -163,9 +164,13 @@ def either(condition: Value, then: Value, otherwise: Value) -> Value:
     return Cond(condition, then, otherwise)
 
 
+# The same few words are read all over the code.
+_fixed_load = lru_cache(2**10)(Load)
+
+
 def load(address: Value, size: int = 8) -> Value:
     """Size 1 is unsigned; the others are signed."""
-    return Load(size, *_apart(address))
+    return _fixed_load(size, 0, address) if isinstance(address, int) else Load(size, *_apart(address))
 
 
 def store(address: Value, value: Value, size: int = 8) -> Step:

@@ -51,6 +51,12 @@ def _text(node: Any) -> str:
         return f"[{','.join([_text(step) for step in node])}]"
     if kind is ir.Load:
         return f'["load",{node[0]},{_text(node[1])},{node[2]:d}]'
+    if kind is ir.Store:
+        return f'["store",{node[0]},{_text(node[1])},{node[2]:d},{_text(node[3])}]'
+    if kind is ir.If:
+        return f'["if",{_text(node[0])},{_text(node[1])}]'
+    if kind is ir.Break:
+        return f'["break",{node[0]}]'
     if kind is ir.Unary:
         return f'["{node[0]}",{_text(node[1])}]'
     if isinstance(node, int):
