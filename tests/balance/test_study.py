@@ -56,7 +56,7 @@ def test_a_bargain_and_a_trap_are_told_from_fair_wares_and_each_finding_replays(
     for seat in ("red", "blue"):
         own = {one["option"]: one for one in report["choices"] if one["seat"] == seat}
         assert (own["silk"]["kind"], own["tinsel"]["kind"]) == ("must-have", "never worth it")
-        assert {own["salt"]["kind"], own["wool"]["kind"]} <= {"replaceable", "as good"}
+        assert {own["salt"]["kind"], own["wool"]["kind"]} <= {"replaceable", "costs little"}
         # Six goods behind, where the difference of twelve dice has a standard deviation of 5.92.
         assert own["silk"]["effect"] == pytest.approx(0.344, abs=0.06) and own["silk"]["taken"] == 2
     assert any("silk" in line.lower() for plan in report["plans"] for line in plan["lines"])
@@ -122,6 +122,50 @@ def test_a_plan_of_ones_own_enters_the_table(study, tmp_path):
         "plans": {"red": "strategy:shrewd", "blue": "written"},
         "shares": {"red": 1, "blue": 0},
     }.items() <= next(cell for cell in report["table"] if cell["plans"]["red"] == "strategy:shrewd").items()
+
+
+SOLO = """
+    game "Alone"
+    sides hero
+    table Door(odds: 1..6):
+      | name | odds |
+      | oak  | 1    |
+      | iron | 2    |
+    procedure play:
+      hero chooses door in Door
+      if roll(d6) <= door.odds: hero wins "out"
+      nobody wins "trapped"
+"""
+ALLIES = """
+    game "Two Against One"
+    sides red, blue, green
+    table Pace(push: 0..1):
+      | name | push |
+      | slow | 0    |
+      | fast | 1    |
+    var force: -1..2
+    procedure play:
+      for side in Side:
+        side chooses pace in Pace
+        force += -pace.push if side == green else pace.push
+      if roll(d6) <= 3 + force: [red, blue] win "through"
+      green wins "held"
+"""
+
+
+def test_a_lone_player_gets_the_best_that_can_be_had(study, tmp_path):
+    report = study(write(tmp_path, SOLO), 12_000, "--html", "study.html")
+    assert covers(report["shares"]["hero"], 1 / 3) and "the game is hard" in report["verdict"]["sentence"]
+    assert [(one["option"], one["effect"] > 0.05) for one in report["choices"]] == [
+        ("iron", True),
+        ("oak", False),
+    ]
+
+
+def test_allies_learn_as_one_team(study, tmp_path):
+    report = study(write(tmp_path, ALLIES), 12_000, "--html", "study.html")
+    assert report["teams"] == [["red", "blue"], ["green"]]
+    assert report["shares"]["red"] == report["shares"]["blue"] and covers(report["shares"]["red"], 2 / 3)
 
 
 def test_a_game_that_faults_gets_no_verdict(study, tmp_path):

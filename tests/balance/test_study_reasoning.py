@@ -101,6 +101,14 @@ def test_a_learner_with_too_few_games_gives_no_verdict(budget):
     assert covers(report["shares"]["red"], 0.5) and report["games"] == ground.games <= budget
 
 
+@pytest.mark.parametrize("budget", [3000, 20_000])
+def test_a_side_that_is_far_behind_is_not_written_off_after_two_short_tries(budget):
+    table = duel(lambda ours, theirs: 0.5 if theirs == "wall" else 1.0)
+    report = studied(Pretend(["idle", "wall"], table, written="idle", learns_from=3000), budget)
+    assert report["verdict"]["kind"] != "uneven"
+    assert covers(report["shares"]["red"], 0.5, slack=0.03)
+
+
 def test_an_arms_race_that_the_budget_cuts_short_is_unsettled():
     class Slow(Pretend):
         def learn(self, task, start, advance):

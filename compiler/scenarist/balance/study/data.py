@@ -11,7 +11,7 @@ WorthKind = Literal[
     "must-have",
     "helps",
     "replaceable",
-    "as good",
+    "costs little",
     "outclassed",
     "never worth it",
     "better without",

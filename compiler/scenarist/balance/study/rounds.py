@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 
 from scenarist.balance.shares import team_title
 from scenarist.balance.study.contest import Contest, Games
@@ -18,6 +19,9 @@ from scenarist.balance.study.table import Table
 LEAST_GAIN = 0.02
 # A team gives up after failing from its best plan, and then from nothing.
 _TRIES = 2
+# One with less than this part of an equal share then tries once more, with this many times the games: a
+# lopsided verdict is the likeliest to be the learner's fault.
+_FAR_BEHIND, _LAST_STAND = 0.5, 8
 # Until the gains are as small as this, noise in the table hardly matters.
 _FINE_GAIN = 0.1
 
@@ -61,8 +65,14 @@ class Rounds:
         self._refused: Counter[int] = Counter()
         self._numbers = count(1)
 
+    def _way_back(self, team: int) -> float:
+        """To an equal share, if it is far behind."""
+        equal = 0.5 if self._contest.stakes.scale else 1 / max(2, len(self._quiet))
+        payoff = self._standing.payoff(team).value
+        return equal - payoff if payoff < _FAR_BEHIND * equal else 0.0
+
     def has_given_up(self, team: int) -> bool:
-        return self._quiet[team] >= _TRIES
+        return self._quiet[team] >= _TRIES + bool(self._way_back(team))
 
     def _fair_gains(self, team: int) -> list[float]:
         gains = [one.gain for one in self.replies if one.team == team and one.games >= self._sizes.enough]
@@ -70,10 +80,13 @@ class Rounds:
 
     def is_stuck(self, team: int) -> bool:
         """Whether its own last tries have failed, though its rivals may have gained since."""
-        return self.has_given_up(team) or self._fair_gains(team)[-_TRIES:] == [0.0] * _TRIES
+        return self.has_given_up(team) or self._fair_gains(team)[-_TRIES - 1 :] == [0.0] * (_TRIES + 1)
 
-    def last_gain(self, team: int) -> float:
-        return 0.0 if self.has_given_up(team) else sum(self._fair_gains(team)[-1:])
+    def headroom(self, team: int) -> float:
+        """How much more it might yet gain: as much as last time, or enough to draw level."""
+        if not self.tested[team]:
+            return inf
+        return 0.0 if self.is_stuck(team) else max(sum(self._fair_gains(team)[-1:]), self._way_back(team))
 
     def run(self) -> None:
         contest = self._contest
@@ -81,7 +94,7 @@ class Rounds:
         team = min(contest.teams, key=lambda team: self._standing.payoff(team).value)
         while not all(map(self.has_given_up, contest.teams)):
             if not contest.has_room(self._standing, team):
-                self._quiet[team] = _TRIES
+                self._quiet[team] = _TRIES + 1
                 self.tested[team].append(self.mix)
             if not self.has_given_up(team):
                 if (games := self._affordable(team)) < min(self._sizes.reply, self._sizes.enough):
@@ -108,6 +121,7 @@ class Rounds:
         sizes = self._sizes
         testing = 2 * sizes.check + sizes.cell * max(map(len, self.table.plans))
         wanted = sizes.reply * (2 if self._misses[team] % _TRIES else 1)
+        wanted = sizes.reply * _LAST_STAND if self._quiet[team] == _TRIES else wanted
         return min(wanted, sizes.rounds - self._contest.spent - testing)
 
     def _learn(self, team: int, games: int) -> None:

@@ -68,7 +68,7 @@ def _by_plans(study: Study, rounds: Rounds, games: Games) -> Standing:
     teams = study.contest.teams
     last_replies = {reply.team: reply.after for reply in rounds.replies if reply.games}
     challenges = list((last_replies | study.challenges).items())
-    headroom = [rounds.last_gain(team) if rounds.tested[team] else inf for team in teams]
+    headroom = [*map(rounds.headroom, teams)]
     beaten = {team for team, one in study.challenges.items() if is_a_gain(one.gain_over(games, team))}
     # What is learned while options are weighed, or found by a search, is one more test of the solution.
     for weighing in study.weighings:

@@ -24,7 +24,7 @@ _SEARCHED = {
 }
 _LISTED: dict[WorthKind, str] = {
     "replaceable": "Taken, but easy to do without",
-    "as good": "Not taken, but as good as what is",
+    "costs little": "Not taken, though taking it once costs little",
     "seldom possible": "Seldom possible under this play",
     "cannot tell": "Cannot tell",
 }

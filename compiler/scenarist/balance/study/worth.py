@@ -161,7 +161,7 @@ class Weighing:
         if (cost := self._cost(self._mix, option, games)) is None:
             self.worths[option] = replace(worth, kind="seldom possible")
             return
-        kind: WorthKind = "as good" if cost.high < MARGIN else "cannot tell"
+        kind: WorthKind = "costs little" if cost.high < MARGIN else "cannot tell"
         kind = "overlooked" if cost.high < -_CLEAR else "never worth it" if cost.low > _CLEAR else kind
         bargains = [one for one in self._doing_without if one[0] == option[0]]
         bargains = [one for one in bargains if self.worths[one].payoff.value > MARGIN]
@@ -169,7 +169,7 @@ class Weighing:
             # Beside a bargain, a fair ware looks as bad as a trap.
             better = max(bargains, key=lambda one: self.worths[one].payoff.value)
             other = self._cost(self._doing_without[better], option, games)
-            if other and other.low <= _CLEAR:
+            if other and other.low <= _CLEAR and other.value < cost.value / 2:
                 kind, worth = "outclassed", replace(worth, outclassed_by=better)
         self.worths[option] = replace(worth, kind=kind, cost=cost)
 
