@@ -26,10 +26,11 @@ procedure play:
 CARDS = """
 use "decks"
 extend Deck: stock
+field Card.worth: 0..20
 extend Card:
-  | name | deck  | copies |
-  | ace  | stock | 3      |
-  | king | stock | 40     |
+  | name | deck  | copies | worth |
+  | ace  | stock | 3      | 11    |
+  | king | stock | 40     |       |
 rule ace "An Ace wins the trick":
   after play: nothing
 look of side in Side: pile "Hand": side.hand
@@ -37,7 +38,7 @@ procedure play:
   fill_deck(stock)
   deal(stock, 1)
   red chooses card in red.hand
-  draw "over"
+  if card.worth > 0: draw "over"
 """
 
 
@@ -69,7 +70,8 @@ def test_a_game_with_no_kit_gets_its_whole_deck(tmp_path):
     found = made(tmp_path, CARDS)
     (cards,) = found.groups
     assert [sum(f"<b>{name}</b>" in face for face in faces(cards)) for name in ("Ace", "King")] == [3, 40]
-    assert "An Ace wins the trick." in faces(cards)[0]
+    assert re.findall("<p>(.*?)</p>", faces(cards)[0]) == ["Worth: 11", "An Ace wins the trick."]
+    assert "<p>" not in faces(cards)[-1]
     assert "width:63mm;height:88mm" in faces(cards)[0]
     assert not found.leaves
 

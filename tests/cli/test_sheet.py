@@ -203,3 +203,20 @@ def test_a_games_text_stays_text(tmp_path):
 def test_a_sheet_has_the_figures_that_its_players_need(target, heading, row):
     (section,) = [one for one in contents(pipeline.load(target)).sections if one.heading == heading]
     assert row in [cells[:4] for cells in section.parts[0].rows]
+
+
+def test_pieces_that_always_start_alike_are_on_the_map(tmp_path):
+    source = """
+        grid Cell(x: 1..3, y: 1..1)
+        piece Scout up to 9:
+          at: Cell
+        procedure play:
+          new Scout(at: a1)
+          new Scout(at: PLACE)
+          red chooses n in 1..2
+        """
+    for place, pieces in (("b1", 2), ("random(Cell)", 0)):
+        assert (
+            page(contents(compiled(tmp_path, source.replace("PLACE", place)))).count('class="piece"')
+            == pieces
+        )

@@ -143,6 +143,18 @@ def test_the_sequence_of_play_is_outlined_unless_the_game_words_it(moor, tmp_pat
     assert [one.parts for one in worded.rules("red") if "Sequence" in one.heading] == [[Entry("Walk.")]]
 
 
+def test_an_outline_names_a_procedure_of_the_library_with_its_figures(tmp_path):
+    body = 'use "decks"\nextend Deck: stock\nprocedure play:\n  deal(stock, 3)\n  red chooses n in 1..2'
+    (outline,) = Session.start(compiled(tmp_path, body), people=["red"]).rules("red")
+    assert [step.text for step in outline.parts] == ["Deal (deck: Stock, cards: 3).", "Red chooses: n."]
+
+
+def test_an_ending_that_closes_play_says_so(tmp_path):
+    game = compiled(tmp_path, 'procedure play:\n  red chooses n in 1..2\n  draw "over"')
+    victory = Session.start(game, people=["red"]).rules("red")[0]
+    assert victory.parts[0].lines[0]["moment"] == "When play has run its course"
+
+
 def test_the_page_and_the_terminal_have_all_that_the_sheet_has(moor, capsys):
     session = begun(moor)
     sent = requests.answer(Table(session), "red", "rules", {}, None)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from scenarist.analysis.effects import Analysis
-from scenarist.front.sources import BUNDLED_FOLDERS
 from scenarist.language import tree as m
 from scenarist.language.endings import exits
 from scenarist.language.make import in_words
 from scenarist.language.program import Program, rounds_of
 from scenarist.language.types import Collection, Number, SetOf, table_of
+from scenarist.rulebook.origins import is_of_the_library
 from scenarist.rulebook.prose import Prose
 from scenarist.runtime.compiled.written import GAP
 
@@ -78,7 +77,7 @@ class _Finder:
         is_list = isinstance(part.type, Collection)
         if table is None or table.kind == "piece" or (table is sides and not is_list):
             return None
-        if Path(part.span.file.path).is_relative_to(BUNDLED_FOLDERS["dsl"]):
+        if is_of_the_library(part.span):
             # The library's own lists, such as directions, are its means and no game's goal.
             return None
         if isinstance(part, m.Const):

@@ -1,10 +1,17 @@
 """Says where a game's rules come from, and to which of them each ruling belongs."""
 
+from pathlib import Path
+
 from scenarist.front.link.gather import header_of
 from scenarist.front.link.linker import Linked
+from scenarist.front.sources import BUNDLED_FOLDERS
 from scenarist.front.syntax import constructs as s
 from scenarist.runtime.compiled import written as w
 from scenarist.support.diagnostics import Span
+
+
+def is_of_the_library(span: Span) -> bool:
+    return Path(span.file.path).is_relative_to(BUNDLED_FOLDERS["dsl"])
 
 
 class Origins:

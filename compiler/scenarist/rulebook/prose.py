@@ -86,6 +86,9 @@ class Prose:
             return "At any time"
         if routine.kind == "action" and routine not in self._program.phrases:
             return f"When a side chooses to {in_words(routine.name)}"
+        is_sure = all(isinstance(guard, m.Const) for guard in one.guards)
+        if routine is self._program.play and clause is None and is_sure:
+            return "When play has run its course"
         if clause is None or routine not in self._program.phrases:
             word = "During" if clause is None else "Before" if clause.kind == "before" else "After"
             return f"{word} {in_words(routine.name)}"

@@ -8,6 +8,7 @@ from scenarist.language import tree as m
 from scenarist.language.make import in_words
 from scenarist.language.program import Program
 from scenarist.language.types import Number, table_of
+from scenarist.rulebook.origins import is_of_the_library
 from scenarist.rulebook.prose import Prose
 from scenarist.support.diagnostics import listing
 
@@ -117,15 +118,21 @@ class _Outline:
                 what = "yes or no" if part.variable.name == "agreement" else in_words(part.variable.name)
                 yield depth, f"{self._who(part.chooser)} {verb}: {what}{', all at once' * several}."
             elif isinstance(part, m.Call) and part.routine.kind == "procedure":
-                # Only dice, decisions and rules are steps for the players. Every decision counts as a roll.
-                is_played = "rolls" in self._effects.of(part).does or any(
-                    clause.rule and clause.kind != "ending" for clause in self._program.clauses(part.routine)
-                )
-                name, inner = (
-                    in_words(part.routine.name),
-                    [*self.inside(part.routine, depth + 1)] if is_played else [],
-                )
-                yield from [(depth, name[:1].upper() + name[1:] + (":" if inner else ".")), *inner]
+                yield from self._calling(part, depth)
+
+    def _calling(self, call: m.Call, depth: int) -> Iterator[Line]:
+        """Only dice, decisions and rules are steps for the players, and of the library's only decisions."""
+        routine, does = call.routine, self._effects.of(call).does
+        has_rules = any(clause.rule and clause.kind != "ending" for clause in self._program.clauses(routine))
+        is_played = has_rules or ("pauses" if is_of_the_library(routine.span) else "rolls") in does
+        inner = [*self.inside(routine, depth + 1)] if is_played else []
+        given = [
+            f"{in_words(parameter.name)}: {self._prose.words(one)}"
+            for parameter, one in zip(routine.parameters, call.arguments, strict=True)
+            if isinstance(one, m.Const) and one.span.text in call.span.text
+        ]
+        name = in_words(routine.name) + f" ({', '.join(given)})" * bool(given)
+        yield from [(depth, name[:1].upper() + name[1:] + (":" if inner else ".")), *inner]
 
     def _offer(self, offer: m.Offer, is_known: bool) -> str:
         actions = [in_words(one.routine.name) for one in self._program.menus[offer.window].actions]

@@ -17,7 +17,7 @@ from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Re
 from scenarist.passes.suppose import suppose
 from scenarist.rulebook.goals import Goal, goals
 from scenarist.rulebook.keys import with_keys_in_words
-from scenarist.rulebook.origins import Origins
+from scenarist.rulebook.origins import Origins, is_of_the_library
 from scenarist.rulebook.prose import Prose
 from scenarist.rulebook.sequence import sequence
 from scenarist.rulebook.spending import Spending
@@ -45,6 +45,9 @@ def formulas(program: Program, linked: Linked) -> str:
         "may pass": writer.number(next(routine for routine in values if routine.name == "may_pass")),
         "sheets": [writer.sheet(one, ranks[one][1]) for one in sorted(ranks, key=ranks.__getitem__)],
         "kits": [writer.sheet(routine) for routine in program.kits],
+        "columns": [
+            f.title for f in program.fields if f.table and not f.keys and not is_of_the_library(f.span)
+        ],
         "sequence": outline,
         "goals": [writer.goal(goal) for goal in named],
         "victory": prose.victory(),

@@ -121,6 +121,8 @@ Written = TypedDict(
         "may pass": int,
         "sheets": list[Sheet],
         "kits": list[Sheet],
+        # The fields of one table that the game declares itself, which a card with no look may bear.
+        "columns": list[str],
         "sequence": list[tuple[int, str]],
         "goals": list[Goal],
         "victory": list[dict[str, str]],

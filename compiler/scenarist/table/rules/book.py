@@ -1,10 +1,12 @@
 """Gathers all of a game's rules, in the order in which players need them."""
 
+import re
 from collections.abc import Sequence
 
 from scenarist.language.make import in_words
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.tables import AboutRule
 from scenarist.runtime.compiled.written import Source, written
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
@@ -108,12 +110,18 @@ def _rules(game: Game, own: bool) -> list[Part]:
     return [
         Entry(
             sentence(rule.description),
-            f"{capital(in_words(rule.name))}.",
+            f"{_title(rule)}.",
             tuple(words["rulings"]["rules"].get(rule.name, ())),
         )
         for rule in game.about.rules
         if rule.kind == "rule" and (rule.name in words["own rules"]) == own
     ]
+
+
+def _title(rule: AboutRule) -> str:
+    """A word keeps the capital that it has inside the description, as a name does."""
+    names = {word.lower(): word for word in re.findall(r"(?<=[a-z,] )[A-Z]\w+", rule.description)}
+    return capital(" ".join(names.get(word, word) for word in in_words(rule.name).split()))
 
 
 def _spells(knowledge: Knowledge) -> list[Part]:

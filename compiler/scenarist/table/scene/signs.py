@@ -31,9 +31,9 @@ def on_place(goals: list[Goal], plot: Plot) -> tuple[str, str]:
     return moved(plot.centre, moved((-x, -y), ring), scale=0.9), element("g", *signs, class_="goal")
 
 
-def key(goals: list[Goal], left: float, top: float, width: float) -> tuple[str, float]:
-    """It goes below the board, in letters that suit the board's width. Also gives its height."""
-    size = min(max(13, width / 52), 40)
+def key(goals: list[Goal], left: float, top: float, width: float, is_printed: bool) -> tuple[str, float]:
+    """It goes below the board, in letters that a phone's screen still has room for. Also gives its height."""
+    size = max(13, width / (60 if is_printed else 33))
     drawn, x, y = [], left, top + size
     for goal in goals:
         room = min(width_of(goal.title, size), width - 2.7 * size)

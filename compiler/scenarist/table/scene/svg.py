@@ -39,7 +39,12 @@ _MOST_SPREAD = 3
 _LAYERS = ("under", "ground", "borders", "paths", "places", "signs", "pieces", "badges")
 
 
-def board(scene: Scene, tints: Mapping[str, tuple[str, float]] | None = None, title: str = "Board") -> str:
+def board(
+    scene: Scene,
+    tints: Mapping[str, tuple[str, float]] | None = None,
+    title: str = "Board",
+    is_printed: bool = False,
+) -> str:
     """Empty if the scene has no places. `tints` lays a colour and an opacity over places, by id."""
     if not scene.places:
         return ""
@@ -51,7 +56,11 @@ def board(scene: Scene, tints: Mapping[str, tuple[str, float]] | None = None, ti
     left, top = min(x - across for (x, _), across, _ in reach), min(y - down for (_, y), _, down in reach)
     right, bottom = max(x + across for (x, _), across, _ in reach), max(y + down for (_, y), _, down in reach)
     marked = [goal for goal in scene.goals if goal.sign]
-    key, height = signs.key(marked, left + _MARGIN, bottom, right - left - 2 * _MARGIN) if marked else ("", 0)
+    key, height = (
+        signs.key(marked, left + _MARGIN, bottom, right - left - 2 * _MARGIN, is_printed)
+        if marked
+        else ("", 0)
+    )
     return _document((left, top, right - left, bottom - top + height), title, drawing.markup() + key, "board")
 
 
@@ -206,8 +215,9 @@ class _Drawing:
                 add(moved(plot.centre, inner, scale=0.88))
         if plot.shape in ("square", "hexagon", "pointed hexagon") and not place.label:
             spot = (x - 36, y + 40) if plot.shape == "square" else (x, y + 40)
-            # Options name these places, so a road must not hide the name.
-            halo = colour if place.marks else None
+            # Options name these places, so no road or ring may hide the name.
+            is_crossed = place.marks or any(place.id in goal.places for goal in self._scene.goals)
+            halo = colour if is_crossed else None
             add(tag(lettering(place.name, spot, 12, 44, mixed(colour, ink, 0.66), halo=halo), kind="faint"))
         if not is_occupied:
             add(lettering(place.symbol, (x, y - 8 * bool(place.label)), 36, plot.width - 24, ink))

@@ -72,12 +72,16 @@ def _lists(match: Match, seat: str | None) -> list[goals.Listed]:
 def _laid(match: Match) -> Scene:
     """The board once it is whole: bots make the choices that come before play."""
     best, moment = scene_of(match.machine), match.snapshot()
-    while match.question and match.decisions < _LONGEST_SET_UP and not (best.places and _is_window(match)):
-        match.choose_by_bot()
-        if len((scene := scene_of(match.machine)).places) > len(best.places):
-            best, moment = scene, match.snapshot()
-        elif match.decisions > _QUIET_CHOICES and best.places:
-            break
+    # A draft of a game may fault in play, and still wants its sheet.
+    with suppress(Fault):
+        while (
+            match.question and match.decisions < _LONGEST_SET_UP and not (best.places and _is_window(match))
+        ):
+            match.choose_by_bot()
+            if len((scene := scene_of(match.machine)).places) > len(best.places):
+                best, moment = scene, match.snapshot()
+            elif match.decisions > _QUIET_CHOICES and best.places:
+                break
     match.restore(moment)
     # While sides set up unseen, only one side's pieces would show.
     return without_pieces(best) if match.machine[Slot.MUTED] else best
@@ -110,7 +114,8 @@ def _likeness(scene: Scene) -> str:
 
     def drawn(thing: Thing) -> str:
         holder, marks = scene.things.get(thing.inside, thing), [(one.kind, one.angle) for one in thing.marks]
-        face = thing.name, thing.colour, thing.icon, thing.turn, thing.tokens, thing.badges
+        name = thing.name if thing.is_place else (thing.owner, thing.symbol, thing.label, thing.pips)
+        face = name, thing.colour, thing.icon, thing.turn, thing.tokens, thing.badges
         return repr((holder.column, holder.row, face, marks))
 
     return repr(sorted(drawn(t) for t in scene.things.values() if t.is_place or (t.shown and t.inside)))

@@ -60,10 +60,10 @@ def declared(machine: Machine, scene: Scene) -> Declared:
 
 
 def with_its_rule(thing: Thing, machine: Machine) -> Thing:
-    """A card with no notes bears the rule or spell of its own name, if there is one."""
+    """A card bears the rule or spell of its own name, unless a look or a kit has given it a note."""
     row = thing.id.partition(":")[2]
-    told = [sentence(rule.description) for rule in machine.game.about.rules if rule.name == row]
-    return replace(thing, notes=thing.notes or told)
+    told = [rule.description for rule in machine.game.about.rules if rule.name == row]
+    return replace(thing, notes=[sentence(note) if note in told else note for note in thing.notes or told])
 
 
 def _owned(cutout: Cutout, owner: Thing) -> Cutout:

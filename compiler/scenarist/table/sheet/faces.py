@@ -54,21 +54,28 @@ def _picture(markup: str, box: str, name: str, style: str | None = None) -> str:
     return element("svg", markup, viewBox=box, role="img", aria_label=name, style=style, **letters, **strokes)
 
 
+def _cut(colour: str) -> str:
+    """A line to cut on, which shows on that colour."""
+    return mixed(colour, ink_on(colour), 0.6)
+
+
 def _square(colour: str) -> str:
     return element(
-        "rect", x=-50, y=-50, width=100, height=100, fill=colour, stroke="#444444", stroke_width=1.2
+        "rect", x=-50, y=-50, width=100, height=100, fill=colour, stroke=_cut(colour), stroke_width=1.2
     )
 
 
 def _counter(thing: Thing) -> str:
     colour = thing.colour or pieces.PLAIN
     if thing.shape == "tile":
-        return svg.tile(thing) + _square("none")
+        return svg.tile(thing) + element(
+            "path", d="M-50 -50H50V50H-50Z", fill="none", stroke=LIGHT, stroke_width=0.6
+        )
     if thing.shape in ("pawn", "shield", "sign"):
         return _square("#ffffff") + moved((0, -1), pieces.piece(replace(thing, badges=[]), colour), scale=0.9)
     is_round = thing.shape == "disc"
     body = (
-        element("circle", r=49.4, fill=colour, stroke="#444444", stroke_width=1.2)
+        element("circle", r=49.4, fill=colour, stroke=_cut(colour), stroke_width=1.2)
         if is_round
         else _square(colour)
     )
@@ -90,9 +97,9 @@ def _block(thing: Thing, steps: int) -> str:
         spots = (9.5 * (n - (strength - 1) / 2) * min(1.3, 7 / strength) for n in range(strength))
         pips = "".join(element("circle", cx=x, cy=-42.5, r=min(4.2, 28 / strength), fill=ink) for x in spots)
         drawn += moved((0, 0), pips, turn=90 * turns)
-    aside = 14 * bool(thing.icon and thing.symbol)
-    drawn += icon(thing.icon, (-aside - 2 * bool(aside), -15), 24, DARK, weight=2)
-    drawn += lettering(raised(thing.symbol), (aside, -15), 27, 62 - 2 * aside, DARK)
+    both = bool(thing.icon and thing.symbol)
+    drawn += icon(thing.icon, (-20 * both, -16), 21 if both else 26, DARK, weight=2)
+    drawn += lettering(raised(thing.symbol), (12 * both, -15), 26, 36 if both else 62, DARK)
     drawn += lettering(thing.label, (0, 9), 15, 66, DARK, lines=1 + (len(thing.label) > 10))
     return drawn + lettering(" ".join(thing.badges), (0, 27), 10.5, 66, DARK)
 
@@ -109,11 +116,13 @@ def _card(thing: Thing, width: float, height: float) -> str:
         "div",
         element("b", plain(thing.label or thing.name)),
         element("i", plain(" · ".join(thing.badges))) if thing.badges else "",
-        _picture(emblem, "-50 -55 100 110", thing.name),
+        _picture(emblem, "-50 -55 100 110", thing.name) if emblem else "",
         *(element("p", plain(note)) for note in thing.notes),
         style=f"background:{mixed(colour, LIGHT, 0.9)}",
     )
     style = (
         f"width:{figure(width)}mm;height:{figure(height)}mm;font-size:{figure(size)}mm;background:{colour}"
     )
-    return element("div", face, class_="card", style=style)
+    return element(
+        "div", face, class_="card" if emblem else "card plain", style=f"{style};border-color:{_cut(colour)}"
+    )

@@ -61,7 +61,7 @@ def _map(sheet: Contents, place_size: int) -> list[Leaf]:
     if not (places := map_of(sheet.board)):
         return []
     size = place_size or (_CELL if all(place.shape in _CELLS for place in places) else _REGION)
-    found = leaves(svg.board(without_pieces(sheet.board), title="The map"), size / 100)
+    found = leaves(svg.board(without_pieces(sheet.board), title="The map", is_printed=True), size / 100)
     if len(found) > _MOST_LEAVES:
         raise UsageError(
             f"The map would take {len(found):,} pages. Give its places fewer millimetres: kit: size: 15"

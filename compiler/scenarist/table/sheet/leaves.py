@@ -44,9 +44,7 @@ def leaves(board: str, scale: float) -> list[Leaf]:
             )
             if columns * rows == 1:
                 return [Leaf("Map", size, page)]
-            note = f"{size} in all. " + (
-                "Cut on the dashes, and lay cross on cross." if found else "Start here."
-            )
+            note = "Cut on the dashes, and lay cross on cross." if found else f"{size} in all. Start here."
             found.append(Leaf(f"Map: row {row + 1} of {rows}, column {column + 1} of {columns}", note, page))
     return found
 

@@ -35,7 +35,7 @@ def page(contents: Contents, kit: Kit | None = None) -> str:
         (moment, list(group)) for moment, group in groupby(lines, lambda line: line["moment"])
     ]
     environment.filters["side_by_side"] = _side_by_side
-    board = svg.board(contents.board, title=f"The board of {contents.about.title}")
+    board = svg.board(contents.board, title=f"The board of {contents.about.title}", is_printed=True)
     box = re.search(r'viewBox="\S+ \S+ (\S+)', board)
     # The renderer has escaped the drawing's text itself.
     drawn = {"board": Markup(board), "board_width": round(float(box[1]) * _LARGEST_SCALE) if box else 0}

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from scenarist.language.make import in_words
 from scenarist.matches.match import Match
 from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Tag
+from scenarist.runtime.compiled.written import written
 from scenarist.runtime.knowledge import described
-from scenarist.runtime.machine import Fault
+from scenarist.runtime.machine import Fault, Machine
+from scenarist.support.diagnostics import listing
+from scenarist.table.rules.parts import capital
 from scenarist.table.scene.model import Scene, Thing, thing_id
 from scenarist.table.scene.reading import scene_of
-from scenarist.table.sheet.cutouts import Cutout
+from scenarist.table.sheet.cutouts import Cutout, with_its_rule
 
 GAMES = 6
 # A game is looked at after each of its first decisions, then more and more seldom, and at its end.
@@ -28,7 +32,7 @@ def watched(match: Match, seed: int) -> dict[str, list[Cutout]]:
             cards = _listed_cards(
                 match, scene, {thing.id.partition(":")[0] for _, thing in seen if _is_card(thing)}
             )
-            faces = dict(seen) | {_likeness(card): card for card, _ in cards} | faces
+            faces = dict(seen) | faces | {_likeness(card): card for card, _ in cards}
             most |= Counter(face for face, _ in seen) | Counter({_likeness(card): n for card, n in cards})
     rows = [thing_id(table.name, row) for table in match.game.tables for row in table.rows]
     order = {name: place for place, name in enumerate(rows)}
@@ -82,18 +86,35 @@ def _listed_cards(match: Match, scene: Scene, tables: set[str]) -> list[tuple[Th
                     views.rows_in_play(machine, match.game.tables[stored.axes[0]]) if stored.axes else [0]
                 )
                 for cell in owners if len(stored.axes) < 2 else ():
-                    held.update(
-                        members
-                        if isinstance(members := views.figures_in(machine, stored, cell), list)
-                        else ()
-                    )
+                    held.update(_each(views.figures_in(machine, stored, cell)))
         for row, name in enumerate(table.rows, 1):
             thing = scene.things.get(thing_id(table.name, name))
             if thing is None or not thing.name:
                 with machine.restoring():
                     thing = Thing(thing_id(table.name, name), described(machine, tag, row, 0))
+            thing = with_its_rule(thing, machine)
+            if not (thing.symbol or thing.badges or thing.marks):
+                thing = replace(thing, notes=[*_figures(machine, number, row), *thing.notes])
             found.append((_card(scene, thing), max(1, held[row])))
     return found
+
+
+def _figures(machine: Machine, table: int, row: int) -> list[str]:
+    """What the game's own columns say of a card, where play cannot change them."""
+    found, own = [], written(machine.game)["columns"]
+    for stored in machine.game.fields:
+        is_fixed = stored.name in own and stored.address >= machine.layout.world_end
+        if not is_fixed or stored.axes != (table,) or stored.holds == Tag.TEXT:
+            continue
+        held, title = views.figures_in(machine, stored, row), capital(in_words(stored.name.partition(".")[2]))
+        with machine.restoring():
+            if words := [described(machine, stored.holds, one, 0) for one in filter(None, _each(held))]:
+                found.append(title if stored.holds == Tag.TRUTH else f"{title}: {listing(words)}")
+    return found
+
+
+def _each(held: int | list[int]) -> list[int]:
+    return held if isinstance(held, list) else [held]
 
 
 def _likeness(thing: Thing) -> str:
