@@ -199,3 +199,10 @@ def test_the_log_folds_repeats_and_ends_with_the_result(tmp_path):
         ["Rain. (\u00d72)", "Red: agree to wait.", "Day. Night. (\u00d73)", "Day.", "A draw: time."],
         1,
     )
+
+
+def test_a_budget_that_shows_only_while_it_lasts_prices_its_last_coin(tmp_path):
+    game = compiled(
+        tmp_path, ARMY.replace(": 40 - actor.spent\n", ": 30 - actor.spent when actor.spent < 30\n")
+    )
+    assert told(asked(game, "hire"), "price") == {1: "costs 15 gold", 2: "costs 30 gold"}

@@ -174,7 +174,10 @@ class _Explainer:
         return replace(option, price=self._price(ways), about=about, is_on_board=is_on_board)
 
     def _price(self, ways: list[Whole]) -> str | None:
-        trials = [self._trial(*self._arguments(way)) for way in ways]
+        trials = [self._trial(*self._arguments(way)) for way in ways[:1]]
+        # A long chain of steps that has taken nothing yet is not worth trying for every way.
+        if any(is_sure or any(paid.values()) for paid, is_sure in trials):
+            trials += [self._trial(*self._arguments(way)) for way in ways[1:]]
         costs, gains = list[str](), list[str]()
         is_sure = all(is_sure for _, is_sure in trials)
         for unit in dict.fromkeys(unit for paid, _ in trials for unit in paid):
@@ -194,7 +197,12 @@ class _Explainer:
             return stated, True
         with self._evaluator.trying(steps, known) as is_sure:
             for unit, (hint, before) in self._budgets.items():
-                with suppress(Hidden, *FAILURES):
-                    if after := self._evaluator.run(hint.body, {}):
-                        paid[unit] = before - int(str(after.result))
+                # Its `when` may no longer hold, as once all of it is spent.
+                (amount,) = (
+                    step.value for step in m.walk(*hint.body) if isinstance(step, m.Return) and step.value
+                )
+                try:
+                    paid[unit] = before - self._evaluator.figure(amount, {})
+                except (Hidden, *FAILURES):
+                    is_sure = False
         return paid | stated, is_sure

@@ -71,11 +71,13 @@ def of_parameter(
             part = m.Const(TEXT, part.span, _WANTED if is_pending else _BLANK)
         words.append(part)
     said = re.sub(rf"{_BLANK}'s |(?<={_BLANK})[ ,]*{_BLANK}", "", evaluator.text(tuple(words), bound))
+    # A sentence reads well enough without a part that a preposition follows.
+    said = re.sub(rf"(?<=\w ){_BLANK} (?=(from|with|in) {_WANTED})", "", said)
     before, is_named, after = said.partition(_WANTED)
     name, table = in_words(pending.name), table_of(pending.type)
     noun = _noun(table.name) + "s" * is_several if table else name
     if is_named and table:
-        return _asking(before.removesuffix(f"{_BLANK} "), noun, _as_far_as_known(after))
+        return _asking(re.sub(rf"{_BLANK} (x )?$", "", before), noun, _as_far_as_known(after))
     if is_named and (counted := _counting(before, _as_far_as_known(after))):
         return counted
     wanted = f"which {noun if name in _VAGUE or len(name) <= 2 else name}"
@@ -83,7 +85,7 @@ def of_parameter(
         wanted = f"how many {name}" if name.endswith("s") else "how many" if name == "amount" else wanted
     wanted = name if pending.type == TRUTH else f"{name} {wanted}" if name in _PREPOSITIONS else wanted
     said = said.replace(_WANTED, _BLANK)
-    said = re.sub(_LOOSE_END, "", said) if said.endswith(_BLANK) else said.replace(f" {_BLANK} in ", " in ")
+    said = _as_far_as_known(said) if said.endswith(_BLANK) else said.replace(f" {_BLANK} in ", " in ")
     return f"{said or in_words(action.name)}: {wanted}?"
 
 
