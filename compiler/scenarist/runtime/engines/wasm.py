@@ -17,8 +17,8 @@ from wasmtime import _ffi as c_api
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
 from scenarist.runtime.engines import Trap
+from scenarist.runtime.engines.encoder import encoded
 from scenarist.runtime.engines.warming import HOT, Known, Warming, is_wanted
-from scenarist.runtime.engines.wat import module_text
 from scenarist.support import cache as disk
 from scenarist.support import limits
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
@@ -97,8 +97,8 @@ def _module(game: Game, build: _Build) -> wasmtime.Module:
         with suppress(wasmtime.WasmtimeError):
             return wasmtime.Module.deserialize(runtime, saved)
     try:
-        text = with_room(lambda: module_text(*runnable(game, allowance), game.layout.size))
-        module = wasmtime.Module(runtime, text)
+        code = with_room(lambda: encoded(*runnable(game, allowance), game.layout.size))
+        module = wasmtime.Module(runtime, code)
     except wasmtime.WasmtimeError:
         if not game.is_foreign:
             raise
@@ -117,11 +117,11 @@ def _hot_module(game: Game, runtime: wasmtime.Engine, known: Known, may_make: bo
         return None
     from scenarist.runtime.hot.specializing import specialized
 
-    def text() -> str | None:
+    def code() -> bytes | None:
         functions = specialized(game, known.hints, known.constants)
-        return module_text(functions, {"playouts": 0}, game.layout.size, True) if functions else None
+        return encoded(functions, {"playouts": 0}, game.layout.size, True) if functions else None
 
-    module = wasmtime.Module(runtime, written) if (written := with_room(text)) else None
+    module = wasmtime.Module(runtime, written) if (written := with_room(code)) else None
     disk.write(key, bytes(module.serialize()) if module else b"")
     return module
 

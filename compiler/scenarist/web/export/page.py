@@ -8,13 +8,11 @@ import json
 from collections.abc import Mapping
 from importlib.resources import files
 
-import wasmtime
-
 from scenarist.bots.seats import Bot
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
 from scenarist.runtime.compiled.verify import text_for_file
-from scenarist.runtime.engines.wat import module_text
+from scenarist.runtime.engines.encoder import encoded
 from scenarist.support.nesting import with_room
 from scenarist.table.saves import LONGEST_NOTE
 from scenarist.web.export import pyodide
@@ -41,7 +39,7 @@ def page(
         # Browsers keep one store for all files, and a game can go on only under the rules that it began with.
         "key": "scenarist " + hashlib.sha256((game_json + json.dumps(settings)).encode()).hexdigest()[:24],
     }
-    code = with_room(lambda: module_text(*runnable(game, 0), memory_size=None))
+    code = with_room(lambda: encoded(*runnable(game, 0), memory_size=None))
     served = (files("scenarist.web") / "page").iterdir()
     table = {part.name: part.read_text("utf-8") for part in served if not part.name.startswith(".")}
     parts = {
@@ -51,7 +49,7 @@ def page(
         "licences": (_HERE / "licences.txt").read_bytes(),
         "settings": json.dumps(settings).encode(),
         "game.json": game_json.encode(),
-        "game.wasm": bytes(wasmtime.wat2wasm(code)),
+        "game.wasm": code,
         "library": library(runtime),
         **{name: data for name, data in runtime.items() if name != pyodide.STANDARD_LIBRARY},
     }
