@@ -131,7 +131,7 @@ def test_ctrl_c_keeps_what_was_learned_so_far(school):
 
     course.run(stop_soon)
     assert course.interrupted
-    assert 9000 < course.games < 12_000
+    assert 8500 < course.games < 12_000
     assert "buy(ware):" in course.text([])
 
 

@@ -9,7 +9,7 @@ from scenarist.balance.batches import WorkersLost
 from scenarist.balance.learning.appraisal import Appraisal, Appraiser, Figure
 from scenarist.balance.learning.plans import Plan, bot_text
 from scenarist.balance.learning.telling import habits
-from scenarist.balance.learning.training import Aim, Lesson, School, Training
+from scenarist.balance.learning.training import Aim, Budget, Lesson, School, Training
 from scenarist.support.diagnostics import Diagnostic
 
 # About three minutes of one core.
@@ -68,12 +68,11 @@ class Course:
     def _train(self, training: Training, budget: int, on_progress: Callable[[float], None]) -> int:
         """Gives the budget in games that it has turned out to have: fewer, if they have grown dearer."""
         done, meter = 0.0, training.meter
-        for _ in training.generations(most_games=int(budget * _TRAINING)):
-            spent = meter.spent / _USUAL_INSTRUCTIONS if meter and training.games > _USUAL_GAMES[0] else 0
-            on_progress(-done + (done := max(training.games / budget, spent)))
-            if meter and spent >= _TRAINING:
-                return max(_USUAL_GAMES[0], min(budget, _USUAL_INSTRUCTIONS // meter.a_game))
-        return budget
+        # A very slow game still gets the fewest games that can teach anything.
+        instructions = max(_USUAL_INSTRUCTIONS, budget * meter.a_game) if meter else 0
+        for _ in training.generations(budget=Budget(int(budget * _TRAINING), int(instructions * _TRAINING))):
+            on_progress(-done + (done := training.progress * _TRAINING))
+        return max(_USUAL_GAMES[0], min(budget, instructions // meter.a_game)) if meter else budget
 
     def _take_from(self, training: Training) -> None:
         plans, self.shared = training.plans(), training.shared_plan()

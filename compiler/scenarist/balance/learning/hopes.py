@@ -10,12 +10,16 @@ from math import sqrt
 
 import numpy as np
 
-from scenarist.balance.learning.knobs import Flags
+from scenarist.balance.learning.knobs import Flags, Floats
 from scenarist.balance.learning.plans import Integers
 
 # So many standard errors, in at least so many tries, are proof enough.
-_PROOF, _LEAST_TRIES = 2.7, 16
-_MOST_KEPT = 40
+_PROOF, _LEAST_TRIES, _MOST_TRIES = 2.7, 30, 120
+# The trial that did well counts as one of so many, since it was mostly luck.
+_LUCK = 7
+# At first it is tried whole. Then each of its lists is kept with this chance, which tells those that pay.
+_WHOLE_TRIES, _KEPT = 8, 0.8
+_MOST_KEPT = 60
 
 
 class Hope:
@@ -27,7 +31,7 @@ class Hope:
 
     @property
     def promise(self) -> float:
-        return (self._first_gain / 2 + self._gain) / (self._tries + 2 + self._age / 4)
+        return (self._first_gain + self._gain) / (self._tries + _LUCK + self._age / 2)
 
     @property
     def errors(self) -> float:
@@ -36,6 +40,19 @@ class Hope:
     @property
     def is_proven(self) -> bool:
         return self._tries >= _LEAST_TRIES and self.errors >= _PROOF
+
+    @property
+    def assured(self) -> float:
+        """Its gain, less a standard error."""
+        return (self._gain - sqrt(self._squares)) / self._tries
+
+    @property
+    def places(self) -> int:
+        """One that is near to proof gets several, until enough is known."""
+        return max(1, int(self.errors * 2.5)) if self.promise > 0 and self._tries < _MOST_TRIES else 0
+
+    def lists_to_try(self, chances: Floats) -> Flags:
+        return self.stirred & ((chances < _KEPT) | (self._tries < _WHOLE_TRIES))
 
     def note(self, kept: Flags, gain: int) -> None:
         self._tries, self._gain, self._squares = (
@@ -47,13 +64,13 @@ class Hope:
         self._gain_without += gain * (self.stirred & ~kept)
 
     def grow_older(self) -> None:
-        self._age += 1
+        self._age += not self.is_proven
 
     @property
     def needed(self) -> Flags:
         """The lists without which it has done worse than usual, or not been tried."""
         does_worse: Flags = self._gain_without * self._tries < 0.6 * self._gain * self._tries_without
-        return self.stirred & (does_worse | (self._tries_without < 3))
+        return self.stirred & (does_worse | (self._tries_without < 2))
 
 
 class Race:
@@ -61,18 +78,16 @@ class Race:
         self._hopes: list[Hope] = []
 
     def entrants(self, places: int) -> list[Hope]:
-        """One that is near to proof gets several places."""
-        wanted = (
-            hope for hope in self._hopes if hope.promise > 0 for _ in range(max(1, int(hope.errors * 2.5)))
-        )
-        return [*wanted][:places]
+        return [hope for hope in self._hopes for _ in range(hope.places)][:places]
 
-    def settle(self, newcomers: Iterable[Hope]) -> Hope | None:
-        """Gives the winner, if there is one. The others were measured against settings that it ends."""
-        if proven := [hope for hope in self._hopes if hope.is_proven]:
-            self._hopes = []
-            return max(proven, key=lambda hope: hope.promise)
+    def winner(self) -> Hope | None:
+        """If there is one, the race begins again, since the others were measured against the old plan."""
+        if not (proven := [hope for hope in self._hopes if hope.is_proven]):
+            return None
+        self._hopes = []
+        return max(proven, key=lambda hope: hope.assured)
+
+    def admit(self, newcomers: Iterable[Hope]) -> None:
         for hope in self._hopes:
             hope.grow_older()
         self._hopes = sorted([*self._hopes, *newcomers], key=lambda hope: -hope.promise)[:_MOST_KEPT]
-        return None

@@ -54,6 +54,9 @@ class Panel:
     decisions: float
     # How readily it is tried, before anything is known.
     appeal: float
+    steers: bool
+    # Whether it decides a value that is a set or a yes/no.
+    is_brittle: bool
 
 
 def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
@@ -157,8 +160,17 @@ class _Screen:
                 )
         if knobs:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
-            appeal = min(1, 0.1 + decisions) * _APPEAL[scale.verb] * (3 if self._candidate.steers else 1)
-            yield Panel(scale, tuple(knobs), unit, rest, decisions, appeal)
+            appeal = min(1, 0.1 + decisions) * _APPEAL[scale.verb]
+            yield Panel(
+                scale,
+                tuple(knobs),
+                unit,
+                rest,
+                decisions,
+                appeal,
+                self._candidate.steers,
+                self._candidate.gives in ("set", "answer"),
+            )
 
 
 def _slope(column: Integers, on: Integers) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -55,6 +55,13 @@ class Lesson:
     aim: Aim | None = None
 
 
+class Budget(NamedTuple):
+    """Training stops at whichever comes first. Instructions count once they are metered."""
+
+    games: int
+    instructions: int = 0
+
+
 class School:
     """Screens a game's features once, for any number of lessons."""
 
@@ -98,7 +105,7 @@ class Training:
         self._earlier: list[dict[str, Bot]] = []
         self._stake, self._games_a_bout = 0, 1
         self.meter: Meter | None = None
-        self._rounds = 0
+        self._rounds, self._budget = 0, Budget(lesson.games)
         # The first of each fault that the rules have met.
         self.faults: dict[object, Diagnostic] = {}
 
@@ -143,20 +150,29 @@ class Training:
         self.meter.count(bouts[GAMES_COUNTED:])
         return self.meter.a_game
 
-    def generations(self, on_progress: Progress = None, most_games: int | None = None) -> Iterator[None]:
-        """With no `most_games`, the lesson's."""
-        budget = self._lesson.games if most_games is None else most_games
+    def generations(self, on_progress: Progress = None, budget: Budget | None = None) -> Iterator[None]:
+        """With no `budget`, the lesson's games."""
+        self._budget = budget or self._budget
         if not (seats := [seat for seat, one in self._evolutions.items() if one.knobs.all]):
             return
-        hindered = min(_MOST_HINDERED, budget // 30) * (self._aim == "wins")
-        pairs = (budget - hindered) // 2 // len(seats)
+        hindered = min(_MOST_HINDERED, self._budget.games // 30) * (self._aim == "wins")
+        pairs = (self._budget.games - hindered) // 2 // len(seats)
         trials = min(pairs, max(_LEAST_TRIALS, min(pairs // 100, _MOST_TRIALS // len(seats))))
         games = self._games_a_bout = max(1, pairs // max(1, trials) // _MOST_GENERATIONS)
         if hindered:
             self._play_with_handicaps(hindered, on_progress)
         for _ in range(pairs // (trials * games) if trials else 0):
+            if self.progress >= 1:
+                return
             self._generation(seats, trials, on_progress)
             yield
+
+    @property
+    def progress(self) -> float:
+        games, instructions = self._budget
+        return max(
+            self.games / max(1, games), self.meter.spent / instructions if self.meter and instructions else 0
+        )
 
     def _others(self, present: dict[str, Bot]) -> Mapping[str, Player]:
         dice, opponents = self._dice, self._lesson.opponents
@@ -171,7 +187,10 @@ class Training:
     def _generation(self, seats: list[str], trials: int, on_progress: Progress) -> None:
         """Each trial and its mirror play the same games, against the same others."""
         arena, games, bouts = self._arena, self._games_a_bout, list[Bout]()
-        settings = {seat: self._settings(seat) for seat in seats}
+        settings = {
+            seat: self._settings(seat) * (not (self._shared or self._evolutions[seat]).is_exploring)
+            for seat in seats
+        }
         present = {seat: self._evolutions[seat].bot(arena, settings[seat]) for seat in seats}
         self._earlier += [present] * (self._lesson.opponents is None)
         tried = {seat: (self._shared or self._evolutions[seat]).trials(self._dice, trials) for seat in seats}
@@ -190,7 +209,9 @@ class Training:
         ledger = self._play(bouts, on_progress)
         for number, seat in enumerate(seats):
             rewards = self._rewards(ledger, seat).reshape(len(seats), trials, 2, games)[number].sum(axis=2)
-            (self._shared or self._evolutions[seat]).learn(tried[seat], rewards[:, 0], rewards[:, 1])
+            (self._shared or self._evolutions[seat]).learn(
+                tried[seat], rewards[:, 0], rewards[:, 1], self.progress
+            )
             if self._shared:
                 self._evolutions[seat].weigh(tried[seat], rewards[:, 0], rewards[:, 1])
 
