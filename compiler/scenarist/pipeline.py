@@ -291,8 +291,9 @@ def learning_build(
     target: str | Path,
     setup: Setup,
     propose: Callable[[Program, Sequence["Opening"]], tuple[str, Callable[["Planning"], T]]],
+    size: int,
 ) -> tuple[Game, T]:
-    """`propose` gives a bot's text, and a reader of what the checker makes of it."""
+    """`propose` gives the text of a bot of this size, and a reader of what the checker makes of it."""
     path = _source(target, "rules to learn from")
 
     def build(files: Files) -> tuple[Game, T]:
@@ -302,10 +303,11 @@ def learning_build(
         symbols, program = _checked(path, files, setup)
         text, read = propose(program, symbols.openings)
         proposed = parse_file(SourceFile(str(path.with_name("all that might be weighed")), text))
+        proposed.diagnostics.clear()
         program = with_plans(symbols, program, {"": proposed, **_bots(files, setup)}, surveys=True)
         assert program.planning
         game = lowered(path, symbols.linked, program, explained=False)
         notes = tuple(note for note in game.notes if note.place.file != proposed.file.path)
         return replace(game, notes=notes), read(program.planning)
 
-    return _unless_changed(("learning", path, setup), build)
+    return _unless_changed(("learning", path, setup, size), build)

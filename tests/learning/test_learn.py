@@ -12,8 +12,10 @@ from scenarist.balance.learning.plans import Plan
 from scenarist.balance.learning.training import Lesson, School
 from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
+from scenarist.front import sources
 
-# The written strategy buys by price. Amber is the bargain, and the hoard is nothing that a seat can see.
+GAMES = [name for name, path in sources.bundled().items() if sources.first_line(path)[0] == "game"]
+# The written strategy buys by price. Amber is the bargain, and no seat can see what is lucky.
 FAIR = """
 table Ware(price: 1..9, worth: 0..20):
   | name  | price | worth |
@@ -152,3 +154,45 @@ def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):
     with Arena(game_file(tmp_path, "")) as arena:
         course = learned(School(arena), games=100)
     assert course.text([]) == 'bot "Scratch: red"\n\nplan for red\n'
+
+
+AWKWARD = """
+table Door: when, if, times
+window hall
+action open(new: Door, one in Door where one != new) during hall:
+  if one == Door.times: red wins "found"
+procedure play:
+  red chooses member in Door
+  offer hall to red
+  if member == Door.if: draw "nearly"
+  blue wins "lost"
+"""
+
+
+def test_names_that_are_words_of_the_language_do_no_harm(tmp_path):
+    with Arena(game_file(tmp_path, AWKWARD)) as arena:
+        (found,) = learned(School(arena), games=1500).appraisals
+    assert found.after["red"].value == 1
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["castle-quest", "examples/deck-builder"])
+def test_from_nothing_it_matches_the_written_strategy(tmp_path, name):
+    bot, (first, second, *_) = str(tmp_path / "bot.scn"), pipeline.load(name).seats
+    done = command("learn", name, "--from-nothing", "-o", bot, "--games", 30_000, "--seed", 1)
+    assert done.returncode == 0
+    for other, least in (("random", 0.95), ("strategy", 0.45)):
+        shares = [share(name, [other, f"{seat}={bot}"], seat, 500) for seat in (first, second)]
+        assert sum(shares) / 2 >= least
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", GAMES)
+def test_every_game_can_be_learned_and_its_bot_seated(tmp_path, name):
+    with Arena(name) as arena:
+        course = Course(School(arena), Lesson(tuple(arena.game.seats), 200, 1, None))
+        course.run()
+    (tmp_path / "bot.scn").write_text(course.text([]), encoding="utf-8")
+    game = pipeline.load(name, pipeline.seating(pipeline.AS_WRITTEN, bots := [str(tmp_path / "bot.scn")]))
+    assert (course.faults, game.notes) == ([], ())
+    assert simulate(game, 3, 1, max_decisions=1000, bots=bots_for(game, bots)).faults == 0

@@ -12,7 +12,7 @@ import numpy as np
 from scenarist import pipeline
 from scenarist.balance.batches import FAULTED, Job, Workers
 from scenarist.balance.learning.bouts import Bout, Contest, Outcome
-from scenarist.balance.learning.candidates import candidates, plan_text
+from scenarist.balance.learning.candidates import candidates, is_symmetric, plan_text
 from scenarist.balance.learning.plans import Catalogue, Integers, Plan
 from scenarist.balance.simulation import course_of, workers_for
 from scenarist.bots.seats import Bot, default_bot
@@ -23,12 +23,14 @@ from scenarist.matches.match import require_playable
 from scenarist.runtime.compiled.counters import TallyLayout
 from scenarist.runtime.compiled.game import Game, game_seed
 from scenarist.runtime.result import Result
-from scenarist.support.diagnostics import Diagnostic
+from scenarist.support.diagnostics import Diagnostic, ScenarioError
 
 Player = Bot | Plan
 Progress = Callable[[int], None] | None
 # Each worker gets this many shares of a round, so that a slow one holds up little.
 _SHARES = 6
+# A game that is near the limits on code and memory gets fewer.
+_MOST_FEATURES = (2000, 500, 0)
 
 
 class Played(NamedTuple):
@@ -42,13 +44,21 @@ class Played(NamedTuple):
     tally: bytes
 
 
-def _proposed(program: Program, openings: Sequence[Opening]) -> tuple[str, Callable[[Planning], Catalogue]]:
-    found = candidates(program, openings)
-    return plan_text(found), partial(Catalogue, found)
+def _proposed(
+    most: int, program: Program, openings: Sequence[Opening]
+) -> tuple[str, Callable[[Planning], Catalogue]]:
+    found = candidates(program, openings, most)
+    return plan_text(found), partial(Catalogue, found, is_symmetric(program))
 
 
 def build(target: str | Path, setup: Setup) -> tuple[Game, Catalogue]:
-    game, catalogue = pipeline.learning_build(target, setup, _proposed)
+    for most in _MOST_FEATURES:
+        try:
+            game, catalogue = pipeline.learning_build(target, setup, partial(_proposed, most), most)
+            break
+        except ScenarioError as problem:
+            if most == _MOST_FEATURES[-1] or any(one.code != "limit" for one in problem.diagnostics):
+                raise
     require_playable(game)
     return game, catalogue
 

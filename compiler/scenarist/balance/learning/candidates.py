@@ -19,7 +19,6 @@ Kind = Literal["action", "choice", "value"]
 # The most features of an option, of the position, and of what an action would change.
 _OF_AN_ACTION, _OF_A_CHOICE, _OF_A_SET, _OF_A_FIGURE = (100, 20, 16), (50, 12), 40, 8
 # Each takes time to compile. Choices are many and each is seldom met, so they are thinned first.
-_MOST_IN_ALL = 2000
 _THINNED_TO: dict[Kind, int] = {"choice": 12, "action": 30, "value": 8}
 # An action with more parts than this, with all that it calls, is not supposed.
 _LARGEST_SUPPOSED = 1200
@@ -45,23 +44,45 @@ class Candidate:
         return ("adjust",) if self.kind == "value" else ON_OPTIONS
 
 
-def candidates(written: Program, openings: Sequence[Opening]) -> list[Candidate]:
+def candidates(written: Program, openings: Sequence[Opening], most: int) -> list[Candidate]:
     game = _Game(fold(written))
-    found = [*game.actions(), *game.choices(openings), *game.values()]
+    # A value may have the name of an action or a choice, which then comes first.
+    found = [*game.actions(), *game.choices(openings)]
+    headings = {one.heading for one in found}
+    found += (one for one in game.values() if one.heading not in headings)
     for kind, least in (*_THINNED_TO.items(), *dict.fromkeys(_THINNED_TO, 2).items()):
         sizes = Counter(one.kind for one in found for _ in one.features)
-        share = max(0, 1 - (sizes.total() - _MOST_IN_ALL) / max(1, sizes[kind]))
+        share = max(0, 1 - (sizes.total() - most) / max(1, sizes[kind]))
         found = [_thinned(one, share, least) if one.kind == kind else one for one in found]
     return found
 
 
 def plan_text(found: Iterable[Candidate]) -> str:
-    lines = []
+    """Each has a plan of its own, so that a name which reads as a word of the language spoils no other."""
+    lines = ['bot "All that might be weighed"', "plan"]
     for one in found:
+        lines.append("plan:")
         terms = [f"    0 {feature.term(feature.rows[0] if feature.rows else '')}" for feature in one.features]
         for verb in one.verbs:
             lines += [f"  {verb} {one.heading}:", "    0", *(terms if verb == one.verbs[0] else ())]
-    return "\n".join(['bot "All that might be weighed"', "plan" + ":" * bool(lines), *lines, ""])
+    return "\n".join([*lines, ""])
+
+
+def is_symmetric(program: Program) -> bool:
+    """Whether the sides start alike, and no rule names one."""
+    sides, roots = program.tables["Side"], filter(None, [program.play])
+    named = (
+        part for part in Analysis(program, roots).parts(program) if isinstance(part, m.Const) and part.value
+    )
+    own = (
+        one
+        for one in program.fields
+        if one.axes == (sides,) and one is not program.player and one.type != TEXT
+    )
+    starts = ({one.cells.get((row,)) for row in range(1, sides.size + 1)} for one in own)
+    return all(len(start) == 1 for start in starts) and all(
+        Thing("", one.type).table is not sides for one in named
+    )
 
 
 def _thinned(one: Candidate, share: float, least: int) -> Candidate:

@@ -51,7 +51,7 @@ class Course:
                 self._take_from(training)
             for found in self.appraisals:
                 others, own = (
-                    dict(found.plans) if lesson.opponents is None else {},
+                    training.plans() if lesson.opponents is None else {},
                     left / len(self.appraisals),
                 )
                 useful = appraiser.sift(found, others, int(own * _SIFTING))

@@ -111,7 +111,8 @@ class Place(NamedTuple):
 class Catalogue:
     """What a build for learning can weigh, and where the weights go."""
 
-    def __init__(self, proposed: Sequence[Candidate], planning: Planning) -> None:
+    def __init__(self, proposed: Sequence[Candidate], is_symmetric: bool, planning: Planning) -> None:
+        self.is_symmetric = is_symmetric
         self.size, self.has_strategy = planning.slots, planning.has_written_strategy
         self.candidates = {one.heading: one for one in proposed}
         self.places: dict[str, list[Place]] = defaultdict(list)

@@ -44,7 +44,7 @@ class Lesson:
     seats: tuple[str, ...]
     games: int
     seed: int
-    # None has the seats play each other, and share what they learn.
+    # None has the seats play each other.
     opponents: Opponents | None = (({}, 1.0),)
     # What each seat adds to. Otherwise it starts from the written strategy, or if not `beside` it, afresh.
     starts: Mapping[str, Plan] = field(default_factory=dict)
@@ -98,9 +98,12 @@ class Training:
     def __init__(self, school: School, lesson: Lesson) -> None:
         self._school, self._arena, self._lesson = school, school.arena, lesson
         self._dice, self._aim, self.games = Random(lesson.seed), lesson.aim or school.aim, 0
+        catalogue = self._arena.catalogue
+        # Any side gains from the same first steps. A written strategy has taken those.
+        are_alike = catalogue.is_symmetric or not (lesson.beside and catalogue.has_strategy)
+        self._shares = lesson.opponents is None and len(lesson.seats) > 1 and are_alike
         self._evolutions = {seat: self._evolution(seat) for seat in lesson.seats}
-        is_shared = lesson.opponents is None and len(lesson.seats) > 1
-        self._shared = self._evolution(lesson.seats[0]) if is_shared else None
+        self._shared = self._evolution(lesson.seats[0]) if self._shares else None
         self._margins = {seat: Margins() for seat in lesson.seats}
         self._earlier: list[dict[str, Bot]] = []
         self._stake, self._games_a_bout = 0, 1
@@ -114,7 +117,7 @@ class Training:
         start = lesson.starts.get(seat, Plan(lesson.beside and catalogue.has_strategy))
         beside, surveyed = (
             start.beside and catalogue.has_strategy,
-            (seat,) if lesson.opponents else lesson.seats,
+            lesson.seats if self._shares else (seat,),
         )
         knobs = Knobs(catalogue, self._school.panels(surveyed, beside), start)
         return Evolution(knobs, evolution.BESIDE if beside else evolution.ALONE)
