@@ -9,6 +9,8 @@ const DRAG = 6;
 // A small board is not blown up beyond this many pixels for each of its units.
 const LARGEST_FIT = 1.7;
 const CLOSEST = 3;
+// A board that fits only below the first of these scales is shown in part, at up to the second.
+const [LEAST_FIT, PART] = [0.28, 0.5];
 
 let shown = "";
 let whole = null;
@@ -17,6 +19,8 @@ let letteredAt = 0;
 const looks = new WeakMap();
 // The centre and the scale; null while the whole board is fitted in.
 let camera = null;
+// Once the player has zoomed or panned, the camera is theirs.
+let isSteered = false;
 
 function fitted() {
   const scale = Math.min(frame.clientWidth / whole.width, frame.clientHeight / whole.height, LARGEST_FIT);
@@ -33,10 +37,33 @@ function aim() {
   letteredAt = scale;
 }
 
+// Where the whole board would be too small to read, shows the part that matters now.
+export function attend() {
+  if (!whole || !frame.clientHeight) return;
+  if (!isSteered) camera = fitted().scale < LEAST_FIT ? onWhatMatters() : null;
+  aim();
+}
+
+function onWhatMatters() {
+  const toBoard = frame.firstChild.getScreenCTM().inverse();
+  const corners = [...frame.querySelectorAll(".offered, .picked, .lit")].flatMap((element) => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return [new DOMPoint(left, top), new DOMPoint(right, bottom)].map((point) => point.matrixTransform(toBoard));
+  });
+  if (!corners.length) return camera ?? { ...fitted(), scale: LEAST_FIT };
+  const span = (axis) => [Math.min, Math.max].map((end) => end(...corners.map((point) => point[axis])));
+  const [[left, right], [top, bottom]] = [span("x"), span("y")];
+  const scale = within(0.9 * Math.min(frame.clientWidth / (right - left), frame.clientHeight / (bottom - top)), LEAST_FIT, PART);
+  const centred = (wanted, start, length, room) => start + length / 2 + within(wanted - start - length / 2, -Math.max(0, length - room) / 2, Math.max(0, length - room) / 2);
+  const x = centred((left + right) / 2, whole.x, whole.width, frame.clientWidth / scale);
+  return { x, y: centred((top + bottom) / 2, whole.y, whole.height, frame.clientHeight / scale), scale };
+}
+
 const within = (figure, low, high) => Math.max(low, Math.min(high, figure));
 
 function pan(across, down) {
   if (!camera) return;
+  isSteered = true;
   camera.x = within(camera.x - across / camera.scale, whole.x, whole.x + whole.width);
   camera.y = within(camera.y - down / camera.scale, whole.y, whole.y + whole.height);
   aim();
@@ -45,6 +72,7 @@ function pan(across, down) {
 // Keeps the point under (left, top) of the window where it is; by default, the middle.
 function zoom(factor, left, top) {
   if (!whole) return;
+  isSteered = true;
   const box = frame.getBoundingClientRect();
   const across = left === undefined ? 0 : left - box.left - box.width / 2;
   const down = top === undefined ? 0 : top - box.top - box.height / 2;
@@ -153,4 +181,4 @@ frame.addEventListener("keydown", (event) => {
 byId("zoom-in").onclick = KEYS["+"];
 byId("zoom-out").onclick = KEYS["-"];
 byId("zoom-fit").onclick = KEYS[0];
-new ResizeObserver(aim).observe(frame);
+new ResizeObserver(attend).observe(frame);

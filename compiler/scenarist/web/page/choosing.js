@@ -1,5 +1,6 @@
 // Builds an answer a part at a time, from buttons and from clicks on pieces, places and cards.
 
+import { attend } from "./board.js";
 import { grouped, mark, thingsOf } from "./dom.js";
 import { showMenu } from "./listing.js";
 import { Menus, answers, leadOf, waysOf } from "./menus.js";
@@ -173,5 +174,7 @@ export class Chooser {
     mark("pointed", things(this.advice ?? []));
     this.shownAt = performance.now();
     showMenu(this);
+    attend();
+    document.querySelector("#spread .held.offered")?.scrollIntoView({ block: "nearest" });
   }
 }

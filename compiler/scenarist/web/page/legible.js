@@ -1,8 +1,8 @@
 // Keeps the words of a picture readable at any scale. Those that are too small grow, if there is room, or else are left out.
 
 const SMALLEST = 10.05;
-// How many times the faint names of squares may grow, and how far words may be narrowed to fit a piece.
-const MOST_GROWTH = 2.5;
+// How many times words may grow, the faint names of squares apart, and how far words may be narrowed to fit a piece.
+const MOST_GROWTH = { faint: 2.5, other: 3.6 };
 const NARROWEST = 0.78;
 
 const overlap = (one, other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
@@ -31,22 +31,28 @@ function fit(labels) {
   const taken = [];
   for (const { words, size, body, box, room, isFaint, lean } of labels.toSorted((one, other) => one.isFaint - other.isFaint || other.size - one.size)) {
     const down = Math.max(1, SMALLEST / size);
-    // How many a stack has is never left out.
-    if (words.closest(".copies")) {
-      Object.assign(words.style, { scale: down, transformOrigin: "10% 10%" });
+    // The map's key grows along its foot.
+    if (words.matches(".key")) {
+      words.classList.toggle("illegible", down > 1 && box.left + box.width * down > words.ownerSVGElement.getBoundingClientRect().right);
+      Object.assign(words.style, { scale: down, transformOrigin: "0% 60%" });
       continue;
     }
-    const across = body && down > 1 ? Math.min(down, (room * (words.querySelector("rect") ? 1.3 : 0.94)) / box.width) : down;
+    // How many a stack has matters more than its face.
+    if (words.closest(".copies") && down <= MOST_GROWTH.other) {
+      Object.assign(words.style, { scale: down, transformOrigin: "0% 80%" });
+      continue;
+    }
+    const across = body && down > 1 ? Math.min(down, (room * (words.querySelector("rect") ? 1.3 : 0.92)) / box.width) : down;
     const area = { ...grown(box, across, down, lean), body };
     const isClear = () => !taken.some((other) => other.body === body && overlap(area, other));
-    const fits = down === 1 || (across >= down * NARROWEST && !(isFaint && down > MOST_GROWTH) && isClear());
+    const fits = down === 1 || (across >= down * NARROWEST && down <= MOST_GROWTH[isFaint ? "faint" : "other"] && isClear());
     if (!fits) words.classList.add("illegible");
     else taken.push(area);
     if (fits && down > 1) Object.assign(words.style, { scale: `${across} ${down}`, transformOrigin: `50% ${50 - 50 * lean}%` });
   }
 }
 
-const labelsOf = (svg) => [...svg.querySelectorAll(".tag, text")].filter((words) => !words.parentNode.closest(".tag"));
+const labelsOf = (svg) => [...svg.querySelectorAll(".key, .tag, text")].filter((words) => !words.parentNode.closest(".key, .tag"));
 
 // All are measured before any is changed, so that the page is laid out once.
 export function makeLegible(...pictures) {

@@ -33,12 +33,16 @@ function labelled(option, label = option.saying ?? option.label, copies = 1) {
   return pointing(made, [option, ...(option.starts ?? [])].flatMap((one) => one.things), option.things);
 }
 
-function wayButton(chooser, [way, ...twins], isBrief) {
+function wayButton(chooser, [way, ...twins], isBrief, rivals = []) {
   const [option, more] = [way.at(-1), chooser.menu.along.length];
   const isWhole = Boolean(option.leads_to);
   const isRepeat = way.length === chooser.menu.picked.length;
   let label = isRepeat ? way.map((step) => step.label).join(" ") : option.label;
   if (isWhole && !(isBrief && (more || !option.saying))) label = option.leads_to + (more ? `, and the same for ${more} more` : "");
+  // Two answers may read the same, and differ in a part that their words leave out.
+  const rival = isWhole && rivals.find((other) => other !== way && other.at(-1).leads_to === option.leads_to);
+  const apart = rival && way.find((step, place) => step.label !== rival[place]?.label);
+  if (apart && !label.includes(apart.label)) label += ` (${apart.label})`;
   // The picture is of the last part that has one.
   const { picture } = way.findLast((step) => step.picture) ?? {};
   const made = labelled({ ...option, picture }, label, twins.length + 1);
@@ -73,7 +77,7 @@ function sectionButtons(chooser, { ways, title }, isTitled) {
   const forAll = stacked(ways.filter((way) => way.at(-1).saying));
   const buttons = lines.flatMap((twins) => [
     ...forAll.filter(([first]) => first === twins[0]).map((group) => orderForAll(chooser, group)),
-    wayButton(chooser, twins, isBrief),
+    wayButton(chooser, twins, isBrief, lines.map(([first]) => first)),
   ]);
   const isShort = lines.length > MOST_IN_FULL && buttons.every((button) => button.textContent.length < 19);
   for (const button of buttons) button.classList.toggle("short", isShort);

@@ -1,14 +1,16 @@
 // Everything but the board, the options and the log: sides, piles, the spotlight and errors.
 
-import { byId, grouped, make, picture, swatch } from "./dom.js";
+import { byId, grouped, make, mark, picture, swatch } from "./dom.js";
 import { makeLegible } from "./legible.js";
 
 // In a longer pile, or one that lies face down, cards that look alike are stacked.
 const LONGEST_ROW = 6;
 
+const copiesIn = (cards) => cards.reduce((sum, one) => sum + one.copies, 0);
+
 function card(alike) {
   const [{ name, picture: markup }] = alike;
-  const [copies, ids] = [alike.reduce((sum, one) => sum + one.copies, 0), alike.map(({ id }) => id).filter(Boolean)];
+  const [copies, ids] = [copiesIn(alike), alike.map(({ id }) => id).filter(Boolean)];
   const made = make("span", { className: "held", title: name }, picture(markup), copies > 1 && make("b", {}, copies), make("small", {}, name.split("\n")[0]));
   made.classList.toggle("stack", copies > 1);
   if (ids.length) made.dataset.things = ids.join("|");
@@ -43,8 +45,10 @@ function panel(shown, state, piles = shown.piles) {
   return made;
 }
 
+const copiesStacked = (one) => pile({ ...one, cards: grouped(one.cards, ({ id }) => id).map((alike) => ({ ...alike[0], copies: copiesIn(alike) })) });
+
 const spotlight = ({ spotlight: words, figures, piles }) =>
-  make("section", {}, make("div", { className: "summary" }, make("h2", {}, words), make("dl", {}, figures.map(figure))), make("div", { className: "piles" }, piles.map(pile)));
+  make("section", {}, make("div", { className: "summary" }, make("h2", {}, words), make("dl", {}, figures.map(figure))), make("div", { className: "piles" }, piles.map(copiesStacked)));
 
 // On a phone the panels lie below the first screen, so this line keeps the scores in sight.
 function scores(table, sides) {
@@ -58,11 +62,11 @@ function scores(table, sides) {
 
 const hasContent = (shown) => shown.figures.length + shown.piles.length + shown.notes.length > 0;
 
-// A card whose own words are too small gets its name beneath it.
+// A card whose own words are too small gets its name beneath it, as does a piece in the spotlight that has none.
 function fitCards() {
   const cards = [...document.querySelectorAll("main .held")];
   makeLegible(...cards.map((held) => held.firstChild));
-  for (const held of cards) held.classList.toggle("captioned", Boolean(held.querySelector(".illegible")));
+  for (const held of cards) held.classList.toggle("captioned", held.matches(":has(.illegible), #spotlight :not(:has(text:not(.tag text)))"));
 }
 
 // A hand is a pile that some side has been seen to hold face down.
@@ -81,7 +85,7 @@ export function showPanels(state) {
   const docked = state.board ? (own?.piles ?? []) : [hand].filter(Boolean);
   const drawn = (shown) => panel(shown, state, shown.piles.filter((one) => !docked.includes(one)));
   const beside = [...shared.filter((shown) => !isMemory(shown)), ...sides, ...shared.filter(isMemory)];
-  const across = [...sides.filter((side) => side !== own), ...shared, ...(own ? [own] : [])];
+  const across = [...sides.filter((side) => side !== own), ...shared.filter((shown) => !isMemory(shown)), ...(own ? [own] : []), ...shared.filter(isMemory)];
   const isBare = !state.board && state.text && !across.some(hasContent);
   byId("spotlight").replaceChildren(...lit.map(spotlight));
   byId("scores").replaceChildren(...scores(state.table, sides));
@@ -89,6 +93,7 @@ export function showPanels(state) {
   byId("dock").replaceChildren(...docked.map(pile));
   byId("spread").replaceChildren(...(state.board ? [] : across.map(drawn)), ...(isBare ? [make("pre", {}, state.text)] : []));
   byId("felt").style.backgroundColor = state.table.colour;
+  mark("lit", lit.map(({ id }) => id));
   fitCards();
 }
 
