@@ -39,7 +39,7 @@ function fit(labels) {
     }
     // How many a stack has matters more than its face.
     if (words.closest(".copies") && down <= MOST_GROWTH.other) {
-      Object.assign(words.style, { scale: down, transformOrigin: "0% 80%" });
+      Object.assign(words.style, { scale: down, transformOrigin: "60% 50%" });
       continue;
     }
     const across = body && down > 1 ? Math.min(down, (room * (words.querySelector("rect") ? 1.3 : 0.92)) / box.width) : down;
