@@ -8,6 +8,7 @@ from scenarist import pipeline
 from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
 from scenarist.matches.match import Match
+from scenarist.runtime.totals import uses
 
 AMONG_SECRETS = {
     "wizard-run": """
@@ -51,3 +52,17 @@ def test_a_game_outlasts_its_second_round(name, turn_line, least_turns):
         match.play_out(1500)
         turns.append(sum(line.startswith(turn_line) for line in match.log(None)))
     assert sum(length < least_turns for length in turns) <= 1, turns
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "games"),
+    [
+        ("crystal-of-power", "sail", 3),
+        pytest.param("wizard-kings/total-war", "found", 80, marks=pytest.mark.full),
+    ],
+)
+def test_the_bots_find_a_use_for(name, action, games):
+    game = pipeline.load(name, knows=False)
+    summary = simulate(game, games, 1)
+    assert not summary.faults + summary.unfinished, told(*summary.diagnostics)
+    assert sum(use.times for use in uses(game, summary.totals, games) if use.name == action) >= 3
