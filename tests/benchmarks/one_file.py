@@ -23,7 +23,9 @@ CLICK = """async (body, share) => {
   const options = body.querySelectorAll("#prompt .option:enabled"), before = performance.now();
   if (!options.length) return null;
   options[Math.floor(share * options.length)].click();
-  do await new Promise((resolve) => setTimeout(resolve, 2)); while (body.ariaBusy === "true");
+  while (body.ariaBusy === "true") {
+    await new Promise((resolve) => new MutationObserver(resolve).observe(body, { attributes: true }));
+  }
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   return performance.now() - before;
 }"""

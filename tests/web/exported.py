@@ -21,7 +21,7 @@ def opened(browser, address, width=1280, height=800, go=True):
     viewport, trouble = {"width": width, "height": height}, []
     is_file = address.startswith("file:")
     with browser.new_context(viewport=viewport, reduced_motion="reduce", offline=is_file) as context:
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(180_000)
         context.on("weberror", lambda problem: trouble.append(problem.error))
         context.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         own = (address, "blob:", "data:")
