@@ -43,11 +43,12 @@ class Sizes:
     @classmethod
     def of(cls, budget: int, teams: int, decisions: float, has_options: bool) -> Sizes:
         enough = _clamped(25 * decisions, 500, 6000)
-        # Where learning takes little of the budget, more goes to measuring.
-        measuring = budget * (2 if budget >= 40 * enough else 1)
+        # Where a reply takes little of the budget, more goes to measuring, and there are more rounds.
+        is_ample = budget >= 40 * enough
+        measuring, (part, replies) = budget * (1 + is_ample), (0.75, 28) if is_ample else (0.65, 16)
         final = _part(measuring, 60, 200, 20_000)
-        rounds = min(int(budget * (0.65 if has_options else 1)), budget - 5 * final)
-        reply = _clamped(max(rounds / 16, min(enough, rounds / 3 / teams)), 1, 10_000)
+        rounds = min(int(budget * (part if has_options else 1)), budget - 5 * final)
+        reply = _clamped(max(rounds / replies, min(enough, rounds / 3 / teams)), 1, 10_000)
         return cls(
             _part(measuring, 400, 30, 2000), _part(measuring, 200, 100, 5000), final, reply, enough, rounds
         )

@@ -31,7 +31,8 @@ def verdict(study: Study, standing: Standing | None) -> VerdictData:
     judge = _Judge(study, standing)
     kind, sentence = judge.sentence()
     if kind != "none" and judge.is_a_mix:
-        sentence += " No one plan is safe, so the best play is a mix."
+        said = sentence.removesuffix(f" {judge.advice}")
+        sentence = f"{said} No one plan is safe, so the best play is a mix.{sentence[len(said) :]}"
     return VerdictData(kind=kind, sentence=sentence, cautions=[] if kind == "none" else judge.cautions(kind))
 
 
@@ -52,7 +53,7 @@ class _Judge:
     def is_a_mix(self) -> bool:
         """Only where plans clearly beat each other in a ring. Noise alone may mix two that are alike."""
         rounds, search = self._study.rounds, self._study.search
-        if not rounds or (search and search.ladder) or self._standing.status != "settled":
+        if not rounds or (search and search.ladder) or self._standing.status == "untested":
             return False
         return len(self._teams) == 2 and all(map(rounds.table.must_mix, self._teams))
 
@@ -70,7 +71,7 @@ class _Judge:
         return f"a {'mean score' if self._scale else 'share'} of {figures}"
 
     @property
-    def _advice(self) -> str:
+    def advice(self) -> str:
         if self._study.interrupted:
             return "It was stopped early."
         if self._study.search and self._study.search.ladder:
@@ -85,7 +86,7 @@ class _Judge:
             return "none", f"There is no verdict: {self._outcomes[worst]:,} of {games:,} games {how}."
         if status == "untested" or games < _FEWEST_GAMES:
             return "too few games", (
-                f"The study cannot tell: there were too few games for every side to learn. {self._advice}"
+                f"The study cannot tell: there were too few games for every side to learn. {self.advice}"
             )
         if len(self._teams) == 1:
             return self._against_the_game()
@@ -95,7 +96,7 @@ class _Judge:
                 return "even", f"{_BEST}, the game is a draw: {drawn}."
             return (
                 "unsettled",
-                f"So far {drawn}, but the study cannot tell: it had not settled. {self._advice}",
+                f"So far {drawn}, but the study cannot tell: it had not settled. {self.advice}",
             )
         if self._fair * len(self._teams) < _NOTABLE and not self._scale:
             return (
@@ -125,11 +126,11 @@ class _Judge:
         if self._standing.status == "settled":
             return (
                 "too few games",
-                f"{cannot}: the figures are too rough. The best is {best}{equal}. {self._advice}",
+                f"{cannot}: the figures are too rough. The best is {best}{equal}. {self.advice}",
             )
         return (
             "unsettled",
-            f"{cannot}: the play had not settled. So far the best is {best}{equal}. {self._advice}",
+            f"{cannot}: the play had not settled. So far the best is {best}{equal}. {self.advice}",
         )
 
     def _against_the_game(self) -> tuple[Kind, str]:
@@ -143,7 +144,7 @@ class _Judge:
         if share.low > 0.5 or (share.high < 0.5 and settled):
             return "uneven", f"{_BEST}, the game is {'easy' if share.low > 0.5 else 'hard'}: {wins}."
         why = "the figures are rough" if settled else "the play was still improving"
-        sentence = f"The study cannot tell how hard the game is: {why}. So far {wins}. {self._advice}"
+        sentence = f"The study cannot tell how hard the game is: {why}. So far {wins}. {self.advice}"
         return "too few games" if settled else "unsettled", sentence
 
     def cautions(self, kind: Kind) -> list[str]:
