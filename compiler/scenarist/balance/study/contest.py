@@ -17,6 +17,7 @@ from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic
 
 Team = tuple[str, ...]
+_FEWEST_GAMES = 100
 
 
 class Spent(Exception):
@@ -191,4 +192,4 @@ class Contest:
 
     def has_room(self, games: Games, team: int) -> bool:
         """Whether a better plan could gain this team anything to speak of."""
-        return self.stakes.scale is not None or games.share(team).low < 0.98
+        return self.stakes.scale is not None or games.share(team).value < 0.99 or len(games) < _FEWEST_GAMES
