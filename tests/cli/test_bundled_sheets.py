@@ -45,6 +45,7 @@ MUST_SAY = {
     "wizard-kings/siege-of-neya": ["★ Siege lines: d5, c8 and e8.", "At most 2 blocks in each of d5"],
     "wizard-kings/raid": ["Arrives on turn 1 or turn 3"],
     "wizard-kings/revolt": ["Deploys in the Rebel home", "must buy at least 1 of these: Castle"],
+    "wizard-kings/wizard-run": ["the hexes b47, d47 and f47"],
     "wraith-king": ["◆ Sector of pile B: Volmer Keep, Rhum and An'Dar."],
 }
 
@@ -138,6 +139,7 @@ def require_deployment(match, gathered):
             assert force.enters or all(", in " in row[0] for row in section.parts[0].rows[1:-1])
             continue
         named = set(re.split(", | and ", where[1]))
+        assert named != {"nothing"}
         assert named == force.zone or not named <= force.board
         for words, figures in (("at least|exactly|, and", force.least), ("at most|exactly", force.most)):
             assert all(re.search(rf"(?i)({words}) {figure}\b", told) for figure in figures), (
@@ -182,7 +184,7 @@ def test_a_new_scenario_has_its_keys_quoted_and_its_prices_told(tmp_path):
     told = {one.heading: one.parts for one in sections}
     assert [part.text for part in told["Orcs"]][1:] == [
         "It may buy only these: Goblin and Orc.",
-        "Deploys in the den.",
+        "Deploys in the hex of the den.",
         "The fewest blocks in each are 2. ",
     ]
     assert ["Goblin", "Orcs", "2"] in [row[:3] for row in told["Blocks"][0].rows]
