@@ -11,7 +11,7 @@ from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.hopes import Hope, Race
 from scenarist.balance.learning.knobs import Flags, Floats, Knobs
 from scenarist.balance.learning.plans import Integers, Plan
-from scenarist.balance.learning.trials import Drawer, Reach, Trials
+from scenarist.balance.learning.trials import LENGTH, Drawer, Reach, Trials
 from scenarist.bots.seats import Bot
 
 
@@ -27,16 +27,19 @@ class Manner:
     threshold: float
     # The share of trials that repeat one which has done well.
     again: float
-    # After these shares of the budget, the best of the race is taken. Nothing is turned before the first,
+    # After these shares of the budget, the best of the race is taken. The first is late,
     # since a small gain that is taken early can shut out a large one.
     stops: tuple[float, ...]
 
 
 # Most changes to a written strategy do harm, so few are tried at once, and none is kept lightly.
-BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 1.3, 2.3, 0.4, again=0.35, stops=(0.3, 0.45, 0.58, 0.7, 0.82, 0.94))
+BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 2.6, 2.3, 0.4, again=0.3, stops=(0.3, 0.5, 0.7, 0.87))
 ALONE = Manner(Reach(None, 6, 0), 0.7, 1.0, 1.0, 0.0, again=0.1, stops=(0, 0.2, 0.4, 0.6, 0.8))
 # A list that starts out of reach is left off until its settings might bring it this near.
 _WITHIN_REACH = 0.75
+_LENIENCE = 0.7
+# Trials are bold until a winner is taken, but for no more than this share of the budget.
+_EXPLORING = 0.5
 
 
 class Evidence:
@@ -65,10 +68,14 @@ class Evolution:
         self._evidence, self._stirring = Evidence(len(knobs.all)), Evidence(len(knobs.panels))
         # What the winners of the race have added.
         self._race, self._leaps = Race(), np.zeros(len(knobs.all))
-        self._stops, self.is_exploring = [*manner.stops], manner.stops[0] > 0
+        self._stops, self._is_exploring = [*manner.stops], manner.stops[0] > 0
         # A small turn may change all of a set or a yes/no, so only the race is trusted with those.
         self._is_smooth = np.array([not panel.is_brittle for panel in knobs.panels], np.bool_)[knobs.panel_of]
-        used = knobs.start.scales
+        # A slight preference that is only chaff does little harm, so less proof is asked of it.
+        self._doubts = np.array([manner.doubt - _LENIENCE * one.is_gentle for one in knobs.panels])[
+            knobs.panel_of
+        ]
+        used, self._step = knobs.start.scales, manner.stride / LENGTH
         self._is_asleep = np.array([one.rest < 0 and one.scale not in used for one in knobs.panels], np.bool_)
 
     def _by_list(self, figures: Floats) -> Floats:
@@ -76,7 +83,7 @@ class Evolution:
 
     def settings(self, extra_doubt: float = 0) -> Floats:
         manner, errors = self._manner, self._evidence.errors * self._is_smooth
-        beyond = np.sign(errors) * np.maximum(0, np.abs(errors) - manner.doubt - extra_doubt)
+        beyond = np.sign(errors) * np.maximum(0, np.abs(errors) - self._doubts - extra_doubt)
         kept = np.maximum(0, 1 - manner.threshold / np.maximum(np.sqrt(self._by_list(beyond * beyond)), 1e-9))
         settings: Floats = self._leaps + manner.rate * beyond * kept[self.knobs.panel_of]
         return settings
@@ -84,7 +91,7 @@ class Evolution:
     def settings_at_random(self, dice: Random) -> Floats:
         """About as many are turned as in a plan that has been learned."""
         turns = self.trials(dice, 1 if self._manner.reach.lists else 3).turns
-        settings: Floats = turns.sum(axis=0) * self._manner.stride / 3
+        settings: Floats = turns.sum(axis=0) * self._step / 3
         return settings
 
     def plan(self, settings: Floats) -> Plan:
@@ -93,7 +100,7 @@ class Evolution:
     def bot(
         self, arena: Arena, settings: Floats, turns: Integers | int = 0, stirred: Flags | bool = False
     ) -> Bot:
-        turned = settings + turns * self._manner.stride
+        turned = settings + turns * self._step
         return arena.weighing(self.knobs.weights(turned, self._is_on(settings) | stirred))
 
     def _is_on(self, settings: Floats) -> Flags:
@@ -104,11 +111,8 @@ class Evolution:
     def trials(self, dice: Random, many: int) -> Trials:
         # What a winner has brought may hold chaff, so it is tried often.
         interest = np.maximum(np.abs(self._evidence.errors), 2 * (self._leaps != 0))
-        odds, hopes = (
-            self._drawer.odds(interest, self._stirring.errors),
-            self._race.entrants(int(many * self._manner.again)),
-        )
-        return self._drawer.trials(dice, many, odds, hopes, has_leapt=bool(self._leaps.any()))
+        hopes = self._race.entrants(int(many * self._manner.again))
+        return self._drawer.trials(dice, many, interest, self._stirring.errors, hopes, self._is_exploring)
 
     def weigh(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
         """The rewards of each trial, and of what it was played against."""
@@ -130,15 +134,14 @@ class Evolution:
             for row, lists, reward in zip(turns, stirred, rewards[fresh].tolist(), strict=True)
             if 2 * reward > usual
         )
-        if self._stops and progress >= self._stops[0]:
-            if winner := self._race.winner():
-                self._take(winner)
-                self._stops = [stop for stop in self._stops if stop > progress]
-            self.is_exploring = False
+        self._is_exploring &= progress < _EXPLORING
+        if self._stops and progress >= self._stops[0] and (winner := self._race.winner()):
+            self._take(winner)
+            self._stops, self._is_exploring = [stop for stop in self._stops if stop > progress], False
 
     def _take(self, winner: Hope) -> None:
         """The evidence for its lists was gathered where the plan no longer is."""
         is_changed = winner.needed[self.knobs.panel_of]
-        tried = self.settings() * (not self.is_exploring) + winner.turns * self._manner.stride
+        tried = self.settings() + winner.turns * self._step
         self._leaps = np.where(is_changed, tried, self._leaps)
         self._evidence.forget(is_changed)

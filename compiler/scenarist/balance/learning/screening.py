@@ -57,10 +57,16 @@ class Panel:
     steers: bool
     # Whether it decides a value that is a set or a yes/no.
     is_brittle: bool
+    # Whether it only shifts a rank or a number, or has no line to overrule. A small turn then does little.
+    is_gentle: bool
 
 
 def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
-    screens = (_Screen(catalogue, *both, max(work // 4, _AFFORDED[beside])) for both in samples.items())
+    afforded = max(work // 4, _AFFORDED[beside])
+    advised = {scale.heading for scale in samples if scale.verb == "prefer" or not beside}
+    screens = (
+        _Screen(catalogue, scale, one, afforded, scale.heading in advised) for scale, one in samples.items()
+    )
     return [panel for screen in screens for panel in screen.panels(beside)]
 
 
@@ -73,9 +79,12 @@ def _spread(column: Integers) -> float:
 
 
 class _Screen:
-    def __init__(self, catalogue: Catalogue, scale: Scale, sample: Sample, afforded: int) -> None:
+    def __init__(
+        self, catalogue: Catalogue, scale: Scale, sample: Sample, afforded: int, is_advised: bool
+    ) -> None:
         self._scale, self._sample, self._afforded = scale, sample, afforded
         self._candidate = catalogue.candidates[scale.heading]
+        self._is_unadvised = self._candidate.kind == "choice" and not is_advised
         decisions = np.concatenate(sample.decisions)
         numbers = np.cumsum(np.concatenate([[0], decisions[1:] != decisions[:-1]]))
         self._crowd = len(numbers) / (int(numbers[-1]) + 1)
@@ -98,7 +107,7 @@ class _Screen:
         if verb == "prefer":
             yield from self._panel(self._scale, self._gap(), 0, among_options=True)
             yield from self._panel(self._scale._replace(verb="avoid"), p.POINTS, -1.0)
-        elif verb == "adjust" or not beside:
+        elif verb == "adjust" or not beside or self._is_unadvised:
             yield from self._panel(self._scale, p.POINTS, 0)
         elif self._crowd <= _MOST_OPTIONS_BESIDE:
             # The best of many is above 0 more often than any one is.
@@ -161,6 +170,8 @@ class _Screen:
         if knobs:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
             appeal = min(1, 0.1 + decisions) * _APPEAL[scale.verb]
+            is_brittle = self._candidate.gives in ("set", "answer")
+            is_gentle = not is_brittle and rest == 0 and (scale.verb != "take" or self._is_unadvised)
             yield Panel(
                 scale,
                 tuple(knobs),
@@ -169,7 +180,8 @@ class _Screen:
                 decisions,
                 appeal,
                 self._candidate.steers,
-                self._candidate.gives in ("set", "answer"),
+                is_brittle,
+                is_gentle,
             )
 
 

@@ -12,10 +12,12 @@ from scenarist.balance.learning.hopes import Hope
 from scenarist.balance.learning.knobs import Flags, Floats, Knobs
 from scenarist.balance.learning.plans import Integers
 
-# This share of the trials changes the values that steer the strategy, several at once, and little else.
-_STEERING, _OF_THOSE = 0.3, 0.55
-# Once there is something to lose, trials change less.
-_DARING_LATER = 0.6
+# Shares of the trials, while exploring and afterwards. Some change the values that steer the strategy,
+# several at once; and some nudge all that can be nudged. The rest change any few lists.
+_STEERING, _NUDGING = (0.35, 0.1), (0.4, 0.65)
+_OF_THOSE = 0.55
+# A turn's usual length. Where that has done harm, a nudge is half as long.
+LENGTH = 2
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,16 @@ class Drawer:
     def __init__(self, knobs: Knobs, reach: Reach) -> None:
         self._knobs, self._reach = knobs, reach
         self._steers = np.array([panel.steers for panel in knobs.panels], np.bool_)
+        self._nudging = np.array([0.8 * panel.is_gentle * min(1, panel.decisions) for panel in knobs.panels])
         firsts = np.unique(knobs.family_of, return_index=True)[1]
         self._panel_of_family, self._is_constant = knobs.panel_of[firsts], knobs.is_constant[firsts]
         own = [knobs.all[place][2] for place in firsts]
+        # If all the rows of a table were turned at once, they would drown the other features.
+        sizes = np.bincount(knobs.family_of)[knobs.family_of]
+        self._row_odds = np.where(sizes > 3, 0.4, 1) if reach.lists else np.ones(len(sizes))
         self._priors = np.array([1 / ((1 + one.depth) ** 2 * (1 + 4 * one.cost)) for one in own])
 
-    def odds(self, interest: Floats, stirring: Floats) -> tuple[Floats, Floats]:
+    def _odds(self, interest: Floats, stirring: Floats) -> tuple[Floats, Floats]:
         """Of changing each list; and if so, each feature. Both arguments are in standard errors."""
         knobs, reach, panel_of = self._knobs, self._reach, self._panel_of_family
         best, keenest = np.zeros(len(panel_of)), np.zeros(len(knobs.panels))
@@ -69,26 +75,38 @@ class Drawer:
         lists *= [panel.appeal for panel in knobs.panels]
         return np.minimum(lists * reach.lists / sum(lists.tolist()), 0.7), features
 
-    def _varied(self, dice: Random, many: int, lists: Floats, daring: float) -> Floats:
-        """Few changes give a clean result, and many may hit on some that pay only together."""
+    def _varied(self, dice: Random, many: int, lists: Floats, is_exploring: bool) -> tuple[Floats, Flags]:
+        """Each trial's odds for each list, and whether it only nudges."""
         if self._reach.lists is None:
-            return lists
-        odds: Floats = np.minimum(lists * (0.15 + 1.5 * np.square(_chances(dice, many, 1))) * daring, 1)
-        if not self._steers.any():
-            return odds
-        steering = np.where(self._steers, _OF_THOSE, odds / 8)
-        return np.where(_chances(dice, many, 1) < _STEERING * daring * daring, steering, odds)
+            return lists, np.zeros((many, 1), np.bool_)
+        # Few changes give a clean result, and many may hit on some that pay only together.
+        odds = np.minimum(
+            lists * (0.15 + (1.5 if is_exploring else 0.7) * np.square(_chances(dice, many, 1))), 1
+        )
+        lots, stage = _chances(dice, many, 1), int(not is_exploring)
+        nudges = (lots < _NUDGING[stage]) & self._nudging.any()
+        steers = (lots > 1 - _STEERING[stage]) & self._steers.any()
+        odds = np.where(steers, np.where(self._steers, _OF_THOSE, odds / 8), odds)
+        return np.where(nudges, self._nudging, odds), nudges
 
     def trials(
-        self, dice: Random, many: int, odds: tuple[Floats, Floats], hopes: list[Hope], has_leapt: bool
+        self,
+        dice: Random,
+        many: int,
+        interest: Floats,
+        stirring: Floats,
+        hopes: list[Hope],
+        is_exploring: bool,
     ) -> Trials:
-        knobs, (lists, features), daring = self._knobs, odds, _DARING_LATER if has_leapt else 1
-        varied = self._varied(dice, many, lists, daring)
+        knobs, (lists, features) = self._knobs, self._odds(interest, stirring)
+        varied, nudges = self._varied(dice, many, lists, is_exploring)
         stirred = _chances(dice, many, len(lists)) < varied
-        is_long = _chances(dice, many, len(lists)) < self._reach.long * daring
-        touched = (_chances(dice, many, len(features)) < features)[:, knobs.family_of]
+        is_long = _chances(dice, many, len(lists)) < self._reach.long
+        lengths = np.where(nudges, np.where(stirring < -2, LENGTH // 2, LENGTH), LENGTH * (1 + is_long))
+        touched = (_chances(dice, many, len(features)) < features * (1 + nudges))[:, knobs.family_of]
+        touched &= _chances(dice, many, len(knobs.all)) < self._row_odds
         ways = np.where(_chances(dice, many, len(knobs.all)) < 0.5, 1, -1)
-        turns = ways * touched * (1 + is_long[:, knobs.panel_of])
+        turns = ways * touched * lengths[:, knobs.panel_of]
         surprises = np.rint(16 * (stirred - varied)).astype(np.int64)
         for row, hope in enumerate(hopes):
             turns[row], stirred[row] = hope.turns, hope.lists_to_try(_chances(dice, 1, len(lists))[0])
