@@ -1,6 +1,6 @@
 """Times playouts with each optimization alone switched off, beside those with all of them.
 
-    python tests/benchmarks/passes.py [TARGET...] [--bot random] [--seconds 0.1]
+    python tests/benchmarks/passes.py [TARGET...] [--bot random] [--seconds 0.1] [--cold]
 
 A figure is how many times as long a decision takes: the median of short runs that take turns, in CPU time.
 A dash means that the code is the same without it.
@@ -50,11 +50,14 @@ def nanoseconds(one: Any, first: int, games: int) -> float:
     return (time.process_time() - start) * 1e9 / int(one._machine[Slot.PLAYED_DECISIONS])
 
 
-def column(target: str | Path, bot: str, seconds: float) -> dict[str, str]:
+def column(target: str | Path, bot: str, seconds: float, cold: bool) -> dict[str, str]:
     game = pipeline.load(target, knows=False)
-    whole = player(game, bot)
+    usual = None if cold else LIMITS
+    whole = player(game, bot, usual)
     builds = {name: pipeline.load(target, knows=False, skipped=(name,)) for name in OPTIMIZATIONS}
-    others = {f"`{name}`": player(build, bot) for name, build in builds.items() if build.code != game.code}
+    others = {
+        f"`{name}`": player(build, bot, usual) for name, build in builds.items() if build.code != game.code
+    }
     if whole._machine._engine.warming:
         others |= {name: player(game, bot, limits) for name, limits in HOT.items()}
     games = 1
@@ -71,8 +74,12 @@ def main() -> None:
     parser.add_argument("targets", nargs="*", default=TARGETS)
     parser.add_argument("--bot", default="random")
     parser.add_argument("--seconds", type=float, default=0.1, help="CPU seconds for each figure")
+    parser.add_argument("--cold", action="store_true", help="make no hot code, as in a short run")
     arguments = parser.parse_args()
-    columns = {Path(one).stem: column(one, arguments.bot, arguments.seconds) for one in arguments.targets}
+    columns = {
+        Path(one).stem: column(one, arguments.bot, arguments.seconds, arguments.cold)
+        for one in arguments.targets
+    }
     print(f"| without | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for name in ("ns a decision, with all", *(f"`{name}`" for name in OPTIMIZATIONS), *HOT):
         if any(name in found for found in columns.values()):

@@ -20,7 +20,6 @@ from pathlib import Path
 GAMES = {
     "Booty Raid": ("wizard-kings/booty-raid", None, 100),
     "Total War for four": ("wizard-kings/total-war", 4, 8),
-    "hex and counter": ("examples/hex-and-counter", None, 80),
     "Drakon": ("drakon", None, 1500),
 }
 COMPILED = "wizard-kings/booty-raid"
