@@ -196,7 +196,13 @@ def lint(target: str | Path, setup: Setup = AS_WRITTEN, only_errors: bool = Fals
                 plans_in(parsed)
             except ScenarioError as problem:
                 return list(problem.diagnostics)
-            return []
+            hint = f"To check its names, seat it: scenarist run GAME --bot {path.name}"
+            place = parsed.declarations[0].span.place()
+            return [
+                Diagnostic(
+                    "stale-plan", "Only the form of a bot can be checked alone.", place, hint, severity="note"
+                )
+            ]
         return findings(path, files, setup, only_errors)
 
     path = sources.locate(target)

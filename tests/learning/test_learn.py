@@ -13,6 +13,8 @@ from scenarist.balance.learning.training import Lesson, School
 from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
 from scenarist.front import sources
+from scenarist.support.diagnostics import UsageError
+from scenarist.support.outputs import Kind, Output
 
 GAMES = [name for name, path in sources.bundled().items() if sources.first_line(path)[0] == "game"]
 # The written strategy buys by price. Amber is the bargain, and no seat can see what is lucky.
@@ -65,7 +67,7 @@ def share(target, bots, seat, games, setup=pipeline.AS_WRITTEN):
     return summary.wins[seat] / games
 
 
-def test_it_finds_the_bargain_tells_it_and_writes_a_bot_that_plays_it(fair):
+def test_it_beats_the_strategy_tells_how_and_writes_a_bot_that_plays_it(fair):
     done = command(
         "learn",
         fair,
@@ -88,6 +90,17 @@ def test_it_finds_the_bargain_tells_it_and_writes_a_bot_that_plays_it(fair):
     assert red["plan"][0]["text"].startswith("buy: ")
     assert red["plan"][0]["worth"]["low"] > 0.3
     assert share(fair, [str(fair.parent / "bot.scn")], "red", 500) > 0.97
+    assert {"choice": "buy", "row": "silk", "before": 2, "after": 0} in red["shifts"]
+
+
+def test_only_an_unedited_bot_may_be_replaced(school, tmp_path):
+    bot, text = tmp_path / "bot.scn", learned(school, games=300).text([])
+    bot.write_text(text, encoding="utf-8")
+    Output(bot, Kind.BOT)
+    for edited in (text + "# mine\n", text.replace("Scratch", "Mine"), 'bot "Mine"\nplan\n'):
+        bot.write_text(edited, encoding="utf-8")
+        with pytest.raises(UsageError, match="is left as it is"):
+            Output(bot, Kind.BOT)
 
 
 @pytest.mark.parametrize("lesson", [{}, {"seats": ("red", "blue"), "opponents": None, "beside": False}])
@@ -153,7 +166,7 @@ def test_a_wrong_call_is_refused(fair, flags, words):
 def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):
     with Arena(game_file(tmp_path, "")) as arena:
         course = learned(School(arena), games=100)
-    assert course.text([]) == 'bot "Scratch: red"\n\nplan for red\n'
+    assert course.text([]).startswith('bot "Scratch: red"\n\nplan for red\n\n#')
 
 
 AWKWARD = """

@@ -266,6 +266,8 @@ def test_a_ban_leaves_the_other_options_equal(tmp_path):
         ("plan for red", "blue=bot.scn", "has a plan only for red"),
         ("plan:\n  take haggle: 1", "bot.scn", "Nothing in this bot applies"),
         ("plan:\n  take tip: 99999999999", "bot.scn", "This weight is too large."),
+        ("plan for rde:\n  take tip: 1", "bot.scn", "Did you mean 'red'?"),
+        ("plan:\n  take buy(ware): 1 times ware.prise", "bot.scn", "Did you mean 'price'?"),
         ("const a = 1", "bot.scn", "holds only plans"),
     ],
 )
@@ -274,13 +276,14 @@ def test_a_wrong_bot_is_refused(tmp_path, monkeypatch, text, bot, words):
     bot_file(tmp_path, text)
     with pytest.raises((UsageError, ScenarioError)) as problem:
         seated(game_file(tmp_path, MARKET), bot)
-    assert words in str(problem.value)
+    hints = [found.hint for found in getattr(problem.value, "diagnostics", ())]
+    assert words in " ".join([str(problem.value), *hints])
 
 
 def test_a_bots_file_is_no_game_but_may_lie_beside_one(tmp_path):
     bot = bot_file(tmp_path, PLANS["avoid"][0])
     game_file(tmp_path, LOCK)
-    assert pipeline.lint(bot) == []
+    assert [found.severity for found in pipeline.lint(bot)] == ["note"]
     assert command("lint", ".", folder=tmp_path).returncode == 0
     assert command("fmt", "--check", "bot.scn", folder=tmp_path).returncode == 0
     assert "This file is a bot" in command("convert", "bot.scn", "-o", "bot.yaml", folder=tmp_path).stderr

@@ -73,7 +73,7 @@ def bot_called(game: Game, name: str) -> Bot:
         return RANDOM if name == "random" else STRATEGY
     search, plan = _SEARCH.fullmatch(name), plan_in(name)
     if plan is None and (search is None or search[2] not in (None, "strategy")):
-        usual = "Use random, strategy, strategy:NAME, mcts, mcts:SIMULATIONS or a bot's .scn file."
+        usual = "Use random, strategy, strategy:NAME, mcts, mcts:SIMULATIONS, or a bot's file with its .scn."
         raise UsageError(f"There is no bot '{name}'. {suggest(name, ('random', 'strategy', 'mcts'), usual)}")
     figure = search[1] if search else None
     if figure is not None and not (

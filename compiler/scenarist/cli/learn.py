@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from scenarist.balance.batches import WorkersLost
-from scenarist.balance.learning.appraisal import MOST_HABITS, Appraisal, Figure, distinct
+from scenarist.balance.learning.appraisal import MOST_HABITS, Appraisal, Figure, Shift, distinct
 from scenarist.balance.learning.arena import Arena, build
 from scenarist.balance.learning.course import Course
 from scenarist.balance.learning.telling import Habit
@@ -15,6 +15,7 @@ from scenarist.bots.seats import seat_number
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option
 from scenarist.front.link.setup import Setup
+from scenarist.language.make import in_words
 from scenarist.matches.match import seed_or_any
 from scenarist.support.diagnostics import UsageError, listing
 from scenarist.support.outputs import Kind, Output
@@ -67,7 +68,13 @@ def learn(
     else:
         _show(
             course,
-            command_line("scenarist", "simulate", *simulate.set_up_words(target, setup), "--bot", str(file)),
+            command_line(
+                "scenarist",
+                "simulate",
+                *simulate.set_up_words(target, setup),
+                "--bot",
+                f"{course.lesson.seats[0]}={file}",
+            ),
             file,
         )
         for fault in faults:
@@ -99,6 +106,10 @@ def _told(found: Appraisal) -> list[tuple[Habit, Figure | None]]:
     return sorted(told, key=lambda entry: -entry[1].value if entry[1] else 0)
 
 
+def _shifted(shift: Shift) -> str:
+    return f"{in_words(f'{shift.choice} {shift.row}'.strip())} {shift.before:.1f} to {shift.after:.1f}"
+
+
 def _about(course: Course, found: Appraisal) -> Iterator[str]:
     whose = f"For {listing(list(found.plans))}, " * (len(course.appraisals) > 1)
     for habit, worth in _told(found):
@@ -119,12 +130,15 @@ def _show(course: Course, command: str, file: Path) -> None:
                 " That is no clear gain." * (gain.low <= 0 <= gain.high),
                 " That is a loss, so learn from more games." * (gain.high < 0),
             )
+            if shifts := found.shifts[seat]:
+                output.say(f"  Times a game, from and to: {'; '.join(map(_shifted, shifts))}.")
         if not found.habits:
             output.say(
                 f"Nothing was found that helps {listing([game.title_of(seat) for seat in found.plans])}."
             )
         elif found.worths:
-            output.say("What it does, and what it loses without that:")
+            against = " against the others' plans" * (course.lesson.opponents is None and len(game.seats) > 1)
+            output.say(f"What it does, and what it loses without that{against}:")
         output.table(
             [(course.shown(worth, True) if worth else "", habit.words) for habit, worth in _told(found)], "  "
         )
@@ -133,9 +147,7 @@ def _show(course: Course, command: str, file: Path) -> None:
         if found.unfinished:
             output.say(f"{output.plural(found.unfinished, 'game')} went on too long, and counted as lost.")
     output.say()
-    output.say(
-        "The others have learned no reply, so this is no verdict on the game. 'scenarist study' gives one."
-    )
+    output.say("One plan is no verdict on the game, since it may have a reply. 'scenarist study' gives one.")
     output.say(f"Wrote {file}. Try: {command}")
 
 
@@ -148,6 +160,7 @@ def _data(course: Course) -> dict[str, object]:
             "before": figure(found.before.get(seat)),
             "after": figure(found.after.get(seat)),
             "gain": figure(found.gains.get(seat)),
+            "shifts": [shift._asdict() for shift in found.shifts.get(seat, ())],
             "plan": [{"text": habit.words, "worth": figure(worth)} for habit, worth in _told(found)],
         }
         for found in course.appraisals

@@ -1,7 +1,8 @@
 """Compiles a game with the bots that `--bot` names."""
 
-from collections.abc import Iterable
+import os
 from functools import cache
+from itertools import groupby
 
 from scenarist.cli import output
 from scenarist.runtime.compiled.game import Game
@@ -17,11 +18,10 @@ def noted(game: Game) -> Game:
 
 
 @cache
-def _tell(notes: Iterable[Diagnostic]) -> None:
+def _tell(notes: tuple[Diagnostic, ...]) -> None:
     """Once, though a command may compile its game many times."""
-    by_reason = {note.message: note for note in reversed([*notes])}
-    told = [*reversed(by_reason.values())][:_MOST_NOTES]
-    for note in told:
+    for note in notes[:_MOST_NOTES]:
         output.diagnostic(note)
-    if more := len([*notes]) - len(told):
-        output.say(f"{output.plural(more, 'more line')} of the bots' files no longer apply.", errors=True)
+    for file, rest in groupby(notes[_MOST_NOTES:], key=lambda note: note.place.file):
+        lines = ", ".join(map(str, dict.fromkeys(note.place.line for note in rest)))
+        output.say(f"It also plays without these lines of {os.path.basename(file)}: {lines}.", errors=True)

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -59,11 +60,22 @@ def _has_source_name(path: Path) -> bool:
     return any(name.lower().endswith(SOURCE_ENDINGS) for name in (path.name, os.path.realpath(path)))
 
 
+def sealed(text: str) -> str:
+    """A bot that a person has written or edited is somebody's work. This last line tells which."""
+    seal = f"{zlib.crc32(text.encode()):08x}"
+    return f"{text}\n# 'learn' may replace this file only while it is unedited: {seal}\n"
+
+
 def kind_of(path: Path) -> Kind | None:
     """What a plain file holds, if it is of a kind that scenarist writes."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(LARGEST_FILE)
         found = next((kind for kind in Kind if re.match(kind.start, start)), None)
+        if (
+            found is Kind.BOT
+            and sealed(start.rpartition(b"\n#")[0].decode(errors="replace")).encode() != start
+        ):
+            return Kind.SOURCE
         return found or (Kind.SOURCE if _has_source_name(path) else None)
     return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
-from math import sqrt
+from math import inf, sqrt
 from random import Random
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _Z = 1.96
 # In sifting, each habit is left out of this share of the bouts, and stays if it helps by so many errors.
 _LEFT_OUT, _HELPS = 0.2, 0.7
 _MOST_BOUTS = 1500
+_MOST_SHIFTS, _CLEAR = 5, 6
 
 
 class Figure(NamedTuple):
@@ -31,6 +32,15 @@ class Figure(NamedTuple):
     value: float
     low: float
     high: float
+
+
+class Shift(NamedTuple):
+    """How many times a game an option is taken, without the plan and with it."""
+
+    choice: str
+    row: str
+    before: float
+    after: float
 
 
 @dataclass
@@ -44,6 +54,7 @@ class Appraisal:
     before: dict[str, Figure] = field(default_factory=dict)
     after: dict[str, Figure] = field(default_factory=dict)
     gains: dict[str, Figure] = field(default_factory=dict)
+    shifts: dict[str, list[Shift]] = field(default_factory=dict)
     unfinished: int = 0
     faults: list[Diagnostic] = field(default_factory=list)
 
@@ -54,6 +65,18 @@ class Appraisal:
 
 def _scales_of(habits: Iterable[Habit]) -> set[Scale]:
     return {scale for habit in habits for scale in habit.scales}
+
+
+def _shifts(seat: str, usual: Ledger, planned: Ledger, games: int) -> list[Shift]:
+    """Those that are too large for chance, the clearest first."""
+    clarity = {
+        take: abs(planned.taken[take] - usual.taken[take]) / sqrt(planned.taken[take] + usual.taken[take])
+        for take in sorted(planned.taken + usual.taken)
+        if take[0] == seat
+    }
+    clear = sorted((take for take in clarity if clarity[take] > _CLEAR), key=lambda take: -clarity[take])
+    shifts = (Shift(*take[1:], usual.taken[take] / games, planned.taken[take] / games) for take in clear)
+    return [shift for shift in shifts if abs(shift.after - shift.before) >= 0.1][:_MOST_SHIFTS]
 
 
 def _error(figures: Integers) -> float:
@@ -69,8 +92,8 @@ class Appraiser:
         self._school, self._aim, self._seed, self._on_progress = school, aim, seed, on_progress
         self._first, self._dice, self.games = first, Random(seed), 0
 
-    def _play(self, seat: str, player: Player, others: Mapping[str, Player], games: int) -> Ledger:
-        bout = self._school.bout({**others, seat: player}, self._seed, self._first, games)
+    def _play(self, players: Mapping[str, Player], games: int, counted: bool = False) -> Ledger:
+        bout = self._school.bout(players, self._seed, self._first, games)._replace(counted=counted)
         (outcome,) = self._school.arena.spread([bout], self._on_progress)
         self.games += games
         return Ledger(self._school.arena, outcome)
@@ -83,12 +106,13 @@ class Appraiser:
         mean = int(takings.sum()) / len(takings) / unit
         # A few games that all went one way do not show that all would.
         reach = max(_Z * _error(takings) / unit, 3 / len(takings) * (self._aim == "wins"))
-        return Figure(mean, mean - reach, mean + reach)
+        most = 1 if self._aim == "wins" else inf
+        return Figure(mean, max(-most, mean - reach), min(most, mean + reach))
 
     def _with(self, found: Appraisal, kept: set[Scale], others: Mapping[str, Player], games: int) -> Integers:
         takings = np.zeros(games, np.int64)
         for seat, plan in found.plans.items():
-            takings += self._takings(self._play(seat, plan.only(kept), others, games), seat)
+            takings += self._takings(self._play({**others, seat: plan.only(kept)}, games), seat)
         return takings
 
     def sift(self, found: Appraisal, others: Mapping[str, Player], games: int) -> list[Habit]:
@@ -137,15 +161,21 @@ class Appraiser:
             found.worths[habit] = self._mean(lost, len(found.plans))
         self._first += each
 
-    def measure(self, found: Appraisal, games: int) -> None:
-        usual, each = self._school.arena.usual, games // 2 // len(found.plans)
-        for seat, plan in found.plans.items() if each >= 2 else ():
-            ledgers = [self._play(seat, player, {}, each) for player in (usual, plan)]
-            before, after = (self._takings(ledger, seat) for ledger in ledgers)
+    def measure(self, appraisals: Sequence[Appraisal], games: int) -> None:
+        """Each seat alone has its plan. All are set against the same games of the usual bots."""
+        if (each := games // (1 + sum(len(found.plans) for found in appraisals))) < 2:
+            return
+        usual = self._play({}, each, counted=True)
+        for found, seat in ((one, own) for one in appraisals for own in one.plans):
+            planned = self._play({seat: found.plans[seat]}, each, counted=True)
+            before, after = self._takings(usual, seat), self._takings(planned, seat)
             found.before[seat], found.after[seat] = self._level(before), self._level(after)
-            found.gains[seat] = self._mean(after - before)
-            found.unfinished += int((~ledgers[1].finished & ~ledgers[1].faulted).sum())
-            found.faults += [fault for ledger in ledgers for fault in ledger.faults]
+            found.gains[seat], found.shifts[seat] = (
+                self._mean(after - before),
+                _shifts(seat, usual, planned, each),
+            )
+            found.unfinished += int((~planned.finished & ~planned.faulted).sum())
+            found.faults += [*usual.faults, *planned.faults]
         self._first += each
 
     def _level(self, takings: Integers) -> Figure:

@@ -11,13 +11,14 @@ from scenarist.balance.learning.plans import Plan, bot_text
 from scenarist.balance.learning.telling import habits
 from scenarist.balance.learning.training import Aim, Budget, Lesson, School, Training
 from scenarist.support.diagnostics import Diagnostic
+from scenarist.support.outputs import sealed
 
 # About three minutes of one core.
 _USUAL_INSTRUCTIONS = 1_900_000_000_000
 _USUAL_GAMES = (1_000, 200_000)
 # The shares of the games that go to sifting the habits, to weighing those that stay, and to the last figures.
 _SIFTING, _WEIGHING, _MEASURING = 0.05, 0.07, 0.04
-_TRAINING = 1 - _SIFTING - _WEIGHING - _MEASURING
+_ENOUGH, _MOST_MEASURING = 400, 0.2
 
 
 @dataclass
@@ -41,12 +42,14 @@ class Course:
         lesson, training = self.lesson, Training(self.school, self.lesson)
         fewest, most = _USUAL_GAMES
         budget = lesson.games or max(fewest, min(_USUAL_INSTRUCTIONS // training.instructions_a_game(), most))
+        # A small budget gives more of itself to the last figures, or they would say nothing.
+        measuring = min(max(_MEASURING, _ENOUGH * (1 + len(lesson.seats)) / budget), _MOST_MEASURING)
         appraiser = Appraiser(
             self.school, self.aim, lesson.seed, budget, lambda games: on_progress(games / left)
         )
         try:
             try:
-                left = self._train(training, budget, on_progress)
+                left = self._train(training, budget, 1 - _SIFTING - _WEIGHING - measuring, on_progress)
             finally:
                 self._take_from(training)
             for found in self.appraisals:
@@ -56,7 +59,7 @@ class Course:
                 )
                 useful = appraiser.sift(found, others, int(own * _SIFTING))
                 appraiser.weigh(found, useful, others, int(own * _WEIGHING))
-                appraiser.measure(found, int(own * _MEASURING))
+            appraiser.measure(self.appraisals, int(left * measuring))
         except (KeyboardInterrupt, WorkersLost) as problem:
             self.interrupted, self.trouble = True, str(problem) or None
         self.games = training.games + appraiser.games
@@ -65,13 +68,15 @@ class Course:
             *(fault for found in self.appraisals for fault in found.faults),
         ]
 
-    def _train(self, training: Training, budget: int, on_progress: Callable[[float], None]) -> int:
+    def _train(
+        self, training: Training, budget: int, share: float, on_progress: Callable[[float], None]
+    ) -> int:
         """Gives the budget in games that it has turned out to have: fewer, if they have grown dearer."""
         done, meter = 0.0, training.meter
         # A very slow game still gets the fewest games that can teach anything.
         instructions = max(_USUAL_INSTRUCTIONS, budget * meter.a_game) if meter else 0
-        for _ in training.generations(budget=Budget(int(budget * _TRAINING), int(instructions * _TRAINING))):
-            on_progress(-done + (done := training.progress * _TRAINING))
+        for _ in training.generations(budget=Budget(int(budget * share), int(instructions * share))):
+            on_progress(-done + (done := training.progress * share))
         return max(_USUAL_GAMES[0], min(budget, instructions // meter.a_game)) if meter else budget
 
     def _take_from(self, training: Training) -> None:
@@ -96,7 +101,7 @@ class Course:
 
     def text(self, about: Sequence[str]) -> str:
         seats = "" if self.lesson.opponents is None else f": {', '.join(self.lesson.seats)}"
-        return bot_text(self.school.arena.game.title + seats, dict(self._plans()), about)
+        return sealed(bot_text(self.school.arena.game.title + seats, dict(self._plans()), about))
 
     def shown(self, figure: Figure, is_change: bool = False) -> str:
         sign = "+" * is_change

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from scenarist.balance.batches import FAULTED
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.bouts import Outcome
 from scenarist.balance.learning.plans import Integers
+from scenarist.balance.learning.uptake import Take
 
 WIN = 720
 
@@ -21,6 +23,7 @@ class Ledger:
     def __init__(self, arena: Arena, *outcomes: Outcome) -> None:
         records, self._ends = arena.records(*outcomes), [row for one in outcomes for row in one.ends]
         self.faults = [fault for one in outcomes for fault in one.faults.values()]
+        self.taken = sum((one.taken for one in outcomes if one.taken), Counter[Take]())
         game, shape = arena.game, arena.shape
         self._game, self._shape, self._records = game, shape, records
         self.faulted: NDArray[np.bool_] = records[:, 0] == FAULTED

@@ -31,19 +31,17 @@ class _Pull(NamedTuple):
     feature: Feature
     row: str
 
-    def words(self, sign: float = 1) -> str:
-        is_up = self.force * sign > 0
-        if self.row or self.feature.is_condition:
-            is_named = self.row[:1].isupper() or not self.feature.depth
-            thing = (
-                (f"{self.feature.words} " * (not is_named) + in_words(self.row))
-                if self.row
-                else self.feature.words
-            )
-            return thing if is_up else re.sub("^not any ", "no ", f"not {thing}")
-        if self.feature.words.startswith("number of "):
-            return self.feature.words.replace("number of", "more" if is_up else "fewer", 1)
-        return f"{'higher' if is_up else 'lower'} {self.feature.words}"
+    def phrase(self, is_up: bool) -> str:
+        feature, words = self.feature, self.feature.words.removesuffix(" afterwards")
+        if self.row:
+            return f"{words} {'being' if is_up else 'not being'} {in_words(self.row)}"
+        if feature.is_condition:
+            return feature.words if is_up else re.sub("^not any ", "no ", f"not {feature.words}")
+        if feature.text.startswith("min(("):
+            return f"{'nearness to' if not is_up else 'distance from'} {words.partition(' to ')[2]}"
+        if words.startswith("number of "):
+            return feature.words.replace("number of", "more" if is_up else "fewer", 1)
+        return f"{'higher' if is_up else 'lower'} {feature.words}"
 
 
 def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Habit]:
@@ -69,7 +67,9 @@ def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Ha
         found.append(
             Habit(
                 scales,
-                f"{name}: {'; '.join(lines[:2])}".replace(" at member", " there").replace(" member ", " "),
+                f"{name}: {'; '.join([*dict.fromkeys(lines)][:2])}".replace(" at member", " there").replace(
+                    " member ", " "
+                ),
                 sum(forces),
             )
         )
@@ -84,16 +84,18 @@ def _pulls(one: Candidate, panel: Panel, weights: dict[str, int]) -> Iterator[_P
         for factor, slope in knob.offsets:
             whole[factor] = whole.get(factor, 0) + slope * weights.get(knob.term, 0)
     for knob in (knob for knob in panel.knobs if knob.term and whole.get(knob.term)):
-        yield _Pull(whole[knob.term] * knob.spread / panel.unit, *terms[knob.term])
+        # The rows that an option itself may be are told by how often they are taken, which is surer.
+        if not terms[knob.term][1] or terms[knob.term][0].depth:
+            yield _Pull(whole[knob.term] * knob.spread / panel.unit, *terms[knob.term])
 
 
 def _listed(pulls: Iterable[_Pull], sign: float = 1) -> str:
-    return listing([pull.words(sign) for pull in pulls])
+    return listing([*dict.fromkeys(pull.phrase(pull.force * sign > 0) for pull in pulls)])
 
 
 def _words(one: Candidate, scale: Scale, pulls: list[_Pull], shift: float, beside: bool) -> str:
     if scale.verb == "prefer" or (scale.verb == "take" and not beside and pulls):
-        return f"goes for {_listed(pulls)}" if pulls else "hardly changed"
+        return f"goes for {_listed(pulls)}" if pulls else "favours some options over others"
     up, down = {
         "take": ("takes it ahead of the strategy" if beside else "takes it readily", "takes it seldom"),
         "avoid": ("holds back", "seldom holds back"),
@@ -101,6 +103,8 @@ def _words(one: Candidate, scale: Scale, pulls: list[_Pull], shift: float, besid
             one.gives or "set"
         ],
     }[scale.verb]
+    if not pulls and scale.verb != "adjust" and abs(shift) < 0.5:
+        return "favours some options over others"
     if not pulls:
         return up if shift > 0 else down
     if scale.verb == "adjust" and shift < 0:

@@ -142,7 +142,9 @@ class _Planner:
             is_void = any(plan.scales for plan in plans) and not any(weighed[plan] for plan in plans)
             if (is_void or not seated[name]) and not surveys:
                 message = f"Nothing in this bot applies to '{self._symbols.linked.header.title}'."
-                raise error("unknown-name", plans[0].span, message, "Seat it in the game that it learned.")
+                own = [note for note in self._notes if note.place.file == plans[0].span.place().file][:3]
+                problem = error("unknown-name", plans[0].span, message, "Seat it in the game that it is for.")
+                raise ScenarioError(*problem.diagnostics, *own)
         program, notes = self._program.defining(definitions), tuple(self._notes)
         planning = Planning(tuple(sites.values()), slots, ahead, seated, notes, program.has_strategy, surveys)
         return replace(
@@ -161,16 +163,21 @@ class _Planner:
         found = defaultdict(list)
         for plan in plans:
             if plan.seat and plan.seat not in self._seats:
-                self._note(plan.seat.span, f"There is no seat '{plan.seat}' in this game.")
+                self._note(
+                    plan.seat.span,
+                    f"There is no seat '{plan.seat}' in this game.",
+                    suggest(plan.seat, self._seats, ""),
+                )
             for seat in self._seats:
                 if plan.seat in (None, seat):
                     found[seat].append(plan)
         return found
 
-    def _note(self, span: Span, reason: str) -> None:
+    def _note(self, span: Span, reason: str, hint: str) -> None:
+        is_a_guess = hint.startswith("Did you mean")
         message, hint = (
-            f"This no longer applies. {reason}",
-            "The bot plays without it. Learn again to renew it.",
+            f"The bot plays without this. {reason}",
+            hint if is_a_guess else "Mend it, or learn again.",
         )
         self._notes[replace(error("stale-plan", span, message, hint).diagnostics[0], severity="note")] = None
 
@@ -183,7 +190,9 @@ class _Planner:
                 suppositions.require_certain(self._symbols, supposition)
             if not report.diagnostics:
                 return result
-        self._note(span, next((found.message for found in report.diagnostics), "A name in it is unknown."))
+        self._note(
+            span, *next(((one.message, one.hint) for one in report.diagnostics), ("A name is unknown.", ""))
+        )
         report.keep_only(())
         del supposed[before:]
         return None
