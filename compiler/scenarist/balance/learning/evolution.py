@@ -27,19 +27,19 @@ class Manner:
     threshold: float
     # The share of trials that repeat one which has done well.
     again: float
-    # After these shares of the budget, the best of the race is taken. The first is late,
-    # since a small gain that is taken early can shut out a large one.
+    # After these shares of the budget, the best of the race is taken. By the first, the evidence
+    # has had its turn, so that a leap must gain more than small steps would have.
     stops: tuple[float, ...]
 
 
 # Most changes to a written strategy do harm, so few are tried at once, and none is kept lightly.
-BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 2.6, 2.3, 0.4, again=0.3, stops=(0.3, 0.5, 0.7, 0.87))
+BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 2.6, 2.3, 0.4, again=0.3, stops=(0.42, 0.65, 0.85))
 ALONE = Manner(Reach(None, 6, 0), 0.7, 1.0, 1.0, 0.0, again=0.1, stops=(0, 0.2, 0.4, 0.6, 0.8))
 # A list that starts out of reach is left off until its settings might bring it this near.
 _WITHIN_REACH = 0.75
 _LENIENCE = 0.7
-# Trials are bold until a winner is taken, but for no more than this share of the budget.
-_EXPLORING = 0.5
+# For this share of the budget, trials are bold, and start from the plan as it was given.
+_EXPLORING = 0.3
 
 
 class Evidence:
@@ -68,7 +68,7 @@ class Evolution:
         self._evidence, self._stirring = Evidence(len(knobs.all)), Evidence(len(knobs.panels))
         # What the winners of the race have added.
         self._race, self._leaps = Race(), np.zeros(len(knobs.all))
-        self._stops, self._is_exploring = [*manner.stops], manner.stops[0] > 0
+        self._stops, self.is_exploring = [*manner.stops], manner.stops[0] > 0
         # A small turn may change all of a set or a yes/no, so only the race is trusted with those.
         self._is_smooth = np.array([not panel.is_brittle for panel in knobs.panels], np.bool_)[knobs.panel_of]
         # A slight preference that is only chaff does little harm, so less proof is asked of it.
@@ -112,7 +112,7 @@ class Evolution:
         # What a winner has brought may hold chaff, so it is tried often.
         interest = np.maximum(np.abs(self._evidence.errors), 2 * (self._leaps != 0))
         hopes = self._race.entrants(int(many * self._manner.again))
-        return self._drawer.trials(dice, many, interest, self._stirring.errors, hopes, self._is_exploring)
+        return self._drawer.trials(dice, many, interest, self._stirring.errors, hopes, self.is_exploring)
 
     def weigh(self, trials: Trials, ahead: Integers, behind: Integers) -> None:
         """The rewards of each trial, and of what it was played against."""
@@ -134,10 +134,10 @@ class Evolution:
             for row, lists, reward in zip(turns, stirred, rewards[fresh].tolist(), strict=True)
             if 2 * reward > usual
         )
-        self._is_exploring &= progress < _EXPLORING
+        self.is_exploring &= progress < _EXPLORING
         if self._stops and progress >= self._stops[0] and (winner := self._race.winner()):
             self._take(winner)
-            self._stops, self._is_exploring = [stop for stop in self._stops if stop > progress], False
+            self._stops = [stop for stop in self._stops if stop > progress]
 
     def _take(self, winner: Hope) -> None:
         """The evidence for its lists was gathered where the plan no longer is."""

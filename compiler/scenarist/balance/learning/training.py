@@ -190,7 +190,10 @@ class Training:
     def _generation(self, seats: list[str], trials: int, on_progress: Progress) -> None:
         """Each trial and its mirror play the same games, against the same others."""
         arena, games, bouts = self._arena, self._games_a_bout, list[Bout]()
-        settings = {seat: self._settings(seat) for seat in seats}
+        settings = {
+            seat: self._settings(seat) * (not (self._shared or self._evolutions[seat]).is_exploring)
+            for seat in seats
+        }
         present = {seat: self._evolutions[seat].bot(arena, settings[seat]) for seat in seats}
         self._earlier += [present] * (self._lesson.opponents is None)
         tried = {seat: (self._shared or self._evolutions[seat]).trials(self._dice, trials) for seat in seats}

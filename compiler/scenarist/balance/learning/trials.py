@@ -14,7 +14,7 @@ from scenarist.balance.learning.plans import Integers
 
 # Shares of the trials, while exploring and afterwards. Some change the values that steer the strategy,
 # several at once; and some nudge all that can be nudged. The rest change any few lists.
-_STEERING, _NUDGING = (0.35, 0.1), (0.4, 0.65)
+_STEERING, _NUDGING = (0.4, 0.1), (0.15, 0.7)
 _OF_THOSE = 0.55
 # A turn's usual length. Where that has done harm, a nudge is half as long.
 LENGTH = 2
