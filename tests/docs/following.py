@@ -58,6 +58,9 @@ def check_alone(block, folder):
 
 
 def check_game(path, allowed=()):
+    # A bot is checked by the command that seats it.
+    if sources.is_bot(path):
+        return
     found = [f"{d.line}: {d.code}: {d.message}" for d in scenarist.lint(path) if d.code not in allowed]
     assert not found, "\n".join(found)
     played = scenarist.simulate(path, GAMES_PLAYED, seed=1, max_decisions=DECISIONS)
