@@ -100,6 +100,7 @@ def test_no_change_is_advised_unless_fresh_games_show_a_gain(tmp_path, chance):
     found = json.loads(done.stdout)
     assert found["best"]["walls"] and found["changes"] == [] and "no change is advised" in found["advice"]
     assert found["unchanged"]["values"] == {"walls": 0}
+    assert ("Varying walls made no difference" in found["sentence"]) == ("0 * walls" in chance)
 
 
 @pytest.mark.parametrize(

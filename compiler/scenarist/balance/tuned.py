@@ -57,6 +57,12 @@ def _is_met(trial: Trial) -> bool | None:
     return True if trial.gap.high <= MARGIN else False if trial.gap.low else None
 
 
+def _are_all_alike(trials: list[Trial]) -> bool:
+    """They share their seeds, so a value that never comes into play repeats the others' games."""
+    courses = [trial.summary and trial.summary.courses for trial in trials]
+    return len(courses) > 1 and all(one == courses[0] for one in courses)
+
+
 def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
     best, fresh, even = tuner.best, tuner.confirmation, None
     aim, met = tuner.aim, None
@@ -69,10 +75,16 @@ def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
         even = {"even": True, "uneven": False}.get(judged["kind"])
         met = even if aim == EVEN else _is_met(fresh)
     closest, meets = f"The closest to {aim} is", "is even" if aim == EVEN else "meets the aim"
+    is_idle = _are_all_alike(tuner.trials)
     if best is None:
         said = "No value could be judged."
     elif confirmed is None:
         said = f"Stopped early. The closest so far, not confirmed, is {named(best.values)}."
+    elif is_idle:
+        said = (
+            f"Varying {listing(list(best.values))} made no difference: with these bots, "
+            "every value that was tried gave the same results in as many decisions."
+        )
     elif met is False and fresh and fresh.gap.share <= MARGIN:
         little = "still leans a little" if aim == EVEN else "is still a little off"
         said, met = f"{closest} {named(best.values)}, though it {little}.", None
@@ -85,7 +97,7 @@ def findings(tuner: Tuner, seed: int, changes: list[LineEdit]) -> TuningData:
         said = f"{closest} {named(best.values)}."
     if aim != EVEN and fresh and fresh.standing and fresh.summary and not fresh.problem:
         said += f" On fresh seeds {aim.reached(fresh.standing, fresh.summary)}."
-    if confirmed and not met and (rivals := tuner.rivals):
+    if confirmed and not met and not is_idle and (rivals := tuner.rivals):
         said += f" The games cannot tell it from {listing([named(t.values) for t in rivals], 'or')}."
     if confirmed and not met and (crossing := tuner.crossing):
         ends = " and ".join(named(trial.values) for trial in crossing)
