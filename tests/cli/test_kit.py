@@ -71,7 +71,7 @@ def test_a_game_with_no_kit_gets_its_whole_deck(tmp_path):
     (cards,) = found.groups
     assert [sum(f"<b>{name}</b>" in face for face in faces(cards)) for name in ("Ace", "King")] == [3, 40]
     assert re.findall("<p>(.*?)</p>", faces(cards)[0]) == ["Worth: 11", "An Ace wins the trick."]
-    assert "<p>" not in faces(cards)[-1]
+    assert re.findall("<p>(.*?)</p>", faces(cards)[-1]) == ["Worth: 0"]
     assert "width:63mm;height:88mm" in faces(cards)[0]
     assert not found.leaves
 

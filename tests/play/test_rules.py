@@ -208,3 +208,38 @@ def test_a_mistake_in_a_sheet_spoils_only_its_section(tmp_path):
     told = repr(session.rules("red"))
     assert "cannot be worked out" in told
     assert "Nobody walks back" in told
+
+
+STALL = """
+grid Cell(column: 1..2, row: 1..2)
+piece Cart up to 1:
+  at: Cell
+field Side.coins: 0..9
+field Side.gems: 0..9
+window trading
+value the_cart = first(Cart)
+value total(side: Side) = side.coins + 2 * side.gems
+action dig during trading:
+  require actor.coins >= 3
+  actor.coins -= 3
+  actor.gems += 1
+action beg during trading: actor.coins += roll(d6)
+procedure play:
+  new Cart(at: a1)
+  offer trading to red
+  if the_cart.at.row == 2: draw "stuck"
+  (side in Side preferring highest total(side)) wins "richest"
+"""
+
+
+def test_plain_actions_and_the_figures_of_an_ending_are_spelt_out(tmp_path, capsys):
+    session = Session.start(compiled(tmp_path, STALL), people=["red"])
+    tell_rules("", session.rules("red"), "")
+    told = capsys.readouterr().out
+    for words in (
+        "the row of the place of the cart is 2",
+        "Total: for a side, that side's coins plus 2 times that side's gems.",
+        "Dig, if the coins of that side are at least 3: take 3 from the coins of that side; add 1 to",
+    ):
+        assert words in told
+    assert ("Red", ["coins: 0", "gems: 0"]) in session.everything("red")

@@ -41,6 +41,21 @@ def goals(program: Program, prose: Prose, analysis: Analysis) -> list[Goal]:
     return list(found.values())
 
 
+def terms(program: Program, prose: Prose) -> list[tuple[str, str]]:
+    """The figures that the endings name, each with its formula, if that is all there is to it."""
+    found = {}
+    for one in exits(program.routines, program.definition):
+        measured = [one.measure.value] if one.measure else []
+        for part in m.walk(*measured, *one.guards, *one.command.arguments):
+            if not isinstance(part, m.Call) or not isinstance(part.type, Number):
+                continue
+            routine, formula = part.routine, program.formula(part.routine)
+            is_told = routine in program.phrases or is_of_the_library(routine.span)
+            if formula is not None and not is_told and not program.clauses(routine):
+                found[in_words(routine.name)] = prose.definition(routine, formula)
+    return list(found.items())
+
+
 class _Finder:
     def __init__(self, program: Program, prose: Prose, analysis: Analysis) -> None:
         self._program, self._prose, self._analysis = program, prose, analysis

@@ -66,6 +66,22 @@ class Prose:
         self._names |= names
         return self.words(part).removeprefix("the ")
 
+    def definition(self, routine: m.Routine, formula: m.Expr) -> str:
+        nouns = {parameter: _noun(parameter) for parameter in routine.parameters}
+        self._names |= {parameter: f"that {noun}" for parameter, noun in nouns.items()}
+        return f"for {listing([*map(_one, nouns.values())])}, " * bool(nouns) + self.words(formula)
+
+    def deed(self, action: m.Action, steps: Iterable[m.Assign]) -> str:
+        """An action that only sets fields."""
+        self._actor, said = "that side", []
+        among = "".join(f", choosing from {self.words(domain)}" for domain in action.domains)
+        for step in steps:
+            target, value = self.words(step.target), self.words(step.value)
+            forms = {"=": f"make {target} {value}", "+": f"add {value} to {target}"}
+            said.append(forms.get(step.operator, f"take {value} from {target}"))
+        name, needs = in_words(action.routine.name), self._all(action.requirements)
+        return f"{name[:1].upper()}{name[1:]}{among}{', if ' * bool(needs)}{needs}: {'; '.join(said)}."
+
     def _ending(self, one: Exit, is_alone: bool) -> dict[str, str]:
         how, clause, guards = one.ending, one.clause, list(one.guards)
         moment = self._moment(one)
@@ -148,6 +164,8 @@ class Prose:
             case m.Binary() if part.operator in _SIGNS:
                 sign = part.operator if holds else _OPPOSITES[part.operator]
                 left = self._inside(part.left, *("+-" if sign in "*/" else ()))
+                if sign in "+-*/" and isinstance(part.left, m.Builtin) and part.left.op is ops.SUM:
+                    left = f"({left})"
                 right = self._inside(part.right, *("+-" if sign in "*/-" else ()))
                 is_plural = isinstance(part.left, m.Read | m.Call) and isinstance(part.left.type, Number)
                 is_plural = is_plural and re.search(r"[^su]s$", left.partition(" of ")[0]) is not None
@@ -262,6 +280,11 @@ class Prose:
                 if isinstance(things, m.Query) and things.each is None:
                     return f"the count of each {self._among(things.variable, things.source, things.where)}"
                 return f"the number of {self.words(things).removeprefix('the ')}"
+            case m.Builtin(op=ops.TAKE):
+                return f"the top of {self.words(part.arguments[0])}"
+            case m.Binary(operator="min" | "max"):
+                end = "least" if part.operator == "min" else "greatest"
+                return f"the {end} of ({'; '.join(map(self.words, _operands(part, part.operator)))})"
             case m.Builtin(op=ops.OCCURRENCES):
                 return "the number of times that this position has been recorded"
             case m.Builtin(op=ops.JOIN | ops.LIST):
@@ -324,6 +347,12 @@ class Prose:
         return str(self._titles.get(table, {}).get((row,)) or table.titles.get(row, plain))
 
 
+def _operands(part: m.Expr, operator: str) -> list[m.Expr]:
+    if isinstance(part, m.Binary) and part.operator == operator:
+        return [*_operands(part.left, operator), *_operands(part.right, operator)]
+    return [part]
+
+
 def _noun(parameter: m.Variable) -> str:
     table = table_of(parameter.type)
     return (
@@ -350,8 +379,9 @@ def _is_none(part: m.Expr) -> bool:
 
 def _named(part: m.Call | m.Read) -> tuple[str, tuple[m.Expr, ...]]:
     if isinstance(part, m.Call):
-        return in_words(part.routine.name), part.arguments
-    return in_words(part.field.name), part.indices
+        return in_words(part.routine.name).removeprefix("the "), part.arguments
+    name = in_words(part.field.name).removeprefix("the ")
+    return "place" if name in ("at", "in", "on") else name, part.indices
 
 
 def _short_condition(value: m.Definition) -> m.Expr | None:

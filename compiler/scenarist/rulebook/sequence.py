@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scenarist.analysis.effects import Analysis
+from scenarist.language import ops
 from scenarist.language import tree as m
 from scenarist.language.make import in_words
 from scenarist.language.program import Program
-from scenarist.language.types import Number, table_of
+from scenarist.language.types import Collection, Number, table_of
 from scenarist.rulebook.origins import is_of_the_library
 from scenarist.rulebook.prose import Prose
 from scenarist.support.diagnostics import listing
 
 # How far a line is set in, and its words.
 Line = tuple[int, str]
-_DEEPEST, _MOST_LINES = 6, 60
+_DEEPEST, _MOST_LINES, _LONGEST_DEED = 6, 60, 4
 
 
 def sequence(program: Program, prose: Prose, analysis: Analysis) -> list[Line]:
@@ -111,6 +112,8 @@ class _Outline:
         if offers:
             # Of several, a variable picks the window.
             yield depth, self._offer(offers[0], is_known=len(offers) == 1)
+            for action in self._program.menus[offers[0].window].actions if len(offers) == 1 else ():
+                yield from self._deed(action, depth + 1)
         for part in m.really(whole):
             if isinstance(part, m.Ask) and not part.automatic:
                 verb = f"{'may choose' if part.may_pass else 'chooses'}{' in secret' * part.secret}"
@@ -134,6 +137,18 @@ class _Outline:
         name = in_words(routine.name) + f" ({', '.join(given)})" * bool(given)
         yield from [(depth, name[:1].upper() + name[1:] + (":" if inner else ".")), *inner]
 
+    def _deed(self, action: m.Action, depth: int) -> Iterator[Line]:
+        """Only an action that can be told whole: a few fields are set, and no rule has a say."""
+        routine = action.routine
+        steps = [step for step in self._program.body(routine) if not _only_tells(step)]
+        sets = [step for step in steps if isinstance(step, m.Assign) and isinstance(step.target, m.Read)]
+        is_ruled = any(clause.kind != "ending" for clause in self._program.clauses(routine))
+        if any(isinstance(one, m.Several) or not isinstance(one.type, Collection) for one in action.domains):
+            return
+        if 0 < len(sets) == len(steps) <= _LONGEST_DEED and not is_ruled and routine not in self._told:
+            self._told.add(routine)
+            yield depth, self._prose.deed(action, sets)
+
     def _offer(self, offer: m.Offer, is_known: bool) -> str:
         actions = [in_words(one.routine.name) for one in self._program.menus[offer.window].actions]
         how = "any number of actions" if offer.closes else "an action"
@@ -145,6 +160,11 @@ class _Outline:
         side = m.unconverted(self._choosers.get(side.variable, side)) if isinstance(side, m.Local) else side
         said = self._prose.words(side)
         return said[:1].upper() + said[1:]
+
+
+def _only_tells(step: m.Statement) -> bool:
+    effect = step.effect if isinstance(step, m.Perform) else None
+    return isinstance(effect, m.Builtin) and effect.op in (ops.LOG, ops.SHOW_BOARD)
 
 
 def _questions(test: m.Expr) -> list[m.Part]:

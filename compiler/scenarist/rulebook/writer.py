@@ -15,7 +15,7 @@ from scenarist.language import tree as m
 from scenarist.language.program import Explanation, Program
 from scenarist.language.types import NUMBER, TEXT, TRUTH, Collection, Number, Ref, SetOf, Type, table_of
 from scenarist.passes.suppose import suppose
-from scenarist.rulebook.goals import Goal, goals
+from scenarist.rulebook.goals import Goal, goals, terms
 from scenarist.rulebook.keys import with_keys_in_words
 from scenarist.rulebook.origins import Origins, is_of_the_library
 from scenarist.rulebook.prose import Prose
@@ -49,6 +49,7 @@ def formulas(program: Program, linked: Linked) -> str:
             f.title for f in program.fields if f.table and not f.keys and not is_of_the_library(f.span)
         ],
         "sequence": outline,
+        "terms": terms(program, Prose(program)),
         "goals": [writer.goal(goal) for goal in named],
         "victory": prose.victory(),
         "spells": prose.spells(),

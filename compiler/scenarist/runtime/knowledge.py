@@ -107,7 +107,9 @@ class Knowledge:
         name, place = self.name(tag, row), self.place(tag, row)
         return f"{name} in {place}" if place and place not in name else name
 
-    def facts(self, table: int | None, row: int = 0, but: int | None = None) -> list[str]:
+    def facts(
+        self, table: int | None, row: int = 0, but: int | None = None, zeros: bool = False
+    ) -> list[str]:
         """What is known of a row, or of the game's variables: each changing field that holds something."""
         found = []
         for number, stored in enumerate(self._fields):
@@ -126,7 +128,8 @@ class Knowledge:
                 continue
             is_in_name = table is not None and number == views.place_field(self.game, table)
             is_obvious = number == but or (stored.name == "Side.player" and held == row)
-            if held and not is_in_name and not is_obvious and stored.name != "actor":
+            is_told = held or (zeros and held == 0 and stored.holds == Tag.NUMBER)
+            if is_told and not is_in_name and not is_obvious and stored.name != "actor":
                 found.append(
                     name if stored.holds == Tag.TRUTH else f"{name}: {self.name(stored.holds, held)}"
                 )
@@ -179,7 +182,8 @@ class Knowledge:
     def everything(self) -> list[tuple[str, list[str]]]:
         """The variables, sides, pieces and rows that hold something: the board, without a `display`."""
         found = [("The game", facts)] if (facts := self.facts(None)) else []
-        found += [(self.name(Tag.TABLES, side), self.facts(0, side)) for side in self.rows(0)]
+        sides = [(self.name(Tag.TABLES, side), self.facts(0, side, zeros=True)) for side in self.rows(0)]
+        found += [(name, facts) for name, facts in sides if facts]
         for number, table in enumerate(self._tables):
             found += sorted(
                 (self.full_name(Tag.TABLES + number, piece), self.facts(number, piece))

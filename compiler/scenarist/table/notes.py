@@ -51,5 +51,7 @@ class Notes:
                 return []
             if is_figure and stored.address >= self._world_end and name != "copies":
                 with suppress(Hidden):
-                    found += [f"{in_words(name)} {held}"] if (held := knowledge.read(number, [row])) else []
+                    found.append(f"{in_words(name)} {knowledge.read(number, [row])}")
+        if len(found) > _MOST_FIGURES:
+            found = [figure for figure in found if not figure.endswith(" 0")]
         return [", ".join(found).capitalize()] if 0 < len(found) <= _MOST_FIGURES else []

@@ -19,7 +19,9 @@ def _game(game: Data) -> None:
         by_rule = words["rulings"]
         own = [text for text in game["about"]["rulings"] if not any(text in one for one in by_rule.values())]
         words["rulings"] = {"rules": by_rule, "forces": {}, "victory": [], "own": own, "base": []}
-        game["formulas"] = json.dumps({"kits": [], "columns": [], "sequence": [], "goals": [], **words})
+        game["formulas"] = json.dumps(
+            {"kits": [], "terms": [], "columns": [], "sequence": [], "goals": [], **words}
+        )
 
 
 def _save(save: Data) -> None:

@@ -124,6 +124,8 @@ Written = TypedDict(
         # The fields of one table that the game declares itself, which a card with no look may bear.
         "columns": list[str],
         "sequence": list[tuple[int, str]],
+        # The figures that endings name, each with its formula in words.
+        "terms": list[tuple[str, str]],
         "goals": list[Goal],
         "victory": list[dict[str, str]],
         "spells": dict[str, dict[str, str]],

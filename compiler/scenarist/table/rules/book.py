@@ -50,6 +50,7 @@ def book(machine: Machine, seat: int, is_lenient: bool = False) -> list[Section]
     opening, sequence, reference = _parted([section for one in words["sheets"] for section in own.of(one)])
     outline: list[Part] = [Entry(text, depth=depth) for depth, text in words["sequence"]]
     victory: list[Part] = [Endings(words["victory"])] if words["victory"] else []
+    victory += [Entry(f"{text}.", f"{capital(name)}:") for name, text in words["terms"]]
     loose = [*rulings["own"], *(text for texts in own.forces.values() for text in texts)]
     sections = [
         *opening,

@@ -94,21 +94,25 @@ def _listed_cards(match: Match, scene: Scene, tables: set[str]) -> list[tuple[Th
                     thing = Thing(thing_id(table.name, name), described(machine, tag, row, 0))
             thing = with_its_rule(thing, machine)
             if not (thing.symbol or thing.badges or thing.marks):
-                thing = replace(thing, notes=[*_figures(machine, number, row), *thing.notes])
+                thing = replace(thing, notes=[*_figures(machine, number, row, held), *thing.notes])
             found.append((_card(scene, thing), max(1, held[row])))
     return found
 
 
-def _figures(machine: Machine, table: int, row: int) -> list[str]:
+def _figures(machine: Machine, table: int, row: int, copies: Counter[int]) -> list[str]:
     """What the game's own columns say of a card, where play cannot change them."""
     found, own = [], written(machine.game)["columns"]
     for stored in machine.game.fields:
         is_fixed = stored.name in own and stored.address >= machine.layout.world_end
         if not is_fixed or stored.axes != (table,) or stored.holds == Tag.TEXT:
             continue
+        rows = range(1, len(machine.game.tables[table].rows) + 1)
+        is_number = stored.holds == Tag.NUMBER
+        if is_number and all(views.figures_in(machine, stored, one) == copies[one] for one in rows):
+            continue  # It only says how many cards there are.
         held, title = views.figures_in(machine, stored, row), capital(in_words(stored.name.partition(".")[2]))
         with machine.restoring():
-            if words := [described(machine, stored.holds, one, 0) for one in filter(None, _each(held))]:
+            if words := [described(machine, stored.holds, one, 0) for one in _each(held) if one or is_number]:
                 found.append(title if stored.holds == Tag.TRUTH else f"{title}: {listing(words)}")
     return found
 
