@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ from click.exceptions import Exit
 from scratch import game_file, write
 
 from scenarist.balance.learning.arena import Arena
-from scenarist.balance.study.ground import Match
-from scenarist.balance.study.playing import Playing
+from scenarist.balance.learning.plans import Plan, Scale
+from scenarist.balance.study.ground import NUDGES, Match
+from scenarist.balance.study.playing import Playing, Squad
 from scenarist.cli.commands import app
 from scenarist.support.diagnostics import UsageError
 
@@ -107,6 +109,32 @@ def test_a_nudge_lasts_until_the_option_is_taken_and_a_ban_holds():
     # Once at first, and then one time in three on each of five days.
     assert taken["red", "buy", "tinsel"] / 300 == pytest.approx(1 + 5 / 3, abs=0.2)
     assert (taken["red", "buy", "silk"], taken["red", "buy", ""], taken["blue", "buy", ""]) == (0, 1800, 1800)
+
+
+def test_a_nudge_overcomes_the_plans_own_avoid_and_another_options_take():
+    weights = (
+        (Scale("avoid", "buy(ware)"), "when ware == tinsel", 5000),
+        (Scale("take", "buy(ware)"), "when ware == salt", 9000),
+    )
+    with Arena(MARKET) as arena:
+        ground, times = Playing(arena), []
+        ground.options(["red"])
+        for points in (NUDGES[0], NUDGES[-1]):
+            nudged = ground.favouring(Squad({"": Plan(False, weights)}), ("buy", "tinsel"), points)
+            match = Match({"red": nudged, "blue": ground.usual}, 1, 0, 50)
+            times.append(ground.play([match], False, lambda _: None)[1]["red", "buy", "tinsel"])
+    assert times == [0, 50]
+
+
+def test_with_no_terminal_each_stage_gets_a_line(capsys, tmp_path):
+    words = ["study", MARKET, "--games", 200, "--seed", 1, "--jobs", 1, "--plans", tmp_path, "--json"]
+    with suppress(Exit):
+        app([*map(str, words)], standalone_mode=False)
+    printed = capsys.readouterr()
+    lines = printed.err.splitlines()
+    assert lines[:4] == ["Compiling", "Looking at the game", "Studying", "Playing the usual bots (0 of 200)"]
+    assert sum(line.startswith("Measuring skill (") for line in lines) == 1
+    assert json.loads(printed.out)["budget"] == 200
 
 
 def test_a_plan_of_ones_own_enters_the_table(study, tmp_path):

@@ -1,5 +1,7 @@
 """How a study reasons, on games whose answers are known exactly and with a learner that can be trusted."""
 
+import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -7,6 +9,7 @@ from balance.pretend import Pretend, duel, studied
 
 from scenarist.balance.study import estimates, signs
 from scenarist.balance.study.solving import maximin, walk
+from scenarist.balance.study.wording import Wording
 
 RING = {("rock", "scissors"): 1, ("scissors", "paper"): 0.75, ("paper", "rock"): 0.75}
 POWERS = {"bargain": 0.2, "fair": 0, "twin": 0, "trap": -0.2}
@@ -70,7 +73,7 @@ def test_one_sides_exploit_is_not_the_verdict():
     report = studied(Pretend(["idle", "rush", "wall", "siege"], table, written="idle"), 30_000)
     assert (report["verdict"]["kind"], report["status"]) == ("uneven", "settled")
     assert covers(report["shares"]["red"], 0.7) and report["shares"]["red"]["low"] > 0.6
-    assert report["start"]["moved"]["red"] == pytest.approx(0.7, abs=0.05)
+    assert report["start"]["moved"]["red"]["difference"] == pytest.approx(0.7, abs=0.05)
     assert [plan["text"] for plan in report["plans"] if plan["dominant"]] == ["wall"]
 
 
@@ -79,6 +82,95 @@ def test_a_bargain_and_a_trap_are_told_from_fair_wares_in_a_symmetric_game():
     expected = {"bargain": "must-have", "fair": "outclassed", "twin": "outclassed", "trap": "never worth it"}
     assert kinds(report, "red") == kinds(report, "blue") == expected
     assert report["choices"][0]["effect"] == pytest.approx(0.2, abs=0.06)
+
+
+class Stubborn(Pretend):
+    """It learns nothing, so that the best play is the written one."""
+
+    def learn(self, task, start, advance):
+        self._spend(task.games, advance)
+        return start or self.usual
+
+
+def test_an_option_is_seldom_taken_only_if_the_hardest_nudge_is_seen_to_fail():
+    class Deaf(Stubborn):
+        def favouring(self, player, option, nudge):
+            moves = {"trap": ("trap", "fair", "fair"), "twin": player.moves}.get(option[1], (option[1],))
+            return replace(player, moves=moves)
+
+        def without(self, player, option):
+            return player
+
+    table = duel(lambda a, b: 0.5 + 2 * (min(POWERS[a], 0) - min(POWERS[b], 0)))
+    for seed in range(3):
+        report = studied(Deaf(POWERS, table, written="fair"), 40_000, seed)
+        own = {one["option"]: one for one in report["choices"] if one["seat"] == "red"}
+        assert (own["twin"]["kind"], own["twin"]["cost"]["taken"]) == ("seldom taken", 0)
+        assert own["trap"]["kind"] == "never worth it"
+        assert own["trap"]["cost"]["taken"] == pytest.approx(1 / 3, abs=0.07)
+
+
+def test_a_gain_is_told_from_fresh_games_with_its_moment_and_its_interval():
+    class Timed(Stubborn):
+        def favouring(self, player, option, nudge):
+            return super().favouring(player, ("make", "trap") if nudge > 10**6 else option, nudge)
+
+    ground = Timed(POWERS, duel(lambda a, b: 0.5 + POWERS[a] - POWERS[b]), written="fair")
+    report = studied(ground, 40_000)
+    found = next(one for one in report["choices"] if one["option"] == "bargain")
+    assert found["kind"] == "overlooked" and covers(found["cost"], -0.2, slack=0.02)
+    assert report["status"] == "still moving" and covers(report["shares"]["red"], 0.67)
+    assert found["cost"]["nudge"] == 1228 and covers(found["first_chance"], 0.2, slack=0.02)
+    words = Wording(ground.game, report)
+    assert re.fullmatch(r"overlooked: taking it 1.00 a game gains \S+ \(\S+ to \S+\)", words.judgement(found))
+    assert re.search("fresh games.* 1,228 more points.* first chance.* costs", words.choices("red")[1][0][1])
+
+
+def test_a_gain_that_was_luck_is_not_called_overlooked():
+    class Lucky(Stubborn):
+        lucky_run = None
+
+        def play(self, matches, watched, advance):
+            played, taken = super().play(matches, watched, advance)
+            if matches[0].seated["red"].moves == ("twin",) and matches[0].games >= 100:
+                self.lucky_run = self.lucky_run or matches[0].seed
+                if matches[0].seed == self.lucky_run:
+                    played = [[one._replace(result=self.results[0]) for one in played[0]]]
+            return played, taken
+
+        def without(self, player, option):
+            return player
+
+    report = studied(Lucky(["fair", "twin"], duel(lambda *_: 0.5), written="fair"), 40_000)
+    found = next(one for one in report["choices"] if (one["seat"], one["option"]) == ("red", "twin"))
+    assert found["first_chance"] and found["kind"] != "overlooked" and abs(found["cost"]["difference"]) < 0.06
+
+
+def test_the_usual_bots_have_one_figure_and_a_move_within_chance_is_not_told():
+    ground = Pretend(POWERS, duel(lambda a, b: 0.5 + POWERS[a] - POWERS[b]), written="fair")
+    report = studied(ground, 40_000)
+    start, cell = report["start"], report["table"][0]
+    assert start["games"] == report["results"]["games"] and covers(start["moved"]["red"], 0)
+    assert (
+        set(cell["plans"].values()) == {"written"}
+        and cell["shares"]["red"] == start["shares"]["red"]["share"]
+    )
+    before, moved = Wording(ground.game, report).at_start("red")
+    assert re.fullmatch(r"\S+% \(\S+% to \S+%\)", before) and moved == "none clear"
+
+
+def test_random_play_that_beats_the_best_found_is_told_and_unsettles_it():
+    ground = Stubborn(
+        ["fair", "bargain"], duel(lambda a, b: 0.5 + 2 * (POWERS[a] - POWERS[b])), written="fair"
+    )
+    report = studied(ground, 40_000)
+    assert report["status"] == "still moving" and covers(report["shares"]["red"], 0.68)
+    found = next(one for one in report["choices"] if (one["seat"], one["option"]) == ("red", "fair"))
+    assert found["kind"] == "better without" and found["high"] < -0.3
+    note = Wording(ground.game, report).skill_notes[0]
+    assert (
+        note.startswith("For Red, random play is above the best found by +") and "not the best reply" in note
+    )
 
 
 def test_three_sides_find_their_stable_play():

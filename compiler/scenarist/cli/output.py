@@ -111,15 +111,27 @@ def wrong_call(message: str, as_json: bool) -> None:
 @contextmanager
 def progress(doing: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Gives a function that advances a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
     with staged_progress(doing, total) as tell:
         yield lambda done: tell(doing, done)
 
 
 @contextmanager
 def staged_progress(doing: str, total: float | None) -> Iterator[Callable[[str, float], None]]:
-    """The function also takes what is being done by now."""
+    """The function also takes what is being done by now. With no terminal, each stage gets a line."""
     if not sys.stderr.isatty():
-        yield lambda *_: None
+        stage, so_far = doing, 0.0
+
+        def tell(now: str, done: float) -> None:
+            nonlocal stage, so_far
+            if now != stage:
+                say(f"{now} ({so_far:,.0f} of {total:,.0f})" if total else now, errors=True)
+            stage, so_far = now, so_far + done
+
+        say(doing, errors=True)
+        yield tell
         return
     from rich.console import Console
     from rich.markup import escape

@@ -122,11 +122,11 @@ def _studied(
 ) -> Study:
     with ExitStack() as opened:
         spread = opened.enter_context(simulate.workers(jobs, scheduler))
-        with output.progress("Compiling", None):
+        with output.staged_progress("Compiling", None):
             arena = opened.enter_context(Arena(target, pipeline.seating(setup, bots), spread))
         if not noted(arena.game).seats:
             raise UsageError(f"Nobody plays a side of '{arena.game.title}', so there is nothing to study.")
-        with output.progress("Looking at the game", None):
+        with output.staged_progress("Looking at the game", None):
             ground = Playing(arena)
             entered, budget = _entered(ground, bots), games or usual_games(ground.learning_work)
         made = Study(

@@ -25,15 +25,11 @@ def show(game: Game, report: StudyData) -> None:
 
 
 def _shares(words: Wording) -> None:
-    start = words.report["start"]
-    assert start is not None
     rows = [("", "best play", "95% interval", words.start, "moved")]
     for seat in words.seats:
-        share, before = words.report["shares"][seat], start["shares"][seat]["share"]
-        interval, moved = f"{percent(share['low'])} to {percent(share['high'])}", start["moved"][seat]
-        rows.append(
-            (words.title(seat), percent(share["share"]), interval, percent(before), f"{100 * moved:+z.1f}")
-        )
+        share = words.report["shares"][seat]
+        interval = f"{percent(share['low'])} to {percent(share['high'])}"
+        rows.append((words.title(seat), percent(share["share"]), interval, *words.at_start(seat)))
     say()
     table(rows, indent="  ", right=(1, 3, 4))
     paragraph(words.status)
@@ -45,13 +41,14 @@ def _rounds(words: Wording) -> None:
             f"{words.title(one['seat'])} {words.reply(one)}",
             words.amount(one["before"]),
             words.amount(one["after"]),
-            words.change(one["gain"]["difference"], "+") if one["gained"] else "none clear",
+            words.gain(one["gain"]) if one["gained"] else "none clear",
         )
         for one in words.report["rounds"]
     ]
     if rows:
         heading("How it got there")
         table([("", f"{words.payoff} before", "with it", "gain"), *rows], indent="  ", right=(1, 2, 3))
+        paragraph(words.rounds_note)
     if depths := words.report["search"]:
         heading("Search in every seat")
         figures = [(one["bot"], *map(words.spread, one["payoffs"].values())) for one in depths]
@@ -87,6 +84,8 @@ def _skill(words: Wording) -> None:
             for seat, own in skill.items()
         ]
         table([("", *bots), *rows], indent="  ")
+        for note in words.skill_notes:
+            paragraph(note)
 
 
 def _choices(words: Wording) -> None:

@@ -65,8 +65,13 @@ class Plan:
         return replace(self, bans=(*self.bans, pick))
 
     def favouring(self, pick: Pick, points: int) -> Plan:
-        """It takes the option, ahead of the written strategy, once the points of its `take` are above 0."""
-        return self.plus((Scale("take", heading), term, points) for heading, term in pick.places)
+        """An avoided option is never taken, so the points come off its `avoid` too. Bans still hold."""
+        changes: dict[Verb, int] = {"take": points, "avoid": -min(points, _BAN // 2)}
+        return self.plus(
+            (Scale(verb, heading), term, change)
+            for verb, change in changes.items()
+            for heading, term in pick.places
+        )
 
     @property
     def entries(self) -> tuple[tuple[Scale, str, int], ...]:

@@ -131,11 +131,20 @@ class Games:
 class Contest:
     def __init__(self, ground: Ground, budget: int, seed: int, tell: Callable[[str, int], None]) -> None:
         """`tell` hears what is being done, and how many more games have been played."""
-        self.ground, self.budget, self.spent, self.doing = ground, budget, 0, ""
+        self.ground, self.budget, self.spent, self._doing = ground, budget, 0, ""
         # Until the first games tell better, each seat is a team.
         self.stakes = Stakes([(seat,) for seat in ground.game.seats])
         self.faults: dict[object, Diagnostic] = {}
         self._seed, self._runs, self._tell = seed, 0, tell
+
+    @property
+    def doing(self) -> str:
+        return self._doing
+
+    @doing.setter
+    def doing(self, stage: str) -> None:
+        self._doing = stage
+        self._tell(stage, 0)
 
     @property
     def teams(self) -> range:

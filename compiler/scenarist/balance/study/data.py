@@ -16,7 +16,7 @@ WorthKind = Literal[
     "never worth it",
     "better without",
     "overlooked",
-    "seldom possible",
+    "seldom taken",
     "cannot tell",
 ]
 
@@ -43,9 +43,10 @@ class ResultsData(TypedDict):
 
 class StartData(TypedDict):
     bot: str
+    games: int
     shares: dict[str, ShareData]
     # From there to the best play.
-    moved: dict[str, float]
+    moved: dict[str, ChangeData]
 
 
 class RoundData(TypedDict):
@@ -58,6 +59,8 @@ class RoundData(TypedDict):
     after: float
     gain: ChangeData
     gained: bool
+    # The games behind each of those payoffs.
+    tested: int
 
 
 class PlanData(TypedDict):
@@ -85,12 +88,22 @@ class SkillData(TypedDict):
     bot: str
     games: int
     payoff: ShareData
+    # Over the best play, and whether that is clear.
+    gain: ChangeData
+    gained: bool
 
 
 class DepthData(TypedDict):
     bot: str
     games: int
     payoffs: dict[str, ShareData]
+
+
+class CostData(ChangeData):
+    # The points of the nudge, the games that were played with it, and the times a game that it was taken.
+    nudge: int
+    games: int
+    taken: float
 
 
 class ChoiceData(TypedDict):
@@ -106,7 +119,9 @@ class ChoiceData(TypedDict):
     # The same in points, if the sides play for scores.
     score: ChangeData | None
     # What it costs, as a payoff, to be made to take it.
-    cost: ChangeData | None
+    cost: CostData | None
+    # The same at the first chance. It is there if `cost` seemed a gain, and so was measured again.
+    first_chance: CostData | None
     outclassed_by: str | None
 
 

@@ -6,7 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import fsum, sqrt
+from math import fsum, hypot, sqrt
 
 from scenarist.balance.shares import percent
 
@@ -46,6 +46,14 @@ def mean(values: Iterable[float], least: float = 0, most: float = 1) -> Estimate
     reach = _Z * sqrt(fsum((value - centre) * (value - centre) * times for value, times in padded)) / games
     found = fsum(value * times for value, times in counts.items()) / counts.total()
     return Estimate(found, centre - reach, centre + reach).reaching(found, found).within(least, most)
+
+
+def difference(before: Estimate, after: Estimate) -> Estimate:
+    """After less before, where the games are not paired. The interval is Newcombe's."""
+    value = after.value - before.value
+    down = hypot(after.value - after.low, before.high - before.value)
+    up = hypot(after.high - after.value, before.value - before.low)
+    return Estimate(value, value - down, value + up)
 
 
 def gain(before: Sequence[float], after: Sequence[float]) -> Estimate:

@@ -11,14 +11,16 @@ from pathlib import Path
 from scenarist.balance.data import ScoreData, ShareData
 from scenarist.balance.shares import team_title
 from scenarist.balance.study import data
-from scenarist.balance.study.estimates import Estimate
+from scenarist.balance.study.contest import Games
+from scenarist.balance.study.estimates import Estimate, difference
 from scenarist.balance.study.mixes import Entry, Lineup
 from scenarist.balance.study.rounds import is_a_gain
 from scenarist.balance.study.stages import Study
 from scenarist.balance.study.standing import standing_of
+from scenarist.balance.study.table import Cell
 from scenarist.balance.study.verdict import outcomes, verdict
 from scenarist.balance.study.why import why
-from scenarist.balance.study.worth import Worth
+from scenarist.balance.study.worth import Push, Worth
 from scenarist.support.diagnostics import Diagnostic
 
 _IN_WORDS = {
@@ -110,16 +112,11 @@ class Findings:
             "shares": {seat: _share(one) for team, one in zip(teams, shares, strict=True) for seat in team},
             "scores": self._scores(),
             "results": self._results(),
-            "start": self._start(shares),
+            "start": self._start(),
             "rounds": self._rounds(),
             "plans": self._plan_data(folder),
             "table": self._table(),
-            "skill": [
-                data.SkillData(
-                    seat=self._seats[team], bot=bot, games=len(games), payoff=self._payoff(games.payoff(team))
-                )
-                for team, bot, games in study.skill
-            ],
+            "skill": [self._skill(*one) for one in study.skill],
             "search": self._search(),
             "choices": [self._choice(one) for one in sorted(worths, key=_most_telling_first)],
             "choice_notes": self._choice_notes(worths),
@@ -164,14 +161,32 @@ class Findings:
             faults=counts["fault"],
         )
 
-    def _start(self, shares: list[Estimate]) -> data.StartData | None:
-        if (opening := self._study.opening) is None:
+    def _start(self) -> data.StartData | None:
+        if (start := self._study.start or self._study.opening) is None or self._standing is None:
             return None
         teams = {seat: n for n, team in enumerate(self._stakes.teams) for seat in team}
+        best = self._standing.games
+        moves = {seat: difference(start.share(team), best.share(team)) for seat, team in teams.items()}
         return data.StartData(
             bot=self._study.usual.name,
-            shares={seat: _share(opening.share(team)) for seat, team in teams.items()},
-            moved={seat: shares[team].value - opening.share(team).value for seat, team in teams.items()},
+            games=len(start),
+            shares={seat: _share(start.share(team)) for seat, team in teams.items()},
+            moved={
+                seat: data.ChangeData(difference=one.value, low=one.low, high=one.high)
+                for seat, one in moves.items()
+            },
+        )
+
+    def _skill(self, team: int, bot: str, games: Games) -> data.SkillData:
+        assert self._study.confirmed is not None
+        gain = difference(self._study.confirmed.payoff(team), games.payoff(team))
+        return data.SkillData(
+            seat=self._seats[team],
+            bot=bot,
+            games=len(games),
+            payoff=self._payoff(games.payoff(team)),
+            gain=self._change(gain),
+            gained=is_a_gain(gain),
         )
 
     def _rounds(self) -> list[data.RoundData]:
@@ -184,6 +199,7 @@ class Findings:
                 after=self._amount(reply.after.payoff(reply.team).value),
                 gain=self._change(reply.gain),
                 gained=is_a_gain(reply.gain),
+                tested=len(reply.after),
             )
             for reply in (self._study.rounds.replies if self._study.rounds else ())
         ]
@@ -223,6 +239,12 @@ class Findings:
         def is_listed(lineup: Lineup) -> bool:
             return all(entry in plans for entry, plans in zip(lineup, self._plans, strict=True))
 
+        study, teams = self._study, self._study.contest.teams
+        cells = dict(study.rounds.table.cells) if study.rounds else {}
+        # The usual bots have one figure, here and at the head of the report.
+        if (start := study.start or study.opening) and start.lineups[0] in cells:
+            shares, payoffs = ([of(team).value for team in teams] for of in (start.share, start.payoff))
+            cells[start.lineups[0]] = Cell(len(start), shares, payoffs)
         return [
             data.CellData(
                 plans={seat: entry.name for seat, entry in zip(self._seats, lineup, strict=True)},
@@ -230,7 +252,7 @@ class Findings:
                 shares=dict(zip(self._seats, cell.shares, strict=True)),
                 payoffs=dict(zip(self._seats, map(self._amount, cell.payoffs), strict=True)),
             )
-            for lineup, cell in (self._study.rounds.table.cells.items() if self._study.rounds else ())
+            for lineup, cell in cells.items()
             if is_listed(lineup)
         ]
 
@@ -244,6 +266,11 @@ class Findings:
             for entry, games in (self._study.search.ladder if self._study.search else ())
         ]
 
+    def _cost(self, push: Push | None) -> data.CostData | None:
+        if push is None:
+            return None
+        return data.CostData(**self._change(push.cost), nudge=push.points, games=push.games, taken=push.taken)
+
     def _choice(self, worth: Worth) -> data.ChoiceData:
         return data.ChoiceData(
             seat=self._seats[worth.team],
@@ -256,7 +283,8 @@ class Findings:
             taken=worth.taken,
             relearned=worth.has_relearned,
             score=self._change(worth.payoff) if self._stakes.scale else None,
-            cost=self._change(worth.cost) if worth.cost else None,
+            cost=self._cost(worth.push),
+            first_chance=self._cost(worth.first_chance),
             outclassed_by=worth.outclassed_by and worth.outclassed_by[1],
         )
 
@@ -266,15 +294,22 @@ class Findings:
         for number, team in enumerate(self._stakes.teams):
             title = team_title(study.game, team)
             if number not in weighed and number in study.with_options:
-                said.append(f"No games were left for the options of {title}.")
+                lack = "It was stopped before it came to" if study.interrupted else "No games were left for"
+                said.append(f"{lack} the options of {title}.")
             elif number in weighed and weighed[number].is_hopeless:
                 said.append(f"There are too few wins for {title} to tell what the options are worth.")
         if worths and study.search and study.search.ladder:
             said.append("These are their worth to the learned plans. Search beats those, and may differ.")
         elif worths and self._standing and self._standing.status != "settled":
             said.append("The play had not settled, so better plans may value these differently.")
+        if any(worth.push for worth in worths):
+            said.append(
+                "An option that a plan leaves alone was pushed on it, as gently as would do, and taken once, "
+                "at the first moment when the push was enough. What is said of it holds for that moment: "
+                "a better-timed use may gain."
+            )
         return said
 
 
 def _most_telling_first(worth: Worth) -> tuple[int, float, float]:
-    return worth.team, -worth.payoff.value, worth.cost.value if worth.cost else 0.0
+    return worth.team, -worth.payoff.value, worth.push.cost.value if worth.push else 0.0

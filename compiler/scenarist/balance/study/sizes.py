@@ -47,7 +47,7 @@ class Sizes:
         is_ample = budget >= 40 * enough
         measuring, (part, replies) = budget * (1 + is_ample), (0.75, 28) if is_ample else (0.65, 16)
         final = _part(measuring, 60, 200, 20_000)
-        rounds = min(int(budget * (part if has_options else 1)), budget - 5 * final)
+        rounds = min(int(budget * (part if has_options else 1)), budget - 6 * final)
         reply = _clamped(max(rounds / replies, min(enough, rounds / 1.5 / teams)), 1, 10_000)
         return cls(
             _part(measuring, 400, 30, 2000), _part(measuring, 200, 100, 5000), final, reply, enough, rounds

@@ -37,6 +37,8 @@ class Study:
         # Games between the usual bots, and under the solution of the table.
         self.opening: Games | None = None
         self.confirmed: Games | None = None
+        # The usual bots again, in enough games to compare with the solution.
+        self.start: Games | None = None
         self.rounds: Rounds | None = None
         self.search: Search | None = None
         # Each team's best plan against a mix that it has had a fair chance to beat.
@@ -71,6 +73,7 @@ class Study:
         rounds.run()
         self._confirm(rounds, sizes)
         self._measure_skill(rounds.mix, sizes)
+        self._measure_start(rounds.mix, sizes)
         # A search that must guess at secrets is no sound reply: it takes the guess for known.
         if self.game.has_secrets is False:
             self.search = Search(contest, rounds.mix, decisions, ground.usual_work)
@@ -121,10 +124,15 @@ class Study:
         for team in contest.teams:
             for entry in dict.fromkeys((self._random, self.usual)):
                 games = max(1, sizes.final // (2 * len(contest.teams)))
-                self.skill.append(
-                    (team, entry.name, contest.play(mix.seating(team, entry), games, self._seeds))
-                )
+                seated = mix.seating(team, entry)
+                played = self.confirmed if seated == mix else contest.play(seated, games, self._seeds)
+                self.skill.append((team, entry.name, played))
             self.skill.append((team, "best", self.confirmed))
+
+    def _measure_start(self, mix: Mix, sizes: Sizes) -> None:
+        contest, usual = self.contest, Mix.only(self.usual for _ in self.contest.teams)
+        contest.doing = "Measuring the usual bots"
+        self.start = self.confirmed if usual == mix else contest.play(usual, sizes.final, contest.fresh())
 
     def _describe(self, mix: Mix, sizes: Sizes) -> None:
         contest = self.contest

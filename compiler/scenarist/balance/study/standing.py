@@ -8,7 +8,7 @@ from math import inf
 
 from scenarist.balance.study.contest import Games
 from scenarist.balance.study.data import Status
-from scenarist.balance.study.estimates import Estimate
+from scenarist.balance.study.estimates import Estimate, difference
 from scenarist.balance.study.rounds import LEAST_GAIN, Rounds, is_a_gain
 from scenarist.balance.study.searching import Search
 from scenarist.balance.study.stages import Study
@@ -72,9 +72,14 @@ def _by_plans(study: Study, rounds: Rounds, games: Games) -> Standing:
     beaten = {team for team, one in study.challenges.items() if is_a_gain(one.gain_over(games, team))}
     # What is learned while options are weighed, or found by a search, is one more test of the solution.
     for weighing in study.weighings:
-        if weighing.control and is_a_gain(weighing.control[0].gain_over(weighing.control[1], weighing.team)):
-            challenges.append((weighing.team, weighing.control[0]))
-            beaten.add(weighing.team)
+        for tried, as_it_is in weighing.tests:
+            if is_a_gain(tried.gain_over(as_it_is, weighing.team)):
+                challenges.append((weighing.team, tried))
+                beaten.add(weighing.team)
+    for team, _, played in study.skill:
+        if is_a_gain(difference(games.payoff(team), played.payoff(team))):
+            challenges.append((team, played))
+            beaten.add(team)
     for trial in study.search.trials if study.search and study.search.is_stronger else ():
         challenges.append((trial.team, trial.games))
         beaten.add(trial.team)

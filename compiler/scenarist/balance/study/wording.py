@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import ceil, sqrt
 
 from scenarist.balance.data import ShareData
 from scenarist.balance.shares import percent, team_title
-from scenarist.balance.study.data import ChoiceData, PlanData, RoundData, SplitTrackData, StudyData, WorthKind
+from scenarist.balance.study.data import (
+    ChangeData,
+    ChoiceData,
+    CostData,
+    PlanData,
+    RoundData,
+    SplitTrackData,
+    StudyData,
+    WorthKind,
+)
 from scenarist.runtime.compiled.game import Game
 from scenarist.support.diagnostics import listing
 
@@ -25,7 +35,7 @@ _SEARCHED = {
 _LISTED: dict[WorthKind, str] = {
     "replaceable": "Taken, but easy to do without",
     "costs little": "Not taken, though taking it once costs little",
-    "seldom possible": "Seldom possible under this play",
+    "seldom taken": "Seldom taken, even when pushed hard",
     "cannot tell": "Cannot tell",
 }
 _BOTS = {"random": "random", "written": "written", "best": "best found"}
@@ -71,6 +81,31 @@ class Wording:
     def change(self, difference: float, sign: str = "") -> str:
         """In points, of a share or of a score."""
         return f"{difference:{sign}z,.2f}" if self.for_scores else f"{100 * difference:{sign}z.1f}"
+
+    def gain(self, found: ChangeData) -> str:
+        low, high = self.change(found["low"]), self.change(found["high"])
+        return f"{self.change(found['difference'], '+')} ({low} to {high})"
+
+    def _rough(self, games: int) -> str:
+        """The widest that a share's 95% interval can be."""
+        if self.for_scores:
+            return "so a small difference may be chance"
+        return f"so chance may put it out by {ceil(98 / sqrt(games))} points"
+
+    def at_start(self, seat: str) -> tuple[str, str]:
+        """The share with the usual bots, and the move from there."""
+        assert self.report["start"] is not None
+        share, moved = self.report["start"]["shares"][seat], self.report["start"]["moved"][seat]
+        before = f"{percent(share['share'])} ({percent(share['low'])} to {percent(share['high'])})"
+        if moved["low"] <= 0 <= moved["high"]:
+            return before, "none clear"
+        low, high = 100 * moved["low"], 100 * moved["high"]
+        return before, f"{100 * moved['difference']:+z.1f} ({low:z.1f} to {high:z.1f})"
+
+    @property
+    def rounds_note(self) -> str:
+        games = min(one["tested"] for one in self.report["rounds"])
+        return f"Each {self.payoff} here is from {games:,} games, {self._rough(games)}."
 
     @property
     def heading(self) -> str:
@@ -118,7 +153,7 @@ class Wording:
         fewest = min(cell["games"] for cell in self.report["table"])
         caption = (
             f"The {self.payoff} of {self.title(first)}, whose plans are the rows, against each plan of "
-            f"{self.title(second)}. A cell has at least {fewest:,} games."
+            f"{self.title(second)}. A cell has at least {fewest:,} games, {self._rough(fewest)}."
         )
         figures = [[cells.get((row["name"], column["name"])) for column in shown[1]] for row in shown[0]]
         return Grid(shown[0], shown[1], figures, caption)
@@ -130,6 +165,21 @@ class Wording:
             name = "best learned" if one["bot"] == "best" and self.report["search"] else _BOTS[one["bot"]]
             made.setdefault(one["seat"], {})[name] = one["payoff"]
         return made
+
+    @property
+    def skill_notes(self) -> list[str]:
+        """For each bot whose figure is above that of the best play."""
+        best = "the best learned" if self.report["search"] else "the best found"
+        return [
+            f"For {self.title(one['seat'])}, {one['bot']} play is above {best} by {self.gain(one['gain'])}, "
+            + (
+                "so that is not the best reply to these plans."
+                if one["gained"]
+                else "which is no clear gain."
+            )
+            for one in self.report["skill"]
+            if one["gain"]["difference"] > 0
+        ]
 
     def loss(self, choice: ChoiceData) -> ShareData:
         if score := choice["score"]:
@@ -143,10 +193,26 @@ class Wording:
         kind, cost = choice["kind"], choice["cost"]
         if kind == "outclassed":
             return f"outclassed by {choice['outclassed_by']}".replace("_", " ")
-        if cost and kind in ("never worth it", "overlooked"):
-            does = "costs" if cost["difference"] > 0 else "gains"
-            return f"{kind}: taking it once {does} {self.change(abs(cost['difference']))}"
+        if cost and (kind in ("never worth it", "overlooked") or choice["first_chance"]):
+            return f"{kind}: {self._pushed(cost)}"
         return "cannot tell: no games to learn again" if self._is_only_a_bound(choice) else kind
+
+    def _pushed(self, cost: CostData) -> str:
+        does, sign = ("costs", 1) if cost["difference"] >= 0 else ("gains", -1)
+        low, high = map(self.change, sorted((sign * cost["low"], sign * cost["high"])))
+        amount = self.change(sign * cost["difference"])
+        return f"taking it {cost['taken']:.2f} a game {does} {amount} ({low} to {high})"
+
+    def _checked(self, cost: CostData, first: CostData) -> str:
+        said = (
+            f"it seemed to gain, so its figure is from {cost['games']:,} fresh games, in which it was taken"
+        )
+        if cost["nudge"] == first["nudge"]:
+            return f"{said} at the first chance"
+        return (
+            f"{said} when {cost['nudge']:,} more points first made it the plan's choice. "
+            f"At the first chance, {self._pushed(first)}"
+        )
 
     def _is_only_a_bound(self, choice: ChoiceData) -> bool:
         loss = self.loss(choice)
@@ -154,10 +220,15 @@ class Wording:
         return choice["kind"] == "cannot tell" and not choice["relearned"] and is_large
 
     def choices(self, seat: str) -> tuple[list[ChoiceData], list[tuple[str, str]]]:
-        """Those that are worth a row each, and lists of the rest."""
+        """Those that are worth a row each, and headed notes on those and on the rest."""
         rows, rest = [], dict[WorthKind, dict[str, list[str]]]({kind: {} for kind in _LISTED})
         for one in (one for one in self.report["choices"] if one["seat"] == seat):
-            if one["kind"] not in _LISTED or one["relearned"] or self._is_only_a_bound(one):
+            if (
+                one["kind"] not in _LISTED
+                or one["relearned"]
+                or one["first_chance"]
+                or self._is_only_a_bound(one)
+            ):
                 rows.append(one)
             else:
                 rest[one["kind"]].setdefault(one["choice"], []).append(one["option"])
@@ -169,7 +240,12 @@ class Wording:
             for kind, named in rest.items()
             if named
         ]
-        return rows, [(heading, names.replace("_", " ")) for heading, names in lists]
+        checked = [
+            (self.option(one), self._checked(one["cost"], one["first_chance"]))
+            for one in rows
+            if one["cost"] and one["first_chance"]
+        ]
+        return rows, checked + [(heading, names.replace("_", " ")) for heading, names in lists]
 
     @property
     def largest_loss(self) -> float:
