@@ -292,7 +292,7 @@ def test_it_tells_what_keeps_a_place_out_of_reach(tmp_path):
         "1 to enter Crag (Toll 1)",
     ]
     assert lines_of(session, "not march fort")[2:] == [
-        "the shortest way is barred from Dale to Fort",
+        "the shortest way is barred from Dale to Fort (Toll 1)",
         "may_pass_to(Fort) is no",
         "`town in forts` is yes",
         "no way to Fort is open",
