@@ -22,6 +22,7 @@ from scenarist.bots.seats import RANDOM, Bot, bots_for
 from scenarist.language.plans import ALONE, USED
 from scenarist.runtime.compiled.counters import SAMPLES
 from scenarist.runtime.result import Result
+from scenarist.support.outputs import sealed
 
 _GAMES_COUNTED = 8
 
@@ -174,4 +175,4 @@ class Playing:
         return [(words, rest) for _, words, rest in sorted(told, key=lambda entry: -entry[0])]
 
     def text(self, plan: Squad, seats: Sequence[str], title: str) -> str:
-        return bot_text(title, {seat: plan.plan(seat) for seat in seats})
+        return sealed(bot_text(title, {seat: plan.plan(seat) for seat in seats}))
