@@ -82,7 +82,7 @@ def test_games_between_the_games_own_bots(path, full):
 @pytest.mark.full
 @each(GAMES)
 def test_random_games_in_other_setups(path):
-    found = [f"{setup}: {words}" for setup in other_setups(path) if (words := trouble(path, setup, 60))]
+    found = [f"{setup}: {words}" for setup in other_setups(path) if (words := trouble(path, setup, 200))]
     assert not found, "\n".join(found)
 
 
