@@ -27,13 +27,13 @@ class Manner:
     threshold: float
     # The share of trials that repeat one which has done well.
     again: float
-    # After these shares of the budget, the best of the race is taken. By the first, the evidence
-    # has had its turn, so that a leap must gain more than small steps would have.
+    # After these shares of the budget, the best of the race is taken. Small steps and leaps may
+    # each lead into a dead end, so at the first, the best leap of the exploring meets the small steps.
     stops: tuple[float, ...]
 
 
 # Most changes to a written strategy do harm, so few are tried at once, and none is kept lightly.
-BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 2.6, 2.3, 0.4, again=0.3, stops=(0.42, 0.65, 0.85))
+BESIDE = Manner(Reach(12, 2, 0.4), 1.5, 2.6, 2.3, 0.4, again=0.3, stops=(0.4, 0.65, 0.85))
 ALONE = Manner(Reach(None, 6, 0), 0.7, 1.0, 1.0, 0.0, again=0.1, stops=(0, 0.2, 0.4, 0.6, 0.8))
 # A list that starts out of reach is left off until its settings might bring it this near.
 _WITHIN_REACH = 0.75
@@ -108,6 +108,11 @@ class Evolution:
         reach = self._by_list(np.where(self.knobs.is_constant, settings, 2 * np.abs(settings)))
         return np.where(self._is_asleep, reach > _WITHIN_REACH, self._by_list(np.abs(settings)) > 0)
 
+    @property
+    def tries_afresh(self) -> bool:
+        """Whether the hopes that it repeats start from the plan as it was given."""
+        return self._race.is_afresh
+
     def trials(self, dice: Random, many: int) -> Trials:
         # What a winner has brought may hold chaff, so it is tried often.
         interest = np.maximum(np.abs(self._evidence.errors), 2 * (self._leaps != 0))
@@ -134,14 +139,18 @@ class Evolution:
             for row, lists, reward in zip(turns, stirred, rewards[fresh].tolist(), strict=True)
             if 2 * reward > usual
         )
-        self.is_exploring &= progress < _EXPLORING
+        if self.is_exploring and progress >= _EXPLORING:
+            self.is_exploring = False
+            self._race.set_aside()
         if self._stops and progress >= self._stops[0] and (winner := self._race.winner()):
             self._take(winner)
             self._stops = [stop for stop in self._stops if stop > progress]
 
     def _take(self, winner: Hope) -> None:
         """The evidence for its lists was gathered where the plan no longer is."""
-        is_changed = winner.needed[self.knobs.panel_of]
-        tried = self.settings() + winner.turns * self._step
-        self._leaps = np.where(is_changed, tried, self._leaps)
+        is_changed, step = winner.needed[self.knobs.panel_of], winner.turns * self._step
+        if self._race.is_afresh:
+            self._leaps, is_changed, self._race.is_afresh = step * is_changed, np.ones_like(is_changed), False
+        else:
+            self._leaps = np.where(is_changed, self.settings() + step, self._leaps)
         self._evidence.forget(is_changed)

@@ -77,23 +77,35 @@ class Hope:
 class Race:
     def __init__(self) -> None:
         self._hopes: list[Hope] = []
+        self._waiting: list[Hope] = []
         self._finalists: list[Hope] = []
+        # Whether the last finalists had been set aside. Those would replace the plan, and not add to it.
+        self.is_afresh = False
 
     def entrants(self, places: int) -> list[Hope]:
         if self._finalists:
             return (sorted(self._finalists, key=lambda hope: hope.tries) * places)[:places]
         return [hope for hope in self._hopes for _ in range(hope.places)][:places]
 
+    def set_aside(self) -> None:
+        """The best so far wait for the next final, and the race begins again."""
+        self._waiting, self._hopes = self._best(), []
+
+    def _best(self) -> list[Hope]:
+        proven = sorted((hope for hope in self._hopes if hope.is_proven), key=lambda hope: -hope.assured)
+        self._hopes = [hope for hope in self._hopes if not hope.is_proven]
+        return [Hope(one.turns, one.stirred, 0) for one in proven[:_FINALISTS]]
+
     def winner(self) -> Hope | None:
         """The best may have been lucky, and the plan has moved since. So there is a final, on new games."""
         if not self._finalists:
-            proven = sorted((hope for hope in self._hopes if hope.is_proven), key=lambda hope: -hope.assured)
-            self._hopes = [hope for hope in self._hopes if not hope.is_proven]
-            self._finalists = [Hope(one.turns, one.stirred, 0) for one in proven[:_FINALISTS]]
+            self.is_afresh = bool(self._waiting)
+            self._finalists, self._waiting = self._waiting or self._best(), []
         if not self._finalists or min(hope.tries for hope in self._finalists) < _FINAL_TRIES:
             return None
         best, self._finalists = max(self._finalists, key=lambda hope: hope.assured), []
         if best.errors < _FINAL_PROOF:
+            self.is_afresh = False
             return None
         self._hopes = []
         return best

@@ -201,7 +201,8 @@ class Training:
             learner, (turns, stirred, hopes, _) = self._evolutions[seat], tried[seat]
             for row in range(trials):
                 others, first = self._others(present), self.games + len(bouts) * games
-                ahead = learner.bot(arena, settings[seat], turns[row], stirred[row])
+                is_afresh = row < len(hopes) and (self._shared or learner).tries_afresh
+                ahead = learner.bot(arena, settings[seat] * (not is_afresh), turns[row], stirred[row])
                 behind = (
                     present[seat]
                     if row < len(hopes)
