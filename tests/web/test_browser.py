@@ -60,10 +60,11 @@ def log(page):
 
 
 def reloaded(page):
-    """Requires that the page comes back as it was."""
-    before = [page.locator(part).inner_text() for part in ("#prompt", "#log", "#felt")]
+    """Requires that the page comes back as it was, but for the close-up of whatever was pointed at."""
+    parts = ("#prompt", "#log", "#scores", "#spotlight", "#board", "#spread", "#dock")
+    before = [page.locator(part).inner_text() for part in parts]
     page.reload()
-    for part, text in zip(("#prompt", "#log", "#felt"), before, strict=True):
+    for part, text in zip(parts, before, strict=True):
         expect(page.locator(part)).to_have_text(text, use_inner_text=True)
 
 
