@@ -51,7 +51,7 @@ def test_each_command_replaces_only_its_own_kind_even_through_a_link(tmp_path):
     for own, line in {**WRITERS, "": "serve mine.scn --save"}.items():
         for name in before:
             if name.removesuffix(".link") != own or own == "person.json":
-                with pytest.raises(UsageError, match=r"--force|a file of their own"):
+                with pytest.raises(UsageError, match=r"--force|a file of their own|writes no page"):
                     call(line, name)
     assert contents(tmp_path) == before
     write(tmp_path, GAME.replace("Scratch", "Other").replace("2", "3"), "mine.scn")

@@ -3,6 +3,7 @@
 import pytest
 from scratch import compiled, errors, findings, game_file
 
+from scenarist.language import tree
 from scenarist.matches.match import Match
 from scenarist.runtime.compiled.memory import KNOWLEDGE, STATE, Slot
 from scenarist.runtime.engines import ENGINES
@@ -360,3 +361,25 @@ def test_why_packs_a_list_into_a_fingerprint_as_the_engine_does(tmp_path, rows):
     evaluator = SeatEvaluator(Knowledge(match.machine, 0))
     times = next(value for value in evaluator.decoded.values if value.name == "times")
     assert evaluator.working(times, []).result == 1
+
+
+def test_a_flood_may_be_supposed(tmp_path):
+    text = """
+    grid Cell(x: 1..6)
+    field Cell.blocked: yes/no
+    value beside(a: Cell) gives set of Cell = cell in Cell where abs(cell.x - a.x) == 1
+    procedure play:
+      let open = count(reachable(from: Cell(1), step: c in beside(here) where not c.blocked))
+        supposing Cell(4).blocked = yes
+      red chooses n in 1..open
+      draw "over"
+    """
+    assert Match(compiled(tmp_path, text)).options() == [1, 2, 3]
+
+
+def test_every_name_that_a_part_brings_into_being_is_known_as_one():
+    parts = (one for one in vars(tree).values() if isinstance(one, type) and issubclass(one, tree.Part))
+    slots = {
+        slot for one in parts for slot, kind in one.__annotations__.items() if kind.startswith("Variable")
+    }
+    assert slots == set(tree._BINDERS)

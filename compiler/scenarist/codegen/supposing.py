@@ -46,7 +46,7 @@ def changed_world(code: Emitter, supposition: m.Supposing) -> Iterator[None]:
 
 def _own_copies(code: Emitter, supposition: m.Supposing) -> dict[m.Variable, ir.Value]:
     """A set or list that was passed to a value may be the very field that is about to change."""
-    inner = {getattr(part, "variable", None) for part in m.walk(supposition) if type(part) is not m.Local}
+    inner = m.binds(supposition)
     named = {
         part.variable: part
         for part in m.walk(supposition)

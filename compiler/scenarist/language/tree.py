@@ -25,7 +25,7 @@ Hook = Literal["reset before", "before", "instead of", "whenever", "after", "end
 Form = Literal["called", "inlined", "tabulated", "cached"]
 # How much of a secret a reading uses. With "", it only names the place; "taken" is by `take`, for real.
 Use = Literal["", "taken", "presence", "size", "members", "whole"]
-_BINDERS = ("variable", "here", "step", "whole", "member")
+_BINDERS = ("variable", "here", "step", "whole", "member", "latest")
 ClauseKind = Modifier | Hook | Literal["forbid", "allow"]
 
 
@@ -821,12 +821,17 @@ def mentions(*parts: Part) -> set[Variable]:
     return {found.variable for found in walk(*parts) if isinstance(found, Local)}
 
 
+def binds(*parts: Part) -> set[Variable]:
+    """The names that come into being in these."""
+    binders = (part for part in walk(*parts) if not isinstance(part, Local))
+    names = (getattr(part, slot, None) for part in binders for slot in _BINDERS)
+    return {name for name in names if isinstance(name, Variable)}
+
+
 def given(*parts: Part) -> list[Variable]:
     """The names that these read but do not bind, in the order of their first reading."""
-    inside = list(walk(*parts))
-    bound = {getattr(part, slot, None) for part in inside if not isinstance(part, Local) for slot in _BINDERS}
-    read = dict.fromkeys(part.variable for part in inside if isinstance(part, Local))
-    return [variable for variable in read if variable not in bound]
+    bound, read = binds(*parts), (part.variable for part in walk(*parts) if isinstance(part, Local))
+    return [variable for variable in dict.fromkeys(read) if variable not in bound]
 
 
 def needs(routine: Routine, part: Expr) -> int:
