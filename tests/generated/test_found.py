@@ -109,3 +109,23 @@ def test_a_side_with_no_player_rolls_once_among_the_legal_options(tmp_path):
         match.restart([roll])
         assert match.log()[0] == f"Robot: pick {picked}."
         assert [event.value for event in match.events if event.tag == Tag.ROLL] == [roll]
+
+
+def test_a_flood_may_stand_inside_a_supposition_or_a_charted_search(tmp_path):
+    game = compiled(
+        tmp_path,
+        """
+        grid Cell(x: 1..9)
+        field Cell.open: yes/no
+        value around(cell: Cell) = to in Cell where abs(to.x - cell.x) == 1
+        value route(start: Cell, end: Cell) = route_length(from: start, goal: end, step: next in around(here)
+          where next in reachable(from: Cell(1), step: to in around(here) where to.open))
+        procedure play:
+          for cell in Cell where cell.x != 5: cell.open = yes
+          let joined = count(reachable(from: Cell(1), step: to in around(here) where to.open))
+            supposing Cell(5).open = yes
+          log "{joined} {route(Cell(1), Cell(4))} {route(Cell(2), Cell(4))}"
+          draw "over"
+        """,
+    )
+    assert Match(game).log()[0] == "9 3 2"
