@@ -125,10 +125,14 @@ class Boards:
 
     def search(self, given, depth):
         start = self.pick((given, self.cells(given, 0)))
-        test = self.test("next", self.pick((given, given, "here")))
-        return f"from: {start}, step: next in around(here) where {test}" + self.pick(
-            ("", "", f", within: {given}.height + {depth}")
+        beyond, other = "beside(here, way)", self.pick((given, given, "here"))
+        of_way = self.pick(("", "", "way != way1 and ", "way.across < here.height and "))
+        step = self.either(
+            *[lambda: f"next in around(here) where {self.test('next', other)}"] * 2,
+            lambda: f"way in Way where {of_way}{beyond} != none and {self.test(beyond, other)}, to: {beyond}",
+            lambda: f"next in ({beyond} for way in Way) where next != none and {self.test('next', other)}",
         )
+        return f"from: {start}, step: {step}" + self.pick(("", "", f", within: {given}.height + {depth}"))
 
     def figure(self, number):
         head = f"value figure{number}(cell: Cell) gives number"

@@ -376,6 +376,27 @@ row.holder == red [index Cell.holder])) [harmless])
         index Cell.holder
         """,
     ),
+    "fuse, adjoin steps to places, unless a test of the game hangs on the way or may fault": (
+        BOARD
+        + dedent("""
+        table Way: left, right
+        value beside(a: Cell, way: Way) = Cell(a.x - 1) if way == left else Cell(a.x + 1)
+        value open(a: Cell) = reachable(from: a, to: beside(here, way),
+          step: way in Way where beside(here, way) != none and beside(here, way).flag)
+        value one_way(a: Cell) = reachable(from: a, to: beside(here, way),
+          step: way in Way where way == left or here.flag)
+        value risky(a: Cell) = reachable(from: a, to: beside(here, way),
+          step: way in Way where beside(here, way).flag)
+        procedure play:
+          Cell(1).flag = yes
+          gold = count(open(Cell(2)) + one_way(Cell(2)) + risky(Cell(2)))
+        """),
+        """
+        value open(a: Cell) gives set of Cell [harmless]:
+          return search here from single(a) by next in (next in listed(here) [of 10] where next.flag \
+[harmless]) to next [harmless]
+        """,
+    ),
     "sift, flood shifts a set where steps are regular": (
         BOARD
         + dedent("""
@@ -444,11 +465,14 @@ until single(b) [harmless] [charted in 1]
         + dedent("""
         value small = gold + 1
         value steps(n: 0..9) gives number = 0 if n == 0 else steps(n - 1)
-        procedure play: gold = small + pairs(red) + steps(1)
+        value large = count(a in Block where pairs(a.owner) > pairs(red) - pairs(blue))
+        procedure play: gold = small + large + steps(1)
         """),
         """
         value small gives 1..100 [inlined]:
           return gold + 1
+        value pairs(side: Side) gives 0..25 [inlined]:
+          return count(a in Block where any(b in Block where b.at == a.at and b.owner != side))
         """,
     ),
     "tabulate, inline leaves a tabulated value alone": (

@@ -27,6 +27,8 @@ grid Cell(x: 1..9)
 field Cell.holder: Side or none
 value right(cell: Cell) = Cell(cell.x * 2 - cell.x + 1)
 value free(cell: Cell) = count(reachable(from: cell, step: to in Cell where to.holder == none and to > here))
+value run(cell: Cell) = reachable(
+  from: cell, step: to in [right(here)] where to != none and to.holder == none)
 value gap gives number:
   let next = first(Cell)
   while next != none and next.holder == none: next = right(next)
@@ -40,6 +42,7 @@ procedure play:
       new Block(owner: side, at: town)
       offer main to side
       Cell(9 - count(Block)).holder = side
+      log "{count(run(Cell(1)))}"
       log "{count(army(side))}, {pairs(side)}, {higher(town)}, {way(town, hill)}, {gap}, {free(Cell(1))}"
   draw "over"
 """
@@ -83,7 +86,7 @@ def test_leaving_out_an_optimization_changes_the_tree_and_not_the_game(tmp_path,
         match = Match(pipeline.load(path, skipped=skipped), 1, "python", started=False)
         match.play_out()
         logs.append(match.log())
-    assert logs[0] == logs[1] and len(logs[0]) == 18
+    assert logs[0] == logs[1] and len(logs[0]) == 24
 
 
 def test_every_kind_of_node_of_a_large_game_is_shown():

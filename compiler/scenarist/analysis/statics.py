@@ -49,7 +49,7 @@ class Statics(Evaluator):
     def results(self, part: m.Expr, variables: Sequence[m.Variable]) -> list[m.Constant] | None:
         """The last variable changes fastest. None if a case faults, reads the game, or takes too long."""
         axes = [figures_of(variable.type) or range(0) for variable in variables]
-        if not 0 < (cases := prod(map(len, axes))) <= _MOST_CASES or not self._is_static(part):
+        if not 0 < (cases := prod(map(len, axes))) <= _MOST_CASES or not self.is_static(part):
             return None
         self._steps_left = allowed = min(self._budget, _STEPS_EACH)
         found: list[m.Constant] = []
@@ -65,7 +65,7 @@ class Statics(Evaluator):
         finally:
             self._budget -= allowed - self._steps_left
 
-    def _is_static(self, part: m.Expr) -> bool:
+    def is_static(self, part: m.Expr) -> bool:
         effects = self._analysis.of(part)
         return not effects.does and not any(
             map(self._analysis.is_changeable, effects.reads - m.mentions(part))

@@ -18,9 +18,13 @@ class Weights:
     """`will_keep` tells of the values whose results a pass is about to keep, which are never inlined."""
 
     def __init__(
-        self, program: Program, analysis: Analysis, will_keep: Callable[[m.Routine], bool] = lambda _: False
+        self,
+        program: Program,
+        analysis: Analysis,
+        will_keep: Callable[[m.Routine], bool] = lambda _: False,
+        largest: int = _LARGEST_INLINED,
     ) -> None:
-        self._program, self._will_keep = program, will_keep
+        self._program, self._will_keep, self._largest = program, will_keep, largest
         self._bodies = dict.fromkeys(analysis.recursive, _RECURSION)
 
     def of(self, *parts: m.Part) -> int:
@@ -39,7 +43,7 @@ class Weights:
 
     def is_small(self, routine: m.Routine) -> bool:
         """Whether it is a value that is worth inlining."""
-        largest = _LARGEST_INLINED_QUERY if isinstance(routine.result, Collection) else _LARGEST_INLINED
+        largest = _LARGEST_INLINED_QUERY if isinstance(routine.result, Collection) else self._largest
         return (
             self._program.formula(routine) is not None
             and routine.result != TEXT

@@ -16,7 +16,7 @@ def defer(program: Program, analysis: Analysis) -> Program:
     weights = Weights(program, analysis)
 
     def is_dear(part: m.Part) -> bool:
-        calls_out = isinstance(part, m.Call) and program.definition(part.routine).form != "inlined"
+        calls_out = isinstance(part, m.Call) and not weights.is_small(part.routine)
         return calls_out or isinstance(part, m.Query | m.Search | m.Flood)
 
     def is_cheap(test: m.Expr) -> bool:

@@ -41,7 +41,7 @@ def flood(program: Program, analysis: Analysis) -> Program:
 
     def changed(part: m.Node) -> m.Node:
         new = m.mapped(part, changed)
-        if not (isinstance(part, m.Search) and isinstance(new, m.Search) and _is_plain(part)):
+        if not (isinstance(part, m.Search) and isinstance(new, m.Search) and is_plain(part)):
             return new
         kind, effects = part.start.type, analysis.of(part.steps)
         if effects.does or effects.writes or HEEDED in effects.reads:
@@ -58,7 +58,7 @@ def flood(program: Program, analysis: Analysis) -> Program:
     return program.mapped(changed)
 
 
-def _is_plain(search: m.Search) -> bool:
+def is_plain(search: m.Search) -> bool:
     kind, to = search.start.type, m.unconverted(search.to)
     is_direct = isinstance(to, m.Local) and to.variable is search.step and search.steps.type == kind
     return is_direct and not (search.cost or search.charts) and isinstance(kind, SetOf) and suits(kind.table)

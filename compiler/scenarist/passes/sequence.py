@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scenarist.analysis.effects import Analysis, roots
 from scenarist.language.program import Mode, Program
+from scenarist.passes.adjoin import adjoin
 from scenarist.passes.blame import blame
 from scenarist.passes.cache import cache
 from scenarist.passes.chart import chart
@@ -59,6 +60,7 @@ PASSES: dict[str, Pass | Optimization] = {
     "tabulate": Optimization(tabulate),
     # Tests and checks run too briefly to gain from these.
     "precompute": Optimization(precompute, lambda mode: mode.plays),
+    "adjoin": Optimization(adjoin, lambda mode: mode.plays),
     "sift": Optimization(sift, lambda mode: mode.plays),
     "ray": Optimization(ray, lambda mode: mode.plays),
     "chart": Optimization(chart, lambda mode: mode.plays),
