@@ -305,10 +305,11 @@ def learning_build(
     def build(files: Files) -> tuple[Game, T]:
         from scenarist.front.syntax.parser import parse_file
         from scenarist.front.typecheck.plans import with_plans
+        from scenarist.language.plans import PROPOSED
 
         symbols, program = _checked(path, files, setup)
         text, read = propose(program, symbols.openings)
-        proposed = parse_file(SourceFile(str(path.with_name("all that might be weighed")), text))
+        proposed = parse_file(SourceFile(str(path.with_name(PROPOSED)), text))
         proposed.diagnostics.clear()
         program = with_plans(symbols, program, {"": proposed, **_bots(files, setup)}, surveys=True)
         assert program.planning

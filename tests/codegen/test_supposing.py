@@ -367,7 +367,9 @@ def test_a_flood_may_be_supposed(tmp_path):
     text = """
     grid Cell(x: 1..6)
     field Cell.blocked: yes/no
-    value beside(a: Cell) gives set of Cell = cell in Cell where abs(cell.x - a.x) == 1
+    value beside(a: Cell) gives set of Cell:
+      let both: set of Cell = []
+      return both + Cell(a.x - 1) + Cell(a.x + 1)
     procedure play:
       let open = count(reachable(from: Cell(1), step: c in beside(here) where not c.blocked))
         supposing Cell(4).blocked = yes

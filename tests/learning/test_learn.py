@@ -9,7 +9,8 @@ from scenarist import pipeline
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.course import Course
 from scenarist.balance.learning.plans import Plan
-from scenarist.balance.learning.training import Lesson, School
+from scenarist.balance.learning.school import Lesson, School
+from scenarist.balance.learning.training import learn
 from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
 from scenarist.front import sources
@@ -130,7 +131,7 @@ def test_a_secret_is_no_feature(school):
 
 def test_a_ban_outlasts_learning(school):
     amber = next(pick for pick in school.surveys.picks("red") if pick.option == "amber")
-    plan = school.learn(Lesson(("red",), 1500, 1, starts={"red": Plan().without(amber)}))["red"]
+    plan = learn(school, Lesson(("red",), 1500, 1, starts={"red": Plan().without(amber)}))["red"]
     (games,) = school.arena.play([school.arena.bout({"red": plan}, 1, 0, 200)])
     # Six of salt are the best of the rest, and the strategy buys two of silk. Each side then passes.
     assert {one.decisions for one in games} == {7 + 3}
@@ -141,12 +142,12 @@ def test_ctrl_c_keeps_what_was_learned_so_far(school):
 
     def stop_soon(share):
         played.append(share)
-        if sum(played) > 0.09:
+        if sum(played) > 0.25:
             raise KeyboardInterrupt
 
     course.run(stop_soon)
     assert course.interrupted
-    assert 8500 < course.games < 12_000
+    assert 24_000 < course.games < 28_000
     assert "buy(ware):" in course.text([])
 
 
@@ -161,6 +162,28 @@ def test_ctrl_c_keeps_what_was_learned_so_far(school):
 def test_a_wrong_call_is_refused(fair, flags, words):
     done = command("learn", fair, *flags, folder=fair.parent)
     assert (done.returncode, words in done.stderr) == (2, True)
+
+
+AMBUSH = """
+procedure play:
+  red chooses sallies in [yes, no]
+  red chooses by_night in [yes, no]
+  if sallies and by_night: red wins "ambushed"
+  if not sallies and not by_night and roll(d6) == 6: red wins "held"
+  blue wins "got through"
+value bold(side: Side) gives yes/no = side != red
+value stealthy(side: Side) gives yes/no = side != red
+strategy "Stay in the keep":
+  choose sallies when sallies == bold(me)
+  choose by_night when by_night == stealthy(me)
+"""
+
+
+def test_it_finds_two_changes_that_pay_only_together(tmp_path):
+    with Arena(game_file(tmp_path, AMBUSH)) as arena:
+        (found,) = learned(School(arena), games=8000).appraisals
+    assert found.before["red"].high < 0.25
+    assert found.after["red"].value == 1
 
 
 def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):

@@ -9,8 +9,8 @@ from scenarist.balance.batches import WorkersLost
 from scenarist.balance.learning.appraisal import MOST_HABITS, Appraisal, Figure, Shift, distinct
 from scenarist.balance.learning.arena import Arena, build
 from scenarist.balance.learning.course import Course
+from scenarist.balance.learning.school import Aim, Lesson, School
 from scenarist.balance.learning.telling import Habit
-from scenarist.balance.learning.training import Aim, Lesson, School
 from scenarist.bots.seats import seat_number
 from scenarist.cli import flags, output, simulate
 from scenarist.cli.parameters import Option

@@ -11,6 +11,9 @@ from scenarist.support.diagnostics import Diagnostic, Span
 Verb = Literal["take", "prefer", "avoid", "adjust"]
 ON_OPTIONS: tuple[Verb, ...] = ("take", "prefer", "avoid")
 
+# The file of a build for learning, which holds every feature. It is not on disk.
+PROPOSED = "all that might be weighed"
+
 # Each seat has a 32-bit figure in each slot.
 # This one is 1 where a plan does without the written strategy.
 ALONE = 0

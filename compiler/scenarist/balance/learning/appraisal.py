@@ -13,8 +13,8 @@ import numpy as np
 from scenarist.balance.learning.arena import Player, Progress
 from scenarist.balance.learning.plans import Integers, Plan, Scale
 from scenarist.balance.learning.rewards import WIN, Ledger
+from scenarist.balance.learning.school import Aim, School
 from scenarist.balance.learning.telling import Habit
-from scenarist.balance.learning.training import Aim, School
 from scenarist.balance.shares import wilson
 from scenarist.support.diagnostics import Diagnostic
 

@@ -16,6 +16,7 @@ from scenarist.language.types import TEXT, TRUTH, Collection, Number, Ref, SetOf
 from scenarist.passes.fold import fold
 
 Kind = Literal["action", "choice", "value"]
+Gives = Literal["number", "answer", "set"] | None
 # The most features of an option, of the position, and of what an action would change.
 _OF_AN_ACTION, _OF_A_CHOICE, _OF_A_SET, _OF_A_FIGURE = (100, 20, 16), (50, 12), 40, 8
 # Each takes time to compile. Choices are many and each is seldom met, so they are thinned first.
@@ -35,7 +36,7 @@ class Candidate:
     # The texts of the features that are rows which a side chooses, and so could do without.
     picks: tuple[str, ...] = ()
     # For a value: what it gives.
-    gives: Literal["number", "answer", "set"] | None = None
+    gives: Gives = None
     # Whether it speaks of a whole side, or some strategy modifies it. Such a value steers many others.
     steers: bool = False
 

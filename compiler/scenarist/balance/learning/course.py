@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from scenarist.balance.batches import WorkersLost
 from scenarist.balance.learning.appraisal import Appraisal, Appraiser, Figure
 from scenarist.balance.learning.plans import Plan, bot_text
+from scenarist.balance.learning.school import Aim, Lesson, School
+from scenarist.balance.learning.sparring import Budget, Sparring
 from scenarist.balance.learning.telling import habits
-from scenarist.balance.learning.training import Aim, Budget, Lesson, School, Training
+from scenarist.balance.learning.training import Training
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.support.outputs import sealed
 
@@ -41,17 +43,28 @@ class Course:
         """A lesson of 0 games gets the usual budget. Ctrl-C leaves the plans as far as they have got."""
         lesson, training = self.lesson, Training(self.school, self.lesson)
         fewest, most = _USUAL_GAMES
-        budget = lesson.games or max(fewest, min(_USUAL_INSTRUCTIONS // training.instructions_a_game(), most))
+        meter = None if lesson.games else training.meter()
+        budget = max(fewest, min(_USUAL_INSTRUCTIONS // meter.a_game, most)) if meter else lesson.games
         # A small budget gives more of itself to the last figures, or they would say nothing.
         measuring = min(max(_MEASURING, _ENOUGH * (1 + len(lesson.seats)) / budget), _MOST_MEASURING)
+        share, most = 1 - _SIFTING - _WEIGHING - measuring, lesson.games or most
+        # A very slow game still gets the fewest games that can teach anything.
+        instructions = max(_USUAL_INSTRUCTIONS, budget * meter.a_game) if meter else 0
+        sparring = Sparring(
+            self.school, lesson, Budget(int(most * share), int(instructions * share), meter), None
+        )
         appraiser = Appraiser(
-            self.school, self.aim, lesson.seed, budget, lambda games: on_progress(games / left)
+            self.school, self.aim, lesson.seed, most, lambda games: on_progress(games / left)
         )
         try:
             try:
-                left = self._train(training, budget, 1 - _SIFTING - _WEIGHING - measuring, on_progress)
+                done = 0.0
+                for _ in training.steps(sparring):
+                    on_progress(-done + (done := sparring.progress * share))
             finally:
                 self._take_from(training)
+            # Games may have grown dearer.
+            left = max(fewest, min(budget, instructions // meter.a_game)) if meter else budget
             for found in self.appraisals:
                 others, own = (
                     training.plans() if lesson.opponents is None else {},
@@ -62,22 +75,11 @@ class Course:
             appraiser.measure(self.appraisals, int(left * measuring))
         except (KeyboardInterrupt, WorkersLost) as problem:
             self.interrupted, self.trouble = True, str(problem) or None
-        self.games = training.games + appraiser.games
+        self.games = sparring.games + appraiser.games
         self.faults = [
-            *training.faults.values(),
+            *sparring.faults.values(),
             *(fault for found in self.appraisals for fault in found.faults),
         ]
-
-    def _train(
-        self, training: Training, budget: int, share: float, on_progress: Callable[[float], None]
-    ) -> int:
-        """Gives the budget in games that it has turned out to have: fewer, if they have grown dearer."""
-        done, meter = 0.0, training.meter
-        # A very slow game still gets the fewest games that can teach anything.
-        instructions = max(_USUAL_INSTRUCTIONS, budget * meter.a_game) if meter else 0
-        for _ in training.generations(budget=Budget(int(budget * share), int(instructions * share))):
-            on_progress(-done + (done := training.progress * share))
-        return max(_USUAL_GAMES[0], min(budget, instructions // meter.a_game)) if meter else budget
 
     def _take_from(self, training: Training) -> None:
         plans, self.shared = training.plans(), training.shared_plan()

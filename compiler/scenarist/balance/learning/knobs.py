@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import sqrt
 
 import numpy as np
@@ -32,12 +32,9 @@ class Knobs:
         self.family_of = np.array([numbers[number, knob.family] for number, _, knob in self.all], np.int64)
         self.is_constant = np.array([not knob.term for _, _, knob in self.all], np.bool_)
         places = {(scale, knob.term): place for place, (_, scale, knob) in enumerate(self.all)}
-        units, used = self._units(), set(start.scales)
+        units = self._units()
         self._steps = np.array([units[number] / knob.spread for number, _, knob in self.all])
         self._middles = np.array([round(_FINE * knob.middle) for _, _, knob in self.all], np.int64)
-        self._rests = np.array(
-            [0 if one.scale in used else round(one.rest * one.unit) for one in panels], np.int64
-        )
         offsets = [
             (place, places[scale, term], by)
             for place, (_, scale, knob) in enumerate(self.all)
@@ -69,23 +66,30 @@ class Knobs:
             squares[scale] += (weight * spreads.get((scale, term), 0)) ** 2
         return [max(panel.unit, sqrt(squares[panel.scale]) / 4) for panel in self.panels]
 
-    def _points(self, settings: Floats, is_on: Flags) -> Integers:
+    def among(self, scales: Collection[Scale]) -> Flags:
+        return np.array([one.scale in scales for one in self.panels], np.bool_)[self.panel_of]
+
+    def _in_use(self, settings: Floats) -> Flags:
+        return np.bincount(self.panel_of, settings != 0, len(self.panels)) > 0
+
+    def _points(self, settings: Floats) -> Integers:
         """The constant makes up for what the other terms usually give."""
-        points = np.rint(settings * self._steps).astype(np.int64)
+        points: Integers = np.rint(settings * self._steps).astype(np.int64)
         np.subtract.at(points, self._factors, np.rint(points[self._products] * self._slopes).astype(np.int64))
         usual = np.zeros(len(self.panels), np.int64)
         np.add.at(usual, self.panel_of, points * self._middles)
-        points += self.is_constant * (self._rests - usual // _FINE)[self.panel_of]
-        return np.where(is_on[self.panel_of], points, 0)
+        points -= self.is_constant * (usual // _FINE)[self.panel_of]
+        return points
 
-    def weights(self, settings: Floats, is_on: Flags) -> Integers:
+    def weights(self, settings: Floats) -> Integers:
         weights = self._base.copy()
-        weights[self._slots[1]] += self._points(settings, is_on)[self._slots[0]]
-        weights[self._flags[1][is_on[self._flags[0]]]] = USED
+        weights[self._slots[1]] += self._points(settings)[self._slots[0]]
+        weights[self._flags[1][self._in_use(settings)[self._flags[0]]]] = USED
         return weights
 
-    def plan(self, settings: Floats, is_on: Flags) -> Plan:
-        points = zip(self.all, self._points(settings, is_on).tolist(), strict=True)
+    def plan(self, settings: Floats) -> Plan:
+        is_on = self._in_use(settings)
+        points = zip(self.all, self._points(settings).tolist(), strict=True)
         return self.start.plus(
             (scale, knob.term, weight) for (number, scale, knob), weight in points if is_on[number]
         )

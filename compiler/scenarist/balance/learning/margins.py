@@ -6,8 +6,8 @@ from scenarist.balance.learning.plans import Integers
 from scenarist.balance.learning.rewards import WIN
 
 _LARGEST = 10_000
-# It keeps figures that go together from getting large weights of opposite signs.
-_RIDGE = 0.2
+# It keeps figures that go together from getting large weights of opposite signs, which a plan would exploit.
+_RIDGE = 1.5
 _SWEEPS = 30
 
 

@@ -157,7 +157,10 @@ class Catalogue:
     def weights(self, plan: Plan) -> Integers:
         weights = np.zeros(self.size, np.int64)
         weights[ALONE] = not plan.beside
-        for scale, term, weight in plan.entries:
+        return self.add(weights, plan.entries)
+
+    def add(self, weights: Integers, entries: Iterable[tuple[Scale, str, int]]) -> Integers:
+        for scale, term, weight in entries:
             for flag in self.flags_of(scale):
                 weights[flag] = USED
             for slot in self.slots_of(scale, term):

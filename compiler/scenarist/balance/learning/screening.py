@@ -8,6 +8,7 @@ from math import sqrt
 
 import numpy as np
 
+from scenarist.balance.learning.candidates import Gives
 from scenarist.balance.learning.features import Feature
 from scenarist.balance.learning.plans import Catalogue, Integers, Scale
 from scenarist.balance.learning.surveys import Sample
@@ -18,8 +19,6 @@ _MOST_RECORDS = 3000
 _SAME = 0.97
 # Beside a strategy, a plan does not look through more options than this for one to take by itself.
 _MOST_OPTIONS_BESIDE = 250
-# To overrule a strategy does harm more often than to nudge it.
-_APPEAL = {"take": 0.5, "avoid": 0.35, "prefer": 2, "adjust": 0.8}
 # The work in a game that one feature may always take, beside a strategy and without one.
 _AFFORDED = {True: 2_000_000, False: 60_000_000}
 
@@ -39,6 +38,8 @@ class Knob:
     depth: int = 0
     # The work that it takes, as a share of the most that one may.
     cost: float = 0
+    # Whether it is a condition, or a count that is mostly 0.
+    is_a_switch: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,18 +48,19 @@ class Panel:
 
     scale: Scale
     knobs: tuple[Knob, ...]
-    # The points that make a difference here; and where it starts, in those units.
+    # The points that make a difference here.
     unit: float
-    rest: float
     # How many decisions of a game it has a say in.
     decisions: float
-    # How readily it is tried, before anything is known.
-    appeal: float
     steers: bool
-    # Whether it decides a value that is a set or a yes/no.
-    is_brittle: bool
+    gives: Gives
     # Whether it only shifts a rank or a number, or has no line to overrule. A small turn then does little.
     is_gentle: bool
+
+    @property
+    def is_brittle(self) -> bool:
+        """A small turn may change all of a set or a yes/no."""
+        return self.gives in ("set", "answer")
 
 
 def panels(catalogue: Catalogue, samples: Mapping[Scale, Sample], beside: bool, work: int) -> list[Panel]:
@@ -104,14 +106,15 @@ class _Screen:
 
     def panels(self, beside: bool) -> Iterator[Panel]:
         verb = self._scale.verb
+        if self._candidate.gives == "set" and self._work_of(0) > self._afforded:
+            return
         if verb == "prefer":
-            yield from self._panel(self._scale, self._gap(), 0, among_options=True)
-            yield from self._panel(self._scale._replace(verb="avoid"), p.POINTS, -1.0)
+            yield from self._panel(self._scale, self._gap(), is_gentle=True)
+            yield from self._panel(self._scale._replace(verb="avoid"), p.POINTS, is_gentle=False)
         elif verb == "adjust" or not beside or self._is_unadvised:
-            yield from self._panel(self._scale, p.POINTS, 0)
+            yield from self._panel(self._scale, p.POINTS, self._candidate.gives in ("number", None))
         elif self._crowd <= _MOST_OPTIONS_BESIDE:
-            # The best of many is above 0 more often than any one is.
-            yield from self._panel(self._scale, p.POINTS, -0.75 - 0.25 * int(self._crowd).bit_length())
+            yield from self._panel(self._scale, p.POINTS, is_gentle=False)
 
     def _gap(self) -> float:
         """How far the written strategy's ranks are usually apart."""
@@ -121,7 +124,10 @@ class _Screen:
     def _work(self, feature: Feature) -> int:
         sample, slot = self._sample, self._sample.place.work_slots[feature.text]
         each = p.MOST_WORK_SURVEYED if slot in sample.too_dear else sample.work[slot] / max(1, sample.timed)
-        return int((10 + each) * sample.options / max(1, sample.games))
+        return self._work_of(each)
+
+    def _work_of(self, each: float) -> int:
+        return int((10 + each) * self._sample.options / max(1, self._sample.games))
 
     def _columns(self) -> Iterator[tuple[Feature, Integers]]:
         for feature in sorted(self._candidate.features, key=lambda one: one.depth):
@@ -130,7 +136,9 @@ class _Screen:
                 if not (column == p.UNKNOWN).any() and self._work(feature) <= self._afforded:
                     yield feature, np.where(column == p.NO_FIGURE, 0, column)
 
-    def _panel(self, scale: Scale, unit: float, rest: float, among_options: bool = False) -> Iterator[Panel]:
+    def _panel(self, scale: Scale, unit: float, is_gentle: bool) -> Iterator[Panel]:
+        among_options = scale.verb == "prefer"
+
         def varying(column: Integers) -> Integers:
             every, paired, others = np.split(column, self._parts)
             differences: Integers = paired - others if among_options else every - every[0]
@@ -147,11 +155,13 @@ class _Screen:
                 rows, counts = np.unique(column[column > 0], return_counts=True)
                 for row, many in zip(rows.tolist(), counts.tolist(), strict=True):
                     middle = 0 if among_options else many / len(column)
-                    knobs.append(
-                        Knob(feature.term(feature.rows[row - 1]), family, middle, 1, depth=feature.depth)
-                    )
+                    term = feature.term(feature.rows[row - 1])
+                    knobs.append(Knob(term, family, middle, 1, depth=feature.depth, is_a_switch=True))
                 continue
             middle, offsets = 0 if among_options else int(column.sum()) / len(column), []
+            is_a_switch = bool(
+                column.min() == 0 and (column.max() == 1 or 2 * (column == 0).sum() > len(column))
+            )
             for factor, figures in (kept[text] for text in feature.factors if text in kept):
                 offsets.append((factor.term(), slope := _slope(column, figures)))
                 column = column - np.rint(slope * figures).astype(np.int64)
@@ -165,24 +175,13 @@ class _Screen:
                         (*offsets,),
                         feature.depth,
                         self._work(feature) / self._afforded,
+                        is_a_switch,
                     )
                 )
         if knobs:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
-            appeal = min(1, 0.1 + decisions) * _APPEAL[scale.verb]
-            is_brittle = self._candidate.gives in ("set", "answer")
-            is_gentle = not is_brittle and rest == 0 and (scale.verb != "take" or self._is_unadvised)
-            yield Panel(
-                scale,
-                tuple(knobs),
-                unit,
-                rest,
-                decisions,
-                appeal,
-                self._candidate.steers,
-                is_brittle,
-                is_gentle,
-            )
+            one = self._candidate
+            yield Panel(scale, tuple(knobs), unit, decisions, one.steers, one.gives, is_gentle)
 
 
 def _slope(column: Integers, on: Integers) -> float:

@@ -54,7 +54,7 @@ def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Ha
         one, own = catalogue.candidates[panel.scale.heading], weights[panel.scale]
         pulls = sorted(_pulls(one, panel, own), key=lambda pull: -abs(pull.force))
         usual = own.get("", 0) + sum(own.get(knob.term, 0) * knob.middle for knob in panel.knobs)
-        shift = usual / panel.unit - panel.rest
+        shift = usual / panel.unit
         heaviest = max([abs(pull.force) for pull in pulls[:1]] + [abs(shift) / 2])
         pulls = [pull for pull in pulls[:_MOST_TERMS] if abs(pull.force) >= _SLIGHT * heaviest]
         force = sum(abs(pull.force) for pull in pulls) + abs(shift)

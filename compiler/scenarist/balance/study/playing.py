@@ -13,8 +13,9 @@ from scenarist.balance.batches import FAULTED, BatchPlayer, Job
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.bouts import Bout, Outcome
 from scenarist.balance.learning.plans import Pick, Plan, bot_text
+from scenarist.balance.learning.school import Lesson, School
 from scenarist.balance.learning.telling import habits
-from scenarist.balance.learning.training import Lesson, School, Training
+from scenarist.balance.learning.training import Training, learn
 from scenarist.balance.learning.uptake import Relief, Take
 from scenarist.balance.simulation import course_of
 from scenarist.balance.study.ground import Advance, Match, Option, Played, Task
@@ -65,7 +66,7 @@ class Playing:
     @property
     def learning_work(self) -> int:
         """The instructions in a game in which every seat has a plan."""
-        return Training(self._school, Lesson(tuple(self.game.seats), 0, 0, None)).instructions_a_game()
+        return Training(self._school, Lesson(tuple(self.game.seats), 0, 0, None)).meter().a_game
 
     def options(self, seats: Sequence[str]) -> list[Option]:
         """An action with rows to choose is weighed row by row, and not as a whole."""
@@ -162,7 +163,7 @@ class Playing:
             together=True,
             aim="scores" if task.for_scores else "wins",
         )
-        return Squad(self._school.learn(lesson, advance))
+        return Squad(learn(self._school, lesson, advance))
 
     def habits(self, plan: Squad, seats: Sequence[str]) -> list[tuple[str, Squad]]:
         told, plans = [], {seat: plan.plan(seat) for seat in seats}
