@@ -127,6 +127,8 @@ def lowered(
     def recorded(file: str) -> str:
         """A name that does not depend on where the sources or this package are."""
         root = next((root for root, folder in folders.items() if Path(file).is_relative_to(folder)), ".")
+        if root == "." and program.planning and sources.is_bot(Path(file)):
+            return f"./{Path(file).name}"
         return f"{root}/{name_from(folders[root], file)}"
 
     return replace(

@@ -289,3 +289,16 @@ def test_a_bots_file_is_no_game_but_may_lie_beside_one(tmp_path):
     assert "This file is a bot" in command("convert", "bot.scn", "-o", "bot.yaml", folder=tmp_path).stderr
     with pytest.raises(ScenarioError, match="This file is a bot"):
         pipeline.load(bot)
+
+
+def test_a_save_tells_none_of_the_folders_that_its_bots_came_from(tmp_path):
+    game_file(tmp_path, MARKET)
+    flags = []
+    for seat, folder in (("red", tmp_path / "private_a"), ("blue", tmp_path / "private_b")):
+        folder.mkdir()
+        bot_file(folder, PLANS["avoid"][0])
+        flags += ["--bot", f"{seat}={'mcts:2+' * (seat == 'blue')}{folder / 'bot.scn'}"]
+    assert command("run", "scratch.scn", *flags, "--save", "game.json", folder=tmp_path).returncode == 0
+    assert "private_" not in (tmp_path / "game.json").read_text()
+    players = pipeline.saved_game(tmp_path / "game.json").record["players"]
+    assert players == {"red": "bot.scn", "blue": "mcts:2+bot-2.scn"}

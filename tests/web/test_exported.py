@@ -241,5 +241,6 @@ def test_a_learned_bot_plays_in_the_page_and_needs_its_file_no_more(browser, tmp
         choose(page, "apple")
         page.reload()
         expect(choose(page, "cloud").locator("#review")).to_be_visible()
-        told = replayed(downloaded(page, tmp_path), "red")
+        told = replayed(save := downloaded(page, tmp_path), "red")
+        assert tmp_path.name not in save.read_text()
         assert (told["winners"], " ".join(told["log"])) == (["blue"], story(page))

@@ -58,7 +58,8 @@ def plan_in(name: str) -> str | None:
 def _planned(game: Game, bot: Bot, plan: str) -> Bot:
     if game.plans is None or plan not in game.plans.bots:
         hint = "Start the game from its source with this bot; in Python, with load(..., bots=[...])."
-        raise UsageError(f"This game was compiled without the bot '{plan}'. {hint}")
+        has = f" It has {listing(list(game.plans.bots))}." if game.plans and game.plans.bots else ""
+        raise UsageError(f"This game was compiled without the bot '{plan}'.{has} {hint}")
     weights = {seat: bytearray(4 * game.plans.slots) for seat in game.plans.bots[plan]}
     for seat, slots in game.plans.bots[plan].items():
         for slot, weight in slots:

@@ -30,9 +30,9 @@ def run(
     record = save and Output(save, Kind.BOTS_GAME, force)
     game = noted(pipeline.load(target, pipeline.seating(setup, bot), trace))
     if record:
-        from scenarist.runtime.compiled.verify import text_for_file
+        from scenarist.table.saves import game_text
 
-        game_json = text_for_file(game)
+        game_json = game_text(game)
     match = Match(
         game,
         seed_or_any(seed),

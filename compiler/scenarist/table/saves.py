@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 from typing import NotRequired, TypedDict
 
-from scenarist.bots.seats import bots_for
+from scenarist.bots.seats import Bot, bots_for
 from scenarist.matches.match import Match
 from scenarist.runtime import views
 from scenarist.runtime.compiled.game import FORMAT, Game
@@ -86,17 +86,44 @@ class Course:
     has_faulted: bool
 
 
+def _plan_names(game: Game) -> dict[str, str]:
+    """A save is passed around, so it names a bot's file without its folders."""
+    found: dict[str, str] = {}
+    for plan in game.plans.bots if game.plans else ():
+        file = PurePath(plan)
+        names = [file.name, *(f"{file.stem}-{n + 2}{file.suffix}" for n in range(len(found)))]
+        found[plan] = next(name for name in names if name not in found.values())
+    return found
+
+
+def bot_name(game: Game, bot: Bot) -> str:
+    """As `game_text` has it."""
+    return str(replace(bot, plan=_plan_names(game)[bot.plan]) if bot.plan else bot)
+
+
+def game_text(game: Game) -> str:
+    if plans := game.plans:
+        bots = {name: plans.bots[plan] for plan, name in _plan_names(game).items()}
+        game = replace(game, plans=plans._replace(bots=bots))
+    return text_for_file(game)
+
+
 def saved(
-    match: Match, players: dict[str, str] | None = None, game_json: str | None = None, note: str = ""
+    match: Match,
+    bots: Mapping[str, Bot] | None = None,
+    people: Collection[str] = (),
+    game_json: str | None = None,
+    note: str = "",
 ) -> str:
-    """The file's text. One who saves often passes `game_json`, which is most of it."""
-    (first, decisions), about = record_of(match), match.game.about
+    """The file's text. One who saves often passes `game_text`'s result, which is most of it."""
+    (first, decisions), game, bots = record_of(match), match.game, bots or match.bots
+    about = game.about
     record = {
         "format": FORMAT,
         "title": match.game.title,
         "options": {name: option.value for name, option in about.options.items()},
         "variants": [name for name, variant in about.variants.items() if variant.on],
-        "players": players or {seat: str(match.bots[seat]) for seat in match.game.seats},
+        "players": {seat: PERSON if seat in people else bot_name(game, bots[seat]) for seat in game.seats},
         "seed": match.seed,
         "streams": [f"{stream % 2**64:016x}" for stream in streams_of(match.machine)],
         "rolls": first,
@@ -104,7 +131,7 @@ def saved(
         "state": position(match),
         **({"note": note} if note else {}),
     }
-    return f'{json.dumps(record)[:-1]}, "game": {game_json or text_for_file(match.game)}}}\n'
+    return f'{json.dumps(record)[:-1]}, "game": {game_json or game_text(game)}}}\n'
 
 
 def feed(match: Match, step: Callable[[list[int]], None], rolls: list[int]) -> None:

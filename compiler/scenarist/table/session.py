@@ -15,7 +15,6 @@ from scenarist.bots.seats import Bot, bots_for, seat_and_bot
 from scenarist.matches.match import Match, seat_number
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import WATCH, Slot, Tag
-from scenarist.runtime.compiled.verify import text_for_file
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import PASS, Answer
@@ -335,12 +334,11 @@ class Session:
 
     def saved(self, game_json: str | None = None) -> str:
         """The whole game, secrets and all."""
-        players = {seat: PERSON if seat in self.people else str(self.bots[seat]) for seat in self.game.seats}
-        return saves.saved(self._match, players, game_json or self._game_json, self.note)
+        return saves.saved(self._match, self.bots, self.people, game_json or self._game_json, self.note)
 
     @cached_property
     def _game_json(self) -> str:
-        return text_for_file(self.game)
+        return saves.game_text(self.game)
 
     def save_as(self, file: Store) -> None:
         """Saves here, now and after every change."""

@@ -11,10 +11,9 @@ from importlib.resources import files
 from scenarist.bots.seats import Bot
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.guard import runnable
-from scenarist.runtime.compiled.verify import text_for_file
 from scenarist.runtime.engines.encoder import encoded
 from scenarist.support.nesting import with_room
-from scenarist.table.saves import LONGEST_NOTE
+from scenarist.table.saves import LONGEST_NOTE, bot_name, game_text
 from scenarist.web.export import pyodide
 from scenarist.web.export.library import library
 
@@ -25,8 +24,8 @@ def page(
     game: Game, people: list[str], bots: Mapping[str, Bot], seed: int | None, runtime: pyodide.Files
 ) -> str:
     """The page offers these `people` at first, and a bot for any seat. With no seed, each game gets one."""
-    game_json = text_for_file(game)
-    settings = {"bots": [f"{seat}={bot}" for seat, bot in bots.items()], "seed": seed}
+    game_json = game_text(game)
+    settings = {"bots": [f"{seat}={bot_name(game, bot)}" for seat, bot in bots.items()], "seed": seed}
     about = {
         "title": game.title,
         "description": game.about.description,
