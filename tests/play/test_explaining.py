@@ -73,6 +73,64 @@ def test_prices_are_worked_out_from_the_steps_and_their_rules(market):
     assert asked(market).budget == "3 moves and 10 coins left"
 
 
+STALL = """
+table Ware(cost: 1..9):
+  | name | cost |
+  | rope | 2    |
+  | lamp | 3    |
+field Side.coins: 0..99 = 10
+var toll: 0..9 = 2, hidden
+window raiding
+action raid during raiding:
+  blue chooses ransom in 1..2
+  blue.coins -= ransom
+  actor.coins += ransom
+procedure shop(side: Side, tax: number):
+  {steps}
+procedure play:
+  shop(blue, 1)
+  draw "over"
+"""
+BUY = "side chooses ware in Ware"
+PRICES = ["costs 2 coins", "costs 3 coins"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "prices"),
+    [
+        (["side may choose ware in Ware: side.coins -= ware.cost", "side.coins += 5"], [*PRICES, None]),
+        ([BUY, "let bill = ware.cost", "side.coins -= bill", "side.coins -= 1"], PRICES),
+        ([BUY, "side.coins += 5", "side.coins -= ware.cost"], [None, None]),
+        ([BUY, "if tax > 0: side.coins -= 1", 'log "{ware}"'], [None, None]),
+        ([BUY, "side.coins -= ware.cost + tax"], [None, None]),
+        ([BUY, "side.coins -= ware.cost + toll"], [None, None]),
+        ([BUY, "red.coins -= ware.cost"], [None, None]),
+        (
+            [f"{BUY}:", "  side.coins -= ware.cost", "  side.coins += roll(d6)"],
+            [f"{p} at first" for p in PRICES],
+        ),
+        (['if side.coins > 3 and side agrees to "hire": side.coins -= 4'], [None, "costs 4 coins"]),
+    ],
+)
+def test_the_options_of_a_choice_have_the_prices_that_can_be_worked_out(tmp_path, steps, prices):
+    prompt = asked(compiled(tmp_path, STALL.format(steps="\n  ".join(steps))))
+    assert [option.price for option in prompt.options] == prices
+    assert prompt.budget == ("10 coins left" if any(prices) else None)
+
+
+def test_a_selection_is_priced_as_a_whole(tmp_path):
+    steps = "side chooses any number of Ware as wares: side.coins -= sum(one.cost for one in wares)"
+    game = compiled(tmp_path, STALL.format(steps=steps))
+    assert [option.price for option in asked(game, "rope", "lamp").options] == ["costs 5 coins"]
+
+
+def test_the_side_that_chooses_is_not_taken_for_the_actor(tmp_path):
+    session = Session.start(compiled(tmp_path, STALL.format(steps="offer raiding to red")), ["red", "blue"])
+    session.choose("red", ["raid"])
+    prompt = session.explain("blue", session.prompt("blue"))
+    assert told(prompt, "price") == {1: "costs 1 coin", 2: "costs 2 coins"}
+
+
 def test_a_row_is_told_by_its_note_or_its_rule_or_its_figures(market):
     assert told(asked(market, "buy"), "about") == {
         "rope": "Cost 2, weight 1.",

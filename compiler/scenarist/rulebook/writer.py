@@ -197,12 +197,14 @@ class _Writer:
         chooser = asked.chooser
         while isinstance(chooser, m.Convert):
             chooser = chooser.value
+        paying = self.spending.paying_for(asked)
         self._slots = {chooser.variable if isinstance(chooser, m.Local) else m.Variable("", TRUTH): 0}
         return {
             "name": asked.variable.name,
             "line": asked.span.line,
             "holds": self._tag(asked.variable.type),
             "options": self._node(asked.options),
+            "paying": self.number(paying) if paying else None,
         }
 
     def action(self, action: m.Action) -> w.Action:

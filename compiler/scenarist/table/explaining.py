@@ -16,8 +16,9 @@ from scenarist.language.types import Collection
 from scenarist.matches.match import Match
 from scenarist.runtime import views
 from scenarist.runtime.compiled.memory import Slot, Tag
-from scenarist.runtime.compiled.written import written
+from scenarist.runtime.compiled.written import Choice, written
 from scenarist.runtime.knowledge import Knowledge
+from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import DONE, PASS, Answer, inflected
 from scenarist.support.diagnostics import ScenarioError, listing
 from scenarist.table import questions
@@ -32,6 +33,8 @@ _MOST_WAYS = 64
 # The same for all the options of one prompt.
 _MOST_TRIALS = 600
 Whole = tuple[Answer, ...]
+# What an answer takes of each budget; and False if a roll, a choice or a secret may yet change that.
+Trial = tuple[dict[str, int], bool]
 
 
 def explained(match: Match, prompt: Prompt) -> Prompt:
@@ -39,11 +42,11 @@ def explained(match: Match, prompt: Prompt) -> Prompt:
     machine = match.machine
     side = machine[Slot.CHOOSER]
     with machine.restoring(), suppress(ScenarioError, *FAILURES):
-        ways = _ways(match, prompt)
+        ways, choice = _ways(match, prompt), None if prompt.is_window else _priced_choice(machine)
         with machine.restoring():
             notes = Notes(machine, views.player_of(machine, side))
         knowledge = Knowledge(machine, views.player_of(machine, side))
-        return _Explainer(knowledge, side, notes, prompt).prompt(ways)
+        return _Explainer(knowledge, side, notes, prompt, choice).prompt(ways)
     return replace(prompt, question=questions.of_choice(prompt))
 
 
@@ -62,12 +65,35 @@ def _ways(match: Match, prompt: Prompt) -> dict[Answer, list[Whole]]:
     return found
 
 
+def _priced_choice(machine: Machine) -> Choice | None:
+    """The one that is asked, unless another has its name and line."""
+    game, asked = machine.game, machine.choice
+    key = asked.name, game.place(asked.place)[0].line
+    alike = [one for one in written(game)["choices"] if (one["name"], one["line"]) == key]
+    return alike[0] if len(alike) == 1 and alike[0].get("paying") is not None else None
+
+
 def _counted(low: int, high: int, unit: str) -> str:
     return f"{low if low == high else f'{low} to {high}'} {inflected(unit, high != 1)}"
 
 
+def _price(trials: list[Trial]) -> str | None:
+    costs, gains = list[str](), list[str]()
+    is_sure = all(is_sure for _, is_sure in trials)
+    for unit in dict.fromkeys(unit for paid, _ in trials for unit in paid):
+        low, high = (end(paid.get(unit, 0) for paid, _ in trials) for end in (min, max))
+        # What may be a gain, or may not, is told once more of it is chosen.
+        costs += [_counted(low, high, unit)] * (low >= 0 and high > 0)
+        gains += [_counted(-high, -low, unit)] * (high < 0)
+    said = [f"{verb} {listing(what)}" for verb, what in (("costs", costs), ("gains", gains)) if what]
+    return ", ".join(said) + " at first" * (not is_sure) if said else None
+
+
 class _Explainer:
-    def __init__(self, knowledge: Knowledge, side: int, notes: Notes, prompt: Prompt) -> None:
+    def __init__(
+        self, knowledge: Knowledge, side: int, notes: Notes, prompt: Prompt, choice: Choice | None
+    ) -> None:
+        self._side, self._choice = side, choice
         self._game, self._notes, self._prompt = knowledge.game, notes, prompt
         self._knowledge, self._evaluator = knowledge, SeatEvaluator(knowledge)
         self._evaluator.act_as(side)
@@ -171,31 +197,38 @@ class _Explainer:
         sentences = (note if note[-1] in ".!?" else f"{note}." for note in dict.fromkeys(notes) if note)
         is_on_board = bool(option.table and self._notes.is_on_board(option.table, option.answer))
         about = " ".join(sentences) or None
-        return replace(option, price=self._price(ways), about=about, is_on_board=is_on_board)
+        trials = self._trials(ways) if prompt.is_window else self._trials_of_choice(option)
+        self._spent |= {unit for paid, _ in trials for unit, amount in paid.items() if amount > 0}
+        return replace(option, price=_price(trials), about=about, is_on_board=is_on_board)
 
-    def _price(self, ways: list[Whole]) -> str | None:
+    def _trials_of_choice(self, option: Option) -> list[Trial]:
+        choice, prompt = self._choice, self._prompt
+        if choice is None or not option.is_whole or len(prompt.options) > _MOST_TRIALS:
+            return []
+        figures = [self._figure(choice["holds"], one.answer) for one in prompt.chosen if prompt.ticking]
+        chosen = tuple(sorted(figures)) if prompt.ticking else self._figure(choice["holds"], option.answer)
+        paid, is_sure = self._tried(self._decoded.procedure(choice["paying"] or 0, 2), [self._side, chosen])
+        # A choice may begin a whole turn, whose income is no gain of the option's.
+        return [(paid, is_sure)] if is_sure or any(amount > 0 for amount in paid.values()) else []
+
+    def _trials(self, ways: list[Whole]) -> list[Trial]:
         trials = [self._trial(*self._arguments(way)) for way in ways[:1]]
         # A long chain of steps that has taken nothing yet is not worth trying for every way.
         if any(is_sure or any(paid.values()) for paid, is_sure in trials):
             trials += [self._trial(*self._arguments(way)) for way in ways[1:]]
-        costs, gains = list[str](), list[str]()
-        is_sure = all(is_sure for _, is_sure in trials)
-        for unit in dict.fromkeys(unit for paid, _ in trials for unit in paid):
-            low, high = (end(paid.get(unit, 0) for paid, _ in trials) for end in (min, max))
-            # What may be a gain, or may not, is told once more of it is chosen.
-            costs += [_counted(low, high, unit)] * (low >= 0 and high > 0)
-            gains += [_counted(-high, -low, unit)] * (high < 0)
-            self._spent |= {unit} if high > 0 else set()
-        said = [f"{verb} {listing(what)}" for verb, what in (("costs", costs), ("gains", gains)) if what]
-        return ", ".join(said) + " at first" * (not is_sure) if said else None
+        return trials
 
-    def _trial(self, action: m.Routine, known: list[m.Constant]) -> tuple[dict[str, int], bool]:
-        """What it takes of each budget; and False if a roll, a choice or a secret may yet change that."""
+    def _trial(self, action: m.Routine, known: list[m.Constant]) -> Trial:
         stated = {hint.unit: int(str(amount)) for hint, amount in self._hints(action.name, "price", known)}
-        steps, paid = self._decoded.paying(action), dict[str, int]()
+        steps = self._decoded.paying(action)
         if steps is None or len(known) < len(action.parameters) or self._budgets.keys() <= stated.keys():
             return stated, True
-        with self._evaluator.trying(steps, known) as is_sure:
+        paid, is_sure = self._tried(steps, known)
+        return paid | stated, is_sure
+
+    def _tried(self, steps: m.Routine, known: list[m.Constant]) -> Trial:
+        paid = dict[str, int]()
+        with self._evaluator.trying(steps, known, acts=self._prompt.is_window) as is_sure:
             for unit, (hint, before) in self._budgets.items():
                 # Its `when` may no longer hold, as once all of it is spent.
                 (amount,) = (
@@ -205,4 +238,4 @@ class _Explainer:
                     paid[unit] = before - self._evaluator.figure(amount, {})
                 except (Hidden, *FAILURES):
                     is_sure = False
-        return paid | stated, is_sure
+        return paid, is_sure

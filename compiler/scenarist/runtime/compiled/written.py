@@ -76,6 +76,8 @@ class Choice(TypedDict):
     line: int
     holds: int
     options: Formula
+    # The procedure, of the chooser and the option, that is tried for a price.
+    paying: NotRequired[int | None]
 
 
 class Sheet(TypedDict):

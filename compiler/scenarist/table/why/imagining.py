@@ -69,15 +69,22 @@ class SeatEvaluator(KnowingEvaluator):
             yield
 
     @contextmanager
-    def trying(self, procedure: m.Routine, arguments: Sequence[Constant]) -> Iterator[bool]:
-        """Takes its steps up to the first roll, choice or secret. Gives whether that was all of them."""
+    def trying(self, procedure: m.Routine, arguments: Sequence[Constant], acts: bool) -> Iterator[bool]:
+        """Takes its steps up to the first roll, choice or secret. Gives whether that was all of them.
+
+        Unless the side `acts`, they have the game's own actor, who need not be the side that is asked.
+        """
         with self._imagining():
-            is_whole = False
+            is_whole, side = False, self._changes.cells["actor", ()]
+            if not acts:
+                del self._changes.cells["actor", ()]
             with suppress(_Ended, Hidden, *FAILURES):
                 self.run(
                     self.definition(procedure).body, Bound(zip(procedure.parameters, arguments, strict=True))
                 )
                 is_whole = True
+            self.act_as(cast(int, side))
+            self._results = {}
             yield is_whole
 
     def cell(self, read: m.Read, rows: Members) -> Constant:
