@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 from itertools import combinations
-from math import cos, dist, sin, tau
+from math import copysign, cos, dist, sin, tau
 
 from scenarist.table.scene.model import Scene
 
 _ROUNDS = 60
-_STEP, _NEAREST = 1.6, 1.3
+_STEP, _NEAREST, _CLEAR = 1.6, 1.3, 0.75
+Spots = list[tuple[float, float]]
 
 
 def arrange_network(scene: Scene) -> None:
@@ -30,11 +31,42 @@ def arrange_network(scene: Scene) -> None:
 
 
 @lru_cache(maxsize=8)
-def _spots(count: int, edges: tuple[tuple[int, int], ...]) -> list[tuple[float, float]]:
+def _spots(count: int, edges: tuple[tuple[int, int], ...]) -> Spots:
     """Stress majorization: distances on the page come to match the steps between the places."""
     steps = _steps_between(count, edges)
-    spots = [(count * cos(tau * n / count) / 3, count * sin(tau * n / count) / 3) for n in range(count)]
-    for _ in range(_ROUNDS if count > 1 else 0):
+    if count < 2:
+        return [(0, 0)] * count
+    ring = [(count * cos(tau * n / count) / 3, count * sin(tau * n / count) / 3) for n in range(count)]
+    pairs = [*combinations(range(count), 2)]
+    # One start may end in a tangle that another avoids.
+    spots = min(
+        (_relaxed(start, steps) for start in (_between_ends(steps, ring), ring)),
+        key=lambda found: round(
+            sum((dist(found[a], found[b]) / steps[a][b] - _STEP) ** 2 for a, b in pairs), 3
+        ),
+    )
+    for _ in range(_ROUNDS // 4):
+        _push_off_paths(spots, edges)
+        _push_apart(spots)
+    return spots
+
+
+def _between_ends(steps: list[list[int]], ring: Spots) -> Spots:
+    """Across, between the two places that are farthest apart; and down, between the next such pair."""
+    pairs = [*combinations(range(len(steps)), 2)]
+    west, east = max(pairs, key=lambda pair: steps[pair[0]][pair[1]])
+    across = [far[west] - far[east] for far in steps]
+    north, south = max(pairs, key=lambda p: 2 * steps[p[0]][p[1]] - abs(across[p[0]] - across[p[1]]))
+    # A little of the ring parts those that would lie on one spot.
+    return [
+        (x + u / len(steps) / 9, far[north] - far[south] + v / len(steps) / 9)
+        for x, far, (u, v) in zip(across, steps, ring, strict=True)
+    ]
+
+
+def _relaxed(start: Spots, steps: list[list[int]]) -> Spots:
+    spots, count = list(start), len(start)
+    for _ in range(_ROUNDS):
         for one in range(count):
             x = y = total = 0.0
             for other, (u, v) in enumerate(spots):
@@ -45,12 +77,22 @@ def _spots(count: int, edges: tuple[tuple[int, int], ...]) -> list[tuple[float, 
                     y += weight * (v + pull * (spots[one][1] - v))
                     total += weight
             spots[one] = x / total, y / total
-    for _ in range(_ROUNDS // 4):
-        _push_apart(spots)
     return spots
 
 
-def _push_apart(spots: list[tuple[float, float]]) -> None:
+def _push_off_paths(spots: Spots, edges: tuple[tuple[int, int], ...]) -> None:
+    """A path that ran under a place would seem to lead there."""
+    for ends in dict.fromkeys(tuple(sorted(edge)) for edge in edges):
+        start, end = (complex(*spots[one]) for one in ends)
+        for one, spot in enumerate(spots if start != end else []):
+            along = (complex(*spot) - start) / (end - start)
+            aside = along.imag * abs(end - start)
+            if one not in ends and 0 < along.real < 1 and abs(aside) < _CLEAR:
+                push = 1j * (end - start) / abs(end - start) * (copysign(_CLEAR, aside) - aside)
+                spots[one] = spot[0] + push.real, spot[1] + push.imag
+
+
+def _push_apart(spots: Spots) -> None:
     for one, other in combinations(range(len(spots)), 2):
         (x, y), (u, v) = spots[one], spots[other]
         if (gap := dist((x, y), (u, v))) < _NEAREST:
