@@ -156,7 +156,11 @@ def test_the_file_carries_the_licences_and_no_folder_of_this_machine(release, tm
     export(str(source), pipeline.AS_WRITTEN, file := tmp_path / "game.html", release)
     found = re.findall(r'data-part="([^"]+)">([^<]+)<', file.read_text(encoding="utf-8"))
     parts = {name: gzip.decompress(base64.b64decode(text)) for name, text in found}
-    for words in (b"Mozilla Public License Version 2.0", b"PYTHON SOFTWARE FOUNDATION", b"Emscripten authors"):
+    for words in (
+        b"Mozilla Public License Version 2.0",
+        b"PYTHON SOFTWARE FOUNDATION",
+        b"Emscripten authors",
+    ):
         assert words in parts["licences"]
     for folder in (tmp_path, sys.prefix, host.__file__.partition("scenarist")[0]):
         assert [name for name, part in parts.items() if str(folder).encode() + b"/" in part] == []

@@ -132,6 +132,7 @@ def test_each_ruling_stands_under_its_rule(moor):
 def test_the_sequence_of_play_is_outlined_unless_the_game_words_it(moor, tmp_path):
     (outline,) = [one.parts for one in begun(moor).rules("blue") if one.heading == "Sequence of play"]
     assert [(step.depth, step.text) for step in outline] == [
+        (0, "Roll a die of 99999 sides."),
         (0, "Red chooses in secret: spot."),
         (0, "Blue chooses: site."),
         (0, "Over and over:"),
@@ -243,3 +244,39 @@ def test_plain_actions_and_the_figures_of_an_ending_are_spelt_out(tmp_path, caps
     ):
         assert words in told
     assert ("Red", ["coins: 0", "gems: 0"]) in session.everything("red")
+
+
+def test_a_game_with_no_sheet_tells_its_figures_and_reads_as_words(tmp_path):
+    body = """
+        table Town(toll: 0..9):
+          | name | toll |
+          | ely  | 2    |
+          | rye  | 3    |
+        field Side.gold: 0..30 = 8
+        field Town.lord: Side or none
+        value holds(side: Side, town: Town) = town.lord == side
+        procedure pay(side: Side):
+          side.gold += 3
+          side may choose bought in Town saying "buy the {bought}": bought.lord = side
+        procedure play:
+          repeat:
+            repeat 2:
+              repeat 3:
+                repeat 4:
+                  repeat 5:
+                    for side in Side: pay(side)
+        victory:
+          after pay(side): side wins "Ely" when holds(side, ely)
+    """
+    sections = {
+        one.heading: one.parts for one in Session.start(compiled(tmp_path, body), ["red"]).rules("red")
+    }
+    assert sections["Victory"][0].lines[0]["condition"] == "the side holds Ely"
+    assert sections["Tables"][0].rows == [["Town", "Toll"], ["Ely", "2"], ["Rye", "3"]]
+    first, *_, call, heading, income, buying = (step.text for step in sections["Sequence of play"])
+    assert (first, call, heading) == (
+        "To begin with: gold 8 for each side.",
+        "Pay.",
+        "“Pay”, above, goes like this:",
+    )
+    assert (income, buying) == ("Add 3 to the side's gold.", "The side may buy a town.")

@@ -150,6 +150,24 @@ def test_regions_with_no_positions_lie_apart_and_near_their_neighbours(tmp_path)
     assert all(1.2 < abs(spots[n] - spots[n - 1]) < abs(spots[n] - spots[n - 3]) for n in range(6))
 
 
+@pytest.mark.parametrize(
+    "links", ["ab ac be bd cf cd dg dh eg fh gi hi", "ab ac ad ae bc bd be cd ce de", "ab ac ad ae af bc df"]
+)
+def test_no_path_runs_under_a_region_that_it_does_not_join(tmp_path, links):
+    pairs, names = links.split(), sorted(set(links) - {" "})
+    rows = "".join(f"  | r{n} | [{', '.join(f'r{b}' for a, b in pairs if a == n)}] |\n" for n in names)
+    seen = scene(tmp_path, f'use "regions"\nextend Region:\n  | name | links |\n{rows}')
+    spots = {place.id[-1]: complex(place.column, place.row) for place in seen.places}
+    for a, b in pairs:
+        way = [spots[a] + (spots[b] - spots[a]) * n / 20 for n in range(21)]
+        assert min(abs(point - spots[other]) for point in way for other in spots.keys() - {a, b}) > 0.6
+
+
+def test_a_card_with_no_note_is_read_by_its_figures(tmp_path):
+    body = 'table Card(worth: 0..9):\n  | name | worth |\n  | ace | 4 |\nlook of red: pile "Hand": Card\n'
+    assert scene(tmp_path, body).things["Card:ace"].notes == ["Worth 4"]
+
+
 def test_a_tile_turns_its_arrows(tmp_path):
     body = """
 use "tiles"

@@ -76,11 +76,30 @@ class Prose:
         self._actor, said = "that side", []
         among = "".join(f", choosing from {self.words(domain)}" for domain in action.domains)
         for step in steps:
-            target, value = self.words(step.target), self.words(step.value)
-            forms = {"=": f"make {target} {value}", "+": f"add {value} to {target}"}
-            said.append(forms.get(step.operator, f"take {value} from {target}"))
+            is_set = step.operator == "="
+            said.append(
+                f"make {self.words(step.target)} {self.words(step.value)}" if is_set else self.adding(step)
+            )
         name, needs = in_words(action.routine.name), self._all(action.requirements)
         return f"{name[:1].upper()}{name[1:]}{among}{', if ' * bool(needs)}{needs}: {'; '.join(said)}."
+
+    def adding(self, step: m.Assign) -> str:
+        target, value = self.words(step.target), self.words(step.value)
+        return f"add {value} to {target}" if step.operator == "+" else f"take {value} from {target}"
+
+    def choosing(self, asked: m.Ask) -> str | None:
+        """Its own `saying`, with any row in place of the one that is chosen: "buy a card"."""
+        table, said = table_of(asked.variable.type), ""
+        if table is None or isinstance(asked.options, m.Several) or not isinstance(asked.saying, m.Builtin):
+            return None
+        for part in asked.saying.arguments:
+            if isinstance(part, m.Const) and part.type == TEXT:
+                said += str(part.value)
+            elif isinstance(part, m.Local) and part.variable is asked.variable:
+                said = re.sub(r"(?<![^ ])(the|an?) $", "", said) + _one(table.name.lower())
+            else:
+                return None
+        return said
 
     def _ending(self, one: Exit, is_alone: bool) -> dict[str, str]:
         how, clause, guards = one.ending, one.clause, list(one.guards)
@@ -197,6 +216,12 @@ class Prose:
     def _claim(self, part: m.Call | m.Read, holds: bool) -> str:
         name, about = _named(part)
         first, _, rest = name.partition(" ")
+        is_verb = first.endswith("s") and not first.endswith("ss") and first not in _VERBS
+        sides = [table_of(one.type) is self._program.tables["Side"] for one in about]
+        # Only a side is sure to be the one who does it.
+        if is_verb and sides == [True, False] and (not rest or name.endswith(_PREPOSITIONS)):
+            said = f"{self.words(about[0])} {name} {self.words(about[1])}"
+            return said if holds else f"it is not so that {said}"
         if len(about) != 1:
             said = f"{name} ({', '.join(map(self.words, about))})" if about else name
             return said if holds else f"not {said}"
@@ -205,7 +230,7 @@ class Prose:
             return f"{subject} {first}{denial} {rest}".replace(" can not", " cannot").rstrip()
         if " is " in name:
             return f"{subject}'s {name.replace(' is ', f' is{denial} ', 1)}"
-        if first.endswith("s") and not first.endswith("ss"):
+        if is_verb:
             return f"{subject} {name}" if holds else f"it is not so that {subject} {name}"
         return f"{subject} is{denial} {name}"
 

@@ -21,7 +21,7 @@ _DEEPEST, _MOST_LINES, _LONGEST_DEED = 6, 60, 4
 def sequence(program: Program, prose: Prose, analysis: Analysis) -> list[Line]:
     if program.play is None:
         return []
-    lines = list(islice(_Outline(program, prose, analysis).inside(program.play, 0), _MOST_LINES + 1))
+    lines = list(islice(_Outline(program, prose, analysis).whole(program.play), _MOST_LINES + 1))
     return lines if len(lines) <= _MOST_LINES else [*lines[:-1], (0, "And so on.")]
 
 
@@ -30,10 +30,33 @@ class _Outline:
         self._program, self._prose, self._told = program, prose, set[m.Routine]()
         self._effects = analysis
         self._choosers: dict[m.Variable, m.Expr] = {}
+        self._put_off: list[m.Routine] = []
+
+    def whole(self, play: m.Routine) -> Iterator[Line]:
+        """Procedures that would be set in too far come after the rest."""
+        if starts := [*self._starts()]:
+            yield 0, f"To begin with: {'; '.join(starts)}."
+        yield from self.inside(play, 0)
+        for routine in self._put_off:
+            if inner := [*self.inside(routine, 1)]:
+                yield from [(0, f"“{_capital(in_words(routine.name))}”, above, goes like this:"), *inner]
+
+    def _starts(self) -> Iterator[str]:
+        """The numbers that all can see, and that start alike for every side."""
+        for stored in self._program.fields:
+            is_plain = stored.start and not (stored.cells or stored.seen_by or is_of_the_library(stored.span))
+            if is_plain and self._is_counter(stored):
+                yield f"{in_words(stored.name)} {stored.start}" + " for each side" * len(stored.axes)
+
+    def _is_counter(self, stored: m.Field) -> bool:
+        return isinstance(stored.type, Number) and stored.axes in ((), (self._program.tables["Side"],))
 
     def inside(self, routine: m.Routine, depth: int) -> Iterator[Line]:
         """A procedure is spelt out the first time that it comes."""
-        if routine in self._told or depth > _DEEPEST:
+        if routine in self._told:
+            return
+        if depth > _DEEPEST:
+            self._put_off.append(routine)
             return
         self._told.add(routine)
         clauses = [c for c in self._program.clauses(routine) if c.rule and not m.is_no(c.when)]
@@ -88,6 +111,14 @@ class _Outline:
                     self._choosers[step.variable] = step.value
                 for part in m.children(step):
                     yield from self._asking(part, depth)
+                if isinstance(step, m.Assign) and self._is_counting(step):
+                    yield depth, f"{_capital(self._prose.adding(step))}."
+
+    def _is_counting(self, step: m.Assign) -> bool:
+        """A fixed income or toll, or a turn that is counted."""
+        is_counter = isinstance(step.target, m.Read) and self._is_counter(step.target.field)
+        is_fixed = step.operator != "=" and isinstance(step.value, m.Const)
+        return is_counter and is_fixed and not is_of_the_library(step.span)
 
     def _holds(self, test: m.Expr) -> str:
         return "so" if _questions(test) else self._prose.words(test)
@@ -116,12 +147,20 @@ class _Outline:
                 yield from self._deed(action, depth + 1)
         for part in m.really(whole):
             if isinstance(part, m.Ask) and not part.automatic:
-                verb = f"{'may choose' if part.may_pass else 'chooses'}{' in secret' * part.secret}"
-                several = isinstance(part.options, m.Several)
-                what = "yes or no" if part.variable.name == "agreement" else in_words(part.variable.name)
-                yield depth, f"{self._who(part.chooser)} {verb}: {what}{', all at once' * several}."
+                yield depth, f"{self._who(part.chooser)} {self._choosing(part)}."
             elif isinstance(part, m.Call) and part.routine.kind == "procedure":
                 yield from self._calling(part, depth)
+            elif isinstance(part, m.Builtin) and part.op is ops.ROLL:
+                dice, sides = (self._prose.words(m.unconverted(one)) for one in part.arguments)
+                yield depth, f"Roll {'a die' if dice == '1' else f'{dice} dice'} of {sides} sides."
+
+    def _choosing(self, asked: m.Ask) -> str:
+        name, secretly = in_words(asked.variable.name), " in secret" * asked.secret
+        if (said := self._prose.choosing(asked)) and not said.endswith(f" as the {name}"):
+            return f"{'may' if asked.may_pass else 'must'} {said}{secretly}"
+        what = "yes or no" if name == "agreement" else name
+        together = ", all at once" * isinstance(asked.options, m.Several)
+        return f"{'may choose' if asked.may_pass else 'chooses'}{secretly}: {what}{together}"
 
     def _calling(self, call: m.Call, depth: int) -> Iterator[Line]:
         """Only dice, decisions and rules are steps for the players, and of the library's only decisions."""
@@ -135,7 +174,7 @@ class _Outline:
             if isinstance(one, m.Const) and one.span.text in call.span.text
         ]
         name = in_words(routine.name) + f" ({', '.join(given)})" * bool(given)
-        yield from [(depth, name[:1].upper() + name[1:] + (":" if inner else ".")), *inner]
+        yield from [(depth, _capital(name) + (":" if inner else ".")), *inner]
 
     def _deed(self, action: m.Action, depth: int) -> Iterator[Line]:
         """Only an action that can be told whole: a few fields are set, and no rule has a say."""
@@ -158,8 +197,11 @@ class _Outline:
     def _who(self, side: m.Expr) -> str:
         side = m.unconverted(side)
         side = m.unconverted(self._choosers.get(side.variable, side)) if isinstance(side, m.Local) else side
-        said = self._prose.words(side)
-        return said[:1].upper() + said[1:]
+        return _capital(self._prose.words(side))
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def _only_tells(step: m.Statement) -> bool:

@@ -54,7 +54,7 @@ def check(context: Context) -> Iterator[Diagnostic]:
             names = listing(
                 bare[:_MOST_NAMED] + [f"{len(bare) - _MOST_NAMED} more"] * (len(bare) > _MOST_NAMED)
             )
-            message = f"Rules single out {names}, but a player who picks the {chosen.name} sees only a name."
+            message = f"Rules single out {names}, but a player who picks one sees only its name."
             yield UNCLEAR_OPTION.at(span, message, f'Say what each does: look of {bare[0]}: note: "..."')
 
 

@@ -11,6 +11,7 @@ from scenarist.runtime.compiled.written import Source, written
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError, listing
+from scenarist.table import figures
 from scenarist.table.rules.own_sections import OwnSections
 from scenarist.table.rules.parts import SEQUENCE, Endings, Entry, Grid, Part, Section, capital, sentence
 from scenarist.table.scene.model import Goal
@@ -20,6 +21,7 @@ from scenarist.table.why.working import FAILURES
 
 VICTORY = "Victory"
 _SPELL_KEYS = ("caster", "cost", "during")
+_LONGEST_TABLE = 40
 
 
 def book_for_play(machine: Machine, seat: int) -> list[Section]:
@@ -59,6 +61,7 @@ def book(machine: Machine, seat: int, is_lenient: bool = False) -> list[Section]
         Section("Options and variants", _settings(game)),
         sequence or Section(SEQUENCE, outline),
         *reference,
+        Section("Tables", [] if words["sheets"] else _tables(knowledge)),
         Section("Spells", _spells(knowledge), is_standing=True),
         Section("Rules", [] if is_scenario else _rules(game, own=True)),
         Section("Standing rules", _rules(game, own=False), is_standing=True),
@@ -144,6 +147,22 @@ def _spells(knowledge: Knowledge) -> list[Part]:
             grid.rulings[len(grid.rows)] = tuple(rulings)
         grid.rows.append([title, *(said.get(key, "") for key in keys), sentence(rule.description)])
     return [grid] if spells else []
+
+
+def _tables(knowledge: Knowledge) -> list[Part]:
+    """The figures that the game gives its own rows, for one that has no `sheet` to tell them."""
+    game, grids = knowledge.game, list[Part]()
+    own = {title.rpartition(".")[0] for title in written(game).get("columns", [])}
+    for number, table in enumerate(game.tables):
+        if table.name not in own or table.in_play is not None or not 0 < len(table.rows) <= _LONGEST_TABLE:
+            continue
+        rows = {row: figures.of_row(knowledge, number, row) for row in range(1, len(table.rows) + 1)}
+        if columns := list(dict.fromkeys(column for cells in rows.values() for column in cells)):
+            grids.append(grid := Grid([[capital(in_words(table.name)), *map(capital, columns)]]))
+            for row, cells in rows.items():
+                name = knowledge.name(Tag.TABLES + number, row)
+                grid.rows.append([name, *(str(cells.get(column, "?")) for column in columns)])
+    return grids
 
 
 def _settings(game: Game) -> list[Part]:

@@ -17,6 +17,7 @@ from scenarist.runtime.compiled.tables import CompiledField
 from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Machine
 from scenarist.runtime.narration import Entry
+from scenarist.table import figures
 from scenarist.table.prompts import described
 from scenarist.table.scene import defaults, goals
 from scenarist.table.scene.blanking import blank_secrets
@@ -49,6 +50,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
         scene = reader.whole()
         scene.text = view.board
         listed = defaults.fill_in(scene, game, view, name)
+        _note_cards(scene, knowledge)
         scene.goals = goals.placed(scene, lists)
         told = reader.told | {at for at, (stored, _) in memories.items() if stored.name in listed}
         if rest := [Figure(title, "; ".join(facts)) for title, facts in knowledge.remembered(told)]:
@@ -59,6 +61,16 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
     finally:
         machine.take_log()
         machine.restore(before)
+
+
+def _note_cards(scene: Scene, knowledge: Knowledge) -> None:
+    """A card whose look has no note can still be read."""
+    piles = [pile for thing in (scene.table, *scene.things.values()) for pile in thing.piles]
+    tables = {table.name: number for number, table in enumerate(knowledge.game.tables)}
+    for card in {card for pile in piles for card in pile.cards if card}:
+        name, _, row = card.partition(":")
+        if not scene.things[card].notes and (table := knowledge.game.tables[tables[name]]).in_play is None:
+            scene.things[card].notes = figures.as_notes(knowledge, tables[name], table.rows.index(row) + 1)
 
 
 def looked_at(machine: Machine, viewer: int) -> Callable[[str], Thing]:

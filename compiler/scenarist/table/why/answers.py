@@ -250,7 +250,11 @@ class Why:
         for table in range(len(self._game.tables)):
             tag, figures = Tag.TABLES + table, []
             rows = self._matches(tag, words)[:_MOST_CASES]
-            facts = [tuple(map(Reason, self.knowledge.facts(table, row))) for row in rows]
+            kind = self._decoded.type(tag)
+            facts = [
+                tuple(map(Reason, (*self.knowledge.facts(table, row), *self._noted(kind, row))))
+                for row in rows
+            ]
             found += _merged(
                 [
                     (Reason(self.knowledge.name(tag, row), known), self.knowledge.place(tag, row))
