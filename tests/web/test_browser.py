@@ -62,10 +62,11 @@ def log(page):
 def reloaded(page):
     """Requires that the page comes back as it was, but for the close-up of whatever was pointed at."""
     parts = ("#prompt", "#log", "#scores", "#spotlight", "#board", "#spread", "#dock")
-    before = [page.locator(part).inner_text() for part in parts]
+    # Which small words are drawn hangs on when the page was last measured, so all count, drawn or not.
+    before = [page.locator(part).text_content() for part in parts]
     page.reload()
     for part, text in zip(parts, before, strict=True):
-        expect(page.locator(part)).to_have_text(text, use_inner_text=True)
+        expect(page.locator(part)).to_have_text(text)
 
 
 def whoever_is_asked(pages):
@@ -86,7 +87,8 @@ def finish(pages):
         expect(page.locator("#prompt")).to_contain_text(":")
 
 
-def test_two_people_play_booty_raid(browser, tmp_path, full):
+@pytest.mark.full
+def test_two_people_play_booty_raid(browser, tmp_path):
     with (
         served(tmp_path, "wizard-kings/booty-raid", "--seed", 3, seats=2) as (_, links),
         opened(browser, links["orcs"]) as orcs,
@@ -113,11 +115,11 @@ def test_two_people_play_booty_raid(browser, tmp_path, full):
         press(page, "Undo")
         expect(other.locator("#log li").last).not_to_contain_text("move a block from")
         assert other.locator("#board").inner_html() == board
-        if full:
-            finish([orcs, amazons])
+        finish([orcs, amazons])
 
 
-def test_drakon_is_played_by_clicking_on_a_phone(browser, tmp_path, full):
+@pytest.mark.full
+def test_drakon_is_played_by_clicking_on_a_phone(browser, tmp_path):
     with (
         served(tmp_path, "drakon", "--seed", 3, "--bot", "blue=random") as (_, links),
         opened(browser, links["red"], 390, 800, has_touch=True) as page,
@@ -138,10 +140,10 @@ def test_drakon_is_played_by_clicking_on_a_phone(browser, tmp_path, full):
         press(page, "Move to")
         expect(page.locator("#log")).to_contain_text("Red: move to")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
-        if full:
-            finish([page])
+        finish([page])
 
 
+@pytest.mark.full
 def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path):
     with (
         served(tmp_path, "castle-quest", "--seed", 3, "--bot", "blue=mcts:20") as (_, links),
@@ -172,6 +174,28 @@ def test_castle_quest_is_played_to_its_end_and_stepped_through(browser, tmp_path
         expect(page.locator("#step-count")).to_contain_text("Step 1 of")
 
 
+def test_two_people_see_each_others_moves_and_step_through_their_game(browser, tmp_path):
+    body = """
+        procedure play:
+          red secretly chooses n in 1..2 saying "hide {n}"
+          blue chooses guess in 1..2 saying "guess {guess}"
+          draw "over"
+    """
+    with (
+        served(tmp_path, game_file(tmp_path, body), seats=2) as (_, links),
+        opened(browser, links["red"]) as red,
+        opened(browser, links["blue"]) as blue,
+    ):
+        expect(blue.locator("#status")).to_have_text("Waiting for Red")
+        red.keyboard.press("ArrowDown")
+        red.keyboard.press("Enter")
+        press(blue, "Guess 2")
+        expect(red.locator("#log")).to_contain_text("Red: hide 1.Blue: guess 2.")
+        assert "hide" not in blue.locator("#log").inner_text()
+        blue.get_by_label("Show secrets").check()
+        expect(blue.locator("#log")).to_contain_text("Red: hide 1.")
+
+
 def test_an_open_page_goes_on_by_itself_after_a_restart(browser, tmp_path):
     body = """
         procedure play:
@@ -193,6 +217,7 @@ def test_an_open_page_goes_on_by_itself_after_a_restart(browser, tmp_path):
             )
 
 
+@pytest.mark.full
 def test_the_keyboard_is_enough(browser, tmp_path):
     with (
         served(tmp_path, "classics/breakthrough", "--seed", 1, "--bot", "white=random") as (_, links),
@@ -242,6 +267,7 @@ def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
         piece Man up to 6:
           rank: 1..6
         look of cell in Cell: column: cell.x, row: cell.y
+        look of c3: label: "Mill", badge: "worth 3"
         look of man in Man: shape: "block", in: Cell(2, 9), symbol: man.rank
         procedure play:
           for rank in 1..6: new Man(rank: rank)
@@ -255,6 +281,11 @@ def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
         expect(page.locator("#close-up")).to_be_hidden()
         page.keyboard.press("ArrowDown")
         expect(page.locator("#close-up svg")).to_have_count(6)
+        page.set_viewport_size({"width": 390, "height": 700})
+        page.locator("#open-key").click()
+        expect(page.locator("#key section p")).to_have_text(["b9", "c3Millworth 3"])
+        assert sorted(page.locator("#key svg text:visible").all_text_contents()) == list("123456")
+        assert page.evaluate(SMALLEST_WORDS) >= 10
 
 
 def test_markup_in_a_game_shows_as_text_and_a_double_click_counts_once(browser, tmp_path):
@@ -424,6 +455,15 @@ def test_a_stack_moves_in_two_clicks_and_no_slip_gives_an_order(browser, tmp_pat
         assert len(log(page)) == 3
         press(page, "Undo")
         assert log(page) == []
+
+        click(page, at(page, "b2").first)
+        click(page, '.place[data-things="Cell:b1"]')
+        press(page, "March Scout to b1")
+        press(page, re.compile(r"^March\W*$"))
+        click(page, '.end[title="March Guard to a2"]')
+        assert log(page) == ["Red: march Guard to b1.", "Red: march Scout to b1.", "Red: march Guard to a2."]
+        for _ in range(3):
+            press(page, "Undo")
 
         press(page, "Done")
         expect(page.locator("#spotlight h2")).to_have_text("Battle at a1")

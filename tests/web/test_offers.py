@@ -121,3 +121,25 @@ def test_a_spotlight_has_its_heading_and_piles_only_while_its_look_applies(march
 def test_together_takes_windows(tmp_path):
     with pytest.raises(ScenarioError, match="'together' needs windows"):
         compiled(tmp_path, 'look of red: together: blue\nprocedure play: draw "over"')
+
+
+def test_the_few_ways_to_finish_an_option_are_listed_with_it(marches):
+    red = Red(marches)
+    red.choose("disband", next(man["answer"] for man in red.options("disband") if man["label"] == "Smith"))
+    men = {man["answer"]: man for man in red.options("march")}
+    cornered, central = men[red.men_in("a1")[0]], men[red.men_in("b2")[0]]
+    assert [end["leads_to"] for [end] in cornered["ends"]] == [
+        f"march Guard to {to}" for to in ("b1", "a2", "b2")
+    ]
+    assert (cornered["question"], "ends" in central) == ("March Guard to which cell?", False)
+
+
+def test_the_pieces_that_can_follow_the_last_are_offered_once_for_each_kind(marches):
+    red = Red(marches)
+    assert red.state["prompt"]["also"] is None
+    also = red.choose("march", red.men_in("b2")[0], "b1")["prompt"]["also"]
+    ways = {way[-1]["leads_to"]: [part["answer"] for part in way] for way in also["ways"]}
+    assert (also["title"], len(also["ways"])) == ("Also to b1", 2)
+    assert sorted(ways) == ["march Guard to b1", "march Scout to b1"]
+    red.choose(*ways["march Scout to b1"])
+    assert red.choose(*ways["march Guard to b1"])["prompt"]["also"] is None

@@ -304,6 +304,11 @@ class Session:
     def last_chooser(self) -> str | None:
         return self._past[-1][0] if self._past else None
 
+    def last_answer(self, seat: str) -> tuple[str, tuple[Answer, ...]] | None:
+        """The name of the question that the seat answered last, and its answer."""
+        decisions = (event.parts for event in reversed(self._match.events) if event.tag == Tag.DECISION)
+        return next(((str(parts[1]), parts[2:]) for parts in decisions if parts[0] == seat), None)
+
     def undo_refusal(self, seat: str) -> str | None:
         """Why the seat cannot take back its last choice, or None if it can."""
         own = [moment for chooser, moment in self._past if chooser == seat]

@@ -1,6 +1,7 @@
 """Draws a scene as SVG. It needs no style sheet, script or font, so it can stand in any page.
 
 Whatever can be clicked has `data-things`: the ids that it stands for, with `|` between them.
+A place's `data-words` holds, in the same way, what is written on it.
 """
 
 from __future__ import annotations
@@ -140,6 +141,8 @@ class _Drawing:
             place = replace(place, notes=[*place.notes, *(f"{goal.sign} {goal.title}" for goal in goals)])
         if clickable:
             hit = {"d": plot.outline, "fill": "none", "pointer_events": "all", "data_things": place.id}
+            if words := "|".join(filter(None, (place.label, place.symbol, *place.badges))):
+                hit["data_words"] = words
             self._layers["places"].append(element("path", pieces.tooltip(place), class_="place", **hit))
         self._spread(place, plot, contents)
 

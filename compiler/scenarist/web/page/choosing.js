@@ -63,7 +63,7 @@ export class Chooser {
     const { leads_to, warning } = way.at(-1);
     if (!leads_to) return this.open([way]);
     if (!warning || this.menu.warning) return this.answer(answers(way), along);
-    this.trail.push({ ...this.menu, prompt: { ...this.menu.prompt, ticking: null, question: "Are you sure?" }, sections: [{ ways: [way] }], targets: [], stack: [], passes: [], warning });
+    this.trail.push({ ...this.menu, prompt: { ...this.menu.prompt, ticking: null, question: "Are you sure?" }, sections: [{ ways: [way] }], targets: [], also: null, stack: [], passes: [], warning });
     this.show();
   }
 

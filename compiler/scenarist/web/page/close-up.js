@@ -1,4 +1,4 @@
-// Shows the pieces of one place at a size that can be read, while it is pointed at.
+// Shows the pieces of one place at a size that can be read, while it is pointed at; or those of every place, in a list.
 
 import { byId, make, thingsOf } from "./dom.js";
 import { makeLegible } from "./legible.js";
@@ -32,6 +32,22 @@ export function closeUp(element) {
   const whole = board.getBoundingClientRect();
   tray.classList.toggle("low", group.getBoundingClientRect().top < whole.top + tray.offsetHeight + 20);
 }
+
+// Each place that has pieces or words of its own. Those with pieces come first.
+byId("open-key").onclick = () => {
+  const groups = new Map([...board.querySelectorAll("[data-place]")].map((group) => [group.dataset.place, group]));
+  const places = [...board.querySelectorAll(".place")].filter(({ dataset }) => dataset.words || groups.has(dataset.things));
+  const isBare = ({ dataset }) => !groups.has(dataset.things);
+  const told = ({ dataset, textContent }) => {
+    const [name, ...notes] = textContent.split("\n");
+    const words = new Set([...(dataset.words?.split("|") ?? []), ...notes].filter((line) => line !== name));
+    const pieces = [...(groups.get(dataset.things)?.querySelectorAll(".piece") ?? [])];
+    return make("section", {}, make("p", {}, make("b", {}, name), [...words].map((line) => make("small", {}, line))), pieces.map(enlarged));
+  };
+  byId("key-text").replaceChildren(...places.toSorted((one, other) => isBare(one) - isBare(other)).map(told));
+  byId("key").showModal();
+  makeLegible(...byId("key-text").querySelectorAll("svg"));
+};
 
 board.addEventListener("pointerover", (event) => closeUp(event.target.closest("[data-things]")));
 // A finger leaves as soon as it has tapped, so its close-up stays until the next tap.

@@ -29,7 +29,7 @@ function labelled(option, label = option.saying ?? option.label, copies = 1) {
   if (option.memory) words.append(" ", make("small", {}, make("em", {}, option.memory)));
   if (option.price) words.append(" ", make("small", { className: "price" }, option.price));
   for (const note of [option.about, option.warning].filter(Boolean)) words.append(" ", make("small", { className: "about" }, note));
-  const made = make("button", { className: "option" }, option.picture && picture(option.picture), words);
+  const made = make("button", { className: "option" }, option.picture && Object.assign(picture(option.picture), { ariaHidden: true }), words);
   return pointing(made, [option, ...(option.starts ?? [])].flatMap((one) => one.things), option.things);
 }
 
@@ -38,6 +38,7 @@ function wayButton(chooser, [way, ...twins], isBrief, rivals = []) {
   const isWhole = Boolean(option.leads_to);
   const isRepeat = way.length === chooser.menu.picked.length;
   let label = isRepeat ? way.map((step) => step.label).join(" ") : option.label;
+  if (option.ends) label = option.question + (more ? ` The same for ${more} more.` : "");
   if (isWhole && !(isBrief && (more || !option.saying))) label = option.leads_to + (more ? `, and the same for ${more} more` : "");
   // Two answers may read the same, and differ in a part that their words leave out.
   const rival = isWhole && rivals.find((other) => other !== way && other.at(-1).leads_to === option.leads_to);
@@ -50,6 +51,17 @@ function wayButton(chooser, [way, ...twins], isBrief, rivals = []) {
   made.classList.toggle("pass", isPass(way));
   made.onclick = () => chooser.take(way);
   return made;
+}
+
+// The few ways to finish an option stand beneath it, so that any of them takes one click.
+function withEnds(chooser, [way], button) {
+  const ends = merged((way.at(-1).ends ?? []).map((rest) => [...way, ...rest])).map(([whole]) => {
+    const last = whole.at(-1);
+    const made = labelled({ ...last, where: null, things: whole.flatMap((part) => part.things) }, last.label);
+    made.classList.add("end");
+    return Object.assign(made, { title: capital(last.leads_to), onclick: () => chooser.take(whole) });
+  });
+  return ends.length ? make("div", { className: "ended" }, button, ends) : button;
 }
 
 function stackButton(words, pieces, onclick, isWhole) {
@@ -75,17 +87,20 @@ function sectionButtons(chooser, { ways, title }, isTitled) {
   const lines = merged(ways);
   const isBrief = lines.length > MOST_IN_FULL && !chooser.menu.targets;
   const forAll = stacked(ways.filter((way) => way.at(-1).saying));
-  const buttons = lines.flatMap((twins) => [
+  const hasEnds = ([way]) => Boolean(way.at(-1).ends);
+  // In a long list they come first, so that the short options can share lines.
+  const buttons = (isBrief ? lines.toSorted((one, other) => hasEnds(other) - hasEnds(one)) : lines).flatMap((twins) => [
     ...forAll.filter(([first]) => first === twins[0]).map((group) => orderForAll(chooser, group)),
-    wayButton(chooser, twins, isBrief, lines.map(([first]) => first)),
+    withEnds(chooser, twins, wayButton(chooser, twins, isBrief, lines.map(([first]) => first))),
   ]);
-  const isShort = lines.length > MOST_IN_FULL && buttons.every((button) => button.textContent.length < 19);
-  for (const button of buttons) button.classList.toggle("short", isShort);
+  const plain = buttons.filter((button) => !button.matches(".ended"));
+  const isShort = lines.length > MOST_IN_FULL && plain.every((button) => button.textContent.length < 19);
+  for (const button of plain) button.classList.toggle("short", isShort);
   return [isTitled && isBrief && make("h3", {}, capital(title)), ...buttons].filter(Boolean);
 }
 
 function optionButtons(chooser) {
-  const { sections, instead = [] } = chooser.menu;
+  const { sections, also, instead = [] } = chooser.menu;
   const isLong = ({ ways }) => ways.length > MOST_IN_FULL;
   const ordered = sections.toSorted((one, other) => isLong(one) - isLong(other));
   const buttons = ordered.flatMap((section) => sectionButtons(chooser, section, sections.length > 1));
@@ -96,7 +111,11 @@ function optionButtons(chooser) {
   const stacks = chooser.menu.source?.leads[0].parts.length > 1 ? [] : stacksToPickUp(chooser);
   // Stacks follow the first action that needs more, or else head the list of pieces.
   const after = chooser.menu.targets ? buttons.findIndex((button) => button.matches(".leads-on")) + 1 : 0;
-  return buttons.toSpliced(after, 0, ...stacks);
+  // A piece whose every move is listed needs no second line.
+  const finished = sections.flatMap(({ ways }) => ways).filter((way) => way.at(-1).leads_to || way.at(-1).ends);
+  const followers = (also?.ways ?? []).filter(([action, piece]) => !finished.some((way) => way[0].answer === action.answer && way[1]?.answer === piece.answer));
+  const following = followers.map((way) => withEnds(chooser, [way], wayButton(chooser, [way])));
+  return [...(following.length ? [make("h3", {}, also.title), ...following, make("hr")] : []), ...buttons.toSpliced(after, 0, ...stacks)];
 }
 
 // The boxes, the button that takes the ticks, and the pass if there is one.
@@ -151,7 +170,7 @@ export function showMenu(chooser) {
   const passes = buttons.filter((button) => button.matches(".pass"));
   const list = make("div", { className: "options" }, buttons.filter((button) => !passes.includes(button)));
   const hint = advice && make("button", { className: "option advice", onclick: () => chooser.answer(answers(advice), []) }, `Hint: ${advice.at(-1).saying}`);
-  const options = [...list.querySelectorAll(".option")];
+  const options = [...list.querySelectorAll(":scope > :is(.option, .ended)")];
   const field = options.length >= FILTER_FROM && filter(options);
   const isStuck = !buttons.length && make("p", {}, "No order suits all of these. Leave some behind.");
   frame.replaceChildren(...[heading(chooser), hint, mates(chooser), field, isStuck, list, ...passes].filter(Boolean));
@@ -169,7 +188,7 @@ export function showMenu(chooser) {
 // The arrow keys walk the options, from wherever nothing else has a use for them.
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [...frame.querySelectorAll("input, .mate, .option:enabled:not([hidden])")];
+  const stops = [...frame.querySelectorAll("input, .mate, .option:enabled:not([hidden], [hidden] *)")];
   const isFree = event.target.matches("body, #prompt *, #helps button, #open-rules");
   if (!step || !isFree || !stops.length || document.querySelector("dialog[open]")) return;
   event.preventDefault();

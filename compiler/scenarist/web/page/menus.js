@@ -2,6 +2,7 @@
 //
 // A menu has `sections` of ways to list, the `prompt` that it was made from, and `targets` if a click on the table takes
 // other ways than those listed. `picked` are the options taken so far, and `along` the pieces that take the same order.
+// `also` has the ways to send another piece where the last one went.
 
 import { grouped } from "./dom.js";
 import { ask } from "./server.js";
@@ -25,10 +26,10 @@ export class Menus {
     const { opening, actions } = this;
     if (actions.length === 1 && !actions[0].saying && !actions[0].unfolded && !opening.ticking) {
       const prompt = await this.following([actions[0].answer]);
-      return { ...plain(prompt), passes: waysOn(opening).filter(isPass) };
+      return { ...plain(prompt), also: opening.also, passes: waysOn(opening).filter(isPass) };
     }
     const ways = opening.options.flatMap((option) => (option.unfolded ?? [[]]).map((rest) => [option, ...rest]));
-    return { ...plain(opening, ways), targets: [...waysOn(opening), ...this.starts] };
+    return { ...plain(opening, ways), also: opening.also, targets: [...waysOn(opening), ...this.starts] };
   }
 
   prompt(parts, along = []) {
