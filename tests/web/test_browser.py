@@ -268,7 +268,7 @@ def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
           rank: 1..6
         look of cell in Cell: column: cell.x, row: cell.y
         look of c3: label: "Mill", badge: "worth 3"
-        look of man in Man: shape: "block", in: Cell(2, 9), symbol: man.rank
+        look of man in Man: shape: "block", in: Cell(2, 9), symbol: man.rank, label: "Pikeman"
         procedure play:
           for rank in 1..6: new Man(rank: rank)
           repeat: red chooses man in Man
@@ -276,7 +276,8 @@ def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
     with served(tmp_path, write(tmp_path, source)) as (_, links), opened(browser, links["red"]) as page:
         page.locator("#board .piece").first.hover(force=True)
         expect(page.locator("#close-up b")).to_have_text("b9")
-        assert sorted(page.locator("#close-up svg text").all_text_contents()) == list("123456")
+        faces = [*"123456", *["Pikeman"] * 6]
+        assert sorted(page.locator("#close-up svg text").all_text_contents()) == faces
         page.locator("#board .place").first.hover(force=True)
         expect(page.locator("#close-up")).to_be_hidden()
         page.keyboard.press("ArrowDown")
@@ -284,7 +285,7 @@ def test_a_crowded_place_is_shown_close_up(browser, tmp_path):
         page.set_viewport_size({"width": 390, "height": 700})
         page.locator("#open-key").click()
         expect(page.locator("#key section p")).to_have_text(["b9", "c3Millworth 3"])
-        assert sorted(page.locator("#key svg text:visible").all_text_contents()) == list("123456")
+        assert sorted(page.locator("#key svg text:visible").all_text_contents()) == faces
         assert page.evaluate(SMALLEST_WORDS) >= 10
 
 
@@ -456,12 +457,11 @@ def test_a_stack_moves_in_two_clicks_and_no_slip_gives_an_order(browser, tmp_pat
         press(page, "Undo")
         assert log(page) == []
 
-        click(page, at(page, "b2").first)
-        click(page, '.place[data-things="Cell:b1"]')
-        press(page, "March Scout to b1")
-        press(page, re.compile(r"^March\W*$"))
-        click(page, '.end[title="March Guard to a2"]')
-        assert log(page) == ["Red: march Guard to b1.", "Red: march Scout to b1.", "Red: march Guard to a2."]
+        click(page, at(page, "d3").filter(has_text="Cook"))
+        click(page, '.place[data-things="Cell:c2"]')
+        press(page, "March Guard to c2")
+        click(page, '.end[title="March Scout to a2"]')
+        assert log(page) == ["Red: march Cook to c2.", "Red: march Guard to c2.", "Red: march Scout to a2."]
         for _ in range(3):
             press(page, "Undo")
 

@@ -39,8 +39,9 @@ byId("open-key").onclick = () => {
   const places = [...board.querySelectorAll(".place")].filter(({ dataset }) => dataset.words || groups.has(dataset.things));
   const isBare = ({ dataset }) => !groups.has(dataset.things);
   const told = ({ dataset, textContent }) => {
-    const [name, ...notes] = textContent.split("\n");
-    const words = new Set([...(dataset.words?.split("|") ?? []), ...notes].filter((line) => line !== name));
+    const [[plain, ...notes], written] = [textContent.split("\n"), dataset.words?.split("|") ?? []];
+    const name = written.find((line) => line.startsWith(plain)) ?? plain;
+    const words = new Set([...written, ...notes].filter((line) => line !== name));
     const pieces = [...(groups.get(dataset.things)?.querySelectorAll(".piece") ?? [])];
     return make("section", {}, make("p", {}, make("b", {}, name), [...words].map((line) => make("small", {}, line))), pieces.map(enlarged));
   };

@@ -110,7 +110,8 @@ function optionButtons(chooser) {
   }
   const stacks = chooser.menu.source?.leads[0].parts.length > 1 ? [] : stacksToPickUp(chooser);
   // Stacks follow the first action that needs more, or else head the list of pieces.
-  const after = chooser.menu.targets ? buttons.findIndex((button) => button.matches(".leads-on")) + 1 : 0;
+  const first = buttons.findIndex((button) => button.matches(".leads-on, .ended"));
+  const after = chooser.menu.targets && first >= 0 ? first + buttons[first].matches(".leads-on") : 0;
   // A piece whose every move is listed needs no second line.
   const finished = sections.flatMap(({ ways }) => ways).filter((way) => way.at(-1).leads_to || way.at(-1).ends);
   const followers = (also?.ways ?? []).filter(([action, piece]) => !finished.some((way) => way[0].answer === action.answer && way[1]?.answer === piece.answer));

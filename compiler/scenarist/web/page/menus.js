@@ -7,6 +7,8 @@
 import { grouped } from "./dom.js";
 import { ask } from "./server.js";
 
+const MOST_IN_SIGHT = 7;
+
 export const answers = (options) => options.map((option) => option.answer);
 export const isPass = (way) => way.at(-1).answer === "pass";
 export const waysOf = (menu) => menu.targets ?? menu.sections.flatMap((section) => section.ways);
@@ -29,6 +31,8 @@ export class Menus {
       return { ...plain(prompt), also: opening.also, passes: waysOn(opening).filter(isPass) };
     }
     const ways = opening.options.flatMap((option) => (option.unfolded ?? [[]]).map((rest) => [option, ...rest]));
+    // The answers of one action must not push the other actions out of sight.
+    if (ways.length > MOST_IN_SIGHT) ways.sort((one, other) => (one.length > 1) - (other.length > 1));
     return { ...plain(opening, ways), also: opening.also, targets: [...waysOn(opening), ...this.starts] };
   }
 
