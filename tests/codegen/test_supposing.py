@@ -365,7 +365,7 @@ def test_why_packs_a_list_into_a_fingerprint_as_the_engine_does(tmp_path, rows):
 
 def test_a_flood_may_be_supposed(tmp_path):
     text = """
-    grid Cell(x: 1..6)
+    grid Cell(x: 1..20)
     field Cell.blocked: yes/no
     value beside(a: Cell) gives set of Cell:
       let both: set of Cell = []
