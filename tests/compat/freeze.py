@@ -5,6 +5,7 @@
 Run it when a release adds to a format. Never change a folder that has been released.
 """
 
+import contextlib
 import gzip
 import json
 import shutil
@@ -20,8 +21,10 @@ from scenarist.matches.match import Match
 from scenarist.table.saves import record_of, saved
 
 DECISIONS = 120
-BUNDLED = ("classics/kuhn-poker", "classics/othello", "wizard-kings/booty-raid")
-WHOLE_FOLDERS = ("castle-quest", "drakon")
+BUNDLED = ("classics/chess", "classics/leduc-poker", "wizard-kings/booty-raid")
+BUNDLED += ("examples/deck-builder", "examples/deduction", "examples/hex-and-counter")
+# The games that get a learned bot, which their stored forms then carry, and how it learns.
+LEARNED = {"deck-builder": ["--from-nothing"], "hex-and-counter": []}
 CSV_GAME = """\
 game "Tolls"
 language 1
@@ -47,9 +50,6 @@ def copy_sources(folder):
         for file in (path, path.with_suffix(".test.scn")):
             shutil.copy(file, folder)
         yield folder / path.name
-    for name in WHOLE_FOLDERS:
-        shutil.copytree(sources.GAMES / name, folder / name)
-        yield folder / name / f"{name}.scn"
     assert command("convert", "classics/pig", "-o", folder / "pig.yaml").returncode == 0
     for converted in folder.glob("*.yaml"):
         # Its first line tells an editor where this installation keeps the schema.
@@ -60,16 +60,26 @@ def copy_sources(folder):
     yield folder / "tolls.scn"
 
 
+def with_its_bot(path):
+    if path.stem not in LEARNED:
+        return pipeline.load(path)
+    bot = path.with_suffix(".bot.scn")
+    flags = ["--games", 8000, "--seed", 1, *LEARNED[path.stem]]
+    assert command("learn", path.name, "-o", bot.name, *flags, folder=path.parent).returncode == 0
+    with contextlib.chdir(path.parent):
+        return pipeline.load(path, pipeline.seating(pipeline.AS_WRITTEN, [bot.name]))
+
+
 def main(name):
     folder = Path(__file__).parent / name
     for part in ("sources", "stored"):
         (folder / part).mkdir(parents=True)
     samples = {}
     for path in copy_sources(folder / "sources"):
-        game = pipeline.load(path)
+        game = with_its_bot(path)
         match = Match(game, 1, listeners=(None, *game.seats), started=False)
         match.play_out(DECISIONS)
-        for kind, text in (("game", game.to_json()), ("save", saved(match))):
+        for kind, text in (("game", game.to_json()), ("save", saved(match, note="A sample."))):
             # A save holds its compiled game, so a large one is kept only there.
             if kind == "save" or len(text) < 100_000:
                 (folder / "stored" / f"{path.stem}.{kind}.json.gz").write_bytes(

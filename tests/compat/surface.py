@@ -23,6 +23,8 @@ JSON_CALLS = [
     ["lint", "no-such-game"],
     ["explain", "syntax"],
     ["tune", "classics/hex", "--vary", "size=2..3", "--seed", 1],
+    ["compare", PIG, PIG, "--seed", 1, "--games", 20],
+    ["study", PIG, "--seed", 1, "--games", 200],
 ]
 _NAMED = ("const", "option", "var", "value", "procedure", "action", "table", "grid", "piece", "field")
 _NAMED += ("rule", "spell", "victory", "variant", "strategy", "check", "invariant")

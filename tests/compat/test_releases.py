@@ -10,6 +10,8 @@ from scratch import command, write
 from surface import PARTS
 
 from scenarist import pipeline
+from scenarist.balance.simulation import simulate
+from scenarist.bots.seats import bots_for
 from scenarist.matches.match import Match
 from scenarist.runtime.engines import ENGINES
 from scenarist.table.saves import Saved, feed, take
@@ -57,7 +59,7 @@ def test_there_is_a_release():
 @each_sample
 def test_a_source_tells_the_same_game(release, source, expected):
     told = followed(pipeline.load(release / source), expected)
-    if 'extends "wizard-kings"' in (release / source).read_text(encoding="utf-8"):
+    if release.name == "1" and 'extends "wizard-kings"' in (release / source).read_text(encoding="utf-8"):
         # A bundled game may come to tell more of the same events.
         told = {
             seat: [line for line in lines if not LATER_LINES.search(line)] for seat, lines in told.items()
@@ -90,6 +92,17 @@ def test_a_compiled_game_plays_and_can_be_searched(release, source, expected, tm
     assert followed(pipeline.load(path), expected) == expected["logs"]
     played = json.loads(command("simulate", path, "--games", 4, "--bot", "mcts:5", "--json").stdout)
     assert (played["games"], played["faults"], played["unfinished"]) == (4, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "bot", sorted(Path(__file__).parent.glob("*/sources/*.bot.scn")), ids=lambda path: path.name
+)
+def test_a_learned_bot_is_seated_whole_and_still_beats_random(bot):
+    source = bot.with_name(bot.name.replace(".bot", ""))
+    game = pipeline.load(source, pipeline.seating(pipeline.AS_WRITTEN, [str(bot)]))
+    bots = bots_for(game, ["random", f"{game.seats[0]}={bot}"])
+    assert game.notes == ()
+    assert simulate(game, 50, 1, bots=bots).wins[game.seats[0]] >= 45
 
 
 @pytest.mark.parametrize("part", PARTS)
