@@ -93,7 +93,8 @@ class Appraiser:
         self._first, self._dice, self.games = first, Random(seed), 0
 
     def _play(self, players: Mapping[str, Player], games: int, counted: bool = False) -> Ledger:
-        bout = self._school.bout(players, self._seed, self._first, games)._replace(counted=counted)
+        bout = self._school.bout(players, self._seed, self._first, games)
+        bout = bout._replace(counted=counted, most_decisions=self._school.most_decisions_in_measuring)
         (outcome,) = self._school.arena.spread([bout], self._on_progress)
         self.games += games
         return Ledger(self._school.arena, outcome)

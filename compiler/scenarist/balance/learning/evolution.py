@@ -13,8 +13,9 @@ from scenarist.balance.learning.plans import Integers, Scale
 
 # How far a trial moves a list's points, in its units. One that overrules the strategy is moved less.
 _STRIDE, _WARY_STRIDE = 2.0, 1.0
-# By the end, a knob is turned this many trials' worth for each standard error by which it passes `_DOUBT`.
-_RATE, _DOUBT = 6.0, 1.2
+# By the end, a knob is turned by the first, in strides, for each standard error by which its evidence passes
+# the second. Beside a strategy many slight changes add up; from nothing, a few clear ones do best.
+_BESIDE, _ALONE = (3.5, 0.6), (6.0, 1.2)
 # The share of trials that turn a feature which is far from the option.
 _FAR = 0.25
 
@@ -36,7 +37,7 @@ class Evolution:
         self._odds = own * np.array([min(1, one.decisions) for one in panels])[panel_of]
         # For each knob: the sum of each generation's evidence, in standard errors, and how many had any.
         self._evidence, self._generations = np.zeros((2, len(own)))
-        self._rate = 0.0
+        (self._reach, self._doubt), self._rate = _BESIDE if knobs.start.beside else _ALONE, 0.0
 
     def odds(self, in_use: Collection[Scale]) -> Floats:
         """Of turning each knob. A list that overrules the strategy is tuned only once a plan has it."""
@@ -59,14 +60,14 @@ class Evolution:
         squares = (gains * gains) @ (turns * turns)
         self._evidence += gains @ turns / np.sqrt(np.maximum(squares, 1))
         self._generations += squares > 0
-        self._rate = self._rate or _RATE / sqrt(generations)
+        self._rate = self._rate or self._reach / sqrt(generations)
 
     def forget(self, scales: Collection[Scale]) -> None:
         which = self.knobs.among(scales)
         self._evidence[which] = self._generations[which] = 0
 
     def settings(self, extra_doubt: float = 0) -> Floats:
-        beyond = np.abs(self._evidence) - (_DOUBT + extra_doubt) * np.sqrt(self._generations)
+        beyond = np.abs(self._evidence) - (self._doubt + extra_doubt) * np.sqrt(self._generations)
         steps = np.sign(self._evidence) * np.maximum(0, beyond)
         settings: Floats = steps * self._rate * self._strides * np.sqrt(self._odds)
         return settings

@@ -14,7 +14,7 @@ from scenarist.balance.learning.screening import Panel
 from scenarist.bots.seats import Bot
 
 # A seat departs from the plan that all share only on this much more evidence.
-_DOUBT_OF_A_DIFFERENCE = 0.8
+_DOUBT_OF_A_DIFFERENCE = 1.0
 
 
 def _entries(leap: Leap) -> Iterator[tuple[Scale, str, int]]:

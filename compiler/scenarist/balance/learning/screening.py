@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scenarist.balance.learning.candidates import Gives
 from scenarist.balance.learning.features import Feature
@@ -56,6 +57,8 @@ class Panel:
     gives: Gives
     # Whether it only shifts a rank or a number, or has no line to overrule. A small turn then does little.
     is_gentle: bool
+    # The covariance of each knob's figure with each other's.
+    together: NDArray[np.float64] = field(compare=False)
 
     @property
     def is_brittle(self) -> bool:
@@ -150,6 +153,7 @@ class _Screen:
             one.text: (one, column) for (one, column), is_new in zip(columns, unlike, strict=True) if is_new
         }
         knobs = [] if among_options else [Knob("", 0, 0, 1)]
+        seen = [varying(np.zeros(len(self._figures), np.int64))] * len(knobs)
         for family, (feature, column) in enumerate(kept.values(), 1):
             if feature.rows:
                 rows, counts = np.unique(column[column > 0], return_counts=True)
@@ -157,7 +161,9 @@ class _Screen:
                     middle = 0 if among_options else many / len(column)
                     term = feature.term(feature.rows[row - 1])
                     knobs.append(Knob(term, family, middle, 1, depth=feature.depth, is_a_switch=True))
+                    seen.append(varying((column == row).astype(np.int64)))
                 continue
+            plain = varying(column)
             middle, offsets = 0 if among_options else int(column.sum()) / len(column), []
             is_a_switch = bool(
                 column.min() == 0 and (column.max() == 1 or 2 * (column == 0).sum() > len(column))
@@ -166,6 +172,7 @@ class _Screen:
                 offsets.append((factor.term(), slope := _slope(column, figures)))
                 column = column - np.rint(slope * figures).astype(np.int64)
             if spread := _spread(varying(column)):
+                seen.append(plain)
                 knobs.append(
                     Knob(
                         feature.term(),
@@ -181,7 +188,9 @@ class _Screen:
         if knobs:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
             one = self._candidate
-            yield Panel(scale, tuple(knobs), unit, decisions, one.steers, one.gives, is_gentle)
+            yield Panel(
+                scale, tuple(knobs), unit, decisions, one.steers, one.gives, is_gentle, _covariance(seen)
+            )
 
 
 def _slope(column: Integers, on: Integers) -> float:
@@ -190,13 +199,19 @@ def _slope(column: Integers, on: Integers) -> float:
     return (size * int((column * on).sum()) - total * int(column.sum())) / variance if variance else 0
 
 
-def _unlike(columns: list[Integers], are_rows: list[bool]) -> list[bool]:
-    """Whether each says something that no earlier one does. Sums of small whole numbers are exact."""
-    if not columns:
-        return []
+def _covariance(columns: list[Integers]) -> NDArray[np.float64]:
+    """Sums of small whole numbers are exact, so it is the same on any machine."""
     table = np.array(columns, np.float64)
     sums, size = table.sum(axis=1), table.shape[1]
-    together = size * (table @ table.T) - np.outer(sums, sums)
+    together: NDArray[np.float64] = (size * (table @ table.T) - np.outer(sums, sums)) / size**2
+    return together
+
+
+def _unlike(columns: list[Integers], are_rows: list[bool]) -> list[bool]:
+    """Whether each says something that no earlier one does."""
+    if not columns:
+        return []
+    together = _covariance(columns)
     scatter = np.sqrt(np.diag(together))
     is_close = np.abs(together) > _SAME * np.outer(scatter, scatter)
     kept: list[int] = []

@@ -109,6 +109,7 @@ class Sparring:
             self.faults.setdefault((fault.code, fault.place), fault)
         for seat, margins in self._margins.items():
             margins.add(ledger.figures[ledger.finished], ledger.wins(seat)[ledger.finished])
+            self._school.allow_for(ledger.decisions[ledger.wins(seat) == WIN])
         return ledger
 
     def recount(self) -> None:

@@ -62,7 +62,6 @@ class Surveys:
         lengths = np.sort(self.first_look.decisions)
         self.work, self.length = first.work // (_FIRST_LOOK - 1), max(1, int(lengths[_FIRST_LOOK // 2]))
         self.remembers = first.has_remembered or self.work < _CHEAP
-        # A plan may go round in circles. Its games are cut short here, and count as lost.
         longest = int(self.first_look.decisions[self.first_look.finished].max(initial=0))
         self.most_decisions = min(limit, max(2 * longest, min(4 * self.length, _LONGEST_FIRST_LOOK), 300))
         self._games_a_bout = 1 + max(2, min(_MOST_GAMES_A_BOUT, _DECISIONS_A_BOUT // self.length))

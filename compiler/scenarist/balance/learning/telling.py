@@ -1,20 +1,26 @@
-"""Puts a plan into words: for each action, choice or value, the terms that weigh most."""
+"""Puts a plan into words: for each action, choice or value, what it mostly goes by."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
 from typing import NamedTuple
+
+import numpy as np
 
 from scenarist.balance.learning.candidates import Candidate
 from scenarist.balance.learning.features import Feature
 from scenarist.balance.learning.plans import Catalogue, Plan, Scale
 from scenarist.balance.learning.screening import Panel
 from scenarist.language.make import in_words
+from scenarist.language.plans import POINTS
 from scenarist.support.diagnostics import listing
 
 _MOST_TERMS = 3
-# A term that weighs less than this share of the heaviest is not worth telling.
-_SLIGHT = 0.3
+# A feature that accounts for less than this share of how the points vary is not worth telling.
+_SLIGHT = 0.1
+# One that is a step further from the option must tell so much better.
+_FURTHER = 0.8
 
 
 class Habit(NamedTuple):
@@ -52,61 +58,84 @@ def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Ha
     told: dict[str, list[tuple[Scale, str, float]]] = defaultdict(list)
     for panel in (one for one in panels if one.scale in weights):
         one, own = catalogue.candidates[panel.scale.heading], weights[panel.scale]
-        pulls = sorted(_pulls(one, panel, own), key=lambda pull: -abs(pull.force))
+        pulls = [*_pulls(one, panel, own)]
         usual = own.get("", 0) + sum(own.get(knob.term, 0) * knob.middle for knob in panel.knobs)
         shift = usual / panel.unit
-        heaviest = max([abs(pull.force) for pull in pulls[:1]] + [abs(shift) / 2])
-        pulls = [pull for pull in pulls[:_MOST_TERMS] if abs(pull.force) >= _SLIGHT * heaviest]
         force = sum(abs(pull.force) for pull in pulls) + abs(shift)
-        words = _words(one, panel.scale, pulls, shift, plan.beside and catalogue.has_strategy)
+        words = _words(one, panel, own, pulls, shift)
         told[panel.scale.heading].append((panel.scale, words, force * min(1, panel.decisions)))
     found = []
     for heading, parts in told.items():
         scales, lines, forces = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
         name = in_words(heading.partition("(")[0].partition(" for each")[0])
-        found.append(
-            Habit(
-                scales,
-                f"{name}: {'; '.join([*dict.fromkeys(lines)][:2])}".replace(" at member", " there").replace(
-                    " member ", " "
-                ),
-                sum(forces),
-            )
-        )
+        words = re.sub(r" at member| \(member\)", " there", "; ".join([*dict.fromkeys(lines)][:2]))
+        found.append(Habit(scales, f"{name}: {words.replace(' member ', ' ')}", sum(forces)))
     return sorted(found, key=lambda habit: -habit.force)
 
 
 def _pulls(one: Candidate, panel: Panel, weights: dict[str, int]) -> Iterator[_Pull]:
-    """A product's factors make up for it, so their own weights are told as they come out on the whole."""
+    """The features that best foretell the list's points. Many slight weights may add up to "lower cost"."""
     terms = {feature.term(row): (feature, row) for feature in one.features for row in feature.rows or [""]}
-    whole = dict[str, float](weights)
-    for knob in panel.knobs:
-        for factor, slope in knob.offsets:
-            whole[factor] = whole.get(factor, 0) + slope * weights.get(knob.term, 0)
-    for knob in (knob for knob in panel.knobs if knob.term and whole.get(knob.term)):
-        # The rows that an option itself may be are told by how often they are taken, which is surer.
-        if not terms[knob.term][1] or terms[knob.term][0].depth:
-            yield _Pull(whole[knob.term] * knob.spread / panel.unit, *terms[knob.term])
+    together, points = panel.together, np.array([weights.get(knob.term, 0) for knob in panel.knobs])
+    left = (together * points).sum(axis=1)
+    whole = float((left * points).sum())
+    # The rows that an option itself may be are told by how often they are taken, which is surer.
+    told = [n for n, knob in enumerate(panel.knobs) if knob.term and (knob.depth or not terms[knob.term][1])]
+    for _ in range(_MOST_TERMS):
+        shares = {n: left[n] ** 2 / together[n, n] / whole for n in told if whole > 0 and together[n, n] > 0}
+        best = max(shares, key=lambda n: shares[n] * _FURTHER ** panel.knobs[n].depth, default=None)
+        if best is None or shares[best] < _SLIGHT:
+            return
+        slope = left[best] / together[best, best]
+        yield _Pull(slope * sqrt(together[best, best]) / panel.unit, *terms[panel.knobs[best].term])
+        left = left - slope * together[best]
+        told.remove(best)
+
+
+def _favourite(one: Candidate, weights: dict[str, int]) -> str | None:
+    rows = {row: weights.get(own.term(row), 0) for own in one.features if not own.depth for row in own.rows}
+    best = max(rows, key=rows.__getitem__, default=None)
+    return in_words(best) if best and rows[best] > 0 else None
 
 
 def _listed(pulls: Iterable[_Pull], sign: float = 1) -> str:
     return listing([*dict.fromkeys(pull.phrase(pull.force * sign > 0) for pull in pulls)])
 
 
-def _words(one: Candidate, scale: Scale, pulls: list[_Pull], shift: float, beside: bool) -> str:
-    if scale.verb == "prefer" or (scale.verb == "take" and not beside and pulls):
-        return f"goes for {_listed(pulls)}" if pulls else "favours some options over others"
-    up, down = {
-        "take": ("takes it ahead of the strategy" if beside else "takes it readily", "takes it seldom"),
-        "avoid": ("holds back", "seldom holds back"),
-        "adjust": {"number": ("higher", "lower"), "answer": ("yes", "no"), "set": ("more", "fewer")}[
-            one.gives or "set"
-        ],
-    }[scale.verb]
-    if not pulls and scale.verb != "adjust" and abs(shift) < 0.5:
-        return "favours some options over others"
+def _words(one: Candidate, panel: Panel, weights: dict[str, int], pulls: list[_Pull], shift: float) -> str:
+    verb = panel.scale.verb
+    if panel.is_brittle:
+        return _switched(panel, weights, pulls)
+    if verb != "adjust" and panel.is_gentle:
+        if aims := _listed(pulls) if pulls else _favourite(one, weights):
+            return f"goes for {aims}"
+        if verb == "prefer" or abs(shift) < 0.5:
+            return "favours some options over others"
+        return "takes it readily" if shift > 0 else "takes it seldom"
+    if verb != "adjust":
+        does = "takes it ahead of the strategy" if verb == "take" else "holds back"
+        aims = _listed(pulls) if pulls else _favourite(one, weights)
+        return f"{does} with {aims}" if aims else does + " at times" * (shift <= 0)
+    if not pulls or abs(shift) > 2 * abs(pulls[0].force):
+        return "higher" if shift > 0 else "lower"
+    return f"higher with {_listed(pulls)}"
+
+
+def _switched(panel: Panel, weights: dict[str, int], pulls: list[_Pull]) -> str:
+    """Of a set or a yes/no, which points of 1,000 either way decide."""
+    ends = [float(weights.get("", 0))] * 2
+    for knob in (knob for knob in panel.knobs if knob.term in weights and knob.term):
+        figures = (
+            (0, 1) if knob.is_a_switch else (knob.middle - 2 * knob.spread, knob.middle + 2 * knob.spread)
+        )
+        ends = [
+            end + by for end, by in zip(ends, sorted(weights[knob.term] * n for n in figures), strict=True)
+        ]
+    drops, adds, is_a_set = ends[0] <= -POINTS, ends[1] >= POINTS, panel.gives == "set"
     if not pulls:
-        return up if shift > 0 else down
-    if scale.verb == "adjust" and shift < 0:
-        return f"{down}, above all with {_listed(pulls, -1)}"
-    return f"{up}{', above all' * (shift > 0.5)} with {_listed(pulls)}"
+        return ("all" if is_a_set else "yes") if adds else ("none" if is_a_set else "no")
+    if adds and drops:
+        return f"{'only those' if is_a_set else 'yes only'} with {_listed(pulls)}"
+    if adds:
+        return f"{'also those' if is_a_set else 'yes'} with {_listed(pulls)}"
+    return f"{'not those' if is_a_set else 'no'} with {_listed(pulls, -1)}"

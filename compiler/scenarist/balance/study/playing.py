@@ -105,8 +105,7 @@ class Playing:
         nudged = {seat: squad.nudge[0] for seat, squad in match.seated.items() if squad.nudge}
         triggers = tuple((seat, pick.choice, pick.option or "") for seat, pick in nudged.items())
         return bout._replace(
-            # Plans may go round in circles, and the game's own limit may be far off.
-            most_decisions=min(self.game.decision_limit, 2 * self._school.surveys.most_decisions),
+            most_decisions=self._school.most_decisions_in_measuring,
             watched=watched and bool(self.game.tally.figures),
             counted=True,
             relief=Relief(triggers, self._seated(match.seated)) if triggers else None,
