@@ -447,13 +447,14 @@ def test_a_stack_moves_in_two_clicks_and_no_slip_gives_an_order(browser, tmp_pat
 
         press(page, "All 4 in a1")
         click(page, '.place[data-things="Cell:b1"]')
-        assert [line.rpartition(" to ")[2] for line in log(page)] == ["b1."] * 3
+        marched = log(page)
+        assert marched == ["Red: march Guard to b1. (\N{MULTIPLICATION SIGN}2)", "Red: march Scout to b1."]
         expect(page.locator("#toast")).to_have_text("1 of the 4 could not follow that order.")
         expect(page.locator(".piece.picked")).to_have_count(1)
 
         click(page, at(page, "b2").first)
         expect(page.locator(".option").last).to_contain_text("instead")
-        assert len(log(page)) == 3
+        assert log(page) == marched
         press(page, "Undo")
         assert log(page) == []
 
