@@ -165,7 +165,9 @@ def test_no_path_runs_under_a_region_that_it_does_not_join(tmp_path, links):
 
 def test_a_card_with_no_note_is_read_by_its_figures(tmp_path):
     body = 'table Card(worth: 0..9):\n  | name | worth |\n  | ace | 4 |\nlook of red: pile "Hand": Card\n'
-    assert scene(tmp_path, body).things["Card:ace"].notes == ["Worth 4"]
+    machine = Match(compiled(tmp_path, f"{body}procedure set_up: nothing\n{WAITING}")).machine
+    assert scene_of(machine, notes_cards=True).things["Card:ace"].notes == ["Worth 4"]
+    assert scene_of(machine).things["Card:ace"].notes == []
 
 
 def test_a_tile_turns_its_arrows(tmp_path):

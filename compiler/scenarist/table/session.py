@@ -186,8 +186,8 @@ class Session:
         """It foretells the dice: show it only once the game is over."""
         return self._match.seed
 
-    def sight(self, seat: str | None) -> Sight:
-        return sights.sight(self._match, seat)
+    def sight(self, seat: str | None, with_view: bool = True) -> Sight:
+        return sights.sight(self._match, seat, with_view)
 
     def inspect(self, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
         """Calls `look(machine, seat's number)`, then puts the state back. It must heed what the seat sees."""

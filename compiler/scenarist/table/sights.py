@@ -33,7 +33,8 @@ class Sight:
     result: Result | None
 
 
-def sight(match: Match, seat: str | None) -> Sight:
+def sight(match: Match, seat: str | None, with_view: bool = True) -> Sight:
+    """Nearly all of its cost is the view, which one who has a scene can do without."""
     viewer, question = seat_number(match.game, seat), match.question
     log, new_from = list[str](), 0
     for event in match.events:
@@ -41,7 +42,8 @@ def sight(match: Match, seat: str | None) -> Sight:
             log.append(event.text)
         elif event.tag == Tag.DECISION and event.parts[0] == seat:
             new_from = len(log)
-    return Sight(seat, match.view(seat), log, new_from, question.seat if question else None, match.result)
+    view = match.view(seat) if with_view else View("", {})
+    return Sight(seat, view, log, new_from, question.seat if question else None, match.result)
 
 
 def folded(lines: list[str]) -> list[str]:

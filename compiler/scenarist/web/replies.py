@@ -31,7 +31,7 @@ _LINES_AT_ONCE = 100
 def drawn(machine: Machine, viewer: int) -> Drawn:
     """An error in a look spoils the picture, not the game."""
     try:
-        return scene_of(machine, viewer), []
+        return scene_of(machine, viewer, notes_cards=True), []
     except Fault as fault:
         return scene_of(machine, viewer, looks=False), [fault.diagnostic]
 

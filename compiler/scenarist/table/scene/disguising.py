@@ -26,6 +26,8 @@ def disguise_pieces(scene: Scene, game: Game, view: View, name: Callable[[Entry]
             for place, card in enumerate(pile.cards):
                 spots[card].append((kinds.get(holder.id, holder.id), pile.title, place * pile.is_ordered))
 
+    columns = {n: [view.fields.get(one.name, {}) for one in game.fields if one.axes == (n,)] for n in tables}
+
     def unnumbered(value: Any) -> Any:
         if isinstance(value, dict):
             return sorted(repr((unnumbered(key), unnumbered(inner))) for key, inner in value.items())
@@ -33,9 +35,7 @@ def disguise_pieces(scene: Scene, game: Game, view: View, name: Callable[[Entry]
 
     def appearance(number: int, row: int) -> tuple[int, str]:
         piece = tables[number].rows[row - 1]
-        held = [
-            view.fields.get(stored.name, {}).get(piece) for stored in game.fields if stored.axes == (number,)
-        ]
+        held = [cells.get(piece) for cells in columns[number]]
         if thing := scene.things.get(thing_id(tables[number].name, piece)):
             look = _renamed(thing, kinds)
             return 0, repr((look.inside, sorted(spots[thing.id]), look, unnumbered(held)))

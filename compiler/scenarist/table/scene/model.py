@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 # They tell the goals apart, on the board and in words.
 SIGNS = "★◆▲●■▼"
@@ -103,6 +104,8 @@ class Scene:
     # The name that each piece goes by here, by its name in the game. Those that are missing keep theirs.
     aliases: dict[str, str] = field(default_factory=dict)
     goals: list[Goal] = field(default_factory=list)
+    # The view's fields, under the pieces' own numbers, so they are never sent.
+    fields: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def places(self) -> list[Thing]:

@@ -31,7 +31,7 @@ _DEEPEST_LIKENESS, _TABLES = 8, int(Tag.TABLES)
 _NOT_INHERITED = ("name", "column", "row", "in", "shown", "score", "figure", "pile", "token", "spotlight")
 
 
-def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
+def scene_of(machine: Machine, viewer: int = 0, looks: bool = True, notes_cards: bool = False) -> Scene:
     """The viewer is a seat's number, or 0 for one who sees all. Raises `Fault` if a look has an error."""
     game, before = machine.game, machine.snapshot()
 
@@ -48,9 +48,10 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
         memories = _memories(game, knowledge.hidden)
         reader = _Reader(game, machine.take_unread_log(), name, memories)
         scene = reader.whole()
-        scene.text = view.board
+        scene.text, scene.fields = view.board, view.fields
         listed = defaults.fill_in(scene, game, view, name)
-        _note_cards(scene, knowledge)
+        if notes_cards:
+            _note_cards(scene, knowledge)
         scene.goals = goals.placed(scene, lists)
         told = reader.told | {at for at, (stored, _) in memories.items() if stored.name in listed}
         if rest := [Figure(title, "; ".join(facts)) for title, facts in knowledge.remembered(told)]:
@@ -64,7 +65,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True) -> Scene:
 
 
 def _note_cards(scene: Scene, knowledge: Knowledge) -> None:
-    """A card whose look has no note can still be read."""
+    """On a screen, a card whose look has no note can still be read. A kit prints its figures itself."""
     piles = [pile for thing in (scene.table, *scene.things.values()) for pile in thing.piles]
     tables = {table.name: number for number, table in enumerate(knowledge.game.tables)}
     for card in {card for pile in piles for card in pile.cards if card}:

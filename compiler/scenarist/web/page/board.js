@@ -1,7 +1,7 @@
 // The board: showing it, and zooming and panning by mouse, touch and keyboard.
 
 import { closeUp } from "./close-up.js";
-import { byId, picture } from "./dom.js";
+import { byId, grouped, picture } from "./dom.js";
 import { makeLegible } from "./legible.js";
 
 const frame = byId("board");
@@ -17,6 +17,8 @@ let whole = null;
 let letteredAt = 0;
 // Each piece's markup as it came, before its words were fitted.
 const looks = new WeakMap();
+// The same for each part of a layer.
+const sources = new WeakMap();
 // The centre and the scale; null while the whole board is fitted in.
 let camera = null;
 // Once the player has zoomed or panned, the camera is theirs.
@@ -35,10 +37,13 @@ function aim() {
   frame.classList.toggle("zoomed", camera !== null);
   if (scale !== letteredAt) makeLegible(frame.firstChild);
   letteredAt = scale;
+  byId("open-key").hidden = !frame.querySelector(".illegible:not(.faint)");
 }
 
 // Where the whole board would be too small to read, shows the part that matters now.
 export function attend() {
+  // As a rule of the style sheet, this would have the whole board restyled at every change.
+  frame.classList.toggle("aiming", Boolean(frame.querySelector(".picked") && frame.querySelector(".place.offered")));
   if (!whole || !frame.clientHeight) return;
   if (!isSteered) camera = fitted().scale < LEAST_FIT ? onWhatMatters() : null;
   aim();
@@ -113,13 +118,34 @@ function animate(before) {
   }
 }
 
+// A move changes little, so whatever is drawn as before stays, and need not be laid out again. Pieces are always new.
+function redraw(fresh) {
+  const [old, names] = [frame.firstChild, (svg) => [...svg.children].map((layer) => layer.classList[0]).join()];
+  for (const part of fresh.querySelectorAll(":scope > g > *")) sources.set(part, part.outerHTML);
+  if (!old || names(old) !== names(fresh)) return frame.replaceChildren(fresh);
+  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
+  [...fresh.children].forEach((layer, depth) => {
+    const kept = old.children[depth];
+    if (layer.matches(".pieces, .key, :not(g[class])")) return kept.replaceWith(layer);
+    const spare = new Map(grouped([...kept.children], (part) => sources.get(part)).map((alike) => [sources.get(alike[0]), alike]));
+    const parts = [...layer.children].map((part) => spare.get(sources.get(part))?.shift() ?? part);
+    for (const part of [...spare.values()].flat()) part.remove();
+    let next = kept.firstChild;
+    for (const part of parts) {
+      if (part === next) next = next.nextSibling;
+      else kept.insertBefore(part, next);
+    }
+  });
+}
+
 export function showBoard(markup) {
   document.body.classList.toggle("boardless", !markup);
   if (markup === shown) return;
   const before = piecesNow();
   shown = markup;
   closeUp(null);
-  frame.replaceChildren(...(markup ? [picture(markup)] : []));
+  if (markup) redraw(picture(markup));
+  else frame.replaceChildren();
   const box = frame.firstChild?.viewBox.baseVal;
   whole = box ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;
   for (const piece of piecesNow()) looks.set(piece, piece.innerHTML);

@@ -28,15 +28,20 @@ export class Chooser {
     return this.menu.stack?.length ? [this.menu.picked[1].answer, ...this.menu.along] : [];
   }
 
+  // Sends for the first menu, which can then be made while the position is drawn.
+  expect(state) {
+    this.coming = state.prompt && state.token !== this.menus?.token ? new Menus(state.token, state.prompt) : null;
+  }
+
   // Goes back to what was picked before the page was reloaded, or picks up the pieces that were `left` behind.
   async begin(state, left = []) {
     Object.assign(this, { sides: state.sides, seat: state.seat });
     if (state.prompt && state.token === this.menus?.token && this.menu && !left.length) return this.show();
     const kept = JSON.parse(sessionStorage.getItem(location.pathname));
-    const menus = (this.menus = state.prompt && new Menus(state.token, state.prompt));
-    Object.assign(this, { trail: [], advice: null });
+    const menus = (this.menus = state.prompt && (this.coming ?? new Menus(state.token, state.prompt)));
+    Object.assign(this, { trail: [], advice: null, coming: null });
     if (!menus) return this.show();
-    const trail = [await menus.first()];
+    const trail = [await menus.opened];
     const source = left.length ? menus.holding(left) : kept?.token === state.token && kept.source;
     // What was kept may be from rules that have since been edited.
     if (source?.leads?.length) await menus.after(source).then((menu) => trail.push(menu), () => {});

@@ -4,6 +4,8 @@ const SMALLEST = 10.05;
 // How many times words may grow, the faint names of squares apart, and how far words may be narrowed to fit a piece.
 const MOST_GROWTH = { faint: 2.5, other: 3.6 };
 const NARROWEST = 0.78;
+// What words measured as they came, which holds while their picture lies as it did.
+const measures = new WeakMap();
 
 const overlap = (one, other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
 
@@ -46,8 +48,8 @@ function fit(labels) {
     const area = { ...grown(box, across, down, lean), body };
     const isClear = () => !taken.some((other) => other.body === body && overlap(area, other));
     const fits = down === 1 || (across >= down * NARROWEST && down <= MOST_GROWTH[isFaint ? "faint" : "other"] && isClear());
-    if (!fits) words.classList.add("illegible");
-    else taken.push(area);
+    words.classList.toggle("illegible", !fits);
+    if (fits) taken.push(area);
     if (fits && down > 1) Object.assign(words.style, { scale: `${across} ${down}`, transformOrigin: `50% ${50 - 50 * lean}%` });
   }
 }
@@ -56,9 +58,13 @@ const labelsOf = (svg) => [...svg.querySelectorAll(".key, .tag, text")].filter((
 
 // All are measured before any is changed, so that the page is laid out once.
 export function makeLegible(...pictures) {
-  for (const words of pictures.flatMap(labelsOf)) {
+  const viewOf = (svg) => svg.getAttribute("viewBox") + JSON.stringify(svg.getBoundingClientRect());
+  const stale = pictures.map((svg) => [svg, viewOf(svg)]).flatMap(([svg, view]) =>
+    labelsOf(svg).filter((words) => measures.get(words)?.view !== view).map((words) => ({ words, svg, view })));
+  for (const { words } of stale) {
     words.classList.remove("illegible");
     words.style.removeProperty("scale");
   }
-  pictures.map((svg) => labelsOf(svg).flatMap((words) => measured(words, svg))).forEach(fit);
+  for (const { words, svg, view } of stale) measures.set(words, { view, labels: measured(words, svg) });
+  for (const svg of pictures) fit(labelsOf(svg).flatMap((words) => measures.get(words).labels));
 }

@@ -78,6 +78,7 @@ async function draw(fresh) {
   if (fresh.notice && fresh.notice !== state?.notice) toast(fresh.notice);
   state = fresh;
   read(null);
+  chooser.expect(state);
   const status = showStatus();
   showPosition(state);
   showProblems(state.problems);

@@ -21,6 +21,7 @@ export class Menus {
   constructor(token, opening) {
     Object.assign(this, { token, opening, starts: opening.options.flatMap(startsOf) });
     this.actions = opening.options.filter((option) => !isPass([option]));
+    this.opened = this.first();
   }
 
   // A lone action is not asked for.

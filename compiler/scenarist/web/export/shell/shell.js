@@ -102,6 +102,8 @@ addEventListener("storage", () => standing && stopIfOvertaken());
 let wake;
 let news;
 let isThinking = false;
+// The last move's frame, and the state that it was answered with. Python need not be asked for that again.
+let latest = null;
 // While a bot thinks, the worker takes no request, and sends the state of the seat that waits.
 function announce(progress) {
   isThinking = Boolean(progress);
@@ -113,7 +115,9 @@ async function ask(frame, path, body) {
   const [name, search] = path.split("?");
   const query = Object.fromEntries(new URLSearchParams(search));
   const request = async () => {
+    if (body && name !== "options") latest = null;
     const { value, refusal } = await call("request", frame.seat, name, query, body ? JSON.stringify(body) : null);
+    if (value?.standing) latest = { frame, state: value.reply };
     if (value?.standing || isThinking) setTimeout(moved, 0, value?.standing ?? standing);
     return { value: value?.reply, refusal };
   };
@@ -121,7 +125,8 @@ async function ask(frame, path, body) {
   // As at the server, this waits until there is another version. A table that is out of sight is not kept up.
   for (let progress; frame.isConnected; ) {
     const next = news;
-    const answer = progress?.seat === frame.seat ? { value: progress.state } : !frame.inert && !isThinking && (await request());
+    const known = progress?.seat === frame.seat ? progress : latest?.frame === frame && !isThinking && latest;
+    const answer = known ? { value: known.state } : !frame.inert && !isThinking && (await request());
     if (answer && answer.value?.version !== query.since) return answer;
     progress = await next;
   }
