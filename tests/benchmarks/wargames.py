@@ -1,6 +1,6 @@
 """Times strategy decisions in the wargames, and compiling one to machine code, beside another checkout.
 
-    python tests/benchmarks/wargames.py OTHER/.venv/bin/python [--runs 5] [--only compile]
+    python tests/benchmarks/wargames.py OTHER/.venv/bin/python [--runs 5] [--only compile] [--bot random]
 
 All figures are processor time. The two take turns, and the ratio is the median of the pairs.
 """
@@ -44,12 +44,12 @@ def serve():
 
         as_simulated = {}
     loaded = {}
-    for target, players, games, seed in map(json.loads, sys.stdin):
+    for target, players, games, bot, seed in map(json.loads, sys.stdin):
         if target not in loaded:
             setup = Setup(options=(("players", str(players)),)) if players else Setup()
             loaded[target] = pipeline.load(target, setup, **as_simulated)
         game, began = loaded[target], time.process_time()
-        bots = bots_for(game, ["strategy"])
+        bots = bots_for(game, [bot])
         decisions = simulation.simulate(game, games, seed, bots=bots, max_decisions=3000).decisions
         print((time.process_time() - began) / decisions * 1e6, flush=True)
 
@@ -90,10 +90,10 @@ def report(title, unit, pairs):
     print(f"| {title} | {theirs:.3g} {unit} | {ours:.3g} {unit} | {ratio:.2f} |", flush=True)
 
 
-def time_decisions(checkouts, runs):
+def time_decisions(checkouts, runs, bot):
     with checkouts[0].started() as theirs, checkouts[1].started() as ours:
         for title, job in GAMES.items():
-            pairs = [(ask(theirs, *job, seed), ask(ours, *job, seed)) for seed in range(runs + 1)]
+            pairs = [(ask(theirs, *job, bot, seed), ask(ours, *job, bot, seed)) for seed in range(runs + 1)]
             report(title, "µs", pairs[1:])
 
 
@@ -119,6 +119,7 @@ def main():
     parser.add_argument("other", help="the other checkout's Python")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", choices=("decisions", "compile"))
+    parser.add_argument("--bot", default="strategy")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         checkouts = [
@@ -127,7 +128,7 @@ def main():
         ]
         print("| | other | this | ratio |\n|---|--:|--:|--:|")
         if given.only != "compile":
-            time_decisions(checkouts, given.runs)
+            time_decisions(checkouts, given.runs, given.bot)
         if given.only != "decisions":
             time_compiling(checkouts, given.runs, Path(name))
 
