@@ -8,8 +8,9 @@ from scratch import command, game_file
 from scenarist import pipeline
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.course import Course
-from scenarist.balance.learning.plans import Plan
+from scenarist.balance.learning.plans import Plan, Scale
 from scenarist.balance.learning.school import Lesson, School
+from scenarist.balance.learning.telling import habits
 from scenarist.balance.learning.training import learn
 from scenarist.balance.simulation import simulate
 from scenarist.bots.seats import bots_for
@@ -184,6 +185,36 @@ def test_it_finds_two_changes_that_pay_only_together(tmp_path):
         (found,) = learned(School(arena), games=8000).appraisals
     assert found.before["red"].high < 0.25
     assert found.after["red"].value == 1
+
+
+CLIMB = """
+var height: 0..1000
+procedure play:
+  red chooses sets_out in [yes, no]
+  if not sets_out: blue wins "stayed at home"
+  let summit = 100 + 7 * roll(d100)
+  while height < summit:
+    red chooses pace in 1..1
+    height += pace
+  red wins "climbed"
+strategy "Stay at home":
+  choose sets_out when not sets_out
+"""
+
+
+def test_a_plan_that_wins_slowly_is_not_cut_short(tmp_path):
+    with Arena(game_file(tmp_path, CLIMB)) as arena:
+        (found,) = learned(School(arena), games=8000).appraisals
+    assert (found.before["red"].value, found.after["red"].value) == (0, 1)
+
+
+def test_a_habit_does_not_contradict_itself(school):
+    take, prefer = (Scale(verb, "buy(ware)") for verb in ("take", "prefer"))
+    plan = Plan(
+        True, ((take, "", 4000), (take, "times ware.price", -1000), (prefer, "times ware.price", 900))
+    )
+    (habit,) = habits(school.arena.catalogue, school.panels(("red",), True), plan)
+    assert habit.words == "buy: takes it ahead of the strategy with lower ware price"
 
 
 def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):

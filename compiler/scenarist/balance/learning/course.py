@@ -15,8 +15,8 @@ from scenarist.balance.learning.training import Training
 from scenarist.support.diagnostics import Diagnostic
 from scenarist.support.outputs import sealed
 
-# About three minutes of one core.
-_USUAL_INSTRUCTIONS = 1_900_000_000_000
+# About four minutes of one core.
+_USUAL_INSTRUCTIONS = 2_500_000_000_000
 _USUAL_GAMES = (1_000, 200_000)
 # The shares of the games that go to sifting the habits, to weighing those that stay, and to the last figures.
 _SIFTING, _WEIGHING, _MEASURING = 0.05, 0.07, 0.04

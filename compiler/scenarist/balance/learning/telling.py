@@ -56,19 +56,24 @@ def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Ha
     for scale, term, weight in plan.weights:
         weights[scale][term] = weight
     told: dict[str, list[tuple[Scale, str, float]]] = defaultdict(list)
-    for panel in (one for one in panels if one.scale in weights):
+    # A list that overrules the strategy has the last word on what it weighs, so no other tells of that.
+    spoken: set[tuple[str, str]] = set()
+    for panel in sorted((one for one in panels if one.scale in weights), key=lambda one: one.is_gentle):
         one, own = catalogue.candidates[panel.scale.heading], weights[panel.scale]
         pulls = [*_pulls(one, panel, own)]
         usual = own.get("", 0) + sum(own.get(knob.term, 0) * knob.middle for knob in panel.knobs)
         shift = usual / panel.unit
         force = sum(abs(pull.force) for pull in pulls) + abs(shift)
-        words = _words(one, panel, own, pulls, shift)
+        fresh = [pull for pull in pulls if (one.heading, pull.feature.text) not in spoken]
+        spoken.update((one.heading, pull.feature.text) for pull in pulls)
+        words = _words(one, panel, own, fresh, shift) if fresh or not pulls else ""
         told[panel.scale.heading].append((panel.scale, words, force * min(1, panel.decisions)))
     found = []
     for heading, parts in told.items():
         scales, lines, forces = zip(*sorted(parts, key=lambda part: -part[2]), strict=True)
         name = in_words(heading.partition("(")[0].partition(" for each")[0])
-        words = re.sub(r" at member| \(member\)", " there", "; ".join([*dict.fromkeys(lines)][:2]))
+        words = "; ".join([*dict.fromkeys(filter(None, lines))][:2])
+        words = re.sub(r" at member| \(member\)", " there", words)
         found.append(Habit(scales, f"{name}: {words.replace(' member ', ' ')}", sum(forces)))
     return sorted(found, key=lambda habit: -habit.force)
 
