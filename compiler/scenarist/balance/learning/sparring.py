@@ -12,6 +12,7 @@ from scenarist.balance.learning.arena import Player, Progress
 from scenarist.balance.learning.bouts import Bout
 from scenarist.balance.learning.costs import Meter
 from scenarist.balance.learning.margins import Margins
+from scenarist.balance.learning.partners import Kind, Partners
 from scenarist.balance.learning.plans import Integers, Plan, Scale
 from scenarist.balance.learning.rewards import WIN, Ledger
 from scenarist.balance.learning.school import Lesson, School
@@ -22,8 +23,6 @@ from scenarist.support.diagnostics import Diagnostic
 # Each bout costs the host some time, so quick games are played several to a bout.
 _MOST_BOUTS = 30_000
 _MOST_HINDERED = 200
-# In playing each other, the others are at times random bots, the usual ones, or their own earlier selves.
-_OTHERS = {"random": 0.08, "usual": 0.17, "earlier": 0.3, "present": 0.45}
 # How much the margin counts beside the win.
 _MARGIN = 2
 # What games cost changes with the plans, so it is counted again after so many rounds of bouts.
@@ -55,6 +54,8 @@ class Sparring:
         self._margins = {seat: Margins() for seat in lesson.seats}
         self._bouts: list[Bout] = []
         self._tables: list[dict[str, Bot]] = []
+        # For each bout in which the seats play each other: its number, who is tried, and whom it meets.
+        self._partners, self._meetings = Partners(), list[tuple[int, str, Kind]]()
         # The first of each fault that the rules have met.
         self.faults: dict[object, Diagnostic] = {}
 
@@ -75,19 +76,24 @@ class Sparring:
         """These are the learners' plans as they now stand."""
         self._tables = [*self._tables * (self._lesson.opponents is None), present]
 
-    def _others(self) -> Mapping[str, Player]:
+    def _others(self, kind: Kind | None) -> Mapping[str, Player]:
         dice, opponents, present = self.dice, self._lesson.opponents, self._tables[-1]
         if opponents is not None:
             (table,) = dice.choices([table for table, _ in opponents], [share for _, share in opponents])
             return {**table, **present} if self._lesson.together else table
         earlier = self._tables[int(dice.random() * len(self._tables))]
-        tables: dict[str, Mapping[str, Player]] = {"usual": {}, "earlier": earlier, "present": present}
-        (kind,) = dice.choices([*_OTHERS], [*_OTHERS.values()])
+        tables: dict[Kind | None, Mapping[str, Player]] = {
+            "usual": {},
+            "earlier": earlier,
+            "present": present,
+        }
         return tables.get(kind, dict.fromkeys(self._arena.game.seats, RANDOM))
 
     def enter(self, seat: str, rivals: list[Bot]) -> None:
         """Each gets a bout in this seat: the same games, against the same others."""
-        others, games = self._others(), self._games_a_bout
+        kind = self._partners.draw(self.dice) if self._lesson.opponents is None else None
+        others, games = self._others(kind), self._games_a_bout
+        self._meetings += [(len(self._bouts), seat, kind)] if kind else []
         first = self.games + len(self._bouts) * games
         self._bouts += (
             self._school.bout({**others, seat: bot}, self._lesson.seed, first, games) for bot in rivals
@@ -110,6 +116,13 @@ class Sparring:
         for seat, margins in self._margins.items():
             margins.add(ledger.figures[ledger.finished], ledger.wins(seat)[ledger.finished])
             self._school.allow_for(ledger.decisions[ledger.wins(seat) == WIN])
+        meetings, self._meetings, wins = (
+            self._meetings,
+            [],
+            {seat: ledger.wins(seat) for seat in self._margins},
+        )
+        for number, seat, kind in meetings:
+            self._partners.met(kind, wins[seat].reshape(len(bouts), -1)[number].tolist())
         return ledger
 
     def recount(self) -> None:

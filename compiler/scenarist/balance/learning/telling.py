@@ -111,12 +111,12 @@ def _words(one: Candidate, panel: Panel, weights: dict[str, int], pulls: list[_P
     verb = panel.scale.verb
     if panel.is_brittle:
         return _switched(panel, weights, pulls)
+    if verb == "take" and panel.is_gentle and shift < -2 * max([0.25, *(abs(pull.force) for pull in pulls)]):
+        return "takes it seldom"
     if verb != "adjust" and panel.is_gentle:
         if aims := _listed(pulls) if pulls else _favourite(one, weights):
             return f"goes for {aims}"
-        if verb == "prefer" or abs(shift) < 0.5:
-            return "favours some options over others"
-        return "takes it readily" if shift > 0 else "takes it seldom"
+        return "takes it readily" if verb == "take" and shift > 0.5 else "favours some options over others"
     if verb != "adjust":
         does = "takes it ahead of the strategy" if verb == "take" else "holds back"
         aims = _listed(pulls) if pulls else _favourite(one, weights)

@@ -8,7 +8,7 @@ from random import Random
 
 from scenarist.balance.learning.arena import Progress
 from scenarist.balance.learning.costs import GAMES_COUNTED, Meter
-from scenarist.balance.learning.plans import Plan
+from scenarist.balance.learning.plans import Catalogue, Plan, Scale
 from scenarist.balance.learning.pupils import Pupil
 from scenarist.balance.learning.race import Race
 from scenarist.balance.learning.school import Lesson, School
@@ -21,6 +21,8 @@ _GENERATIONS, _LEAST_TRIALS, _MOST_TRIALS = 100, 20, 100
 _STAGES = ((0.15, 0.65), (0.73, 1))
 # Where there is nothing to tune until a leap has been taken.
 _STAGES_OF_LEAPS = ((0.2, 0.3), (0.45, 0.55), (0.7, 1))
+# In points. A trial moves them by about half as many.
+_EAGERNESS = 4000
 
 
 def learn(school: School, lesson: Lesson, on_progress: Progress = None) -> dict[str, Plan]:
@@ -28,6 +30,14 @@ def learn(school: School, lesson: Lesson, on_progress: Progress = None) -> dict[
     for _ in training.steps(Sparring(school, lesson, Budget(lesson.games), on_progress)):
         pass
     return training.plans()
+
+
+def _eager(start: Plan, catalogue: Catalogue) -> Plan:
+    """A blank plan starts by acting. One that never played its cards would find none worth having."""
+    if start.weights or (start.beside and catalogue.has_strategy):
+        return start
+    actions = [one.heading for one in catalogue.candidates.values() if one.kind == "action"]
+    return start.plus((Scale("take", heading), "", _EAGERNESS) for heading in actions)
 
 
 class Training:
@@ -44,7 +54,8 @@ class Training:
     def _pupil(self, seats: tuple[str, ...]) -> Pupil:
         lesson, arena = self._lesson, self._school.arena
         has_strategy = arena.catalogue.has_strategy
-        starts = {seat: lesson.starts.get(seat, Plan(lesson.beside and has_strategy)) for seat in seats}
+        usual = Plan(lesson.beside and has_strategy)
+        starts = {seat: _eager(lesson.starts.get(seat, usual), arena.catalogue) for seat in seats}
         return Pupil(arena, self._school.panels(seats, starts[seats[0]].beside and has_strategy), starts)
 
     def panels(self, seat: str) -> Sequence[Panel]:
