@@ -81,6 +81,7 @@ class Lockstep:
                 self._game(Random(number), is_advised=number == 1)
             except Faulted as fault:
                 self.seen[f"fault {fault}"] += 1
+            self._judge_contests(is_advised=number == 1)
         return self.seen
 
     def _game(self, dice, is_advised):
@@ -102,6 +103,8 @@ class Lockstep:
                 self._explain()
             self._decide(dice, is_advised)
         self.seen["endings"] += self._all(lambda match: match.result) is not None
+
+    def _judge_contests(self, is_advised):
         for line in self.leader.log():
             if " falls short by " in line and (is_advised or line.startswith("Robot")):
                 require(line.endswith(" by 0"), line)
