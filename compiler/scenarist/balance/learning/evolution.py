@@ -18,6 +18,8 @@ _STRIDE, _WARY_STRIDE = 2.0, 1.0
 _BESIDE, _ALONE = (3.5, 0.6), (6.0, 1.2)
 # The share of trials that turn a feature which is far from the option.
 _FAR = 0.25
+# From nothing, weights grow large. Strides then grow by this share of their size, or no choice would change.
+_WIDTH = 0.25
 
 
 def _chances(dice: Random, rows: int, columns: int) -> Floats:
@@ -52,7 +54,10 @@ class Evolution:
         return turns
 
     def turned(self, settings: Floats, turns: Integers) -> Floats:
-        turned: Floats = settings + turns * self._strides
+        panel_of = self.knobs.panel_of
+        sizes = np.sqrt(np.bincount(panel_of, (settings * ~self.knobs.is_constant) ** 2))
+        widths = np.maximum(1, sizes * _WIDTH * (not self.knobs.start.beside))
+        turned: Floats = settings + turns * self._strides * widths[panel_of]
         return turned
 
     def learn(self, turns: Integers, gains: Integers, generations: int) -> None:
