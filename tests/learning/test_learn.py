@@ -7,9 +7,11 @@ from scratch import command, game_file
 
 from scenarist import pipeline
 from scenarist.balance.learning.arena import Arena
+from scenarist.balance.learning.bouts import BoutPlayer, Contest
 from scenarist.balance.learning.course import Course
 from scenarist.balance.learning.plans import Plan, Scale
 from scenarist.balance.learning.school import Lesson, School
+from scenarist.balance.learning.surveys import Surveys
 from scenarist.balance.learning.telling import habits
 from scenarist.balance.learning.training import learn
 from scenarist.balance.simulation import simulate
@@ -120,6 +122,20 @@ def test_the_file_plays_the_games_that_training_saw(school, fair, tmp_path, less
 def test_a_seed_gives_the_same_bot_on_any_number_of_cores(school, fair):
     with Arena(fair, jobs=3) as arena:
         assert learned(School(arena)).text([]) == learned(school).text([]) != learned(school, seed=2).text([])
+
+
+def test_the_hot_code_changes_nothing_that_a_learner_reads():
+    with Arena("classics/pig") as arena:
+        plain = arena.bout({"red": Plan(False, ((Scale("take", "throw"), "", 1),))}, 1, 0, 9)
+        # No game of these ends, so the hot code would give each one up.
+        plain = plain._replace(most_decisions=20)
+        whole = arena.bout({}, 1, 0, 50)
+        bouts = [whole, *Surveys(arena)._bouts("red", False), plain._replace(counted=True), whole]
+    cold, hot = (BoutPlayer(Contest(arena.game, 0, "wasm", {}, None)) for _ in range(2))
+    cold._machine._engine.warming, engine = None, hot._machine._engine
+    assert engine.warming.heat(engine)
+    assert hot.play(bouts) == cold.play(bouts)
+    assert (engine.warming.hot_games, engine.warming.given_up) == (100, 0)
 
 
 def test_a_secret_is_no_feature(school):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
@@ -15,6 +16,9 @@ from scenarist.runtime.engines import Engine, Trap
 from scenarist.runtime.referee import Referee
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.limits import DEEPEST_CALL, LONGEST_LOG
+
+if TYPE_CHECKING:
+    from scenarist.runtime.engines.warming import Warming
 
 Snapshot = tuple[bytes, bytes]
 _MOST_LINKS = 12
@@ -67,6 +71,23 @@ class Machine:
     def reset(self) -> None:
         self.memory[: self.layout.stack] = bytes(self.layout.stack)
         self._load()
+        if self._warming:
+            self._warming.note_reset()
+
+    @contextmanager
+    def without_hot_code(self) -> Iterator[None]:
+        """Each game of the playouts is then begun only once."""
+        if self._warming:
+            self._warming.is_barred = True
+        try:
+            yield
+        finally:
+            if self._warming:
+                self._warming.is_barred = False
+
+    @property
+    def _warming(self) -> Warming | None:
+        return getattr(self._engine, "warming", None)
 
     def _load(self) -> None:
         for address, run in self.game.runs:

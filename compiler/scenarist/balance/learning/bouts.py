@@ -102,8 +102,11 @@ class BoutPlayer:
         outcomes = []
         with suppress(Stopped):
             for bout in bouts:
-                plain = self._counted if bout.counted else self._bout
-                outcomes.append((plain if bout.surveyed is None else self._survey)(bout, stopped))
+                if bout.surveyed is None and not bout.counted:
+                    outcomes.append(self._bout(bout, stopped))
+                    continue
+                with self._machine.without_hot_code():
+                    outcomes.append((self._counted if bout.surveyed is None else self._survey)(bout, stopped))
         return outcomes
 
     def _seat(self, bout: Bout) -> None:

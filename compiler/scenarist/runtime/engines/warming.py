@@ -48,7 +48,9 @@ def is_wanted(game: Game) -> bool:
 class Warming:
     def __init__(self, game: Game, memory: memoryview) -> None:
         self._game, self._memory, self._slots = game, memory, memory.cast("q")
-        self._is_hot = False
+        self._is_hot = self._is_filled = self._is_wiped = False
+        # The host sets this while it counts what happens in games. One that is given up would count twice.
+        self.is_barred = False
         # Whether the code has been looked for, and asked for.
         self._tried = set[bool]()
         self.hot_games = self.given_up = 0
@@ -71,8 +73,16 @@ class Warming:
             plain = Known(f"{known.name} unfilled", known.hints._replace(filled=()), known.constants)
             self._is_hot = host.load_hot(plain, False)
             if not self._is_hot and (may_make or host.load_hot(known, False)):
-                self._is_hot = host.load_hot(known if self._fill(host) else plain, may_make)
+                self._is_filled = self._fill(host)
+                self._is_hot = host.load_hot(known if self._is_filled else plain, may_make)
+        elif self._is_wiped:
+            self._fill(host)
+        self._is_wiped = False
         return self._is_hot
+
+    def note_reset(self) -> None:
+        """The tables are empty again, and code that relies on them would give up every game."""
+        self._is_wiped = self._is_filled
 
     def _fill(self, host: Host) -> bool:
         """Gives whether each entry of the tables has been tried. One that faults stays empty."""
@@ -96,7 +106,8 @@ class Warming:
     def play(self, host: Host, frame: int, seed: int, first: int, games: int, results: int) -> int:
         slots = self._slots
         is_watched = any(slots[slot // 8] for slot in WATCHING) or slots[Slot.STOP_AT // 8] <= 0
-        if is_watched or self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP:
+        is_futile = self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP
+        if is_watched or is_futile or self.is_barred:
             return host.call_directly("playouts", frame, seed, first, games, results)
         size = len(self._game.code)
         wait = _SECONDS_A_CHARACTER * size * min(1 + size / _CHARACTERS_TO_DOUBLE, _MOST_TIMES)
