@@ -39,6 +39,8 @@ class Candidate:
     gives: Gives = None
     # Whether it speaks of a whole side, or some strategy modifies it. Such a value steers many others.
     steers: bool = False
+    # For an action: the first window in which it is offered.
+    window: str | None = None
 
     @property
     def verbs(self) -> tuple[Verb, ...]:
@@ -184,7 +186,8 @@ class _Game:
             chosen = (
                 one for one, at in zip(given, action.domains, strict=True) if isinstance(at.type, Collection)
             )
-            yield Candidate("action", str(routine.name), _heading(routine), features, self._picks(chosen))
+            name, window = str(routine.name), "".join(one.name for one in action.windows[:1])
+            yield Candidate("action", name, _heading(routine), features, self._picks(chosen), window=window)
 
     def choices(self, openings: Sequence[Opening]) -> Iterator[Candidate]:
         parts = self._played.parts(self._program)

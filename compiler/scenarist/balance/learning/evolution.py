@@ -36,6 +36,17 @@ class Evolution:
         turned = np.bincount(panel_of[firsts], own[firsts], len(panels))
         strides = np.array([_STRIDE if one.is_gentle else _WARY_STRIDE for one in panels])
         self._strides = (strides / np.sqrt(turned))[panel_of]
+        # From nothing, the actions of a window vie, and one with many options would always have the best.
+        # So each one's constant takes a whole stride, as wide as any of its rivals'.
+        windows = [None if knobs.start.beside else one.window for one in panels]
+        self._rivals = [
+            [number for number, other in enumerate(windows) if own is not None and other == own]
+            for own in windows
+        ]
+        self._vies = (
+            knobs.is_constant & np.array([len(rivals) > 1 for rivals in self._rivals], np.bool_)[panel_of]
+        )
+        self._strides[self._vies] = _STRIDE
         self._odds = own * np.array([min(1, one.decisions) for one in panels])[panel_of]
         # For each knob: the sum of each generation's evidence, in standard errors, and how many had any.
         self._evidence, self._generations = np.zeros((2, len(own)))
@@ -57,7 +68,9 @@ class Evolution:
         panel_of = self.knobs.panel_of
         sizes = np.sqrt(np.bincount(panel_of, (settings * ~self.knobs.is_constant) ** 2))
         widths = np.maximum(1, sizes * _WIDTH * (not self.knobs.start.beside))
-        turned: Floats = settings + turns * self._strides * widths[panel_of]
+        widest = np.array([widths[rivals].max(initial=1) for rivals in self._rivals])
+        strides = self._strides * np.where(self._vies, widest[panel_of], widths[panel_of])
+        turned: Floats = settings + turns * strides
         return turned
 
     def learn(self, turns: Integers, gains: Integers, generations: int) -> None:

@@ -55,6 +55,7 @@ class Panel:
     decisions: float
     steers: bool
     gives: Gives
+    window: str | None
     # Whether it only shifts a rank or a number, or has no line to overrule. A small turn then does little.
     is_gentle: bool
     # The covariance of each knob's figure with each other's.
@@ -189,7 +190,15 @@ class _Screen:
             decisions = self._sample.options / self._crowd / max(1, self._sample.games)
             one = self._candidate
             yield Panel(
-                scale, tuple(knobs), unit, decisions, one.steers, one.gives, is_gentle, _covariance(seen)
+                scale,
+                tuple(knobs),
+                unit,
+                decisions,
+                one.steers,
+                one.gives,
+                one.window,
+                is_gentle,
+                _covariance(seen),
             )
 
 
