@@ -224,6 +224,31 @@ def test_a_plan_that_wins_slowly_is_not_cut_short(tmp_path):
     assert (found.before["red"].value, found.after["red"].value) == (0, 1)
 
 
+def test_a_share_of_draws_is_not_told_as_wins(tmp_path):
+    body = """
+    procedure play:
+      red chooses truce in [yes, no]
+      if truce: draw "truce"
+      blue wins "war"
+    strategy "Fight":
+      choose truce when not truce
+    """
+    done = command(
+        "learn",
+        game_file(tmp_path, body),
+        "--for",
+        "red",
+        "--games",
+        2000,
+        "-o",
+        tmp_path / "bot.scn",
+        "--seed",
+        1,
+    )
+    assert "Red has a share of 50%" in done.stdout
+    assert "A draw is shared: 100% of games with the plan, and 0% without." in done.stdout
+
+
 def test_a_habit_does_not_contradict_itself(school):
     take, prefer = (Scale(verb, "buy(ware)") for verb in ("take", "prefer"))
     plan = Plan(

@@ -122,7 +122,9 @@ def _show(course: Course, command: str, file: Path) -> None:
     for found in course.appraisals:
         output.say()
         for seat, gain in found.gains.items():
-            does, usual = "wins" if course.aim == "wins" else "scores", course.school.arena.usual
+            (drawn_before, drawn), usual = found.draws[seat], course.school.arena.usual
+            has_draws = course.aim == "wins" and max(drawn_before, drawn) >= 0.005
+            does = "has a share of" if has_draws else "wins" if course.aim == "wins" else "scores"
             output.say(
                 f"Among {usual} bots, {game.title_of(seat)} {does} ",
                 output.text(course.shown(found.after[seat]), "bold"),
@@ -130,6 +132,10 @@ def _show(course: Course, command: str, file: Path) -> None:
                 " That is no clear gain." * (gain.low <= 0 <= gain.high),
                 " That is a loss, so learn from more games." * (gain.high < 0),
             )
+            if has_draws:
+                output.say(
+                    f"  A draw is shared: {drawn:.0%} of games with the plan, and {drawn_before:.0%} without."
+                )
             if shifts := found.shifts[seat]:
                 output.say(f"  Times a game, from and to: {'; '.join(map(_shifted, shifts))}.")
         if not found.habits:
@@ -159,6 +165,9 @@ def _data(course: Course) -> dict[str, object]:
         seat: {
             "before": figure(found.before.get(seat)),
             "after": figure(found.after.get(seat)),
+            "draws": dict(zip(("before", "after"), found.draws[seat], strict=True))
+            if seat in found.draws
+            else None,
             "gain": figure(found.gains.get(seat)),
             "shifts": [shift._asdict() for shift in found.shifts.get(seat, ())],
             "plan": [{"text": habit.words, "worth": figure(worth)} for habit, worth in _told(found)],

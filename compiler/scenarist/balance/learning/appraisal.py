@@ -55,6 +55,8 @@ class Appraisal:
     after: dict[str, Figure] = field(default_factory=dict)
     gains: dict[str, Figure] = field(default_factory=dict)
     shifts: dict[str, list[Shift]] = field(default_factory=dict)
+    # The share of games that were drawn, without the seat's plan and with it.
+    draws: dict[str, tuple[float, float]] = field(default_factory=dict)
     unfinished: int = 0
     faults: list[Diagnostic] = field(default_factory=list)
 
@@ -175,6 +177,7 @@ class Appraiser:
                 self._mean(after - before),
                 _shifts(seat, usual, planned, each),
             )
+            found.draws[seat] = int(usual.drawn.sum()) / each, int(planned.drawn.sum()) / each
             found.unfinished += int((~planned.finished & ~planned.faulted).sum())
             found.faults += [*usual.faults, *planned.faults]
         self._first += each

@@ -45,14 +45,17 @@ class Ledger:
             seat: self._winners & sum(1 << n for n in self._sides_of(seat)) != 0 for seat in self._game.seats
         }
 
+    @cached_property
+    def drawn(self) -> NDArray[np.bool_]:
+        """A win for all of several rivals is a draw too."""
+        is_a_draw = np.array([False, *(ending.outcome == "draw" for ending in self._game.endings)])
+        all_won = np.logical_and.reduce([*self._has_won.values()])
+        drawn: NDArray[np.bool_] = is_a_draw[self._endings] | all_won & self._is_contested
+        return drawn
+
     def wins(self, seat: str) -> Integers:
-        """A draw, or a win for all of several rivals, is shared. A game that did not end is lost."""
-        seats = len(self._game.seats)
-        is_drawn = np.array([False, *(ending.outcome == "draw" for ending in self._game.endings)])[
-            self._endings
-        ]
-        is_shared = is_drawn | np.logical_and.reduce([*self._has_won.values()]) & self._is_contested
-        return np.where(is_shared, WIN // max(2, seats), WIN * self._has_won[seat])
+        """A draw is shared. A game that did not end is lost."""
+        return np.where(self.drawn, WIN // max(2, len(self._game.seats)), WIN * self._has_won[seat])
 
     @property
     def _is_contested(self) -> bool:

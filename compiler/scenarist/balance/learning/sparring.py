@@ -113,17 +113,19 @@ class Sparring:
         self._rounds += 1
         for fault in filter(_is_of_the_rules, ledger.faults):
             self.faults.setdefault((fault.code, fault.place), fault)
+        wins = {seat: self._wins(ledger, seat) for seat in self._margins}
         for seat, margins in self._margins.items():
-            margins.add(ledger.figures[ledger.finished], ledger.wins(seat)[ledger.finished])
-            self._school.allow_for(ledger.decisions[ledger.wins(seat) == WIN])
-        meetings, self._meetings, wins = (
-            self._meetings,
-            [],
-            {seat: ledger.wins(seat) for seat in self._margins},
-        )
+            margins.add(ledger.figures[ledger.finished], wins[seat][ledger.finished])
+            self._school.allow_for(ledger.decisions[wins[seat] == WIN])
+        meetings, self._meetings = self._meetings, []
         for number, seat, kind in meetings:
             self._partners.met(kind, wins[seat].reshape(len(bouts), -1)[number].tolist())
         return ledger
+
+    def _wins(self, ledger: Ledger, seat: str) -> Integers:
+        """Seats that play each other would settle for a draw if it got its whole share."""
+        wins = ledger.wins(seat)
+        return np.where(ledger.drawn, wins // 4, wins) if self._lesson.opponents is None else wins
 
     def recount(self) -> None:
         """The next games may cost far more or less than the last."""
@@ -150,7 +152,9 @@ class Sparring:
             self._stake = self._stake or max(1, int(np.abs(scores).sum()) // len(scores))
             rewards = np.clip(scores * WIN // self._stake, -100 * WIN, 100 * WIN)
         else:
-            rewards = ledger.wins(seat) + with_margin * _MARGIN * self._margins[seat].of(ledger.figures)
+            rewards = self._wins(ledger, seat) + with_margin * _MARGIN * self._margins[seat].of(
+                ledger.figures
+            )
         rewards = np.where(ledger.finished, rewards, rewards[ledger.finished].min(initial=0))
         sums: Integers = rewards.reshape(-1, self._games_a_bout).sum(axis=1)
         return sums
