@@ -35,7 +35,7 @@ class Evolution:
         firsts = np.unique(knobs.family_of, return_index=True)[1]
         turned = np.bincount(panel_of[firsts], own[firsts], len(panels))
         strides = np.array([_STRIDE if one.is_gentle else _WARY_STRIDE for one in panels])
-        self._strides = (strides / np.sqrt(turned))[panel_of]
+        self._strides: Floats = (strides / np.sqrt(turned))[panel_of]
         # From nothing, the actions of a window vie, and one with many options would always have the best.
         # So each one's constant takes a whole stride, as wide as any of its rivals'.
         windows = [None if knobs.start.beside else one.window for one in panels]
@@ -64,14 +64,16 @@ class Evolution:
         turns: Integers = (chances < half).astype(np.int64) - (chances >= 1 - half)
         return turns
 
-    def turned(self, settings: Floats, turns: Integers) -> Floats:
+    def strides(self, settings: Floats) -> Floats:
+        """How far a trial from these settings turns each knob."""
+        if self.knobs.start.beside:
+            return self._strides
         panel_of = self.knobs.panel_of
         sizes = np.sqrt(np.bincount(panel_of, (settings * ~self.knobs.is_constant) ** 2))
-        widths = np.maximum(1, sizes * _WIDTH * (not self.knobs.start.beside))
+        widths = np.maximum(1, sizes * _WIDTH)
         widest = np.array([widths[rivals].max(initial=1) for rivals in self._rivals])
-        strides = self._strides * np.where(self._vies, widest[panel_of], widths[panel_of])
-        turned: Floats = settings + turns * strides
-        return turned
+        strides: Floats = self._strides * np.where(self._vies, widest[panel_of], widths[panel_of])
+        return strides
 
     def learn(self, turns: Integers, gains: Integers, generations: int) -> None:
         """Each trial has gained this over its mirror image. There are to be about so many generations."""

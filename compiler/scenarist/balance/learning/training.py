@@ -74,7 +74,8 @@ class Training:
         def tried(seat: str) -> Bot:
             pupil = self._pupils[seat]
             (turns,) = pupil.trials(dice, 1)
-            return pupil.bot(seat, pupil.evolution.turned(pupil.settings(seat), turns))
+            settings = pupil.settings(seat)
+            return pupil.bot(seat, settings + turns * pupil.evolution.strides(settings))
 
         for number, seat in zip(range(2 * GAMES_COUNTED), cycle(self._pupils)):
             seats = self._pupils if self._lesson.opponents is None else [seat]
@@ -111,9 +112,8 @@ class Training:
             tried = {seat: pupil.trials(sparring.dice, many) for seat, pupil in pupils.items()}
             for seat, pupil in pupils.items():
                 settings = pupil.settings(seat)
-                for turns in tried[seat]:
-                    mirrored = (pupil.evolution.turned(settings, way) for way in (turns, -turns))
-                    sparring.enter(seat, [pupil.bot(seat, one) for one in mirrored])
+                for step in tried[seat] * pupil.evolution.strides(settings):
+                    sparring.enter(seat, [pupil.bot(seat, settings + step), pupil.bot(seat, settings - step)])
             ledger = sparring.play()
             for number, (seat, pupil) in enumerate(pupils.items()):
                 gains = sparring.rewards(ledger, seat).reshape(len(pupils), many, 2)[number] @ [1, -1]
