@@ -15,7 +15,7 @@ from scenarist.balance.learning.margins import Margins
 from scenarist.balance.learning.partners import Kind, Partners
 from scenarist.balance.learning.plans import Integers, Plan, Scale
 from scenarist.balance.learning.rewards import WIN, Ledger
-from scenarist.balance.learning.school import Lesson, School
+from scenarist.balance.learning.school import Lesson, Opponents, School
 from scenarist.bots.seats import RANDOM, Bot
 from scenarist.language.plans import PROPOSED
 from scenarist.support.diagnostics import Diagnostic
@@ -54,7 +54,7 @@ class Sparring:
         self._margins = {seat: Margins() for seat in lesson.seats}
         self._bouts: list[Bout] = []
         self._tables: list[dict[str, Bot]] = []
-        # For each bout in which the seats play each other: its number, who is tried, and whom it meets.
+        # For each entry in which the seats play each other: its first bout, who is tried, and whom it meets.
         self._partners, self._meetings = Partners(), list[tuple[int, str, Kind]]()
         # The first of each fault that the rules have met.
         self.faults: dict[object, Diagnostic] = {}
@@ -76,24 +76,28 @@ class Sparring:
         """These are the learners' plans as they now stand."""
         self._tables = [*self._tables * (self._lesson.opponents is None), present]
 
-    def _others(self, kind: Kind | None) -> Mapping[str, Player]:
-        dice, opponents, present = self.dice, self._lesson.opponents, self._tables[-1]
-        if opponents is not None:
-            (table,) = dice.choices([table for table, _ in opponents], [share for _, share in opponents])
-            return {**table, **present} if self._lesson.together else table
-        earlier = self._tables[int(dice.random() * len(self._tables))]
-        tables: dict[Kind | None, Mapping[str, Player]] = {
+    def _opponents(self, opponents: Opponents) -> Mapping[str, Player]:
+        (table,) = self.dice.choices([table for table, _ in opponents], [share for _, share in opponents])
+        return {**table, **self._tables[-1]} if self._lesson.together else table
+
+    def _partners_of(self, kind: Kind) -> Mapping[str, Player]:
+        tables: dict[Kind, Mapping[str, Player]] = {
+            "random": dict.fromkeys(self._arena.game.seats, RANDOM),
             "usual": {},
-            "earlier": earlier,
-            "present": present,
+            "earlier": self._tables[int(self.dice.random() * len(self._tables))],
+            "present": self._tables[-1],
         }
-        return tables.get(kind, dict.fromkeys(self._arena.game.seats, RANDOM))
+        return tables[kind]
 
     def enter(self, seat: str, rivals: list[Bot]) -> None:
         """Each gets a bout in this seat: the same games, against the same others."""
-        kind = self._partners.draw(self.dice) if self._lesson.opponents is None else None
-        others, games = self._others(kind), self._games_a_bout
-        self._meetings += [(len(self._bouts), seat, kind)] if kind else []
+        if self._lesson.opponents is None:
+            kind = self._partners.draw(self.dice)
+            self._meetings.append((len(self._bouts), seat, kind))
+            others = self._partners_of(kind)
+        else:
+            others = self._opponents(self._lesson.opponents)
+        games = self._games_a_bout
         first = self.games + len(self._bouts) * games
         self._bouts += (
             self._school.bout({**others, seat: bot}, self._lesson.seed, first, games) for bot in rivals
