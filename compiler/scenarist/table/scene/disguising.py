@@ -12,11 +12,10 @@ from typing import Any
 from scenarist.runtime.compiled.game import Game
 from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.narration import Entry
-from scenarist.runtime.views import View
 from scenarist.table.scene.model import Pile, Scene, Thing, thing_id
 
 
-def disguise_pieces(scene: Scene, game: Game, view: View, name: Callable[[Entry], str]) -> None:
+def disguise_pieces(scene: Scene, game: Game, name: Callable[[Entry], str]) -> None:
     tables = {number: table for number, table in enumerate(game.tables) if table.in_play is not None}
     kinds = {row: table.name for table in tables.values() for row in table.rows}
     kinds |= {thing_id(kind, row): kind for row, kind in kinds.items()}
@@ -26,7 +25,7 @@ def disguise_pieces(scene: Scene, game: Game, view: View, name: Callable[[Entry]
             for place, card in enumerate(pile.cards):
                 spots[card].append((kinds.get(holder.id, holder.id), pile.title, place * pile.is_ordered))
 
-    columns = {n: [view.fields.get(one.name, {}) for one in game.fields if one.axes == (n,)] for n in tables}
+    columns = {n: [scene.fields.get(one.name, {}) for one in game.fields if one.axes == (n,)] for n in tables}
 
     def unnumbered(value: Any) -> Any:
         if isinstance(value, dict):

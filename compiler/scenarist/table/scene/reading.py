@@ -57,7 +57,7 @@ def scene_of(machine: Machine, viewer: int = 0, looks: bool = True, notes_cards:
         if rest := [Figure(title, "; ".join(facts)) for title, facts in knowledge.remembered(told)]:
             scene.things["remembered"] = Thing("remembered", "Remembered", figures=rest)
         if viewer and game.has_secrets is not False:
-            disguise_pieces(scene, game, view, name)
+            disguise_pieces(scene, game, name)
         return scene
     finally:
         machine.take_log()
