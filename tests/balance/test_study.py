@@ -14,6 +14,7 @@ from scratch import game_file, write
 
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.plans import Plan, Scale
+from scenarist.balance.study import purse
 from scenarist.balance.study.ground import NUDGES, Match
 from scenarist.balance.study.playing import Playing, Squad
 from scenarist.cli.commands import app
@@ -93,6 +94,12 @@ def test_a_seed_repeats_a_study_on_any_number_of_cores_and_within_its_budget(stu
     assert report == study(MARKET, 4000, jobs=3) and 2000 < report["games"] <= 4000
 
 
+def test_a_seed_repeats_a_study_on_the_default_budget_too(study, monkeypatch):
+    monkeypatch.setattr(purse, "WORK", 5 * 10**9)
+    report = study(MARKET, None)
+    assert report == study(MARKET, None, jobs=3) and 2000 < report["games"] < 5000
+
+
 def test_a_small_budget_says_that_it_cannot_tell(call):
     told = call("study", MARKET, "--games", 200, "--jobs", 1, "--plans", "plans")
     assert "cannot tell" in told and "0% to 100%" in told and "must-have" not in told
@@ -132,7 +139,7 @@ def test_with_no_terminal_each_stage_gets_a_line(capsys, tmp_path):
         app([*map(str, words)], standalone_mode=False)
     printed = capsys.readouterr()
     lines = printed.err.splitlines()
-    assert lines[:4] == ["Compiling", "Looking at the game", "Studying", "Playing the usual bots (0 of 200)"]
+    assert lines[:4] == ["Compiling", "Looking at the game", "Studying", "Playing the usual bots (0%)"]
     assert sum(line.startswith("Measuring skill (") for line in lines) == 1
     assert json.loads(printed.out)["budget"] == 200
 
@@ -253,7 +260,7 @@ from scenarist.balance.study.contest import Contest
 advance = Contest._advance
 def pressed(contest, games):
     advance(contest, games)
-    if contest.spent > 9000:
+    if contest.games > 9000:
         os.kill(os.getpid(), {int(signal.SIGINT)})
 Contest._advance = pressed
 sys.argv[1:] = ["study", {str(MARKET)!r}, "--games", "50000", "--seed", "1", "--plans", "plans", "--json"]

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from balance.pretend import Pretend, duel, studied
 
-from scenarist.balance.study import estimates, signs
+from scenarist.balance.study import estimates, purse, signs
 from scenarist.balance.study.solving import maximin, walk
 from scenarist.balance.study.wording import Wording
 
@@ -201,15 +201,54 @@ def test_a_side_that_is_far_behind_is_not_written_off_after_two_short_tries(budg
     assert covers(report["shares"]["red"], 0.5, slack=0.03)
 
 
-def test_an_arms_race_that_the_budget_cuts_short_is_unsettled():
-    class Slow(Pretend):
-        def learn(self, task, start, advance):
-            self._spend(task.games, advance)
-            best = max(int(player.moves[0]) for seated, _ in task.rivals for player in seated.values())
-            return self.favouring(self.usual, ("make", str(best + 1)), 10_000)
+class ArmsRace(Pretend):
+    def __init__(self):
+        table = duel(lambda ours, theirs: 0.9 if int(ours) > int(theirs) else 0.2)
+        super().__init__(map(str, range(40)), table, written="0")
 
-    table = duel(lambda ours, theirs: 0.9 if int(ours) > int(theirs) else 0.2)
-    report = studied(Slow(map(str, range(40)), table, written="0"), 8000)
+    def learn(self, task, start, advance):
+        self._spend(task.games, advance)
+        best = max(int(player.moves[0]) for seated, _ in task.rivals for player in seated.values())
+        return self.favouring(self.usual, ("make", str(best + 1)), 10_000)
+
+
+class Costly(ArmsRace):
+    """At the first guess, the default budget buys 20,000 games. `dearness` goes by the games so far."""
+
+    def __init__(self, dearness):
+        super().__init__()
+        self.dearness, self.work = dearness, 0
+
+    def start_counting(self):
+        return purse.WORK // 20_000
+
+    def options(self, seats):
+        return []
+
+    def _spend(self, games, advance):
+        self.work += int(games * self.dearness(self.games) * self.start_counting())
+        super()._spend(games, advance)
+
+
+@pytest.mark.parametrize(
+    "dearness",
+    [lambda _: 1 / 3, lambda _: 3, lambda games: 1 + games / 3000, lambda games: 3 if games < 3000 else 0.5],
+    ids=["cheaper", "dearer", "ever dearer", "dear at first"],
+)
+def test_the_default_budget_goes_by_what_games_turn_out_to_cost(dearness):
+    ground = Costly(dearness)
+    report = studied(ground, None)
+    assert 0.8 < ground.work / purse.WORK < 1.1
+    assert (report["budget"], report["games"]) == (None, ground.games)
+
+
+def test_a_result_is_confirmed_though_the_last_reply_cost_more_than_was_left():
+    report = studied(Costly(lambda games: 1 if games < 9000 else 40), None)
+    assert [one["bot"] for one in report["skill"]] == ["random", "written", "best"] * 2
+
+
+def test_an_arms_race_that_the_budget_cuts_short_is_unsettled():
+    report = studied(ArmsRace(), 8000)
     assert (report["verdict"]["kind"], report["status"]) == ("unsettled", "still moving")
     assert covers(report["shares"]["red"], 0.25) and covers(report["shares"]["red"], 0.85)
 

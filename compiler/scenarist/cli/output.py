@@ -127,7 +127,7 @@ def staged_progress(doing: str, total: float | None) -> Iterator[Callable[[str, 
         def tell(now: str, done: float) -> None:
             nonlocal stage, so_far
             if now != stage:
-                say(f"{now} ({so_far:,.0f} of {total:,.0f})" if total else now, errors=True)
+                say(f"{now} ({so_far / total:.0%})" if total else now, errors=True)
             stage, so_far = now, so_far + done
 
         say(doing, errors=True)

@@ -12,7 +12,6 @@ from scenarist.balance.batches import Job, WorkersLost
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.study.findings import Findings
 from scenarist.balance.study.playing import Playing, Squad
-from scenarist.balance.study.sizes import usual_games
 from scenarist.balance.study.stages import Study
 from scenarist.bots.seats import bots_for, plan_in, searches, seat_and_bot
 from scenarist.cli import flags, output, simulate
@@ -82,8 +81,8 @@ def study(
         from scenarist.balance.study.page import page_of
 
         entries = [word for one in bot for word in ("--bot", one)]
-        repeat = "--games", made.contest.budget, "--seed", made.seed
-        again = command_line("scenarist", "study", *words, *entries, *repeat)
+        budget = ("--games", games) if games else ()
+        again = command_line("scenarist", "study", *words, *entries, *budget, "--seed", made.seed)
         page.write(page_of(Job(game, made.seed, "wasm", bots_for(game), None), report, again))
     _keep(files, folder, is_asked_for=plans is not None)
     if not as_json and (written := [str(path) for path in (html, files and plans) if path]):
@@ -128,11 +127,8 @@ def _studied(
             raise UsageError(f"Nobody plays a side of '{arena.game.title}', so there is nothing to study.")
         with output.staged_progress("Looking at the game", None):
             ground = Playing(arena)
-            entered, budget = _entered(ground, bots), games or usual_games(ground.learning_work)
-        made = Study(
-            ground, budget, seed, entered, opened.enter_context(output.staged_progress("Studying", budget))
-        )
-        made.run()
+            made = Study(ground, games, seed, _entered(ground, bots))
+        made.run(opened.enter_context(output.staged_progress("Studying", 1)))
     return made
 
 

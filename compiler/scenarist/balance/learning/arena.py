@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -76,6 +76,7 @@ class Arena:
         self.game, self.catalogue = build(target, setup)
         self.shape, self.usual = TallyLayout.of(self.game), default_bot(self.game)
         self.bot = lru_cache(256)(self._bot)
+        self.on_played: Callable[[Sequence[Bout], Sequence[Outcome]], None] = lambda *_: None
         self._workers = workers_for(Contest(self.game, 0, engine, {}, None), jobs, 2**20)
 
     def __enter__(self) -> Self:
@@ -99,6 +100,11 @@ class Arena:
         return Bout(bots, seed, first, games)
 
     def outcomes(self, bouts: Sequence[Bout], on_progress: Progress = None) -> list[Outcome]:
+        outcomes = self._shared_out(bouts, on_progress)
+        self.on_played(bouts, outcomes)
+        return outcomes
+
+    def _shared_out(self, bouts: Sequence[Bout], on_progress: Progress) -> list[Outcome]:
         step = -(-len(bouts) // (_SHARES * self._workers.size)) or 1
         shares = [bouts[start : start + step] for start in range(0, len(bouts), step)]
         outcomes: list[Outcome] = []
@@ -108,8 +114,8 @@ class Arena:
                 on_progress(sum(bout.games for bout in share))
         return outcomes
 
-    def spread(self, bouts: Iterable[Bout], on_progress: Progress = None) -> list[Outcome]:
-        """The same, for long bouts: all the workers share each one."""
+    def spread(self, bouts: Sequence[Bout], on_progress: Progress = None) -> list[Outcome]:
+        """For long bouts: all the workers share each one."""
         pieces, counts = list[Bout](), []
         for bout in bouts:
             step = -(-bout.games // (_SHARES * self._workers.size)) or 1
@@ -118,7 +124,7 @@ class Arena:
                 bout._replace(first=bout.first + at, games=min(step, bout.games - at)) for at in starts
             )
             counts.append(starts)
-        parts, wholes = iter(self.outcomes(pieces, on_progress)), []
+        parts, wholes = iter(self._shared_out(pieces, on_progress)), []
         for starts in counts:
             wholes.append(whole := Outcome())
             for start, part in zip(starts, parts, strict=False):
@@ -126,6 +132,7 @@ class Arena:
                 whole.tallies += part.tallies
                 whole.taken += part.taken
                 whole.faults.update((start + place, fault) for place, fault in part.faults.items())
+        self.on_played(bouts, wholes)
         return wholes
 
     def records(self, *outcomes: Outcome) -> Integers:

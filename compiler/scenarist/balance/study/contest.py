@@ -12,11 +12,14 @@ from scenarist.balance.study import estimates
 from scenarist.balance.study.estimates import Estimate
 from scenarist.balance.study.ground import Ground, Match, Played, Player, Task
 from scenarist.balance.study.mixes import Lineup, Mix
+from scenarist.balance.study.purse import Purse
 from scenarist.runtime.compiled.game import Game, game_seed
 from scenarist.runtime.result import Result
 from scenarist.support.diagnostics import Diagnostic
 
 Team = tuple[str, ...]
+# Hears what is being done, and what further part of the budget has gone.
+Tell = Callable[[str, float], None]
 _FEWEST_GAMES = 100
 
 
@@ -129,13 +132,17 @@ class Games:
 
 
 class Contest:
-    def __init__(self, ground: Ground, budget: int, seed: int, tell: Callable[[str, int], None]) -> None:
-        """`tell` hears what is being done, and how many more games have been played."""
-        self.ground, self.budget, self.spent, self._doing = ground, budget, 0, ""
+    def __init__(self, ground: Ground, games: int | None, seed: int) -> None:
+        """Without a number of games, it has the default budget."""
+        self.ground, self.games, self._doing, self._told = ground, 0, "", 0.0
+        self._purse = None if games else Purse(ground.start_counting())
+        # With a purse, these two are in games at the latest price.
+        self.budget, self.spent = self._purse.budget if self._purse else games or 0, 0
         # Until the first games tell better, each seat is a team.
         self.stakes = Stakes([(seat,) for seat in ground.game.seats])
         self.faults: dict[object, Diagnostic] = {}
-        self._seed, self._runs, self._tell = seed, 0, tell
+        self.tell: Tell = lambda *_: None
+        self._seed, self._runs = seed, 0
 
     @property
     def doing(self) -> str:
@@ -144,7 +151,7 @@ class Contest:
     @doing.setter
     def doing(self, stage: str) -> None:
         self._doing = stage
-        self._tell(stage, 0)
+        self._advance(0)
 
     @property
     def teams(self) -> range:
@@ -160,8 +167,20 @@ class Contest:
         return game_seed(self._seed, self._runs)
 
     def _advance(self, games: int) -> None:
+        self.games += games
         self.spent += games
-        self._tell(self.doing, games)
+        told, self._told = self._told, self.spent / self.budget
+        self.tell(self.doing, self._told - told)
+
+    def reckon(self, kept: int = 0) -> None:
+        """Sets the default budget by what games have cost. Only between steps, so that each can be paid.
+
+        However dear they were, `kept` games are left.
+        """
+        if self._purse:
+            self._purse.reckon(self.games, self.ground.work)
+            self.budget = self._purse.budget
+            self.spent = min(self._purse.spent, self.budget - kept)
 
     def _seated(self, lineup: Lineup) -> dict[str, Player]:
         return {

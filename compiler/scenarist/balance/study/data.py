@@ -154,7 +154,8 @@ class WhyData(TypedDict):
 class StudyData(TypedDict):
     title: str
     seed: int
-    budget: int
+    # None for the default, which is of work.
+    budget: int | None
     games: int
     interrupted: bool
     teams: list[list[str]]

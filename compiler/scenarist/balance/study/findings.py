@@ -102,8 +102,8 @@ class Findings:
         return {
             "title": study.game.title,
             "seed": study.seed,
-            "budget": study.contest.budget,
-            "games": study.contest.spent,
+            "budget": study.games_asked,
+            "games": study.contest.games,
             "interrupted": study.interrupted,
             "teams": [list(team) for team in teams],
             "plays_for": "scores" if self._stakes.scale else "wins",

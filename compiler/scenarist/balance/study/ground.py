@@ -58,6 +58,13 @@ class Ground(Protocol):
     def usual_work(self) -> int:
         """The instructions in a game between the usual bots."""
 
+    def start_counting(self) -> int:
+        """Gives a first guess at the instructions in a game between plans."""
+
+    @property
+    def work(self) -> int:
+        """The instructions in all games since then, but for those with a search."""
+
     def search(self, simulations: int) -> Player: ...
 
     def options(self, seats: Sequence[str]) -> list[Option]: ...

@@ -12,6 +12,7 @@ import numpy as np
 from scenarist.balance.batches import FAULTED, BatchPlayer, Job
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.bouts import Bout, Outcome
+from scenarist.balance.learning.costs import Meter
 from scenarist.balance.learning.plans import Pick, Plan, bot_text
 from scenarist.balance.learning.school import Lesson, School
 from scenarist.balance.learning.telling import habits
@@ -63,10 +64,17 @@ class Playing:
         player.play(0, _GAMES_COUNTED)
         return player.instructions // _GAMES_COUNTED
 
+    @cached_property
+    def _meter(self) -> Meter:
+        return Training(self._school, Lesson(tuple(self.game.seats), 0, 0, None)).meter()
+
+    def start_counting(self) -> int:
+        self._arena.on_played = self._meter.follow
+        return self._meter.a_game
+
     @property
-    def learning_work(self) -> int:
-        """The instructions in a game in which every seat has a plan."""
-        return Training(self._school, Lesson(tuple(self.game.seats), 0, 0, None)).meter().a_game
+    def work(self) -> int:
+        return self._meter.spent
 
     def options(self, seats: Sequence[str]) -> list[Option]:
         """An action with rows to choose is weighed row by row, and not as a whole."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from math import inf
@@ -47,9 +47,12 @@ class Reply:
 
 
 class Rounds:
-    def __init__(self, contest: Contest, sizes: Sizes, entries: Sequence[Sequence[Entry]]) -> None:
-        self._contest, self._sizes = contest, sizes
-        self.table = Table(contest, entries, sizes.cell)
+    def __init__(
+        self, contest: Contest, sizing: Callable[[int], Sizes], entries: Sequence[Sequence[Entry]]
+    ) -> None:
+        """`sizing` shares out a budget."""
+        self._contest, self._sizing = contest, sizing
+        self.table = Table(contest, entries, self._sizes.cell)
         self.replies: list[Reply] = []
         # The latest solution that has been played on fresh seeds, and those games.
         self.mix = self.table.mix
@@ -64,6 +67,10 @@ class Rounds:
         self._lenders: set[int] = set()
         self._refused: Counter[int] = Counter()
         self._numbers = count(1)
+
+    @property
+    def _sizes(self) -> Sizes:
+        return self._sizing(self._contest.budget)
 
     def _way_back(self, team: int) -> float:
         """To an equal share, if it is far behind."""
@@ -100,6 +107,7 @@ class Rounds:
                 if (games := self._affordable(team)) < min(self._sizes.reply, self._sizes.enough):
                     break
                 self._learn(team, games)
+                contest.reckon()
             team = (team + 1) % len(contest.teams)
 
     @property
@@ -110,7 +118,7 @@ class Rounds:
     def _solve(self, finely: bool = False) -> None:
         contest = self._contest
         contest.doing = "Playing the plans against each other"
-        self.table.solve()
+        self.table.solve(self._sizes.cell)
         if finely:
             self.table.sharpen(min(self._sizes.reply * 2, self._sizes.rounds - contest.spent))
         self._run = contest.fresh()
@@ -146,7 +154,7 @@ class Rounds:
                 self._lend(reply)
 
     def _tried(self, team: int, entry: Entry, games: int) -> Reply:
-        after = self._contest.play(self.mix.seating(team, entry), self._sizes.check, self._run)
+        after = self._contest.play(self.mix.seating(team, entry), len(self._standing), self._run)
         return Reply(team, entry, games, self.mix, self._standing, after)
 
     def _keep(self, reply: Reply, unsettles: bool) -> None:

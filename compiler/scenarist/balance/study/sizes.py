@@ -4,19 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-# The instructions that two cores run in about nine minutes.
-_USUAL_WORK = 13 * 10**12
-# What a game costs outside the engine, as instructions.
-_WORK_OF_HOSTING = 10**6
+# After the rounds, there must be so many times the games that confirm the result.
+FINALS_KEPT = 6
 
 
 def _clamped(wanted: float, least: int, most: int) -> int:
     return max(least, min(int(wanted), most))
-
-
-def usual_games(work: int) -> int:
-    """The default budget, if a game takes this many instructions."""
-    return int(float(f"{_clamped(_USUAL_WORK / (work + _WORK_OF_HOSTING), 5000, 600_000):.2g}"))
 
 
 def _part(budget: int, parts: int, least: int, most: int) -> int:
@@ -47,7 +40,7 @@ class Sizes:
         is_ample = budget >= 40 * enough
         measuring, (part, replies) = budget * (1 + is_ample), (0.75, 28) if is_ample else (0.65, 16)
         final = _part(measuring, 60, 200, 20_000)
-        rounds = min(int(budget * (part if has_options else 1)), budget - 6 * final)
+        rounds = min(int(budget * (part if has_options else 1)), budget - FINALS_KEPT * final)
         reply = _clamped(max(rounds / replies, min(enough, rounds / 1.5 / teams)), 1, 10_000)
         return cls(
             _part(measuring, 400, 30, 2000), _part(measuring, 200, 100, 5000), final, reply, enough, rounds

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from scenarist.balance.batches import WorkersLost
-from scenarist.balance.study.contest import Contest, Games, Spent, Stakes
+from scenarist.balance.study.contest import Contest, Games, Spent, Stakes, Tell
 from scenarist.balance.study.estimates import Estimate
 from scenarist.balance.study.ground import Ground, Player
 from scenarist.balance.study.mixes import Entry, Mix
 from scenarist.balance.study.rounds import Rounds
 from scenarist.balance.study.searching import Search
-from scenarist.balance.study.sizes import Sizes, opening_games
+from scenarist.balance.study.sizes import FINALS_KEPT, Sizes, opening_games
 from scenarist.balance.study.worth import Weighing
 
 _MOST_TEAM_GAMES = 200
@@ -24,14 +25,13 @@ class Study:
     def __init__(
         self,
         ground: Ground,
-        budget: int,
+        games: int | None,
         seed: int,
         given: Mapping[str, Sequence[tuple[str, Player]]] | None = None,
-        tell: Callable[[str, int], None] = lambda *_: None,
     ) -> None:
         """`given` holds, by seat, the names and players that enter beside the usual bot."""
         self.game, self.seed, self._given = ground.game, seed, given or {}
-        self.contest = Contest(ground, budget, seed, tell)
+        self.games_asked, self.contest = games, Contest(ground, games, seed)
         self._random = Entry("random", "random", ground.random)
         self.usual = Entry("written", "written", ground.usual) if self.game.has_strategy else self._random
         # Games between the usual bots, and under the solution of the table.
@@ -51,7 +51,8 @@ class Study:
         self.interrupted = False
         self.trouble: str | None = None
 
-    def run(self) -> None:
+    def run(self, tell: Tell = lambda *_: None) -> None:
+        self.contest.tell = tell
         try:
             self._run()
         except Spent:
@@ -68,9 +69,13 @@ class Study:
             return
         decisions = fmean(one.decisions for one in opening.played)
         self.with_options = [n for n, team in enumerate(contest.stakes.teams) if ground.options(team)]
-        sizes = Sizes.of(contest.budget, len(contest.teams), decisions, bool(self.with_options))
-        self.rounds = rounds = Rounds(contest, sizes, [self._entries(team) for team in contest.stakes.teams])
+        sizing = partial(
+            Sizes.of, teams=len(contest.teams), decisions=decisions, has_options=bool(self.with_options)
+        )
+        self.rounds = rounds = Rounds(contest, sizing, [self._entries(team) for team in contest.stakes.teams])
         rounds.run()
+        sizes = sizing(contest.budget)
+        contest.reckon(kept=FINALS_KEPT * sizes.final)
         self._confirm(rounds, sizes)
         self._measure_skill(rounds.mix, sizes)
         self._measure_start(rounds.mix, sizes)
@@ -80,6 +85,7 @@ class Study:
             self.search.run()
         self._describe(rounds.mix, sizes)
         for done, team in enumerate(self.with_options):
+            contest.reckon()
             allowance = contest.left // (len(self.with_options) - done)
             self.weighings.append(Weighing(contest, sizes, rounds.mix, team, allowance))
             self.weighings[-1].run()

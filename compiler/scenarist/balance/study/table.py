@@ -65,7 +65,9 @@ class Table:
             kept.remove(idle[0])
         self.plans[team] = [*kept, entry]
 
-    def solve(self) -> None:
+    def solve(self, games: int) -> None:
+        """With at least so many games in each cell that it reads."""
+        self._games = games
         self.mix = self._between_two() if len(self.plans) == 2 else self._by_walking()
 
     def _between_two(self) -> Mix:
@@ -99,10 +101,10 @@ class Table:
                 if self._payoff(mix, team) >= good:
                     close |= dict.fromkeys(lineup for lineup, _ in mix.parts)
         games = _SHARPENED * self._games
-        if sum(games - self.cells[lineup].games for lineup in close) <= most_games:
+        if sum(max(0, games - self.cells[lineup].games) for lineup in close) <= most_games:
             for lineup in close:
                 self._cell(lineup, games)
-            self.solve()
+            self.solve(self._games)
 
     def must_mix(self, team: int) -> bool:
         """Of two teams: whether each of its plans, played alone, is clearly beaten by one of the rival's."""
@@ -113,7 +115,8 @@ class Table:
         safest = max(
             min(self._between(team, one, rival) for rival in self.plans[1 - team]) for one in self.plans[team]
         )
-        return safest < self._payoff(self.mix, team) - max(3 * self.noise, MARGIN)
+        mixed = fsum(part * self.cells[lineup].payoffs[team] for lineup, part in self.mix.parts)
+        return safest < mixed - max(3 * self.noise, MARGIN)
 
     def _between(self, team: int, ours: Entry, theirs: Entry) -> float:
         return self.cells[(theirs, ours) if team else (ours, theirs)].payoffs[team]

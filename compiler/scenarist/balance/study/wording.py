@@ -111,9 +111,8 @@ class Wording:
     def heading(self) -> str:
         report = self.report
         stopped = ", stopped early" * report["interrupted"]
-        return (
-            f"{report['games']:,} games of a budget of {report['budget']:,}, seed {report['seed']}{stopped}"
-        )
+        budget = f"of a budget of {report['budget']:,}" if report["budget"] else "on the default budget"
+        return f"{report['games']:,} games {budget}, seed {report['seed']}{stopped}"
 
     @property
     def start(self) -> str:
