@@ -13,6 +13,7 @@ from scenarist.matches.match import Match
 from scenarist.table.scene import svg
 from scenarist.table.scene.model import Figure, Pile, Scene, Thing
 from scenarist.table.scene.reading import scene_of
+from scenarist.web import replies
 
 WAITING = 'procedure play:\n  set_up()\n  red chooses side in Side\n  draw "over"\n'
 SPIES = """
@@ -168,6 +169,20 @@ def test_a_card_with_no_note_is_read_by_its_figures(tmp_path):
     machine = Match(compiled(tmp_path, f"{body}procedure set_up: nothing\n{WAITING}")).machine
     assert scene_of(machine, notes_cards=True).things["Card:ace"].notes == ["Worth 4"]
     assert scene_of(machine).things["Card:ace"].notes == []
+
+
+def test_cards_keep_their_notes_when_a_look_faults(tmp_path):
+    body = """
+table Card(worth: 0..9):
+  | name | worth |
+  | ace  | 4     |
+field Side.hand: set of Card
+var none_left: 0..9
+look of red: figure "Odds": 1 / none_left
+procedure set_up: red.hand += ace
+"""
+    seen, (problem,) = replies.drawn(Match(compiled(tmp_path, body + WAITING)).machine, 0)
+    assert problem.place.line and seen.things["Card:ace"].notes == ["Worth 4"]
 
 
 def test_a_tile_turns_its_arrows(tmp_path):

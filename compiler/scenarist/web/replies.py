@@ -33,7 +33,7 @@ def drawn(machine: Machine, viewer: int) -> Drawn:
     try:
         return scene_of(machine, viewer, notes_cards=True), []
     except Fault as fault:
-        return scene_of(machine, viewer, looks=False), [fault.diagnostic]
+        return scene_of(machine, viewer, looks=False, notes_cards=True), [fault.diagnostic]
 
 
 def position(game: Game, sight: Sight, seen: Drawn) -> Json:
