@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from scenarist.runtime import narration
 from scenarist.runtime.compiled.game import Game
@@ -16,9 +15,6 @@ from scenarist.runtime.engines import Engine, Trap
 from scenarist.runtime.referee import Referee
 from scenarist.support.diagnostics import Diagnostic, Place, ScenarioError
 from scenarist.support.limits import DEEPEST_CALL, LONGEST_LOG
-
-if TYPE_CHECKING:
-    from scenarist.runtime.engines.warming import Warming
 
 Snapshot = tuple[bytes, bytes]
 _MOST_LINKS = 12
@@ -71,23 +67,12 @@ class Machine:
     def reset(self) -> None:
         self.memory[: self.layout.stack] = bytes(self.layout.stack)
         self._load()
-        if self._warming:
-            self._warming.note_reset()
+        if self._engine.warming:
+            self._engine.warming.note_reset()
 
-    @contextmanager
-    def without_hot_code(self) -> Iterator[None]:
+    def without_hot_code(self) -> AbstractContextManager[None]:
         """Each game of the playouts is then begun only once."""
-        if self._warming:
-            self._warming.is_barred = True
-        try:
-            yield
-        finally:
-            if self._warming:
-                self._warming.is_barred = False
-
-    @property
-    def _warming(self) -> Warming | None:
-        return getattr(self._engine, "warming", None)
+        return self._engine.warming.barred() if self._engine.warming else nullcontext()
 
     def _load(self) -> None:
         for address, run in self.game.runs:

@@ -1,6 +1,11 @@
 """Two engines that run the IR and know nothing else. They hold the same memory at every pause."""
 
-from typing import Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from scenarist.runtime.engines.warming import Warming
 
 ENGINES = ("wasm", "python")
 
@@ -11,5 +16,9 @@ class Trap(Exception):
 
 class Engine(Protocol):
     memory: memoryview
+
+    @property
+    def warming(self) -> Warming | None:
+        """What brings in the hot code, if this engine has any."""
 
     def call(self, export: str, *arguments: int) -> int: ...

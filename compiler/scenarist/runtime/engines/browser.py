@@ -10,6 +10,8 @@ from scenarist.runtime.engines import Trap
 
 
 class Browser:
+    warming = None
+
     def __init__(self, game: Game) -> None:
         self.memory = memoryview(bytearray(game.layout.size))
         # The worker gives this module. It holds the code of the page's one game.

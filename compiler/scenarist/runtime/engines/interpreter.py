@@ -34,6 +34,8 @@ _WRAPPING: dict[ir.BinarySign, Callable[[int, int], int]] = {
 
 
 class Interpreter:
+    warming = None
+
     def __init__(self, game: Game) -> None:
         self.memory = memoryview(bytearray(game.layout.size))
         self._cells = {size: self.memory.cast(form) for size, form in _FORMATS.items()}  # type: ignore[call-overload]

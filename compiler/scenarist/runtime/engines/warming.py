@@ -3,6 +3,8 @@
 import hashlib
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -48,12 +50,19 @@ def is_wanted(game: Game) -> bool:
 class Warming:
     def __init__(self, game: Game, memory: memoryview) -> None:
         self._game, self._memory, self._slots = game, memory, memory.cast("q")
-        self._is_hot = self._is_filled = self._is_wiped = False
-        # The host sets this while it counts what happens in games. One that is given up would count twice.
-        self.is_barred = False
+        self._is_hot = self._is_filled = self._is_wiped = self._is_barred = False
         # Whether the code has been looked for, and asked for.
         self._tried = set[bool]()
         self.hot_games = self.given_up = 0
+
+    @contextmanager
+    def barred(self) -> Iterator[None]:
+        """For while the host counts what happens in games. One that is given up would count twice."""
+        self._is_barred = True
+        try:
+            yield
+        finally:
+            self._is_barred = False
 
     @cached_property
     def _known(self) -> Known:
@@ -107,7 +116,7 @@ class Warming:
         slots = self._slots
         is_watched = any(slots[slot // 8] for slot in WATCHING) or slots[Slot.STOP_AT // 8] <= 0
         is_futile = self.given_up > _SPARE + self.hot_games // _GAMES_FOR_EACH_GIVEN_UP
-        if is_watched or is_futile or self.is_barred:
+        if is_watched or is_futile or self._is_barred:
             return host.call_directly("playouts", frame, seed, first, games, results)
         size = len(self._game.code)
         wait = _SECONDS_A_CHARACTER * size * min(1 + size / _CHARACTERS_TO_DOUBLE, _MOST_TIMES)
