@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from tempfile import TemporaryDirectory
 
 from scratch import command
 
@@ -25,6 +26,7 @@ JSON_CALLS = [
     ["tune", "classics/hex", "--vary", "size=2..3", "--seed", 1],
     ["compare", PIG, PIG, "--seed", 1, "--games", 20],
     ["study", PIG, "--seed", 1, "--games", 200],
+    ["learn", PIG, "--seed", 1, "--games", 200, "-o", "bot.scn"],
 ]
 _NAMED = ("const", "option", "var", "value", "procedure", "action", "table", "grid", "piece", "field")
 _NAMED += ("rule", "spell", "victory", "variant", "strategy", "check", "invariant")
@@ -38,7 +40,8 @@ def flags():
 def json_keys():
     found = []
     for call in JSON_CALLS:
-        value = json.loads(command(*call, "--json").stdout)
+        with TemporaryDirectory() as folder:
+            value = json.loads(command(*call, "--json", folder=folder).stdout)
         found += [f"{call[0]} {key}" for key in (value[0] if isinstance(value, list) else value)]
     return found
 
