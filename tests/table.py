@@ -40,7 +40,7 @@ def play_on(session, decisions, dice):
 
 def deal_anew(session, seat, seed):
     """Changes only what the seat cannot see. Gives whether any field has changed."""
-    before, machine = session.sight(None).view.fields, session._match.machine
+    before, machine = session.view(None).fields, session._match.machine
     truth = machine.snapshot()
     # As in a search, a guess in which the rules fault is made again.
     for attempt in range(seed, seed + 20):
@@ -48,7 +48,7 @@ def deal_anew(session, seat, seed):
             guess(machine, seat, attempt)
             break
         machine.restore(truth)
-    return session.sight(None).view.fields != before
+    return session.view(None).fields != before
 
 
 def twins(game, moments=(0, 3, 12, 40), seed=1):

@@ -42,7 +42,7 @@ def main():
         while session.waiting_for and len(TIMES["choice"]) < given.choices:
             parts = []
             with timed("view and prompts"):
-                session.sight(seat)
+                session.sight(seat), session.view(seat)
                 while options := session.prompt(seat, parts).options:
                     parts.append(dice.choice(options).answer)
             with timed("why"):

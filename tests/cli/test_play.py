@@ -203,6 +203,7 @@ def test_what_a_seat_cannot_see_changes_nothing_for_it(target, full):
         return (
             # Others start an open private block again in a guess, so another of them may be asked.
             replace(session.sight(seat), waiting_for=None),
+            session.view(seat),
             session.prompt(seat),
             session.token(seat),
             session.belongings(seat),

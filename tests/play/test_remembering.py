@@ -86,7 +86,7 @@ def test_an_observation_ends_with_what_is_remembered(cards):
 
 def test_why_uses_what_is_remembered_and_nothing_else(tmp_path):
     session = Session.start(compiled(tmp_path, CARDS + DISPLAY), ["red", "blue"], seed=1)
-    vault = session.sight(None).view.fields["vault"]
+    vault = session.view(None).fields["vault"]
 
     def why(seat, question):
         return next(session.why(seat, question)[0].lines())

@@ -98,7 +98,7 @@ def test_neither_the_marks_nor_the_rules_tell_a_secret(moor):
 
     assert sent("b1") == sent("c1")
     session = begun(moor)
-    luck = str(session.sight("red").view.fields["luck"])
+    luck = str(session.view("red").fields["luck"])
     assert luck in repr(session.rules("red"))
     assert session.rules("blue")[0].parts == [
         Entry("?.", "Red's luck:"),

@@ -223,7 +223,8 @@ def test_a_shuffle_of_thousands_is_kept(tmp_path):
     )
     session = Session.start(compiled(tmp_path, body), ["red"])
     session.choose("red", [1])
-    assert resumed(session.saved()).sight("red") == session.sight("red")
+    again = resumed(session.saved())
+    assert (again.sight("red"), again.view("red")) == (session.sight("red"), session.view("red"))
 
 
 def test_a_game_that_faulted_resumes_at_its_fault(tmp_path):

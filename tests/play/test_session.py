@@ -7,6 +7,7 @@ from scratch import compiled
 from table import play_on, played
 
 from scenarist import pipeline
+from scenarist.table.scene.reading import scene_of
 from scenarist.table.session import Refused, Session
 from scenarist.web.table import Table
 
@@ -99,7 +100,7 @@ def test_a_doubled_answer_or_undo_counts_once(tmp_path):
         step(token)
         with pytest.raises(Refused, match="moved on"):
             step(token)
-        assert session.sight("red").view.fields["steps"] == steps
+        assert session.view("red").fields["steps"] == steps
 
 
 def test_nothing_tells_how_many_secret_decisions_another_made(tmp_path):
@@ -119,10 +120,12 @@ def test_nothing_tells_how_many_secret_decisions_another_made(tmp_path):
         session = Session.start(game, game.seats)
         for parts in [["plot"]] * plots + [["pass"]]:
             session.choose("red", parts)
-        asked = session.token("blue"), session.sight("blue"), session.prompt("blue")
+        asked = session.token("blue"), session.sight("blue"), session.view("blue"), session.prompt("blue")
         session.choose("blue", [1])
         review = session.review("blue")
-        seen.append((asked, [review.sight(step) for step in range(len(review))]))
+        seen.append(
+            (asked, [(review.sight(step), review.inspect(step, scene_of)) for step in range(len(review))])
+        )
     assert seen[0] == seen[1]
 
 
@@ -133,7 +136,7 @@ def test_nothing_tells_how_many_secret_decisions_another_made(tmp_path):
 def test_undo_stops_at_a_roll_or_a_reveal_unless_alone(tmp_path, action, refusal):
     game = compiled(tmp_path, UNDOING)
     together, alone = Session.start(game, game.seats), Session.start(game, ["red"])
-    start = alone.sight("red")
+    start = alone.sight("red"), alone.view("red")
     for session in (together, alone):
         session.choose("red", [action])
         session.choose("red", ["walk"])
@@ -141,7 +144,7 @@ def test_undo_stops_at_a_roll_or_a_reveal_unless_alone(tmp_path, action, refusal
     with pytest.raises(Refused, match=refusal):
         together.undo("red")
     alone.undo("red")
-    assert alone.sight("red") == start
+    assert (alone.sight("red"), alone.view("red")) == start
     assert "no choice" in alone.undo_refusal("red")
 
 
@@ -194,12 +197,12 @@ def test_auto_plays_one_phase(tmp_path):
 def test_a_review_shows_each_moment_as_it_was():
     game = pipeline.load("classics/pig")
     session, dice = Session.start(game, game.seats, seed=4), random.Random(4)
-    views = [session.sight(None).view]
+    views = [session.view(None).fields]
     while session.waiting_for:
         play_on(session, 1, dice)
-        views.append(session.sight(None).view)
+        views.append(session.view(None).fields)
     review = session.review(None)
-    assert [review.sight(step).view for step in reversed(range(len(review)))] == views[::-1]
+    assert [review.inspect(step, scene_of).fields for step in reversed(range(len(review)))] == views[::-1]
     assert review.sight(len(review) - 1).result == session.result
 
 

@@ -46,4 +46,4 @@ def test_every_request_is_answered_and_asking_changes_nothing(name, full):
         else:
             table.auto(seat, token)
     resumed = Session.resume(Saved.read("game.json", session.saved().encode(), {}))
-    assert resumed.sight(None) == session.sight(None)
+    assert (resumed.sight(None), resumed.view(None)) == (session.sight(None), session.view(None))

@@ -143,7 +143,7 @@ class Terminal:
         return line
 
     def _tell(self) -> None:
-        board = self._session.sight(self._seat).view.board
+        board = self._session.view(self._seat).board
         if board and board != self._board:
             say(f"\n{board}")
         elif not board and any(facts for _, facts in self._session.everything(self._seat)):

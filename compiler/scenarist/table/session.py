@@ -19,6 +19,7 @@ from scenarist.runtime.knowledge import Knowledge
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import PASS, Answer
 from scenarist.runtime.result import Result
+from scenarist.runtime.views import View
 from scenarist.support.diagnostics import Diagnostic, ScenarioError, UsageError
 from scenarist.table import explaining, prompts, saves, sights, undoing
 from scenarist.table.notes import Notes
@@ -186,8 +187,11 @@ class Session:
         """It foretells the dice: show it only once the game is over."""
         return self._match.seed
 
-    def sight(self, seat: str | None, with_view: bool = True) -> Sight:
-        return sights.sight(self._match, seat, with_view)
+    def sight(self, seat: str | None) -> Sight:
+        return sights.sight(self._match, seat)
+
+    def view(self, seat: str | None) -> View:
+        return self._match.view(seat)
 
     def inspect(self, seat: str | None, look: Callable[[Machine, int], Seen]) -> Seen:
         """Calls `look(machine, seat's number)`, then puts the state back. It must heed what the seat sees."""

@@ -1,4 +1,4 @@
-"""All that one seat may know of a match at one moment, and the same for each moment of a finished game."""
+"""What one seat has been told of a match by one moment, and the same for each moment of a finished game."""
 
 import zlib
 from bisect import bisect_right
@@ -13,7 +13,6 @@ from scenarist.runtime.compiled.memory import Tag
 from scenarist.runtime.machine import Fault, Machine
 from scenarist.runtime.narration import result_in_words
 from scenarist.runtime.result import Result
-from scenarist.runtime.views import View
 from scenarist.table import saves
 
 Seen = TypeVar("Seen")
@@ -24,7 +23,6 @@ _LONGEST_REPEAT = 3
 class Sight:
     # None is a spectator who sees everything.
     seat: str | None
-    view: View
     log: list[str]
     # The log from this line on starts with the seat's last choice.
     new_from: int
@@ -33,8 +31,7 @@ class Sight:
     result: Result | None
 
 
-def sight(match: Match, seat: str | None, with_view: bool = True) -> Sight:
-    """Nearly all of its cost is the view, which one who has a scene can do without."""
+def sight(match: Match, seat: str | None) -> Sight:
     viewer, question = seat_number(match.game, seat), match.question
     log, new_from = list[str](), 0
     for event in match.events:
@@ -42,8 +39,7 @@ def sight(match: Match, seat: str | None, with_view: bool = True) -> Sight:
             log.append(event.text)
         elif event.tag == Tag.DECISION and event.parts[0] == seat:
             new_from = len(log)
-    view = match.view(seat) if with_view else View("", {})
-    return Sight(seat, view, log, new_from, question.seat if question else None, match.result)
+    return Sight(seat, log, new_from, question.seat if question else None, match.result)
 
 
 def folded(lines: list[str]) -> list[str]:

@@ -144,7 +144,7 @@ class Offers:
         if asked.is_window or asked.ticking or len(options) < 2 or any(option["kind"] for option in options):
             return False
         session = self._session
-        known = (twins.kinds(session.game, session.sight(seat).view.fields) for seat in session.people)
+        known = (twins.kinds(session.game, session.view(seat).fields) for seat in session.people)
         return all(str(option.answer) in kinds for kinds in known for option in asked.options)
 
     def following(self, parts: Sequence[Answer], along: Sequence[Answer]) -> Json:

@@ -66,7 +66,7 @@ class Table:
             self._forget()
         if seat not in self._states:
             session = self.session
-            state = replies.position(session.game, session.sight(seat, with_view=False), self._drawn(seat))
+            state = replies.position(session.game, session.sight(seat), self._drawn(seat))
             stopped = filter(None, (session.fault, session.unsaved))
             state["problems"] += [replies.problem(found) for found in (*self._problems, *stopped)]
             state |= {"notice": self._notice, "is_over": self._is_over, "is_thinking": bool(session.thinking)}
