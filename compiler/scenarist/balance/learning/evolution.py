@@ -82,6 +82,11 @@ class Evolution:
         self._generations += squares > 0
         self._rate = self._rate or self._reach / sqrt(generations)
 
+    def leave_alone(self, scale: Scale) -> None:
+        """A shorter stride would not do: the setting would drift to where it wrecks the play, unfelt."""
+        self._odds[self.knobs.among([scale])] = 0
+        self.forget([scale])
+
     def forget(self, scales: Collection[Scale]) -> None:
         which = self.knobs.among(scales)
         self._evidence[which] = self._generations[which] = 0

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from random import Random
+from typing import NamedTuple
+
+import numpy as np
 
 from scenarist.balance.learning.arena import Arena
 from scenarist.balance.learning.evolution import Evolution
-from scenarist.balance.learning.knobs import Floats, Knobs
+from scenarist.balance.learning.knobs import Flags, Floats, Knobs
 from scenarist.balance.learning.leaps import Leap, Leaper
 from scenarist.balance.learning.plans import Integers, Plan, Scale
 from scenarist.balance.learning.screening import Panel
+from scenarist.balance.learning.vetting import Vetting
 from scenarist.bots.seats import Bot
 
 # A seat departs from the plan that all share only on this much more evidence.
@@ -21,6 +25,13 @@ def _entries(leap: Leap) -> Iterator[tuple[Scale, str, int]]:
     return ((scale, term, weight) for scale, terms in leap.items() for term, weight in terms)
 
 
+class Trials(NamedTuple):
+    """A row for each: how it turns each knob, and the lists that it leaves as they were at the start."""
+
+    turns: Integers
+    resting: Flags
+
+
 class Pupil:
     def __init__(self, arena: Arena, panels: Sequence[Panel], starts: Mapping[str, Plan]) -> None:
         self._arena, self.seats, self.panels = arena, tuple(starts), panels
@@ -28,6 +39,7 @@ class Pupil:
         self.evolution, self.leaper = Evolution(self._knobs[self.seats[0]]), Leaper(panels)
         self._own = {seat: Evolution(knobs) for seat, knobs in self._knobs.items() if len(starts) > 1}
         self.taken: Leap = {}
+        self._vetting = Vetting(len(panels))
 
     @property
     def _in_use(self) -> set[Scale]:
@@ -37,8 +49,25 @@ class Pupil:
     def has_knobs(self) -> bool:
         return bool(self.evolution.odds(self._in_use).any())
 
-    def trials(self, dice: Random, many: int) -> Integers:
-        return self.evolution.trials(dice, many, self._in_use)
+    def trials(self, dice: Random, many: int) -> Trials:
+        turns, knobs = self.evolution.trials(dice, many, self._in_use), self.evolution.knobs
+        # From nothing there is no strategy to wreck.
+        if not knobs.start.beside:
+            return Trials(turns, np.zeros((many, len(self.panels)), np.bool_))
+        resting = self._vetting.resting(dice, many)
+        return Trials(turns * ~resting[:, knobs.panel_of], resting)
+
+    def pairs(self, seat: str, trials: Trials) -> Iterator[list[Bot]]:
+        """Each trial, and its mirror image."""
+        settings = self.settings(seat)
+        centres = settings * ~trials.resting[:, self.evolution.knobs.panel_of]
+        for centre, step in zip(centres, trials.turns * self.evolution.strides(settings), strict=True):
+            yield [self.bot(seat, centre + step), self.bot(seat, centre - step)]
+
+    def vet(self, trials: Trials, rewards: Integers) -> None:
+        if (wrecker := self._vetting.wrecker(trials.resting, rewards)) is not None:
+            for evolution in (self.evolution, *self._own.values()):
+                evolution.leave_alone(self.panels[wrecker].scale)
 
     def settings(self, seat: str) -> Floats:
         shared = self.evolution.settings()

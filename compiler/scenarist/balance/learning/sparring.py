@@ -50,7 +50,7 @@ class Sparring:
         self._school, self._arena, self._lesson = school, school.arena, lesson
         self._budget, self._on_progress, self._aim = budget, on_progress, lesson.aim or school.aim
         self.dice, self.games, self._rounds, self._stake = Random(lesson.seed), 0, 0, 0
-        self._games_a_bout = max(1, self._games_in(1) // _MOST_BOUTS)
+        self.games_a_bout = max(1, self._games_in(1) // _MOST_BOUTS)
         self._margins = {seat: Margins() for seat in lesson.seats}
         self._bouts: list[Bout] = []
         self._tables: list[dict[str, Bot]] = []
@@ -70,7 +70,7 @@ class Sparring:
 
     def bouts_in(self, share: float) -> int:
         """Of the budget, at what the latest games have cost."""
-        return self._games_in(share) // self._games_a_bout
+        return self._games_in(share) // self.games_a_bout
 
     def seat(self, present: dict[str, Bot]) -> None:
         """These are the learners' plans as they now stand."""
@@ -97,7 +97,7 @@ class Sparring:
             others = self._partners_of(kind)
         else:
             others = self._opponents(self._lesson.opponents)
-        games = self._games_a_bout
+        games = self.games_a_bout
         first = self.games + len(self._bouts) * games
         self._bouts += (
             self._school.bout({**others, seat: bot}, self._lesson.seed, first, games) for bot in rivals
@@ -107,7 +107,7 @@ class Sparring:
         """All the bouts that have been entered."""
         bouts, self._bouts, meter = self._bouts, [], self._budget.meter
         # Quick games are played many at a time, and have games enough to do without.
-        measured = [bout._replace(measured=self._games_a_bout == 1) for bout in bouts]
+        measured = [bout._replace(measured=self.games_a_bout == 1) for bout in bouts]
         ledger = Ledger(self._arena, *self._arena.outcomes(measured, self._on_progress))
         self.games += sum(bout.games for bout in bouts)
         if meter and self._rounds % _RECOUNTING == 0:
@@ -160,5 +160,5 @@ class Sparring:
                 ledger.figures
             )
         rewards = np.where(ledger.finished, rewards, rewards[ledger.finished].min(initial=0))
-        sums: Integers = rewards.reshape(-1, self._games_a_bout).sum(axis=1)
+        sums: Integers = rewards.reshape(-1, self.games_a_bout).sum(axis=1)
         return sums

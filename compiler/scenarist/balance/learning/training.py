@@ -73,9 +73,7 @@ class Training:
 
         def tried(seat: str) -> Bot:
             pupil = self._pupils[seat]
-            (turns,) = pupil.trials(dice, 1)
-            settings = pupil.settings(seat)
-            return pupil.bot(seat, settings + turns * pupil.evolution.strides(settings))
+            return next(pupil.pairs(seat, pupil.trials(dice, 1)))[0]
 
         for number, seat in zip(range(2 * GAMES_COUNTED), cycle(self._pupils)):
             seats = self._pupils if self._lesson.opponents is None else [seat]
@@ -111,11 +109,12 @@ class Training:
             self._seat(sparring)
             tried = {seat: pupil.trials(sparring.dice, many) for seat, pupil in pupils.items()}
             for seat, pupil in pupils.items():
-                settings = pupil.settings(seat)
-                for step in tried[seat] * pupil.evolution.strides(settings):
-                    sparring.enter(seat, [pupil.bot(seat, settings + step), pupil.bot(seat, settings - step)])
+                for pair in pupil.pairs(seat, tried[seat]):
+                    sparring.enter(seat, pair)
             ledger = sparring.play()
             for number, (seat, pupil) in enumerate(pupils.items()):
                 gains = sparring.rewards(ledger, seat).reshape(len(pupils), many, 2)[number] @ [1, -1]
-                pupil.learn(seat, tried[seat], gains, max(1, pairs // trials))
+                pupil.learn(seat, tried[seat].turns, gains, max(1, pairs // trials))
+                plain = sparring.rewards(ledger, seat, with_margin=False).reshape(len(pupils), many, 2)
+                pupil.vet(tried[seat], plain[number].sum(axis=1) // (2 * sparring.games_a_bout))
             yield
