@@ -201,6 +201,18 @@ def test_a_side_that_is_far_behind_is_not_written_off_after_two_short_tries(budg
     assert covers(report["shares"]["red"], 0.5, slack=0.03)
 
 
+def test_a_learner_that_only_spoils_a_plan_has_not_shown_that_none_is_better():
+    class Clumsy(Pretend):
+        def learn(self, task, start, advance):
+            self._spend(task.games, advance)
+            return self.favouring(self.usual, ("make", "trap"), 10_000)
+
+    table = duel(lambda ours, theirs: 0.6 + POWERS[ours] - POWERS[theirs])
+    report = studied(Clumsy(["fair", "trap"], table, written="fair"), 100_000)
+    assert (report["verdict"]["kind"], report["status"]) == ("unsettled", "still moving")
+    assert sum("far worse" in caution for caution in report["verdict"]["cautions"]) == 2
+
+
 class ArmsRace(Pretend):
     def __init__(self):
         table = duel(lambda ours, theirs: 0.9 if int(ours) > int(theirs) else 0.2)

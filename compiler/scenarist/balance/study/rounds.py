@@ -24,6 +24,8 @@ _TRIES = 2
 _FAR_BEHIND, _LAST_STAND = 0.5, 8
 # Until the gains are as small as this, noise in the table hardly matters.
 _FINE_GAIN = 0.1
+# A try that surely loses this much on the plan that it started from says nothing of better plans.
+_SPOILED = 0.1
 
 
 def is_a_gain(gain: Estimate) -> bool:
@@ -63,6 +65,8 @@ class Rounds:
         self._quiet, self._misses = [0 for _ in contest.teams], [0 for _ in contest.teams]
         # Teams in whose decisions the learner sees nothing to weigh.
         self.idle: set[int] = set()
+        # Teams whose last try from their best plan made it far worse.
+        self.spoiled: set[int] = set()
         # Teams whose plans have suited each other.
         self._lenders: set[int] = set()
         self._refused: Counter[int] = Counter()
@@ -87,7 +91,8 @@ class Rounds:
 
     def is_stuck(self, team: int) -> bool:
         """Whether its own last tries have failed, though its rivals may have gained since."""
-        return self.has_given_up(team) or self._fair_gains(team)[-_TRIES - 1 :] == [0.0] * (_TRIES + 1)
+        has_failed = self._fair_gains(team)[-_TRIES - 1 :] == [0.0] * (_TRIES + 1)
+        return (self.has_given_up(team) or has_failed) and team not in self.spoiled
 
     def headroom(self, team: int) -> float:
         """How much more it might yet gain: as much as last time, or enough to draw level."""
@@ -142,6 +147,10 @@ class Rounds:
         self.replies.append(reply)
         is_fair = games >= self._sizes.enough
         self.tested[team] += [against] * is_fair
+        if start is not None and reply.gain.high < -_SPOILED:
+            self.spoiled.add(team)
+        elif start is not None or is_a_gain(reply.gain):
+            self.spoiled.discard(team)
         if is_a_gain(reply.gain):
             self._misses[team] = 0
         else:

@@ -83,7 +83,8 @@ def _by_plans(study: Study, rounds: Rounds, games: Games) -> Standing:
     for trial in study.search.trials if study.search and study.search.is_stronger else ():
         challenges.append((trial.team, trial.games))
         beaten.add(trial.team)
-    status: Status = "settled" if all(map(rounds.has_given_up, teams)) and not beaten else "still moving"
+    is_settled = all(map(rounds.has_given_up, teams)) and not beaten and not rounds.spoiled
+    status: Status = "settled" if is_settled else "still moving"
     gaining = beaten | {team for team in teams if not rounds.is_stuck(team)}
     return Standing(
         games, "untested" if inf in headroom else status, frozenset(gaining), challenges, headroom

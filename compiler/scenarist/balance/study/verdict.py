@@ -183,6 +183,11 @@ class _Judge:
                 )
         for team in sorted(study.rounds.idle if study.rounds else ()):
             said.append(f"The learner found no choice that {self._title(team)} could make in another way.")
+        for team in sorted(study.rounds.spoiled if study.rounds else ()):
+            said.append(
+                f"Learning made the play of {self._title(team)} far worse, so its failure to gain shows "
+                "nothing. If you know of a better plan, write it as a strategy and enter it with --bot."
+            )
         if self._is_no_better_than_random:
             said.append(
                 "The best play does no better than random play would. The game may be one of luck or of "
