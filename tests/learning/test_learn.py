@@ -255,7 +255,19 @@ def test_a_habit_does_not_contradict_itself(school):
         True, ((take, "", 4000), (take, "times ware.price", -1000), (prefer, "times ware.price", 900))
     )
     (habit,) = habits(school.arena.catalogue, school.panels(("red",), True), plan)
-    assert habit.words == "buy: takes it ahead of the strategy with lower ware price"
+    assert habit.words == "buy: takes it ahead of the strategy with lower price"
+
+
+@pytest.mark.parametrize(
+    ("term", "weight", "words"),
+    [("times ware.price", -900, "lower price"), ("when is_even(ware)", -900, "not being even")],
+)
+def test_a_habit_does_not_repeat_what_it_is_about(tmp_path, term, weight, words):
+    wares = FAIR.replace("field Side.gold", "  | pearl | 7 | 6 |\nfield Side.gold")
+    with Arena(game_file(tmp_path, f"{wares}value is_even(ware: Ware) = ware.price in [2, 6]\n")) as arena:
+        plan = Plan(True, ((Scale("prefer", "buy(ware)"), term, weight),))
+        (habit,) = habits(arena.catalogue, School(arena).panels(("red",), True), plan)
+    assert habit.words == f"buy: goes for {words}"
 
 
 def test_a_game_with_nothing_to_choose_gives_an_empty_bot(tmp_path):

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from scenarist.balance.learning.candidates import Candidate
-from scenarist.balance.learning.features import Feature
+from scenarist.balance.learning.features import Feature, said
 from scenarist.balance.learning.plans import Catalogue, Plan, Scale
 from scenarist.balance.learning.screening import Panel
 from scenarist.language.make import in_words
@@ -42,12 +43,19 @@ class _Pull(NamedTuple):
         if self.row:
             return f"{words} {'being' if is_up else 'not being'} {in_words(self.row)}"
         if feature.is_condition:
-            return feature.words if is_up else re.sub("^not any ", "no ", f"not {feature.words}")
+            words = re.sub("^can ", "being able to ", re.sub("^is ", "being ", feature.words))
+            return words if is_up else _negated(words)
         if feature.text.startswith("min(("):
             return f"{'nearness to' if not is_up else 'distance from'} {words.partition(' to ')[2]}"
         if words.startswith("number of "):
             return feature.words.replace("number of", "more" if is_up else "fewer", 1)
         return f"{'higher' if is_up else 'lower'} {feature.words}"
+
+
+def _negated(words: str) -> str:
+    if relation := re.fullmatch(r"(\w+) (in|is) (?!each later)(.+)", words):
+        return f"{relation[1]} not {'in' if relation[2] == 'in' else 'being'} {relation[3]}"
+    return re.sub("^not any ", "no ", f"not {words}")
 
 
 def habits(catalogue: Catalogue, panels: Sequence[Panel], plan: Plan) -> list[Habit]:
@@ -92,9 +100,27 @@ def _pulls(one: Candidate, panel: Panel, weights: dict[str, int]) -> Iterator[_P
         if best is None or shares[best] < _SLIGHT:
             return
         slope = left[best] / together[best, best]
-        yield _Pull(slope * sqrt(together[best, best]) / panel.unit, *terms[panel.knobs[best].term])
+        feature, row = terms[panel.knobs[best].term]
+        yield _Pull(slope * sqrt(together[best, best]) / panel.unit, _in_context(feature, one), row)
         left = left - slope * together[best]
         told.remove(best)
+
+
+def _in_context(feature: Feature, one: Candidate) -> Feature:
+    """Under `buy(type, steps)`, "type cost" is just "cost"."""
+    listed = re.search(r"\((.*)\)", one.heading)
+    names = listed[1].split(", ") if listed else []
+    subject = names[0] if names and one.kind != "choice" else one.name
+    words = feature.words
+    for owner, field in re.findall(r"(?<![\w.])(\w+)\.(\w+)(?![\w.\[])", feature.text):
+        if owner in (subject, "to") and field not in names:
+            words = words.replace(said(f"{owner}.{field}"), said(field) + " there" * (owner == "to"))
+    words = re.sub(r" at to\b(?! \w)| \(to\)", " there", words)
+    for given in ([subject], names):
+        words = words.replace(said(f"({', '.join(given)})"), "")
+    # A victim's coins must not read as one's own.
+    is_taken = any(other.words.removesuffix(" afterwards") == words for other in one.features)
+    return feature if is_taken else replace(feature, words=words)
 
 
 def _favourite(one: Candidate, weights: dict[str, int]) -> str | None:
