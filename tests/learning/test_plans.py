@@ -50,6 +50,7 @@ strategy lavish "The dearest":
   choose spare when spare == salt
   modify thrift = 0
 """
+AVOIDED = {"turn(notch)": "notch", "digit": "digit", "spare": "spare", "pin": "pin"}
 AS_WRITTEN = "buy silk, buy salt, pass, salt, salt done"
 
 
@@ -246,6 +247,24 @@ def test_from_python(tmp_path):
     path, bot = game_file(tmp_path, LOCK), bot_file(tmp_path, "plan:\n  take digit: 1 when digit == 7")
     assert scenarist.simulate(path, 9, bots={"red": bot}).wins["red"] == 9
     assert scenarist.load(path, bots=[bot]).start(seed=1).suggest(bot) == (7,)
+
+
+def test_where_all_are_avoided_the_least_so_is_taken_unless_it_may_pass(tmp_path):
+    body = """
+        window hall
+        action turn(notch: 1..3) during hall: nothing
+        procedure play:
+          offer hall to red
+          offer hall to red until pass
+          red chooses digit in 1..3
+          red may choose spare in 1..3
+          red chooses at least 2 of pin in 1..3 as pins
+          draw "over"
+    """
+    lines = (f"  avoid {name}: 1 times 9 - {one}\n" for name, one in AVOIDED.items())
+    game, bots = seated(game_file(tmp_path, dedent(body)), bot_file(tmp_path, "plan:\n" + "".join(lines)))
+    told = {answers(game, bots, engine, seed) for seed in range(8) for engine in ("wasm", "python")}
+    assert told == {"turn 3, pass, 3, pass, 2 3 done"}
 
 
 def test_a_ban_leaves_the_other_options_equal(tmp_path):

@@ -11,6 +11,8 @@ from scenarist.language.types import NUMBER, TRUTH, Number, Ref, SetOf
 from scenarist.support.diagnostics import Span
 
 Line = TypeVar("Line", m.Tactic, m.Clause)
+# An option that is avoided ranks below any other.
+_AVOIDED = -(2**60)
 
 
 def plan(program: Program) -> Program:
@@ -55,6 +57,15 @@ def _is_allowed(site: Site | None, span: Span) -> m.Expr:
     if site is None or "avoid" not in site.first_slots:
         return make.truth(True, span)
     return make.either(make.negation(*_uses(site, "avoid")), _compared(_points(site, "avoid"), "<=", 0))
+
+
+def _rank(site: Site) -> m.Expr:
+    """Of those that are avoided, the least so comes first. Otherwise a ban would be as weak as a dislike."""
+    span, points = site.routine.span, _points(site, "take")
+    if "avoid" not in site.first_slots:
+        return points
+    avoided = m.Binary(NUMBER, span, "-", make.number(_AVOIDED, span), _points(site, "avoid"))
+    return m.Conditional(NUMBER, span, _is_allowed(site, span), points, avoided)
 
 
 def _is_an_order_of_going(rank: m.Expr, line: m.Tactic) -> bool:
@@ -119,9 +130,9 @@ class _Planner:
             heeded = [test for site in sites for test in _uses(site, "take", "avoid")]
             for action, site in zip(menu.actions, sites, strict=True) if heeded else ():
                 span = site.routine.span if site else action.routine.span
-                ranks = (_points(site, "take") if site else make.number(0, span),)
-                applies, allowed = _any_of(span, _uses(site, "take")), _is_allowed(site, span)
-                line = m.Tactic(span, self._me, applies, allowed, ranks, action.routine, False, (window,))
+                ranks = (_rank(site) if site else make.number(0, span),)
+                applies, always = _any_of(span, _uses(site, "take")), make.truth(True, span)
+                line = m.Tactic(span, self._me, applies, always, ranks, action.routine, False, (window,))
                 lines.append(replace(line, resort=_any_of(span, heeded)))
         return tuple(lines)
 
@@ -139,9 +150,10 @@ class _Planner:
         spoken = make.either(takes, *(line.applies for line in written))
         passing = replace(best, applies=spoken, when=make.truth(True, span), ranks=(), passes=True)
         may_end = asked.may_pass or isinstance(asked.options, m.Several)
-        return replace(
-            asked, tactics=(*[keen] * bool(may_end or written), *written, *[passing] * may_end, best)
-        )
+        lines = [*[keen] * bool(may_end or written), *written, *[passing] * may_end]
+        if may_end:
+            lines += [best, replace(passing, applies=best.applies)]
+        return replace(asked, tactics=(*lines, replace(best, when=passing.when, ranks=(_rank(site),))))
 
     def value(self, routine: m.Routine, definition: m.Definition) -> m.Definition:
         """The last modifier that sets a value wins, so those of a strategy that is ahead come again."""
