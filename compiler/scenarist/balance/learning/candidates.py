@@ -157,6 +157,7 @@ class _Game:
         )
         live = words.narrowed(lambda value: any(map(is_live, words.reads(value))), is_live)
         self._position = _further([*self._clocks, *live.of_the_position()])
+        self._timed = live.in_each_state
 
     def _size(self, routine: m.Routine) -> int:
         reached = Analysis(self._program, [routine]).reached
@@ -182,7 +183,8 @@ class _Game:
                 self._position if given else [replace(one, depth=one.depth - 1) for one in self._position]
             )
             most = _OF_AN_ACTION if given else (0, 2 * _OF_AN_ACTION[1], 0)
-            features = _woven(*map(_nearest, (self._words.of_things(given), position, changes), most))
+            own = [*self._words.of_things(given), *(one for thing in given for one in self._timed(thing))]
+            features = _woven(*map(_nearest, (own, position, changes), most))
             chosen = (
                 one for one, at in zip(given, action.domains, strict=True) if isinstance(at.type, Collection)
             )
@@ -214,7 +216,7 @@ class _Game:
             for one in opening.named
             if Thing("", one.type).table is not self._sides
         ]
-        own = [*words.of_things([option])]
+        own = [*words.of_things([option]), *self._timed(option)]
         # With no pass, what all the options share changes nothing.
         may_end = opening.asked.may_pass or isinstance(opening.asked.options, m.Several)
         context = [*words.of_things(others), *self._position]

@@ -18,6 +18,8 @@ from scenarist.language.types import TRUTH, Collection, ListOf, Number, Ref, Set
 # A larger table or grid gets no weight for each row.
 _MOST_ROWS, _MOST_SQUARES = 130, 81
 _MOST_CLOCKS, _MOST_METRICS, _MOST_FILLINGS = 2, 2, 3
+# An option with so few rows is weighed apart in so many states of the game.
+_FEW_ROWS, _MOST_STATES = 8, 3
 _WHOSE = {"== me": "own", "in Side - me": "rivals'"}
 
 
@@ -239,6 +241,23 @@ class Vocabulary:
                     if is_a_set or "count(one in" in one.text
                     else max(1, one.depth),
                 )
+
+    def in_each_state(self, option: Thing) -> Iterator[Feature]:
+        """A row may pay only once, or only early: `forge`, while the side has no tool."""
+        if not (option.table and option.table.kind == "table" and option.table.size <= _FEW_ROWS):
+            return
+        figures = [one for one in (*self._own("me"), *self._common()) if not one.depth]
+        flags = [one.text for one in figures if one.type == TRUTH][:_MOST_STATES]
+        states = {
+            f"{negation}{flag}": f"{negation}{said(flag)}" for flag in flags for negation in ("not ", "")
+        }
+        for clock in (one for one in figures if one.text in self.clocks[:1] and isinstance(one.type, Number)):
+            early = f"{clock.text} <= {max(1, getattr(clock.type, 'high', 0) // 4)}"
+            states[early] = said(early).replace("<=", "is at most")
+        for own, (state, words) in product(
+            (one for one in self._identity(option) if one.rows), states.items()
+        ):
+            yield Feature(f"({own.text} if {state} else none)", f"while {words}", 1, rows=own.rows)
 
     def _together(self, given: Sequence[Thing], near: Sequence[Thing]) -> Iterator[Feature]:
         for one, other in product(given, near):

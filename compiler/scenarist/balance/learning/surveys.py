@@ -19,7 +19,7 @@ from scenarist.language import plans as p
 # These games are the same whatever the seed, so that a game has one set of features.
 _SEED = 20_250
 _FIRST_LOOK, _LONGEST_FIRST_LOOK = 8, 5000
-_BOUTS, _DECISIONS_A_BOUT, _MOST_GAMES_A_BOUT = 4, 2000, 90
+_DECISIONS_A_BOUT, _MOST_GAMES_A_BOUT = 2000, 90
 # Following what seats remember takes several times the work. A game that takes less than this can afford it.
 _CHEAP = 3_000_000
 
@@ -85,8 +85,9 @@ class Surveys:
             if one.kind != "value"
         ]
         surveyed = tuple(at for at, (scale, _) in self._lists.items() if beside or scale.verb == "take")
-        for number in range(_BOUTS):
-            chance = 0.25 * (number >= _BOUTS // 2) if beside else 0.8
+        # Only random play is sure to change what the strategy leaves alone, but it can be slow.
+        chances = (0, 0, 0.25, 0.25, *[1] * (self.work < _CHEAP)) if beside else (0.8,) * 4
+        for number, chance in enumerate(chances):
             plan = Plan(beside, tuple((scale, "", 1) for scale in takes if dice.random() < chance))
             weights = arena.catalogue.weights(plan)
             weights[list(surveyed)] = p.SURVEYED

@@ -40,6 +40,8 @@ class _Pull(NamedTuple):
 
     def phrase(self, is_up: bool) -> str:
         feature, words = self.feature, self.feature.words.removesuffix(" afterwards")
+        if self.row and words.startswith("while "):
+            return f"{'not ' * (not is_up)}{in_words(self.row)} {words}"
         if self.row:
             return f"{words} {'being' if is_up else 'not being'} {in_words(self.row)}"
         if feature.is_condition:

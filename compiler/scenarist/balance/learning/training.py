@@ -47,7 +47,7 @@ class Training:
         self._school, self._lesson, catalogue = school, lesson, school.arena.catalogue
         # Any side gains from the same first steps. A written strategy has taken those.
         are_alike = catalogue.is_symmetric or not (lesson.beside and catalogue.has_strategy)
-        shares = lesson.opponents is None and are_alike
+        shares = are_alike if lesson.opponents is None else lesson.together and catalogue.is_symmetric
         groups = [lesson.seats] if shares else [(seat,) for seat in lesson.seats]
         self._pupils = {seat: pupil for pupil in map(self._pupil, groups) for seat in pupil.seats}
 
