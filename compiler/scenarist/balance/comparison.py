@@ -133,8 +133,9 @@ def _finding(pairs: Pairs, changes: list[Change], at_most: float) -> tuple[Compa
             return "none", f"there is no verdict: most games {how} {when} the change."
     if largest and largest.is_clear:
         size = largest.size
+        alike = listing([one.title for one in changes if one.name.part == "wins" and one.size == size])
         return "wins changed", (
-            f"the change {'helps' if size.difference > 0 else 'hurts'} {largest.title}, whose wins go from "
+            f"the change {'helps' if size.difference > 0 else 'hurts'} {alike}, whose wins go from "
             f"{percent(size.before)} to {percent(size.after)} of the games: {_in_points(largest)}."
         )
     # Rounded up, since it is a bound.
