@@ -160,6 +160,36 @@ def test_a_plan_of_ones_own_enters_the_table(study, tmp_path):
     }.items() <= next(cell for cell in report["table"] if cell["plans"]["red"] == "strategy:shrewd").items()
 
 
+MILLS = """
+table Job: grind, forge, idle
+field Side.coins: 0..99
+field Side.tool: yes/no
+var omen: 0..6, hidden
+window yard
+action rest(place: 1..3) during yard: nothing
+procedure play:
+  omen = roll(d6)
+  offer yard to red
+  repeat 8:
+    red chooses job in Job
+    if job == grind: red.coins += roll(d4) + (2 if red.tool else 0)
+    if job == forge: red.tool = yes
+  if red.coins >= 25: red wins "rich"
+  blue wins "poor"
+strategy "Always grind":
+  choose job: prefer job == grind
+"""
+
+
+def test_a_step_that_pays_only_once_is_found_and_each_option_gets_its_true_worth(study, tmp_path):
+    """Seven d4 reach 11 in 99.3% of games, and eight reach 25 in 7.8%."""
+    report = study(game_file(tmp_path, MILLS), 40_000)
+    assert covers(report["start"]["shares"]["red"], 0.078) and covers(report["shares"]["red"], 0.993)
+    own = {one["option"] or one["choice"]: one for one in report["choices"] if one["seat"] == "red"}
+    assert covers(own["grind"], 0.993) and covers(own["forge"], 0.915)
+    assert (own["rest"]["kind"], own["idle"]["kind"]) == ("forced", "never worth it")
+
+
 SOLO = """
     game "Alone"
     sides hero

@@ -213,6 +213,13 @@ def test_a_learner_that_only_spoils_a_plan_has_not_shown_that_none_is_better():
     assert sum("far worse" in caution for caution in report["verdict"]["cautions"]) == 2
 
 
+def test_an_option_that_the_learner_missed_is_named_beside_the_verdict():
+    table = duel(lambda ours, theirs: 0.5 + POWERS[ours] - POWERS[theirs])
+    report = studied(Pretend(POWERS, table, written="fair", learns_from=10**9), 40_000)
+    assert report["status"] == "still moving" and covers(report["shares"]["red"], 0.85)
+    assert sum("take 'make bargain' once gains" in one for one in report["verdict"]["cautions"]) == 2
+
+
 class ArmsRace(Pretend):
     def __init__(self):
         table = duel(lambda ours, theirs: 0.9 if int(ours) > int(theirs) else 0.2)

@@ -11,6 +11,7 @@ WorthKind = Literal[
     "must-have",
     "helps",
     "replaceable",
+    "forced",
     "costs little",
     "outclassed",
     "never worth it",

@@ -19,9 +19,9 @@ from scenarist.balance.study.table import Table
 LEAST_GAIN = 0.02
 # A team gives up after failing from its best plan, and then from nothing.
 _TRIES = 2
-# One with less than this part of an equal share then tries once more, with this many times the games: a
-# lopsided verdict is the likeliest to be the learner's fault.
-_FAR_BEHIND, _LAST_STAND = 0.5, 8
+# It then tries once more, with this many times the games, if the budget has them. One with less than this
+# part of an equal share must: a lopsided verdict is the likeliest to be the learner's fault.
+_LAST_STAND, _FAR_BEHIND = 8, 0.5
 # Until the gains are as small as this, noise in the table hardly matters.
 _FINE_GAIN = 0.1
 # A try that surely loses this much on the plan that it started from says nothing of better plans.
@@ -83,7 +83,8 @@ class Rounds:
         return equal - payoff if payoff < _FAR_BEHIND * equal else 0.0
 
     def has_given_up(self, team: int) -> bool:
-        return self._quiet[team] >= _TRIES + bool(self._way_back(team))
+        can_go_on = self._sizes.rounds - self._contest.spent >= (_LAST_STAND + 1) * self._sizes.reply
+        return self._quiet[team] >= _TRIES + (can_go_on or bool(self._way_back(team)))
 
     def _fair_gains(self, team: int) -> list[float]:
         gains = [one.gain for one in self.replies if one.team == team and one.games >= self._sizes.enough]

@@ -73,7 +73,9 @@ def _by_plans(study: Study, rounds: Rounds, games: Games) -> Standing:
     # What is learned while options are weighed, or found by a search, is one more test of the solution.
     for weighing in study.weighings:
         for tried, as_it_is in weighing.tests:
-            if is_a_gain(tried.gain_over(as_it_is, weighing.team)):
+            if is_a_gain(gain := tried.gain_over(as_it_is, weighing.team)):
+                # The learner missed this, so there may be as much again.
+                headroom[weighing.team] = max(headroom[weighing.team], 2 * gain.value)
                 challenges.append((weighing.team, tried))
                 beaten.add(weighing.team)
     for team, _, played in study.skill:

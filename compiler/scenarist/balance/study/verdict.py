@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import fsum
 
 from scenarist.balance.shares import MARGIN, percent, team_title
@@ -11,9 +11,10 @@ from scenarist.balance.study.contest import teams_in
 from scenarist.balance.study.data import Kind, VerdictData
 from scenarist.balance.study.estimates import Estimate
 from scenarist.balance.study.ground import Played
-from scenarist.balance.study.rounds import is_a_gain
+from scenarist.balance.study.rounds import LEAST_GAIN, is_a_gain
 from scenarist.balance.study.stages import Study
 from scenarist.balance.study.standing import Standing
+from scenarist.language.make import in_words
 
 _BEST = "Under the best play found"
 _NOTABLE, _NEARLY_ALL, _FEWEST_GAMES = 0.1, 0.95, 30
@@ -143,7 +144,7 @@ class _Judge:
             return "even", f"{_BEST}, the game is an even contest: {wins}."
         if share.low > 0.5 or (share.high < 0.5 and settled):
             return "uneven", f"{_BEST}, the game is {'easy' if share.low > 0.5 else 'hard'}: {wins}."
-        why = "the figures are rough" if settled else "the play was still improving"
+        why = "the figures are rough" if settled else "the play had not settled"
         sentence = f"The study cannot tell how hard the game is: {why}. So far {wins}. {self.advice}"
         return "too few games" if settled else "unsettled", sentence
 
@@ -163,6 +164,7 @@ class _Judge:
             return said
         if len(self._teams) > 2:
             said.append("With more than two teams, other play may be as stable and give other shares.")
+        said += self._overlooked()
         results = [one.result for one in games.played if one.result]
         if len(results) >= _FEWEST_GAMES and 1 < len(teams_in(study.game, results)) < len(self._teams):
             said.append("Some seats that learned as rivals only ever won together, and split those wins.")
@@ -193,7 +195,29 @@ class _Judge:
                 "The best play does no better than random play would. The game may be one of luck or of "
                 "guessing, or its skill may be beyond the learner."
             )
-        return [*said, "Learned plans do not look ahead or bargain, so people may find better ones."]
+        floor = " So the figure is a floor." * (len(self._teams) == 1)
+        return [*said, f"Learned plans do not look ahead or bargain, so people may find better ones.{floor}"]
+
+    def _overlooked(self) -> Iterator[str]:
+        """For each team, the option that gains it most of those that its plans leave alone."""
+        for weighing in self._study.weighings:
+            gains = {
+                worth.option: -worth.push.cost.value
+                for worth in weighing.worths.values()
+                if worth.push and worth.kind == "overlooked" and -worth.push.cost.value > LEAST_GAIN
+            }
+            if gains:
+                option = max(gains, key=gains.__getitem__)
+                gain = (
+                    f"{gains[option] * self._scale.unit:,.2f}"
+                    if self._scale
+                    else f"{100 * gains[option]:.0f}"
+                )
+                yield (
+                    f"These figures are too low for {self._title(weighing.team)}: to take "
+                    f"'{in_words(' '.join(option).strip())}' once gains {gain} points, and no plan does it. "
+                    "Write that as a strategy, and enter it with --bot."
+                )
 
     @property
     def _is_no_better_than_random(self) -> bool:

@@ -68,7 +68,8 @@ class _Reasons:
         played = self._games.played
         for team in range(max(2, len(self._teams))):
             won = [number for number, winner in self._winners.items() if winner == team]
-            self._endings("wins", f"Wins for {self._title(team)} are", won)
+            opening = f"Wins for {self._title(team)} are" if team < len(self._teams) else "Losses are"
+            self._endings("wins", opening, won)
         drawn = [n for n, one in enumerate(played) if one.result and one.result.outcome == "draw"]
         self._endings("draws", "Draws are", drawn)
         figures = self._game.tally.figures

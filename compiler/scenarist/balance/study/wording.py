@@ -34,6 +34,7 @@ _SEARCHED = {
 }
 _LISTED: dict[WorthKind, str] = {
     "replaceable": "Taken, but easy to do without",
+    "forced": "Mostly taken for want of any other",
     "costs little": "Not taken, though taking it once costs little",
     "seldom taken": "Seldom taken, even when pushed hard",
     "cannot tell": "Cannot tell",
@@ -123,7 +124,8 @@ class Wording:
         return (_SEARCHED if self.report["search"] else _STATUS)[self.report["status"]]
 
     def reply(self, one: RoundData) -> str:
-        return f"learns {one['plan']}" if one["games"] else f"borrows {one['plan']}"
+        is_one = [one["seat"]] in self.report["teams"]
+        return f"{'learn' if one['games'] else 'borrow'}{'s' * is_one} {one['plan']}"
 
     def plans(self, seat: str) -> list[PlanData]:
         return [plan for plan in self.report["plans"] if plan["seat"] == seat]

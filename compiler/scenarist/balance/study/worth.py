@@ -16,6 +16,8 @@ from scenarist.balance.study.sizes import Sizes
 
 # Times a game. An option that is taken less often is not in use. One that is nudged must reach the second.
 _IN_USE, _TRIED = 0.05, 0.25
+# One that is banned, and is still taken this part as often, is forced on the team.
+_FORCED = 0.5
 # A probe has few games, so it must show more than that.
 _PROBED = 0.4
 _PROBE_GAMES, _FEWEST_GAMES = 20, 100
@@ -138,7 +140,11 @@ class Weighing:
 
     def _ban(self, worth: Worth) -> None:
         """Learning again can only win some of the loss back, so this is the most that it is worth."""
-        worth = self._measured(worth, self._base, self._play(self._without(worth.option)))
+        banned = self._play(self._without(worth.option))
+        if self._times(banned, worth.option) > _FORCED * worth.taken:
+            self.worths[worth.option] = replace(worth, kind="forced")
+            return
+        worth = self._measured(worth, self._base, banned)
         kind = _kind(worth.payoff)
         if kind == "better without":
             # As with a nudge, a gain is told only from fresh seeds.
@@ -211,6 +217,10 @@ class Weighing:
             other = self._gentlest(self._doing_without[better], option, games)
             cost, fair_cost = push.cost_if_taken, other.cost_if_taken
             is_less = estimates.difference(fair_cost, cost).low > 0 and fair_cost.value < cost.value / 2
+            # A team that hardly wins without the bargain has nothing to lose by a trap.
+            if self._contest.stakes.scale is None:
+                poorer = self._unnudged[self._doing_without[better]].share(self.team).value
+                is_less &= fair_cost.high * self._base.share(self.team).value < cost.value / 2 * poorer
             if is_less and other.taken >= _TRIED and other.cost.low <= _CLEAR:
                 kind, worth = "outclassed", replace(worth, outclassed_by=better)
         # A gain is not told until it has been checked.
