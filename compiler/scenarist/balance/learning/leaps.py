@@ -45,6 +45,11 @@ class Leaper:
             for one in chosen
         }
 
+    def vary(self, dice: Random, leap: Leap) -> Leap:
+        """The same, with one of its parts drawn again."""
+        one = dice.choice([one for one in self._panels if one.scale in leap])
+        return {**leap, one.scale: self._part(dice, one)}
+
     def _part(self, dice: Random, panel: Panel) -> tuple[tuple[str, int], ...]:
         size = POINTS * (1 if panel.is_brittle or panel.scale.verb != "adjust" else 2)
         if len(panel.knobs) == 1 or dice.random() < _PLAIN:

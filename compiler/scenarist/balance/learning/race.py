@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from math import sqrt
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _FEWEST = 60
 _DRAWING, _HEAT, _MOST_HEATS = 0.55, 10, 20
 # One in so many goes on from the first round, and from each later one.
 _FIRST_CUT, _CUT = 10, 4
+# A leap that wins is raced against its own variations, in this share of the games again.
+_VARYING = 0.6
 _FINAL_ROUNDS, _PROOF = (15, 150), 2.2
 
 
@@ -35,16 +38,28 @@ class Race:
         self._settings = {seat: pupil.settings(seat) for seat in pupil.seats}
 
     def run(self, share: float) -> Iterator[None]:
-        """In about this share of the budget."""
-        sparring, pupil, leaps, opening = self._sparring, self._pupil, list[Leap](), []
-        if sparring.bouts_in(share) < _FEWEST:
+        """In about this share of the budget, and some more if it finds a leap."""
+        pupil, dice = self._pupil, self._sparring.dice
+        if self._sparring.bouts_in(share) < _FEWEST:
             return
+        found = yield from self._best(share, lambda: pupil.leaper.draw(dice, pupil.taken), {})
+        # The right list may have been changed in a poor way, which small steps would never get out of.
+        if (
+            found
+            and self._sparring.bouts_in(share := min(share * _VARYING, 1 - self._sparring.progress))
+            >= _FEWEST
+        ):
+            found = yield from self._best(share, partial(pupil.leaper.vary, dice, found), found)
+        if found:
+            pupil.take(found)
+        yield
+
+    def _best(self, share: float, draw: Callable[[], Leap], holder: Leap) -> Generator[None, None, Leap]:
+        """The best of those drawn, if it clearly beats the holder; or else that."""
+        sparring, leaps, opening = self._sparring, list[Leap](), []
         end, at_once = sparring.progress + share * _DRAWING, sparring.bouts_in(share / 10) // _HEAT
         while sparring.progress < end:
-            heats = [
-                [pupil.leaper.draw(sparring.dice, pupil.taken) for _ in range(_HEAT)]
-                for _ in range(max(1, min(at_once, _MOST_HEATS)))
-            ]
+            heats = [[draw() for _ in range(_HEAT)] for _ in range(max(1, min(at_once, _MOST_HEATS)))]
             opening.append(self._play(heats))
             leaps += (leap for heat in heats for leap in heat)
             yield
@@ -58,10 +73,11 @@ class Race:
             yield
         best, (fewest, most) = leaps[field[0]], _FINAL_ROUNDS
         # A leap that only loses less badly is often a dead end, so here the margin does not count.
-        gains = self._rewards(self._play([[best, {}]], max(fewest, min(purse // 2, most))), False) @ [1, -1]
-        if int(gains.sum()) > _PROOF * sqrt(int(gains @ gains)):
-            pupil.take(best)
-        yield
+        gains = self._rewards(self._play([[best, holder]], max(fewest, min(purse // 2, most))), False) @ [
+            1,
+            -1,
+        ]
+        return best if int(gains.sum()) > _PROOF * sqrt(int(gains @ gains)) else holder
 
     def _play(self, heats: list[list[Leap]], rounds: int = 1) -> _Heats:
         pupil, seats = self._pupil, list[str]()
