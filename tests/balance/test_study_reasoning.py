@@ -266,6 +266,14 @@ def test_a_result_is_confirmed_though_the_last_reply_cost_more_than_was_left():
     assert [one["bot"] for one in report["skill"]] == ["random", "written", "best"] * 2
 
 
+def test_a_short_try_that_gains_is_a_test_of_the_rivals_plan():
+    ground = ArmsRace()
+    ground.odds = duel(lambda ours, theirs: 0.5 if ours == theirs else float(int(ours) > int(theirs)))
+    report = studied(ground, 2800)
+    (blues,) = (one["games"] for one in report["rounds"] if one["seat"] == "blue" and one["games"])
+    assert blues < 500 and report["status"] == "still moving"
+
+
 def test_an_arms_race_that_the_budget_cuts_short_is_unsettled():
     report = studied(ArmsRace(), 8000)
     assert (report["verdict"]["kind"], report["status"]) == ("unsettled", "still moving")

@@ -86,8 +86,11 @@ class Rounds:
         can_go_on = self._sizes.rounds - self._contest.spent >= (_LAST_STAND + 1) * self._sizes.reply
         return self._quiet[team] >= _TRIES + (can_go_on or bool(self._way_back(team)))
 
+    def _is_fair(self, reply: Reply) -> bool:
+        return reply.games >= (self._sizes.telling if is_a_gain(reply.gain) else self._sizes.enough)
+
     def _fair_gains(self, team: int) -> list[float]:
-        gains = [one.gain for one in self.replies if one.team == team and one.games >= self._sizes.enough]
+        gains = [one.gain for one in self.replies if one.team == team and self._is_fair(one)]
         return [gain.value if is_a_gain(gain) else 0.0 for gain in gains]
 
     def is_stuck(self, team: int) -> bool:
@@ -110,7 +113,7 @@ class Rounds:
                 self._quiet[team] = _TRIES + 1
                 self.tested[team].append(self.mix)
             if not self.has_given_up(team):
-                if (games := self._affordable(team)) < min(self._sizes.reply, self._sizes.enough):
+                if (games := self._affordable(team)) < min(self._sizes.reply, self._sizes.telling):
                     break
                 self._learn(team, games)
                 contest.reckon()
@@ -146,7 +149,7 @@ class Rounds:
         self.idle |= {team} if contest.spent == spent and games >= self._sizes.enough else set()
         reply = self._tried(team, Entry(f"plan {next(self._numbers)}", "learned", plan), games)
         self.replies.append(reply)
-        is_fair = games >= self._sizes.enough
+        is_fair = self._is_fair(reply)
         self.tested[team] += [against] * is_fair
         if start is not None and reply.gain.high < -_SPOILED:
             self.spoiled.add(team)

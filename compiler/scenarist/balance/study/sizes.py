@@ -33,6 +33,11 @@ class Sizes:
     # The rounds stop when the study has played this many.
     rounds: int
 
+    @property
+    def telling(self) -> int:
+        """The fewest for learning with which a gain shows about how much there is to find."""
+        return self.enough // 2
+
     @classmethod
     def of(cls, budget: int, teams: int, decisions: float, has_options: bool) -> Sizes:
         enough = _clamped(25 * decisions, 500, 6000)
