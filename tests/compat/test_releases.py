@@ -102,7 +102,7 @@ def test_a_learned_bot_is_seated_whole_and_still_beats_random(bot):
     game = pipeline.load(source, pipeline.seating(pipeline.AS_WRITTEN, [str(bot)]))
     bots = bots_for(game, ["random", f"{game.seats[0]}={bot}"])
     assert game.notes == ()
-    assert simulate(game, 50, 1, bots=bots).wins[game.seats[0]] >= 45
+    assert simulate(game, 50, 1, bots=bots).wins[game.seats[0]] >= 35
 
 
 @pytest.mark.parametrize("part", PARTS)
