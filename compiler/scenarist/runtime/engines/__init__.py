@@ -1,11 +1,7 @@
 """Two engines that run the IR and know nothing else. They hold the same memory at every pause."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Protocol
-
-if TYPE_CHECKING:
-    from scenarist.runtime.engines.warming import Warming
+from contextlib import AbstractContextManager
+from typing import Protocol
 
 ENGINES = ("wasm", "python")
 
@@ -14,11 +10,18 @@ class Trap(Exception):
     """The code stopped. If it met a `fault` step, the fault's slots say which."""
 
 
+class HotCode(Protocol):
+    """What a machine must tell whatever brings in the hot code."""
+
+    def note_reset(self) -> None: ...
+
+    def barred(self) -> AbstractContextManager[None]: ...
+
+
 class Engine(Protocol):
     memory: memoryview
 
     @property
-    def warming(self) -> Warming | None:
-        """What brings in the hot code, if this engine has any."""
+    def warming(self) -> HotCode | None: ...
 
     def call(self, export: str, *arguments: int) -> int: ...
